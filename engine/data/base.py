@@ -1,0 +1,34 @@
+"""What every kind of data offers."""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from engine.settings import Settings
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What a form cannot know from the settings classes alone, by full key ("data.target")."""
+
+    options: dict[str, dict[str, str]] = field(default_factory=dict)
+    automatic: dict[str, Any] = field(default_factory=dict)
+    slider_tops: dict[str, float] = field(default_factory=dict)
+    hidden: frozenset[str] = frozenset()
+
+    def __or__(self, other: "Outline") -> "Outline":
+        return Outline(
+            self.options | other.options,
+            self.automatic | other.automatic,
+            self.slider_tops | other.slider_tops,
+            self.hidden | other.hidden,
+        )
+
+
+class Data(Settings):
+    kind: str
+    noun: ClassVar[str]
+    default_runs: ClassVar[int] = 100
+    default_model: ClassVar[dict[str, Any]] = {"kind": "knn", "k": 10}
+
+    def outline(self) -> Outline:
+        return Outline()

@@ -1,0 +1,40 @@
+"""A first guess at what a newly opened file holds, for the user to correct."""
+
+import re
+
+import numpy as np
+
+from engine.data.columns import Column
+from engine.data.file import FileData
+from engine.data.scores import ScoresData, score_candidates
+from engine.data.sheet import is_identifier, open_sheet
+from engine.data.table import TableData
+from engine.messages import SetupError
+
+_TARGET_NAME = re.compile(r"y|y_true|target|labels?|class|outcome|response|truth|actual", re.IGNORECASE)
+_SCORE_NAME = re.compile(r"score|prob|pred|logit|^p$|^s$", re.IGNORECASE)
+_DATE_NAME = re.compile(r"year|date|time(stamp)?", re.IGNORECASE)
+
+
+def guess_data(path: str, as_scores: bool = False) -> FileData:
+    sheet = open_sheet(path, None)
+    columns = [c for c in sheet.columns if c.fault or (len(c.present) and not is_identifier(c))]
+    if len(sheet.columns) < 2 or not columns:
+        raise SetupError("data.path", "two columns or more are needed: one to predict and one to predict from.")
+    two_valued = [column for column in columns if len(np.unique(column.present)) == 2]
+    if two_valued or as_scores:
+        labels = _named_target(two_valued) or (two_valued or columns)[0]
+        scores = score_candidates(sheet, labels)
+        only_scores = len(scores) == len(columns) - 1 > 0 and all(_SCORE_NAME.search(c.name) for c in scores)
+        if as_scores or (only_scores and len(scores) == 1):
+            scores.sort(key=lambda column: not _SCORE_NAME.search(column.name))
+            return ScoresData(path=path, target=labels.name, scores=tuple(c.name for c in scores[:1]))
+    last = sheet.columns[-1]
+    # A table that ends in names or dates usually leads with what it is about.
+    ends_in_bookkeeping = last not in columns or _DATE_NAME.fullmatch(last.name)
+    target = _named_target(columns) or (columns[0] if ends_in_bookkeeping else last)
+    return TableData(path=path, target=target.name)
+
+
+def _named_target(columns: list[Column]) -> Column | None:
+    return next((column for column in columns if _TARGET_NAME.fullmatch(column.name)), None)

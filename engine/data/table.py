@@ -1,0 +1,169 @@
+"""The user's own table, as inputs and a target."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+
+from engine.data.base import Outline
+from engine.data.columns import Column
+from engine.data.file import FileData, complete_rows
+from engine.data.labels import Labels
+from engine.data.sheet import Sheet, is_identifier
+from engine.messages import Notice, SetupError, counted, quoted
+from engine.settings import setting
+from engine.task import Floats, Task
+
+FEWEST_ROWS = 10
+_MOST_ASSUMED_CLASSES = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """`x` has the numeric features first. With `labels`, `y` holds their codes."""
+
+    x: Floats
+    y: Floats
+    features: tuple[str, ...]
+    categories: tuple[tuple[str, ...] | None, ...]
+    target: str
+    task: Task
+    labels: Labels | None
+    positive: int
+    notices: tuple[Notice, ...]
+
+    @property
+    def rows(self) -> int:
+        return len(self.y)
+
+    @property
+    def plotted_target(self) -> Floats:
+        """The target as one number a row: itself, or 1 for the positive class and 0 for the rest."""
+        return (self.y == self.positive).astype(float) if self.labels else self.y
+
+
+class TableData(FileData):
+    kind: Literal["table"] = "table"
+    noun = "a table"
+    default_runs = 50
+
+    features: tuple[str, ...] | None = setting(
+        None, "Features", "The columns to predict from", editor="options", unset="all but identifiers"
+    )
+    task: Literal["regression", "classification"] | None = setting(
+        None,
+        "Task",
+        "Whether the target is a quantity or a class",
+        choices={"regression": "Regression", "classification": "Classification"},
+    )
+    missing: Literal["impute", "drop"] = setting(
+        "impute",
+        "Missing",
+        "Fill gaps from each training set, or leave out rows that have one",
+        choices={"impute": "Fill in", "drop": "Drop rows"},
+        rare=True,
+    )
+
+    def load(self) -> Dataset:
+        return _dataset(self, self.sheet())
+
+    def outline(self) -> Outline:
+        outline = super().outline()
+        try:
+            sheet = self.sheet()
+            target = self.target_column(sheet)
+            outline |= Outline(
+                {"data.features": {name: name for name in sheet.names if name != target.name}},
+                {"data.target": target.name, "data.features": [c.name for c in _default_features(sheet, target)]},
+            )
+            table = self.load()
+        except SetupError:
+            return outline
+        if table.labels is None:
+            return outline | Outline(automatic={"data.task": "regression"}, hidden=frozenset({"data.positive"}))
+        names = table.labels.names
+        return outline | Outline(
+            {"data.positive": {name: name for name in names}},
+            {"data.task": "classification", "data.positive": names[table.positive]},
+            hidden=frozenset({"data.task"} if target.categories and not self.task else ()),
+        )
+
+
+@lru_cache(maxsize=2)
+def _dataset(data: TableData, sheet: Sheet) -> Dataset:
+    target = data.target_column(sheet)
+    features, left_out = _features(data, sheet, target)
+    if data.missing == "drop":
+        rows, dropped = complete_rows([target, *features], "a missing value")
+    else:
+        rows, dropped = complete_rows([target], f"no {quoted(target.name)}")
+    if rows.sum() < FEWEST_ROWS:
+        raise SetupError("data.path", f"{FEWEST_ROWS} usable rows are needed, and the table has {rows.sum()}.")
+    is_classes, assumed = _task(data, target, target.values[rows])
+    labels = Labels.of(target, rows) if is_classes else None
+    x = np.column_stack([column.values[rows] for column in features])
+    y = labels.codes.astype(float) if labels else target.values[rows]
+    numeric = sum(column.categories is None for column in features)
+    return Dataset(
+        x,
+        y,
+        tuple(column.name for column in features),
+        tuple(column.categories for column in features),
+        target.name,
+        Task(numeric, len(features) - numeric, len(labels.names) if labels else 0, bool(np.isnan(x).any())),
+        labels,
+        labels.positive(data.positive) if labels else 0,
+        (*sheet.notices, *assumed, *left_out, *dropped, *_duplicates(x, y)),
+    )
+
+
+def _default_features(sheet: Sheet, target: Column) -> list[Column]:
+    others = [column for column in sheet.columns if column is not target]
+    return [c for c in others if c.fault or (len(c.present) and not is_identifier(c))]
+
+
+def _features(data: TableData, sheet: Sheet, target: Column) -> tuple[list[Column], list[Notice]]:
+    notices = []
+    if data.features is None:
+        chosen = _default_features(sheet, target)
+        for column in filter(is_identifier, set(sheet.columns) - {target, *chosen}):
+            text = f"{quoted(column.name)} looks like an identifier or free text, so it is left out."
+            notices.append(Notice("identifier-column", text, column.name))
+    else:
+        chosen = list({sheet.column(name, "data.features") for name in data.features})
+    if target in chosen:
+        raise SetupError("data.features", f"{quoted(target.name)} is the target, so it cannot be a feature.")
+    if not chosen:
+        raise SetupError("data.features", "at least one column to predict from is needed.")
+    # Sorted, so that the order of a file's columns changes no result.
+    chosen.sort(key=lambda column: (column.categories is not None, column.name.casefold(), column.name))
+    return [column.usable() for column in chosen], sorted(notices, key=lambda notice: notice.text)
+
+
+def _task(data: TableData, target: Column, values: Floats) -> tuple[bool, tuple[Notice, ...]]:
+    """Whether the target holds classes, and a notice if that is a guess."""
+    name = quoted(target.name)
+    if data.task == "regression" and target.categories is not None:
+        raise SetupError("data.task", f"{name} holds text, so it can only be classified.")
+    distinct = np.unique(values)
+    if len(distinct) < 2:
+        raise SetupError("data.target", f"{name} has the same value in every row.")
+    if data.task:
+        return data.task == "classification", ()
+    if target.categories is not None or len(distinct) == 2 or data.positive is not None:
+        return True, ()
+    if len(distinct) > min(_MOST_ASSUMED_CLASSES, len(values) / 3) or np.any(distinct != np.round(distinct)):
+        return False, ()
+    text = f"The {len(distinct)} values of {name} are taken as classes. If it is a quantity, set the task to regression."
+    return True, (Notice("assumed-task", text, target.name),)
+
+
+def _duplicates(x: Floats, y: Floats) -> tuple[Notice, ...]:
+    rows = np.nan_to_num(np.column_stack([x, y]), nan=np.inf)
+    copies = len(rows) - len(np.unique(rows, axis=0))
+    # With few features, rows repeat by chance and that is harmless.
+    if not copies or x.shape[1] < 4:
+        return ()
+    text = f"The table has {counted(copies, 'repeated row')}. A copy among the test rows flatters flexible models."
+    return (Notice("duplicate-rows", text),)

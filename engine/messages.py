@@ -1,0 +1,69 @@
+"""What the engine says when something is wrong or worth knowing."""
+
+import difflib
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+class SetupError(Exception):
+    """Bad input. `key` names the setting at fault, such as "model.k"."""
+
+    def __init__(self, key: str, reason: str) -> None:
+        super().__init__(key, reason)
+        self.key = key
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"{self.key}: {self.reason}"
+
+
+class SimulationError(Exception):
+    """A valid setup gave no result: every fit failed, or a worker process died."""
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A warning that travels with a result."""
+
+    code: str
+    text: str
+    column: str | None = None
+
+    def to_json(self) -> dict[str, str]:
+        fields = {"code": self.code, "text": self.text}
+        return fields if self.column is None else {**fields, "column": self.column}
+
+
+def quoted(text: str) -> str:
+    """A user's text, short enough for a message."""
+    return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'
+
+
+def listed(names: Iterable[str], most: int = 12) -> str:
+    shown = list(names)
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")
+
+
+def suggestion(wrong: str, known: Iterable[str]) -> str:
+    """The sentence that follows "there is no such name"."""
+    names = {name.casefold(): name for name in known}
+    close = difflib.get_close_matches(wrong.casefold(), names, n=1)
+    return f"Did you mean {quoted(names[close[0]])}?" if close else f"Choose from {listed(names.values())}."
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def number(value: float | None, scale: float | None = None) -> str:
+    """A figure for people. Figures given the same `scale` share their decimals, so a sum reads as one."""
+    if value is None or not math.isfinite(value):
+        return "–"
+    size = abs(value if scale is None else scale)
+    if size >= 1e7 or 1e-15 < size < 1e-4:
+        text = f"{value:.2e}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-") if value else "0"
+    else:
+        decimals = 3 if size <= 1e-15 else max(0, (3 if size >= 1 else 2) - math.floor(math.log10(size)))
+        text = f"{value:z,.{decimals}f}"
+    return text.replace("-", "−")

@@ -1,0 +1,54 @@
+"""Fitting several models, of any families, to the same training data."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from engine.models.base import Model, Sample
+from engine.stats.draws import Stream, generator
+from engine.task import Floats, Task
+
+MOST_CATEGORIES = 50
+
+
+def predict(models: Sequence[Model], task: Task, x: Floats, y: Floats, query: Floats, seed: int) -> Floats:
+    """Predictions shaped (models, query, outputs), with everything learned from x and y alone."""
+    if task.categorical or task.has_gaps:
+        x, query = _encode(task, x, query)
+    sample = Sample(x, y, query, task, seed)
+    return np.concatenate([family.fit_each(members, sample) for family, members in _by_family(models)])
+
+
+def predict_curves(models: Sequence[Model], x: Floats, y: Floats, grid: Floats) -> tuple[Floats, Floats]:
+    """Model.fit_curves for models that are all batched."""
+    fits = [family.fit_curves(members, x, y, grid) for family, members in _by_family(models)]
+    if len(fits) == 1:
+        return fits[0]
+    return np.concatenate([curves for curves, _ in fits]), np.concatenate([errors for _, errors in fits])
+
+
+def model_seed(seed: int, run: int) -> int:
+    """The seed for a model's own randomness in one run."""
+    return int(generator(seed, Stream.MODEL, run).integers(2**31))
+
+
+def _by_family(models: Sequence[Model]) -> Iterator[tuple[type[Model], list[Model]]]:
+    return ((family, list(members)) for family, members in groupby(models, type))
+
+
+def _encode(task: Task, x: Floats, query: Floats) -> tuple[Floats, Floats]:
+    """Gaps among numbers take the median. Categories, with "missing" as one more, become 0/1 columns."""
+    from sklearn.impute import SimpleImputer
+    from sklearn.preprocessing import OneHotEncoder
+
+    steps = [
+        (SimpleImputer(strategy="median", keep_empty_features=True), slice(task.numeric)),
+        (
+            OneHotEncoder(handle_unknown="ignore", sparse_output=False, max_categories=MOST_CATEGORIES),
+            slice(task.numeric, None),
+        ),
+    ]
+    both = np.vstack([x, query])
+    encoded = np.hstack([step.fit(x[:, own]).transform(both[:, own]) for step, own in steps if x[:, own].size])
+    return encoded[: len(x)], encoded[len(x) :]

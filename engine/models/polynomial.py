@@ -1,0 +1,86 @@
+"""Polynomials with a ridge penalty; logistic regression on the same terms for classes."""
+
+from collections.abc import Sequence
+from math import comb
+from typing import Any, Literal, Self
+
+from engine.messages import Notice, SetupError
+from engine.models.base import PENALTIES, Model, SweepValues, penalty_setting, standardised
+from engine.models.ridge import fit_polynomials, linear_head
+from engine.settings import setting
+from engine.task import Floats, Task
+
+MOST_TERMS = 2_000
+_MOST_CELLS = 100_000_000
+_HIGHEST_SWEPT = 18
+
+
+class Polynomial(Model):
+    kind: Literal["polynomial"] = "polynomial"
+    title = "Polynomial"
+    complexity = "degree"
+
+    degree: int = setting(3, "Degree", "Highest power; 0 is the mean", low=0, high=25, slider=(0, _HIGHEST_SWEPT))
+    alpha: float = penalty_setting(0.0)
+
+    def estimator(self, task: Task, seed: int) -> Any:
+        from sklearn.compose import make_column_transformer
+        from sklearn.dummy import DummyClassifier, DummyRegressor
+        from sklearn.preprocessing import PolynomialFeatures, StandardScaler
+
+        if self.degree == 0:
+            return DummyClassifier() if task.classes else DummyRegressor()
+        terms = PolynomialFeatures(self.degree, include_bias=False)
+        if task.categorical:
+            # Powers of a 0/1 column repeat it, so categories enter once.
+            terms = make_column_transformer((terms, list(range(task.numeric))), remainder="passthrough")
+        return standardised(terms, StandardScaler(), linear_head(task, self.alpha))
+
+    def describe(self) -> str:
+        return f"degree {self.degree}" + (f", α {self.alpha:g}" if self.alpha else "")
+
+    def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
+        if parameter == "alpha":
+            return PENALTIES
+        # Unpenalised fits explode once the terms pass half the points; a few such degrees make the point.
+        room = max(n // 2 - 1, min(n, 6)) if task.numeric == 1 else min(n, 300)
+        highest = min(8 if task.classes or task.numeric > 1 else _HIGHEST_SWEPT, _highest_degree(task, n))
+        return [d for d in range(highest + 1) if d <= 2 or _terms(task, d) <= room]
+
+    def check(self, task: Task, n: int) -> None:
+        highest = _highest_degree(task, n)
+        if self.degree > highest:
+            raise SetupError(
+                "model.degree",
+                f"degree {self.degree} on {task.numeric} features makes {_terms(task, self.degree):,} terms, "
+                f"too many to fit. Use degree {highest} or less, or fewer features.",
+            )
+
+    def notices(self, task: Task, n: int) -> tuple[Notice, ...]:
+        terms = _terms(task, self.degree)
+        if self.alpha or terms <= n or task.classes:
+            return ()
+        text = f"{n} points cannot settle {terms} weights, so the fit with the smallest weights is used."
+        return (Notice("underdetermined", text),)
+
+    def slider_tops(self, task: Task, n: int) -> dict[str, float]:
+        return {"degree": _highest_degree(task, n)}
+
+    def comfortable_size(self, task: Task) -> int:
+        return max(5, 2 * _terms(task, self.degree))
+
+    @property
+    def is_batched(self) -> bool:
+        return True
+
+    @classmethod
+    def fit_curves(cls, models: Sequence[Self], x: Floats, y: Floats, grid: Floats) -> tuple[Floats, Floats]:
+        return fit_polynomials([m.degree for m in models], [m.alpha for m in models], x, y, grid)
+
+
+def _terms(task: Task, degree: int) -> int:
+    return comb(task.numeric + degree, degree)
+
+
+def _highest_degree(task: Task, n: int) -> int:
+    return max(d for d in range(26) if d <= 1 or _terms(task, d) <= min(MOST_TERMS, _MOST_CELLS / n))

@@ -1,0 +1,87 @@
+"""Penalised least squares and logistic regression, shared by the linear and polynomial families."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from engine.task import Floats, Task
+
+# Directions weaker than this, relative to the strongest, are rounding error. scikit-learn's default of 1e-6
+# also discards real ones, and training error then rises with the degree.
+RANK_TOLERANCE = 1e-13
+
+
+def linear_head(task: Task, alpha: float) -> Any:
+    from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
+
+    if task.classes:
+        return LogisticRegression(C=1 / alpha if alpha else np.inf, max_iter=500)
+    return Ridge(alpha, solver="svd") if alpha else LinearRegression(tol=RANK_TOLERANCE)
+
+
+def fit_polynomials(
+    degrees: Sequence[int], alphas: Sequence[float], x: Floats, y: Floats, grid: Floats
+) -> tuple[Floats, Floats]:
+    """Polynomials of each degree and penalty on every row of x and y. See Model.fit_curves."""
+    runs, n = x.shape
+    top = max(degrees)
+    centre, spread = _centre_and_spread(x)
+    powers = _powers((x - centre) / spread, top)[:, 1:]
+    power_centre, power_spread = _centre_and_spread(powers)
+    design = ((powers - power_centre) / power_spread).transpose(0, 2, 1)
+    level = y.mean(axis=1, keepdims=True)
+    centred = y - level
+
+    weights = np.zeros((runs, len(degrees), top))
+    squares = np.empty((runs, len(degrees)))
+    for alpha in set(alphas):
+        own = [(place, degree) for place, degree in enumerate(degrees) if alphas[place] == alpha]
+        reach = max((degree for _, degree in own if alpha or degree < n), default=0)
+        nested_weights, nested_squares = _nested_fits(design[:, :, :reach], centred, alpha)
+        for place, degree in own:
+            if degree <= reach:
+                weights[:, place, :reach], squares[:, place] = nested_weights[:, degree], nested_squares[:, degree]
+            else:
+                weights[:, place, :degree], squares[:, place] = _minimum_norm(design[:, :, :degree], centred)
+
+    slopes = weights / power_spread.transpose(0, 2, 1)
+    coefficients = np.concatenate([level[:, None] - slopes @ power_centre, slopes], axis=2)
+    predictions = coefficients @ _powers((grid - centre) / spread, top)
+    return predictions.transpose(1, 0, 2), squares.T / n
+
+
+def _centre_and_spread(values: Floats) -> tuple[Floats, Floats]:
+    centre, spread = values.mean(axis=-1, keepdims=True), values.std(axis=-1, keepdims=True)
+    # As in StandardScaler, a constant column is left unscaled.
+    return centre, np.where(spread > 1e-14 * np.abs(centre), spread, 1.0)
+
+
+def _powers(z: Floats, top: int) -> Floats:
+    powers = np.empty((len(z), top + 1, z.shape[1]))
+    powers[:, 0] = 1
+    for degree in range(top):
+        np.multiply(powers[:, degree], z, out=powers[:, degree + 1])
+    return powers
+
+
+def _nested_fits(design: Floats, y: Floats, alpha: float) -> tuple[Floats, Floats]:
+    """Weights and residual sums of squares using the first 0, 1, 2, ... columns, from one QR a run."""
+    runs, n, width = design.shape
+    stacked = np.zeros((runs, n + width * bool(alpha), width + 1))
+    stacked[:, :n, :width] = design
+    stacked[:, :n, width] = y
+    if alpha:
+        stacked[:, n:, :width] = np.sqrt(alpha) * np.eye(width)
+    triangle = np.linalg.qr(stacked, mode="r")
+    projections = triangle[:, :, width]
+    weights = np.zeros((runs, width + 1, width))
+    steps = np.linalg.inv(triangle[:, :width, :width]) * projections[:, None, :width]
+    weights[:, 1:] = steps.cumsum(axis=2).transpose(0, 2, 1)
+    objective = np.square(projections[:, ::-1]).cumsum(axis=1)[:, ::-1]
+    return weights, np.maximum(objective - alpha * np.square(weights).sum(axis=2), 0)
+
+
+def _minimum_norm(design: Floats, y: Floats) -> tuple[Floats, Floats]:
+    weights = np.linalg.pinv(design, rcond=RANK_TOLERANCE) @ y[:, :, None]
+    return weights[:, :, 0], np.square(y - (design @ weights)[:, :, 0]).sum(axis=1)
