@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from types import NoneType, UnionType
-from typing import Any, Literal, Self, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
@@ -119,6 +119,8 @@ def as_group(key: str, value: Any) -> dict[str, Any]:
 
 def _value_type(annotation: Any) -> ValueType:
     origin = get_origin(annotation)
+    if origin is Annotated:
+        return _value_type(get_args(annotation)[0])
     if origin is None:
         return _SCALARS.get(annotation, "object")
     return "choice" if origin is Literal else "list"

@@ -1,0 +1,6 @@
+"""The version, and the files that ship with the program."""
+
+from pathlib import Path
+
+VERSION = "0.1.0"
+FOLDER = Path(__file__).parent

@@ -46,7 +46,9 @@ def read_cells(path: Path) -> Cells:
     if not body:
         raise _refusal("the file has column names but no rows.")
     if sum(bool(_NUMBER.fullmatch(name)) for name in header) > sum(map(bool, header)) / 2:
-        raise _refusal(f"line {header_line} holds numbers where the column names should be. Add a header row.")
+        raise _refusal(
+            f"line {header_line} holds numbers where the column names should be. Add a header row."
+        )
     notices: tuple[Notice, ...] = ()
     if _is_summary(body):
         notices = (Notice("dropped-rows", f"Line {body.pop()[0]} is a summary row and is left out."),)
@@ -95,13 +97,17 @@ def _separator(text: str) -> str:
 
 def _rows(text: str, separator: str) -> list[Row]:
     """The rows that hold anything, each with the line on which it starts."""
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True
+    )
     rows: list[Row] = []
     line = 1
     try:
         for raw in reader:
             if len(raw) > MOST_COLUMNS or len(rows) > MOST_ROWS:
-                raise _refusal(f"the table is past the limit of {MOST_ROWS:,} rows or {MOST_COLUMNS:,} columns.")
+                raise _refusal(
+                    f"the table is past the limit of {MOST_ROWS:,} rows or {MOST_COLUMNS:,} columns."
+                )
             cells = list(map(tidy, raw))
             if any(cells) and not cells[0].startswith("```"):
                 rows.append((line, cells))

@@ -55,7 +55,12 @@ class ClassesData(Data):
     )
     n: int = setting(200, "Points n", "Points drawn", low=2, high=MOST_POINTS, slider=(10, 2000), log=True)
     separation: float = setting(
-        2.0, "Separation", "Distance between the classes, in standard deviations", low=0, high=8, slider=(0, 6)
+        2.0,
+        "Separation",
+        "Distance between the classes, in standard deviations",
+        low=0,
+        high=8,
+        slider=(0, 6),
     )
     prevalence: float = setting(
         0.5, "Prevalence", "Share of the positive class", low=0.001, high=0.999, slider=(0.02, 0.98)
@@ -86,7 +91,11 @@ def _centres(shape: str, separation: float) -> Floats:
     turn = (np.arange(_CENTRES_PER_CLASS) + 0.5) / _CENTRES_PER_CLASS
     circle, arch = (np.column_stack([np.cos(arc * turn), np.sin(arc * turn)]) for arc in (2 * np.pi, np.pi))
     moon = 2 * arch - [1, 0.5]
-    shapes = {"gaussians": [[[-0.5, 0]], [[0.5, 0]]], "moons": [moon, -moon], "rings": [1.5 * circle, circle / 2]}
+    shapes = {
+        "gaussians": [[[-0.5, 0]], [[0.5, 0]]],
+        "moons": [moon, -moon],
+        "rings": [1.5 * circle, circle / 2],
+    }
     return separation * np.array(shapes[shape])
 
 
@@ -97,7 +106,9 @@ def _plane(shape: str, separation: float, prevalence: float, cells: int) -> Plan
     xs, ys = (edge * ((2 * np.arange(cells) + 1) / cells - 1) for edge in reach)
     masses = []
     for own, share in zip(centres, (1 - prevalence, prevalence), strict=True):
-        across, up = (np.exp(-np.square(axis - at[:, None]) / 2) for axis, at in zip((xs, ys), own.T, strict=True))
+        across, up = (
+            np.exp(-np.square(axis - at[:, None]) / 2) for axis, at in zip((xs, ys), own.T, strict=True)
+        )
         density = (up.T @ across).ravel() + 1e-300
         masses.append(share * density / density.sum())
     return Plane(xs, ys, *masses)

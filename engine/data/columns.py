@@ -113,7 +113,10 @@ def _numbers(name: str, column: Sequence[str], spelling: _Spelling, style: str, 
     decimal, thousands = _MARKS[style]
     plain = str.maketrans(decimal, ".", thousands + " '’")
     strays = spelling.unreadable[style]
-    known = {cell: np.inf if cell in strays else float(text.translate(plain)) for cell, text in spelling.numbers.items()}
+    known = {
+        cell: np.inf if cell in strays else float(text.translate(plain))
+        for cell, text in spelling.numbers.items()
+    }
     values = np.array([known.get(cell, np.nan) for cell in column])
     is_bad = np.abs(values) > 1e100
     if is_bad.any():

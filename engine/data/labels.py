@@ -40,7 +40,9 @@ class Labels:
         for spelling in (tidy(wanted).casefold(), _as_number(wanted)):
             if spelling in folded:
                 return folded.index(spelling)
-        raise SetupError("data.positive", f"there is no class {quoted(wanted)}. {suggestion(wanted, self.names)}")
+        raise SetupError(
+            "data.positive", f"there is no class {quoted(wanted)}. {suggestion(wanted, self.names)}"
+        )
 
     @property
     def has_evident_positive(self) -> bool:

@@ -20,7 +20,9 @@ def guess_data(path: str, as_scores: bool = False) -> FileData:
     sheet = open_sheet(path, None)
     columns = [c for c in sheet.columns if c.fault or (len(c.present) and not is_identifier(c))]
     if len(sheet.columns) < 2 or not columns:
-        raise SetupError("data.path", "two columns or more are needed: one to predict and one to predict from.")
+        raise SetupError(
+            "data.path", "two columns or more are needed: one to predict and one to predict from."
+        )
     two_valued = [column for column in columns if len(np.unique(column.present)) == 2]
     if two_valued or as_scores:
         labels = _named_target(two_valued) or (two_valued or columns)[0]

@@ -34,7 +34,9 @@ def profile(table: Dataset, along: str | None) -> Profile:
         margin = np.diff(distinct).min() / 2 if len(distinct) > 1 else 0.5
         edges = np.r_[distinct[0] - margin, (distinct[1:] + distinct[:-1]) / 2, distinct[-1] + margin]
     else:
-        edges = np.unique(np.r_[np.quantile(values[known], np.linspace(0, 1, _MOST_BINS + 1)), distinct[[0, -1]]])
+        edges = np.unique(
+            np.r_[np.quantile(values[known], np.linspace(0, 1, _MOST_BINS + 1)), distinct[[0, -1]]]
+        )
     x = np.linspace(edges[0], edges[-1], _PATH_POINTS)
     own = distinct[edges[1:-1].searchsorted(x)] if table.categories[feature] else x
     path = np.column_stack([_companion(table, feature, other, own) for other in range(table.x.shape[1])])

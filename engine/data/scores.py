@@ -28,7 +28,9 @@ class ScoresData(FileData):
     kind: Literal["scores"] = "scores"
     noun = "a file of scores"
 
-    target: str | None = setting(None, "Labels", "The column of true classes", editor="option", unset="choose one")
+    target: str | None = setting(
+        None, "Labels", "The column of true classes", editor="option", unset="choose one"
+    )
     scores: tuple[str, ...] | None = setting(
         None,
         "Scores",
@@ -75,8 +77,12 @@ def _scored_rows(data: ScoresData, sheet: Sheet) -> ScoredRows:
     positive = labels.positive(data.positive)
     notices = [*sheet.notices, *dropped]
     if data.positive is None and not labels.has_evident_positive:
-        text = f"High scores are taken to mean {quoted(labels.names[positive])}. Set the positive class if not."
+        text = (
+            f"High scores are taken to mean {quoted(labels.names[positive])}. Set the positive class if not."
+        )
         notices.append(Notice("assumed-positive", text, target.name))
     if len(chosen) > 1:
-        notices.append(Notice("first-scores-only", f"Only {quoted(chosen[0].name)} is judged.", chosen[0].name))
+        notices.append(
+            Notice("first-scores-only", f"Only {quoted(chosen[0].name)} is judged.", chosen[0].name)
+        )
     return ScoredRows(chosen[0].name, chosen[0].values[rows], labels, positive, tuple(notices))

@@ -13,7 +13,12 @@ from engine.messages import Notice, SetupError, quoted, suggestion
 
 EXAMPLE_PREFIX = "example:"
 # Each of scikit-learn's bundled tables, and the name given to its target.
-EXAMPLE_TARGETS = {"diabetes": "progression", "breast-cancer": "diagnosis", "wine": "cultivar", "iris": "species"}
+EXAMPLE_TARGETS = {
+    "diabetes": "progression",
+    "breast-cancer": "diagnosis",
+    "wine": "cultivar",
+    "iris": "species",
+}
 _IDENTIFIER_NAME = re.compile(r"(?i:^(index|row|rownames|no\.?|#|unnamed: 0)$|(^|[ _.-])id$)|[a-z](Id|ID)$")
 
 
@@ -52,7 +57,9 @@ def open_sheet(path: str, decimal: str | None) -> Sheet:
     if path.startswith(EXAMPLE_PREFIX):
         return _example(path.removeprefix(EXAMPLE_PREFIX))
     if not path:
-        raise SetupError("data.path", "is needed: the path of a CSV file, or an example such as example:iris.")
+        raise SetupError(
+            "data.path", "is needed: the path of a CSV file, or an example such as example:iris."
+        )
     try:
         file = Path(path).expanduser()
         status = file.stat()
@@ -75,7 +82,9 @@ def _example(name: str) -> Sheet:
     from sklearn import datasets
 
     if name not in EXAMPLE_TARGETS:
-        raise SetupError("data.path", f"there is no example {quoted(name)}. {suggestion(name, EXAMPLE_TARGETS)}")
+        raise SetupError(
+            "data.path", f"there is no example {quoted(name)}. {suggestion(name, EXAMPLE_TARGETS)}"
+        )
     load = getattr(datasets, "load_" + name.replace("-", "_"))
     table = load(scaled=False) if name == "diabetes" else load()
     features = [Column(str(title), x) for title, x in zip(table.feature_names, table.data.T, strict=True)]

@@ -75,13 +75,18 @@ class TableData(FileData):
             target = self.target_column(sheet)
             outline |= Outline(
                 {"data.features": {name: name for name in sheet.names if name != target.name}},
-                {"data.target": target.name, "data.features": [c.name for c in _default_features(sheet, target)]},
+                {
+                    "data.target": target.name,
+                    "data.features": [c.name for c in _default_features(sheet, target)],
+                },
             )
             table = self.load()
         except SetupError:
             return outline
         if table.labels is None:
-            return outline | Outline(automatic={"data.task": "regression"}, hidden=frozenset({"data.positive"}))
+            return outline | Outline(
+                automatic={"data.task": "regression"}, hidden=frozenset({"data.positive"})
+            )
         names = table.labels.names
         return outline | Outline(
             {"data.positive": {name: name for name in names}},
@@ -99,7 +104,9 @@ def _dataset(data: TableData, sheet: Sheet) -> Dataset:
     else:
         rows, dropped = complete_rows([target], f"no {quoted(target.name)}")
     if rows.sum() < FEWEST_ROWS:
-        raise SetupError("data.path", f"{FEWEST_ROWS} usable rows are needed, and the table has {rows.sum()}.")
+        raise SetupError(
+            "data.path", f"{FEWEST_ROWS} usable rows are needed, and the table has {rows.sum()}."
+        )
     is_classes, assumed = _task(data, target, target.values[rows])
     labels = Labels.of(target, rows) if is_classes else None
     x = np.column_stack([column.values[rows] for column in features])

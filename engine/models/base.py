@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from engine.messages import Notice
+from engine.messages import Notice, SetupError
 from engine.settings import Settings, setting
 from engine.task import Floats, Task
 
@@ -46,6 +46,13 @@ class Model(Settings):
     def check(self, task: Task, n: int) -> None:
         """Raises SetupError if this model cannot be fitted to n points."""
 
+    def fits(self, task: Task, n: int) -> bool:
+        try:
+            self.check(task, n)
+        except SetupError:
+            return False
+        return True
+
     def notices(self, task: Task, n: int) -> tuple[Notice, ...]:
         return ()
 
@@ -73,7 +80,9 @@ class Model(Settings):
     @classmethod
     def fit_each(cls, models: Sequence[Self], sample: Sample) -> Floats:
         """Predictions shaped (models, query, outputs). A family overrides this to share work."""
-        return np.stack([fit_and_predict(model.estimator(sample.task, sample.seed), sample) for model in models])
+        return np.stack(
+            [fit_and_predict(model.estimator(sample.task, sample.seed), sample) for model in models]
+        )
 
 
 def fit_and_predict(estimator: Any, sample: Sample) -> Floats:
@@ -83,7 +92,9 @@ def fit_and_predict(estimator: Any, sample: Sample) -> Floats:
     labels = sample.y.astype(np.intp)
     seen = np.unique(labels)
     probabilities = np.zeros((len(sample.query), sample.task.classes))
-    probabilities[:, seen] = estimator.fit(sample.x, labels).predict_proba(sample.query) if len(seen) > 1 else 1
+    probabilities[:, seen] = (
+        estimator.fit(sample.x, labels).predict_proba(sample.query) if len(seen) > 1 else 1
+    )
     return probabilities
 
 

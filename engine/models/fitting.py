@@ -50,5 +50,7 @@ def _encode(task: Task, x: Floats, query: Floats) -> tuple[Floats, Floats]:
         ),
     ]
     both = np.vstack([x, query])
-    encoded = np.hstack([step.fit(x[:, own]).transform(both[:, own]) for step, own in steps if x[:, own].size])
+    encoded = np.hstack(
+        [step.fit(x[:, own]).transform(both[:, own]) for step, own in steps if x[:, own].size]
+    )
     return encoded[: len(x)], encoded[len(x) :]

@@ -21,7 +21,13 @@ class Neighbours(Model):
     simplifiers = frozenset({"k"})
 
     k: int = setting(
-        5, "Neighbours k", "Neighbours averaged; fewer is more flexible", low=1, high=2000, slider=(1, 100), log=True
+        5,
+        "Neighbours k",
+        "Neighbours averaged; fewer is more flexible",
+        low=1,
+        high=2000,
+        slider=(1, 100),
+        log=True,
     )
 
     def estimator(self, task: Task, seed: int) -> Any:
@@ -79,5 +85,7 @@ class Neighbours(Model):
         scaler = StandardScaler().fit(sample.x)
         search = NearestNeighbors(n_neighbors=ks.max()).fit(scaler.transform(sample.x))
         nearest = sample.y[search.kneighbors(scaler.transform(sample.query), return_distance=False)]
-        outputs = (nearest == label for label in range(sample.task.classes)) if sample.task.classes else [nearest]
+        outputs = (
+            (nearest == label for label in range(sample.task.classes)) if sample.task.classes else [nearest]
+        )
         return np.stack([(values.cumsum(axis=1)[:, ks - 1] / ks).T for values in outputs], axis=-1)

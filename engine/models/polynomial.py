@@ -20,7 +20,9 @@ class Polynomial(Model):
     title = "Polynomial"
     complexity = "degree"
 
-    degree: int = setting(3, "Degree", "Highest power; 0 is the mean", low=0, high=25, slider=(0, _HIGHEST_SWEPT))
+    degree: int = setting(
+        3, "Degree", "Highest power; 0 is the mean", low=0, high=25, slider=(0, _HIGHEST_SWEPT)
+    )
     alpha: float = penalty_setting(0.0)
 
     def estimator(self, task: Task, seed: int) -> Any:

@@ -41,7 +41,10 @@ def fit_polynomials(
         nested_weights, nested_squares = _nested_fits(design[:, :, :reach], centred, alpha)
         for place, degree in own:
             if degree <= reach:
-                weights[:, place, :reach], squares[:, place] = nested_weights[:, degree], nested_squares[:, degree]
+                weights[:, place, :reach], squares[:, place] = (
+                    nested_weights[:, degree],
+                    nested_squares[:, degree],
+                )
             else:
                 weights[:, place, :degree], squares[:, place] = _minimum_norm(design[:, :, :degree], centred)
 

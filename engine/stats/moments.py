@@ -90,3 +90,10 @@ class RunGroups:
 
 def jackknife_error(replicates: Floats) -> Floats:
     return np.sqrt((len(replicates) - 1) * replicates.var(axis=0))
+
+
+def is_clearly_positive(differences: Floats) -> bool:
+    """Whether the mean of paired differences stands two standard errors above zero."""
+    if len(differences) < 2:
+        return False
+    return bool(differences.mean() > 2 * differences.std(ddof=1) / np.sqrt(len(differences)))

@@ -1,0 +1,74 @@
+"""Running a lab from Python, with no window and no Qt."""
+
+import time
+from collections import deque
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+from engine.data import DATA_KINDS
+from engine.labs import LABS
+from engine.labs.base import Lab, Result
+from engine.messages import SetupError, quoted, suggestion
+from engine.models import MODELS
+from engine.pool import Pool
+from engine.settings import Key, Settings, keys_of
+from engine.studies.simulation import Simulation
+
+_SECONDS_BETWEEN_RESULTS = 0.2
+
+
+def lab_names() -> list[str]:
+    return list(LABS)
+
+
+def run(lab: str, settings: Mapping[str, Any] | None = None, *, parallel: bool = False) -> Result:
+    """The final result of a lab. See `stream` for the arguments."""
+    return deque(stream(lab, settings, parallel=parallel), maxlen=1)[0]
+
+
+def stream(
+    lab: str, settings: Mapping[str, Any] | None = None, *, parallel: bool = False
+) -> Iterator[Result]:
+    """Ever more precise results; the last is final.
+
+    `settings` has the command line's keys, dotted or nested. With `parallel`, scikit-learn fits run in
+    worker processes, so the calling script needs an `if __name__ == "__main__"` guard.
+    Raises SetupError for bad input, and SimulationError if no fit succeeds.
+    """
+    chosen = find_lab(lab)
+    setup = chosen.setup.build(settings or {})
+    study = chosen.plan(setup)
+    with (
+        closing(Pool()) as pool,
+        closing(Simulation(study, pool if parallel and study.runs > 1 else None)) as work,
+    ):
+        due = 0.0
+        while not work.is_finished:
+            if work.advance() and work.has_result and (work.is_finished or time.monotonic() >= due):
+                yield chosen.report(setup, study, work.progress())
+                due = time.monotonic() + _SECONDS_BETWEEN_RESULTS
+
+
+def keys(lab: str) -> dict[str, list[Key]]:
+    """A lab's keys under their full names: its own under "", the others under a kind such as "model.kind=knn"."""
+    setup = find_lab(lab).setup
+    groups = {"": _named("", setup)}
+    for name, field in setup.model_fields.items():
+        if isinstance(field.default, Settings):
+            groups[""] += _named(f"{name}.", type(field.default))
+    groups |= {f"data.kind={kind}": _named("data.", DATA_KINDS[kind]) for kind in setup.data_kinds}
+    if "model" in setup.model_fields:
+        groups |= {f"model.kind={kind}": _named("model.", family) for kind, family in MODELS.items()}
+    return groups
+
+
+def find_lab(name: str) -> Lab[Any]:
+    if name not in LABS:
+        raise SetupError("lab", f"there is no lab {quoted(name)}. {suggestion(name, LABS)}")
+    return LABS[name]
+
+
+def _named(prefix: str, settings: type[Settings]) -> list[Key]:
+    return [replace(key, name=prefix + name) for name, key in keys_of(settings).items()]

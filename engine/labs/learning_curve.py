@@ -1,0 +1,194 @@
+"""Learning curve: what does more data buy?"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from engine.data.base import Outline
+from engine.data.formula import MOST_POINTS
+from engine.labs.base import Lab, Result, SimulatedSetup, is_other_problem, model_outline
+from engine.labs.reading import FIGURES, Reading
+from engine.labs.regimes import Curve, read_curve
+from engine.labs.tradeoff_reading import unstable_notice
+from engine.messages import SetupError, number
+from engine.settings import setting
+from engine.studies.errors import Case, Errors, ErrorStudy, Problem
+from engine.studies.problems import PROBLEMS, problem_of
+from engine.studies.simulation import Progress
+from engine.task import Floats
+
+MOST_SIZES = 100
+METRIC_NAMES = {"mse": "mean squared error", "rmse": "root mean squared error", "error": "error rate"}
+_ROUND_SIZES = [round(step * 10**power) for power in range(7) for step in (1, 1.5, 2, 3, 4, 5, 7)][2:]
+_MOST_DEFAULT_SIZES = 18
+
+
+class LearningCurveSetup(SimulatedSetup):
+    data_kinds = tuple(PROBLEMS)
+
+    metric: Literal["mse", "rmse", "error"] | None = setting(
+        None,
+        "Metric",
+        "mse or rmse for regression; error, the error rate, for classes",
+        choices={"mse": "MSE", "rmse": "RMSE", "error": "Error rate"},
+    )
+    tolerance: float | None = setting(
+        None,
+        "Tolerance ε",
+        "The test error that you could live with, in the metric's units",
+        low=0,
+        high=1e300,
+    )
+    sizes: Annotated[tuple[int, ...], Field(min_length=1, max_length=MOST_SIZES)] | None = setting(
+        None, "Sizes", "The training sizes to try, such as [20, 100, 500]", rare=True
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class LearningCurveResult(Result[LearningCurveSetup]):
+    """`listed` are the indices of the sizes that were asked for, in the order given."""
+
+    problem: Problem
+    errors: Errors
+    curve: Curve
+    metric: str
+    listed: tuple[int, ...]
+
+    @property
+    def figure_names(self) -> tuple[str, str]:
+        return _figure_names(self.problem, self.metric)
+
+    def singles(self) -> tuple[Floats, Floats]:
+        """The test and training error of the first runs, shaped (sizes, runs)."""
+        test, train = (self.errors.singles[name] for name in self.figure_names)
+        return test, train
+
+    def bands(self) -> tuple[Floats, Floats]:
+        """For test and training error, the range that holds the middle 80% of runs, shaped (2, sizes)."""
+        test, train = (np.quantile(runs, [0.1, 0.9], axis=1) for runs in self.singles())
+        return test, train
+
+    @cached_property
+    def reading(self) -> Reading:
+        test, train = (self.errors.standard_error[name][self.curve.current] for name in self.figure_names)
+        return read_curve(self.curve, test, train, is_guess=self.setup.tolerance is None)
+
+    def figures(self) -> dict[str, Any]:
+        curve = self.curve
+        return {
+            "metric": self.metric,
+            "tolerance": curve.tolerance,
+            "noise_floor": curve.floor,
+            "regime": curve.regime(curve.current),
+            "measured_at_n": curve.sizes[curve.current],
+            "curve": [self._point(index) for index in self.listed],
+        }
+
+    def _point(self, index: int) -> dict[str, Any]:
+        point = self.errors.of_case(index, self.problem.reported)
+        for shown, name in zip(("test_error", "train_error"), self.figure_names, strict=True):
+            point[shown] = self.errors.value[name][index]
+            point["standard_error"][shown] = self.errors.standard_error[name][index]
+        return {"n": self.curve.sizes[index], "regime": self.curve.regime(index), **point}
+
+    def table(self) -> list[list[str]]:
+        curve, parts = self.curve, self.errors.parts
+        rows = [
+            ["n", f"test {self.metric}", f"training {self.metric}", *(FIGURES[p][0] for p in parts), "regime"]
+        ]
+        for i, n in enumerate(curve.sizes):
+            figures = (curve.test[i], curve.train[i], *(self.errors.value[part][i] for part in parts))
+            scale = min(self.errors.value["test_error"][i], 1e3)
+            rows.append([str(n), *(number(figure, scale) for figure in figures), curve.regime(i)])
+        return rows
+
+
+class LearningCurve(Lab[LearningCurveSetup]):
+    title = "Learning curve"
+    question = "What does more data buy?"
+    setup = LearningCurveSetup
+
+    def plan(self, setup: LearningCurveSetup) -> ErrorStudy:
+        problem, asked, current = _layout(setup)
+        _metric(setup, problem)
+        cases = tuple(Case(setup.model, n) for n in sorted({*asked, current}))
+        return ErrorStudy(problem, cases, setup.seed, setup.runs)
+
+    def report(self, setup: LearningCurveSetup, study: ErrorStudy, progress: Progress) -> LearningCurveResult:
+        problem, asked, current = _layout(setup)
+        errors, metric = progress.summary, _metric(setup, problem)
+        sizes = tuple(case.n for case in study.cases)
+        test, train = (errors.value[name] for name in _figure_names(problem, metric))
+        power = 0.5 if metric == "rmse" else 1
+        floor = float(errors.value["noise"][0] ** power) if "noise" in errors.value else None
+        guess = floor * 1.25**power if floor and floor > 1e-3 * test[-1] else test[-1] * 0.8**power
+        tolerance = float(f"{guess:.2g}") if setup.tolerance is None else setup.tolerance
+        warnings = (
+            *unstable_notice(
+                [f"n = {sizes[i]}" for i in np.flatnonzero(errors.is_unstable) if metric != "error"]
+            ),
+            *setup.model.notices(problem.task, sizes[0]),
+            *progress.notices,
+            *problem.notices,
+        )
+        curve = Curve(sizes, test, train, floor, tolerance, sizes.index(current))
+        listed = tuple(map(sizes.index, asked))
+        return LearningCurveResult(
+            setup, progress.done, progress.runs, warnings, problem, errors, curve, metric, listed
+        )
+
+    def own_outline(self, setup: LearningCurveSetup) -> Outline:
+        problem = problem_of(setup.data)
+        n = getattr(setup.data, "n", None) or problem.for_learning_curve(setup.sizes)[1]
+        return model_outline(setup.model, problem.task, n) | Outline(
+            {"metric": {"mse": "MSE", "rmse": "RMSE"}},
+            {"metric": "mse"},
+            hidden=frozenset({"metric"} if problem.task.classes else ()),
+        )
+
+    def follow(self, old: LearningCurveSetup, new: LearningCurveSetup) -> LearningCurveSetup:
+        if is_other_problem(old.data, new.data):
+            return new.changed(metric=None, tolerance=None, sizes=None)
+        if new.tolerance is not None and (new.metric == "rmse") != (old.metric == "rmse"):
+            converted = new.tolerance**0.5 if new.metric == "rmse" else min(new.tolerance, 1e150) ** 2
+            return new.changed(tolerance=float(f"{converted:.4g}"))
+        return new
+
+
+def _layout(setup: LearningCurveSetup) -> tuple[Problem, tuple[int, ...], int]:
+    """The problem, the sizes asked for, and the size whose regime is reported."""
+    problem, largest = problem_of(setup.data).for_learning_curve(setup.sizes)
+    own_size = getattr(setup.data, "n", None)
+    current = own_size or largest
+    setup.model.check(problem.task, current)
+    for n in setup.sizes or ():
+        if n < 1 or (own_size and n > MOST_POINTS):
+            raise SetupError("sizes", f"each size must be from 1 to {MOST_POINTS:,}, not {n:,}.")
+        try:
+            setup.model.check(problem.task, n)
+        except SetupError as error:
+            raise SetupError("sizes", f"too small for {error.key}: {error.reason}") from None
+    return problem, setup.sizes or _default_sizes(setup, problem, max(largest, current)), current
+
+
+def _default_sizes(setup: LearningCurveSetup, problem: Problem, largest: int) -> tuple[int, ...]:
+    smallest = min(setup.model.comfortable_size(problem.task), largest // 4)
+    sizes = [n for n in _ROUND_SIZES if smallest <= n < 0.9 * largest and setup.model.fits(problem.task, n)]
+    stride = len(sizes) // _MOST_DEFAULT_SIZES + 1
+    return (*sizes[::stride], *([largest] if setup.model.fits(problem.task, largest) else []))
+
+
+def _metric(setup: LearningCurveSetup, problem: Problem) -> str:
+    allowed = ("error",) if problem.task.classes else ("mse", "rmse")
+    if setup.metric not in (None, *allowed):
+        task = "classes" if problem.task.classes else "regression"
+        raise SetupError("metric", f"{setup.metric} does not apply to {task}. Use {' or '.join(allowed)}.")
+    return setup.metric or allowed[0]
+
+
+def _figure_names(problem: Problem, metric: str) -> tuple[str, str]:
+    squared = ("test_rmse", "train_rmse") if metric == "rmse" else ("test_error", "train_error")
+    return problem.error_rate_figures or squared

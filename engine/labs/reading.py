@@ -1,0 +1,53 @@
+"""What a lab says about its result: an equation with live numbers, and a few sentences."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from engine.messages import number
+
+# What a figure means decides its colour, wherever it appears.
+Role = Literal["test", "train", "bias", "variance", "noise"]
+
+FIGURES: dict[str, tuple[str, Role]] = {
+    "test_error": ("test error", "test"),
+    "train_error": ("training error", "train"),
+    "bias2": ("bias²", "bias"),
+    "variance": ("variance", "variance"),
+    "noise": ("noise", "noise"),
+    "bias2_plus_noise": ("bias² + noise", "bias"),
+    "bias_effect": ("bias effect", "bias"),
+    "variance_effect": ("variance effect", "variance"),
+    "miss": ("E(h − f)²", "variance"),
+    "excess": ("beyond Bayes", "variance"),
+}
+
+
+@dataclass(frozen=True)
+class Term:
+    """`sign` stands before the value. `workings` are the lines that show where the value comes from."""
+
+    value: str
+    caption: str
+    role: Role = "test"
+    sign: str = ""
+    workings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Reading:
+    terms: tuple[Term, ...]
+    sentences: tuple[str, ...]
+
+
+def sum_of(*figures: tuple[str, Role, float, float | None]) -> tuple[Term, ...]:
+    """The equation first = second + third ..., from each figure's caption, role, value and standard error."""
+    total = figures[0][2]
+    terms = []
+    for place, (caption, role, value, error) in enumerate(figures):
+        is_subtracted = place > 1 and number(value, total).startswith("−")
+        sign = "−" if is_subtracted else ("", "=", "+")[min(place, 2)]
+        # Beside a runaway total, a small part keeps its own digits.
+        scale = total if total < 1e3 else max(abs(value), min(total / 1e3, 1))
+        workings = (f"± {number(error, scale)}",) if error and error > 0 else ()
+        terms.append(Term(number(-value if is_subtracted else value, scale), caption, role, sign, workings))
+    return tuple(terms)

@@ -1,0 +1,96 @@
+"""The words for a Trade-off result. Each sentence is chosen by the numbers."""
+
+from engine.labs.reading import FIGURES, Reading, Term, sum_of
+from engine.labs.sweep import SweepAxis
+from engine.messages import Notice, listed, number
+from engine.stats.moments import is_clearly_positive
+from engine.studies.errors import Errors, Problem
+
+_MEANINGS = {
+    "noise": "noise, which no model removes",
+    "bias2": "bias²: even the average fit misses the truth",
+    "variance": "variance: the fit changes from one training set to the next",
+    "bias2_plus_noise": "bias² + noise, which a table cannot tell apart",
+    "bias_effect": "the bias effect: even the majority vote draws the wrong boundary",
+    "variance_effect": "the variance effect: single fits stray from their majority vote",
+}
+
+
+def read_all_fits(problem: Problem, axis: SweepAxis, errors: Errors, best: int) -> Reading:
+    case = axis.current
+    names = ("test_error", *errors.parts)
+    terms = sum_of(*((*FIGURES[n], errors.value[n][case], errors.standard_error[n][case]) for n in names))
+    sentences = [_largest_part(errors, case), _comparison(axis, errors, best)]
+    if "noise" not in errors.parts:
+        sentences.append(f"Measured on pairs of fits to {problem.n:,} rows each, with no row shared.")
+    if "test_misclassification" in errors.value:
+        rate = errors.value["test_misclassification"][case]
+        sentences.append(f"The error is the Brier score; {rate:.1%} of test rows get the wrong class.")
+    if "variance_effect" in errors.parts:
+        sentences.append(f"On average {errors.value['variance'][case]:.1%} of fits disagree with the vote.")
+    return Reading(terms, tuple(filter(None, sentences)))
+
+
+def _largest_part(errors: Errors, case: int) -> str:
+    total = errors.value["test_error"][case]
+    if total <= 1e-15:
+        return "The model recovers the truth exactly."
+    part = max(errors.parts, key=lambda name: errors.value[name][case])
+    opening = "Most" if errors.value[part][case] > total / 2 else "The largest part"
+    return f"{opening} of this error is {_MEANINGS[part]}."
+
+
+def _comparison(axis: SweepAxis, errors: Errors, best: int) -> str:
+    case, test = axis.current, errors.value["test_error"]
+    if len(test) == 1 or test[case] <= 1e-15:
+        return ""
+    if best == case:
+        return f"No other {axis.name} tried gives a lower test error."
+    singles = errors.singles["test_error"]
+    is_clear = is_clearly_positive(singles[case] - singles[best]) or test[best] < test[case] / 2
+    if not is_clear or test[best] > 0.995 * test[case]:
+        return f"No other {axis.name} tried is clearly better."
+    bias, variance = errors.parts[:2]
+    drops = {name: errors.value[name][case] - errors.value[name][best] for name in (bias, variance)}
+    cut, other = sorted(drops, key=lambda name: -drops[name])
+    gain = f"With {axis.label(best)} the test error falls to {number(test[best])}"
+    if drops[other] < 0:
+        return f"{gain}: {FIGURES[cut][0]} drops by more than {FIGURES[other][0]} grows."
+    return f"{gain}, mostly through less {FIGURES[cut][0]}."
+
+
+def read_one_fit(errors: Errors, case: int, fit: int) -> Reading:
+    own = {name: values[case, fit] for name, values in errors.singles.items()}
+    test, train = own["test_error"], own["train_error"]
+    name = next((name for name in ("miss", "excess") if name in own), None)
+    if name is None:
+        usual = number(errors.value["test_error"][case])
+        terms = (
+            Term(number(test), f"fit {fit + 1}: test error"),
+            Term(number(train), *FIGURES["train_error"]),
+        )
+        return Reading(
+            terms, (f"This is one fit, scored on rows that it never saw. The mean over all fits is {usual}.",)
+        )
+    noise = errors.value["noise"][case]
+    bias, variance = (FIGURES[part][0] for part in errors.parts[:2])
+    return Reading(
+        sum_of(
+            (f"error of fit {fit + 1}", "test", test, None),
+            (*FIGURES[name], own[name], None),
+            ("noise σ²" if name == "miss" else "noise", "noise", noise, None),
+        ),
+        (
+            "One fit has no variance of its own, only its distance from the truth.",
+            f"Over all training sets that distance averages {number(errors.value['test_error'][case] - noise)}, "
+            f"which is {bias} + {variance}.",
+            f"Its training error is {number(train)}.",
+        ),
+    )
+
+
+def unstable_notice(places: list[str]) -> tuple[Notice, ...]:
+    if not places:
+        return ()
+    text = f"At {listed(places, 3)}, a few training sets carry most of the variance, so those figures change with the seed."
+    return (Notice("unstable-variance", text),)

@@ -1,0 +1,83 @@
+"""Worker processes for scikit-learn loops, which would hold the GIL and starve the window in a thread."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from typing import Any
+
+_MOST_WORKERS = 8
+# An unwanted fit may run this long before its worker is killed: a new worker takes about as long to start.
+_GRACE_SECONDS = 1.5
+
+
+class Pool:
+    """Starts on first use, and again after `close`."""
+
+    def __init__(self) -> None:
+        self.size = min(os.cpu_count() or 1, _MOST_WORKERS)
+        self._processes: Any = None
+        self._submitted: list[Future] = []
+
+    def start(self) -> None:
+        from pebble import ProcessPool
+
+        if self._processes is None or not self._processes.active:
+            context: Any = multiprocessing.get_context("spawn")
+            self._processes = ProcessPool(self.size, initializer=_prepare_worker, context=context)
+            self._submitted = [self._processes.schedule(os.getpid)]
+
+    @property
+    def has_room(self) -> bool:
+        """Abandoned work counts too, so that a dragged slider builds no backlog."""
+        self._submitted = [future for future in self._submitted if not future.done()]
+        return len(self._submitted) < 2 * self.size
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
+        self.start()
+        self._submitted.append(self._processes.schedule(function, arguments))
+        return self._submitted[-1]
+
+    def abandon(self, futures: Iterable[Future]) -> None:
+        for future in futures:
+            _cancel_if_slow(future)
+
+    def close(self) -> None:
+        if self._processes is not None:
+            for future in self._submitted:
+                future.cancel()
+            self._processes.stop()
+            self._processes.join()
+            self._processes, self._submitted = None, []
+
+
+def _cancel_if_slow(future: Future) -> None:
+    if future.done():
+        return
+    was_running = future.running()
+    timer = threading.Timer(_GRACE_SECONDS, future.cancel if was_running else lambda: _cancel_if_slow(future))
+    timer.daemon = True
+    future.add_done_callback(lambda _: timer.cancel())
+    timer.start()
+
+
+def _prepare_worker() -> None:
+    # Ctrl+C reaches the whole process group; the parent decides what stops.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+    import sklearn.linear_model
+    import sklearn.neighbors
+    import sklearn.tree  # noqa: F401
+    from threadpoolctl import threadpool_limits
+
+    threadpool_limits(1)
+
+
+def _exit_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    if parent is not None:
+        parent.join()
+        os._exit(0)

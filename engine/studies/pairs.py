@@ -1,0 +1,203 @@
+"""Errors on a table, split by pairs of fits on disjoint rows."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.data.profile import profile
+from engine.data.table import Dataset, TableData
+from engine.messages import Notice, SetupError
+from engine.models import Model
+from engine.models.fitting import model_seed, predict
+from engine.stats.decomposition import pair_split
+from engine.stats.draws import Stream, generator
+from engine.studies.errors import (
+    Errors,
+    ErrorStudy,
+    ErrorTally,
+    FirstRuns,
+    Problem,
+    require_finite,
+    with_roots,
+)
+from engine.studies.pictures import CurvePicture, fits_to_keep
+from engine.task import Floats, Integers, Task
+
+# Each run scores a fresh random sample of rows, so a cap costs no accuracy in the long run.
+_MOST_SCORED = 2000
+
+
+@dataclass(frozen=True)
+class _Fit:
+    """The models of one size, fitted to one part. Arrays have the models on their first axis."""
+
+    on_test: Floats
+    on_path: Floats
+    figures: dict[str, Floats]
+
+
+@dataclass(frozen=True)
+class _Pair:
+    first: _Fit
+    figures: dict[str, Floats]
+    by_row: dict[str, Floats]
+
+
+@dataclass(frozen=True)
+class PairProblem(Problem):
+    """Each run shuffles the rows, sets `held` of them aside for testing, and trains on the others."""
+
+    table: Dataset
+    along: str | None
+    held: int
+    size: int
+    parts = ("bias2_plus_noise", "variance")
+    reported = (*parts, "bias2", "noise")
+
+    @classmethod
+    def of(cls, data: TableData, along: str | None) -> "PairProblem":
+        table = data.load()
+        profile(table, along)
+        size = (table.rows - max(table.rows // 10, 2)) // 2
+        return cls(table, along, table.rows - 2 * size, size)
+
+    @property
+    def task(self) -> Task:
+        return self.table.task
+
+    @property
+    def n(self) -> int:
+        return self.size
+
+    @property
+    def loss(self) -> str:
+        return "Brier score" if self.task.classes else "mean squared error"
+
+    @property
+    def error_rate_figures(self) -> tuple[str, str] | None:
+        return ("test_misclassification", "train_misclassification") if self.task.classes else None
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        return self.table.notices
+
+    @property
+    def drawn_feature(self) -> str:
+        return self.table.features[profile(self.table, self.along).feature]
+
+    def for_learning_curve(self, sizes: tuple[int, ...] | None) -> tuple[Problem, int]:
+        rows = self.table.rows
+        largest = max(sizes) if sizes else rows - rows // 5
+        if largest >= rows:
+            raise SetupError("sizes", f"{largest:,} leaves none of the table's {rows:,} rows to test on.")
+        return replace(self, held=min(rows // 5, rows - largest), size=largest), largest
+
+    def rows(self, seed: int, run: int) -> tuple[Integers, Integers]:
+        """One run's test rows, and the rows that it may train on."""
+        order = generator(seed, Stream.SHUFFLE, run).permutation(self.table.rows)
+        return order[: min(self.held, _MOST_SCORED)], order[self.held :]
+
+    def trial(self, study: ErrorStudy, runs: range) -> list[_Pair]:
+        test, free = self.rows(study.seed, runs[0])
+        path = profile(self.table, self.along).path if study.is_pictured else self.table.x[:0]
+        seed = model_seed(study.seed, runs[0])
+        pairs = []
+        for n, models in study.by_size():
+            first = self._fit(models, free[:n], test, path, seed)
+            if 2 * n <= len(free):
+                second = self._fit(models, free[::-1][:n], test, path[:0], seed + 1)
+                variance, rest = pair_split(first.on_test, second.on_test, self._targets(test))
+            else:
+                second = first
+                variance = rest = np.full((len(models), len(test)), np.nan)
+            by_row = {"bias2_plus_noise": rest, "variance": variance}
+            figures = {name: (own + second.figures[name]) / 2 for name, own in first.figures.items()}
+            pairs.append(_Pair(first, figures | {name: v.mean(axis=1) for name, v in by_row.items()}, by_row))
+        return pairs
+
+    def tally(self, study: ErrorStudy) -> ErrorTally:
+        return _PairTally(study, self)
+
+    def _targets(self, rows: Integers) -> Floats:
+        y = self.table.y[rows]
+        return np.eye(self.task.classes)[y.astype(np.intp)] if self.task.classes else y[:, None]
+
+    def _fit(self, models: list[Model], train: Integers, test: Integers, path: Floats, seed: int) -> _Fit:
+        x, y = self.table.x, self.table.y
+        scored = train[:_MOST_SCORED]
+        fitted = predict(models, self.task, x[train], y[train], np.vstack([x[test], x[scored], path]), seed)
+        on_test, on_train, on_path = np.split(
+            require_finite(fitted), [len(test), len(test) + len(scored)], axis=1
+        )
+        sides = ((on_test, test), (on_train, scored))
+        figures = with_roots(
+            *(np.square(p - self._targets(rows)).sum(axis=2).mean(axis=1) for p, rows in sides)
+        )
+        for name, (p, rows) in zip(self.error_rate_figures or (), sides, strict=False):
+            figures[name] = (p.argmax(axis=2) != y[rows]).mean(axis=1)
+        return _Fit(on_test, on_path[:, :, self.table.positive], figures)
+
+
+class _PairTally(ErrorTally):
+    def __init__(self, study: ErrorStudy, problem: PairProblem) -> None:
+        super().__init__(study)
+        self._problem = problem
+        self._profile = profile(problem.table, problem.along)
+        cases, points, bins = len(study.cases), len(self._profile.x), len(self._profile.edges) - 1
+        self._fits = FirstRuns(fits_to_keep(study.runs, cases, points))
+        self._fit_sum = np.zeros((cases, points))
+        self._count = 0
+        self._bin_sums = {part: np.zeros((cases, bins)) for part in problem.parts}
+        self._bin_rows = np.zeros(bins)
+
+    def add(self, runs: range, trial: list[_Pair]) -> None:
+        figures = _joined([pair.figures for pair in trial])
+        singles = _joined([pair.first.figures for pair in trial])
+        self.record(runs, *({name: v[:, None] for name, v in group.items()} for group in (figures, singles)))
+        self.watch_tail(figures["test_error"][:, None])
+        if not self.study.is_pictured:
+            return
+        curves = np.concatenate([pair.first.on_path for pair in trial])
+        self._fits.add(runs, curves[:, None])
+        self._fit_sum += curves
+        self._count += 1
+        test, _ = self._problem.rows(self.study.seed, runs[0])
+        in_bin = self._profile.bins[test][:, None] == np.arange(len(self._bin_rows))
+        self._bin_rows += in_bin.sum(axis=0)
+        for part, by_row in _joined([pair.by_row for pair in trial]).items():
+            self._bin_sums[part] += by_row @ in_bin
+
+    def summary(self) -> Errors:
+        # One misjudged row can be most of a near-zero error without anything being unstable.
+        slight = 1e-2 * float(self._problem.table.plotted_target.var())
+        return self.errors({}, self._picture() if self.study.is_pictured else None, slight)
+
+    def _picture(self) -> CurvePicture:
+        problem, table, along = self._problem, self._problem.table, self._profile
+        seed, runs, target = self.study.seed, tuple(self._fits.runs), table.plotted_target
+        categories = table.categories[along.feature]
+
+        def training_set(fit: int) -> tuple[Floats, Floats]:
+            rows = problem.rows(seed, runs[fit])[1][: problem.n]
+            rows = rows[along.bins[rows] >= 0]
+            return table.x[rows, along.feature], target[rows]
+
+        per_row = {part: sums / np.maximum(self._bin_rows, 1) for part, sums in self._bin_sums.items()}
+        return CurvePicture(
+            along.x,
+            None,
+            self._fits.values,
+            self._fit_sum / self._count,
+            np.repeat(along.edges, 2)[1:-1],
+            {part: np.repeat(np.maximum(values, 0), 2, axis=1) for part, values in per_row.items()},
+            training_set,
+            (target.min(), target.max()),
+            table.features[along.feature],
+            f"P({table.labels.names[table.positive]})" if table.labels else table.target,
+            dict(enumerate(categories)) if categories else None,
+            len(table.features) > 1,
+        )
+
+
+def _joined(groups: list[dict[str, Floats]]) -> dict[str, Floats]:
+    return {name: np.concatenate([group[name] for group in groups]) for name in groups[0]}

@@ -1,0 +1,89 @@
+"""0-1 loss on two classes in the plane, where the true probabilities are known."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.data.classes import PLANE_TASK, ClassesData
+from engine.models.fitting import model_seed, predict
+from engine.stats.decomposition import VoteSplit
+from engine.studies.errors import Errors, ErrorStudy, ErrorTally, FirstRuns, Problem, require_finite
+from engine.studies.pictures import PlanePicture, fits_to_keep
+from engine.task import Floats, Task
+
+_CELLS = 56
+
+
+@dataclass(frozen=True)
+class PlaneProblem(Problem):
+    data: ClassesData
+    parts = ("bias_effect", "variance_effect", "noise")
+    reported = (*parts, "variance")
+
+    @classmethod
+    def of(cls, data: ClassesData, along: str | None) -> "PlaneProblem":
+        return cls(data)
+
+    @property
+    def task(self) -> Task:
+        return PLANE_TASK
+
+    @property
+    def n(self) -> int:
+        return self.data.n
+
+    @property
+    def loss(self) -> str:
+        return "error rate"
+
+    @property
+    def error_rate_figures(self) -> tuple[str, str]:
+        return "test_error", "train_error"
+
+    def for_learning_curve(self, sizes: tuple[int, ...] | None) -> tuple[Problem, int]:
+        return PlaneProblem(self.data.changed(n=2)), 1000
+
+    def trial(self, study: ErrorStudy, runs: range) -> tuple[Floats, Floats]:
+        grid = self.data.plane(_CELLS).points
+        on_grid, train_errors = [], []
+        for n, models in study.by_size():
+            x, y = self.data.sample(study.seed, runs[0], n)
+            query = np.vstack([grid, x])
+            fitted = predict(models, PLANE_TASK, x, y.astype(float), query, model_seed(study.seed, runs[0]))
+            positive = require_finite(fitted)[:, :, 1]
+            on_grid.append(positive[:, : len(grid)])
+            train_errors.append(((positive[:, len(grid) :] > 0.5) != y).mean(axis=1))
+        return np.concatenate(on_grid)[:, None], np.concatenate(train_errors)[:, None]
+
+    def tally(self, study: ErrorStudy) -> ErrorTally:
+        return _PlaneTally(study, self.data)
+
+
+class _PlaneTally(ErrorTally):
+    def __init__(self, study: ErrorStudy, data: ClassesData) -> None:
+        super().__init__(study)
+        self._data = data
+        self._plane = plane = data.plane(_CELLS)
+        self._noise = data.bayes_error()
+        self._split = VoteSplit(plane.probability, plane.weights, len(study.cases), study.runs)
+        self._fits = FirstRuns(fits_to_keep(study.runs, len(study.cases), len(plane.weights)))
+
+    def add(self, runs: range, trial: tuple[Floats, Floats]) -> None:
+        positive, train_errors = trial
+        if self.study.is_pictured:
+            self._fits.add(runs, positive)
+        excess = self._split.add(positive > 0.5)
+        self.record(runs, {"test_error": self._noise + excess, "train_error": train_errors, "excess": excess})
+
+    def summary(self) -> Errors:
+        estimates = self._split.estimates() | {"noise": self.known(self._noise)}
+        return self.errors(estimates, self._picture() if self.study.is_pictured else None)
+
+    def _picture(self) -> PlanePicture:
+        data, seed, runs = self._data, self.study.seed, tuple(self._fits.runs)
+        return PlanePicture(
+            self._plane,
+            self._fits.values,
+            self._split.positive_share,
+            lambda fit: data.sample(seed, runs[fit], data.n),
+        )

@@ -1,0 +1,156 @@
+"""Running a study a little at a time, in this thread or in the pool."""
+
+import time
+import warnings
+from collections import deque
+from collections.abc import Generator
+from concurrent.futures import Future, wait
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from engine.messages import Notice, SimulationError
+from engine.pool import Pool
+
+_CHUNK_SECONDS = 0.05
+_PATIENCE_SECONDS = 0.01
+
+
+class Tally(Protocol):
+    def add(self, runs: range, trial: Any) -> None: ...
+
+    def summary(self) -> Any:
+        """An immutable account of the runs added so far."""
+
+
+class Study(Protocol):
+    @property
+    def runs(self) -> int: ...
+
+    @property
+    def batch(self) -> int:
+        """How many runs one numpy call takes; 0 if each run is a scikit-learn loop."""
+
+    def trial(self, runs: range) -> Any: ...
+
+    def tally(self) -> Tally: ...
+
+
+@dataclass(frozen=True)
+class Progress:
+    summary: Any
+    done: int
+    runs: int
+    notices: tuple[Notice, ...]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    runs: range
+    trial: Any = None
+    failure: str | None = None
+    converged: bool = True
+
+
+class Simulation:
+    """Runs are tallied in order and in fixed batches, so no result depends on timing or on the workers."""
+
+    def __init__(self, study: Study, pool: Pool | None = None) -> None:
+        self.study = study
+        self.done = 0
+        self._failed = 0
+        self._failure = ""
+        self._unconverged = 0
+        self._tally = study.tally()
+        self._outcomes = _pooled(study, pool) if pool and not study.batch else _inline(study)
+
+    @property
+    def is_finished(self) -> bool:
+        return self.done == self.study.runs
+
+    @property
+    def has_result(self) -> bool:
+        return self.done - self._failed >= (1 if self.is_finished else 2)
+
+    def advance(self) -> bool:
+        """Work or wait briefly. Returns whether any run arrived."""
+        outcomes = next(self._outcomes)
+        for outcome in outcomes:
+            self.done += len(outcome.runs)
+            if outcome.failure is None:
+                self._tally.add(outcome.runs, outcome.trial)
+                self._unconverged += not outcome.converged
+            else:
+                self._failed += len(outcome.runs)
+                self._failure = self._failure or outcome.failure
+        if self._failed == self.study.runs:
+            raise SimulationError(f"The model could not be fitted: {self._failure}")
+        return bool(outcomes)
+
+    def progress(self) -> Progress:
+        notices = []
+        if self._failed:
+            text = f"{self._failed:,} of {self.done:,} training sets failed to fit and are left out: {self._failure}"
+            notices.append(Notice("failed-fits", text))
+        if self._unconverged:
+            text = (
+                f"On {self._unconverged:,} of {self.done:,} training sets, a fit stopped before it converged."
+            )
+            notices.append(Notice("not-converged", text))
+        return Progress(self._tally.summary(), self.done, self.study.runs, tuple(notices))
+
+    def close(self) -> None:
+        self._outcomes.close()
+
+
+def _attempt(study: Study, runs: range) -> list[Outcome]:
+    try:
+        return [Outcome(runs, study.trial(runs))]
+    except Exception as error:  # A model may fail in any way; the failure is counted and reported.
+        if len(runs) > 1:
+            return [outcome for run in runs for outcome in _attempt(study, range(run, run + 1))]
+        return [Outcome(runs, failure=(str(error) or type(error).__name__).splitlines()[0])]
+
+
+def _loop(study: Study, runs: range) -> tuple[list[Outcome], float]:
+    """One run at a time, and the seconds that each took."""
+    started = time.perf_counter()
+    outcomes = []
+    for run in runs:
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            (outcome,) = _attempt(study, range(run, run + 1))
+        converged = all(warning.category.__name__ != "ConvergenceWarning" for warning in caught or ())
+        outcomes.append(Outcome(outcome.runs, outcome.trial, outcome.failure, converged))
+    return outcomes, (time.perf_counter() - started) / len(runs)
+
+
+def _inline(study: Study) -> Generator[list[Outcome], None, None]:
+    step = study.batch or 1
+    for start in range(0, study.runs, step):
+        runs = range(start, min(start + step, study.runs))
+        yield _attempt(study, runs) if study.batch else _loop(study, runs)[0]
+
+
+def _pooled(study: Study, pool: Pool) -> Generator[list[Outcome], None, None]:
+    pending: deque[Future] = deque()
+    start, step = 0, 1
+    try:
+        while start < study.runs or pending:
+            while start < study.runs and len(pending) < 4 * pool.size and pool.has_room:
+                pending.append(pool.submit(_loop, study, range(start, min(start + step, study.runs))))
+                start += step
+            if not pending:
+                time.sleep(_PATIENCE_SECONDS)
+            if not pending or not wait([pending[0]], _PATIENCE_SECONDS).done:
+                yield []
+                continue
+            try:
+                outcomes, seconds = pending.popleft().result()
+            except Exception as error:
+                pool.close()
+                raise SimulationError(
+                    f"A worker process stopped ({error}). It may have run out of memory."
+                ) from None
+            step = max(1, int(_CHUNK_SECONDS / seconds))
+            yield outcomes
+    finally:
+        pool.abandon(pending)
