@@ -52,9 +52,9 @@ def stream(
 
 
 def keys(lab: str) -> dict[str, list[Key]]:
-    """A lab's keys under their full names: its own under "", the others under a kind such as "model.kind=knn"."""
+    """A lab's keys: its own under "", the others under a kind such as "model.kind=knn"."""
     setup = find_lab(lab).setup
-    groups = {"": _named("", setup)}
+    groups = {"": sorted(_named("", setup), key=lambda key: key.name != "runs")}
     for name, field in setup.model_fields.items():
         if isinstance(field.default, Settings):
             groups[""] += _named(f"{name}.", type(field.default))

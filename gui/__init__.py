@@ -1,0 +1,1 @@
+"""The window. It draws results and edits setups; the statistics are in `engine`."""

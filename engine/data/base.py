@@ -1,7 +1,7 @@
 """What every kind of data offers."""
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from engine.settings import Settings
 
@@ -14,6 +14,7 @@ class Outline:
     automatic: dict[str, Any] = field(default_factory=dict)
     slider_tops: dict[str, float] = field(default_factory=dict)
     hidden: frozenset[str] = frozenset()
+    slider_stops: dict[str, tuple[Any, ...]] = field(default_factory=dict)
 
     def __or__(self, other: "Outline") -> "Outline":
         return Outline(
@@ -21,6 +22,7 @@ class Outline:
             self.automatic | other.automatic,
             self.slider_tops | other.slider_tops,
             self.hidden | other.hidden,
+            self.slider_stops | other.slider_stops,
         )
 
 
@@ -29,6 +31,10 @@ class Data(Settings):
     noun: ClassVar[str]
     default_runs: ClassVar[int] = 100
     default_model: ClassVar[dict[str, Any]] = {"kind": "knn", "k": 10}
+
+    def follow(self, old: "Data") -> Self:
+        """These settings, less any that the edit from `old` has outdated."""
+        return self
 
     def outline(self) -> Outline:
         return Outline()

@@ -41,7 +41,7 @@ class FileData(Data):
         is_example = self.path.startswith(EXAMPLE_PREFIX)
         name = self.target or (is_example and EXAMPLE_TARGETS[self.path.removeprefix(EXAMPLE_PREFIX)])
         if not name:
-            raise SetupError("data.target", f"is needed. Choose from {listed(sheet.names)}.")
+            raise SetupError("data.target", f"a column is needed. Choose from {listed(sheet.names)}.")
         return sheet.column(name, "data.target").usable()
 
     def outline(self) -> Outline:
@@ -50,7 +50,7 @@ class FileData(Data):
 
 def complete_rows(columns: list[Column], what: str) -> tuple[Flags, tuple[Notice, ...]]:
     """The rows that have a value in every one of `columns`, and a notice if any do not."""
-    rows = ~np.isnan([column.values for column in columns]).any(axis=0)
+    rows = ~np.isnan(np.sum([column.values for column in columns], axis=0))
     dropped = int((~rows).sum())
     text = f"Left out: {counted(dropped, 'row')} of {len(rows):,} with {what}."
     return rows, (Notice("dropped-rows", text),) if dropped else ()

@@ -15,7 +15,7 @@ _MOST_BINS = 12
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """`path` holds a made-up row for each of `x`. `bins` sorts the real rows between `edges`; -1 is missing."""
+    """`path` holds a made-up row for each of `x`. `bins` places real rows between `edges`, or is -1."""
 
     feature: int
     x: Floats

@@ -3,9 +3,9 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, Self
 
-from engine.data.base import Outline
+from engine.data.base import Data, Outline
 from engine.data.columns import Column
 from engine.data.file import FileData, complete_rows
 from engine.data.labels import Labels
@@ -35,12 +35,16 @@ class ScoresData(FileData):
         None,
         "Scores",
         "Columns of scores, higher for the positive class; the first is judged",
-        editor="first option",
+        editor="option",
         unset="the only number column",
     )
 
     def load(self) -> ScoredRows:
         return _scored_rows(self, self.sheet())
+
+    def follow(self, old: Data) -> Self:
+        is_relabelled = isinstance(old, ScoresData) and old.path == self.path and old.target != self.target
+        return self.changed(positive=None) if is_relabelled else self
 
     def outline(self) -> Outline:
         numeric = {c.name: c.name for c in self.sheet().columns if c.categories is None}
@@ -64,7 +68,9 @@ def _scored_rows(data: ScoresData, sheet: Sheet) -> ScoredRows:
     if data.scores is None:
         chosen = score_candidates(sheet, target)
         if len(chosen) > 1:
-            raise SetupError("data.scores", f"is needed. Choose from {listed(c.name for c in chosen)}.")
+            raise SetupError(
+                "data.scores", f"a column is needed. Choose from {listed(c.name for c in chosen)}."
+            )
     else:
         chosen = [sheet.column(name, "data.scores") for name in data.scores]
     if not chosen:

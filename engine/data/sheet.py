@@ -57,9 +57,7 @@ def open_sheet(path: str, decimal: str | None) -> Sheet:
     if path.startswith(EXAMPLE_PREFIX):
         return _example(path.removeprefix(EXAMPLE_PREFIX))
     if not path:
-        raise SetupError(
-            "data.path", "is needed: the path of a CSV file, or an example such as example:iris."
-        )
+        raise SetupError("data.path", "give the path of a CSV file, or an example such as example:iris.")
     try:
         file = Path(path).expanduser()
         status = file.stat()

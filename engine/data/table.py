@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
-from engine.data.base import Outline
+from engine.data.base import Data, Outline
 from engine.data.columns import Column
 from engine.data.file import FileData, complete_rows
 from engine.data.labels import Labels
@@ -67,6 +67,14 @@ class TableData(FileData):
 
     def load(self) -> Dataset:
         return _dataset(self, self.sheet())
+
+    def follow(self, old: Data) -> Self:
+        if not isinstance(old, TableData) or old.path != self.path:
+            return self
+        if old.target != self.target:
+            features = tuple(name for name in self.features or () if name != self.target)
+            return self.changed(features=features or None, positive=None, task=None)
+        return self.changed(positive=None) if self.task == "regression" else self
 
     def outline(self) -> Outline:
         outline = super().outline()
@@ -162,7 +170,7 @@ def _task(data: TableData, target: Column, values: Floats) -> tuple[bool, tuple[
         return True, ()
     if len(distinct) > min(_MOST_ASSUMED_CLASSES, len(values) / 3) or np.any(distinct != np.round(distinct)):
         return False, ()
-    text = f"The {len(distinct)} values of {name} are taken as classes. If it is a quantity, set the task to regression."
+    text = f"{name} is taken as {len(distinct)} classes. If it is a quantity, set the task to regression."
     return True, (Notice("assumed-task", text, target.name),)
 
 
@@ -172,5 +180,5 @@ def _duplicates(x: Floats, y: Floats) -> tuple[Notice, ...]:
     # With few features, rows repeat by chance and that is harmless.
     if not copies or x.shape[1] < 4:
         return ()
-    text = f"The table has {counted(copies, 'repeated row')}. A copy among the test rows flatters flexible models."
+    text = f"The table has {counted(copies, 'repeated row')}. Testing on a copy flatters flexible models."
     return (Notice("duplicate-rows", text),)

@@ -22,7 +22,7 @@ class ClassifierSetup(Setup):
     threshold: float | None = setting(
         None,
         "Threshold",
-        "A score at or above this is called positive; automatic is 0.5 for probabilities, else the median score",
+        "Scores from here up are called positive. Automatic: 0.5 for probabilities, else the median",
     )
     holdout: float = setting(
         0.3, "Hold-out", "Share of the rows kept back for judging", low=0.01, high=0.99, slider=(0.1, 0.9)
@@ -88,7 +88,7 @@ class ClassifierResult(Result[ClassifierSetup]):
 
     def table(self) -> list[list[str]]:
         c, negative, positive = self.confusion, self.scored.negative, self.scored.positive
-        rows = [
+        rows: list[list[object]] = [
             ["", f"truly {negative}", f"truly {positive}", "total"],
             [f"called {negative}", c.tn, c.fn, c.tn + c.fn],
             [f"called {positive}", c.fp, c.tp, c.fp + c.tp],

@@ -89,7 +89,7 @@ class Tradeoff(Lab[TradeoffSetup]):
         problem, errors = study.problem, progress.summary
         axis = SweepAxis.of(setup.sweep, setup.model, problem.task, problem.n)
         warnings = (
-            *unstable_notice([axis.label(i) for i in np.flatnonzero(errors.is_unstable)]),
+            *unstable_notice([axis.label(i) for i in np.flatnonzero(errors.is_unstable).tolist()]),
             *setup.model.notices(problem.task, problem.n),
             *progress.notices,
             *problem.notices,
@@ -104,6 +104,11 @@ class Tradeoff(Lab[TradeoffSetup]):
             {"sweep.parameter": {name: key.label for name, key in keys.items()}},
             {"sweep.parameter": setup.model.complexity},
         )
+        swept = keys.get(setup.sweep.parameter or setup.model.complexity)
+        if swept and swept.log and setup.sweep.values is None:
+            # A slider that stops at the swept values needs no refit.
+            stops = tuple(setup.model.sweep_values(swept.name, problem.task, problem.n))
+            outline |= Outline(slider_stops={f"model.{swept.name}": stops})
         if isinstance(problem, PairProblem) and len(problem.table.features) > 1:
             features = problem.table.features
             outline |= Outline({"along": {name: name for name in features}}, {"along": problem.drawn_feature})

@@ -73,6 +73,7 @@ def read_one_fit(errors: Errors, case: int, fit: int) -> Reading:
             terms, (f"This is one fit, scored on rows that it never saw. The mean over all fits is {usual}.",)
         )
     noise = errors.value["noise"][case]
+    distance = errors.value["test_error"][case] - noise
     bias, variance = (FIGURES[part][0] for part in errors.parts[:2])
     return Reading(
         sum_of(
@@ -82,7 +83,7 @@ def read_one_fit(errors: Errors, case: int, fit: int) -> Reading:
         ),
         (
             "One fit has no variance of its own, only its distance from the truth.",
-            f"Over all training sets that distance averages {number(errors.value['test_error'][case] - noise)}, "
+            f"Over all training sets that distance averages {number(distance)}, "
             f"which is {bias} + {variance}.",
             f"Its training error is {number(train)}.",
         ),
@@ -92,5 +93,5 @@ def read_one_fit(errors: Errors, case: int, fit: int) -> Reading:
 def unstable_notice(places: list[str]) -> tuple[Notice, ...]:
     if not places:
         return ()
-    text = f"At {listed(places, 3)}, a few training sets carry most of the variance, so those figures change with the seed."
+    text = f"Unstable at {listed(places, 3)}: a few training sets carry most of the variance."
     return (Notice("unstable-variance", text),)

@@ -76,7 +76,7 @@ def _nested_fits(design: Floats, y: Floats, alpha: float) -> tuple[Floats, Float
     stacked[:, :n, width] = y
     if alpha:
         stacked[:, n:, :width] = np.sqrt(alpha) * np.eye(width)
-    triangle = np.linalg.qr(stacked, mode="r")
+    triangle = np.asarray(np.linalg.qr(stacked, mode="r"))
     projections = triangle[:, :, width]
     weights = np.zeros((runs, width + 1, width))
     steps = np.linalg.inv(triangle[:, :width, :width]) * projections[:, None, :width]

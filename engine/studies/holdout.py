@@ -118,7 +118,7 @@ class HoldoutStudy(_SingleRun):
         if table.labels is None:
             raise SetupError(
                 "data.target",
-                f"{quoted(table.target)} is a quantity, and a classifier needs classes. Choose another target.",
+                f"{quoted(table.target)} is a quantity. Choose a target that holds classes.",
             )
         train, held = stratified_holdout(table.labels.codes, self.share, self.seed)
         if len(np.unique(table.labels.codes[held] == table.positive)) < 2:

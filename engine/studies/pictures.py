@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from engine.data.classes import Plane
-from engine.task import Floats, Integers
+from engine.task import Flags, Floats, Integers
 
 _MOST_FITS = 500
 _MOST_VALUES = 2_500_000
@@ -27,6 +29,17 @@ class CurvePicture:
     x_names: dict[float, str] | None = None
     is_slice: bool = False
 
+    def average_of(self, case: int, first: int | None) -> Floats:
+        """The average of the first few fits, or of all."""
+        return self.average[case] if first is None else self.fits[case, :first].mean(axis=0)
+
+    def layers_of(self, case: int, fit: int | None) -> dict[str, Floats]:
+        """The parts of the error along x: over all fits, or of one fit where the truth is known."""
+        layers = {name: values[case] for name, values in self.layers.items()}
+        if fit is None or self.truth is None:
+            return layers
+        return {"noise": layers["noise"], "miss": np.square(self.fits[case, fit] - self.truth)}
+
 
 @dataclass(frozen=True, eq=False)
 class PlanePicture:
@@ -36,6 +49,18 @@ class PlanePicture:
     fits: Floats
     positive_share: Floats
     training_set: Callable[[int], tuple[Floats, Integers]]
+
+    def vote_of(self, case: int, first: int | None) -> Floats:
+        """The share that chooses the positive class, among the first few fits or all."""
+        return self.positive_share[case] if first is None else (self.fits[case, :first] > 0.5).mean(axis=0)
+
+    def disagreement(self, case: int) -> Floats:
+        return np.minimum(self.positive_share[case], 1 - self.positive_share[case])
+
+    def variance_helps(self, case: int) -> Flags:
+        """Where the vote is wrong, so that a fit which departs from it is right."""
+        vote_is_wrong = (self.positive_share[case] > 0.5) != (self.plane.probability > 0.5)
+        return vote_is_wrong & (self.disagreement(case) > 0)
 
 
 def fits_to_keep(runs: int, cases: int, points: int) -> int:

@@ -89,8 +89,8 @@ class Simulation:
     def progress(self) -> Progress:
         notices = []
         if self._failed:
-            text = f"{self._failed:,} of {self.done:,} training sets failed to fit and are left out: {self._failure}"
-            notices.append(Notice("failed-fits", text))
+            text = f"{self._failed:,} of {self.done:,} training sets are left out. Their fit failed: "
+            notices.append(Notice("failed-fits", text + self._failure))
         if self._unconverged:
             text = (
                 f"On {self._unconverged:,} of {self.done:,} training sets, a fit stopped before it converged."

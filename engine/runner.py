@@ -1,0 +1,132 @@
+"""The thread in which the window's work is done. The newest setup wins."""
+
+import logging
+import time
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from queue import SimpleQueue
+from typing import Any
+
+from PySide6.QtCore import QThread, Signal
+
+from engine.data.opening import guess_data
+from engine.labs.base import Lab, Setup
+from engine.messages import SetupError, SimulationError
+from engine.pool import Pool
+from engine.studies.simulation import Progress, Simulation, Study
+
+_REMEMBERED_STUDIES = 6
+_SECONDS_BETWEEN_RESULTS = 0.1
+
+
+@dataclass(frozen=True)
+class Request:
+    ticket: int
+    lab: Lab[Any]
+    setup: Setup
+
+
+class Runner(QThread):
+    """Each signal about a request carries it, because signals already queued outlive a newer request."""
+
+    outlined = Signal(object, object)
+    produced = Signal(object, object)
+    failed = Signal(object, object)
+    opened = Signal(object)
+    not_opened = Signal(str, object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pool = Pool()
+        self._jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        self._tickets = 0
+        self._request: Request | None = None
+        self._simulation: Simulation | None = None
+        self._remembered: OrderedDict[Study, Progress] = OrderedDict()
+        self._next_result = 0.0
+
+    def submit(self, lab: Lab[Any], setup: Setup) -> Request:
+        self._tickets += 1
+        request = Request(self._tickets, lab, setup)
+        self._jobs.put(partial(self._begin, request))
+        return request
+
+    def stop(self) -> None:
+        self._jobs.put(self._drop_simulation)
+
+    def open_file(self, path: str, as_scores: bool) -> None:
+        self._jobs.put(partial(self._open, path, as_scores))
+
+    def warm_up(self) -> None:
+        self._jobs.put(self.pool.start)
+
+    def shut_down(self, milliseconds: int) -> bool:
+        """Returns whether the thread ended in time; it may be deep in a large file."""
+        self.requestInterruption()
+        self.stop()
+        return self.wait(milliseconds)
+
+    def run(self) -> None:
+        while not self.isInterruptionRequested():
+            try:
+                if self._simulation is None or not self._jobs.empty():
+                    self._jobs.get()()
+                else:
+                    self._advance(self._simulation)
+            except Exception as error:  # Whatever went wrong, the next edit must still work.
+                if not isinstance(error, SetupError | SimulationError):
+                    logging.getLogger(__name__).exception("A simulation failed")
+                self._drop_simulation()
+                self.failed.emit(self._request, error)
+        self._drop_simulation()
+        self.pool.close()
+
+    def _begin(self, request: Request) -> None:
+        if request.ticket != self._tickets:
+            return
+        self._request = request
+        self.outlined.emit(request, request.lab.outline(request.setup))
+        study = request.lab.plan(request.setup)
+        if self._simulation and self._simulation.study == study:
+            if self._simulation.has_result:
+                self._report(study, self._simulation.progress())
+            return
+        self._drop_simulation()
+        if study in self._remembered:
+            self._remembered.move_to_end(study)
+            self._report(study, self._remembered[study])
+            return
+        self._simulation = Simulation(study, self.pool)
+        self._next_result = 0
+        # One step before looking for newer requests, or a steady drag would never show anything.
+        self._advance(self._simulation)
+
+    def _advance(self, simulation: Simulation) -> None:
+        if not (simulation.advance() and simulation.has_result):
+            return
+        if simulation.is_finished:
+            self._drop_simulation()
+            progress = self._remembered[simulation.study] = simulation.progress()
+            if len(self._remembered) > _REMEMBERED_STUDIES:
+                self._remembered.popitem(last=False)
+            self._report(simulation.study, progress)
+        elif time.monotonic() >= self._next_result:
+            self._report(simulation.study, simulation.progress())
+
+    def _report(self, study: Study, progress: Progress) -> None:
+        assert self._request is not None
+        self.produced.emit(self._request, self._request.lab.report(self._request.setup, study, progress))
+        self._next_result = time.monotonic() + _SECONDS_BETWEEN_RESULTS
+
+    def _drop_simulation(self) -> None:
+        if self._simulation:
+            self._simulation.close()
+        self._simulation = None
+
+    def _open(self, path: str, as_scores: bool) -> None:
+        try:
+            self.opened.emit(guess_data(path, as_scores))
+        except SetupError as error:
+            self.not_opened.emit(path, error)

@@ -1,0 +1,58 @@
+"""Starting and ending the application."""
+
+import gc
+import os
+import signal
+import sys
+
+from PySide6.QtCore import QMessageLogContext, QSettings, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtWidgets import QApplication
+
+from gui.theme import dress
+from gui.window import MainWindow
+
+
+def launch(file: str | None) -> int:
+    previous_handler = qInstallMessageHandler(_explain_failed_start)
+    app = QApplication(sys.argv[:1])
+    qInstallMessageHandler(previous_handler)
+    app.setApplicationName("bvlab")
+    dress(app)
+    _collect_garbage_here(app)
+
+    window = MainWindow(QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "bvlab", "window"))
+    for request in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(request, lambda *_: window.close())
+    window.show()
+    if file:
+        window.open_file(file)
+    QTimer.singleShot(1000, window.session.runner.warm_up)
+    code = app.exec()
+    if window.session.runner.isRunning():
+        # Qt aborts if a running thread is destroyed. The layout is saved, and workers exit with us.
+        os._exit(code)
+    return code
+
+
+def _explain_failed_start(kind: QtMsgType, _: QMessageLogContext, text: str) -> None:
+    if kind != QtMsgType.QtFatalMsg:
+        print(text, file=sys.stderr)
+        return
+    print(
+        "bvlab: the display cannot be opened. `bvlab run LAB` works without one.", file=sys.stderr, flush=True
+    )
+    os._exit(2)
+
+
+def _collect_garbage_here(app: QApplication) -> None:
+    """Left alone, the collector runs on any thread, and freeing a Qt object on the wrong one crashes."""
+    gc.disable()
+
+    def collect() -> None:
+        due = [age for age, limit in enumerate(gc.get_threshold()) if gc.get_count()[age] > limit]
+        if due:
+            gc.collect(max(due))
+
+    timer = QTimer(app, interval=250)
+    timer.timeout.connect(collect)
+    timer.start()

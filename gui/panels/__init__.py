@@ -1,0 +1,1 @@
+"""The docks, and the form that is built from a settings class."""

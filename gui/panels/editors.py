@@ -1,0 +1,250 @@
+"""One editor for each type of setting."""
+
+import json
+import math
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QMenu,
+    QPushButton,
+    QSizePolicy,
+    QSlider,
+    QWidget,
+    QWidgetAction,
+)
+
+from engine.data.base import Outline
+from engine.settings import Key
+from gui.theme import rich
+
+_TYPING_PAUSE_MS = 500
+_SLIDER_STEPS = 100
+
+
+class Editor(QWidget):
+    """`path` is the full key, such as "data.n". `field` is the control that its label leads to."""
+
+    edited = Signal(object)
+    dragged = Signal(object)
+    released = Signal()
+    field: QWidget
+
+    def __init__(self, path: str, key: Key) -> None:
+        super().__init__()
+        self.path = path
+        self.key = key
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(0, 0, 0, 0)
+
+    def show_value(self, value: Any, outline: Outline) -> None:
+        raise NotImplementedError
+
+    def mark(self, is_faulty: bool) -> None:
+        if bool(self.field.property("faulty")) != is_faulty:
+            self.field.setProperty("faulty", is_faulty)
+            self.field.style().polish(self.field)
+
+    def _add(self, control: QWidget) -> None:
+        control.setAccessibleName(self.key.label)
+        control.setToolTip(rich(self.key.help))
+        self._row.addWidget(control)
+
+
+class TextEditor(Editor):
+    """A blank field means null, where the setting allows it."""
+
+    field: QLineEdit
+
+    def __init__(self, path: str, key: Key) -> None:
+        super().__init__(path, key)
+        self.field = QLineEdit(placeholderText=key.unset if key.nullable else "")
+        self.field.editingFinished.connect(self._commit)
+        self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
+        self._pause.timeout.connect(self._commit)
+        if key.type == "text":
+            self.field.textEdited.connect(lambda: self._pause.start())
+        self._add(self.field)
+
+    def show_value(self, value: Any, outline: Outline) -> None:
+        is_being_typed = self.field.isModified() and self.field.hasFocus()
+        if not is_being_typed and self.field.text() != self._text(value):
+            self.field.setText(self._text(value))
+            self.field.setCursorPosition(0)
+
+    def _text(self, value: Any) -> str:
+        if isinstance(value, tuple):
+            return ", ".join(self._text(item) or json.dumps(None) for item in value)
+        return "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+
+    def _commit(self) -> None:
+        self._pause.stop()
+        if not self.field.isModified():
+            return
+        self.field.setModified(False)
+        text = self.field.text()
+        if self.key.nullable and text.strip().lower() in ("", self.key.unset, "∞"):
+            self.edited.emit(None)
+        else:
+            self.edited.emit(f"[{text.strip().strip('[]')}]" if self.key.type == "list" else text)
+
+
+class _Slider(QSlider):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # Scrolling a panel must not change what passes under the pointer.
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
+
+
+class SliderEditor(TextEditor):
+    """The slider covers the useful values; the field takes any that are allowed."""
+
+    def __init__(self, path: str, key: Key) -> None:
+        super().__init__(path, key)
+        self.stops: list[Any] = []
+        self.slider = _Slider(Qt.Orientation.Horizontal)
+        self.slider.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.slider.valueChanged.connect(self._on_slide)
+        self.slider.sliderReleased.connect(self.released)
+        self._add(self.slider)
+        self._add(self.field)
+        self.setTabOrder(self.slider, self.field)
+        self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("0.0001") + 16)
+        self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
+
+    def show_value(self, value: Any, outline: Outline) -> None:
+        super().show_value(value, outline)
+        if self.slider.isSliderDown():
+            return
+        top = outline.slider_tops.get(self.path, math.inf)
+        usual = outline.slider_stops.get(self.path) or _stops(self.key)
+        stops = {value, *(stop for stop in usual if stop is None or stop <= top)}
+        self.stops = sorted(stops, key=lambda stop: math.inf if stop is None else stop)
+        self.slider.blockSignals(True)
+        self.slider.setRange(0, len(self.stops) - 1)
+        self.slider.setPageStep(max(1, len(self.stops) // 10))
+        self.slider.setValue(self.stops.index(value))
+        self.slider.blockSignals(False)
+
+    def _text(self, value: Any) -> str:
+        return "∞" if value is None else super()._text(value)
+
+    def _on_slide(self, place: int) -> None:
+        (self.dragged if self.slider.isSliderDown() else self.edited).emit(self.stops[place])
+
+
+def _stops(key: Key) -> list[Any]:
+    assert key.slider is not None
+    if key.log:
+        values = [float(f"{v:.2g}") for v in np.geomspace(*key.slider, _SLIDER_STEPS + 1)]
+    else:
+        step = 10 ** math.floor(math.log10((key.slider[1] - key.slider[0]) / (_SLIDER_STEPS / 2)))
+        values = np.arange(key.slider[0], key.slider[1] + step / 2, step).round(10).tolist()
+    stops: list[Any] = [round(v) for v in values] if key.type == "integer" else values
+    return [*([0] if key.low == 0 else []), *stops, *([None] if key.nullable else [])]
+
+
+class Combo(QComboBox):
+    """A combo box that shrinks with its dock, and that scrolling past does not change."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setMaxVisibleItems(24)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class ChoiceEditor(Editor):
+    """Where the setting is null, it shows what the engine chose."""
+
+    field: Combo
+
+    def __init__(self, path: str, key: Key) -> None:
+        super().__init__(path, key)
+        self._options: dict[Any, str] = {}
+        self.field = Combo()
+        self.field.activated.connect(self._on_choice)
+        self._add(self.field)
+
+    def show_value(self, value: Any, outline: Outline) -> None:
+        chosen = outline.automatic.get(self.path) if value is None else value
+        if isinstance(chosen, list | tuple):
+            chosen = chosen[0] if chosen else None
+        options: dict[Any, str] = dict(outline.options.get(self.path, self.key.choices))
+        if chosen is None or (self.key.nullable and self.key.choices and self.path not in outline.automatic):
+            options = {None: self.key.unset, **options}
+        options.setdefault(chosen, str(chosen))
+        if list(options.items()) != list(self._options.items()):
+            self._options = options
+            self.field.clear()
+            self.field.addItems(list(options.values()))
+        self.field.setCurrentIndex(list(options).index(chosen))
+
+    def _on_choice(self, place: int) -> None:
+        chosen = list(self._options)[place]
+        self.edited.emit((chosen,) if self.key.type == "list" and chosen is not None else chosen)
+
+
+class ChecklistEditor(Editor):
+    """A button that opens a list of tick boxes."""
+
+    field: QPushButton
+
+    def __init__(self, path: str, key: Key) -> None:
+        super().__init__(path, key)
+        self.list = QListWidget()
+        self.list.setAccessibleName(key.label)
+        self.list.itemChanged.connect(lambda: self.edited.emit(self._ticked()))
+        self.menu = QMenu(self)
+        holder = QWidgetAction(self.menu)
+        holder.setDefaultWidget(self.list)
+        self.menu.addAction(holder)
+        self.menu.addAction("All but identifiers", lambda: self.edited.emit(None))
+        self.menu.addAction("Only the highlighted one", self._keep_highlighted)
+        self.menu.aboutToShow.connect(self.list.setFocus)
+        self.field = QPushButton()
+        self.field.setMenu(self.menu)
+        self.field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._add(self.field)
+
+    def show_value(self, value: Any, outline: Outline) -> None:
+        names = list(outline.options.get(self.path, ()))
+        chosen = set(outline.automatic.get(self.path, ()) if value is None else value)
+        self.list.blockSignals(True)
+        if names != [item.text() for item in self._items()]:
+            self.list.clear()
+            self.list.addItems(names)
+        for item in self._items():
+            item.setCheckState(Qt.CheckState.Checked if item.text() in chosen else Qt.CheckState.Unchecked)
+        self.list.blockSignals(False)
+        self.field.setText(f"{len(chosen)} of {len(names)} columns")
+
+    def _items(self) -> list[QListWidgetItem]:
+        return [self.list.item(row) for row in range(self.list.count())]
+
+    def _ticked(self) -> tuple[str, ...]:
+        return tuple(item.text() for item in self._items() if item.checkState() == Qt.CheckState.Checked)
+
+    def _keep_highlighted(self) -> None:
+        if self.list.currentItem():
+            self.edited.emit((self.list.currentItem().text(),))
+
+
+def editor_for(path: str, key: Key) -> Editor:
+    if key.editor == "options":
+        return ChecklistEditor(path, key)
+    if key.editor == "option" or key.type == "choice":
+        return ChoiceEditor(path, key)
+    return SliderEditor(path, key) if key.slider else TextEditor(path, key)

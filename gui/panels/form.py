@@ -1,0 +1,106 @@
+"""A form built from the declarations of a settings class."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QLabel, QToolButton, QVBoxLayout, QWidget
+
+from engine.data.base import Outline
+from engine.messages import SetupError
+from engine.settings import Key
+from gui.document import Document
+from gui.panels.editors import Editor, editor_for
+from gui.theme import rich
+
+
+class Row(QWidget):
+    """A label, its control, and below them the reason if the input was refused."""
+
+    def __init__(self, label: str, control: QWidget, buddy: QWidget) -> None:
+        super().__init__()
+        name = QLabel(label)
+        name.setBuddy(buddy)
+        name.setToolTip(buddy.toolTip())
+        name.setFixedWidth(self.fontMetrics().horizontalAdvance("Neighbours k") + 4)
+        self.fault = QLabel(objectName="fault", wordWrap=True, textFormat=Qt.TextFormat.PlainText)
+        self.fault.setMinimumWidth(1)
+        self.fault.hide()
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(4)
+        grid.addWidget(name, 0, 0)
+        grid.addWidget(control, 0, 1)
+        grid.addWidget(self.fault, 1, 0, 1, 2)
+        grid.setColumnStretch(1, 1)
+
+    def show_fault(self, reason: str | None) -> None:
+        self.fault.setText(sentence(reason or ""))
+        self.fault.setVisible(reason is not None)
+
+
+def sentence(reason: str) -> str:
+    """A reason is written to follow its key. Alone, it starts with a capital."""
+    return reason[:1].upper() + reason[1:]
+
+
+@dataclass(frozen=True)
+class _Entry:
+    row: Row
+    editor: Editor
+
+
+class Form(QWidget):
+    def __init__(self, document: Document, keys: list[Key]) -> None:
+        """`keys` have their full names."""
+        super().__init__()
+        self._document = document
+        self._entries: dict[str, _Entry] = {}
+        self._outline = Outline()
+        self.more = QToolButton(objectName="more", checkable=True)
+        self.more.setAccessibleName("More settings")
+        self.more.setToolTip(rich("Show or hide the settings that are rarely needed"))
+        self.more.toggled.connect(self._show_rows)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        shown = [key for key in keys if key.editor != "none"]
+        for key in shown:
+            if not key.rare:
+                column.addWidget(self._add(key))
+        column.addWidget(self.more)
+        for key in shown:
+            if key.rare:
+                column.addWidget(self._add(key))
+
+    def editor(self, path: str) -> Editor | None:
+        return self._entries[path].editor if path in self._entries else None
+
+    def refresh(self, outline: Outline) -> None:
+        self._outline = outline
+        for path, entry in self._entries.items():
+            entry.editor.show_value(self._document.setup.value(path), outline)
+        self._show_rows()
+
+    def show_fault(self, fault: SetupError | None) -> bool:
+        """Returns whether the fault is about one of this form's settings."""
+        for path, entry in self._entries.items():
+            reason = fault.reason if fault and fault.key == path else None
+            entry.row.show_fault(reason)
+            entry.editor.mark(reason is not None)
+            if reason and entry.editor.key.rare:
+                self.more.setChecked(True)
+        return fault is not None and fault.key in self._entries
+
+    def _add(self, key: Key) -> Row:
+        editor = editor_for(key.name, key)
+        editor.edited.connect(lambda value: self._document.edit({key.name: value}))
+        editor.dragged.connect(lambda value: self._document.drag({key.name: value}))
+        editor.released.connect(self._document.end_drag)
+        self._entries[key.name] = _Entry(Row(key.label, editor, editor.field), editor)
+        return self._entries[key.name].row
+
+    def _show_rows(self) -> None:
+        applicable = [entry for path, entry in self._entries.items() if path not in self._outline.hidden]
+        for entry in self._entries.values():
+            entry.row.setVisible(entry in applicable and (self.more.isChecked() or not entry.editor.key.rare))
+        self.more.setVisible(any(entry.editor.key.rare for entry in applicable))
+        self.more.setText("▾ Less" if self.more.isChecked() else "▸ More")

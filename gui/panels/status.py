@@ -1,0 +1,39 @@
+"""The status bar: how far the simulation is, and Stop."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QLabel, QProgressBar, QStatusBar, QToolButton
+
+from gui.session import Session
+
+
+class Status(QStatusBar):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.stop = QAction("S&top", self)
+        self.stop.setShortcut("Ctrl+.")
+        self.stop.setToolTip("Stop the simulation and keep what it has found, or start it again (Ctrl+.)")
+        self.stop.triggered.connect(lambda: session.stop() if session.is_running else session.restart())
+        self.text = QLabel(textFormat=Qt.TextFormat.PlainText, indent=8)
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setAccessibleName("Progress")
+        self.bar.setFixedWidth(200)
+        self.button = QToolButton()
+        self.button.setDefaultAction(self.stop)
+        self.addWidget(self.text, 1)
+        self.addPermanentWidget(self.bar)
+        self.addPermanentWidget(self.button)
+        session.state_changed.connect(self._show_state)
+
+    def _show_state(self) -> None:
+        session, result = self._session, self._session.result
+        if session.is_running or session.is_settled:
+            self.text.setText(result.status if result else "Fitting…")
+        else:
+            stopped = f"Stopped at {result.status}" if result else "Stopped before the first result"
+            self.text.setText("No result" if session.fault else stopped)
+        self.bar.setVisible(session.is_running)
+        self.bar.setValue(100 * result.done // result.runs if result else 0)
+        self.stop.setText("S&top" if session.is_running or session.is_settled else "S&tart again")
+        self.stop.setEnabled(not session.is_settled)

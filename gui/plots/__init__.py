@@ -1,0 +1,1 @@
+"""Pieces of plots that the views share."""

@@ -1,0 +1,74 @@
+"""The confusion matrix with its totals."""
+
+from html import escape
+from itertools import product
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QLabel, QVBoxLayout, QWidget
+
+from engine.stats.roc import Confusion
+from gui.theme import font, rich, theme
+
+
+class ConfusionTable(QWidget):
+    """Predictions in rows and truth in columns, negative first, unless transposed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown = Confusion(0, 0, 0, 0), "", ""
+        title = QLabel("Confusion matrix")
+        title.setFont(font(1.1, bold=True))
+        self.transpose = QCheckBox("Truth in rows")
+        self.transpose.setToolTip(rich("Transpose the matrix, as scikit-learn prints it"))
+        self.transpose.toggled.connect(self._draw)
+        header = QHBoxLayout()
+        header.addWidget(title, 1)
+        header.addWidget(self.transpose)
+        grid = QGridLayout()
+        grid.setSpacing(3)
+        self.cells = {}
+        for row, column in product(range(4), repeat=2):
+            cell = QLabel(textFormat=Qt.TextFormat.RichText, alignment=Qt.AlignmentFlag.AlignCenter, margin=2)
+            cell.setMinimumWidth(1)
+            self.cells[row, column] = cell
+            grid.addWidget(cell, row, column)
+        for column, stretch in enumerate((5, 5, 5, 2)):
+            grid.setColumnStretch(column, stretch)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(24, 0, 10, 6)
+        layout.setSpacing(2)
+        layout.addLayout(header)
+        layout.addLayout(grid)
+        self.setAccessibleName("Confusion matrix")
+        theme.changed.connect(self._draw)
+
+    def show_counts(self, confusion: Confusion, negative: str, positive: str) -> None:
+        self._shown = confusion, negative, positive
+        self._draw()
+
+    def _draw(self) -> None:
+        confusion, *names = self._shown
+        # By prediction, then by truth.
+        kinds = (("tn", "fn"), ("fp", "tp"))
+        counts = [[getattr(confusion, kind) for kind in row] for row in kinds]
+        self._set(0, 3, theme.span("muted", "total"))
+        self._set(3, 0, theme.span("muted", "total"))
+        self._set(3, 3, f"{confusion.total:,}")
+        for place, (name, role) in enumerate(zip(names, ("negative", "positive"), strict=True), 1):
+            self._set(place, 0, f"called {escape(name)}")
+            self._set(0, place, theme.span(role, f"truly {name}"))
+            self._set(place, 3, f"{sum(counts[place - 1]):,}")
+            self._set(3, place, f"{counts[0][place - 1] + counts[1][place - 1]:,}")
+        for called, truth in product(range(2), repeat=2):
+            size = font(1.45).pixelSize()
+            count = f'<span style="font-size:{size}px; font-weight:600">{counts[called][truth]:,}</span>'
+            cell = self._set(called + 1, truth + 1, f"{kinds[called][truth].upper()}&nbsp;&nbsp;{count}")
+            shade = theme.colour("positive" if truth else "negative", 0.14 if called == truth else 0.38)
+            style = f"background: rgba{shade.getRgb()}; border-radius: 4px"
+            if cell.styleSheet() != style:
+                cell.setStyleSheet(style)
+
+    def _set(self, called: int, truth: int, text: str) -> QLabel:
+        cell = self.cells[(truth, called) if self.transpose.isChecked() else (called, truth)]
+        cell.setText(text)
+        return cell

@@ -1,0 +1,133 @@
+"""Curves that carry their names at their ends, and shaded areas."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsTextItem
+
+from engine.labs.reading import FIGURES
+from engine.task import Floats
+from gui.plots.plot import DASHED, DOTTED, Plot
+from gui.plots.steady import drawable
+from gui.theme import font, theme
+
+LABEL_MARGIN = 86
+_STROKES: dict[str, tuple[float, tuple[float, ...]]] = {
+    "test": (3.5, ()),
+    "train": (2.5, DASHED),
+    "noise": (2, DOTTED),
+}
+_END_NAMES = {
+    "test_error": "test",
+    "train_error": "train",
+    "bias2_plus_noise": "bias² +\nnoise",
+    "bias_effect": "bias\neffect",
+    "variance_effect": "variance\neffect",
+}
+
+
+def end_name(figure: str) -> str:
+    return _END_NAMES.get(figure, FIGURES[figure][0])
+
+
+class EndLabels:
+    """Labels in the plot's right margin, each as near its height as the others allow."""
+
+    def __init__(self, plot: Plot) -> None:
+        self._plot = plot
+        self._labels: list[tuple[str, str, float]] = []
+        self.items: list[QGraphicsTextItem] = []
+        plot.box.sigResized.connect(self._place)
+        plot.styled(self._place)
+
+    def show(self, labels: list[tuple[str, str, float]]) -> None:
+        """Each label is a role, its text and its height in the data."""
+        self._labels = sorted(labels, key=lambda label: -label[2])
+        while len(self.items) < len(labels):
+            self.items.append(QGraphicsTextItem(self._plot.item))
+            self.items[-1].setFont(font(0.95, bold=True))
+            self.items[-1].document().setDocumentMargin(0)
+        self._place()
+
+    def _place(self) -> None:
+        frame = self._plot.box.geometry()
+        bottom, top = self._plot.box.viewRange()[1]
+        for item in self.items[len(self._labels) :]:
+            item.setPlainText("")
+        places, free = [], frame.top() - 8
+        for item, (role, text, height) in zip(self.items, self._labels, strict=False):
+            item.setPlainText(text)
+            item.setDefaultTextColor(theme.colour(role))
+            size = item.boundingRect().height()
+            places.append(
+                max(frame.top() + frame.height() * (top - height) / (top - bottom) - size / 2, free)
+            )
+            free = places[-1] + size + 1
+        free = frame.bottom() + 6
+        for item, place in reversed(list(zip(self.items, places, strict=False))):
+            free = min(place, free - item.boundingRect().height() - 1)
+            item.setPos(frame.right() + 7, free)
+
+
+class FigureCurves:
+    """Named figures, each in its own colour and stroke. A value above the scale gets an arrowhead."""
+
+    def __init__(self, plot: Plot) -> None:
+        self._plot = plot
+        self.lines: dict[str, Any] = {}
+        self.overflows: dict[str, Any] = {}
+        self._labels = EndLabels(plot)
+
+    def show(
+        self, x: Floats, figures: Mapping[str, Floats], extra: list[tuple[str, str, float]] | None = None
+    ) -> None:
+        view = self._plot.box.targetRange()[1]
+        labels = list(extra or [])
+        for name in self.lines.keys() - figures.keys():
+            self.lines[name].setData([], [])
+            self.overflows[name].setData([], [])
+        for name, values in figures.items():
+            role = FIGURES[name][1]
+            if name not in self.lines:
+                self.lines[name] = self._plot.line(role, *_STROKES.get(role, (2.5, ())))
+                self.lines[name].setZValue(3 if role == "test" else 2)
+                self.overflows[name] = self._plot.points(role, "t1", 12)
+            known = ~np.isnan(values)
+            # One value alone would draw nothing.
+            along = x if known.sum() != 1 else x[known] + [-0.03, 0.03]
+            shown = values if known.sum() != 1 else values[known].repeat(2)
+            self.lines[name].setData(along, drawable(shown, view))
+            above = x[values > view[1]]
+            self.overflows[name].setData(above, np.full(len(above), view[1] - (view[1] - view[0]) * 0.015))
+            if known.any():
+                end = values[known][0 if self._plot.box.xInverted() else -1]
+                labels.append((role, end_name(name), float(np.clip(end, *view))))
+        self._labels.show(labels)
+
+
+class Area:
+    """The region between two curves."""
+
+    def __init__(self, plot: Plot, role: str, opacity: float) -> None:
+        self._plot = plot
+        self.item = plot.add(QGraphicsPathItem())
+        self.item.setPen(Qt.PenStyle.NoPen)
+        self.item.setZValue(-1)
+        plot.styled(lambda: self.item.setBrush(theme.colour(role, opacity)))
+
+    def show(self, x: Floats, lower: Floats, upper: Floats) -> None:
+        heights = drawable(np.r_[lower, upper[::-1]], self._plot.box.targetRange()[1])
+        self.item.setPath(pg.arrayToQPath(np.r_[x, x[::-1]], heights))
+
+    def clear(self) -> None:
+        self.show(np.zeros(0), np.zeros(0), np.zeros(0))
+
+
+def bundle(x: Floats, rows: Floats) -> tuple[Floats, Floats]:
+    """Many curves as one, broken by NaN: one item draws far faster than hundreds."""
+    return np.tile(np.r_[x, np.nan], len(rows)), np.pad(
+        rows, ((0, 0), (0, 1)), constant_values=np.nan
+    ).ravel()

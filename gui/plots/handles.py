@@ -1,0 +1,105 @@
+"""Things on a plot that can be grabbed."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QObject, Qt, Signal
+
+from gui.plots.plot import Plot, pen
+from gui.theme import theme
+
+
+class Handle(QObject):
+    """A labelled line across the plot. It stays where `place` puts it; dragging only asks for a move."""
+
+    dragged = Signal(float)
+    released = Signal()
+
+    def __init__(self, plot: Plot, is_upright: bool = True, role: str = "test", width: float = 2) -> None:
+        super().__init__(plot)
+        self._plot = plot
+        self._is_upright = is_upright
+        self.line = plot.add(pg.InfiniteLine(angle=90 if is_upright else 0, movable=True))
+        self.line.setZValue(10)
+        self.line.setCursor(Qt.CursorShape.SplitHCursor if is_upright else Qt.CursorShape.SplitVCursor)
+        self.line.mouseDragEvent = self._on_drag
+        self.label = plot.text(role, (0, 0), backed=True)
+        self.label.mouseDragEvent = self._on_drag
+        self.label_height = 1.0
+
+        def style() -> None:
+            self.line.setPen(pen(role, width))
+            self.line.setHoverPen(pen(role, width + 2))
+            # pyqtgraph takes the width of the grabbable strip from the markers, of which there are none.
+            self.line._maxMarkerSize = 6
+
+        plot.styled(style)
+        plot.box.sigStateChanged.connect(self._place_label)
+
+    @property
+    def value(self) -> float:
+        return float(self.line.value())
+
+    def place(self, value: float, text: str) -> None:
+        self.line.setValue(value)
+        self.label.setText(f"{text} {'↔' if self._is_upright else '↕'}" if text else "")
+        self._place_label()
+
+    def set_visible(self, is_visible: bool) -> None:
+        self.line.setVisible(is_visible)
+        self._place_label()
+
+    def _place_label(self) -> None:
+        (left, right), (bottom, top) = self._plot.box.viewRange()
+        self.label.setVisible(self.line.isVisible() and bool(self.label.toPlainText()))
+        if self._is_upright:
+            is_on_right = (self.value > (left + right) / 2) != self._plot.box.xInverted()
+            self.label.setAnchor((1.03 if is_on_right else -0.03, 1 - self.label_height))
+            self.label.setPos(min(max(self.value, left), right), bottom + (top - bottom) * self.label_height)
+        else:
+            self.label.setAnchor((1, -0.05 if self.value > top - (top - bottom) / 6 else 1.05))
+            self.label.setPos(right, min(max(self.value, bottom), top))
+
+    def _on_drag(self, event: Any) -> None:
+        _follow(
+            event,
+            self._plot,
+            lambda x, y: self.dragged.emit(x if self._is_upright else y),
+            self.released.emit,
+        )
+
+
+class Knob(QObject):
+    """A dot that can be dragged in both directions."""
+
+    dragged = Signal(float, float)
+    released = Signal()
+
+    def __init__(self, plot: Plot) -> None:
+        super().__init__(plot)
+        self.dot = plot.add(pg.TargetItem(size=17, symbol="o"))
+        self.dot.setZValue(15)
+        self.dot.setCursor(Qt.CursorShape.OpenHandCursor)
+        self.dot.mouseDragEvent = lambda event: _follow(event, plot, self.dragged.emit, self.released.emit)
+
+        def style() -> None:
+            self.dot.setPen(pen("paper", 2))
+            self.dot.setHoverPen(pen("test", 2))
+            self.dot.setBrush(theme.colour("test"))
+            self.dot.setHoverBrush(theme.colour("test"))
+
+        plot.styled(style)
+
+
+def _follow(
+    event: Any, plot: Plot, move: Callable[[float, float], None], release: Callable[[], None]
+) -> None:
+    if event.button() != Qt.MouseButton.LeftButton:
+        return
+    event.accept()
+    point = plot.box.mapSceneToView(event.scenePos())
+    (left, right), (bottom, top) = plot.box.viewRange()
+    move(min(max(point.x(), left), right), min(max(point.y(), bottom), top))
+    if event.isFinish():
+        release()

@@ -1,0 +1,184 @@
+"""A titled plot that follows the theme, answers hovering, and takes clicks and arrow keys."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import QCursor, QKeyEvent, QPen
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QToolTip, QVBoxLayout, QWidget
+
+from gui.plots.ticks import PlainAxis
+from gui.theme import font, rich, theme
+
+pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
+
+DASHED, DOTTED = (4.0, 2.5), (1.0, 2.0)
+_ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Down: (0, -1),
+    Qt.Key.Key_Up: (0, 1),
+}
+
+
+def pen(role: str, width: float = 1, dashes: Sequence[float] = (), opacity: float = 1) -> QPen:
+    result = pg.mkPen(theme.colour(role, opacity), width=width)
+    if dashes:
+        result.setDashPattern(list(dashes))
+        result.setCapStyle(Qt.PenCapStyle.FlatCap)
+    return result
+
+
+class Plot(QWidget):
+    """`margin` is the room to the right of the axes, in pixels, for labels at the ends of curves."""
+
+    clicked = Signal(float, float)
+    nudged = Signal(int, int)
+    escaped = Signal()
+
+    def __init__(self, name: str, help: str, margin: int = 14) -> None:
+        super().__init__()
+        self.describe: Callable[[float, float], str] | None = None
+        self._styles: list[Callable[[], None]] = []
+        self._legend: Sequence[tuple[str, str]] = ()
+        self._axis_names = {"bottom": "", "left": ""}
+        self.title = _header_label(Qt.TextFormat.PlainText, 1.1)
+        self.title.setText(name)
+        self.title.setToolTip(rich(help))
+        self.legend = _header_label(Qt.TextFormat.RichText, 0.93)
+        self.legend.setWordWrap(True)
+        self.axes = {side: PlainAxis(side) for side in self._axis_names}
+        self.canvas = pg.PlotWidget(axisItems=self.axes, enableMenu=False)
+        self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.canvas.setAcceptDrops(False)
+        self.canvas.setMinimumSize(120, 90)
+        self.canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.item = self.canvas.getPlotItem()
+        self.item.hideButtons()
+        self.item.layout.setContentsMargins(2, 9, margin, 2)
+        self.box = self.item.getViewBox()
+        self.box.setMouseEnabled(False, False)
+        self.box.disableAutoRange()
+        self.axes["left"].setWidth(62)
+        self.axes["left"].setGrid(28)
+        self.canvas.scene().sigMouseClicked.connect(self._on_click)
+        self.canvas.scene().sigMouseMoved.connect(self._on_hover)
+
+        self.header = QHBoxLayout()
+        self.header.addWidget(self.title, 1)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addLayout(self.header)
+        column.addWidget(self.legend)
+        column.addWidget(self.canvas, 1)
+        self.legend.hide()
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName(name)
+        self.setAccessibleDescription(help)
+        self.styled(self._style_frame)
+        theme.changed.connect(self._restyle)
+
+    def styled(self, style: Callable[[], Any]) -> None:
+        """Call `style` now, and whenever the theme changes."""
+        self._styles.append(style)
+        style()
+
+    def add(self, item: Any) -> Any:
+        self.box.addItem(item, ignoreBounds=True)
+        return item
+
+    def line(self, role: str, width: float = 2.5, dashes: Sequence[float] = (), opacity: float = 1) -> Any:
+        curve = self.add(pg.PlotCurveItem(connect="finite"))
+        self.styled(lambda: curve.setPen(pen(role, width, dashes, opacity)))
+        return curve
+
+    def points(self, role: str, symbol: str = "o", size: float = 8, opacity: float = 1) -> Any:
+        dots = self.add(pg.ScatterPlotItem(symbol=symbol, size=size))
+        dots.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+        self.styled(lambda: (dots.setBrush(theme.colour(role, opacity)), dots.setPen(pen("paper", 0.8))))
+        return dots
+
+    def text(self, role: str, anchor: tuple[float, float], backed: bool = False) -> Any:
+        """A label in data coordinates. A `backed` one stays readable over lines."""
+        label = self.add(pg.TextItem(anchor=anchor))
+        label.setFont(font(0.95, bold=True))
+        label.setZValue(20)
+
+        def style() -> None:
+            label.fill = pg.mkBrush(theme.colour("paper", 0.8) if backed else None)
+            label.setColor(theme.colour(role))
+
+        self.styled(style)
+        return label
+
+    def name_axes(self, x: str, y: str) -> None:
+        if self._axis_names != {"bottom": x, "left": y}:
+            self._axis_names = {"bottom": x, "left": y}
+            self._style_frame()
+
+    def set_legend(self, entries: Sequence[tuple[str, str]]) -> None:
+        """Each entry is a role and its text, which starts with a glyph like the mark that it explains."""
+        self._legend = entries
+        spans = (theme.span(role, text.replace(" ", "\u00a0")) for role, text in entries)
+        self.legend.setText("&nbsp;&nbsp;&nbsp; ".join(spans))
+        self.legend.setVisible(bool(entries))
+
+    def set_ranges(self, x: tuple[float, float], y: tuple[float, float]) -> None:
+        if [list(x), list(y)] != self.box.targetRange():
+            self.box.setRange(xRange=x, yRange=y, padding=0)
+
+    def pixel_at(self, x: float, y: float) -> QPointF:
+        """Where a point of the data lies on the canvas."""
+        return self.box.mapViewToScene(QPointF(x, y))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _ARROWS:
+            self.nudged.emit(*_ARROWS[Qt.Key(event.key())])
+        elif event.key() == Qt.Key.Key_Escape:
+            self.escaped.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
+            face = self.title.font()
+            face.setUnderline(
+                self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+            )
+            self.title.setFont(face)
+        return super().event(event)
+
+    def _restyle(self) -> None:
+        for style in self._styles:
+            style()
+
+    def _style_frame(self) -> None:
+        self.canvas.setBackground(theme.colour("paper"))
+        self.set_legend(self._legend)
+        for side, axis in self.axes.items():
+            axis.restyle(self._axis_names[side])
+
+    def _data_at(self, place: QPointF) -> tuple[float, float] | None:
+        point = self.box.mapSceneToView(place)
+        return (point.x(), point.y()) if self.box.sceneBoundingRect().contains(place) else None
+
+    def _on_click(self, event: Any) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and (point := self._data_at(event.scenePos())):
+            self.clicked.emit(*point)
+
+    def _on_hover(self, place: QPointF) -> None:
+        point = self._data_at(place)
+        if self.describe and point and not self.canvas.scene().dragButtons:
+            text = f"<div style='white-space:pre'>{rich(self.describe(*point))}</div>"
+            QToolTip.showText(QCursor.pos(), text, self.canvas)
+        else:
+            QToolTip.hideText()
+
+
+def _header_label(text_format: Qt.TextFormat, scale: float) -> QLabel:
+    label = QLabel(textFormat=text_format, indent=24)
+    label.setFont(font(scale, bold=True))
+    label.setMinimumWidth(1)
+    return label

@@ -1,0 +1,101 @@
+"""Axes and their ticks. Log axes are drawn in log10 coordinates, so no item needs a log mode."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics
+
+from gui.theme import font, theme
+
+_ROOM = {"bottom": 56, "left": 34}
+_LONGEST_NAME = 300
+
+
+class PlainAxis(pg.AxisItem):
+    """Round values with no SI prefix, or named places; never more labels than there is room for."""
+
+    def __init__(self, side: str) -> None:
+        super().__init__(side)
+        self._is_log = False
+        self._is_whole = False
+        self._is_absolute = False
+        self._names: dict[float, str] | None = None
+        self.enableAutoSIPrefix(False)
+        self.setStyle(tickFont=font(0.93), tickLength=-4, hideOverlappingLabels=False, tickTextOffset=5)
+        self.label.setFont(font())
+
+    def restyle(self, name: str) -> None:
+        self.setPen(theme.colour("muted"))
+        self.setTextPen(theme.colour("muted"))
+        short = QFontMetrics(font()).elidedText(name, Qt.TextElideMode.ElideMiddle, _LONGEST_NAME)
+        self.setLabel(theme.span("muted", short))
+
+    def set_scale(
+        self,
+        log: bool = False,
+        whole: bool = False,
+        absolute: bool = False,
+        names: Mapping[float, str] | None = None,
+    ) -> None:
+        scale = (log, whole, absolute, dict(names) if names else None)
+        if scale != (self._is_log, self._is_whole, self._is_absolute, self._names):
+            self._is_log, self._is_whole, self._is_absolute, self._names = scale
+            self.picture = None
+            self.update()
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        low, high = sorted((low, high))
+        if not high > low or size <= 0:
+            return []
+        if self._names is not None:
+            return [(1, self._uncrowded(list(self._names), size / (high - low)))]
+        gap = (high - low) * _ROOM[self.orientation] / size
+        if self._is_log and high - low > 0.7:
+            steps = (1, 2, 5) if gap < 0.4 else (1, 3) if gap < 0.55 else (1,)
+            stride = math.ceil(gap)
+            powers = range(math.floor(low / stride) * stride, math.ceil(high) + 1, stride)
+            places = [power + math.log10(step) for power in powers for step in steps]
+        elif self._is_log:
+            places = [math.log10(v) for v in _round_values(10**low, 10**high, gap * 10**high * 2) if v > 0]
+        else:
+            places = _round_values(low, high, max(gap, 1) if self._is_whole else gap)
+        return [(1, [place for place in places if low - 1e-9 * gap <= place <= high + 1e-9 * gap])]
+
+    def tickStrings(self, values: Sequence[float], scale: float, spacing: Any) -> list[str]:
+        if self._names is not None:
+            return [self._short_name(value) for value in values]
+        shown = (10**v if self._is_log else abs(v) if self._is_absolute else v for v in values)
+        return [_tick_text(value) for value in shown]
+
+    def _short_name(self, place: float) -> str:
+        return QFontMetrics(font(0.93)).elidedText(
+            (self._names or {})[place], Qt.TextElideMode.ElideRight, 110
+        )
+
+    def _uncrowded(self, places: list[float], pixels_per_unit: float) -> list[float]:
+        """Earlier places win."""
+        metrics = QFontMetrics(font(0.93))
+        reach = {place: metrics.horizontalAdvance(self._short_name(place)) / 2 + 7 for place in places}
+        kept: list[float] = []
+        for place in places:
+            if all(abs(place - other) * pixels_per_unit >= reach[place] + reach[other] for other in kept):
+                kept.append(place)
+        return kept
+
+
+def _round_values(low: float, high: float, gap: float) -> list[float]:
+    unit = 10.0 ** math.floor(math.log10(gap))
+    step = next(unit * multiple for multiple in (1, 2, 5, 10) if unit * multiple >= gap)
+    return [count * step for count in range(math.floor(low / step), math.ceil(high / step) + 1)]
+
+
+def _tick_text(value: float) -> str:
+    text = f"{value:.10g}"
+    if len(text) > 5 and len(f"{value:.3e}".split("e")[0].rstrip("0")) <= 4 and not 1e-3 <= abs(value) < 1e5:
+        digits, power = f"{value:.2e}".split("e")
+        short = f"{digits.rstrip('0').rstrip('.')}e{int(power)}"
+        text = short if math.isclose(float(short), value) else text
+    return text.replace("-", "−")

@@ -1,0 +1,80 @@
+"""Keeps the runner working on the document, and passes on only what is still wanted."""
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from engine.data.base import Outline
+from engine.labs import LABS
+from engine.labs.base import Result
+from engine.runner import Request, Runner
+from gui.document import Document
+
+
+class Session(QObject):
+    outlined = Signal(object)
+    result_ready = Signal(object)
+    failed = Signal(object)
+    state_changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.runner = Runner()
+        self.result: Result | None = None
+        self.fault: Exception | None = None
+        self.is_running = False
+        self._document = document
+        self._request: Request | None = None
+        self._undrawn: tuple[Request, Result] | None = None
+        # Results are cumulative, so of those that arrive between two frames only the last is drawn.
+        self._frame = QTimer(self, singleShot=True, interval=0)
+        self._frame.timeout.connect(self._pass_on)
+        self.runner.outlined.connect(self._on_outline)
+        self.runner.produced.connect(self._on_result)
+        self.runner.failed.connect(self._on_failure)
+        document.changed.connect(self.restart)
+        self.runner.start()
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the final result of the current setup has been passed on."""
+        return self.result is not None and self.result.is_final
+
+    def restart(self) -> None:
+        self._request = self.runner.submit(LABS[self._document.workspace.lab], self._document.setup)
+        self.result = self.fault = None
+        self._set_running(True)
+
+    def stop(self) -> None:
+        self.runner.stop()
+        self._set_running(False)
+
+    def _set_running(self, is_running: bool) -> None:
+        self.is_running = is_running
+        self.state_changed.emit()
+
+    def _on_outline(self, request: Request, outline: Outline) -> None:
+        if request is self._request:
+            self.outlined.emit(outline)
+
+    def _on_result(self, request: Request, result: Result) -> None:
+        self._undrawn = request, result
+        self._frame.start()
+
+    def _pass_on(self) -> None:
+        if self._undrawn is None or self._request is None:
+            return
+        (request, result), self._undrawn = self._undrawn, None
+        if not self.is_running:
+            return
+        if request is self._request:
+            self.result = result
+            self.result_ready.emit(result)
+            self._set_running(not result.is_final)
+        elif self._document.is_dragging and request.lab is self._request.lab:
+            # The hand is always a little ahead of the engine.
+            self.result_ready.emit(result)
+
+    def _on_failure(self, request: Request, error: Exception) -> None:
+        if request is self._request:
+            self.fault = error
+            self._set_running(False)
+            self.failed.emit(error)

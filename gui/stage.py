@@ -1,0 +1,71 @@
+"""The centre of the window: the current lab's view, or the reason why there is none."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QStackedWidget, QToolButton
+
+from gui.document import Document
+from gui.theme import font
+from gui.views import VIEWS
+from gui.views.base import View
+
+
+class Stage(QStackedWidget):
+    """Views are built on first use and kept, because freeing plot widgets is what crashes Qt."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.setObjectName("stage")
+        self._document = document
+        self.views: dict[str, View] = {}
+        self.placeholder = _plain_label()
+        self.placeholder.setObjectName("muted")
+        self.placeholder.setFont(font(1.3))
+        self.placeholder.setMargin(60)
+        self.placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.addWidget(self.placeholder)
+
+        # The banner floats over the plots, so that they do not move when it comes and goes.
+        self.banner = QFrame(self, objectName="banner")
+        self.banner_text = _plain_label()
+        dismiss = QToolButton(text="Dismiss", toolTip="Hide this message")
+        dismiss.clicked.connect(self.banner.hide)
+        row = QHBoxLayout(self.banner)
+        row.setContentsMargins(12, 4, 4, 4)
+        row.addWidget(self.banner_text, 1)
+        row.addWidget(dismiss)
+        self.banner.hide()
+
+    def view(self, lab: str) -> View:
+        if lab not in self.views:
+            self.views[lab] = VIEWS[lab](self._document)
+            self.addWidget(self.views[lab])
+        return self.views[lab]
+
+    def show_view(self, lab: str) -> None:
+        self.setCurrentWidget(self.view(lab))
+        self.banner.raise_()
+
+    def show_placeholder(self, text: str) -> None:
+        self.placeholder.setText(text)
+        self.setCurrentWidget(self.placeholder)
+        self.banner.raise_()
+
+    def show_banner(self, text: str) -> None:
+        self.banner_text.setText(text)
+        self._place_banner()
+        self.banner.show()
+        self.banner.raise_()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._place_banner()
+
+    def _place_banner(self) -> None:
+        self.banner.setGeometry(0, 0, self.width(), self.banner.heightForWidth(self.width()))
+
+
+def _plain_label() -> QLabel:
+    label = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
+    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return label

@@ -1,0 +1,126 @@
+"""Colours, type and the light and dark themes. One colour means one thing everywhere."""
+
+from html import escape
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
+from PySide6.QtWidgets import QApplication
+
+from resources import FOLDER
+
+# Each role's light and dark colour. Dark lifts the hues a little, so that text in them stays readable.
+_COLOURS = {
+    "test": ("#1B2230", "#E9EDF3"),
+    "bias": ("#D55E00", "#F0832E"),
+    "variance": ("#0072B2", "#4DABEA"),
+    "noise": ("#6B7280", "#9CA5B4"),
+    "train": ("#009E73", "#2FC79B"),
+    "positive": ("#A8327F", "#E785C4"),
+    "negative": ("#4A6572", "#93B4C4"),
+    "muted": ("#505A6B", "#AAB3C2"),
+    "warning": ("#8A5A00", "#E8BC5A"),
+    "error": ("#B3261E", "#FF8F87"),
+    "paper": ("#FFFFFF", "#14181F"),
+    "panel": ("#F4F5F7", "#1D222B"),
+    "header": ("#E7EAF0", "#282F3B"),
+    "border": ("#C5CBD6", "#434C5C"),
+}
+MODES = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
+_TEXT_PIXELS = 14
+
+_STYLE = """
+QToolBar {{ border: none; padding: 0 6px; spacing: 4px; }}
+QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 3px 8px; color: {test}; }}
+QToolButton:hover, QToolButton:checked {{ background: {header}; }}
+QToolButton:checked {{ border-color: {border}; }}
+QToolButton:focus {{ border-color: {variance}; }}
+QToolButton:disabled {{ color: {border}; }}
+QToolButton#more {{ padding: 1px 2px; color: {muted}; background: none; }}
+QToolButton#more:!focus {{ border-color: transparent; }}
+QTabBar::tab {{ padding: 7px 14px; color: {muted}; border-bottom: 2px solid transparent; }}
+QTabBar::tab:hover {{ color: {test}; }}
+QTabBar::tab:selected {{ color: {test}; border-bottom-color: {variance}; }}
+QDockWidget {{ font-weight: 600; color: {test}; }}
+QDockWidget::title {{ background: {header}; padding: 4px 10px; }}
+QLineEdit {{ border: 1px solid {border}; border-radius: 3px; padding: 2px 4px; background: {paper}; }}
+QLineEdit:focus {{ border-color: {variance}; }}
+QLineEdit[faulty="true"] {{ border-color: {error}; }}
+QLabel#fault {{ color: {error}; }}
+QLabel#muted {{ color: {muted}; }}
+QFrame#banner {{ background: {header}; border-left: 4px solid {error}; }}
+QWidget#stage {{ background: {paper}; }}
+QProgressBar {{ border: none; border-radius: 3px; background: {header}; max-height: 6px; }}
+QProgressBar::chunk {{ border-radius: 3px; background: {variance}; }}
+QStatusBar::item {{ border: none; }}
+QToolTip {{ color: {test}; background: {paper}; border: 1px solid {border}; padding: 4px; }}
+"""
+
+
+class Theme(QObject):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.mode = "system"
+        self.is_dark = False
+
+    def hex(self, role: str) -> str:
+        return _COLOURS[role][self.is_dark]
+
+    def colour(self, role: str, opacity: float = 1) -> QColor:
+        colour = QColor(self.hex(role))
+        colour.setAlphaF(opacity)
+        return colour
+
+    def span(self, role: str, text: str) -> str:
+        """`text` as rich text in a role's colour."""
+        return f'<span style="color:{self.hex(role)}">{escape(text)}</span>'
+
+    def set_mode(self, mode: str) -> None:
+        self.mode = mode
+        system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        self.is_dark = mode == "dark" or (mode == "system" and system_is_dark)
+        QApplication.setPalette(self._palette())
+        self.changed.emit()
+
+    def style_sheet(self) -> str:
+        return _STYLE.format_map({role: self.hex(role) for role in _COLOURS})
+
+    def _palette(self) -> QPalette:
+        palette = QPalette(self.colour("header" if self.is_dark else "panel"), self.colour("panel"))
+        roles = QPalette.ColorRole
+        for name, targets in {
+            "test": (roles.WindowText, roles.Text, roles.ButtonText, roles.ToolTipText),
+            "paper": (roles.Base, roles.ToolTipBase, roles.HighlightedText),
+            "variance": (roles.Highlight, roles.Accent, roles.Link),
+            "noise": (roles.PlaceholderText,),
+        }.items():
+            for target in targets:
+                palette.setColor(target, self.colour(name))
+        for target in (roles.WindowText, roles.Text, roles.ButtonText):
+            palette.setColor(QPalette.ColorGroup.Disabled, target, self.colour("noise", 0.7))
+        return palette
+
+
+theme = Theme()
+
+
+def font(scale: float = 1, bold: bool = False) -> QFont:
+    face = QFont("Inter")
+    face.setPixelSize(round(_TEXT_PIXELS * scale))
+    face.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return face
+
+
+def rich(text: str) -> str:
+    """Plain text for a place, such as a tooltip, that would otherwise guess whether it is markup."""
+    return "<qt>" + escape(text).replace("\n", "<br>") + "</qt>"
+
+
+def dress(app: QApplication) -> None:
+    """The same style and type on every system."""
+    app.setStyle("Fusion")
+    for file in (FOLDER / "fonts").glob("*.otf"):
+        QFontDatabase.addApplicationFont(str(file))
+    app.setFont(font())
+    app.styleHints().colorSchemeChanged.connect(lambda: theme.set_mode(theme.mode))

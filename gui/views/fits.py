@@ -1,0 +1,59 @@
+"""The left of the Trade-off view, whatever the data: single fits above, the source of their error below."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from engine.labs.tradeoff import TradeoffResult
+from engine.messages import counted
+from gui.plots.plot import Plot
+
+
+@dataclass(frozen=True)
+class Showing:
+    """`drawn` counts the training sets added one by one, and is None for all of them."""
+
+    drawn: int | None = None
+    selected: int | None = None
+
+    def within(self, kept: int) -> "Showing":
+        """As much of this as a result with so many kept fits can show."""
+        drawn = None if self.drawn is None else min(self.drawn, kept)
+        return Showing(drawn, self.selected if self.selected is not None and self.selected < kept else None)
+
+    @property
+    def highlighted(self) -> int | None:
+        return self.selected if self.selected is not None or self.drawn is None else self.drawn - 1
+
+
+class Fits(QWidget):
+    selected = Signal(object)
+    most_drawn: int
+
+    def __init__(self, plot: Plot, lower: Plot) -> None:
+        super().__init__()
+        self.plot, self.lower = plot, lower
+        self.result: TradeoffResult | None = None
+        self.showing = Showing()
+        self.visible = range(0)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(2)
+        column.addWidget(plot, 3)
+        column.addWidget(lower, 2)
+        plot.nudged.connect(lambda _, up: self._select_next(up))
+
+    def draw(self, result: TradeoffResult, showing: Showing, is_held: bool) -> None:
+        self.result, self.showing = result, showing
+        last = showing.drawn or min(result.errors.picture.fits.shape[1], self.most_drawn)
+        self.visible = range(max(0, last - self.most_drawn), last)
+        self.plot.title.setText(
+            f"What the model learns from {counted(showing.drawn or result.done, 'training set')}"
+        )
+
+    def _select_next(self, step: int) -> None:
+        if step and self.visible:
+            current = self.showing.selected
+            place = 0 if current not in self.visible else self.visible.index(current) + step  # type: ignore[arg-type]
+            self.selected.emit(self.visible[place % len(self.visible)])

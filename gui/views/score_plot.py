@@ -1,0 +1,91 @@
+"""The scores of each true class, above and below one axis, cut by the threshold."""
+
+import math
+
+import numpy as np
+import pyqtgraph as pg
+
+from engine.labs.classifier import ClassifierResult
+from gui.plots.handles import Handle
+from gui.plots.plot import Plot
+from gui.theme import theme
+
+_BINS = 30
+
+
+def short(name: str) -> str:
+    return name if len(name) <= 18 else name[:17] + "…"
+
+
+class ScorePlot(Plot):
+    def __init__(self) -> None:
+        super().__init__("Scores by true class", "Drag the threshold, click, or press Left or Right.")
+        self._edges = np.array([0.0, 1.0])
+        self._counts = np.zeros((2, 1), dtype=int)
+        # Each cell of the confusion matrix: its true class, and whether its rows are called positive.
+        self._cells = {"tp": (True, True), "fn": (True, False), "fp": (False, True), "tn": (False, False)}
+        self.bars = {name: self.add(pg.BarGraphItem(x0=0, width=0, height=0)) for name in self._cells}
+        self.labels = {
+            name: self.text("positive" if truth else "negative", (float(called), float(not truth)))
+            for name, (truth, called) in self._cells.items()
+        }
+        self._baseline = self.line("muted", 1)
+        self.handle = Handle(self)
+        self.axes["left"].set_scale(whole=True, absolute=True)
+        self.describe = self._describe
+        self.styled(self._style)
+
+    def draw(self, result: ClassifierResult) -> None:
+        scored = result.scored
+        low, high = scored.scores.min(), scored.scores.max()
+        if low >= 0 and high <= 1 and (high - low > 0.02 or high == low):
+            low, high = 0, 1
+        width = (high - low) / _BINS or max(abs(low), 1) / _BINS
+        # Bins are centred on round fractions, where the scores of a vote pile up.
+        self._edges = edges = low + width * (np.arange(_BINS + 2) - 0.5)
+        is_called = scored.scores >= result.threshold
+        counts = {
+            name: np.histogram(scored.scores[(scored.is_positive == truth) & (is_called == called)], edges)[0]
+            for name, (truth, called) in self._cells.items()
+        }
+        self._counts = np.array([counts["tp"] + counts["fn"], counts["tn"] + counts["fp"]])
+        tallest = self._counts.max(axis=1)
+        top, depth = np.maximum(tallest, 0.35 * tallest.max()) + 0.32 * tallest.max()
+        span = edges[0] - width / 2, edges[-1] + width / 2
+        self.set_ranges(span, (-depth, top))
+        self.name_axes(scored.score_name, "rows")
+        self._baseline.setData(list(span), [0, 0])
+        for name, base, sign in (
+            ("fn", 0, 1),
+            ("tp", counts["fn"], 1),
+            ("fp", 0, -1),
+            ("tn", counts["fp"], -1),
+        ):
+            truth, called = self._cells[name]
+            bar = {"x0": edges[:-1] + width * 0.06, "width": width * 0.88}
+            self.bars[name].setOpts(**bar, y0=sign * base, height=sign * counts[name])
+            self.labels[name].setText(f"{name.upper()} {getattr(result.confusion, name):,}")
+            self.labels[name].setPos(span[called], top if truth else -depth)
+        self.handle.label_height = 1 if 0.13 < (result.threshold - span[0]) / np.ptp(span) < 0.87 else 0.86
+        self.handle.place(float(np.clip(result.threshold, *span)), f"threshold {result.threshold:.4g}")
+        self.set_legend(
+            [
+                ("positive", f"↑ truly {short(scored.positive)}"),
+                ("negative", f"↓ truly {short(scored.negative)}"),
+                ("muted", "solid bars are mistakes"),
+            ]
+        )
+
+    def rounded(self, score: float) -> float:
+        """A dragged threshold needs no more digits than a pixel is worth."""
+        return round(score, 1 - math.floor(math.log10(np.ptp(self._edges) / 2)))
+
+    def _style(self) -> None:
+        for name, (truth, called) in self._cells.items():
+            colour = theme.colour("positive" if truth else "negative", 0.4 if truth == called else 1)
+            self.bars[name].setOpts(brush=colour, pen=pg.mkPen(None))
+
+    def _describe(self, score: float, _: float) -> str:
+        at = int(np.clip(self._edges.searchsorted(score) - 1, 0, self._counts.shape[1] - 1))
+        positives, negatives = self._counts[:, at]
+        return f"scores {self._edges[at]:.3g} to {self._edges[at + 1]:.3g}\n{positives} positive, {negatives} negative"
