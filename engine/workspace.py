@@ -26,6 +26,8 @@ class Workspace:
     @classmethod
     def opening(cls) -> "Workspace":
         setups = {name: lab.setup.build({}) for name, lab in LABS.items()}
+        # A smooth score and a large hold-out make the first ROC easy to read.
+        setups["classifier"] = setups["classifier"].edited({"data.n": 600, "model": {"kind": "linear"}})
         return cls("tradeoff", setups).edited({"data": OPENING.data, "model.degree": 4})
 
     @property

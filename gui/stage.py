@@ -5,7 +5,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QStackedWidget, QToolButton
 
 from gui.document import Document
-from gui.theme import font
+from gui.theme import font, named
 from gui.views import VIEWS
 from gui.views.base import View
 
@@ -18,17 +18,18 @@ class Stage(QStackedWidget):
         self.setObjectName("stage")
         self._document = document
         self.views: dict[str, View] = {}
-        self.placeholder = _plain_label()
-        self.placeholder.setObjectName("muted")
+        self.placeholder = named(_plain_label(), "muted")
         self.placeholder.setFont(font(1.3))
         self.placeholder.setMargin(60)
         self.placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.addWidget(self.placeholder)
 
         # The banner floats over the plots, so that they do not move when it comes and goes.
-        self.banner = QFrame(self, objectName="banner")
+        self.banner = named(QFrame(self), "banner")
         self.banner_text = _plain_label()
-        dismiss = QToolButton(text="Dismiss", toolTip="Hide this message")
+        dismiss = QToolButton()
+        dismiss.setText("Dismiss")
+        dismiss.setToolTip("Hide this message")
         dismiss.clicked.connect(self.banner.hide)
         row = QHBoxLayout(self.banner)
         row.setContentsMargins(12, 4, 4, 4)

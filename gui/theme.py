@@ -1,10 +1,11 @@
 """Colours, type and the light and dark themes. One colour means one thing everywhere."""
 
 from html import escape
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from resources import FOLDER
 
@@ -27,17 +28,18 @@ _COLOURS = {
 }
 MODES = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
 _TEXT_PIXELS = 14
+WidgetT = TypeVar("WidgetT", bound=QWidget)
 
 _STYLE = """
-QToolBar {{ border: none; padding: 0 6px; spacing: 4px; }}
-QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 3px 8px; color: {test}; }}
+QToolBar {{ border: none; padding: 0; spacing: 4px; }}
+QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 1px 6px; color: {test}; }}
 QToolButton:hover, QToolButton:checked {{ background: {header}; }}
 QToolButton:checked {{ border-color: {border}; }}
 QToolButton:focus {{ border-color: {variance}; }}
 QToolButton:disabled {{ color: {border}; }}
 QToolButton#more {{ padding: 1px 2px; color: {muted}; background: none; }}
 QToolButton#more:!focus {{ border-color: transparent; }}
-QTabBar::tab {{ padding: 7px 14px; color: {muted}; border-bottom: 2px solid transparent; }}
+QTabBar::tab {{ padding: 5px 14px; color: {muted}; border-bottom: 2px solid transparent; }}
 QTabBar::tab:hover {{ color: {test}; }}
 QTabBar::tab:selected {{ color: {test}; border-bottom-color: {variance}; }}
 QDockWidget {{ font-weight: 600; color: {test}; }}
@@ -45,6 +47,11 @@ QDockWidget::title {{ background: {header}; padding: 4px 10px; }}
 QLineEdit {{ border: 1px solid {border}; border-radius: 3px; padding: 2px 4px; background: {paper}; }}
 QLineEdit:focus {{ border-color: {variance}; }}
 QLineEdit[faulty="true"] {{ border-color: {error}; }}
+QCheckBox::indicator, QListWidget::indicator {{
+    width: 12px; height: 12px; border: 1px solid {noise}; border-radius: 3px; background: {paper}; }}
+QCheckBox::indicator:checked, QListWidget::indicator:checked {{
+    background: {variance}; border-color: {variance}; image: url("{tick}"); }}
+QCheckBox::indicator:focus {{ border-color: {test}; }}
 QLabel#fault {{ color: {error}; }}
 QLabel#muted {{ color: {muted}; }}
 QFrame#banner {{ background: {header}; border-left: 4px solid {error}; }}
@@ -84,7 +91,9 @@ class Theme(QObject):
         self.changed.emit()
 
     def style_sheet(self) -> str:
-        return _STYLE.format_map({role: self.hex(role) for role in _COLOURS})
+        return _STYLE.format(
+            tick=(FOLDER / "tick.svg").as_posix(), **{role: self.hex(role) for role in _COLOURS}
+        )
 
     def _palette(self) -> QPalette:
         palette = QPalette(self.colour("header" if self.is_dark else "panel"), self.colour("panel"))
@@ -115,6 +124,12 @@ def font(scale: float = 1, bold: bool = False) -> QFont:
 def rich(text: str) -> str:
     """Plain text for a place, such as a tooltip, that would otherwise guess whether it is markup."""
     return "<qt>" + escape(text).replace("\n", "<br>") + "</qt>"
+
+
+def named(widget: WidgetT, name: str) -> WidgetT:
+    """The widget, under the name by which the style sheet knows it."""
+    widget.setObjectName(name)
+    return widget
 
 
 def dress(app: QApplication) -> None:

@@ -91,7 +91,7 @@ class MainWindow(QMainWindow):
             )
             dock.show()
         self.resizeDocks([self.data_dock], [284], Qt.Orientation.Horizontal)
-        self.resizeDocks(list(self.docks), [270, 170, 220, 136], Qt.Orientation.Vertical)
+        self.resizeDocks(list(self.docks), [260, 160, 240, 128], Qt.Orientation.Vertical)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         urls = event.mimeData().urls()

@@ -1,4 +1,4 @@
-"""A path through a table along one feature, so that fits on many features can be drawn as curves."""
+"""A table seen along one feature, so that fits on many features can be drawn as curves."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,15 +11,21 @@ from engine.task import Floats, Integers
 
 _PATH_POINTS = 120
 _MOST_BINS = 12
+_MOST_ROWS = 300
+_NEIGHBOURS = 8
 
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """`path` holds a made-up row for each of `x`. `bins` places real rows between `edges`, or is -1."""
+    """A fit's curve over `x` is its predictions for `rows`, times `smoother`.
+
+    `bins` places the table's rows between `edges`, or is -1 where the feature is missing.
+    """
 
     feature: int
     x: Floats
-    path: Floats
+    rows: Floats
+    smoother: Floats
     edges: Floats
     bins: Integers
 
@@ -38,9 +44,17 @@ def profile(table: Dataset, along: str | None) -> Profile:
             np.r_[np.quantile(values[known], np.linspace(0, 1, _MOST_BINS + 1)), distinct[[0, -1]]]
         )
     x = np.linspace(edges[0], edges[-1], _PATH_POINTS)
-    own = distinct[edges[1:-1].searchsorted(x)] if table.categories[feature] else x
-    path = np.column_stack([_companion(table, feature, other, own) for other in range(table.x.shape[1])])
-    return Profile(feature, x, path, edges, np.where(known, edges[1:-1].searchsorted(values), -1))
+    bins = np.where(known, edges[1:-1].searchsorted(values), -1)
+    own_bin = edges[1:-1].searchsorted(x)
+    if len(table.features) == 1 or not known.any():
+        own = distinct[own_bin] if table.categories[feature] else x
+        return Profile(feature, x, np.tile(own[:, None], len(table.features)), np.eye(len(x)), edges, bins)
+    ordered = np.argsort(values, kind="stable")[: known.sum()]
+    rows = ordered[np.unique(np.linspace(0, len(ordered) - 1, _MOST_ROWS).astype(int))]
+    if table.categories[feature]:
+        rows = np.union1d(rows, ordered[np.unique(values[ordered], return_index=True)[1]])
+    weights = own_bin[:, None] == bins[rows] if table.categories[feature] else _nearby(values[rows], x)
+    return Profile(feature, x, table.x[rows], (weights / weights.sum(axis=1, keepdims=True)).T, edges, bins)
 
 
 def _find(table: Dataset, name: str) -> int:
@@ -67,16 +81,8 @@ def _slope(x: Floats, y: Floats) -> float:
     return float(centred @ y[known] / (centred @ centred))
 
 
-def _companion(table: Dataset, feature: int, other: int, x: Floats) -> Floats:
-    """Another number follows its straight-line trend with x; a category stays at its commonest value."""
-    if other == feature:
-        return x
-    along, values = table.x[:, feature], table.x[:, other]
-    known = ~np.isnan(along + values)
-    if not known.any():
-        return np.full_like(x, np.nan)
-    if table.categories[other]:
-        return np.full_like(x, np.bincount(values[known].astype(int)).argmax())
-    slope = 0 if table.categories[feature] else _slope(along, values)
-    trend = values[known].mean() + slope * (x - along[known].mean())
-    return np.clip(trend, values[known].min(), values[known].max())
+def _nearby(values: Floats, x: Floats) -> Floats:
+    """For each x, weights over `values` that fall off with distance, more slowly where rows are sparse."""
+    distance = np.abs(x[:, None] - values)
+    sparse = np.sort(distance, axis=1)[:, min(_NEIGHBOURS, len(values)) - 1, None] / 2
+    return np.exp(-np.square(distance / np.maximum(sparse, np.ptp(x) / 40)) / 2)

@@ -129,7 +129,7 @@ def _dataset(data: TableData, sheet: Sheet) -> Dataset:
         Task(numeric, len(features) - numeric, len(labels.names) if labels else 0, bool(np.isnan(x).any())),
         labels,
         labels.positive(data.positive) if labels else 0,
-        (*sheet.notices, *assumed, *left_out, *dropped, *_duplicates(x, y)),
+        (*sheet.notices, *assumed, *left_out, *dropped, *_gaps(x[:, :numeric]), *_duplicates(x, y)),
     )
 
 
@@ -172,6 +172,12 @@ def _task(data: TableData, target: Column, values: Floats) -> tuple[bool, tuple[
         return False, ()
     text = f"{name} is taken as {len(distinct)} classes. If it is a quantity, set the task to regression."
     return True, (Notice("assumed-task", text, target.name),)
+
+
+def _gaps(numbers: Floats) -> tuple[Notice, ...]:
+    gaps = int(np.isnan(numbers).sum())
+    text = f"The training median fills {counted(gaps, 'missing number')}."
+    return (Notice("imputed-values", text),) if gaps else ()
 
 
 def _duplicates(x: Floats, y: Floats) -> tuple[Notice, ...]:

@@ -47,7 +47,7 @@ def sum_of(*figures: tuple[str, Role, float, float | None]) -> tuple[Term, ...]:
         is_subtracted = place > 1 and number(value, total).startswith("−")
         sign = "−" if is_subtracted else ("", "=", "+")[min(place, 2)]
         # Beside a runaway total, a small part keeps its own digits.
-        scale = total if total < 1e3 else max(abs(value), min(total / 1e3, 1))
-        workings = (f"± {number(error, scale)}",) if error and error > 0 else ()
+        scale = total if total < 10 or abs(value) > total / 100 else max(abs(value), 0.5)
+        workings = (f"± {number(error, min(scale, error * 100))}",) if error and error > 1e-9 * total else ()
         terms.append(Term(number(-value if is_subtracted else value, scale), caption, role, sign, workings))
     return tuple(terms)

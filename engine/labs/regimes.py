@@ -6,6 +6,20 @@ from engine.labs.reading import FIGURES, Reading, sum_of
 from engine.messages import number
 from engine.task import Floats
 
+# A regime's name, symptom and remedies.
+_DIAGNOSES = {
+    "high-variance": (
+        "high variance",
+        "the training error is within {} but the test error is not",
+        "more data, a simpler model, bagging",
+    ),
+    "high-bias": (
+        "high bias",
+        "even the training error is above {}",
+        "a more flexible model, more features, boosting",
+    ),
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Curve:
@@ -34,36 +48,35 @@ def read_curve(curve: Curve, test_error: float, train_error: float, is_guess: bo
         (*FIGURES["train_error"], curve.train[at], train_error),
         ("generalisation gap", "variance", curve.test[at] - curve.train[at], None),
     )
-    where, epsilon = f"n = {curve.sizes[at]:,}", f"ε = {curve.tolerance:.4g}"
-    sentences = {
-        "meets-tolerance": [f"At {where} the test error is within {epsilon}."],
-        "below-noise": [
+    regime, epsilon = curve.regime(at), f"ε = {curve.tolerance:.4g}"
+    if regime == "below-noise":
+        sentences = [
             f"{epsilon} is below the noise floor of {number(curve.floor)}, so no model and no amount of data "
             "can reach it.",
             "Only less noise, or more informative features, would.",
-        ],
-        "high-variance": [
-            f"High variance at {where}: the training error is within {epsilon} but the test error is not.",
-            "Remedies: more data, a simpler model, bagging.",
-        ],
-        "high-bias": [
-            f"High bias at {where}: even the training error is above {epsilon}.",
-            "Remedies: a more flexible model, more features, boosting.",
-        ],
-    }[curve.regime(at)]
-    if curve.regime(at) != "below-noise":
-        sentences += _outlook(curve)
+        ]
+    elif regime == "meets-tolerance":
+        sentences = [f"At n = {curve.sizes[at]:,} the test error is within {epsilon}."]
+        missed = [index for index in range(at) if curve.regime(index) in _DIAGNOSES]
+        if missed:
+            sentences += _diagnosis(curve, missed[-1], "ε")
+    else:
+        sentences = [*_diagnosis(curve, at, epsilon), *_outlook(curve)]
     if is_guess:
         sentences.append("This ε is only a starting point: set your own.")
     return Reading(terms, tuple(sentences))
 
 
+def _diagnosis(curve: Curve, index: int, epsilon: str) -> list[str]:
+    name, symptom, remedies = _DIAGNOSES[curve.regime(index)]
+    return [f"At n = {curve.sizes[index]:,}, {name}: {symptom.format(epsilon)}.", f"Remedies: {remedies}."]
+
+
 def _outlook(curve: Curve) -> list[str]:
-    missed = [index for index, error in enumerate(curve.test) if error > curve.tolerance]
-    last = len(curve.sizes) - 1
-    if not missed or missed[-1] == last == curve.current:
-        return []
-    if missed[-1] == last:
-        return [f"At n = {curve.sizes[last]:,} the test error is {number(curve.test[last])}, above ε."]
-    enough = f"n = {curve.sizes[missed[-1] + 1]:,}"
-    return [f"It is from {enough} on." if missed[-1] < curve.current else f"More data reaches ε at {enough}."]
+    later = range(curve.current + 1, len(curve.sizes))
+    enough = next((index for index in later if curve.test[index] <= curve.tolerance), None)
+    if enough is not None:
+        return [f"Here more data reaches ε, at n = {curve.sizes[enough]:,}."]
+    return (
+        [f"At n = {curve.sizes[-1]:,} the test error is {number(curve.test[-1])}, above ε."] if later else []
+    )

@@ -56,7 +56,7 @@ class Scored:
         return cls(
             scores,
             is_positive,
-            names[1 - positive] if len(names) == 2 else "the rest",
+            names[1 - positive] if len(names) == 2 else f"not {names[positive]}",
             names[positive],
             roc=roc_curve(scores, is_positive),
             auc_interval=auc_interval(scores, is_positive),

@@ -32,7 +32,7 @@ class _Fit:
     """The models of one size, fitted to one part. Arrays have the models on their first axis."""
 
     on_test: Floats
-    on_path: Floats
+    on_drawn: Floats
     figures: dict[str, Floats]
 
 
@@ -99,13 +99,13 @@ class PairProblem(Problem):
 
     def trial(self, study: ErrorStudy, runs: range) -> list[_Pair]:
         test, free = self.rows(study.seed, runs[0])
-        path = profile(self.table, self.along).path if study.is_pictured else self.table.x[:0]
+        drawn = profile(self.table, self.along).rows if study.is_pictured else self.table.x[:0]
         seed = model_seed(study.seed, runs[0])
         pairs = []
         for n, models in study.by_size():
-            first = self._fit(models, free[:n], test, path, seed)
+            first = self._fit(models, free[:n], test, drawn, seed)
             if 2 * n <= len(free):
-                second = self._fit(models, free[::-1][:n], test, path[:0], seed + 1)
+                second = self._fit(models, free[::-1][:n], test, drawn[:0], seed + 1)
                 variance, rest = pair_split(first.on_test, second.on_test, self._targets(test))
             else:
                 second = first
@@ -122,11 +122,11 @@ class PairProblem(Problem):
         y = self.table.y[rows]
         return np.eye(self.task.classes)[y.astype(np.intp)] if self.task.classes else y[:, None]
 
-    def _fit(self, models: list[Model], train: Integers, test: Integers, path: Floats, seed: int) -> _Fit:
+    def _fit(self, models: list[Model], train: Integers, test: Integers, drawn: Floats, seed: int) -> _Fit:
         x, y = self.table.x, self.table.y
         scored = train[:_MOST_SCORED]
-        fitted = predict(models, self.task, x[train], y[train], np.vstack([x[test], x[scored], path]), seed)
-        on_test, on_train, on_path = np.split(
+        fitted = predict(models, self.task, x[train], y[train], np.vstack([x[test], x[scored], drawn]), seed)
+        on_test, on_train, on_drawn = np.split(
             require_finite(fitted), [len(test), len(test) + len(scored)], axis=1
         )
         sides = ((on_test, test), (on_train, scored))
@@ -135,7 +135,7 @@ class PairProblem(Problem):
         )
         for name, (p, rows) in zip(self.error_rate_figures or (), sides, strict=False):
             figures[name] = (p.argmax(axis=2) != y[rows]).mean(axis=1)
-        return _Fit(on_test, on_path[:, :, self.table.positive], figures)
+        return _Fit(on_test, on_drawn[:, :, self.table.positive], figures)
 
 
 class _PairTally(ErrorTally):
@@ -157,7 +157,7 @@ class _PairTally(ErrorTally):
         self.watch_tail(figures["test_error"][:, None])
         if not self.study.is_pictured:
             return
-        curves = np.concatenate([pair.first.on_path for pair in trial])
+        curves = np.concatenate([pair.first.on_drawn for pair in trial]) @ self._profile.smoother
         self._fits.add(runs, curves[:, None])
         self._fit_sum += curves
         self._count += 1

@@ -27,7 +27,7 @@ class CurvePicture:
     x_label: str = "x"
     y_label: str = "y"
     x_names: dict[float, str] | None = None
-    is_slice: bool = False
+    is_smoothed: bool = False
 
     def average_of(self, case: int, first: int | None) -> Floats:
         """The average of the first few fits, or of all."""

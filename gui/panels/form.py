@@ -10,7 +10,7 @@ from engine.messages import SetupError
 from engine.settings import Key
 from gui.document import Document
 from gui.panels.editors import Editor, editor_for
-from gui.theme import rich
+from gui.theme import named, rich
 
 
 class Row(QWidget):
@@ -22,7 +22,7 @@ class Row(QWidget):
         name.setBuddy(buddy)
         name.setToolTip(buddy.toolTip())
         name.setFixedWidth(self.fontMetrics().horizontalAdvance("Neighbours k") + 4)
-        self.fault = QLabel(objectName="fault", wordWrap=True, textFormat=Qt.TextFormat.PlainText)
+        self.fault = named(QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText), "fault")
         self.fault.setMinimumWidth(1)
         self.fault.hide()
         grid = QGridLayout(self)
@@ -56,7 +56,8 @@ class Form(QWidget):
         self._document = document
         self._entries: dict[str, _Entry] = {}
         self._outline = Outline()
-        self.more = QToolButton(objectName="more", checkable=True)
+        self.more = named(QToolButton(), "more")
+        self.more.setCheckable(True)
         self.more.setAccessibleName("More settings")
         self.more.setToolTip(rich("Show or hide the settings that are rarely needed"))
         self.more.toggled.connect(self._show_rows)

@@ -25,7 +25,7 @@ class ReadingDock(Dock):
         steady_digits = font()
         steady_digits.setFeature(QFont.Tag("tnum"), 1)
         self.equation.setFont(steady_digits)
-        self.words.setFont(font())
+        self.words.setFont(font(1.07))
         row = QHBoxLayout(self.body)
         row.setContentsMargins(14, 6, 14, 2)
         row.setSpacing(20)

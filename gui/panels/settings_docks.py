@@ -13,7 +13,7 @@ from engine.presets import PRESETS, Preset, preset_of
 from gui.document import Document
 from gui.panels.editors import Combo, Editor
 from gui.panels.form import Form, Row
-from gui.theme import font, rich
+from gui.theme import font, named, rich
 
 
 class Dock(QDockWidget):
@@ -134,7 +134,7 @@ class ModelDock(SettingsDock):
         for kind, family in MODELS.items():
             self.family.addItem(family.title, kind)
         self.family.activated.connect(self._on_family)
-        self._note = QLabel("No model is fitted here.", objectName="muted", wordWrap=True)
+        self._note = named(QLabel("No model is fitted here."), "muted")
         self.column.insertWidget(0, self._note)
 
     def group(self) -> str:

@@ -1,6 +1,6 @@
 """Curves that carry their names at their ends, and shaded areas."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -43,7 +43,7 @@ class EndLabels:
         plot.box.sigResized.connect(self._place)
         plot.styled(self._place)
 
-    def show(self, labels: list[tuple[str, str, float]]) -> None:
+    def show(self, labels: Sequence[tuple[str, str, float]]) -> None:
         """Each label is a role, its text and its height in the data."""
         self._labels = sorted(labels, key=lambda label: -label[2])
         while len(self.items) < len(labels):
@@ -81,11 +81,9 @@ class FigureCurves:
         self.overflows: dict[str, Any] = {}
         self._labels = EndLabels(plot)
 
-    def show(
-        self, x: Floats, figures: Mapping[str, Floats], extra: list[tuple[str, str, float]] | None = None
-    ) -> None:
+    def show(self, x: Floats, figures: Mapping[str, Floats]) -> None:
         view = self._plot.box.targetRange()[1]
-        labels = list(extra or [])
+        labels = []
         for name in self.lines.keys() - figures.keys():
             self.lines[name].setData([], [])
             self.overflows[name].setData([], [])

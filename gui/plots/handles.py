@@ -58,8 +58,8 @@ class Handle(QObject):
             self.label.setAnchor((1.03 if is_on_right else -0.03, 1 - self.label_height))
             self.label.setPos(min(max(self.value, left), right), bottom + (top - bottom) * self.label_height)
         else:
-            self.label.setAnchor((1, -0.05 if self.value > top - (top - bottom) / 6 else 1.05))
-            self.label.setPos(right, min(max(self.value, bottom), top))
+            self.label.setAnchor((-0.1, -0.05 if self.value > top - (top - bottom) / 6 else 1.05))
+            self.label.setPos(left, min(max(self.value, bottom), top))
 
     def _on_drag(self, event: Any) -> None:
         _follow(

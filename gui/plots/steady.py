@@ -9,7 +9,7 @@ from engine.task import Floats
 
 
 class SteadyRange:
-    """Moves only for a new subject, or when the data no longer fits or has become small, and never mid-drag."""
+    """Moves for a new subject, or when the data no longer fits or has become small; never mid-drag."""
 
     def __init__(self) -> None:
         self._subject: Hashable = None

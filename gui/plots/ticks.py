@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetrics
 
 from gui.theme import font, theme
 
-_ROOM = {"bottom": 56, "left": 34}
-_LONGEST_NAME = 300
+_ROOM = {"bottom": 56, "left": 33}
+_MOST_TICKS = 11
+_LONGEST_NAME = 400
 
 
 class PlainAxis(pg.AxisItem):
@@ -31,7 +32,13 @@ class PlainAxis(pg.AxisItem):
         self.setPen(theme.colour("muted"))
         self.setTextPen(theme.colour("muted"))
         short = QFontMetrics(font()).elidedText(name, Qt.TextElideMode.ElideMiddle, _LONGEST_NAME)
-        self.setLabel(theme.span("muted", short))
+        self.setLabel(theme.span("muted", short) if name else None)
+        # pyqtgraph centres the label only on a resize.
+        self.resizeEvent()
+
+    def boundingRect(self) -> QRectF:
+        # A tick label that overhangs this rectangle is dropped, as the 0 at the foot of an axis would be.
+        return super().boundingRect().adjusted(0, -10, 0, 10)
 
     def set_scale(
         self,
@@ -52,7 +59,7 @@ class PlainAxis(pg.AxisItem):
             return []
         if self._names is not None:
             return [(1, self._uncrowded(list(self._names), size / (high - low)))]
-        gap = (high - low) * _ROOM[self.orientation] / size
+        gap = (high - low) * max(_ROOM[self.orientation] / size, 1 / _MOST_TICKS)
         if self._is_log and high - low > 0.7:
             steps = (1, 2, 5) if gap < 0.4 else (1, 3) if gap < 0.55 else (1,)
             stride = math.ceil(gap)

@@ -1,6 +1,7 @@
 """The Classifier view. The threshold moves every picture, and nothing is refitted."""
 
 import numpy as np
+from PySide6.QtWidgets import QVBoxLayout
 
 from engine.labs.classifier import ClassifierResult
 from gui.document import Document
@@ -11,7 +12,6 @@ from gui.plots.plane import ClassPoints, Tint, boundaries, frame_plane
 from gui.plots.plot import DASHED, DOTTED, Plot
 from gui.views.base import View
 from gui.views.score_plot import ScorePlot, short
-from PySide6.QtWidgets import QVBoxLayout
 
 _MOST_ROC_POINTS = 1500
 
@@ -111,7 +111,7 @@ class BoundaryPlot(Plot):
     def __init__(self) -> None:
         super().__init__("Decision boundary and hold-out rows", "The shaded region is called positive.")
         self._region = Tint(self, "positive")
-        self.points = ClassPoints(self)
+        self.rows = ClassPoints(self)
         self._true = self.line("test", 2, DASHED)
         self.edge = self.line("positive", 2.5)
 
@@ -123,10 +123,10 @@ class BoundaryPlot(Plot):
         axes = surface.xs, surface.ys
         frame_plane(self, *axes)
         self.name_axes(*surface.names)
-        self._region.show(*axes, 0.13 * (surface.scores >= result.threshold))
+        self._region.show(*axes, np.where(surface.scores >= result.threshold, 0.13, 0.0))
         # Just below the threshold, because a score equal to it is called positive.
         self.edge.setData(*boundaries(*axes, surface.scores, result.threshold - 1e-12))
-        self.points.show(surface.points, scored.is_positive)
+        self.rows.show(surface.points, scored.is_positive)
         legend = [("negative", f"● {short(scored.negative)}"), ("positive", f"▲ {short(scored.positive)}")]
         legend.append(("positive", "— this model"))
         self._true.setVisible(surface.true_probability is not None)

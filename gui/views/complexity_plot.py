@@ -56,7 +56,9 @@ class ComplexityPlot(Plot):
         if is_log:
             test = figures["test_error"]
             low, high = np.log10(max(test.min(), 1e-15) / 300), np.log10(max(test.max(), 1e-15) * 2.5)
-            figures = {name: np.log10(np.maximum(values, 1e-300)) for name, values in figures.items()}
+            figures = {
+                name: np.log10(np.maximum(values, 10 ** (low - 1))) for name, values in figures.items()
+            }
         else:
             lowest = min(values.min() for values in figures.values())
             high = error_ceiling(result)
@@ -76,13 +78,18 @@ class ComplexityPlot(Plot):
 
     def _mark_best(self, x: Floats, test: Floats, best: int) -> None:
         self.star.setData([x[best]], [test[best]])
-        share = (x[best] - x[0]) / (np.ptp(x) or 1)
-        share = 1 - share if self.box.xInverted() else share
-        is_under_marker = abs(x[best] - self.marker.value) < np.ptp(x) * 0.06
-        self._best_label.setText("best")
-        self._best_label.setAnchor(
-            (1.05 if share > 0.93 else -0.05 if share < 0.07 or is_under_marker else 0.5, 1.35)
+        flip = -1 if self.box.xInverted() else 1
+        from_centre, from_marker = (
+            flip * (x[best] - at) / (np.ptp(x) or 1) for at in (x[[0, -1]].mean(), self.marker.value)
         )
+        # The label steps aside from the edges of the plot and from the marker.
+        side = (
+            -np.sign(from_centre)
+            if abs(from_centre) > 0.42
+            else np.sign(from_marker + 1e-9) * (abs(from_marker) < 0.07)
+        )
+        self._best_label.setText("best")
+        self._best_label.setAnchor((0.5 - 0.55 * side, 1.35))
         self._best_label.setPos(x[best], test[best])
         for item in (self.star, self._best_label):
             item.setVisible(len(x) > 1)

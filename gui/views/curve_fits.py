@@ -15,7 +15,7 @@ from gui.plots.plot import DASHED, Plot, pen
 from gui.plots.steady import SteadyRange, drawable
 from gui.theme import font, theme
 from gui.views.base import subject_of
-from gui.views.complexity_plot import error_ceiling, simplest
+from gui.views.complexity_plot import simplest
 from gui.views.fits import Fits, Showing
 
 _MARGIN = LABEL_MARGIN + 34
@@ -28,10 +28,10 @@ class CurveFits(Fits):
 
     def __init__(self) -> None:
         help = "Click a fit, or press Up or Down, to see its own error. Left and Right move the probe."
-        lower = Plot(
+        below = Plot(
             "Where the error comes from", "Click, drag, or press Left or Right to move the probe.", _MARGIN
         )
-        super().__init__(Plot("Fits", help, _MARGIN), lower)
+        super().__init__(Plot("Fits", help, _MARGIN), below)
         plot = self.plot
         self.singles = plot.line("variance", 1)
         self.points = plot.points("noise", opacity=0.9)
@@ -40,19 +40,19 @@ class CurveFits(Fits):
         self.average = plot.line("bias", 3.5)
         self.histogram = ProbeHistogram(plot)
         self.areas = {
-            name: Area(lower, role, 0.25 if role == "noise" else 0.62) for name, (_, role) in FIGURES.items()
+            name: Area(below, role, 0.25 if role == "noise" else 0.62) for name, (_, role) in FIGURES.items()
         }
-        self._overflow = lower.points("test", "t1", 10)
-        self._layer_labels = EndLabels(lower)
+        self._overflow = below.points("test", "t1", 10)
+        self._layer_labels = EndLabels(below)
         self._ranges = SteadyRange(), SteadyRange()
         self._probe_share = 0.5
-        self.probes = Handle(plot, role="noise", width=1.2), Handle(lower, role="noise", width=1.2)
-        for probe, owner in zip(self.probes, (plot, lower), strict=True):
+        self.probes = Handle(plot, role="noise", width=1.2), Handle(below, role="noise", width=1.2)
+        for probe, owner in zip(self.probes, (plot, below), strict=True):
             probe.dragged.connect(self._move_probe)
             owner.nudged.connect(lambda right, _: self._set_probe(self._probe_share + right / 50))
-        lower.clicked.connect(lambda x, _: self._move_probe(x))
+        below.clicked.connect(lambda x, _: self._move_probe(x))
         plot.clicked.connect(self._pick)
-        plot.describe = lower.describe = self._describe
+        plot.describe = below.describe = self._describe
 
     @property
     def picture(self) -> CurvePicture:
@@ -71,13 +71,16 @@ class CurveFits(Fits):
         room = (high - low) * 0.08 or 1
         span = picture.x[0], picture.x[-1]
         self.plot.set_ranges(span, self._ranges[0].follow(subject, low - room, high + room, is_held))
-        plainest = np.sum(list(picture.layers_of(simplest(result), None).values()), axis=0)
-        ceiling = max(error_ceiling(result), 1.1 * float(np.quantile(plainest, 0.75)))
-        self.lower.set_ranges(span, self._ranges[1].follow(subject, 0, ceiling, is_held))
-        trend = " (other features kept typical)" if picture.is_slice else ""
+        plainest, best = (
+            np.quantile(np.sum(list(picture.layers_of(case, None).values()), axis=0), share)
+            for case, share in ((simplest(result), 0.75), (result.best, 0.95))
+        )
+        ceiling = float(np.clip(1.1 * plainest, 1.3 * best, 3 * best)) if best > 1e-12 else 1.1 * plainest
+        self.below.set_ranges(span, self._ranges[1].follow(subject, 0, ceiling, is_held))
+        trend = " (each fit averaged over nearby rows)" if picture.is_smoothed else ""
         self.plot.name_axes(picture.x_label + trend if trend else "", picture.y_label)
-        self.lower.name_axes(picture.x_label, result.problem.loss.removeprefix("mean "))
-        for plot in (self.plot, self.lower):
+        self.below.name_axes(picture.x_label, result.problem.loss.removeprefix("mean "))
+        for plot in (self.plot, self.below):
             plot.axes["bottom"].set_scale(names=picture.x_names)
         self._draw_fits()
         self._draw_layers()
@@ -87,7 +90,7 @@ class CurveFits(Fits):
         picture, view = self.picture, self.plot.box.targetRange()[1]
         fits, marked = picture.fits[self._case], self.showing.highlighted
         self.singles.setData(*bundle(picture.x, drawable(fits[self.visible], view)))
-        self.singles.setOpacity(float(np.clip(1.6 / len(self.visible) ** 0.5, 0.2, 0.55)))
+        self.singles.setOpacity(float(np.clip(1.6 / len(self.visible) ** 0.5, 0.25, 0.55)))
         x, y = picture.training_set(marked or 0)
         self.points.setData(x[:_MOST_POINTS], y[:_MOST_POINTS], size=8 if len(x) <= 100 else 6)
         average = picture.average_of(self._case, self.showing.drawn)
@@ -115,12 +118,12 @@ class CurveFits(Fits):
         for name, values in layers.items():
             self.areas[name].show(picture.layer_x, base, base + values)
             base = base + values
-        top = self.lower.box.targetRange()[1][1]
+        top = self.below.box.targetRange()[1][1]
         spaced = np.linspace(picture.x[0], picture.x[-1], 61)
         above = spaced[np.interp(spaced, picture.layer_x, base) > top]
         self._overflow.setData(above, np.full(len(above), top * 0.96))
         whose = f"the error of fit {(self.showing.selected or 0) + 1}" if "miss" in layers else "the error"
-        self.lower.title.setText(f"Where {whose} comes from")
+        self.below.title.setText(f"Where {whose} comes from")
 
     def _move_probe(self, x: float) -> None:
         self._set_probe((x - self.picture.x[0]) / (self.picture.x[-1] - self.picture.x[0]))
@@ -140,9 +143,10 @@ class CurveFits(Fits):
         parts, base, labels = self._parts_at(x), 0.0, []
         for name, value in parts.items():
             label, role = FIGURES[name]
+            label = label.removeprefix("E")
             text = f"{label}{chr(10) if len(label) > 8 else ' '}{number(value, sum(parts.values()))}"
             labels.append(
-                (role, text, min(base + value / 2, self.lower.box.targetRange()[1][1] + 1e-9 * base))
+                (role, text, min(base + value / 2, self.below.box.targetRange()[1][1] + 1e-9 * base))
             )
             base += value
         self._layer_labels.show(labels[::-1])
@@ -178,7 +182,8 @@ class ProbeHistogram:
 
     def __init__(self, plot: Plot) -> None:
         self._plot = plot
-        self._box = pg.ViewBox(plot.item, enableMouse=False, enableMenu=False)
+        self._box = pg.ViewBox(enableMouse=False, enableMenu=False)
+        plot.canvas.scene().addItem(self._box)
         self.bars = pg.BarGraphItem(x0=0, width=0, y0=0, height=0)
         self.average, self.truth = pg.PlotCurveItem(), pg.PlotCurveItem()
         self._caption = pg.TextItem("predictions\nat the probe", anchor=(0, 0.15))

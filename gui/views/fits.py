@@ -31,17 +31,17 @@ class Fits(QWidget):
     selected = Signal(object)
     most_drawn: int
 
-    def __init__(self, plot: Plot, lower: Plot) -> None:
+    def __init__(self, plot: Plot, below: Plot) -> None:
         super().__init__()
-        self.plot, self.lower = plot, lower
+        self.plot, self.below = plot, below
         self.result: TradeoffResult | None = None
         self.showing = Showing()
         self.visible = range(0)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(2)
+        column.setSpacing(6)
         column.addWidget(plot, 3)
-        column.addWidget(lower, 2)
+        column.addWidget(below, 2)
         plot.nudged.connect(lambda _, up: self._select_next(up))
 
     def draw(self, result: TradeoffResult, showing: Showing, is_held: bool) -> None:

@@ -1,7 +1,5 @@
 """The Learning curve view: error against n with its regimes, and the parts of the error against n."""
 
-from itertools import groupby
-
 import numpy as np
 
 from engine.labs.learning_curve import METRIC_NAMES, LearningCurveResult
@@ -45,6 +43,7 @@ class LearningCurveView(View[LearningCurveResult]):
         self.curves, self.parts = FigureCurves(plot), FigureCurves(self.parts_plot)
         self._ranges = SteadyRange(), SteadyRange()
         self._run = 0
+        self._zone_widths = dict.fromkeys(_REGIMES, 0.0)
 
         self.tolerance = Handle(plot, is_upright=False, role="positive")
         self.tolerance.dragged.connect(lambda y: document.drag({"tolerance": self._rounded(y)}))
@@ -101,21 +100,13 @@ class LearningCurveView(View[LearningCurveResult]):
     def _draw_zones(self, result: LearningCurveResult, edges: Floats, top: float) -> None:
         regimes = np.array([result.curve.regime(index) for index in range(len(edges) - 1)])
         steps = np.repeat(edges, 2)[1:-1]
-        self._zone_widths = {}
-        for name, (_, text) in _REGIMES.items():
+        for name in _REGIMES:
             holds = np.repeat(regimes == name, 2)
             self.zones[name].show(steps, np.zeros(len(steps)), top * holds)
             self._strips[name].show(steps, top * (1 - _STRIP * holds), np.full(len(steps), top))
-            stretches = [
-                list(run)
-                for is_in, run in groupby(range(len(regimes)), lambda i: regimes[i] == name)
-                if is_in
-            ]  # noqa: B023
-            left, right = max(
-                ((edges[s[0]], edges[s[-1] + 1]) for s in stretches), key=np.ptp, default=(0, 0)
-            )
+            stretches = edges[np.flatnonzero(np.diff(np.r_[0, regimes == name, 0]))].reshape(-1, 2)
+            left, right = max(stretches, key=np.ptp, default=(0, 0))
             self._zone_widths[name] = right - left
-            self.zone_labels[name].setText(text)
             self.zone_labels[name].setPos((left + right) / 2, top * (1 - _STRIP / 2))
         self._fit_zone_labels()
 
@@ -131,7 +122,7 @@ class LearningCurveView(View[LearningCurveResult]):
                     break
 
     def _draw_parts(self, result: LearningCurveResult, x: Floats, span: tuple[float, float]) -> None:
-        parts = {name: result.errors.value[name] for name in result.errors.parts}
+        parts = {name: result.errors.value[name] for name in result.errors.parts[:2]}
         highest = np.fmax.reduce(list(parts.values()))
         lowest = float(np.fmin.reduce(np.r_[0, *parts.values()]))
         subject = subject_of(result.setup.data)

@@ -14,18 +14,18 @@ class PlaneFits(Fits):
 
     def __init__(self) -> None:
         plot = Plot("Boundaries", "Click a boundary, or press Up or Down, to see that fit's own error.")
-        lower = Plot("Where the fits disagree", "The deeper the colour, the more fits depart from the vote.")
-        super().__init__(plot, lower)
+        below = Plot("Where the fits disagree", "The deeper the colour, the more fits depart from the vote.")
+        super().__init__(plot, below)
         self.points = ClassPoints(plot, 0.6)
         self.singles = plot.line("variance", 1, opacity=0.35)
         self.highlight = plot.line("variance", 3)
         self.vote = plot.line("bias", 3.5)
-        self._bayes = [owner.line("test", 2.5, DASHED) for owner in (plot, lower)]
-        self._hurts, self._helps = Tint(lower, "variance"), Tint(lower, "bias")
-        for owner in (plot, lower):
-            owner.name_axes("x₁" if owner is lower else "", "x₂")
+        self._bayes = [owner.line("test", 2.5, DASHED) for owner in (plot, below)]
+        self._hurts, self._helps = Tint(below, "variance"), Tint(below, "bias")
+        for owner in (plot, below):
+            owner.name_axes("x₁" if owner is below else "", "x₂")
             owner.describe = self._describe
-        lower.set_legend(
+        below.set_legend(
             [("variance", "■ variance hurts"), ("bias", "■ variance helps: the vote is wrong here")]
         )
         plot.clicked.connect(self._pick)
@@ -45,7 +45,7 @@ class PlaneFits(Fits):
         self.highlight.setData(*boundaries(*axes, picture.fits[case, [] if marked is None else [marked]]))
         self.vote.setData(*boundaries(*axes, picture.vote_of(case, showing.drawn)))
         self.vote.setVisible(showing.drawn != 1)
-        for line, owner in zip(self._bayes, (self.plot, self.lower), strict=True):
+        for line, owner in zip(self._bayes, (self.plot, self.below), strict=True):
             line.setData(*boundaries(*axes, picture.plane.probability))
             if not is_held:
                 frame_plane(owner, *axes)
@@ -79,4 +79,5 @@ class PlaneFits(Fits):
         assert self.result is not None
         cell = self._cell(x, y)
         share = self.picture.positive_share[self.result.axis.current, cell]
-        return f"true P(positive): {self.picture.plane.probability[cell]:.2f}\nfits that say positive: {share:.0%}"
+        probability = self.picture.plane.probability[cell]
+        return f"true P(positive): {probability:.2f}\nfits that say positive: {share:.0%}"

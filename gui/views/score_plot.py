@@ -88,4 +88,5 @@ class ScorePlot(Plot):
     def _describe(self, score: float, _: float) -> str:
         at = int(np.clip(self._edges.searchsorted(score) - 1, 0, self._counts.shape[1] - 1))
         positives, negatives = self._counts[:, at]
-        return f"scores {self._edges[at]:.3g} to {self._edges[at + 1]:.3g}\n{positives} positive, {negatives} negative"
+        low, high = self._edges[at : at + 2]
+        return f"scores {low:.3g} to {high:.3g}\n{positives} positive, {negatives} negative"

@@ -1,5 +1,7 @@
 """The Trade-off view: the fits on the left, error against complexity on the right."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QStackedWidget
@@ -14,7 +16,7 @@ from gui.views.curve_fits import CurveFits
 from gui.views.fits import Fits, Showing
 from gui.views.plane_fits import PlaneFits
 
-_FITS: dict[type, type[Fits]] = {CurvePicture: CurveFits, PlanePicture: PlaneFits}
+_FITS: dict[type, Callable[[], Fits]] = {CurvePicture: CurveFits, PlanePicture: PlaneFits}
 _SLOWEST_MS, _FASTEST_MS = 800, 90
 
 

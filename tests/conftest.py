@@ -1,0 +1,43 @@
+import csv
+import os
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def write_table(tmp_path):
+    """Writes keyword columns to a CSV file, and returns its path."""
+
+    def write(name="table.csv", /, **columns):
+        path = tmp_path / name
+        with path.open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])
+        return str(path)
+
+    return write
+
+
+@pytest.fixture
+def mixed_table(write_table):
+    """A table with numbers, a category, gaps, an identifier, a quantity to predict and a class."""
+    import numpy as np
+
+    rng = np.random.default_rng(0)
+    size, age = rng.uniform(0, 6, (2, 90))
+    town = rng.choice(["north", "south", "NA"], 90)
+    price = np.sin(size) + (town == "north") + rng.normal(0, 0.2, 90)
+    return write_table(
+        "homes.csv",
+        ref=[f"H{i}" for i in range(90)],
+        size=size,
+        age=["?" if i % 15 == 0 else value for i, value in enumerate(age)],
+        town=town,
+        sold=np.where(size + rng.normal(0, 1, 90) > 3, "yes", "no"),
+        price=price,
+    )

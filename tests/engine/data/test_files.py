@@ -1,0 +1,172 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engine import SetupError
+from engine.data import ScoresData, TableData, cells
+from engine.data.opening import guess_data
+
+HEADER = ["größe", "town", "price"]
+ROWS = [[f"{1000 + 137.5 * i}", ("Köln", "None", "Zürich")[i % 3], f"{i * 1.25}"] for i in range(15)]
+
+
+def text_of(rows, separator=",", end="\n"):
+    return "".join(separator.join(row) + end for row in rows)
+
+
+def load(tmp_path, content, **settings):
+    path = tmp_path / f"{len(list(tmp_path.iterdir()))}.csv"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return TableData(**{"path": str(path), "target": "price", **settings}).load()
+
+
+def with_cell(row, column, text):
+    rows = [list(cells) for cells in ROWS]
+    rows[row][column] = text
+    return text_of([HEADER, *rows])
+
+
+CLEAN = text_of([HEADER, *ROWS])
+SAME_TABLE = {
+    "semicolons": text_of([HEADER, *ROWS], ";"),
+    "tabs": text_of([HEADER, *ROWS], "\t"),
+    "spaces after commas": text_of([HEADER, *ROWS], ", "),
+    "decimal commas": text_of([HEADER, *ROWS], ";").replace(".", ","),
+    "thousands points": text_of(
+        [HEADER, *([f"{a[0]}.{a[1:].replace('.', ',')}", b, c.replace(".", ",")] for a, b, c in ROWS)], ";"
+    ),
+    "thousands commas": text_of([HEADER, *([f'"{float(a):,}"', b, c] for a, b, c in ROWS)]),
+    "currency": text_of([HEADER, *([a, b, f"${c}"] for a, b, c in ROWS)]),
+    "old Mac line ends": text_of([HEADER, *ROWS], end="\r"),
+    "Windows": text_of([HEADER, *ROWS], end="\r\n").encode("cp1252"),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "UTF-16": CLEAN.encode("utf-16"),
+    "title": "Homes, by town\n\n" + CLEAN,
+    "padded title": "Homes,,\n,,\n" + CLEAN,
+    "sep line": "sep=;\n" + text_of([HEADER, *ROWS], ";"),
+    "empty rows": CLEAN.replace("\n", "\n,,\n\n"),
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "column order": text_of(row[::-1] for row in [HEADER, *ROWS]),
+    "header case": CLEAN.replace("price", " PRICE "),
+    "category case": CLEAN.replace("Köln", "KÖLN", 1),
+    "row numbers": text_of([["", *HEADER], *([str(i), *row] for i, row in enumerate(ROWS))]),
+    "total row": CLEAN + "Total,,131.25\n",
+}
+
+
+@pytest.mark.parametrize("name", SAME_TABLE)
+def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, name):
+    table = load(tmp_path, SAME_TABLE[name])
+    assert table.x.tolist() == [[1000 + 137.5 * i, i % 3] for i in range(15)]
+    assert table.y.tolist() == [i * 1.25 for i in range(15)]
+    assert table.categories == (None, ("Köln", "None", "Zürich"))
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        ("", "empty"),
+        (text_of([HEADER]), "no rows"),
+        (text_of(ROWS), "line 1 holds numbers"),
+        (with_cell(4, 0, "about 12"), 'line 6 has "about 12"'),
+        (with_cell(4, 0, "inf"), 'line 6 has "inf"'),
+        (with_cell(4, 0, "1e999"), "line 6"),
+        (with_cell(4, 2, "1,2"), "line 6 has 4 cells"),
+        (with_cell(4, 1, '"Köln'), "line 6 has a stray or unclosed quotation mark"),
+        (CLEAN + "1,2\n", "line 17 has 2 cells"),
+        (CLEAN.replace("town", "price"), "2 times"),
+        (text_of([HEADER, *ROWS[:5]]), "10 usable rows"),
+        (b"PK\x03\x04\x00\x00\xff\xfe\x00\x81" * 20, "not a text table"),
+    ],
+)
+def test_a_faulty_file_is_refused_with_its_cause(tmp_path, content, reason):
+    with pytest.raises(SetupError) as refusal:
+        load(tmp_path, content)
+    assert reason in refusal.value.reason
+
+
+def test_a_number_that_reads_both_ways_needs_the_decimal_mark(tmp_path):
+    content = text_of([["x", "price"], *([str(i), f"{i + 1},250"] for i in range(12))], ";")
+    with pytest.raises(SetupError, match=r"data\.decimal"):
+        load(tmp_path, content)
+    assert load(tmp_path, content, decimal="comma").y[0] == 1.25
+    assert load(tmp_path, content, decimal="point").y[0] == 1250
+
+
+def test_a_faulty_column_may_be_left_out(tmp_path):
+    assert load(tmp_path, with_cell(4, 0, "about 12"), features=("town",)).rows == 15
+
+
+@pytest.mark.parametrize("marker", ["", "NA", "?", "#N/A", "nan", "None"])
+def test_missing_numbers_are_filled_or_dropped_as_asked(tmp_path, marker):
+    assert np.isnan(load(tmp_path, with_cell(2, 0, marker)).x[2, 0])
+    assert load(tmp_path, with_cell(2, 0, marker), missing="drop").rows == 14
+    without_target = load(tmp_path, with_cell(2, 2, marker))
+    assert (without_target.rows, without_target.notices[0].code) == (14, "dropped-rows")
+
+
+@pytest.mark.parametrize(("limit", "value"), [("MOST_BYTES", 100), ("MOST_ROWS", 10), ("MOST_COLUMNS", 2)])
+def test_a_file_past_a_limit_is_refused(tmp_path, monkeypatch, limit, value):
+    monkeypatch.setattr(cells, limit, value)
+    with pytest.raises(SetupError, match="limit"):
+        load(tmp_path, CLEAN)
+
+
+@given(st.text('ab12.,;"\n\t -', max_size=120))
+def test_any_text_gives_a_guess_or_a_refusal(tmp_path_factory, text):
+    path = tmp_path_factory.mktemp("any") / "table.csv"
+    path.write_text(text)
+    try:
+        assert guess_data(str(path)).load().notices is not None
+    except SetupError as refusal:
+        assert refusal.reason
+
+
+def test_an_identifier_is_left_out_and_named(mixed_table):
+    table = TableData(path=mixed_table, target="price").load()
+    assert table.features == ("age", "size", "sold", "town")
+    assert [(n.code, n.column) for n in table.notices] == [
+        ("identifier-column", "ref"),
+        ("imputed-values", None),
+    ]
+
+
+def test_a_misspelt_column_or_class_gets_a_suggestion(mixed_table):
+    with pytest.raises(SetupError, match='Did you mean "price"'):
+        TableData(path=mixed_table, target="prize").load()
+    with pytest.raises(SetupError, match='Did you mean "yes"'):
+        TableData(path=mixed_table, target="sold", positive="yess").load()
+
+
+def test_few_whole_values_are_classes_until_told_otherwise(write_table):
+    path = write_table(x=np.arange(30) / 7, grade=np.arange(30) % 3)
+    assumed = TableData(path=path, target="grade").load()
+    assert (assumed.task.classes, assumed.notices[0].code) == (3, "assumed-task")
+    assert TableData(path=path, target="grade", task="regression").load().task.classes == 0
+
+
+def test_a_changed_file_is_read_again(write_table):
+    data = TableData(path=write_table(x=range(12), y=range(12)), target="y")
+    assert data.load().rows == 12
+    write_table(x=range(13), y=range(13))
+    assert data.load().rows == 13
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "features", "classes"),
+    [("diabetes", 442, 10, 0), ("breast-cancer", 569, 30, 2), ("wine", 178, 13, 3), ("iris", 150, 4, 3)],
+)
+def test_the_examples_load(name, rows, features, classes):
+    table = TableData(path=f"example:{name}").load()
+    assert (table.x.shape, table.task.classes) == ((rows, features), classes)
+
+
+def test_opening_guesses_the_target_and_recognises_scores(write_table, mixed_table):
+    assert guess_data(mixed_table) == TableData(path=mixed_table, target="price")
+    names_last = write_table(
+        "cars.csv", mpg=range(20), weight=range(20), name=[f"car {i}" for i in range(20)]
+    )
+    assert guess_data(names_last).target == "mpg"
+    scores = write_table("scores.csv", score=[0.1, 0.9, 0.4], label=[0, 1, 1])
+    assert guess_data(scores) == ScoresData(path=scores, target="label", scores=("score",))

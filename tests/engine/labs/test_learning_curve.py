@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+from pytest import approx
+from sklearn.neighbors import KNeighborsRegressor
+
+import engine
+from engine.data import FormulaData
+from engine.labs import LABS
+
+
+def run(**settings):
+    return engine.run("learning-curve", settings).to_json()
+
+
+def test_the_mean_of_n_points_has_the_textbook_curve():
+    curve = run(data={"f": "3", "sigma": 2}, model={"degree": 0}, sizes=[2, 10, 5], runs=20_000)["curve"]
+    assert [point["test_error"] for point in curve] == approx([4 * (1 + 1 / n) for n in (2, 10, 5)], rel=0.02)
+    assert [point["train_error"] for point in curve] == approx(
+        [4 * (1 - 1 / n) for n in (2, 10, 5)], rel=0.02
+    )
+
+
+def test_rmse_is_the_mean_of_each_runs_rmse():
+    data = FormulaData(f="x*sin(x^2)", low=0, high=6, n=30)
+    grid = data.grid()
+    errors = []
+    for x, y in zip(*data.sample(5, range(10), 30), strict=True):
+        fitted = KNeighborsRegressor(2).fit(x[:, None], y).predict(grid.x[:, None])
+        errors.append(np.sqrt((fitted - grid.truth) ** 2 @ grid.weights + 0.09))
+    (point,) = run(data=data, model={"k": 2}, metric="rmse", sizes=[30], runs=10, seed=5)["curve"]
+    assert point["test_error"] == approx(np.mean(errors))
+
+
+@pytest.mark.parametrize(
+    ("model", "tolerance", "regime", "advice"),
+    [
+        ({"degree": 1}, 0.15, "high-bias", "boosting"),
+        ({"k": 1}, 0.15, "high-variance", "bagging"),
+        ({"k": 3}, 0.5, "meets-tolerance", "within ε"),
+        ({"k": 3}, 0.01, "below-noise", "noise floor"),
+    ],
+)
+def test_each_regime_comes_with_its_advice(model, tolerance, regime, advice):
+    result = run(model=model, tolerance=tolerance, runs=100)
+    assert result["regime"] == regime
+    assert advice in " ".join(result["reading"])
+
+
+def test_a_table_sorted_by_class_is_shuffled():
+    curve = run(data={"path": "example:iris"}, model={"k": 3}, sizes=[20, 140], runs=30)["curve"]
+    assert curve[1]["test_error"] < curve[0]["test_error"] < 0.25
+    assert curve[0]["variance"] > 0 and curve[1]["variance"] is None
+
+
+@pytest.mark.parametrize(
+    ("settings", "key"),
+    [
+        ({"model.k": 10, "sizes": [5, 50]}, "sizes"),
+        ({"sizes": [0]}, "sizes"),
+        ({"sizes": [10**7]}, "sizes"),
+        ({"metric": "error"}, "metric"),
+        ({"data.kind": "classes", "metric": "rmse"}, "metric"),
+        ({"data.path": "example:iris", "sizes": [150]}, "sizes"),
+    ],
+)
+def test_settings_that_do_not_go_together_are_named(settings, key):
+    with pytest.raises(engine.SetupError) as refusal:
+        engine.run("learning-curve", settings)
+    assert refusal.value.key == key
+
+
+def test_tolerance_metric_and_n_need_no_new_fit():
+    lab = LABS["learning-curve"]
+    moved = {"tolerance": 1, "metric": "rmse", "data.n": 300}
+    assert lab.plan(lab.setup.build({})) == lab.plan(lab.setup.build(moved))

@@ -1,0 +1,57 @@
+from contextlib import closing
+
+import pytest
+
+import engine
+from engine.labs import LABS
+from engine.pool import Pool
+from engine.studies.curves import CurveProblem
+from engine.studies.simulation import Simulation
+
+
+def fail_on(monkeypatch, is_bad):
+    trial = CurveProblem.trial
+
+    def failing(self, study, runs):
+        if any(map(is_bad, runs)):
+            raise ValueError("singular matrix")
+        return trial(self, study, runs)
+
+    monkeypatch.setattr(CurveProblem, "trial", failing)
+
+
+def test_failed_fits_are_counted_and_left_out(monkeypatch):
+    fail_on(monkeypatch, lambda run: run % 10 == 3)
+    result = engine.run("tradeoff", {"runs": 40, "model.kind": "knn"})
+    (notice,) = result.warnings
+    assert notice.code == "failed-fits"
+    assert "4 of 40" in notice.text and "singular matrix" in notice.text
+    assert result.errors.picture.fits.shape[1] == 36
+
+
+def test_only_all_failing_is_an_error(monkeypatch):
+    fail_on(monkeypatch, lambda run: True)
+    with pytest.raises(engine.SimulationError, match="singular matrix"):
+        engine.run("tradeoff", {"runs": 5})
+
+
+def test_workers_give_exactly_the_result_of_one_process(mixed_table):
+    settings = {"data.path": mixed_table, "data.target": "price", "runs": 12}
+    assert (
+        engine.run("tradeoff", settings, parallel=True).to_json()
+        == engine.run("tradeoff", settings).to_json()
+    )
+
+
+def test_a_result_does_not_change_as_later_runs_arrive():
+    lab = LABS["tradeoff"]
+    setup = lab.setup.build({"runs": 2000, "model.kind": "knn"})
+    with closing(Pool()) as pool:
+        simulation = Simulation(lab.plan(setup), pool)
+        simulation.advance()
+        early = lab.report(setup, simulation.study, simulation.progress())
+        figures, fits = early.to_json(), early.errors.picture.fits.copy()
+        simulation.advance()
+    assert not early.is_final and simulation.done > early.done
+    assert early.to_json() == figures
+    assert (early.errors.picture.fits == fits).all()

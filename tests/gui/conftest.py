@@ -1,0 +1,155 @@
+import gc
+
+import pytest
+from PySide6.QtCore import QPoint, QSettings, Qt
+from PySide6.QtTest import QTest
+
+from engine.labs import LABS
+from engine.pool import Pool
+from gui.theme import dress
+from gui.window import MainWindow
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+class Driver:
+    """Works the window as a user does, with the mouse and the keyboard."""
+
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window = qtbot, window
+
+    @property
+    def setup(self):
+        return self.window.document.setup
+
+    @property
+    def view(self):
+        return self.window.view
+
+    def settle(self):
+        self.qtbot.waitUntil(lambda: not self.window.session.is_running, timeout=120_000)
+        self.qtbot.wait(10)
+        return self.window.session.result
+
+    def editor(self, key):
+        return next(filter(None, (dock.editor(key) for dock in self.window.settings_docks)))
+
+    def type(self, key, text):
+        field = self.editor(key).field
+        assert field.isVisible()
+        field.setFocus()
+        field.selectAll()
+        QTest.keyClick(field, Qt.Key.Key_Backspace)
+        QTest.keyClicks(field, text)
+        QTest.keyClick(field, Qt.Key.Key_Return)
+
+    def choose(self, combo, text):
+        combo = self.editor(combo).field if isinstance(combo, str) else combo
+        assert combo.isVisible() and combo.findText(text) >= 0
+        combo.showPopup()
+        combo.view().setCurrentIndex(combo.model().index(combo.findText(text), 0))
+        QTest.keyClick(combo.view(), Qt.Key.Key_Return)
+
+    def source(self, title):
+        self.choose(self.window.data_dock.source, title)
+
+    def family(self, title):
+        self.choose(self.window.model_dock.family, title)
+
+    def go_to(self, lab):
+        tabs = self.window.tabs
+        QTest.mouseClick(tabs, LEFT, pos=tabs.tabRect(list(LABS).index(lab)).center())
+        return self.settle()
+
+    def open(self, path):
+        with self.qtbot.waitSignal(self.window.session.runner.opened, timeout=60_000):
+            self.window.open_file(path)
+        self.qtbot.waitUntil(lambda: getattr(self.setup.data, "path", None) == path)
+        return self.settle()
+
+    def press(self, button):
+        """A widget, or the action behind a toolbar button."""
+        widget = button if hasattr(button, "click") else self.window.toolbar.widgetForAction(button)
+        assert widget.isVisible()
+        QTest.mouseClick(widget, LEFT, pos=QPoint(8, widget.height() // 2))
+
+    def shortcut(self, key, modifier=Qt.KeyboardModifier.ControlModifier):
+        self.window.activateWindow()
+        self.qtbot.waitUntil(self.window.isActiveWindow)
+        self.window.tabs.setFocus()
+        QTest.keyClick(self.window.tabs, key, modifier)
+
+    def click(self, plot, x, y):
+        QTest.mouseClick(plot.canvas.viewport(), LEFT, pos=plot.pixel_at(x, y).toPoint())
+
+    def drag(self, plot, start, end):
+        self.drag_pixels(plot.canvas.viewport(), plot.pixel_at(*start), plot.pixel_at(*end))
+
+    def drag_pixels(self, widget, start, end):
+        # pyqtgraph ignores moves that come faster than 100 a second.
+        for place in (start + (end - start) / 50, start):
+            QTest.mouseMove(widget, place.toPoint())
+            self.qtbot.wait(20)
+        QTest.mousePress(widget, LEFT, pos=start.toPoint())
+        for step in range(1, 5):
+            self.qtbot.wait(20)
+            QTest.mouseMove(widget, (start + (end - start) * step / 4).toPoint())
+        self.qtbot.wait(20)
+        QTest.mouseRelease(widget, LEFT, pos=end.toPoint())
+
+    def reading(self):
+        dock = self.window.reading_dock
+        return dock.equation.text() + dock.words.text()
+
+
+@pytest.fixture(scope="session")
+def shared_pool(qapp):
+    """Workers take seconds to start, so the windows of all tests borrow the same ones."""
+    dress(qapp)
+    pool = Pool()
+    yield pool
+    pool.close()
+
+
+@pytest.fixture
+def launch(qtbot, tmp_path, shared_pool):
+    windows = []
+
+    def open_window():
+        window = MainWindow(QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat))
+        windows.append((window, window.session.runner.pool))
+        window.session.runner.pool = shared_pool
+        window.show()
+        qtbot.waitExposed(window)
+        driver = Driver(qtbot, window)
+        window.resize(1366, 768)
+        driver.settle()
+        return driver
+
+    gc.disable()
+    yield open_window
+    for window, own_pool in windows:
+        window.session.runner.pool = own_pool
+        window.close()
+        assert window.session.runner.wait(60_000)
+        window.deleteLater()
+    qtbot.wait(10)
+    gc.collect()
+    gc.enable()
+
+
+@pytest.fixture
+def app(launch):
+    return launch()
+
+
+@pytest.fixture
+def fits_started(monkeypatch):
+    """The studies that the runner begins from here on."""
+    from engine import runner
+
+    started, simulation = [], runner.Simulation
+    monkeypatch.setattr(
+        runner, "Simulation", lambda study, pool: started.append(study) or simulation(study, pool)
+    )
+    return started

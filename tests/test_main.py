@@ -1,0 +1,102 @@
+import doctest
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import engine
+from main import main
+from resources import VERSION
+
+ROOT = Path(__file__).parent.parent
+
+
+def python(*arguments, **environment):
+    kept = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")}
+    command = [sys.executable, *arguments]
+    return subprocess.run(
+        command, capture_output=True, text=True, cwd=ROOT, env=kept | environment, check=False
+    )
+
+
+def test_run_prints_the_reading_and_a_table(capsys):
+    assert main(["run", "tradeoff", "model.k=3", "sweep.values=[1,3]", "runs=20"]) == 0
+    out, err = capsys.readouterr()
+    assert "0.090  noise" in out and "as set" in out and "20 of 20 training sets" in out
+    assert err == ""
+
+
+def test_json_is_what_the_api_gives_whatever_the_order_of_keys(capsys):
+    assert main(["run", "tradeoff", "model.depth=null", "--json", "runs=20", 'model={"kind":"tree"}']) == 0
+    expected = engine.run("tradeoff", {"model": {"kind": "tree", "depth": None}, "runs": 20}).to_json()
+    assert json.loads(capsys.readouterr().out) == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "named"),
+    [
+        ("tradeof", '"tradeoff"'),
+        ("tradeoff modle.kind=knn", '"model"'),
+        ("tradeoff model.kind=knn model.degree=2", "model.degree"),
+        ("tradeoff model.kind=nearest", "model.kind"),
+        ("tradeoff model.k=0", "model.k: must be a whole number from 1"),
+        ("tradeoff model.k=2.5", "model.k"),
+        ("tradeoff model.k=21", "model.k"),
+        ("tradeoff model=knn", "model"),
+        ("tradeoff data.sigma=nan", "data.sigma"),
+        ("tradeoff data.low=x", "data.low"),
+        ("tradeoff data.design=grid", "random, even"),
+        ("tradeoff runs=100001", "runs"),
+        ("tradeoff runs=5 runs=6", "twice"),
+        ("tradeoff runs", "KEY=VALUE"),
+        ("tradeoff runs.x=1", "runs"),
+        ("tradeoff sweep.values=1,2", "sweep.values"),
+        ("tradeoff sweep.values=[]", "sweep.values"),
+        ("tradeoff sweep.values=[1.5]", "sweep.values"),
+        ("tradeoff sweep.parameter=k", "sweep.parameter"),
+        ("tradeoff data.path=nowhere.csv", "no such file"),
+        ("tradeoff data.kind=table", "data.path"),
+        ("tradeoff data.path=example:breast-cancer model.degree=4", "model.degree"),
+    ],
+)
+def test_bad_input_exits_2_and_is_named(capsys, words, named):
+    assert main(["run", *words.split()]) == 2
+    out, err = capsys.readouterr()
+    assert out == "" and named in err
+
+
+def test_keys_lists_ranges_defaults_and_help(capsys):
+    assert main(["keys", "tradeoff"]) == 0
+    out = capsys.readouterr().out
+    assert "model.k: integer from 1 to 2000; default 5" in out and "sweep.values: JSON list" in out
+
+
+def test_version():
+    assert python("main.py", "--version").stdout == f"bvlab {VERSION}\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+@pytest.mark.parametrize("environment", [{}, {"DISPLAY": ":4093"}])
+def test_without_a_display_it_points_to_run(environment):
+    done = python("main.py", **environment)
+    assert done.returncode == 2
+    assert "display" in done.stderr and "bvlab run" in done.stderr
+
+
+def test_the_engine_needs_no_qt_and_the_window_starts_without_scikit_learn():
+    assert (
+        python("-c", "import engine, sys; engine.run('tradeoff'); print('PySide6' in sys.modules)").stdout
+        == "False\n"
+    )
+    assert (
+        python("-c", "import gui.app, sys; print({'sklearn', 'scipy'} & {*sys.modules})").stdout == "set()\n"
+    )
+
+
+def test_the_documented_example_and_exports():
+    assert doctest.testmod(engine) == (0, 2)
+    manual = (ROOT / "docs" / "python-api.md").read_text(encoding="utf-8")
+    assert all(f"`{name}" in manual for name in engine.__all__)
