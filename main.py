@@ -37,7 +37,7 @@ def _window(words: list[str]) -> int:
         "bvlab",
         USAGE,
         "Bias-Variance Lab. With no command, opens the window.",
-        f"Labs: tradeoff, learning-curve, classifier. Example: {EXAMPLE}",
+        f"Labs: dartboard, tradeoff, compare, learning-curve, classifier. Example: {EXAMPLE}",
     )
     parser.add_argument("file", nargs="?", metavar="FILE", help="a CSV table to open")
     parser.add_argument("--version", action="store_true", help="print the version")

@@ -59,7 +59,7 @@ def keys(lab: str) -> dict[str, list[Key]]:
         if isinstance(field.default, Settings):
             groups[""] += _named(f"{name}.", type(field.default))
     groups |= {f"data.kind={kind}": _named("data.", DATA_KINDS[kind]) for kind in setup.data_kinds}
-    if "model" in setup.model_fields:
+    if setup.model_fields.keys() & {"model", "models"}:
         groups |= {f"model.kind={kind}": _named("model.", family) for kind, family in MODELS.items()}
     return groups
 

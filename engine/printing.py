@@ -45,7 +45,7 @@ def _term_row(term: Term) -> list[str]:
 
 
 def _default_text(key: Key) -> str:
-    return f"{key.default:g}" if isinstance(key.default, float) else json.dumps(key.default)
+    return f"{key.default:g}" if isinstance(key.default, float) else json.dumps(key.default, default=dict)
 
 
 def _range_text(key: Key) -> str:

@@ -19,6 +19,7 @@ from engine.studies.simulation import Progress, Simulation, Study
 
 _REMEMBERED_STUDIES = 6
 _SECONDS_BETWEEN_RESULTS = 0.1
+_SECONDS_FOR_FIRST_RESULT = 0.3
 
 
 @dataclass(frozen=True)
@@ -100,8 +101,10 @@ class Runner(QThread):
             return
         self._simulation = Simulation(study, self.pool)
         self._next_result = 0
-        # One step before looking for newer requests, or a steady drag would never show anything.
-        self._advance(self._simulation)
+        # Newer requests wait a moment for a first result, or a steady drag would never show anything.
+        deadline = time.monotonic() + _SECONDS_FOR_FIRST_RESULT
+        while self._simulation and not self._next_result and time.monotonic() < deadline:
+            self._advance(self._simulation)
 
     def _advance(self, simulation: Simulation) -> None:
         if not (simulation.advance() and simulation.has_result):

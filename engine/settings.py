@@ -34,6 +34,9 @@ class Key:
     unset: str = "automatic"
     choices: Mapping[str, str] = field(default_factory=dict)
     editor: str | None = None
+    is_last: bool = False
+    # For a model's setting: 1 if larger is more flexible, -1 if it is simpler, 0 if neither.
+    flexibility: int = 1
 
 
 def setting(default: Any, label: str, help: str, **hints: Any) -> Any:
@@ -92,7 +95,7 @@ def keys_of(settings: type[Settings]) -> dict[str, Key]:
             info.description or "",
             **hints,
         )
-    return keys
+    return dict(sorted(keys.items(), key=lambda item: item[1].is_last))
 
 
 def nested(values: Mapping[str, Any]) -> dict[str, Any]:

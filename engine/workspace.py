@@ -7,20 +7,22 @@ from typing import Any
 from engine.data import Data
 from engine.labs import LABS
 from engine.labs.base import Setup
+from engine.models import Model
 from engine.presets import OPENING, Preset
 
 _SHARED = ("data", "model", "seed", "runs")
+_HOME = "tradeoff"
 
 
 @dataclass(frozen=True)
 class Workspace:
-    """A lab that cannot use the current data shows its own, the `stand_in`. The data of `origin` then
-    comes back on leaving, unless the stand-in has been edited.
+    """Leaving a lab passes its data and model on to every lab that can use them.
+
+    A lab that cannot shows its own data, the `stand_in`, which is passed on only once it has been edited.
     """
 
     lab: str
     setups: Mapping[str, Setup]
-    origin: str | None = None
     stand_in: Data | None = None
 
     @classmethod
@@ -28,7 +30,7 @@ class Workspace:
         setups = {name: lab.setup.build({}) for name, lab in LABS.items()}
         # A smooth score and a large hold-out make the first ROC easy to read.
         setups["classifier"] = setups["classifier"].edited({"data.n": 600, "model": {"kind": "linear"}})
-        return cls("tradeoff", setups).edited({"data": OPENING.data, "model.degree": 4})
+        return cls(_HOME, setups).edited({"data": OPENING.data, "model.degree": 4})
 
     @property
     def setup(self) -> Setup:
@@ -42,29 +44,33 @@ class Workspace:
         return replace(self, setups={**self.setups, self.lab: LABS[self.lab].follow(old, new)})
 
     def in_lab(self, lab: str) -> "Workspace":
-        source = self.origin if self.origin and self.setup.data == self.stand_in else self.lab
-        carried, old = self.setups[source], self.setups[lab]
-        if carried.data.kind not in old.data_kinds:
-            return Workspace(lab, self.setups, source, old.data)
-        shared = {
-            name: value for name, value in carried if name in _SHARED and name in type(old).model_fields
-        }
-        new = old.edited(_defaults_for(carried.data, old) | shared)
-        return Workspace(lab, {**self.setups, lab: LABS[lab].follow(old, new)})
+        setups, current = dict(self.setups), self.setup
+        for name, old in self.setups.items():
+            if current.data != self.stand_in and current.data.kind in old.data_kinds:
+                shared = {
+                    key: value for key, value in current if key in _SHARED and key in type(old).model_fields
+                }
+                setups[name] = LABS[name].follow(old, old.edited(_defaults_for(current.data, old) | shared))
+        # The home lab takes every kind of data that can be fitted, so it always holds the current one.
+        data = setups[lab].data
+        return Workspace(lab, setups, None if data == setups[_HOME].data else data)
 
     def with_data(self, data: Data) -> "Workspace":
-        """Moves to the first lab that can use the data, if this one cannot."""
-        lab = next(name for name in (self.lab, *LABS) if data.kind in self.setups[name].data_kinds)
+        """Moves to a lab that can use the data, if this one cannot."""
+        lab = next(name for name in (self.lab, _HOME, *LABS) if data.kind in self.setups[name].data_kinds)
         moved = Workspace(lab, self.in_lab(lab).setups)
         return moved.edited({"data": data, **_defaults_for(data, moved.setup)})
+
+    def with_model(self, model: Model, lab: str) -> "Workspace":
+        return self.in_lab(lab).edited({"model": model})
 
     def with_preset(self, preset: Preset) -> "Workspace":
         workspace = self.with_data(preset.data)
         if preset.model:
             workspace = workspace.edited({"model": preset.model})
-        setups = dict(workspace.setups)
+        setups = dict(workspace.in_lab(workspace.lab).setups)
         for lab, settings in preset.lab_settings.items():
-            setups[lab] = workspace.in_lab(lab).setup.edited(settings)
+            setups[lab] = setups[lab].edited(settings)
         return replace(workspace, setups=setups)
 
 
@@ -72,7 +78,11 @@ def _defaults_for(data: Data, setup: Setup) -> dict[str, Any]:
     """Another kind of data brings its own number of runs, and its own model unless the user chose one."""
     if data.kind == setup.data.kind:
         return {}
-    changes: dict[str, Any] = {"runs": data.default_runs} if "runs" in type(setup).model_fields else {}
-    if setup.model.kind == setup.data.default_model["kind"] != data.default_model["kind"]:
+    fields = type(setup).model_fields
+    changes: dict[str, Any] = {"runs": data.default_runs} if "runs" in fields else {}
+    if (
+        "model" in fields
+        and setup.value("model.kind") == setup.data.default_model["kind"] != data.default_model["kind"]
+    ):
         changes["model"] = data.default_model
     return changes

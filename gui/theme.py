@@ -18,6 +18,14 @@ _COLOURS = {
     "train": ("#009E73", "#2FC79B"),
     "positive": ("#A8327F", "#E785C4"),
     "negative": ("#4A6572", "#93B4C4"),
+    "model 1": ("#0072B2", "#4DABEA"),
+    "model 2": ("#B8860B", "#E8C24A"),
+    "model 3": ("#009E73", "#2FC79B"),
+    "model 4": ("#A8327F", "#E785C4"),
+    "model 5": ("#D55E00", "#F0832E"),
+    "model 6": ("#6A4FC9", "#AE9BF5"),
+    "model 7": ("#7A4B2A", "#C9A284"),
+    "model 8": ("#1596A8", "#63D8E6"),
     "muted": ("#505A6B", "#AAB3C2"),
     "warning": ("#8A5A00", "#E8BC5A"),
     "error": ("#B3261E", "#FF8F87"),
@@ -37,6 +45,7 @@ QToolButton:hover, QToolButton:checked {{ background: {header}; }}
 QToolButton:checked {{ border-color: {border}; }}
 QToolButton:focus {{ border-color: {variance}; }}
 QToolButton:disabled {{ color: {border}; }}
+QToolButton#small {{ padding: 0 1px; font-weight: 600; }}
 QToolButton#more {{ padding: 1px 2px; color: {muted}; background: none; }}
 QToolButton#more:!focus {{ border-color: transparent; }}
 QTabBar::tab {{ padding: 5px 14px; color: {muted}; border-bottom: 2px solid transparent; }}
@@ -72,7 +81,8 @@ class Theme(QObject):
         self.is_dark = False
 
     def hex(self, role: str) -> str:
-        return _COLOURS[role][self.is_dark]
+        """`role` may already be a colour, such as one from a colour map."""
+        return role if role.startswith("#") else _COLOURS[role][self.is_dark]
 
     def colour(self, role: str, opacity: float = 1) -> QColor:
         colour = QColor(self.hex(role))

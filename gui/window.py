@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSettings, Qt
+from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QSizePolicy, QTabBar, QWidget
 
@@ -13,9 +13,11 @@ from engine.labs.base import Result, is_other_problem
 from engine.messages import SetupError
 from gui.document import Document
 from gui.menus import Menus
+from gui.panels.data_dock import DataDock
+from gui.panels.docks import SettingsDock, share_height
 from gui.panels.form import sentence
+from gui.panels.model_dock import ModelDock
 from gui.panels.reading_dock import ReadingDock
-from gui.panels.settings_docks import DataDock, ModelDock, SettingsDock
 from gui.panels.status import Status
 from gui.session import Session
 from gui.stage import Stage
@@ -49,6 +51,8 @@ class MainWindow(QMainWindow):
         self.settings_docks = (self.data_dock, self.model_dock, SettingsDock("Simulation", self.document))
         self.reading_dock = ReadingDock()
         self.docks = (*self.settings_docks, self.reading_dock)
+        self._fitting_docks = QTimer(self, singleShot=True, interval=30)
+        self._fitting_docks.timeout.connect(self._fit_docks)
         self.setCentralWidget(self.stage)
         self.setStatusBar(self.status)
         self._add_tabs()
@@ -91,7 +95,7 @@ class MainWindow(QMainWindow):
             )
             dock.show()
         self.resizeDocks([self.data_dock], [284], Qt.Orientation.Horizontal)
-        self.resizeDocks(list(self.docks), [260, 160, 240, 128], Qt.Orientation.Vertical)
+        self.resizeDocks(list(self.docks), [232, 205, 236, 128], Qt.Orientation.Vertical)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         urls = event.mimeData().urls()
@@ -139,6 +143,10 @@ class MainWindow(QMainWindow):
             self.restoreGeometry(geometry)
             self.restoreState(layout)
 
+    def _fit_docks(self) -> None:
+        if not self.document.is_dragging:
+            share_height(self, self.settings_docks)
+
     def _restyle(self) -> None:
         self.setStyleSheet(theme.style_sheet())
 
@@ -185,6 +193,7 @@ class MainWindow(QMainWindow):
         self._outline = outline
         for dock in self.settings_docks:
             dock.refresh(outline)
+        self._fitting_docks.start()
 
     def _show_result(self, result: Result) -> None:
         self.stage.show_view(self._lab)
@@ -199,6 +208,7 @@ class MainWindow(QMainWindow):
 
     def _mark_fault(self, fault: SetupError | None) -> None:
         marked = [dock.show_fault(fault) for dock in self.settings_docks]
+        self._fitting_docks.start()
         if fault and not any(marked):
             self.stage.show_banner(str(fault))
 

@@ -26,7 +26,6 @@ class Setup(Settings):
     data_kinds: ClassVar[tuple[str, ...]]
 
     data: SerializeAsAny[Data]
-    model: SerializeAsAny[Model]
     seed: int = setting(2025, "Seed", "The same seed gives the same draws", low=0, high=2**31 - 1)
 
     @classmethod
@@ -35,7 +34,8 @@ class Setup(Settings):
         tree = nested(values)
         kinds = {kind: DATA_KINDS[kind] for kind in cls.data_kinds}
         data = tree["data"] = build_kind("data", tree.get("data", {}), kinds, {"kind": cls.data_kinds[0]})
-        tree["model"] = build_kind("model", tree.get("model", {}), MODELS, data.default_model)
+        if "model" in cls.model_fields:
+            tree["model"] = build_kind("model", tree.get("model", {}), MODELS, data.default_model)
         if "runs" in cls.model_fields:
             tree.setdefault("runs", data.default_runs)
         for name, field in cls.model_fields.items():
@@ -54,6 +54,10 @@ class Setup(Settings):
             group, _, name = key.rpartition(".")
             values[group or name] = {**dict(values[group]), name: value} if group else value
         return self.build(values)
+
+
+class ModelSetup(Setup):
+    model: SerializeAsAny[Model]
 
 
 class SimulatedSetup(Setup):
@@ -81,8 +85,9 @@ def build_kind(key: str, given: Any, kinds: Mapping[str, type[KindT]], default: 
         guess = next(fitting, default["kind"])
         values = {**default, **values} if guess == default["kind"] else {**values, "kind": guess}
     kind = str(values["kind"]).strip().lower()
-    if kind in DATA_KINDS and kind not in kinds:
-        raise SetupError(f"{key}.kind", f"{quoted(kind)} does not apply here. Choose from {listed(kinds)}.")
+    if key == "data" and kind in DATA_KINDS and kind not in kinds:
+        nouns = listed(f"{DATA_KINDS[name].noun} ({name})" for name in kinds)
+        raise SetupError(f"{key}.kind", f"{quoted(kind)} does not apply. This lab takes {nouns}.")
     if kind not in kinds:
         raise SetupError(f"{key}.kind", f"there is no kind {quoted(kind)}. {suggestion(kind, kinds)}")
     return kinds[kind].build({**values, "kind": kind}, f"{key}.")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine.data.base import Outline
-from engine.labs.base import Lab, Result, Setup, is_other_problem, model_outline
+from engine.labs.base import Lab, ModelSetup, Result, is_other_problem, model_outline
 from engine.labs.reading import Reading, Term
 from engine.messages import counted, quoted
 from engine.settings import setting
@@ -16,7 +16,7 @@ from engine.studies.holdout import SCORING_STUDIES, GivenScores, HoldoutStudy, S
 from engine.studies.simulation import Progress
 
 
-class ClassifierSetup(Setup):
+class ClassifierSetup(ModelSetup):
     data_kinds = tuple(SCORING_STUDIES)
 
     threshold: float | None = setting(

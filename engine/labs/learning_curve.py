@@ -8,14 +8,16 @@ import numpy as np
 from pydantic import Field
 
 from engine.data.base import Outline
+from engine.data.cells import MOST_ROWS
 from engine.data.formula import MOST_POINTS
-from engine.labs.base import Lab, Result, SimulatedSetup, is_other_problem, model_outline
-from engine.labs.reading import FIGURES, Reading
+from engine.labs.base import Lab, ModelSetup, Result, SimulatedSetup, is_other_problem, model_outline
+from engine.labs.error_map import ErrorMap, map_axis, map_cases
+from engine.labs.reading import FIGURES, Reading, part_text
 from engine.labs.regimes import Curve, read_curve
 from engine.labs.tradeoff_reading import unstable_notice
-from engine.messages import SetupError, number
+from engine.messages import SetupError
 from engine.settings import setting
-from engine.studies.errors import Case, Errors, ErrorStudy, Problem
+from engine.studies.errors import Errors, ErrorStudy, Problem
 from engine.studies.problems import PROBLEMS, problem_of
 from engine.studies.simulation import Progress
 from engine.task import Floats
@@ -24,9 +26,10 @@ MOST_SIZES = 100
 METRIC_NAMES = {"mse": "mean squared error", "rmse": "root mean squared error", "error": "error rate"}
 _ROUND_SIZES = [round(step * 10**power) for power in range(7) for step in (1, 1.5, 2, 3, 4, 5, 7)][2:]
 _MOST_DEFAULT_SIZES = 18
+_FIRST_MAP_SIZE = 10
 
 
-class LearningCurveSetup(SimulatedSetup):
+class LearningCurveSetup(SimulatedSetup, ModelSetup):
     data_kinds = tuple(PROBLEMS)
 
     metric: Literal["mse", "rmse", "error"] | None = setting(
@@ -42,6 +45,21 @@ class LearningCurveSetup(SimulatedSetup):
         low=0,
         high=1e300,
     )
+    show: Literal["curve", "map"] = setting(
+        "curve",
+        "Show",
+        "The curve of the model as set, or a map of test error over n and complexity",
+        choices={"curve": "One curve", "map": "Map over complexity"},
+    )
+    at_n: int | None = setting(
+        None,
+        "Read at n",
+        "On a table, the size whose regime is reported",
+        low=1,
+        high=MOST_ROWS,
+        rare=True,
+        unset="the largest",
+    )
     sizes: Annotated[tuple[int, ...], Field(min_length=1, max_length=MOST_SIZES)] | None = setting(
         None, "Sizes", "The training sizes to try, such as [20, 100, 500]", rare=True
     )
@@ -56,6 +74,7 @@ class LearningCurveResult(Result[LearningCurveSetup]):
     curve: Curve
     metric: str
     listed: tuple[int, ...]
+    map: ErrorMap | None
 
     @property
     def figure_names(self) -> tuple[str, str]:
@@ -74,7 +93,12 @@ class LearningCurveResult(Result[LearningCurveSetup]):
     @cached_property
     def reading(self) -> Reading:
         test, train = (self.errors.standard_error[name][self.curve.current] for name in self.figure_names)
-        return read_curve(self.curve, test, train, is_guess=self.setup.tolerance is None)
+        reading = read_curve(self.curve, test, train, is_guess=self.setup.tolerance is None)
+        return (
+            Reading(reading.terms, self.map.sentences(self.curve.sizes[self.curve.current]))
+            if self.map
+            else reading
+        )
 
     def figures(self) -> dict[str, Any]:
         curve = self.curve
@@ -85,6 +109,7 @@ class LearningCurveResult(Result[LearningCurveSetup]):
             "regime": curve.regime(curve.current),
             "measured_at_n": curve.sizes[curve.current],
             "curve": [self._point(index) for index in self.listed],
+            "map": self.map and self.map.to_json(),
         }
 
     def _point(self, index: int) -> dict[str, Any]:
@@ -101,8 +126,8 @@ class LearningCurveResult(Result[LearningCurveSetup]):
         ]
         for i, n in enumerate(curve.sizes):
             figures = (curve.test[i], curve.train[i], *(self.errors.value[part][i] for part in parts))
-            scale = min(self.errors.value["test_error"][i], 1e3)
-            rows.append([str(n), *(number(figure, scale) for figure in figures), curve.regime(i)])
+            scale = self.errors.value["test_error"][i]
+            rows.append([str(n), *(part_text(figure, scale) for figure in figures), curve.regime(i)])
         return rows
 
 
@@ -114,13 +139,17 @@ class LearningCurve(Lab[LearningCurveSetup]):
     def plan(self, setup: LearningCurveSetup) -> ErrorStudy:
         problem, asked, current = _layout(setup)
         _metric(setup, problem)
-        cases = tuple(Case(setup.model, n) for n in sorted({*asked, current}))
-        return ErrorStudy(problem, cases, setup.seed, setup.runs)
+        sizes = sorted({*asked, current})
+        models = map_axis(setup.model, problem.task, sizes).models if setup.show == "map" else (setup.model,)
+        return ErrorStudy(problem, map_cases(models, problem.task, sizes), setup.seed, setup.runs)
 
     def report(self, setup: LearningCurveSetup, study: ErrorStudy, progress: Progress) -> LearningCurveResult:
         problem, asked, current = _layout(setup)
-        errors, metric = progress.summary, _metric(setup, problem)
-        sizes = tuple(case.n for case in study.cases)
+        metric = _metric(setup, problem)
+        own = [place for place, case in enumerate(study.cases) if case.model == setup.model]
+        errors, sizes = progress.summary.subset(own), tuple(study.cases[place].n for place in own)
+        everywhere = (progress.summary.value[name] for name in _figure_names(problem, metric))
+        error_map = ErrorMap.of(setup.model, study, *everywhere) if setup.show == "map" else None
         test, train = (errors.value[name] for name in _figure_names(problem, metric))
         power = 0.5 if metric == "rmse" else 1
         floor = float(errors.value["noise"][0] ** power) if "noise" in errors.value else None
@@ -135,23 +164,28 @@ class LearningCurve(Lab[LearningCurveSetup]):
             *problem.notices,
         )
         curve = Curve(sizes, test, train, floor, tolerance, sizes.index(current))
-        listed = tuple(map(sizes.index, asked))
+        listed = tuple(sizes.index(n) for n in asked if n in sizes)
         return LearningCurveResult(
-            setup, progress.done, progress.runs, warnings, problem, errors, curve, metric, listed
+            setup, progress.done, progress.runs, warnings, problem, errors, curve, metric, listed, error_map
         )
 
     def own_outline(self, setup: LearningCurveSetup) -> Outline:
         problem = problem_of(setup.data)
         n = getattr(setup.data, "n", None) or problem.for_learning_curve(setup.sizes)[1]
+        relevant = {
+            "metric": not problem.task.classes,
+            "at_n": not hasattr(setup.data, "n"),
+            "tolerance": setup.show == "curve",
+        }
         return model_outline(setup.model, problem.task, n) | Outline(
             {"metric": {"mse": "MSE", "rmse": "RMSE"}},
             {"metric": "mse"},
-            hidden=frozenset({"metric"} if problem.task.classes else ()),
+            hidden=frozenset(key for key, applies in relevant.items() if not applies),
         )
 
     def follow(self, old: LearningCurveSetup, new: LearningCurveSetup) -> LearningCurveSetup:
         if is_other_problem(old.data, new.data):
-            return new.changed(metric=None, tolerance=None, sizes=None)
+            return new.changed(metric=None, tolerance=None, sizes=None, at_n=None)
         if new.tolerance is not None and (new.metric == "rmse") != (old.metric == "rmse"):
             converted = new.tolerance**0.5 if new.metric == "rmse" else min(new.tolerance, 1e150) ** 2
             return new.changed(tolerance=float(f"{converted:.4g}"))
@@ -162,7 +196,11 @@ def _layout(setup: LearningCurveSetup) -> tuple[Problem, tuple[int, ...], int]:
     """The problem, the sizes asked for, and the size whose regime is reported."""
     problem, largest = problem_of(setup.data).for_learning_curve(setup.sizes)
     own_size = getattr(setup.data, "n", None)
-    current = own_size or largest
+    current = own_size or setup.at_n or largest
+    if setup.at_n and (own_size or setup.at_n > largest):
+        raise SetupError(
+            "at_n", "applies to tables; set data.n." if own_size else f"must be at most {largest:,}."
+        )
     setup.model.check(problem.task, current)
     for n in setup.sizes or ():
         if n < 1 or (own_size and n > MOST_POINTS):
@@ -175,10 +213,11 @@ def _layout(setup: LearningCurveSetup) -> tuple[Problem, tuple[int, ...], int]:
 
 
 def _default_sizes(setup: LearningCurveSetup, problem: Problem, largest: int) -> tuple[int, ...]:
-    smallest = min(setup.model.comfortable_size(problem.task), largest // 4)
-    sizes = [n for n in _ROUND_SIZES if smallest <= n < 0.9 * largest and setup.model.fits(problem.task, n)]
-    stride = len(sizes) // _MOST_DEFAULT_SIZES + 1
-    return (*sizes[::stride], *([largest] if setup.model.fits(problem.task, largest) else []))
+    # A map keeps its sizes while the model moves across it.
+    start = _FIRST_MAP_SIZE if setup.show == "map" else setup.model.comfortable_size(problem.task)
+    sizes = [n for n in _ROUND_SIZES if min(start, largest // 4) <= n < 0.9 * largest]
+    sizes = [*sizes[:: len(sizes) // _MOST_DEFAULT_SIZES + 1], largest]
+    return tuple(n for n in sizes if setup.show == "map" or setup.model.fits(problem.task, n))
 
 
 def _metric(setup: LearningCurveSetup, problem: Problem) -> str:

@@ -18,6 +18,7 @@ FIGURES: dict[str, tuple[str, Role]] = {
     "bias_effect": ("bias effect", "bias"),
     "variance_effect": ("variance effect", "variance"),
     "miss": ("E(h − f)²", "variance"),
+    "squared_error": ("squared error", "test"),
     "excess": ("beyond Bayes", "variance"),
 }
 
@@ -39,6 +40,16 @@ class Reading:
     sentences: tuple[str, ...]
 
 
+def part_text(value: float, total: float) -> str:
+    """A part of an error, with the decimals of the whole."""
+    return number(value, _scale(value, total))
+
+
+def _scale(value: float, total: float) -> float:
+    # Beside a runaway total, a small part keeps its own digits.
+    return total if total < 10 or abs(value) > total / 100 else max(abs(value), 0.5)
+
+
 def sum_of(*figures: tuple[str, Role, float, float | None]) -> tuple[Term, ...]:
     """The equation first = second + third ..., from each figure's caption, role, value and standard error."""
     total = figures[0][2]
@@ -46,8 +57,7 @@ def sum_of(*figures: tuple[str, Role, float, float | None]) -> tuple[Term, ...]:
     for place, (caption, role, value, error) in enumerate(figures):
         is_subtracted = place > 1 and number(value, total).startswith("−")
         sign = "−" if is_subtracted else ("", "=", "+")[min(place, 2)]
-        # Beside a runaway total, a small part keeps its own digits.
-        scale = total if total < 10 or abs(value) > total / 100 else max(abs(value), 0.5)
+        scale = _scale(value, total)
         workings = (f"± {number(error, min(scale, error * 100))}",) if error and error > 1e-9 * total else ()
         terms.append(Term(number(-value if is_subtracted else value, scale), caption, role, sign, workings))
     return tuple(terms)

@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from engine.messages import SetupError, quoted, suggestion
+from engine.messages import SetupError, counted, quoted, suggestion
 from engine.models import Model
 from engine.settings import Key, Settings, keys_of, setting
 from engine.task import Floats, Task
@@ -65,12 +65,16 @@ class SweepAxis:
 
     @property
     def name(self) -> str:
-        return "α" if self.key.name == "alpha" else self.key.name
+        return {"alpha": "α", "gamma": "γ"}.get(self.key.name, self.key.name)
+
+    @property
+    def title(self) -> str:
+        return self.name + (" (more flexible →)" if self.key.flexibility else "")
 
     @property
     def is_reversed(self) -> bool:
         """Whether complexity grows as the value falls."""
-        return self.key.name in self.models[0].simplifiers
+        return self.key.flexibility < 0
 
     @property
     def positions(self) -> Floats:
@@ -89,4 +93,6 @@ class SweepAxis:
     def label(self, index: int) -> str:
         if self.values[index] is None:
             return f"{self.key.unset} {self.name}"
+        if self.name.endswith("s"):
+            return counted(int(self.values[index] or 0), self.name[:-1])
         return f"{self.name}{' ' if len(self.name) > 1 else ' = '}{self.text(index)}"

@@ -7,25 +7,21 @@ from typing import Any
 import numpy as np
 
 from engine.data.base import Outline
-from engine.labs.base import Lab, Result, SimulatedSetup, is_other_problem, model_outline
-from engine.labs.reading import FIGURES, Reading
+from engine.labs.along import along_outline, along_setting, is_along_outdated
+from engine.labs.base import Lab, ModelSetup, Result, SimulatedSetup, is_other_problem, model_outline
+from engine.labs.reading import FIGURES, Reading, part_text
 from engine.labs.sweep import Sweep, SweepAxis, sweepable
 from engine.labs.tradeoff_reading import read_all_fits, read_one_fit, unstable_notice
-from engine.messages import number
-from engine.settings import setting
 from engine.studies.errors import Case, Errors, ErrorStudy, Problem
-from engine.studies.pairs import PairProblem
 from engine.studies.problems import PROBLEMS, problem_of
 from engine.studies.simulation import Progress
 
 
-class TradeoffSetup(SimulatedSetup):
+class TradeoffSetup(SimulatedSetup, ModelSetup):
     data_kinds = tuple(PROBLEMS)
 
     sweep: Sweep = Sweep()
-    along: str | None = setting(
-        None, "Plot along", "On a table, the feature over which the fits are drawn", editor="option"
-    )
+    along: str | None = along_setting()
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +34,13 @@ class TradeoffResult(Result[TradeoffSetup]):
     def best(self) -> int:
         return int(np.argmin(self.errors.value["test_error"]))
 
+    @property
+    def landmark(self) -> tuple[float, str] | None:
+        return self.setup.model.landmark(self.axis.key.name, self.problem.n)
+
     @cached_property
     def reading(self) -> Reading:
-        return read_all_fits(self.problem, self.axis, self.errors, self.best)
+        return read_all_fits(self.problem, self.axis, self.errors, self.best, self.landmark)
 
     def reading_of_fit(self, fit: int) -> Reading:
         """The split of one fitted model's own error."""
@@ -60,6 +60,7 @@ class TradeoffResult(Result[TradeoffSetup]):
             "measured_at_n": self.problem.n,
             "parameter": self.axis.key.name,
             "best_value": self.axis.values[self.best],
+            "landmark": self.landmark and dict(zip(("value", "name"), self.landmark, strict=True)),
             "sweep": sweep,
         }
 
@@ -69,7 +70,7 @@ class TradeoffResult(Result[TradeoffSetup]):
         for i in range(len(self.axis.values)):
             marks = [mark for mark, at in (("as set", self.axis.current), ("best", self.best)) if at == i]
             total = self.errors.value["test_error"][i]
-            figures = (number(self.errors.value[name][i], min(total, 1e3)) for name in names)
+            figures = (part_text(self.errors.value[name][i], total) for name in names)
             rows.append([self.axis.text(i), *figures, ", ".join(marks)])
         return rows
 
@@ -99,7 +100,6 @@ class Tradeoff(Lab[TradeoffSetup]):
     def own_outline(self, setup: TradeoffSetup) -> Outline:
         problem = problem_of(setup.data)
         keys = sweepable(setup.model)
-        hidden = {"sweep.parameter"} if len(keys) == 1 else set()
         outline = Outline(
             {"sweep.parameter": {name: key.label for name, key in keys.items()}},
             {"sweep.parameter": setup.model.complexity},
@@ -109,21 +109,11 @@ class Tradeoff(Lab[TradeoffSetup]):
             # A slider that stops at the swept values needs no refit.
             stops = tuple(setup.model.sweep_values(swept.name, problem.task, problem.n))
             outline |= Outline(slider_stops={f"model.{swept.name}": stops})
-        if isinstance(problem, PairProblem) and len(problem.table.features) > 1:
-            features = problem.table.features
-            outline |= Outline({"along": {name: name for name in features}}, {"along": problem.drawn_feature})
-        else:
-            hidden.add("along")
-        return (
-            outline | model_outline(setup.model, problem.task, problem.n) | Outline(hidden=frozenset(hidden))
-        )
+        return outline | along_outline(problem) | model_outline(setup.model, problem.task, problem.n)
 
     def follow(self, old: TradeoffSetup, new: TradeoffSetup) -> TradeoffSetup:
         if new.model.kind != old.model.kind:
             new = new.changed(sweep=Sweep())
         elif new.sweep.parameter != old.sweep.parameter or is_other_problem(old.data, new.data):
             new = new.edited({"sweep.values": None})
-        features = getattr(new.data, "features", None)
-        if is_other_problem(old.data, new.data) or (features is not None and new.along not in features):
-            new = new.changed(along=None)
-        return new
+        return new.changed(along=None) if is_along_outdated(new.along, old.data, new.data) else new

@@ -16,19 +16,26 @@ _MEANINGS = {
 }
 
 
-def read_all_fits(problem: Problem, axis: SweepAxis, errors: Errors, best: int) -> Reading:
+def read_all_fits(
+    problem: Problem, axis: SweepAxis, errors: Errors, best: int, landmark: tuple[float, str] | None
+) -> Reading:
     case = axis.current
     names = ("test_error", *errors.parts)
     terms = sum_of(*((*FIGURES[n], errors.value[n][case], errors.standard_error[n][case]) for n in names))
-    sentences = [_largest_part(errors, case), _comparison(axis, errors, best)]
-    if "noise" not in errors.parts:
-        sentences.append(f"Measured on pairs of fits to {problem.n:,} rows each, with no row shared.")
+    sentences = [_largest_part(errors, case), _comparison(axis, errors, best), _peak(axis, errors, landmark)]
+    sentences += table_caveat(problem, errors)
     if "test_misclassification" in errors.value:
         rate = errors.value["test_misclassification"][case]
         sentences.append(f"The error is the Brier score; {rate:.1%} of test rows get the wrong class.")
     if "variance_effect" in errors.parts:
         sentences.append(f"On average {errors.value['variance'][case]:.1%} of fits disagree with the vote.")
     return Reading(terms, tuple(filter(None, sentences)))
+
+
+def table_caveat(problem: Problem, errors: Errors) -> list[str]:
+    if "noise" in errors.parts:
+        return []
+    return [f"Measured on pairs of fits to {problem.n:,} rows each, with no row shared."]
 
 
 def _largest_part(errors: Errors, case: int) -> str:
@@ -45,11 +52,11 @@ def _comparison(axis: SweepAxis, errors: Errors, best: int) -> str:
     if len(test) == 1 or test[case] <= 1e-15:
         return ""
     if best == case:
-        return f"No other {axis.name} tried gives a lower test error."
+        return "No other value tried gives a lower test error."
     singles = errors.singles["test_error"]
     is_clear = is_clearly_positive(singles[case] - singles[best]) or test[best] < test[case] / 2
     if not is_clear or test[best] > 0.995 * test[case]:
-        return f"No other {axis.name} tried is clearly better."
+        return "No other value tried is clearly better."
     bias, variance = errors.parts[:2]
     drops = {name: errors.value[name][case] - errors.value[name][best] for name in (bias, variance)}
     cut, other = sorted(drops, key=lambda name: -drops[name])
@@ -57,6 +64,15 @@ def _comparison(axis: SweepAxis, errors: Errors, best: int) -> str:
     if drops[other] < 0:
         return f"{gain}: {FIGURES[cut][0]} drops by more than {FIGURES[other][0]} grows."
     return f"{gain}, mostly through less {FIGURES[cut][0]}."
+
+
+def _peak(axis: SweepAxis, errors: Errors, landmark: tuple[float, str] | None) -> str:
+    if landmark is None or landmark[0] not in axis.values[1:-1]:
+        return ""
+    at, test = axis.values.index(landmark[0]), errors.value["test_error"]
+    if test[at] < 2 * max(test[:at].min(), test[-1]):
+        return ""
+    return f"The error spikes near the {landmark[1]}, {axis.label(at)}, and descends again beyond it."
 
 
 def read_one_fit(errors: Errors, case: int, fit: int) -> Reading:
@@ -93,5 +109,5 @@ def read_one_fit(errors: Errors, case: int, fit: int) -> Reading:
 def unstable_notice(places: list[str]) -> tuple[Notice, ...]:
     if not places:
         return ()
-    text = f"Unstable at {listed(places, 3)}: a few training sets carry most of the variance."
+    text = f"Unstable for {listed(places, 3)}: a few training sets carry most of the variance."
     return (Notice("unstable-variance", text),)

@@ -1,17 +1,19 @@
 """What every family of models offers. scikit-learn is imported only when a fit needs it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from engine.messages import Notice, SetupError
+from engine.messages import Notice, SetupError, counted
 from engine.settings import Settings, setting
 from engine.task import Floats, Task
 
 SweepValues = Sequence[float | None]
 PENALTIES: SweepValues = (0, *(float(f"{10 ** (power / 2):.1g}") for power in range(-8, 9)))
+
+ENSEMBLE_SIZES: SweepValues = (1, 2, 3, 5, 7, 10, 15, 20, 30)
 
 
 @dataclass(frozen=True)
@@ -28,20 +30,48 @@ class Sample:
 class Model(Settings):
     kind: str
     title: ClassVar[str]
-    # The setting that is swept unless another is named, and those for which larger means simpler.
+    # The setting that is swept unless another is named.
     complexity: ClassVar[str]
-    simplifiers: ClassVar[frozenset[str]] = frozenset({"alpha"})
+    # Default sweeps that do not depend on the data.
+    ladders: ClassVar[Mapping[str, SweepValues]] = {}
+    # Whether `fit_curves` can stand in for the estimator on one numeric input.
+    has_batched_path: ClassVar[bool] = False
+    # Whether the estimator is always a regressor, which on classes is fitted to a 0/1 column for each.
+    regresses_classes: ClassVar[bool] = False
+    # A setting whose smaller values can be read off the fit of a larger one, by `stages_of`.
+    cumulative: ClassVar[str | None] = None
+
+    bags: int = setting(
+        0,
+        "Bags",
+        "Average this many fits to bootstrap samples; 0 is no bagging",
+        low=0,
+        high=500,
+        slider=(1, 50),
+        log=True,
+        flexibility=0,
+        is_last=True,
+    )
 
     def estimator(self, task: Task, seed: int) -> Any:
-        """The scikit-learn estimator that defines this model, on imputed and one-hot encoded inputs."""
+        """The scikit-learn estimator that defines one bag, on imputed and one-hot encoded inputs."""
         raise NotImplementedError
 
     def describe(self) -> str:
+        """A few words that tell this model from others, leaving out its bags."""
         raise NotImplementedError
+
+    @property
+    def name(self) -> str:
+        return self.describe() + (f", {counted(self.bags, 'bag')}" if self.bags else "")
 
     def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
         """Values of `parameter` that show its effect on training sets of n points."""
-        raise NotImplementedError
+        return {"alpha": PENALTIES, "bags": ENSEMBLE_SIZES, **self.ladders}[parameter]
+
+    def landmark(self, parameter: str, n: int) -> tuple[float, str] | None:
+        """A value of `parameter` that deserves a mark on the sweep, and its name."""
+        return None
 
     def check(self, task: Task, n: int) -> None:
         """Raises SetupError if this model cannot be fitted to n points."""
@@ -66,8 +96,7 @@ class Model(Settings):
 
     @property
     def is_batched(self) -> bool:
-        """Whether `fit_curves` stands in for the estimator on one numeric input."""
-        return False
+        return self.has_batched_path and not self.bags
 
     @classmethod
     def fit_curves(cls, models: Sequence[Self], x: Floats, y: Floats, grid: Floats) -> tuple[Floats, Floats]:
@@ -79,44 +108,41 @@ class Model(Settings):
 
     @classmethod
     def fit_each(cls, models: Sequence[Self], sample: Sample) -> Floats:
-        """Predictions shaped (models, query, outputs). A family overrides this to share work."""
-        return np.stack(
-            [fit_and_predict(model.estimator(sample.task, sample.seed), sample) for model in models]
-        )
+        """Predictions shaped (models, query, outputs): one output, or the probability of each class."""
+        seen = np.unique(sample.y).astype(np.intp) if sample.task.classes else np.zeros(1, np.intp)
+        predictions = np.zeros((len(models), len(sample.query), sample.task.classes or 1))
+        if sample.task.classes and len(seen) == 1:
+            predictions[:, :, seen] = 1
+            return predictions
+        fitted = cls._fit_cumulative(models, sample) if cls.cumulative else (m._fit(sample) for m in models)
+        for own, values in zip(predictions, fitted, strict=True):
+            own[:, seen] = values.reshape(len(own), -1)
+        return predictions
 
+    @staticmethod
+    def stages_of(fitted: Any, query: Floats, task: Task) -> Iterator[Floats]:
+        """The fitted estimator's predictions with `cumulative` at 1, 2, 3, ..."""
+        raise NotImplementedError
 
-def fit_and_predict(estimator: Any, sample: Sample) -> Floats:
-    """One output for regression; for classes, the probability of each, including those never seen."""
-    if not sample.task.classes:
-        return estimator.fit(sample.x, sample.y).predict(sample.query)[:, None]
-    labels = sample.y.astype(np.intp)
-    seen = np.unique(labels)
-    probabilities = np.zeros((len(sample.query), sample.task.classes))
-    probabilities[:, seen] = (
-        estimator.fit(sample.x, labels).predict_proba(sample.query) if len(seen) > 1 else 1
-    )
-    return probabilities
+    def _fit(self, sample: Sample) -> Floats:
+        estimator = self.estimator(sample.task, sample.seed)
+        if not sample.task.classes:
+            return estimator.fit(sample.x, sample.y).predict(sample.query)
+        if not self.regresses_classes:
+            return estimator.fit(sample.x, sample.y).predict_proba(sample.query)
+        indicators = (sample.y[:, None] == np.unique(sample.y)).astype(float)
+        shares = np.maximum(estimator.fit(sample.x, indicators).predict(sample.query), 1e-300)
+        return shares / shares.sum(axis=1, keepdims=True)
 
-
-def standardised(*steps: Any) -> Any:
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import StandardScaler
-
-    return make_pipeline(StandardScaler(), *steps)
-
-
-def penalty_setting(default: float) -> Any:
-    return setting(
-        default,
-        "Ridge α",
-        "Penalty on the squared weights; larger is simpler",
-        low=0,
-        high=1e9,
-        slider=(1e-4, 1e4),
-        log=True,
-    )
-
-
-def whole_ladder(low: int, high: int, steps: int) -> list[int]:
-    """About `steps` whole numbers from low to high, evenly spaced on a log scale."""
-    return np.unique(np.geomspace(low, high, steps).round().astype(int)).tolist()
+    @classmethod
+    def _fit_cumulative(cls, models: Sequence[Self], sample: Sample) -> list[Floats]:
+        name, known = str(cls.cumulative), {}
+        for longest in sorted(models, key=lambda model: -getattr(model, name)):
+            if longest in known:
+                continue
+            pipeline = longest.estimator(sample.task, sample.seed).fit(sample.x, sample.y)
+            stages = cls.stages_of(pipeline[-1], pipeline[:-1].transform(sample.query), sample.task)
+            for count, values in enumerate(stages, 1):
+                if (shorter := longest.model_copy(update={name: count})) in models:
+                    known[shorter] = values
+        return [known[model] for model in models]

@@ -1,6 +1,7 @@
 """Fitting several models, of any families, to the same training data."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -17,7 +18,15 @@ def predict(models: Sequence[Model], task: Task, x: Floats, y: Floats, query: Fl
     if task.categorical or task.has_gaps:
         x, query = _encode(task, x, query)
     sample = Sample(x, y, query, task, seed)
-    return np.concatenate([family.fit_each(members, sample) for family, members in _by_family(models)])
+    plain = [model.model_copy(update={"bags": 0}) for model in models]
+    predictions = np.zeros((len(models), len(query), task.classes or 1))
+    # Round 0 is the training set itself. Every model with enough bags shares each later round's resample.
+    for bag in range(max(model.bags for model in models) + 1):
+        places = [place for place, m in enumerate(models) if (m.bags >= bag if bag else not m.bags)]
+        fitted = _fit_distinct([plain[place] for place in places], _resample(sample, bag) if bag else sample)
+        for place in places:
+            predictions[place] += fitted[plain[place]]
+    return predictions / np.array([max(model.bags, 1) for model in models])[:, None, None]
 
 
 def predict_curves(models: Sequence[Model], x: Floats, y: Floats, grid: Floats) -> tuple[Floats, Floats]:
@@ -31,6 +40,19 @@ def predict_curves(models: Sequence[Model], x: Floats, y: Floats, grid: Floats) 
 def model_seed(seed: int, run: int) -> int:
     """The seed for a model's own randomness in one run."""
     return int(generator(seed, Stream.MODEL, run).integers(2**31))
+
+
+def _fit_distinct(models: list[Model], sample: Sample) -> dict[Model, Floats]:
+    fitted: dict[Model, Floats] = {}
+    for family, members in _by_family(list(dict.fromkeys(models))):
+        fitted.update(zip(members, family.fit_each(members, sample), strict=True))
+    return fitted
+
+
+def _resample(sample: Sample, bag: int) -> Sample:
+    draw = generator(sample.seed, Stream.BAG, bag)
+    rows = draw.integers(len(sample.y), size=len(sample.y))
+    return replace(sample, x=sample.x[rows], y=sample.y[rows], seed=int(draw.integers(2**31)))
 
 
 def _by_family(models: Sequence[Model]) -> Iterator[tuple[type[Model], list[Model]]]:

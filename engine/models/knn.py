@@ -6,7 +6,11 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from engine.messages import SetupError
-from engine.models.base import Model, Sample, SweepValues, standardised, whole_ladder
+from engine.models.base import Model, Sample, SweepValues
+from engine.models.parts import (
+    standardised,
+    whole_ladder,
+)
 from engine.models.steps import sorted_by_x, steps_on_grid
 from engine.settings import setting
 from engine.task import Floats, Task
@@ -18,7 +22,7 @@ class Neighbours(Model):
     kind: Literal["knn"] = "knn"
     title = "Nearest neighbours"
     complexity = "k"
-    simplifiers = frozenset({"k"})
+    has_batched_path = True
 
     k: int = setting(
         5,
@@ -28,6 +32,7 @@ class Neighbours(Model):
         high=2000,
         slider=(1, 100),
         log=True,
+        flexibility=-1,
     )
 
     def estimator(self, task: Task, seed: int) -> Any:
@@ -39,6 +44,8 @@ class Neighbours(Model):
         return f"{self.k}-NN"
 
     def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
+        if parameter != self.complexity:
+            return super().sweep_values(parameter, task, n)
         return range(1, n + 1) if n <= 30 else sorted({10, *whole_ladder(1, min(n, _LARGEST_SWEPT), 24)})
 
     def check(self, task: Task, n: int) -> None:
@@ -50,10 +57,6 @@ class Neighbours(Model):
 
     def comfortable_size(self, task: Task) -> int:
         return max(5, 2 * self.k)
-
-    @property
-    def is_batched(self) -> bool:
-        return True
 
     @classmethod
     def fit_curves(cls, models: Sequence[Self], x: Floats, y: Floats, grid: Floats) -> tuple[Floats, Floats]:

@@ -3,7 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, Literal, Self
 
-from engine.models.base import PENALTIES, Model, SweepValues, penalty_setting, standardised
+from engine.models.base import Model
+from engine.models.parts import (
+    penalty_setting,
+    standardised,
+)
 from engine.models.ridge import fit_polynomials, linear_head
 from engine.task import Floats, Task
 
@@ -12,6 +16,7 @@ class Linear(Model):
     kind: Literal["linear"] = "linear"
     title = "Linear"
     complexity = "alpha"
+    has_batched_path = True
 
     alpha: float = penalty_setting(0.0)
 
@@ -21,15 +26,8 @@ class Linear(Model):
     def describe(self) -> str:
         return "linear" + (f", α {self.alpha:g}" if self.alpha else "")
 
-    def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
-        return PENALTIES
-
     def comfortable_size(self, task: Task) -> int:
         return max(5, 2 * (task.numeric + 2 * task.categorical))
-
-    @property
-    def is_batched(self) -> bool:
-        return True
 
     @classmethod
     def fit_curves(cls, models: Sequence[Self], x: Floats, y: Floats, grid: Floats) -> tuple[Floats, Floats]:

@@ -5,7 +5,12 @@ from math import comb
 from typing import Any, Literal, Self
 
 from engine.messages import Notice, SetupError
-from engine.models.base import PENALTIES, Model, SweepValues, penalty_setting, standardised
+from engine.models.base import Model, SweepValues
+from engine.models.parts import (
+    on_numbers,
+    penalty_setting,
+    standardised,
+)
 from engine.models.ridge import fit_polynomials, linear_head
 from engine.settings import setting
 from engine.task import Floats, Task
@@ -13,12 +18,14 @@ from engine.task import Floats, Task
 MOST_TERMS = 2_000
 _MOST_CELLS = 100_000_000
 _HIGHEST_SWEPT = 18
+_NAMES = {0: "constant", 1: "linear", 2: "quadratic", 3: "cubic"}
 
 
 class Polynomial(Model):
     kind: Literal["polynomial"] = "polynomial"
     title = "Polynomial"
     complexity = "degree"
+    has_batched_path = True
 
     degree: int = setting(
         3, "Degree", "Highest power; 0 is the mean", low=0, high=25, slider=(0, _HIGHEST_SWEPT)
@@ -26,24 +33,22 @@ class Polynomial(Model):
     alpha: float = penalty_setting(0.0)
 
     def estimator(self, task: Task, seed: int) -> Any:
-        from sklearn.compose import make_column_transformer
         from sklearn.dummy import DummyClassifier, DummyRegressor
         from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
         if self.degree == 0:
             return DummyClassifier() if task.classes else DummyRegressor()
-        terms = PolynomialFeatures(self.degree, include_bias=False)
-        if task.categorical:
-            # Powers of a 0/1 column repeat it, so categories enter once.
-            terms = make_column_transformer((terms, list(range(task.numeric))), remainder="passthrough")
+        terms = on_numbers(PolynomialFeatures(self.degree, include_bias=False), task)
         return standardised(terms, StandardScaler(), linear_head(task, self.alpha))
 
     def describe(self) -> str:
-        return f"degree {self.degree}" + (f", α {self.alpha:g}" if self.alpha else "")
+        return _NAMES.get(self.degree, f"degree {self.degree}") + (
+            f", α {self.alpha:g}" if self.alpha else ""
+        )
 
     def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
-        if parameter == "alpha":
-            return PENALTIES
+        if parameter != self.complexity:
+            return super().sweep_values(parameter, task, n)
         # Unpenalised fits explode once the terms pass half the points; a few such degrees make the point.
         room = max(n // 2 - 1, min(n, 6)) if task.numeric == 1 else min(n, 300)
         highest = min(8 if task.classes or task.numeric > 1 else _HIGHEST_SWEPT, _highest_degree(task, n))
@@ -70,10 +75,6 @@ class Polynomial(Model):
 
     def comfortable_size(self, task: Task) -> int:
         return max(5, 2 * _terms(task, self.degree))
-
-    @property
-    def is_batched(self) -> bool:
-        return True
 
     @classmethod
     def fit_curves(cls, models: Sequence[Self], x: Floats, y: Floats, grid: Floats) -> tuple[Floats, Floats]:

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from math import ceil, log2
 from typing import Any, Literal, Self
 
 import numpy as np
 
-from engine.models.base import Model, SweepValues, standardised
+from engine.models.base import Model, SweepValues
+from engine.models.parts import (
+    depth_ladder,
+    depth_setting,
+    standardised,
+)
 from engine.models.steps import sorted_by_x, steps_on_grid
-from engine.settings import setting
 from engine.task import Flags, Floats, Task
 
 # scikit-learn never splits between inputs that are closer than this, in single precision.
@@ -20,10 +23,9 @@ class Tree(Model):
     kind: Literal["tree"] = "tree"
     title = "Decision tree"
     complexity = "depth"
+    has_batched_path = True
 
-    depth: int | None = setting(
-        3, "Depth", "Most splits from root to leaf", low=1, high=100, slider=(1, 14), unset="unlimited"
-    )
+    depth: int | None = depth_setting(3)
 
     def estimator(self, task: Task, seed: int) -> Any:
         from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -33,14 +35,12 @@ class Tree(Model):
         return standardised(family(max_depth=self.depth, random_state=seed))
 
     def describe(self) -> str:
-        return "full tree" if self.depth is None else f"tree of depth {self.depth}"
+        return "full tree" if self.depth is None else f"depth-{self.depth} tree"
 
     def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
-        return [*range(1, min(ceil(log2(n)) + 4, 14) + 1), None]
-
-    @property
-    def is_batched(self) -> bool:
-        return True
+        if parameter != self.complexity:
+            return super().sweep_values(parameter, task, n)
+        return depth_ladder(n)
 
     @classmethod
     def fit_curves(cls, models: Sequence[Self], x: Floats, y: Floats, grid: Floats) -> tuple[Floats, Floats]:

@@ -18,6 +18,7 @@ class Stream(IntEnum):
     SECOND_NOISE = 3
     SHUFFLE = 4
     MODEL = 5
+    BAG = 6
 
 
 def generator(seed: int, stream: Stream, index: int) -> np.random.Generator:

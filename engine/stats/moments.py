@@ -58,11 +58,11 @@ class HeavyTail:
 class RunGroups:
     """Sums over consecutive groups of runs, for a jackknife that leaves out one group at a time."""
 
-    GROUPS = 20
-
     def __init__(self, runs: int, shape: tuple[int, ...]) -> None:
         self._runs = runs
-        self._counts = np.zeros(min(runs, self.GROUPS), dtype=int)
+        # Twenty groups, or as few as five where the sums would fill too much memory.
+        groups = min(max(2_000_000 // math.prod(shape), 5), 20)
+        self._counts = np.zeros(min(runs, groups), dtype=int)
         self._sums = np.zeros((len(self._counts), *shape))
         self.count = 0
 

@@ -1,6 +1,7 @@
 """Errors on a formula, where the truth is known."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -48,30 +49,46 @@ class CurveProblem(Problem):
         return CurveProblem(self.data.changed(n=1)), 1000
 
     def batch(self, study: ErrorStudy) -> int:
-        if not all(case.model.is_batched for case in study.cases):
-            return 0
-        points = len(self.data.grid().x)
-        return max(1, _BATCH_VALUES // sum(points + 4 * case.n for case in study.cases))
+        return batch_size(list(study.by_size()), len(self.data.grid().x))
 
     def trial(self, study: ErrorStudy, runs: range) -> tuple[Floats, Floats]:
         grid = self.data.grid().x
-        fits = []
-        for n, models in study.by_size():
-            x, y = self.data.sample(study.seed, runs, n)
-            if all(model.is_batched for model in models):
-                fits.append(predict_curves(models, x, y, grid))
-            else:
-                fits.append(_fit_one_run(models, x[0], y[0], grid, model_seed(study.seed, runs[0])))
-        curves, train_errors = fits[0] if len(fits) == 1 else map(np.concatenate, zip(*fits, strict=True))
-        return require_finite(curves), train_errors
+        fits = [fit_runs(self.data, models, n, study.seed, runs, grid) for n, models in study.by_size()]
+        if len(fits) == 1:
+            return fits[0]
+        curves, train_errors = map(np.concatenate, zip(*fits, strict=True))
+        return curves, train_errors
 
     def tally(self, study: ErrorStudy) -> ErrorTally:
         return _CurveTally(study, self.data)
 
 
-def _fit_one_run(models: list[Model], x: Floats, y: Floats, grid: Floats, seed: int) -> tuple[Floats, Floats]:
-    fitted = predict(models, Task(), x[:, None], y, np.r_[grid, x][:, None], seed).transpose(0, 2, 1)
-    return fitted[..., : len(grid)], np.square(fitted[..., len(grid) :] - y).mean(axis=-1)
+def batch_size(groups: list[tuple[int, list[Model]]], points: int) -> int:
+    """Study.batch for these training sizes, each with its models."""
+    if not all(model.is_batched for _, models in groups for model in models):
+        return 0
+    return max(1, _BATCH_VALUES // sum(len(models) * (points + n) + 4 * n for n, models in groups))
+
+
+def fit_runs(
+    data: FormulaData, models: list[Model], n: int, seed: int, runs: range, grid: Floats
+) -> tuple[Floats, Floats]:
+    """Predictions on the ascending grid, and training errors. Unless all models are batched, one run only."""
+    x, y = data.sample(seed, runs, n)
+    is_batched = np.array([model.is_batched for model in models])
+    if is_batched.all():
+        curves, train_errors = predict_curves(models, x, y, grid)
+        return require_finite(curves), train_errors
+    curves, train_errors = np.empty((len(models), 1, len(grid))), np.empty((len(models), 1))
+    if is_batched.any():
+        curves[is_batched], train_errors[is_batched] = predict_curves(
+            list(compress(models, is_batched)), x, y, grid
+        )
+    looped, query = list(compress(models, ~is_batched)), np.r_[grid, x[0]][:, None]
+    fitted = predict(looped, Task(), x.T, y[0], query, model_seed(seed, runs[0])).transpose(0, 2, 1)
+    curves[~is_batched] = fitted[..., : len(grid)]
+    train_errors[~is_batched] = np.square(fitted[..., len(grid) :] - y).mean(axis=-1)
+    return require_finite(curves), train_errors
 
 
 class _CurveTally(ErrorTally):

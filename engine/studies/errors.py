@@ -38,6 +38,13 @@ class Errors:
     is_unstable: Flags
     picture: Any
 
+    def subset(self, cases: list[int]) -> "Errors":
+        value, error, singles = (
+            {name: values[cases] for name, values in figures.items()}
+            for figures in (self.value, self.standard_error, self.singles)
+        )
+        return Errors(value, error, singles, self.parts, self.is_unstable[cases], None)
+
     def of_case(self, case: int, names: tuple[str, ...]) -> dict[str, Any]:
         """The named figures and their standard errors, as JSON."""
 

@@ -111,6 +111,7 @@ class SliderEditor(TextEditor):
     def __init__(self, path: str, key: Key) -> None:
         super().__init__(path, key)
         self.stops: list[Any] = []
+        self._usual_stops = _stops(key)
         self.slider = _Slider(Qt.Orientation.Horizontal)
         self.slider.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.slider.valueChanged.connect(self._on_slide)
@@ -126,7 +127,7 @@ class SliderEditor(TextEditor):
         if self.slider.isSliderDown():
             return
         top = outline.slider_tops.get(self.path, math.inf)
-        usual = outline.slider_stops.get(self.path) or _stops(self.key)
+        usual = outline.slider_stops.get(self.path) or self._usual_stops
         stops = {value, *(stop for stop in usual if stop is None or stop <= top)}
         self.stops = sorted(stops, key=lambda stop: math.inf if stop is None else stop)
         self.slider.blockSignals(True)

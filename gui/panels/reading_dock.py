@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel
 
 from engine.labs.reading import Reading, Term
 from engine.messages import Notice
-from gui.panels.settings_docks import Dock
+from gui.panels.docks import Dock
 from gui.theme import font, theme
 
 

@@ -23,6 +23,7 @@ _STROKES: dict[str, tuple[float, tuple[float, ...]]] = {
 _END_NAMES = {
     "test_error": "test",
     "train_error": "train",
+    "squared_error": "squared\nerror",
     "bias2_plus_noise": "bias² +\nnoise",
     "bias_effect": "bias\neffect",
     "variance_effect": "variance\neffect",

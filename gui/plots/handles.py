@@ -46,13 +46,9 @@ class Handle(QObject):
         self.label.setText(f"{text} {'↔' if self._is_upright else '↕'}" if text else "")
         self._place_label()
 
-    def set_visible(self, is_visible: bool) -> None:
-        self.line.setVisible(is_visible)
-        self._place_label()
-
     def _place_label(self) -> None:
         (left, right), (bottom, top) = self._plot.box.viewRange()
-        self.label.setVisible(self.line.isVisible() and bool(self.label.toPlainText()))
+        self.label.setVisible(bool(self.label.toPlainText()))
         if self._is_upright:
             is_on_right = (self.value > (left + right) / 2) != self._plot.box.xInverted()
             self.label.setAnchor((1.03 if is_on_right else -0.03, 1 - self.label_height))
@@ -76,20 +72,27 @@ class Knob(QObject):
     dragged = Signal(float, float)
     released = Signal()
 
-    def __init__(self, plot: Plot) -> None:
+    def __init__(self, plot: Plot, role: str = "test", name: str = "") -> None:
         super().__init__(plot)
+        self._label = plot.text(role, (-0.18, 0.5), backed=True)
+        self._label.setText(name)
+        self._label.setVisible(bool(name))
         self.dot = plot.add(pg.TargetItem(size=17, symbol="o"))
         self.dot.setZValue(15)
         self.dot.setCursor(Qt.CursorShape.OpenHandCursor)
         self.dot.mouseDragEvent = lambda event: _follow(event, plot, self.dragged.emit, self.released.emit)
 
         def style() -> None:
-            self.dot.setPen(pen("paper", 2))
-            self.dot.setHoverPen(pen("test", 2))
-            self.dot.setBrush(theme.colour("test"))
-            self.dot.setHoverBrush(theme.colour("test"))
+            self.dot.setPen(pen("test" if name else "paper", 2))
+            self.dot.setHoverPen(pen("test", 4))
+            self.dot.setBrush(theme.colour(role))
+            self.dot.setHoverBrush(theme.colour(role))
 
         plot.styled(style)
+
+    def place(self, x: float, y: float) -> None:
+        self.dot.setPos(x, y)
+        self._label.setPos(x, y)
 
 
 def _follow(

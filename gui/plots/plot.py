@@ -6,8 +6,9 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QCursor, QKeyEvent, QPen
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QToolTip, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolTip, QVBoxLayout, QWidget
 
+from gui.plots.headings import Legend, Title
 from gui.plots.ticks import PlainAxis
 from gui.theme import font, rich, theme
 
@@ -41,13 +42,11 @@ class Plot(QWidget):
         super().__init__()
         self.describe: Callable[[float, float], str] | None = None
         self._styles: list[Callable[[], None]] = []
-        self._legend: Sequence[tuple[str, str]] = ()
         self._axis_names = {"bottom": "", "left": ""}
-        self.title = _header_label(Qt.TextFormat.PlainText, 1.1)
+        self.title = Title()
         self.title.setText(name)
         self.title.setToolTip(rich(help))
-        self.legend = _header_label(Qt.TextFormat.RichText, 0.93)
-        self.legend.setWordWrap(True)
+        self.legend = Legend()
         self.axes = {side: PlainAxis(side) for side in self._axis_names}
         self.canvas = pg.PlotWidget(axisItems=self.axes, enableMenu=False)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -74,7 +73,6 @@ class Plot(QWidget):
         column.addLayout(self.header)
         column.addWidget(self.legend)
         column.addWidget(self.canvas, 1)
-        self.legend.hide()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName(name)
         self.setAccessibleDescription(help)
@@ -120,11 +118,11 @@ class Plot(QWidget):
             self._style_frame()
 
     def set_legend(self, entries: Sequence[tuple[str, str]]) -> None:
-        """Each entry is a role and its text, which starts with a glyph like the mark that it explains."""
-        self._legend = entries
-        spans = (theme.span(role, text.replace(" ", "\u00a0")) for role, text in entries)
-        self.legend.setText("&nbsp;&nbsp;&nbsp; ".join(spans))
-        self.legend.setVisible(bool(entries))
+        self.legend.show_entries(entries)
+
+    def hide_axes(self, *sides: str) -> None:
+        for side in sides:
+            self.item.hideAxis(side)
 
     def set_ranges(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         if [list(x), list(y)] != self.box.targetRange():
@@ -157,7 +155,6 @@ class Plot(QWidget):
 
     def _style_frame(self) -> None:
         self.canvas.setBackground(theme.colour("paper"))
-        self.set_legend(self._legend)
         for side, axis in self.axes.items():
             axis.restyle(self._axis_names[side])
 
@@ -171,15 +168,9 @@ class Plot(QWidget):
 
     def _on_hover(self, place: QPointF) -> None:
         point = self._data_at(place)
+        text = ""
         if self.describe and point and not self.canvas.scene().dragButtons:
             text = f"<div style='white-space:pre'>{rich(self.describe(*point))}</div>"
-            QToolTip.showText(QCursor.pos(), text, self.canvas)
-        else:
-            QToolTip.hideText()
-
-
-def _header_label(text_format: Qt.TextFormat, scale: float) -> QLabel:
-    label = QLabel(textFormat=text_format, indent=24)
-    label.setFont(font(scale, bold=True))
-    label.setMinimumWidth(1)
-    return label
+        # The scene would replace the text with the box's own tooltip once the pointer rests.
+        self.box.setToolTip(text)
+        QToolTip.showText(QCursor.pos(), text, self.canvas)

@@ -20,6 +20,7 @@ class PlainAxis(pg.AxisItem):
 
     def __init__(self, side: str) -> None:
         super().__init__(side)
+        self.longest_name = 110
         self._is_log = False
         self._is_whole = False
         self._is_absolute = False
@@ -38,7 +39,7 @@ class PlainAxis(pg.AxisItem):
 
     def boundingRect(self) -> QRectF:
         # A tick label that overhangs this rectangle is dropped, as the 0 at the foot of an axis would be.
-        return super().boundingRect().adjusted(0, -10, 0, 10)
+        return super().boundingRect().adjusted(-10, -10, 10, 10)
 
     def set_scale(
         self,
@@ -79,13 +80,15 @@ class PlainAxis(pg.AxisItem):
 
     def _short_name(self, place: float) -> str:
         return QFontMetrics(font(0.93)).elidedText(
-            (self._names or {})[place], Qt.TextElideMode.ElideRight, 110
+            (self._names or {})[place], Qt.TextElideMode.ElideRight, self.longest_name
         )
 
     def _uncrowded(self, places: list[float], pixels_per_unit: float) -> list[float]:
         """Earlier places win."""
         metrics = QFontMetrics(font(0.93))
         reach = {place: metrics.horizontalAdvance(self._short_name(place)) / 2 + 7 for place in places}
+        if self.orientation == "left":
+            reach = dict.fromkeys(places, metrics.height() / 2 - 2)
         kept: list[float] = []
         for place in places:
             if all(abs(place - other) * pixels_per_unit >= reach[place] + reach[other] for other in kept):

@@ -102,7 +102,7 @@ class RocPlot(Plot):
         fpr, tpr = self.curve.getData()
         self._area.show(fpr, np.zeros(len(fpr)), tpr)
         self.auc.setText(f"AUC {roc.auc:.3f}")
-        self.knob.dot.setPos(result.confusion.fpr, result.confusion.recall)
+        self.knob.place(result.confusion.fpr or 0, result.confusion.recall or 0)
         possible = [("test", f"- - best possible, {best.auc:.3f}")] if best else []
         self.set_legend([("positive", "— these scores"), *possible, ("noise", "··· chance")])
 

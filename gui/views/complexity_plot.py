@@ -4,13 +4,14 @@ import numpy as np
 from PySide6.QtWidgets import QCheckBox
 
 from engine.labs.reading import FIGURES
+from engine.labs.sweep import SweepAxis
 from engine.labs.tradeoff import TradeoffResult
 from engine.messages import number
 from engine.task import Floats
 from gui.document import Document
 from gui.plots.curves import LABEL_MARGIN, FigureCurves
 from gui.plots.handles import Handle
-from gui.plots.plot import Plot
+from gui.plots.plot import DOTTED, Plot
 from gui.plots.steady import SteadyRange
 from gui.theme import rich
 from gui.views.base import subject_of
@@ -27,6 +28,22 @@ def error_ceiling(result: TradeoffResult) -> float:
     return 1.14 * float(max(usual, test.max() if test.max() < 1.4 * usual else 0))
 
 
+def tick_names(axis: SweepAxis, x: Floats) -> dict[float, str]:
+    """Round values first, so that they are the ones kept when room is short."""
+
+    def roundness(index: int) -> int:
+        value = axis.values[index]
+        if value is None or value == 0:
+            return 0
+        if axis.key.log:
+            return {"1": 1, "5": 2, "2": 2, "3": 3}.get(f"{value:f}".replace(".", "").strip("0"), 4)
+        return 1 if value % 2 == 0 else 4
+
+    ranked = sorted(axis.listed, key=roundness)
+    plain = [index for index in ranked if roundness(index) < 4]
+    return {x[i]: axis.text(i) for i in (plain if len(ranked) > 12 and len(plain) > 3 else ranked)}
+
+
 class ComplexityPlot(Plot):
     def __init__(self, document: Document) -> None:
         help = "Drag the marker, click, or press Left or Right to change the model."
@@ -40,7 +57,9 @@ class ComplexityPlot(Plot):
         self.curves = FigureCurves(self)
         self.star = self.points("test", "star", 20)
         self.star.setZValue(12)
-        self._best_label = self.text("test", (0.5, 1.45))
+        self._best_label = self.text("test", (0.5, 0), backed=True)
+        self.landmark = self.line("positive", 2, DOTTED)
+        self._landmark_label = self.text("positive", (-0.02, 0), backed=True)
         self.marker = Handle(self)
         self.marker.label_height = 0.955
         self.marker.dragged.connect(lambda x: document.drag(self._change_to(self._nearest(x))))
@@ -70,11 +89,22 @@ class ComplexityPlot(Plot):
             (x[0] - room, x[-1] + room), self._range.follow(subject, low, high, self._document.is_dragging)
         )
         self.axes["left"].set_scale(log=is_log)
-        self.axes["bottom"].set_scale(names=self._tick_names(result, x))
-        self.name_axes(f"{axis.name}  (more flexible →)", result.problem.loss)
+        self.axes["bottom"].set_scale(names=tick_names(axis, x))
+        self.name_axes(axis.title, result.problem.loss)
+        self.title.setText(f"Error against {'complexity' if axis.key.flexibility else axis.name}")
         self.curves.show(x, figures)
+        self._mark_landmark(result)
         self.marker.place(x[axis.current], axis.label(axis.current))
         self._mark_best(x, figures["test_error"], result.best)
+
+    def _mark_landmark(self, result: TradeoffResult) -> None:
+        value, name = result.landmark or (0, "")
+        x, (bottom, top) = np.log10(value or 1) if result.axis.key.log else value, self.box.targetRange()[1]
+        self.landmark.setData([x, x], [bottom, top])
+        self._landmark_label.setText(name.replace(" ", "\n"))
+        self._landmark_label.setPos(x, top - (top - bottom) * 0.11)
+        for item in (self.landmark, self._landmark_label):
+            item.setVisible(bool(name))
 
     def _mark_best(self, x: Floats, test: Floats, best: int) -> None:
         self.star.setData([x[best]], [test[best]])
@@ -88,8 +118,10 @@ class ComplexityPlot(Plot):
             if abs(from_centre) > 0.42
             else np.sign(from_marker + 1e-9) * (abs(from_marker) < 0.07)
         )
+        bottom, top = self.box.targetRange()[1]
+        is_clear_below = test[best] > bottom + 0.2 * (top - bottom)
         self._best_label.setText("best")
-        self._best_label.setAnchor((0.5 - 0.55 * side, 1.35))
+        self._best_label.setAnchor((0.5 - 0.55 * side, -0.3 if is_clear_below else 1.35))
         self._best_label.setPos(x[best], test[best])
         for item in (self.star, self._best_label):
             item.setVisible(len(x) > 1)
@@ -98,29 +130,12 @@ class ComplexityPlot(Plot):
     def _names(result: TradeoffResult) -> tuple[str, ...]:
         return ("test_error", *result.errors.parts, "train_error")
 
-    @staticmethod
-    def _tick_names(result: TradeoffResult, x: Floats) -> dict[float, str]:
-        """Round values first, so that they are the ones kept when room is short."""
-        axis = result.axis
-
-        def roundness(index: int) -> int:
-            value = axis.values[index]
-            if value is None or value == 0:
-                return 0
-            if axis.key.log:
-                return {"1": 1, "5": 2, "2": 2, "3": 3}.get(f"{value:f}".replace(".", "").strip("0"), 4)
-            return 1 if value % 2 == 0 else 4
-
-        ranked = sorted(axis.listed, key=roundness)
-        plain = [index for index in ranked if roundness(index) < 4]
-        return {x[i]: axis.text(i) for i in (plain if len(ranked) > 12 and len(plain) > 3 else ranked)}
-
     def _nearest(self, x: float) -> int:
         assert self._result is not None
         return int(np.abs(self._result.axis.positions - x).argmin())
 
     def _change_to(self, index: int) -> dict[str, float | None]:
-        if self._result is None or self._result.setup.model.kind != self._document.setup.model.kind:
+        if self._result is None or self._result.setup.model.kind != self._document.setup.value("model.kind"):
             return {}
         return {f"model.{self._result.axis.key.name}": self._result.axis.values[index]}
 
@@ -129,7 +144,7 @@ class ComplexityPlot(Plot):
             return
         axis = self._result.axis
         # The document may be ahead of the result while a key repeats.
-        model = self._document.setup.model
+        model = self._document.setup.value("model")
         current = axis.models.index(model) if model in axis.models else axis.current
         index = current + (-right if axis.is_reversed else right)
         if 0 <= index < len(axis.values):

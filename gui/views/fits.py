@@ -17,11 +17,6 @@ class Showing:
     drawn: int | None = None
     selected: int | None = None
 
-    def within(self, kept: int) -> "Showing":
-        """As much of this as a result with so many kept fits can show."""
-        drawn = None if self.drawn is None else min(self.drawn, kept)
-        return Showing(drawn, self.selected if self.selected is not None and self.selected < kept else None)
-
     @property
     def highlighted(self) -> int | None:
         return self.selected if self.selected is not None or self.drawn is None else self.drawn - 1
@@ -37,7 +32,7 @@ class Fits(QWidget):
         self.result: TradeoffResult | None = None
         self.showing = Showing()
         self.visible = range(0)
-        column = QVBoxLayout(self)
+        self.column = column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(6)
         column.addWidget(plot, 3)

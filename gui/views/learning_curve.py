@@ -1,6 +1,7 @@
 """The Learning curve view: error against n with its regimes, and the parts of the error against n."""
 
 import numpy as np
+from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
 
 from engine.labs.learning_curve import METRIC_NAMES, LearningCurveResult
 from engine.labs.reading import FIGURES
@@ -12,6 +13,7 @@ from gui.plots.handles import Handle
 from gui.plots.plot import DASHED, Plot
 from gui.plots.steady import SteadyRange, drawable
 from gui.views.base import View, subject_of
+from gui.views.error_map import MapPage
 
 _REGIMES = {
     "high-bias": ("bias", "high bias"),
@@ -29,10 +31,17 @@ class LearningCurveView(View[LearningCurveResult]):
         help = "Drag ε or n. Up and Down move ε; Left and Right move n."
         self.plot = plot = Plot("Error against training size", help, LABEL_MARGIN - 24)
         self.parts_plot = Plot("Its parts against training size", "Left and Right move n.", LABEL_MARGIN)
-        self.grid.addWidget(plot, 0, 0)
-        self.grid.addWidget(self.parts_plot, 0, 1)
-        self.grid.setColumnStretch(0, 61)
-        self.grid.setColumnStretch(1, 39)
+        self._curve_page = QWidget()
+        row = QHBoxLayout(self._curve_page)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(plot, 61)
+        row.addWidget(self.parts_plot, 39)
+        self.map = MapPage()
+        self.map.chosen.connect(lambda model, n: document.edit({"model": model, self._size_key(): n}))
+        self._stack = QStackedWidget()
+        for page in (self._curve_page, self.map):
+            self._stack.addWidget(page)
+        self.grid.addWidget(self._stack)
 
         self.zones = {name: Area(plot, role, 0.055) for name, (role, _) in _REGIMES.items()}
         self._strips = {name: Area(plot, role, 0.2) for name, (role, _) in _REGIMES.items()}
@@ -67,6 +76,15 @@ class LearningCurveView(View[LearningCurveResult]):
         self.next_run = self.add_tool("Draw another", "Show a different single run", "Ctrl+D", self._next_run)
 
     def draw(self, result: LearningCurveResult) -> None:
+        self._stack.setCurrentWidget(self.map if result.map else self._curve_page)
+        for tool in self.tools:
+            tool.setEnabled(result.map is None)
+        if result.map:
+            self.map.draw(result, self.document.is_dragging)
+        else:
+            self._draw_curve(result)
+
+    def _draw_curve(self, result: LearningCurveResult) -> None:
         curve = result.curve
         x = np.log10(curve.sizes)
         room = np.ptp(x) * 0.015 or 0.3
@@ -94,7 +112,6 @@ class LearningCurveView(View[LearningCurveResult]):
         self.tolerance.place(min(curve.tolerance, view[1]), f"ε = {curve.tolerance:.4g}")
         self._draw_parts(result, x, span)
         for handle in self.size_handles:
-            handle.set_visible(hasattr(result.setup.data, "n"))
             handle.place(x[curve.current], f"n = {curve.sizes[curve.current]:,}")
 
     def _draw_zones(self, result: LearningCurveResult, edges: Floats, top: float) -> None:
@@ -145,8 +162,10 @@ class LearningCurveView(View[LearningCurveResult]):
         return int(np.abs(np.log10(self.result.curve.sizes) - x).argmin())
 
     def _size_change(self, index: int) -> dict[str, int]:
-        has_size = self.result is not None and hasattr(self.document.setup.data, "n")
-        return {"data.n": self.result.curve.sizes[index]} if self.result and has_size else {}
+        return {self._size_key(): self.result.curve.sizes[index]} if self.result else {}
+
+    def _size_key(self) -> str:
+        return "data.n" if hasattr(self.document.setup.data, "n") else "at_n"
 
     def _rounded(self, tolerance: float) -> float:
         return max(0.0, float(f"{tolerance:.3g}"))

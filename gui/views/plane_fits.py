@@ -16,6 +16,7 @@ class PlaneFits(Fits):
         plot = Plot("Boundaries", "Click a boundary, or press Up or Down, to see that fit's own error.")
         below = Plot("Where the fits disagree", "The deeper the colour, the more fits depart from the vote.")
         super().__init__(plot, below)
+        self.column.setStretch(1, 3)
         self.points = ClassPoints(plot, 0.6)
         self.singles = plot.line("variance", 1, opacity=0.35)
         self.highlight = plot.line("variance", 3)

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from engine.labs.reading import Reading
@@ -15,15 +13,15 @@ from gui.views.complexity_plot import ComplexityPlot
 from gui.views.curve_fits import CurveFits
 from gui.views.fits import Fits, Showing
 from gui.views.plane_fits import PlaneFits
+from gui.views.player import Player
 
 _FITS: dict[type, Callable[[], Fits]] = {CurvePicture: CurveFits, PlanePicture: PlaneFits}
-_SLOWEST_MS, _FASTEST_MS = 800, 90
 
 
 class TradeoffView(View[TradeoffResult]):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.showing = Showing()
+        self._selected: int | None = None
         self._stack = QStackedWidget()
         self._fits: dict[type, Fits] = {}
         self.complexity = ComplexityPlot(document)
@@ -32,15 +30,8 @@ class TradeoffView(View[TradeoffResult]):
         self.grid.addWidget(self.complexity, 0, 1)
         self.grid.setColumnStretch(0, 58)
         self.grid.setColumnStretch(1, 42)
-
-        self.draw_one = self.add_tool(
-            "Draw one", "Add one training set and its fit", "Ctrl+D", self._draw_one
-        )
-        self.play = self.add_tool("Play", "Keep drawing training sets", "Ctrl+Return", self._on_play, True)
-        self.show_all = self.add_tool("Show all", "Show all the fits again", "Ctrl+Shift+D", self._show_all)
-        self.show_all.setEnabled(False)
-        self._player = QTimer(self, singleShot=True)
-        self._player.timeout.connect(self._on_play)
+        self.player = Player(self, "training set and its fit", self._kept)
+        self.player.moved.connect(lambda: self._select(None))
 
     @property
     def fits(self) -> Fits:
@@ -48,10 +39,15 @@ class TradeoffView(View[TradeoffResult]):
         assert isinstance(current, Fits)
         return current
 
+    @property
+    def showing(self) -> Showing:
+        is_kept = self._selected is not None and self._selected < self._kept()
+        return Showing(self.player.drawn, self._selected if is_kept else None)
+
     def show_result(self, result: TradeoffResult) -> None:
         if self.result and subject_of(self.result.setup.data) != subject_of(result.setup.data):
-            self.showing = Showing()
-            self.play.setChecked(False)
+            self._selected = None
+            self.player.reset()
         super().show_result(result)
 
     def draw(self, result: TradeoffResult) -> None:
@@ -59,50 +55,24 @@ class TradeoffView(View[TradeoffResult]):
         if kind not in self._fits:
             self._fits[kind] = _FITS[kind]()
             self._fits[kind].selected.connect(self._select)
-            self._fits[kind].plot.escaped.connect(self._show_all)
+            self._fits[kind].plot.escaped.connect(self.player.finish)
             self._stack.addWidget(self._fits[kind])
         self._stack.setCurrentWidget(self._fits[kind])
         self.complexity.draw(result)
-        self.fits.draw(result, self.showing.within(self._kept()), self.document.is_dragging)
-        self.show_all.setEnabled(self.showing != Showing())
+        self.fits.draw(result, self.showing, self.document.is_dragging)
+        self.player.show_all.setEnabled(self.showing != Showing())
 
     def reading(self) -> Reading | None:
-        selected = self.showing.within(self._kept()).selected
+        selected = self.showing.selected
         return (
             self.result.reading_of_fit(selected)
             if self.result and selected is not None
             else super().reading()
         )
 
-    def hideEvent(self, event: QHideEvent) -> None:
-        self.play.setChecked(False)
-        super().hideEvent(event)
-
     def _kept(self) -> int:
         return self.result.errors.picture.fits.shape[1] if self.result else 0
 
     def _select(self, fit: int | None) -> None:
-        self.showing = Showing(self.showing.drawn, fit)
-        self.redraw()
-
-    def _draw_one(self) -> None:
-        if self.result:
-            self.showing = Showing((self.showing.drawn or 0) % self._kept() + 1)
-            self.redraw()
-
-    def _on_play(self) -> None:
-        if not self.play.isChecked():
-            self._player.stop()
-            return
-        self._draw_one()
-        drawn = self.showing.drawn or 0
-        if drawn >= self._kept():
-            self._show_all()
-        else:
-            # Slow enough at first to follow each fit, then fast enough to see the average settle.
-            self._player.start(max(_FASTEST_MS, round(_SLOWEST_MS * 0.88**drawn)))
-
-    def _show_all(self) -> None:
-        self.play.setChecked(False)
-        self.showing = Showing()
+        self._selected = fit
         self.redraw()

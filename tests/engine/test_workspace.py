@@ -35,14 +35,28 @@ def test_the_tolerance_keeps_its_meaning_when_the_metric_changes():
 
 @pytest.mark.parametrize("preset", PRESETS, ids=lambda preset: preset.title)
 def test_a_preset_is_valid_and_is_recognised(preset):
-    setup = Workspace.opening().with_preset(preset).setup
-    assert LABS["tradeoff"].plan(setup).cases
-    assert preset_of(setup.data, setup.model) is preset
+    lab = preset.only_in or "tradeoff"
+    setup = Workspace.opening().in_lab(lab).with_preset(preset).setup
+    assert LABS[lab].plan(setup).cases
+    assert preset_of(lab, setup) is preset
 
 
-@pytest.mark.parametrize("start", LABS)
+@pytest.mark.parametrize("start", ["dartboard", "tradeoff", "learning-curve", "classifier"])
 def test_the_chirp_preset_brings_its_learning_curve(start):
     preset = next(preset for preset in PRESETS if preset.title == "Chirp with 10-NN")
     setup = Workspace.opening().in_lab(start).with_preset(preset).in_lab("learning-curve").setup
     sizes = [case.n for case in LABS["learning-curve"].plan(setup).cases]
     assert (sizes[0], sizes[-1], setup.model.k, setup.metric) == (20, 1000, 10, "rmse")
+
+
+def test_the_model_carries_across_a_lab_that_has_a_list_of_them():
+    edited = Workspace.opening().edited({"model": {"kind": "forest"}})
+    compared = edited.in_lab("compare").edited({"model.alpha": 3, "data.n": 12})
+    assert compared.setup.models[0].alpha == 3
+    setup = compared.in_lab("learning-curve").setup
+    assert (setup.model.kind, setup.data.n) == ("forest", 12)
+
+
+def test_a_table_survives_a_visit_to_the_dartboard(mixed_table):
+    opened = Workspace.opening().with_data(TableData(path=mixed_table, target="price"))
+    assert opened.in_lab("dartboard").edited({"spread": 2}).in_lab("tradeoff").setup == opened.setup

@@ -43,9 +43,30 @@ def test_one_jagged_run_stands_beside_the_average(app):
     assert not app.view.one_run[0].isVisible()
 
 
-def test_a_table_has_no_noise_floor_and_no_n_to_drag(app, mixed_table):
+def test_a_table_has_no_noise_floor_and_its_n_can_be_dragged(app, mixed_table):
     app.go_to("learning-curve")
     app.open(mixed_table)
     assert len(app.view.curves.lines["noise"].getData()[1]) == 0
-    assert not app.view.size_handles[0].line.isVisible()
+    QTest.keyClick(app.view.plot, Qt.Key.Key_Left)
+    assert app.settle().to_json()["measured_at_n"] == app.setup.at_n == 50
     assert len(app.view.parts.lines["bias2_plus_noise"].getData()[1]) > 3
+
+
+def test_clicking_a_cell_of_the_map_sets_both_values_with_no_refit(app, fits_started):
+    app.go_to("learning-curve")
+    app.type("runs", "40")
+    app.family("Nearest neighbours")
+    app.choose("show", "Map over complexity")
+    grid = app.settle().map
+    fits_started.clear()
+    row, column = grid.axis.values.index(25), grid.sizes.index(300)
+    app.click(app.view.map.plot, column, row)
+    app.settle()
+    assert (app.setup.model.k, app.setup.data.n) == (25, 300)
+    across, down = (curves.lines["test_error"].getData()[1] for curves in app.view.map.curves)
+    assert across == approx(grid.test[row], nan_ok=True) and down == approx(grid.test[:, column])
+    assert app.view.map.best.getData()[1].tolist() == grid.best.tolist()
+    app.click(app.view.map.plot, 0, row)
+    QTest.keyClick(app.view.map.plot, Qt.Key.Key_Up)
+    assert (app.settle().setup.model.k, app.setup.data.n) == (20, 300)
+    assert fits_started == []

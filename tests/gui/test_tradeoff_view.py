@@ -66,15 +66,15 @@ def test_the_probe_shows_the_predictions_against_the_truth(app):
 def test_draw_one_and_play_build_the_average(app):
     fits = app.view.fits
     for _ in range(3):
-        app.press(app.view.draw_one)
+        app.press(app.view.player.draw_one)
     drawn = fits.singles.getData()[1].reshape(3, -1)[:, :-1]
     assert fits.average.getData()[1] == approx(drawn.mean(axis=0))
     assert fits.points.getData()[1] == approx(app.setup.data.sample(2025, range(2, 3), 40)[1][0])
     assert fits.plot.title.text().endswith("3 training sets")
-    app.press(app.view.play)
+    app.press(app.view.player.play)
     app.qtbot.waitUntil(lambda: curve_count(fits.singles) >= 6, timeout=20_000)
-    app.press(app.view.show_all)
-    assert curve_count(fits.singles) == fits.most_drawn and not app.view.play.isChecked()
+    app.press(app.view.player.show_all)
+    assert curve_count(fits.singles) == fits.most_drawn and not app.view.player.play.isChecked()
 
 
 def test_a_selected_fit_shows_its_own_split(app):

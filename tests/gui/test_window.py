@@ -183,6 +183,9 @@ def test_a_bad_file_loses_nothing(app, tmp_path):
 @pytest.mark.parametrize("lab", LABS)
 def test_every_control_has_a_tooltip_a_name_and_room(app, lab):
     app.go_to(lab)
+    app.qtbot.waitUntil(
+        lambda: not any(dock.scroller.verticalScrollBar().maximum() for dock in app.window.docks)
+    )
     kinds = (QLineEdit, QSlider, QComboBox, QAbstractButton)
     controls = [c for kind in kinds for c in app.window.findChildren(kind) if c.isVisible()]
     for control in (c for c in controls if not c.objectName().startswith("qt_")):

@@ -12,12 +12,18 @@ from engine.models import MODELS
 
 SOURCES = ("formula", "classes", "regression table", "class table", "scores")
 DOES_NOT_APPLY = {
-    ("tradeoff", "scores"): "data.kind",
-    ("learning-curve", "scores"): "data.kind",
+    **{(lab, "scores"): "data.kind" for lab in ("tradeoff", "compare", "learning-curve")},
+    **{("dartboard", source): "data.kind" for source in SOURCES[1:]},
     ("classifier", "formula"): "data.kind",
     ("classifier", "regression table"): "data.target",
 }
-SMALL = {"tradeoff": {"runs": 2}, "learning-curve": {"runs": 2, "sizes": [15, 30]}}
+SMALL = {
+    "dartboard": {"runs": 2, "mode": "model"},
+    "tradeoff": {"runs": 2},
+    "compare": {"runs": 2},
+    "learning-curve": {"runs": 2, "sizes": [15, 30]},
+}
+MODEL_SETTINGS = {kind: {"kind": kind} for kind in MODELS} | {"bagged": {"kind": "tree", "bags": 3}}
 
 
 @pytest.fixture
@@ -30,12 +36,17 @@ def settings_for(mixed_table):
             "class table": {"kind": "table", "path": mixed_table, "target": "sold"},
             "scores": {"kind": "scores", "path": mixed_table, "target": "sold", "scores": ["size"]},
         }[source]
-        return {"data": data, "model": {"kind": model}, **SMALL.get(lab, {})}
+        own = (
+            {"models": [MODEL_SETTINGS[model], {"k": 2}]}
+            if lab == "compare"
+            else {"model": MODEL_SETTINGS[model]}
+        )
+        return {"data": data, **own, **SMALL.get(lab, {})}
 
     return settings
 
 
-@pytest.mark.parametrize(("lab", "source", "model"), list(product(LABS, SOURCES, MODELS)))
+@pytest.mark.parametrize(("lab", "source", "model"), list(product(LABS, SOURCES, MODEL_SETTINGS)))
 def test_a_pairing_works_or_says_why_not(settings_for, lab, source, model):
     settings = settings_for(lab, source, model)
     if (lab, source) in DOES_NOT_APPLY:

@@ -73,3 +73,15 @@ def test_tolerance_metric_and_n_need_no_new_fit():
     lab = LABS["learning-curve"]
     moved = {"tolerance": 1, "metric": "rmse", "data.n": 300}
     assert lab.plan(lab.setup.build({})) == lab.plan(lab.setup.build(moved))
+
+
+def test_the_slices_of_the_map_are_the_learning_curve_and_the_u_curve():
+    shared = {"data.n": 50, "model.k": 5, "runs": 60}
+    grid = run(**shared, show="map", sizes=[10, 50, 400])["map"]
+    curve = run(**shared, sizes=[10, 50, 400])["curve"]
+    assert grid["test_error"][grid["values"].index(5)] == approx([point["test_error"] for point in curve])
+    fitting = [k for k in grid["values"] if k <= 50]
+    sweep = engine.run("tradeoff", {**shared, "sweep.values": fitting}).to_json()["sweep"]
+    column = [row[1] for row in grid["test_error"]]
+    assert column == approx([point["test_error"] for point in sweep] + [None] * (len(column) - len(fitting)))
+    assert grid["best_values"][0] < grid["best_values"][1] < grid["best_values"][2]

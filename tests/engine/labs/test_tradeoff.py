@@ -98,7 +98,7 @@ def test_moving_along_the_sweep_needs_no_new_fit():
     [
         (1, "is bias²"),
         (1, "With degree 6"),
-        (6, "No other degree"),
+        (6, "No other value"),
         (18, "is variance"),
         (18, "less variance"),
     ],

@@ -1,0 +1,176 @@
+"""Compare: how do model families differ on the same training sets?"""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import SerializeAsAny, field_validator
+
+from engine.data.base import Outline
+from engine.labs.along import along_outline, along_setting, is_along_outdated
+from engine.labs.base import Lab, Result, SimulatedSetup, build_kind, model_outline
+from engine.labs.reading import FIGURES, Reading, part_text, sum_of
+from engine.labs.tradeoff_reading import table_caveat, unstable_notice
+from engine.messages import SetupError
+from engine.models import MODELS, Linear, Model, Neighbours, Polynomial, Tree
+from engine.settings import setting
+from engine.stats.moments import is_clearly_positive
+from engine.studies.errors import Case, Errors, ErrorStudy, Problem
+from engine.studies.problems import PROBLEMS, problem_of
+from engine.studies.simulation import Progress
+
+MOST_MODELS = 8
+
+
+class CompareSetup(SimulatedSetup):
+    """Keys under "model." reach the model that is being edited."""
+
+    data_kinds = tuple(PROBLEMS)
+
+    models: tuple[SerializeAsAny[Model], ...] = setting(
+        (Linear(), Polynomial(degree=2), Neighbours(), Tree(depth=None)),
+        "Models",
+        f'Up to {MOST_MODELS} objects with the keys below, such as [{{"kind": "knn", "k": 3}}]',
+        editor="none",
+    )
+    editing: int = setting(
+        0, "Editing", "Which model the window edits, from 0", low=0, high=MOST_MODELS - 1, editor="none"
+    )
+    panels: Literal["models", "training-sets"] = setting(
+        "models",
+        "Panels",
+        "One panel for each model, or one for each training set with every model's fit",
+        choices={"models": "By model", "training-sets": "By training set"},
+    )
+    drawn: int = setting(9, "Fits drawn", "Single fits in each model's panel", low=1, high=60, slider=(1, 60))
+    along: str | None = along_setting()
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _build_models(cls, given: Any) -> tuple[Model, ...]:
+        if not isinstance(given, list | tuple) or not 1 <= len(given) <= MOST_MODELS:
+            raise ValueError(f"must be a list of 1 to {MOST_MODELS} models.")
+        return tuple(
+            build_kind(f"models[{i}]", model, MODELS, {"kind": "linear"}) for i, model in enumerate(given)
+        )
+
+    @property
+    def place(self) -> int:
+        return min(self.editing, len(self.models) - 1)
+
+    @property
+    def model(self) -> Model:
+        return self.models[self.place]
+
+    @property
+    def names(self) -> list[str]:
+        """Models that would share a name are numbered."""
+        repeats = Counter(model.name for model in self.models)
+        return [m.name + (f" ({i})" if repeats[m.name] > 1 else "") for i, m in enumerate(self.models, 1)]
+
+    def edited(self, changes: Mapping[str, Any]) -> Self:
+        own = {
+            key.removeprefix("model."): value for key, value in changes.items() if key.startswith("model.")
+        }
+        rest = {key: value for key, value in changes.items() if key.partition(".")[0] != "model"}
+        if len(rest) < len(changes):
+            model = build_kind(
+                "model", {**dict(changes.get("model", self.model)), **own}, MODELS, {"kind": "linear"}
+            )
+            rest["models"] = (*self.models[: self.place], model, *self.models[self.place + 1 :])
+        return super().edited(rest)
+
+
+@dataclass(frozen=True, eq=False)
+class CompareResult(Result[CompareSetup]):
+    problem: Problem
+    errors: Errors
+
+    @cached_property
+    def reading(self) -> Reading:
+        errors, names = self.errors, self.setup.names
+        order = np.argsort(errors.value["test_error"])
+        best = order[0]
+        captions = {**FIGURES, "test_error": (names[best], "test")}
+        figures = ("test_error", *errors.parts)
+        terms = sum_of(
+            *((*captions[f], errors.value[f][best], errors.standard_error[f][best]) for f in figures)
+        )
+        sentences = []
+        if len(names) > 1:
+            singles = errors.singles["test_error"]
+            is_clear = is_clearly_positive(singles[order[1]] - singles[best])
+            rival = "" if is_clear else f", though {names[order[1]]} is within Monte-Carlo error of it"
+            sentences.append(f"Lowest test error: {names[best]}{rival}.")
+            for part in errors.parts[:2]:
+                ranked = np.argsort(errors.value[part])
+                ends = (
+                    f"{part_text(errors.value[part][i], errors.value['test_error'][i])} ({names[i]})"
+                    for i in ranked[[0, -1]]
+                )
+                sentences.append(f"{FIGURES[part][0].capitalize()} runs from {' to '.join(ends)}.")
+        return Reading(terms, (*sentences, *table_caveat(self.problem, errors)))
+
+    def figures(self) -> dict[str, Any]:
+        figures = (
+            "test_error",
+            "train_error",
+            *self.problem.reported,
+            *(self.problem.error_rate_figures or ()),
+        )
+        return {
+            "loss": self.problem.loss,
+            "measured_at_n": self.problem.n,
+            "models": [
+                {"name": name, **self.errors.of_case(i, figures)} for i, name in enumerate(self.setup.names)
+            ],
+        }
+
+    def table(self) -> list[list[str]]:
+        figures = ("test_error", *self.errors.parts, "train_error")
+        rows = [[*(FIGURES[figure][0] for figure in figures), "model"]]
+        for i, name in enumerate(self.setup.names):
+            scale = self.errors.value["test_error"][i]
+            rows.append([*(part_text(self.errors.value[figure][i], scale) for figure in figures), name])
+        return rows
+
+
+class Compare(Lab[CompareSetup]):
+    title = "Compare"
+    question = "How do model families differ on the same training sets?"
+    setup = CompareSetup
+
+    def plan(self, setup: CompareSetup) -> ErrorStudy:
+        problem = problem_of(setup.data, setup.along)
+        for name, model in zip(setup.names, setup.models, strict=True):
+            try:
+                model.check(problem.task, problem.n)
+            except SetupError as error:
+                raise SetupError("models", f"{name}: {error.reason}") from None
+        cases = tuple(Case(model, problem.n) for model in setup.models)
+        return ErrorStudy(problem, cases, setup.seed, setup.runs, is_pictured=True)
+
+    def report(self, setup: CompareSetup, study: ErrorStudy, progress: Progress) -> CompareResult:
+        problem, errors = study.problem, progress.summary
+        warnings = (
+            *unstable_notice(
+                [name for name, shaky in zip(setup.names, errors.is_unstable, strict=True) if shaky]
+            ),
+            *dict.fromkeys(
+                notice for model in setup.models for notice in model.notices(problem.task, problem.n)
+            ),
+            *progress.notices,
+            *problem.notices,
+        )
+        return CompareResult(setup, progress.done, progress.runs, warnings, problem, errors)
+
+    def own_outline(self, setup: CompareSetup) -> Outline:
+        problem = problem_of(setup.data)
+        unused = Outline(hidden=frozenset({"drawn"} if setup.panels == "training-sets" else ()))
+        return along_outline(problem) | model_outline(setup.model, problem.task, problem.n) | unused
+
+    def follow(self, old: CompareSetup, new: CompareSetup) -> CompareSetup:
+        return new.changed(along=None) if is_along_outdated(new.along, old.data, new.data) else new

@@ -1,0 +1,42 @@
+"""A random forest: the average of trees grown on bootstrap samples."""
+
+from collections.abc import Iterator, Mapping
+from itertools import accumulate
+from typing import Any, ClassVar, Literal
+
+from engine.models.base import ENSEMBLE_SIZES, Model, SweepValues
+from engine.models.parts import depth_ladder, depth_setting, standardised
+from engine.settings import setting
+from engine.task import Floats, Task
+
+
+class Forest(Model):
+    kind: Literal["forest"] = "forest"
+    title = "Random forest"
+    complexity = "depth"
+    cumulative = "trees"
+    ladders: ClassVar[Mapping[str, SweepValues]] = {"trees": (*ENSEMBLE_SIZES, 50, 100)}
+
+    depth: int | None = depth_setting(None)
+    trees: int = setting(
+        10, "Trees", "Trees averaged", low=1, high=1000, slider=(1, 100), log=True, flexibility=0
+    )
+
+    def estimator(self, task: Task, seed: int) -> Any:
+        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+        family = RandomForestClassifier if task.classes else RandomForestRegressor
+        return standardised(family(self.trees, max_depth=self.depth, random_state=seed))
+
+    def describe(self) -> str:
+        return f"forest of {self.trees}" + (f", depth {self.depth}" if self.depth else "")
+
+    def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
+        return depth_ladder(n, 8) if parameter == "depth" else super().sweep_values(parameter, task, n)
+
+    @staticmethod
+    def stages_of(fitted: Any, query: Floats, task: Task) -> Iterator[Floats]:
+        each = (
+            tree.predict_proba(query) if task.classes else tree.predict(query) for tree in fitted.estimators_
+        )
+        return (total / count for count, total in enumerate(accumulate(each), 1))

@@ -1,0 +1,73 @@
+"""The studies behind Dartboard. Each run throws one dart: a point with two coordinates."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.data import FormulaData
+from engine.models import Model
+from engine.stats import draws
+from engine.stats.draws import Stream
+from engine.studies.curves import batch_size, fit_runs
+from engine.studies.errors import FirstRuns
+from engine.task import Floats
+
+_KEPT_FITS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Throws:
+    """`darts` is shaped (runs, 2). `fits` holds the first runs' curves, if they have any."""
+
+    darts: Floats
+    fits: Floats
+
+
+class _ThrowTally:
+    def __init__(self, runs: int) -> None:
+        self._darts, self._fits = FirstRuns(runs), FirstRuns(min(runs, _KEPT_FITS))
+
+    def add(self, runs: range, trial: Throws) -> None:
+        self._darts.add(runs, trial.darts[None])
+        self._fits.add(runs, trial.fits[None])
+
+    def summary(self) -> Throws:
+        return Throws(self._darts.values[0], self._fits.values[0])
+
+
+@dataclass(frozen=True)
+class StandardThrows:
+    """Standard normal darts. Offset, spread and shrinkage only move them, so none needs a new run."""
+
+    seed: int
+    runs: int
+    batch = 8192
+
+    def trial(self, runs: range) -> Throws:
+        return Throws(draws.normal(self.seed, Stream.NOISE, runs, 2), np.zeros((len(runs), 0)))
+
+    def tally(self) -> _ThrowTally:
+        return _ThrowTally(self.runs)
+
+
+@dataclass(frozen=True)
+class ModelThrows:
+    """A dart is one fit's predictions at the two inputs."""
+
+    data: FormulaData
+    model: Model
+    inputs: tuple[float, float]
+    seed: int
+    runs: int
+
+    @property
+    def batch(self) -> int:
+        return batch_size([(self.data.n, [self.model])], len(self.data.grid().x))
+
+    def trial(self, runs: range) -> Throws:
+        points, places = np.unique(np.r_[self.inputs, self.data.grid().x], return_inverse=True)
+        (curves,), _ = fit_runs(self.data, [self.model], self.data.n, self.seed, runs, points)
+        return Throws(curves[:, places[:2]], curves[:, places[2:]])
+
+    def tally(self) -> _ThrowTally:
+        return _ThrowTally(self.runs)

@@ -1,0 +1,27 @@
+"""Every lab draws every kind of data, in both themes, or says why it cannot."""
+
+import pytest
+
+from engine.labs import LABS
+from engine.presets import PRESETS
+from gui.theme import theme
+
+SOURCES = [preset for preset in PRESETS if preset.title in ("Step", "Two rings", "Diabetes", "Iris")]
+
+
+@pytest.mark.parametrize("preset", SOURCES, ids=lambda preset: preset.title)
+def test_every_lab_draws(app, preset):
+    app.window.document.apply(lambda workspace: workspace.with_preset(preset).edited({"runs": 3}))
+    for lab in LABS:
+        result = app.go_to(lab)
+        if result is None:
+            assert (
+                app.window.stage.placeholder.text().casefold() == app.window.session.fault.reason.casefold()
+            )
+            continue
+        pictures = []
+        for mode in ("dark", "light"):
+            theme.set_mode(mode)
+            pictures.append(app.view.grab().toImage())
+        assert app.view.result is result and pictures[0] != pictures[1]
+        assert app.window.reading_dock.reading == result.reading
