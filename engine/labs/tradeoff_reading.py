@@ -28,7 +28,7 @@ def read_all_fits(
         rate = errors.value["test_misclassification"][case]
         sentences.append(f"The error is the Brier score; {rate:.1%} of test rows get the wrong class.")
     if "variance_effect" in errors.parts:
-        sentences.append(f"On average {errors.value['variance'][case]:.1%} of fits disagree with the vote.")
+        sentences.append(_disagreement(errors, case))
     return Reading(terms, tuple(filter(None, sentences)))
 
 
@@ -36,6 +36,15 @@ def table_caveat(problem: Problem, errors: Errors) -> list[str]:
     if "noise" in errors.parts:
         return []
     return [f"Measured on pairs of fits to {problem.n:,} rows each, with no row shared."]
+
+
+def _disagreement(errors: Errors, case: int) -> str:
+    share = f"{errors.value['variance'][case]:.1%} of predictions depart from the vote"
+    if errors.value["variance_effect"][case] < 0:
+        return (
+            f"{share}, and that helps, because the vote is so often wrong: 0-1 loss is not bias² + variance."
+        )
+    return f"{share}. That hurts where the vote is right and helps where it is wrong."
 
 
 def _largest_part(errors: Errors, case: int) -> str:

@@ -19,7 +19,7 @@ class BoardPlot(Plot):
         self.axes["left"].setGrid(False)
         self._centre, self._reach = np.zeros(2), 1.0
         self._rings = self.line("border", 1.2)
-        self.darts = self.points("variance", size=7, opacity=0.4)
+        self.darts = self.points("variance", size=7, opacity=0.5)
         self.newest = self.points("variance", size=15)
         self._outside = self.points("variance", "d", 9)
         self._halo = self.line("paper", 6, opacity=0.85)

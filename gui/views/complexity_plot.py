@@ -39,7 +39,7 @@ def tick_names(axis: SweepAxis, x: Floats) -> dict[float, str]:
             return {"1": 1, "5": 2, "2": 2, "3": 3}.get(f"{value:f}".replace(".", "").strip("0"), 4)
         return 1 if value % 2 == 0 else 4
 
-    ranked = sorted(axis.listed, key=roundness)
+    ranked = sorted({*axis.listed, *(i for i, value in enumerate(axis.values) if not value)}, key=roundness)
     plain = [index for index in ranked if roundness(index) < 4]
     return {x[i]: axis.text(i) for i in (plain if len(ranked) > 12 and len(plain) > 3 else ranked)}
 

@@ -45,7 +45,7 @@ class ErrorBars(Plot):
     def draw(self, result: CompareResult, is_held: bool) -> None:
         self._result, errors, names = result, result.errors, result.setup.names
         total, rows = errors.value["test_error"], -np.arange(len(names))
-        wanted = 1.06 * min(total.max(), 4 * np.median(total), 30 * total.min() or np.inf)
+        wanted = 1.06 * min(total.max(), (3 if errors.is_unstable.any() else 8) * np.median(total))
         view = self._range.follow(subject_of(result.setup.data), 0, wanted, is_held)
         self.set_ranges(view, (rows[-1] - 0.55, 0.55))
         self.axes["left"].set_scale(names=dict(zip(rows.tolist(), names, strict=True)))
@@ -64,7 +64,7 @@ class ErrorBars(Plot):
             bars.setOpts(x0=left, width=right - left, y=rows, height=np.where(value < 0, 0.3, 0.68))
             start = start + value
             whiskers += [
-                _whisker(drawable(np.array([end - e, end + e]), view), row)
+                _whisker(drawable(np.array([end - e, end + e]), view), float(row))
                 for end, e, row in zip(start, error, rows, strict=True)
                 if e and end < view[1]
             ]

@@ -110,12 +110,13 @@ class MapPage(QWidget):
         ):
             line.setData(*points)
             outline.setData(*points)
+        blank = [("muted", "blank: too few points")] if np.isnan(grid.test).any() else []
         steps = np.linspace(0, 1, _KEY_STEPS)
         key = []
         for step in steps:
             value = f"{'≥ ' if step == 1 else ''}{low * (high / low) ** step:.3g}"
             key += [(self._colours[float(1 - step)].name(), f"■\t{value}")]
-        self.plot.set_legend([*key, ("test", "white line: best at each n")])
+        self.plot.set_legend([*key, ("test", "white line: best"), *blank])
 
     def _choose(self, row: int, column: int) -> None:
         grid = self._map
