@@ -12,6 +12,9 @@ USAGE = """bvlab [FILE]
        bvlab run LAB [KEY=VALUE ...] [--json]
        bvlab keys LAB
        bvlab --version"""
+LABS = (
+    "dartboard, tradeoff, compare, learning-curve, validation, estimators, bootstrap, intervals, classifier"
+)
 EXAMPLE = "bvlab run tradeoff model.kind=knn model.k=3"
 
 
@@ -37,7 +40,7 @@ def _window(words: list[str]) -> int:
         "bvlab",
         USAGE,
         "Bias-Variance Lab. With no command, opens the window.",
-        f"Labs: dartboard, tradeoff, compare, learning-curve, classifier. Example: {EXAMPLE}",
+        f"Labs: {LABS}. Example: {EXAMPLE}",
     )
     parser.add_argument("file", nargs="?", metavar="FILE", help="a CSV table to open")
     parser.add_argument("--version", action="store_true", help="print the version")

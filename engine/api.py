@@ -54,11 +54,13 @@ def stream(
 def keys(lab: str) -> dict[str, list[Key]]:
     """A lab's keys: its own under "", the others under a kind such as "model.kind=knn"."""
     setup = find_lab(lab).setup
-    groups = {"": sorted(_named("", setup), key=lambda key: key.name != "runs")}
+    groups = {"": _named("", setup)}
     for name, field in setup.model_fields.items():
         if isinstance(field.default, Settings):
             groups[""] += _named(f"{name}.", type(field.default))
-    groups |= {f"data.kind={kind}": _named("data.", DATA_KINDS[kind]) for kind in setup.data_kinds}
+    groups |= {
+        f"data.kind={kind}": _named("data.", DATA_KINDS[kind]) for kind in setup.data_kinds if kind != "none"
+    }
     if setup.model_fields.keys() & {"model", "models"}:
         groups |= {f"model.kind={kind}": _named("model.", family) for kind, family in MODELS.items()}
     return groups

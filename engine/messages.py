@@ -56,6 +56,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
+def percent(share: float) -> str:
+    return f"{100 * share:.4g}%"
+
+
 def number(value: float | None, scale: float | None = None) -> str:
     """A figure for people. Figures given the same `scale` share their decimals, so a sum reads as one."""
     if value is None or not math.isfinite(value):

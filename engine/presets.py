@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from math import pi
 from typing import Any
 
-from engine.data import ClassesData, Data, FormulaData, TableData
+from engine.data import ClassesData, Data, FormulaData, PopulationData, TableData
 from engine.data.sheet import EXAMPLE_PREFIX, EXAMPLE_TARGETS
 from engine.labs.base import Setup
 from engine.models import Boosting, Forest, Linear, Model, Neighbours, Network, Polynomial, Tree
+from engine.settings import keys_of
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,10 @@ PRESETS = (
     Preset("Two moons", ClassesData(shape="moons", separation=2.5)),
     Preset("Two rings", ClassesData(shape="rings", separation=3)),
     *(
+        Preset(title, PopulationData.build({"shape": shape}))
+        for shape, title in keys_of(PopulationData)["shape"].choices.items()
+    ),
+    *(
         Preset(name.replace("-", " ").capitalize(), TableData(path=EXAMPLE_PREFIX + name, target=target))
         for name, target in EXAMPLE_TARGETS.items()
     ),
@@ -62,8 +67,7 @@ PRESETS = (
 
 def presets_for(lab: str, setup: Setup) -> list[Preset]:
     """In the order in which they are offered."""
-    has_one_model = "model" in type(setup).model_fields
-    offered = [p for p in PRESETS if p.only_in in (None, lab) and (has_one_model or p.model is None)]
+    offered = [p for p in PRESETS if p.only_in in (None, lab) and (setup.shares_model or p.model is None)]
     return [preset for kind in setup.data_kinds for preset in offered if preset.data.kind == kind]
 
 

@@ -12,8 +12,8 @@ from pydantic_core import ErrorDetails
 
 from engine.messages import SetupError, listed, quoted, suggestion
 
-ValueType = Literal["integer", "number", "text", "choice", "list", "object"]
-_SCALARS: dict[type, ValueType] = {int: "integer", float: "number", str: "text"}
+ValueType = Literal["integer", "number", "text", "choice", "boolean", "list", "object"]
+_SCALARS: dict[type, ValueType] = {int: "integer", float: "number", str: "text", bool: "boolean"}
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,8 @@ class Key:
     unset: str = "automatic"
     choices: Mapping[str, str] = field(default_factory=dict)
     editor: str | None = None
-    is_last: bool = False
+    # Lower comes earlier in a form, whichever class declared it.
+    order: int = 0
     # For a model's setting: 1 if larger is more flexible, -1 if it is simpler, 0 if neither.
     flexibility: int = 1
 
@@ -95,7 +96,7 @@ def keys_of(settings: type[Settings]) -> dict[str, Key]:
             info.description or "",
             **hints,
         )
-    return dict(sorted(keys.items(), key=lambda item: item[1].is_last))
+    return dict(sorted(keys.items(), key=lambda item: item[1].order))
 
 
 def nested(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -152,6 +153,8 @@ def _reason(fault: ErrorDetails, key: Key | None) -> str:
     given = quoted(str(fault["input"]))
     if key is None or key.type in ("text", "object"):
         return f"{given}: {fault['msg'].lower()}."
+    if key.type == "boolean":
+        return f"must be true or false, not {given}."
     if key.type == "choice":
         return f"{given} is not one of {listed(key.choices)}."
     if key.type == "list":

@@ -10,7 +10,7 @@ from engine.labs.base import Setup
 from engine.models import Model
 from engine.presets import OPENING, Preset
 
-_SHARED = ("data", "model", "seed", "runs")
+_SHARED = ("data", "seed", "runs")
 _HOME = "tradeoff"
 
 
@@ -50,6 +50,8 @@ class Workspace:
                 shared = {
                     key: value for key, value in current if key in _SHARED and key in type(old).model_fields
                 }
+                if current.shares_model and old.shares_model:
+                    shared["model"] = current.value("model")
                 setups[name] = LABS[name].follow(old, old.edited(_defaults_for(current.data, old) | shared))
         # The home lab takes every kind of data that can be fitted, so it always holds the current one.
         data = setups[lab].data
@@ -81,7 +83,7 @@ def _defaults_for(data: Data, setup: Setup) -> dict[str, Any]:
     fields = type(setup).model_fields
     changes: dict[str, Any] = {"runs": data.default_runs} if "runs" in fields else {}
     if (
-        "model" in fields
+        setup.shares_model
         and setup.value("model.kind") == setup.data.default_model["kind"] != data.default_model["kind"]
     ):
         changes["model"] = data.default_model

@@ -17,6 +17,7 @@ _COLOURS = {
     "noise": ("#6B7280", "#9CA5B4"),
     "train": ("#009E73", "#2FC79B"),
     "positive": ("#A8327F", "#E785C4"),
+    "estimate": ("#A8327F", "#E785C4"),
     "negative": ("#4A6572", "#93B4C4"),
     "model 1": ("#0072B2", "#4DABEA"),
     "model 2": ("#B8860B", "#E8C24A"),
@@ -48,7 +49,7 @@ QToolButton:disabled {{ color: {border}; }}
 QToolButton#small {{ padding: 0 1px; font-weight: 600; }}
 QToolButton#more {{ padding: 1px 2px; color: {muted}; background: none; }}
 QToolButton#more:!focus {{ border-color: transparent; }}
-QTabBar::tab {{ padding: 5px 14px; color: {muted}; border-bottom: 2px solid transparent; }}
+QTabBar::tab {{ padding: 5px 11px; color: {muted}; border-bottom: 2px solid transparent; }}
 QTabBar::tab:hover {{ color: {test}; }}
 QTabBar::tab:selected {{ color: {test}; border-bottom-color: {variance}; }}
 QDockWidget {{ font-weight: 600; color: {test}; }}

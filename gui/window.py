@@ -94,7 +94,7 @@ class MainWindow(QMainWindow):
                 _Area.BottomDockWidgetArea if dock is self.reading_dock else _Area.LeftDockWidgetArea, dock
             )
             dock.show()
-        self.resizeDocks([self.data_dock], [284], Qt.Orientation.Horizontal)
+        self.resizeDocks([self.data_dock], [296], Qt.Orientation.Horizontal)
         self.resizeDocks(list(self.docks), [232, 205, 236, 128], Qt.Orientation.Vertical)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -3,6 +3,7 @@
 from engine.data.base import Data
 from engine.data.classes import ClassesData
 from engine.data.formula import FormulaData
+from engine.data.population import NoData, PopulationData
 from engine.data.scores import ScoresData
 from engine.data.table import TableData
 
@@ -11,4 +12,6 @@ DATA_KINDS: dict[str, type[Data]] = {
     "classes": ClassesData,
     "table": TableData,
     "scores": ScoresData,
+    "population": PopulationData,
+    "none": NoData,
 }

@@ -52,6 +52,7 @@ class ClassesData(Data):
         "Shape",
         "How the two classes lie in the plane",
         choices={"gaussians": "Gaussians", "moons": "Moons", "rings": "Rings"},
+        editor="none",
     )
     n: int = setting(200, "Points n", "Points drawn", low=2, high=MOST_POINTS, slider=(10, 2000), log=True)
     separation: float = setting(

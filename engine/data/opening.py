@@ -19,18 +19,16 @@ _DATE_NAME = re.compile(r"year|date|time(stamp)?", re.IGNORECASE)
 def guess_data(path: str, as_scores: bool = False) -> FileData:
     sheet = open_sheet(path, None)
     columns = [c for c in sheet.columns if c.fault or (len(c.present) and not is_identifier(c))]
-    if len(sheet.columns) < 2 or not columns:
-        raise SetupError(
-            "data.path", "two columns or more are needed: one to predict and one to predict from."
-        )
+    if not columns:
+        raise SetupError("data.path", "no column holds numbers or categories.")
     two_valued = [column for column in columns if len(np.unique(column.present)) == 2]
     if two_valued or as_scores:
         labels = _named_target(two_valued) or (two_valued or columns)[0]
         scores = score_candidates(sheet, labels)
         only_scores = len(scores) == len(columns) - 1 > 0 and all(_SCORE_NAME.search(c.name) for c in scores)
-        if as_scores or (only_scores and len(scores) == 1):
-            scores.sort(key=lambda column: not _SCORE_NAME.search(column.name))
-            return ScoresData(path=path, target=labels.name, scores=tuple(c.name for c in scores[:1]))
+        if as_scores or (only_scores and _named_target([labels])) or (only_scores and len(scores) == 1):
+            scores = [column for column in scores if _SCORE_NAME.search(column.name)][:8] or scores[:1]
+            return ScoresData(path=path, target=labels.name, scores=tuple(c.name for c in scores))
     last = sheet.columns[-1]
     # A table that ends in names or dates usually leads with what it is about.
     ends_in_bookkeeping = last not in columns or _DATE_NAME.fullmatch(last.name)

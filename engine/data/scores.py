@@ -14,11 +14,12 @@ from engine.messages import Notice, SetupError, listed, quoted
 from engine.settings import setting
 from engine.task import Floats
 
+_MOST_COLUMNS = 8
+
 
 @dataclass(frozen=True, eq=False)
 class ScoredRows:
-    column: str
-    scores: Floats
+    scores: dict[str, Floats]
     labels: Labels
     positive: int
     notices: tuple[Notice, ...]
@@ -34,8 +35,8 @@ class ScoresData(FileData):
     scores: tuple[str, ...] | None = setting(
         None,
         "Scores",
-        "Columns of scores, higher for the positive class; the first is judged",
-        editor="option",
+        "Columns of scores, higher for the positive class, to be compared",
+        editor="options",
         unset="the only number column",
     )
 
@@ -53,7 +54,7 @@ class ScoresData(FileData):
             rows = self.load()
             outline |= Outline(
                 {"data.positive": {name: name for name in rows.labels.names}},
-                {"data.positive": rows.labels.names[rows.positive], "data.scores": [rows.column]},
+                {"data.positive": rows.labels.names[rows.positive], "data.scores": list(rows.scores)},
             )
         return outline
 
@@ -75,6 +76,8 @@ def _scored_rows(data: ScoresData, sheet: Sheet) -> ScoredRows:
         chosen = [sheet.column(name, "data.scores") for name in data.scores]
     if not chosen:
         raise SetupError("data.scores", "a column of numbers is needed beside the labels.")
+    if len(chosen) > _MOST_COLUMNS:
+        raise SetupError("data.scores", f"at most {_MOST_COLUMNS} columns can be compared.")
     for column in chosen:
         if column.usable().categories is not None or column is target:
             raise SetupError("data.scores", f"{quoted(column.name)} is not a column of scores.")
@@ -87,8 +90,4 @@ def _scored_rows(data: ScoresData, sheet: Sheet) -> ScoredRows:
             f"High scores are taken to mean {quoted(labels.names[positive])}. Set the positive class if not."
         )
         notices.append(Notice("assumed-positive", text, target.name))
-    if len(chosen) > 1:
-        notices.append(
-            Notice("first-scores-only", f"Only {quoted(chosen[0].name)} is judged.", chosen[0].name)
-        )
-    return ScoredRows(chosen[0].name, chosen[0].values[rows], labels, positive, tuple(notices))
+    return ScoredRows({c.name: c.values[rows] for c in chosen}, labels, positive, tuple(notices))

@@ -13,7 +13,8 @@ from engine.data.labels import Labels
 from engine.data.sheet import Sheet, is_identifier
 from engine.messages import Notice, SetupError, counted, quoted
 from engine.settings import setting
-from engine.task import Floats, Task
+from engine.stats.splits import Rows
+from engine.task import Floats, Integers, Task
 
 FEWEST_ROWS = 10
 _MOST_ASSUMED_CLASSES = 10
@@ -32,10 +33,18 @@ class Dataset:
     labels: Labels | None
     positive: int
     notices: tuple[Notice, ...]
+    groups: Integers | None = None
+
+    def dealt(self, is_stratified: bool) -> Rows:
+        return Rows(self.rows, self.labels.codes if self.labels and is_stratified else None, self.groups)
 
     @property
     def rows(self) -> int:
         return len(self.y)
+
+    @property
+    def plotted_name(self) -> str:
+        return f"P({self.labels.names[self.positive]})" if self.labels else self.target
 
     @property
     def plotted_target(self) -> Floats:
@@ -57,6 +66,14 @@ class TableData(FileData):
         "Whether the target is a quantity or a class",
         choices={"regression": "Regression", "classification": "Classification"},
     )
+    group: str | None = setting(
+        None,
+        "Group",
+        "A column such as the subject. Rows that share its value stay on one side of every split",
+        editor="option",
+        unset="none",
+        rare=True,
+    )
     missing: Literal["impute", "drop"] = setting(
         "impute",
         "Missing",
@@ -71,21 +88,32 @@ class TableData(FileData):
     def follow(self, old: Data) -> Self:
         if not isinstance(old, TableData) or old.path != self.path:
             return self
+        features = (
+            tuple(name for name in self.features or () if name not in (self.target, self.group)) or None
+        )
         if old.target != self.target:
-            features = tuple(name for name in self.features or () if name != self.target)
-            return self.changed(features=features or None, positive=None, task=None)
+            return self.changed(features=features, positive=None, task=None)
+        if old.group != self.group:
+            return self.changed(features=features)
         return self.changed(positive=None) if self.task == "regression" else self
 
     def outline(self) -> Outline:
         outline = super().outline()
+        outline |= Outline({"data.group": outline.options["data.target"]})
         try:
             sheet = self.sheet()
             target = self.target_column(sheet)
             outline |= Outline(
-                {"data.features": {name: name for name in sheet.names if name != target.name}},
+                {
+                    "data.features": {
+                        name: name for name in sheet.names if name not in (target.name, self.group)
+                    }
+                },
                 {
                     "data.target": target.name,
-                    "data.features": [c.name for c in _default_features(sheet, target)],
+                    "data.features": [
+                        c.name for c in _default_features(sheet, target) if c.name != self.group
+                    ],
                 },
             )
             table = self.load()
@@ -106,11 +134,16 @@ class TableData(FileData):
 @lru_cache(maxsize=2)
 def _dataset(data: TableData, sheet: Sheet) -> Dataset:
     target = data.target_column(sheet)
-    features, left_out = _features(data, sheet, target)
+    group = [] if data.group is None else [sheet.column(data.group, "data.group").usable()]
+    if target in group:
+        raise SetupError("data.group", f"{quoted(target.name)} is the target, so it cannot be the group.")
+    features, left_out = _features(data, Sheet(tuple(c for c in sheet.columns if c not in group)), target)
     if data.missing == "drop":
-        rows, dropped = complete_rows([target, *features], "a missing value")
+        rows, dropped = complete_rows([target, *group, *features], "a missing value")
     else:
-        rows, dropped = complete_rows([target], f"no {quoted(target.name)}")
+        rows, dropped = complete_rows(
+            [target, *group], "no " + " or ".join(quoted(c.name) for c in (target, *group))
+        )
     if rows.sum() < FEWEST_ROWS:
         raise SetupError(
             "data.path", f"{FEWEST_ROWS} usable rows are needed, and the table has {rows.sum()}."
@@ -130,6 +163,7 @@ def _dataset(data: TableData, sheet: Sheet) -> Dataset:
         labels,
         labels.positive(data.positive) if labels else 0,
         (*sheet.notices, *assumed, *left_out, *dropped, *_gaps(x[:, :numeric]), *_duplicates(x, y)),
+        np.unique(group[0].values[rows], return_inverse=True)[1] if group else None,
     )
 
 
@@ -146,6 +180,10 @@ def _features(data: TableData, sheet: Sheet, target: Column) -> tuple[list[Colum
             text = f"{quoted(column.name)} looks like an identifier or free text, so it is left out."
             notices.append(Notice("identifier-column", text, column.name))
     else:
+        if data.group is not None and data.group.casefold() in map(str.casefold, data.features):
+            raise SetupError(
+                "data.features", f"{quoted(data.group)} is the group, so it cannot be a feature."
+            )
         chosen = list({sheet.column(name, "data.features") for name in data.features})
     if target in chosen:
         raise SetupError("data.features", f"{quoted(target.name)} is the target, so it cannot be a feature.")

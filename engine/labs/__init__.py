@@ -3,16 +3,24 @@
 from typing import Any
 
 from engine.labs.base import Lab
+from engine.labs.bootstrap import Bootstrap
 from engine.labs.classifier import Classifier
 from engine.labs.compare import Compare
 from engine.labs.dartboard import Dartboard
+from engine.labs.estimators import Estimators
+from engine.labs.intervals import Intervals
 from engine.labs.learning_curve import LearningCurve
 from engine.labs.tradeoff import Tradeoff
+from engine.labs.validation import Validation
 
 LABS: dict[str, Lab[Any]] = {
     "dartboard": Dartboard(),
     "tradeoff": Tradeoff(),
     "compare": Compare(),
     "learning-curve": LearningCurve(),
+    "validation": Validation(),
+    "estimators": Estimators(),
+    "bootstrap": Bootstrap(),
+    "intervals": Intervals(),
     "classifier": Classifier(),
 }

@@ -24,9 +24,11 @@ class Setup(Settings):
     """Everything that decides a lab's result. The first of `data_kinds` is the default."""
 
     data_kinds: ClassVar[tuple[str, ...]]
+    # Whether the lab takes its model from the other labs, and passes it on.
+    shares_model: ClassVar[bool] = False
 
     data: SerializeAsAny[Data]
-    seed: int = setting(2025, "Seed", "The same seed gives the same draws", low=0, high=2**31 - 1)
+    seed: int = setting(2025, "Seed", "The same seed gives the same draws", low=0, high=2**31 - 1, order=1)
 
     @classmethod
     def build(cls, values: Mapping[str, Any], prefix: str = "") -> Self:
@@ -57,19 +59,21 @@ class Setup(Settings):
 
 
 class ModelSetup(Setup):
+    shares_model = True
+
     model: SerializeAsAny[Model]
 
 
+def runs_setting(label: str, help: str) -> Any:
+    return setting(500, label, help, low=2, high=MOST_RUNS, slider=(2, 10_000), log=True)
+
+
+def level_setting() -> Any:
+    return setting(0.95, "Level", "The confidence level", low=0.01, high=0.999999, slider=(0.5, 0.995))
+
+
 class SimulatedSetup(Setup):
-    runs: int = setting(
-        500,
-        "Training sets",
-        "How many training sets are drawn and fitted",
-        low=2,
-        high=MOST_RUNS,
-        slider=(2, 10_000),
-        log=True,
-    )
+    runs: int = runs_setting("Training sets", "How many training sets are drawn and fitted")
 
 
 KindT = TypeVar("KindT", bound=Settings)

@@ -1,43 +1,31 @@
 """Compare: how do model families differ on the same training sets?"""
 
-from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import numpy as np
-from pydantic import SerializeAsAny, field_validator
+from pydantic import SerializeAsAny
 
 from engine.data.base import Outline
 from engine.labs.along import along_outline, along_setting, is_along_outdated
-from engine.labs.base import Lab, Result, SimulatedSetup, build_kind, model_outline
+from engine.labs.base import Lab, Result, SimulatedSetup, model_outline
+from engine.labs.model_list import ModelListSetup, models_setting
 from engine.labs.reading import FIGURES, Reading, part_text, sum_of
 from engine.labs.tradeoff_reading import table_caveat, unstable_notice
-from engine.messages import SetupError
-from engine.models import MODELS, Linear, Model, Neighbours, Polynomial, Tree
+from engine.models import Linear, Model, Neighbours, Polynomial, Tree
 from engine.settings import setting
 from engine.stats.moments import is_clearly_positive
 from engine.studies.errors import Case, Errors, ErrorStudy, Problem
 from engine.studies.problems import PROBLEMS, problem_of
 from engine.studies.simulation import Progress
 
-MOST_MODELS = 8
 
-
-class CompareSetup(SimulatedSetup):
-    """Keys under "model." reach the model that is being edited."""
-
+class CompareSetup(ModelListSetup, SimulatedSetup):
     data_kinds = tuple(PROBLEMS)
 
-    models: tuple[SerializeAsAny[Model], ...] = setting(
-        (Linear(), Polynomial(degree=2), Neighbours(), Tree(depth=None)),
-        "Models",
-        f'Up to {MOST_MODELS} objects with the keys below, such as [{{"kind": "knn", "k": 3}}]',
-        editor="none",
-    )
-    editing: int = setting(
-        0, "Editing", "Which model the window edits, from 0", low=0, high=MOST_MODELS - 1, editor="none"
+    models: tuple[SerializeAsAny[Model], ...] = models_setting(
+        Linear(), Polynomial(degree=2), Neighbours(), Tree(depth=None)
     )
     panels: Literal["models", "training-sets"] = setting(
         "models",
@@ -47,41 +35,6 @@ class CompareSetup(SimulatedSetup):
     )
     drawn: int = setting(9, "Fits drawn", "Single fits in each model's panel", low=1, high=60, slider=(1, 60))
     along: str | None = along_setting()
-
-    @field_validator("models", mode="before")
-    @classmethod
-    def _build_models(cls, given: Any) -> tuple[Model, ...]:
-        if not isinstance(given, list | tuple) or not 1 <= len(given) <= MOST_MODELS:
-            raise ValueError(f"must be a list of 1 to {MOST_MODELS} models.")
-        return tuple(
-            build_kind(f"models[{i}]", model, MODELS, {"kind": "linear"}) for i, model in enumerate(given)
-        )
-
-    @property
-    def place(self) -> int:
-        return min(self.editing, len(self.models) - 1)
-
-    @property
-    def model(self) -> Model:
-        return self.models[self.place]
-
-    @property
-    def names(self) -> list[str]:
-        """Models that would share a name are numbered."""
-        repeats = Counter(model.name for model in self.models)
-        return [m.name + (f" ({i})" if repeats[m.name] > 1 else "") for i, m in enumerate(self.models, 1)]
-
-    def edited(self, changes: Mapping[str, Any]) -> Self:
-        own = {
-            key.removeprefix("model."): value for key, value in changes.items() if key.startswith("model.")
-        }
-        rest = {key: value for key, value in changes.items() if key.partition(".")[0] != "model"}
-        if len(rest) < len(changes):
-            model = build_kind(
-                "model", {**dict(changes.get("model", self.model)), **own}, MODELS, {"kind": "linear"}
-            )
-            rest["models"] = (*self.models[: self.place], model, *self.models[self.place + 1 :])
-        return super().edited(rest)
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,11 +98,7 @@ class Compare(Lab[CompareSetup]):
 
     def plan(self, setup: CompareSetup) -> ErrorStudy:
         problem = problem_of(setup.data, setup.along)
-        for name, model in zip(setup.names, setup.models, strict=True):
-            try:
-                model.check(problem.task, problem.n)
-            except SetupError as error:
-                raise SetupError("models", f"{name}: {error.reason}") from None
+        setup.check_models(problem.task, problem.n)
         cases = tuple(Case(model, problem.n) for model in setup.models)
         return ErrorStudy(problem, cases, setup.seed, setup.runs, is_pictured=True)
 

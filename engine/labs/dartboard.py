@@ -11,7 +11,7 @@ from pydantic import Field
 from engine.data import FormulaData
 from engine.data.base import Outline
 from engine.data.expression import evaluate
-from engine.labs.base import MOST_RUNS, Lab, ModelSetup, Result, is_other_problem, model_outline
+from engine.labs.base import Lab, ModelSetup, Result, is_other_problem, model_outline, runs_setting
 from engine.labs.reading import FIGURES, Reading, Term, sum_of
 from engine.labs.tradeoff_reading import unstable_notice
 from engine.messages import Notice, SetupError, counted, number
@@ -37,20 +37,13 @@ _HIDDEN = {
 class DartboardSetup(ModelSetup):
     data_kinds = ("formula",)
 
-    runs: int = setting(
-        500,
-        "Darts",
-        "How many readings, or training sets, are drawn",
-        low=2,
-        high=MOST_RUNS,
-        slider=(2, 10_000),
-        log=True,
-    )
+    runs: int = runs_setting("Darts", "How many readings, or training sets, are drawn")
     mode: Literal["gps", "corners", "model"] = setting(
         "gps",
         "Board",
         "GPS readings; low and high bias against low and high variance; or a model's predictions",
         choices={"gps": "GPS readings", "corners": "Four cases", "model": "Model's predictions"},
+        order=-1,
     )
     offset: tuple[Coordinate, Coordinate] = setting(
         (1.5, 1.0), "Offset", "Where the readings centre, as [x, y]; the truth is at [0, 0]"

@@ -6,7 +6,7 @@ from typing import Literal
 from engine.messages import number
 
 # What a figure means decides its colour, wherever it appears.
-Role = Literal["test", "train", "bias", "variance", "noise"]
+Role = Literal["test", "train", "bias", "variance", "noise", "estimate"]
 
 FIGURES: dict[str, tuple[str, Role]] = {
     "test_error": ("test error", "test"),
@@ -18,6 +18,8 @@ FIGURES: dict[str, tuple[str, Role]] = {
     "bias_effect": ("bias effect", "bias"),
     "variance_effect": ("variance effect", "variance"),
     "miss": ("E(h − f)²", "variance"),
+    "estimate": ("estimate", "estimate"),
+    "true_error": ("true error", "test"),
     "squared_error": ("squared error", "test"),
     "excess": ("beyond Bayes", "variance"),
 }

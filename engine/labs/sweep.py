@@ -7,6 +7,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from engine.data.base import Outline
+from engine.labs.base import SetupT, is_other_problem
 from engine.messages import SetupError, counted, quoted, suggestion
 from engine.models import Model
 from engine.settings import Key, Settings, keys_of, setting
@@ -26,6 +28,29 @@ class Sweep(Settings):
 
 def sweepable(model: Model) -> dict[str, Key]:
     return {name: key for name, key in keys_of(type(model)).items() if key.type in ("integer", "number")}
+
+
+def sweep_outline(sweep: Sweep, model: Model, task: Task, n: int) -> Outline:
+    keys = sweepable(model)
+    outline = Outline(
+        {"sweep.parameter": {name: key.label for name, key in keys.items()}},
+        {"sweep.parameter": model.complexity},
+    )
+    swept = keys.get(sweep.parameter or model.complexity)
+    if swept and swept.log and sweep.values is None:
+        # A slider that stops at the swept values needs no refit.
+        stops = (*([0] if swept.low == 0 else []), *model.sweep_values(swept.name, task, n))
+        outline |= Outline(slider_stops={f"model.{swept.name}": stops})
+    return outline
+
+
+def follow_sweep(old: SetupT, new: SetupT) -> SetupT:
+    """Lab.follow for a setup that has a sweep."""
+    if new.value("model.kind") != old.value("model.kind"):
+        return new.changed(sweep=Sweep())
+    if new.value("sweep.parameter") != old.value("sweep.parameter") or is_other_problem(old.data, new.data):
+        return new.edited({"sweep.values": None})
+    return new
 
 
 @dataclass(frozen=True, eq=False)

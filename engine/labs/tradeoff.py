@@ -8,9 +8,9 @@ import numpy as np
 
 from engine.data.base import Outline
 from engine.labs.along import along_outline, along_setting, is_along_outdated
-from engine.labs.base import Lab, ModelSetup, Result, SimulatedSetup, is_other_problem, model_outline
+from engine.labs.base import Lab, ModelSetup, Result, SimulatedSetup, model_outline
 from engine.labs.reading import FIGURES, Reading, part_text
-from engine.labs.sweep import Sweep, SweepAxis, sweepable
+from engine.labs.sweep import Sweep, SweepAxis, follow_sweep, sweep_outline
 from engine.labs.tradeoff_reading import read_all_fits, read_one_fit, unstable_notice
 from engine.studies.errors import Case, Errors, ErrorStudy, Problem
 from engine.studies.problems import PROBLEMS, problem_of
@@ -99,21 +99,9 @@ class Tradeoff(Lab[TradeoffSetup]):
 
     def own_outline(self, setup: TradeoffSetup) -> Outline:
         problem = problem_of(setup.data)
-        keys = sweepable(setup.model)
-        outline = Outline(
-            {"sweep.parameter": {name: key.label for name, key in keys.items()}},
-            {"sweep.parameter": setup.model.complexity},
-        )
-        swept = keys.get(setup.sweep.parameter or setup.model.complexity)
-        if swept and swept.log and setup.sweep.values is None:
-            # A slider that stops at the swept values needs no refit.
-            stops = tuple(setup.model.sweep_values(swept.name, problem.task, problem.n))
-            outline |= Outline(slider_stops={f"model.{swept.name}": stops})
+        outline = sweep_outline(setup.sweep, setup.model, problem.task, problem.n)
         return outline | along_outline(problem) | model_outline(setup.model, problem.task, problem.n)
 
     def follow(self, old: TradeoffSetup, new: TradeoffSetup) -> TradeoffSetup:
-        if new.model.kind != old.model.kind:
-            new = new.changed(sweep=Sweep())
-        elif new.sweep.parameter != old.sweep.parameter or is_other_problem(old.data, new.data):
-            new = new.edited({"sweep.values": None})
+        new = follow_sweep(old, new)
         return new.changed(along=None) if is_along_outdated(new.along, old.data, new.data) else new

@@ -50,7 +50,7 @@ class Model(Settings):
         slider=(1, 50),
         log=True,
         flexibility=0,
-        is_last=True,
+        order=1,
     )
 
     def estimator(self, task: Task, seed: int) -> Any:
@@ -93,6 +93,11 @@ class Model(Settings):
     def comfortable_size(self, task: Task) -> int:
         """Where a default learning curve starts."""
         return 5
+
+    @property
+    def is_least_squares(self) -> bool:
+        """Whether the fit is a projection onto columns whose span does not depend on the training rows."""
+        return False
 
     @property
     def is_batched(self) -> bool:

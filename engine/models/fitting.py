@@ -7,6 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from engine.models.base import Model, Sample
+from engine.models.ridge import RANK_TOLERANCE
 from engine.stats.draws import Stream, generator
 from engine.task import Floats, Task
 
@@ -35,6 +36,20 @@ def predict_curves(models: Sequence[Model], x: Floats, y: Floats, grid: Floats) 
     if len(fits) == 1:
         return fits[0]
     return np.concatenate([curves for curves, _ in fits]), np.concatenate([errors for _, errors in fits])
+
+
+def leave_one_out(model: Model, task: Task, x: Floats, y: Floats) -> Floats:
+    """A least-squares model's residual for each row when fitted without it, from one fit and the leverages.
+
+    NaN for a row that so dominates its own fit that the formula loses its precision.
+    """
+    encoded = _encode(task, x, x[:0])[0] if task.categorical else x
+    estimator = model.estimator(task, 0)
+    terms = estimator[:-1].fit_transform(encoded) if hasattr(estimator, "steps") else encoded[:, :0]
+    basis, strengths, _ = np.linalg.svd(np.column_stack([np.ones(len(y)), terms]), full_matrices=False)
+    basis = basis[:, strengths > RANK_TOLERANCE * strengths[0]]
+    freedom = 1 - np.square(basis).sum(axis=1)
+    return (y - basis @ (basis.T @ y)) / np.where(freedom > 1e-6, freedom, np.nan)
 
 
 def model_seed(seed: int, run: int) -> int:

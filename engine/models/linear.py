@@ -29,6 +29,10 @@ class Linear(Model):
     def comfortable_size(self, task: Task) -> int:
         return max(5, 2 * (task.numeric + 2 * task.categorical))
 
+    @property
+    def is_least_squares(self) -> bool:
+        return not (self.alpha or self.bags)
+
     @classmethod
     def fit_curves(cls, models: Sequence[Self], x: Floats, y: Floats, grid: Floats) -> tuple[Floats, Floats]:
         return fit_polynomials([1] * len(models), [model.alpha for model in models], x, y, grid)

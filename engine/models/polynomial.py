@@ -76,6 +76,10 @@ class Polynomial(Model):
     def comfortable_size(self, task: Task) -> int:
         return max(5, 2 * _terms(task, self.degree))
 
+    @property
+    def is_least_squares(self) -> bool:
+        return not (self.alpha or self.bags)
+
     @classmethod
     def fit_curves(cls, models: Sequence[Self], x: Floats, y: Floats, grid: Floats) -> tuple[Floats, Floats]:
         return fit_polynomials([m.degree for m in models], [m.alpha for m in models], x, y, grid)

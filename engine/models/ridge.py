@@ -26,6 +26,8 @@ def fit_polynomials(
     """Polynomials of each degree and penalty on every row of x and y. See Model.fit_curves."""
     runs, n = x.shape
     top = max(degrees)
+    # A bootstrap sample repeats points, and only the distinct ones settle weights.
+    distinct = 1 + np.count_nonzero(np.diff(np.sort(x)), axis=1).min()
     centre, spread = _centre_and_spread(x)
     powers = _powers((x - centre) / spread, top)[:, 1:]
     power_centre, power_spread = _centre_and_spread(powers)
@@ -37,7 +39,7 @@ def fit_polynomials(
     squares = np.empty((runs, len(degrees)))
     for alpha in set(alphas):
         own = [(place, degree) for place, degree in enumerate(degrees) if alphas[place] == alpha]
-        reach = max((degree for _, degree in own if alpha or degree < n), default=0)
+        reach = max((degree for _, degree in own if alpha or degree < distinct), default=0)
         nested_weights, nested_squares = _nested_fits(design[:, :, :reach], centred, alpha)
         for place, degree in own:
             if degree <= reach:

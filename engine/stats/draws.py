@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from engine.task import Floats, Integers
+from engine.task import Floats
 
 _RUNS_PER_GENERATOR = 32
 
@@ -39,13 +39,3 @@ def _draw(method: str, seed: int, stream: Stream, runs: range, n: int) -> Floats
     first, last = runs.start // width, (runs.stop - 1) // width
     blocks = [getattr(generator(seed, stream, b), method)((n, width)).T for b in range(first, last + 1)]
     return np.ascontiguousarray(np.vstack(blocks)[runs.start - first * width :][: len(runs)])
-
-
-def stratified_holdout(labels: Integers, share: float, seed: int) -> tuple[Integers, Integers]:
-    """Training and hold-out rows. A class with two rows or more appears on both sides."""
-    order = generator(seed, Stream.SHUFFLE, 0).permutation(len(labels))
-    is_held = np.zeros(len(labels), dtype=bool)
-    for label in np.unique(labels):
-        places = np.flatnonzero(labels[order] == label)
-        is_held[places[: min(max(round(share * len(places)), 1), len(places) - 1)]] = True
-    return order[~is_held], order[is_held]

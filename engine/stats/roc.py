@@ -39,15 +39,20 @@ def roc_curve(scores: Floats, is_positive: Flags) -> Roc:
 
 def auc_interval(scores: Floats, is_positive: Flags, level: float = 0.95) -> tuple[float, float] | None:
     """DeLong's interval. None where it has no meaning: a class of one, or no spread to estimate."""
-    positives, negatives = scores[is_positive], scores[~is_positive]
-    if min(len(positives), len(negatives)) < 2:
+    wins, losses = placements(scores, is_positive)
+    if min(len(wins), len(losses)) < 2:
         return None
-    wins, losses = _share_below(positives, negatives), _share_below(negatives, positives)
     variance = wins.var(ddof=1) / len(wins) + losses.var(ddof=1) / len(losses)
     if variance == 0:
         return None
     margin = NormalDist().inv_cdf((1 + level) / 2) * np.sqrt(variance)
     return max(0.0, float(wins.mean() - margin)), min(1.0, float(wins.mean() + margin))
+
+
+def placements(scores: Floats, is_positive: Flags) -> tuple[Floats, Floats]:
+    """For each positive, and then each negative, the share of the other class that it outscores."""
+    positives, negatives = scores[is_positive], scores[~is_positive]
+    return _share_below(positives, negatives), _share_below(negatives, positives)
 
 
 def _share_below(scores: Floats, others: Floats) -> Floats:
@@ -86,6 +91,23 @@ class Confusion:
     @property
     def precision(self) -> float | None:
         return _ratio(self.tp, self.tp + self.fp)
+
+    @property
+    def accuracy(self) -> float | None:
+        return _ratio(self.tp + self.tn, self.total)
+
+    @property
+    def specificity(self) -> float | None:
+        return _ratio(self.tn, self.fp + self.tn)
+
+    @property
+    def f1(self) -> float | None:
+        return _ratio(2 * self.tp, 2 * self.tp + self.fp + self.fn)
+
+    @property
+    def kappa(self) -> float | None:
+        by_chance = (self.tp + self.fp) * (self.fp + self.tn) + (self.tp + self.fn) * (self.fn + self.tn)
+        return _ratio(2 * (self.tp * self.tn - self.fn * self.fp), by_chance)
 
 
 def _ratio(part: int, whole: int) -> float | None:

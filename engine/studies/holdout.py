@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from engine.data.classes import CLASS_NAMES, PLANE_TASK, ClassesData
+from engine.data.classes import ClassesData
 from engine.data.labels import Labels
 from engine.data.scores import ScoredRows, ScoresData
 from engine.data.table import Dataset, TableData
 from engine.messages import Notice, SetupError, quoted
 from engine.models import Model
 from engine.models.fitting import model_seed, predict
-from engine.stats.draws import stratified_holdout
+from engine.stats.draws import Stream, generator
 from engine.stats.roc import Roc, auc_interval, roc_curve
+from engine.studies.cohorts import cohort_of
 from engine.studies.errors import require_finite
+from engine.studies.simulation import SingleRun
 from engine.task import Flags, Floats, Integers, Task
 
 _SURFACE_CELLS = 140
@@ -46,6 +48,13 @@ class Scored:
     trained_on: int | None = None
     surface: Surface | None = None
     best_roc: Roc | None = None
+    classes: tuple[str, ...] = ()
+    # With more than two classes: the likeliest class in rows, against the true one in columns.
+    class_matrix: Integers | None = None
+
+    @property
+    def are_probabilities(self) -> bool:
+        return bool(self.scores.min() >= 0 and self.scores.max() <= 1)
 
     @classmethod
     def of(
@@ -60,68 +69,52 @@ class Scored:
             names[positive],
             roc=roc_curve(scores, is_positive),
             auc_interval=auc_interval(scores, is_positive),
+            classes=names,
             **more,
         )
 
 
-class _SingleRun:
-    """A study of one run, which is its own summary."""
-
-    runs = 1
-
-    class _Tally:
-        def add(self, runs: range, trial: Scored) -> None:
-            self._scored = trial
-
-        def summary(self) -> Scored:
-            return self._scored
-
-    def tally(self) -> "_Tally":
-        return self._Tally()
-
-
 @dataclass(frozen=True)
-class GivenScores(_SingleRun):
+class GivenScores(SingleRun):
     rows: ScoredRows
     batch = 1
 
-    def trial(self, runs: range) -> Scored:
-        rows, labels = self.rows, self.rows.labels
-        return Scored.of(
-            rows.scores,
-            labels.codes,
-            labels.names,
-            rows.positive,
-            score_name=rows.column,
-            notices=rows.notices,
+    def trial(self, runs: range) -> tuple[Scored, ...]:
+        rows = self.rows
+        return tuple(
+            Scored.of(
+                scores,
+                rows.labels.codes,
+                rows.labels.names,
+                rows.positive,
+                score_name=name,
+                notices=rows.notices,
+            )
+            for name, scores in rows.scores.items()
         )
 
 
 @dataclass(frozen=True)
-class HoldoutStudy(_SingleRun):
+class HoldoutStudy(SingleRun):
     source: ClassesData | Dataset
-    model: Model
+    models: tuple[Model, ...]
     share: float
     seed: int
     batch = 0
 
-    def table(self) -> Dataset:
-        if isinstance(self.source, Dataset):
-            return self.source
-        x, y = self.source.sample(self.seed, 0, self.source.n)
-        labels = Labels(y, CLASS_NAMES)
-        return Dataset(x, y.astype(float), ("x₁", "x₂"), (None, None), "class", PLANE_TASK, labels, 1, ())
-
     def split(self) -> tuple[Dataset, Labels, Integers, Integers]:
-        """Raises SetupError unless both sides can have positives and negatives."""
-        table = self.table()
+        """Raises SetupError unless the hold-out has positives and negatives."""
+        table = cohort_of(self.source, self.seed, 0).table
         if table.labels is None:
             raise SetupError(
-                "data.target",
-                f"{quoted(table.target)} is a quantity. Choose a target that holds classes.",
+                "data.target", f"{quoted(table.target)} is a quantity. Choose a target that holds classes."
             )
-        train, held = stratified_holdout(table.labels.codes, self.share, self.seed)
+        train, held = table.dealt(True).holdout(self.share, generator(self.seed, Stream.SHUFFLE, 0))
         if len(np.unique(table.labels.codes[held] == table.positive)) < 2:
+            if table.groups is not None:
+                raise SetupError(
+                    "data.group", "the held-out groups lack positives or negatives. Try another seed."
+                )
             key = "data.positive" if table is self.source else "data.n"
             raise SetupError(key, "two rows of the positive class and two of another are needed.")
         return table, table.labels, train, held
@@ -130,28 +123,37 @@ class HoldoutStudy(_SingleRun):
         table, _, train, _ = self.split()
         return table.task, len(train)
 
-    def trial(self, runs: range) -> Scored:
+    def trial(self, runs: range) -> tuple[Scored, ...]:
         table, labels, train, held = self.split()
         truth = self.source if isinstance(self.source, ClassesData) else None
         axes = _surface_axes(table, truth)
         grid = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2) if axes else table.x[:0]
-        query = np.vstack([table.x[held], grid])
-        fitted = predict(
-            [self.model], table.task, table.x[train], table.y[train], query, model_seed(self.seed, 0)
+        query, seed = np.vstack([table.x[held], grid]), model_seed(self.seed, 0)
+        fits = require_finite(predict(self.models, table.task, table.x[train], table.y[train], query, seed))
+        probability, best_roc = (
+            (truth.plane(_SURFACE_CELLS).probability, truth.best_roc()) if truth else (None, None)
         )
-        scores, on_grid = np.split(require_finite(fitted)[0, :, table.positive], [len(held)])
-        probability = truth.plane(_SURFACE_CELLS).probability if truth else None
-        return Scored.of(
-            scores,
-            labels.codes[held],
-            labels.names,
-            table.positive,
-            score_name=f"score: estimated P({labels.names[table.positive]})",
-            notices=table.notices,
-            trained_on=len(train),
-            surface=Surface(*axes, on_grid, table.x[held], table.features, probability) if axes else None,
-            best_roc=truth.best_roc() if truth else None,
-        )
+        everyone = []
+        for fitted in fits:
+            scores, on_grid = np.split(np.clip(fitted[:, table.positive], 0, 1), [len(held)])
+            count = table.task.classes
+            cells = fitted[: len(held)].argmax(axis=1) * count + labels.codes[held]
+            scored = Scored.of(
+                scores,
+                labels.codes[held],
+                labels.names,
+                table.positive,
+                score_name=f"score: estimated P({labels.names[table.positive]})",
+                notices=table.notices,
+                trained_on=len(train),
+                surface=Surface(*axes, on_grid, table.x[held], table.features, probability) if axes else None,
+                best_roc=best_roc,
+                class_matrix=np.bincount(cells, minlength=count**2).reshape(count, count)
+                if count > 2
+                else None,
+            )
+            everyone.append(scored)
+        return tuple(everyone)
 
 
 def _surface_axes(table: Dataset, truth: ClassesData | None) -> tuple[Floats, Floats] | None:
@@ -166,15 +168,15 @@ def _surface_axes(table: Dataset, truth: ClassesData | None) -> tuple[Floats, Fl
     return xs, ys
 
 
-def _given(data: ScoresData, model: Model, share: float, seed: int) -> GivenScores:
+def _given(data: ScoresData, models: tuple[Model, ...], share: float, seed: int) -> GivenScores:
     return GivenScores(data.load())
 
 
-def _on_table(data: TableData, model: Model, share: float, seed: int) -> HoldoutStudy:
-    return HoldoutStudy(data.load(), model, share, seed)
+def _on_table(data: TableData, models: tuple[Model, ...], share: float, seed: int) -> HoldoutStudy:
+    return HoldoutStudy(data.load(), models, share, seed)
 
 
-SCORING_STUDIES: dict[str, Callable[[Any, Model, float, int], HoldoutStudy | GivenScores]] = {
+SCORING_STUDIES: dict[str, Callable[[Any, tuple[Model, ...], float, int], HoldoutStudy | GivenScores]] = {
     "classes": HoldoutStudy,
     "table": _on_table,
     "scores": _given,

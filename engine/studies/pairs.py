@@ -58,8 +58,11 @@ class PairProblem(Problem):
     def of(cls, data: TableData, along: str | None) -> "PairProblem":
         table = data.load()
         profile(table, along)
-        size = (table.rows - max(table.rows // 10, 2)) // 2
-        return cls(table, along, table.rows - 2 * size, size)
+        held = max(table.rows // 10, 2)
+        size = (table.rows - held) // 2 - _slack(table)
+        if size < 2:
+            raise SetupError("data.group", "one group holds too many of the rows to keep three parts apart.")
+        return cls(table, along, held, size)
 
     @property
     def task(self) -> Task:
@@ -86,7 +89,7 @@ class PairProblem(Problem):
         return self.table.features[profile(self.table, self.along).feature]
 
     def for_learning_curve(self, sizes: tuple[int, ...] | None) -> tuple[Problem, int]:
-        rows = self.table.rows
+        rows = self.table.rows - _slack(self.table)
         largest = max(sizes) if sizes else rows - rows // 5
         if largest >= rows:
             raise SetupError("sizes", f"{largest:,} leaves none of the table's {rows:,} rows to test on.")
@@ -94,8 +97,8 @@ class PairProblem(Problem):
 
     def rows(self, seed: int, run: int) -> tuple[Integers, Integers]:
         """One run's test rows, and the rows that it may train on."""
-        order = generator(seed, Stream.SHUFFLE, run).permutation(self.table.rows)
-        return order[: min(self.held, _MOST_SCORED)], order[self.held :]
+        order = self.table.dealt(False).shuffled(generator(seed, Stream.SHUFFLE, run))
+        return order[: min(self.held, _MOST_SCORED)], order[self.held + _slack(self.table) :]
 
     def trial(self, study: ErrorStudy, runs: range) -> list[_Pair]:
         test, free = self.rows(study.seed, runs[0])
@@ -104,7 +107,7 @@ class PairProblem(Problem):
         pairs = []
         for n, models in study.by_size():
             first = self._fit(models, free[:n], test, drawn, seed)
-            if 2 * n <= len(free):
+            if 2 * n + _slack(self.table) <= len(free):
                 second = self._fit(models, free[::-1][:n], test, drawn[:0], seed + 1)
                 variance, rest = pair_split(first.on_test, second.on_test, self._targets(test))
             else:
@@ -193,10 +196,15 @@ class _PairTally(ErrorTally):
             training_set,
             (target.min(), target.max()),
             table.features[along.feature],
-            f"P({table.labels.names[table.positive]})" if table.labels else table.target,
+            table.plotted_name,
             dict(enumerate(categories)) if categories else None,
             len(table.features) > 1,
         )
+
+
+def _slack(table: Dataset) -> int:
+    """Rows to skip between two parts of a shuffle, so that no group has rows in both."""
+    return 0 if table.groups is None else int(np.bincount(table.groups).max()) - 1
 
 
 def _joined(groups: list[dict[str, Floats]]) -> dict[str, Floats]:

@@ -11,7 +11,7 @@ from engine.studies.errors import Errors, ErrorStudy, ErrorTally, FirstRuns, Pro
 from engine.studies.pictures import PlanePicture, fits_to_keep
 from engine.task import Floats, Task
 
-_CELLS = 56
+CELLS = 56
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class PlaneProblem(Problem):
         return PlaneProblem(self.data.changed(n=2)), 1000
 
     def trial(self, study: ErrorStudy, runs: range) -> tuple[Floats, Floats]:
-        grid = self.data.plane(_CELLS).points
+        grid = self.data.plane(CELLS).points
         on_grid, train_errors = [], []
         for n, models in study.by_size():
             x, y = self.data.sample(study.seed, runs[0], n)
@@ -63,7 +63,7 @@ class _PlaneTally(ErrorTally):
     def __init__(self, study: ErrorStudy, data: ClassesData) -> None:
         super().__init__(study)
         self._data = data
-        self._plane = plane = data.plane(_CELLS)
+        self._plane = plane = data.plane(CELLS)
         self._noise = data.bayes_error()
         self._split = VoteSplit(plane.probability, plane.weights, len(study.cases), study.runs)
         self._fits = FirstRuns(fits_to_keep(study.runs, len(study.cases), len(plane.weights)))

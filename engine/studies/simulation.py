@@ -35,6 +35,22 @@ class Study(Protocol):
     def tally(self) -> Tally: ...
 
 
+class SingleRun:
+    """For a study of one run, whose trial is its own summary."""
+
+    runs = 1
+
+    class _Tally:
+        def add(self, runs: range, trial: Any) -> None:
+            self._trial = trial
+
+        def summary(self) -> Any:
+            return self._trial
+
+    def tally(self) -> Tally:
+        return self._Tally()
+
+
 @dataclass(frozen=True)
 class Progress:
     summary: Any

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Signal
 
+from engine.data import NoData
 from engine.data.base import Outline
 from engine.messages import SetupError
 from engine.presets import PRESETS, preset_of, presets_for
@@ -25,6 +26,9 @@ class DataDock(SettingsDock):
 
     def group(self) -> str:
         return f"data.kind={self.document.setup.data.kind}"
+
+    def applies(self, outline: Outline) -> bool:
+        return super().applies(outline) and not isinstance(self.document.setup.data, NoData)
 
     def refresh(self, outline: Outline) -> None:
         super().refresh(outline)

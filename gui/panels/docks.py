@@ -9,7 +9,8 @@ import engine
 from engine.data.base import Outline
 from engine.messages import SetupError
 from gui.document import Document
-from gui.panels.editors import Combo, Editor
+from gui.panels.choosers import Combo
+from gui.panels.editors import Editor
 from gui.panels.form import Form, Row
 from gui.theme import font, named, rich
 

@@ -8,17 +8,10 @@ import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
-    QComboBox,
     QHBoxLayout,
     QLineEdit,
-    QListWidget,
-    QListWidgetItem,
-    QMenu,
-    QPushButton,
-    QSizePolicy,
     QSlider,
     QWidget,
-    QWidgetAction,
 )
 
 from engine.data.base import Outline
@@ -119,7 +112,7 @@ class SliderEditor(TextEditor):
         self._add(self.slider)
         self._add(self.field)
         self.setTabOrder(self.slider, self.field)
-        self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("0.0001") + 16)
+        self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("0.00123") + 14)
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
 
     def show_value(self, value: Any, outline: Outline) -> None:
@@ -152,100 +145,3 @@ def _stops(key: Key) -> list[Any]:
         values = np.arange(key.slider[0], key.slider[1] + step / 2, step).round(10).tolist()
     stops: list[Any] = [round(v) for v in values] if key.type == "integer" else values
     return [*([0] if key.low == 0 else []), *stops, *([None] if key.nullable else [])]
-
-
-class Combo(QComboBox):
-    """A combo box that shrinks with its dock, and that scrolling past does not change."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setMaxVisibleItems(24)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
-
-
-class ChoiceEditor(Editor):
-    """Where the setting is null, it shows what the engine chose."""
-
-    field: Combo
-
-    def __init__(self, path: str, key: Key) -> None:
-        super().__init__(path, key)
-        self._options: dict[Any, str] = {}
-        self.field = Combo()
-        self.field.activated.connect(self._on_choice)
-        self._add(self.field)
-
-    def show_value(self, value: Any, outline: Outline) -> None:
-        chosen = outline.automatic.get(self.path) if value is None else value
-        if isinstance(chosen, list | tuple):
-            chosen = chosen[0] if chosen else None
-        options: dict[Any, str] = dict(outline.options.get(self.path, self.key.choices))
-        if chosen is None or (self.key.nullable and self.key.choices and self.path not in outline.automatic):
-            options = {None: self.key.unset, **options}
-        options.setdefault(chosen, str(chosen))
-        if list(options.items()) != list(self._options.items()):
-            self._options = options
-            self.field.clear()
-            self.field.addItems(list(options.values()))
-        self.field.setCurrentIndex(list(options).index(chosen))
-
-    def _on_choice(self, place: int) -> None:
-        chosen = list(self._options)[place]
-        self.edited.emit((chosen,) if self.key.type == "list" and chosen is not None else chosen)
-
-
-class ChecklistEditor(Editor):
-    """A button that opens a list of tick boxes."""
-
-    field: QPushButton
-
-    def __init__(self, path: str, key: Key) -> None:
-        super().__init__(path, key)
-        self.list = QListWidget()
-        self.list.setAccessibleName(key.label)
-        self.list.itemChanged.connect(lambda: self.edited.emit(self._ticked()))
-        self.menu = QMenu(self)
-        holder = QWidgetAction(self.menu)
-        holder.setDefaultWidget(self.list)
-        self.menu.addAction(holder)
-        self.menu.addAction("All but identifiers", lambda: self.edited.emit(None))
-        self.menu.addAction("Only the highlighted one", self._keep_highlighted)
-        self.menu.aboutToShow.connect(self.list.setFocus)
-        self.field = QPushButton()
-        self.field.setMenu(self.menu)
-        self.field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._add(self.field)
-
-    def show_value(self, value: Any, outline: Outline) -> None:
-        names = list(outline.options.get(self.path, ()))
-        chosen = set(outline.automatic.get(self.path, ()) if value is None else value)
-        self.list.blockSignals(True)
-        if names != [item.text() for item in self._items()]:
-            self.list.clear()
-            self.list.addItems(names)
-        for item in self._items():
-            item.setCheckState(Qt.CheckState.Checked if item.text() in chosen else Qt.CheckState.Unchecked)
-        self.list.blockSignals(False)
-        self.field.setText(f"{len(chosen)} of {len(names)} columns")
-
-    def _items(self) -> list[QListWidgetItem]:
-        return [self.list.item(row) for row in range(self.list.count())]
-
-    def _ticked(self) -> tuple[str, ...]:
-        return tuple(item.text() for item in self._items() if item.checkState() == Qt.CheckState.Checked)
-
-    def _keep_highlighted(self) -> None:
-        if self.list.currentItem():
-            self.edited.emit((self.list.currentItem().text(),))
-
-
-def editor_for(path: str, key: Key) -> Editor:
-    if key.editor == "options":
-        return ChecklistEditor(path, key)
-    if key.editor == "option" or key.type == "choice":
-        return ChoiceEditor(path, key)
-    return SliderEditor(path, key) if key.slider else TextEditor(path, key)

@@ -9,7 +9,8 @@ from engine.data.base import Outline
 from engine.messages import SetupError
 from engine.settings import Key
 from gui.document import Document
-from gui.panels.editors import Editor, editor_for
+from gui.panels.choosers import ChecklistEditor, ChoiceEditor, SwitchEditor
+from gui.panels.editors import Editor, SliderEditor, TextEditor
 from gui.theme import named, rich
 
 
@@ -21,7 +22,7 @@ class Row(QWidget):
         name = QLabel(label)
         name.setBuddy(buddy)
         name.setToolTip(buddy.toolTip())
-        name.setFixedWidth(self.fontMetrics().horizontalAdvance("Neighbours k") + 4)
+        name.setFixedWidth(self.fontMetrics().horizontalAdvance("True accuracy") + 4)
         self.fault = named(QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText), "fault")
         self.fault.setMinimumWidth(1)
         self.fault.hide()
@@ -41,6 +42,17 @@ class Row(QWidget):
 def sentence(reason: str) -> str:
     """A reason is written to follow its key. Alone, it starts with a capital."""
     return reason[:1].upper() + reason[1:]
+
+
+def editor_for(key: Key) -> Editor:
+    picked = {
+        "options": ChecklistEditor,
+        "option": ChoiceEditor,
+        "choice": ChoiceEditor,
+        "boolean": SwitchEditor,
+    }
+    typed = SliderEditor if key.slider else TextEditor
+    return picked.get(key.editor or key.type, typed)(key.name, key)
 
 
 @dataclass(frozen=True)
@@ -92,7 +104,7 @@ class Form(QWidget):
         return fault is not None and fault.key in self._entries
 
     def _add(self, key: Key) -> Row:
-        editor = editor_for(key.name, key)
+        editor = editor_for(key)
         editor.edited.connect(lambda value: self._document.edit({key.name: value}))
         editor.dragged.connect(lambda value: self._document.drag({key.name: value}))
         editor.released.connect(self._document.end_drag)

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
 from engine.data.base import Outline
-from engine.labs.compare import MOST_MODELS, CompareSetup
+from engine.labs.model_list import MOST_MODELS, ModelListSetup
 from engine.messages import SetupError
 from engine.models import MODELS
 from gui.document import Document
+from gui.panels.choosers import Combo
 from gui.panels.docks import SettingsDock
-from gui.panels.editors import Combo
 from gui.panels.form import Row
 from gui.theme import named, rich
 
@@ -35,8 +35,8 @@ class ModelDock(SettingsDock):
     def refresh(self, outline: Outline) -> None:
         super().refresh(outline)
         setup = self.document.setup
-        self._list_row.setVisible(isinstance(setup, CompareSetup))
-        if isinstance(setup, CompareSetup):
+        self._list_row.setVisible(isinstance(setup, ModelListSetup) and self.applies(outline))
+        if isinstance(setup, ModelListSetup):
             self.list.refresh(setup)
         if self.applies(outline):
             self.family.setCurrentIndex(self.family.findData(setup.value("model.kind")))
@@ -67,7 +67,7 @@ class ModelList(QWidget):
         self.add = self._button("+", "Add a copy of this model", self._add)
         self.remove = self._button("−", "Remove this model", self._remove)
 
-    def refresh(self, setup: CompareSetup) -> None:
+    def refresh(self, setup: ModelListSetup) -> None:
         self.chosen.clear()
         self.chosen.addItems(setup.names)
         self.chosen.setCurrentIndex(setup.place)

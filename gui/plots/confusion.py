@@ -1,13 +1,25 @@
-"""The confusion matrix with its totals."""
+"""Confusion matrices, with their totals."""
 
 from html import escape
 from itertools import product
 
+import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QGridLayout,
+    QHBoxLayout,
+    QHeaderView,
+    QLabel,
+    QTableWidget,
+    QTableWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
 
 from engine.stats.roc import Confusion
-from gui.theme import font, rich, theme
+from engine.task import Integers
+from gui.theme import font, named, rich, theme
 
 
 class ConfusionTable(QWidget):
@@ -28,7 +40,7 @@ class ConfusionTable(QWidget):
         grid.setSpacing(3)
         self.cells = {}
         for row, column in product(range(4), repeat=2):
-            cell = QLabel(textFormat=Qt.TextFormat.RichText, alignment=Qt.AlignmentFlag.AlignCenter, margin=2)
+            cell = QLabel(textFormat=Qt.TextFormat.RichText, alignment=Qt.AlignmentFlag.AlignCenter, margin=0)
             cell.setMinimumWidth(1)
             self.cells[row, column] = cell
             grid.addWidget(cell, row, column)
@@ -39,6 +51,10 @@ class ConfusionTable(QWidget):
         layout.setSpacing(2)
         layout.addLayout(header)
         layout.addLayout(grid)
+        self.rates = named(QLabel(wordWrap=True), "muted")
+        self.rates.setFont(font(0.93))
+        self.rates.setToolTip(rich("The accuracy has a 95% Wilson interval; κ is Cohen's kappa"))
+        layout.addWidget(self.rates)
         self.setAccessibleName("Confusion matrix")
         theme.changed.connect(self._draw)
 
@@ -72,3 +88,44 @@ class ConfusionTable(QWidget):
         cell = self.cells[(truth, called) if self.transpose.isChecked() else (called, truth)]
         cell.setText(text)
         return cell
+
+
+class ClassMatrix(QTableWidget):
+    """The likeliest class in rows against the true class in columns, for more than two classes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: tuple[list[str], list[list[int]]] = [], []
+        self.setAccessibleName("Confusion matrix of all classes")
+        self.setToolTip(rich("Each row is called its likeliest class; the threshold plays no part"))
+        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
+        self.setCornerButtonEnabled(False)
+        self.setTabKeyNavigation(False)
+        for header, least in ((self.horizontalHeader(), 90), (self.verticalHeader(), 24)):
+            header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+            header.setMinimumSectionSize(least)
+        theme.changed.connect(self._draw)
+
+    def show_counts(self, names: list[str], counts: Integers) -> None:
+        with_totals = np.block(
+            [[counts, counts.sum(axis=1, keepdims=True)], [counts.sum(axis=0), counts.sum()]]
+        )
+        if self._shown != (names, with_totals.tolist()):
+            self._shown = names, with_totals.tolist()
+            self._draw()
+
+    def _draw(self) -> None:
+        names, counts = self._shown
+        self.setRowCount(len(counts))
+        self.setColumnCount(len(counts))
+        self.setHorizontalHeaderLabels([*(f"truly\n{name}" for name in names), "total"])
+        self.setVerticalHeaderLabels([*(f"called {name}" for name in names), "total"])
+        for called, truth in product(range(len(counts)), repeat=2):
+            cell = QTableWidgetItem(f"{counts[called][truth]:,}")
+            cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+            if max(called, truth) < len(names) and counts[called][truth]:
+                depth = 0.12 + 0.3 * counts[called][truth] / counts[-1][truth]
+                cell.setBackground(theme.colour("negative" if called == truth else "positive", depth))
+                cell.setFont(font(1.1, bold=True))
+            self.setItem(called, truth, cell)

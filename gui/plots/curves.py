@@ -19,10 +19,12 @@ _STROKES: dict[str, tuple[float, tuple[float, ...]]] = {
     "test": (3.5, ()),
     "train": (2.5, DASHED),
     "noise": (2, DOTTED),
+    "estimate": (3.5, ()),
 }
 _END_NAMES = {
     "test_error": "test",
     "train_error": "train",
+    "true_error": "true",
     "squared_error": "squared\nerror",
     "bias2_plus_noise": "bias² +\nnoise",
     "bias_effect": "bias\neffect",
@@ -37,8 +39,8 @@ def end_name(figure: str) -> str:
 class EndLabels:
     """Labels in the plot's right margin, each as near its height as the others allow."""
 
-    def __init__(self, plot: Plot) -> None:
-        self._plot = plot
+    def __init__(self, plot: Plot, indent: int = 7) -> None:
+        self._plot, self._indent = plot, indent
         self._labels: list[tuple[str, str, float]] = []
         self.items: list[QGraphicsTextItem] = []
         plot.box.sigResized.connect(self._place)
@@ -70,7 +72,7 @@ class EndLabels:
         free = frame.bottom() + 6
         for item, place in reversed(list(zip(self.items, places, strict=False))):
             free = min(place, free - item.boundingRect().height() - 1)
-            item.setPos(frame.right() + 7, free)
+            item.setPos(frame.right() + self._indent, free)
 
 
 class FigureCurves:
@@ -123,6 +125,18 @@ class Area:
 
     def clear(self) -> None:
         self.show(np.zeros(0), np.zeros(0), np.zeros(0))
+
+
+def step_outline(edges: Floats, heights: Floats) -> tuple[Floats, Floats]:
+    """A histogram as one line."""
+    return np.repeat(edges, 2), np.r_[0, np.repeat(heights, 2), 0]
+
+
+def whiskers(low: Floats, high: Floats, places: Floats, cap: float) -> tuple[Floats, Floats]:
+    """Intervals with end caps as one line: the values, and then the places at which they stand."""
+    gap = np.full(len(places), np.nan)
+    values = np.column_stack([low, low, gap, low, high, gap, high, high, gap])
+    return values.ravel(), (places[:, None] + cap * np.array([-1, 1, 0, 0, 0, 0, -1, 1, 0])).ravel()
 
 
 def bundle(x: Floats, rows: Floats) -> tuple[Floats, Floats]:

@@ -33,9 +33,13 @@ class Tint:
         plot.styled(self._style)
 
     def show(self, xs: Floats, ys: Floats, opacity: Floats) -> None:
-        self.image.setImage(opacity.reshape(len(ys), len(xs)), levels=(0, 1))
         width, height = xs[1] - xs[0], ys[1] - ys[0]
-        self.image.setRect(QRectF(xs[0] - width / 2, ys[0] - height / 2, width * len(xs), height * len(ys)))
+        cells = opacity.reshape(len(ys), len(xs))
+        self.show_cells(cells, xs[0] - width / 2, ys[0] - height / 2, width * len(xs), height * len(ys))
+
+    def show_cells(self, opacity: Floats, left: float, bottom: float, width: float, height: float) -> None:
+        self.image.setImage(opacity, levels=(0, 1))
+        self.image.setRect(QRectF(left, bottom, width, height))
 
     def _style(self) -> None:
         colour = theme.colour(self._role)

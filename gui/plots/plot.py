@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QCursor, QKeyEvent, QPen
+from PySide6.QtGui import QCursor, QFontMetrics, QKeyEvent, QPen
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolTip, QVBoxLayout, QWidget
 
 from gui.plots.headings import Legend, Title
@@ -15,6 +16,8 @@ from gui.theme import font, rich, theme
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
 
 DASHED, DOTTED = (4.0, 2.5), (1.0, 2.0)
+# Line style backs up the colours of models once those run close.
+MODEL_DASHES = ((), (), (), (), (6, 1.5), (), (2, 1.5), (6, 1.5, 1.5, 1.5))
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -119,6 +122,23 @@ class Plot(QWidget):
 
     def set_legend(self, entries: Sequence[tuple[str, str]]) -> None:
         self.legend.show_entries(entries)
+
+    def name_rows(self, names: Sequence[str], x: tuple[float, float]) -> Any:
+        """Lays the plot out as named rows from the top down, and returns their heights."""
+        rows, axis = -np.arange(len(names), dtype=float), self.axes["left"]
+        axis.longest_name = 170
+        axis.setGrid(False)
+        axis.set_scale(names=dict(zip(rows.tolist(), names, strict=True)))
+        axis.setWidth(
+            min(max(map(QFontMetrics(font(0.93)).horizontalAdvance, names)), axis.longest_name) + 26
+        )
+        self.set_ranges(x, (rows[-1] - 0.55, 0.55))
+        return rows
+
+    def bars(self, role: str, opacity: float) -> Any:
+        bars = self.add(pg.BarGraphItem(x0=0, width=0, y0=0, height=0))
+        self.styled(lambda: bars.setOpts(brush=theme.colour(role, opacity), pen=pg.mkPen(None)))
+        return bars
 
     def hide_axes(self, *sides: str) -> None:
         for side in sides:

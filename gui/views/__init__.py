@@ -1,16 +1,24 @@
 """The view of each lab, under the lab's name."""
 
 from gui.views.base import View
+from gui.views.bootstrap import BootstrapView
 from gui.views.classifier import ClassifierView
 from gui.views.compare import CompareView
 from gui.views.dartboard import DartboardView
+from gui.views.estimators import EstimatorsView
+from gui.views.intervals import IntervalsView
 from gui.views.learning_curve import LearningCurveView
 from gui.views.tradeoff import TradeoffView
+from gui.views.validation import ValidationView
 
 VIEWS: dict[str, type[View]] = {
     "dartboard": DartboardView,
     "tradeoff": TradeoffView,
     "compare": CompareView,
     "learning-curve": LearningCurveView,
+    "validation": ValidationView,
+    "estimators": EstimatorsView,
+    "bootstrap": BootstrapView,
+    "intervals": IntervalsView,
     "classifier": ClassifierView,
 }

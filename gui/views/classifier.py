@@ -1,37 +1,58 @@
 """The Classifier view. The threshold moves every picture, and nothing is refitted."""
 
 import numpy as np
-from PySide6.QtWidgets import QVBoxLayout
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QTabWidget, QVBoxLayout
 
-from engine.labs.classifier import ClassifierResult
+from engine.labs.classifier_result import ClassifierResult
 from gui.document import Document
-from gui.plots.confusion import ConfusionTable
-from gui.plots.curves import Area
-from gui.plots.handles import Knob
-from gui.plots.plane import ClassPoints, Tint, boundaries, frame_plane
-from gui.plots.plot import DASHED, DOTTED, Plot
+from gui.plots.confusion import ClassMatrix, ConfusionTable
 from gui.views.base import View
+from gui.views.roc_plot import RocPlot
+from gui.views.score_details import BoundaryPlot, CalibrationPlot, PrecisionRecallPlot
 from gui.views.score_plot import ScorePlot, short
 
-_MOST_ROC_POINTS = 1500
+_SWEEP_STEPS, _SWEEP_MS = 80, 90
 
 
 class ClassifierView(View[ClassifierResult]):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.scores = ScorePlot()
-        self.roc = RocPlot()
-        self.boundary = BoundaryPlot()
-        self.confusion = ConfusionTable()
+        self.scores, self.roc, self.confusion = ScorePlot(), RocPlot(), ConfusionTable()
+        self.boundary, self.classes = BoundaryPlot(), ClassMatrix()
+        self.precision_recall, self.calibration = PrecisionRecallPlot(), CalibrationPlot()
+        self.details = QTabWidget(documentMode=True)
+        self.details.tabBar().setDrawBase(False)
+        self.details.tabBar().setExpanding(False)
+        self.details.setAccessibleName("More about these scores")
+        pages = {
+            "Boundary": self.boundary,
+            "All classes": self.classes,
+            "Precision-recall": self.precision_recall,
+            "Calibration": self.calibration,
+        }
+        for title, page in pages.items():
+            self.details.addTab(page, title)
         left, right = QVBoxLayout(), QVBoxLayout()
-        left.addWidget(self.scores, 1)
-        left.addWidget(self.boundary, 1)
+        left.addWidget(self.scores, 10)
+        left.addWidget(self.details, 11)
         right.addWidget(self.roc, 1)
         right.addWidget(self.confusion)
         self.grid.addLayout(left, 0, 0)
         self.grid.addLayout(right, 0, 1)
-        self.grid.setColumnStretch(0, 57)
-        self.grid.setColumnStretch(1, 43)
+        self.grid.setColumnStretch(0, 55)
+        self.grid.setColumnStretch(1, 45)
+
+        self.play = self.add_tool(
+            "Play", "Lower the threshold and draw the ROC as it goes", "Ctrl+Return", self._on_play, True
+        )
+        self.go_to_best = self.add_tool(
+            "Cheapest", "Move the threshold to the lowest cost", "Ctrl+B", self._go_to_best
+        )
+        self._sweep = QTimer(self, interval=_SWEEP_MS)
+        self._sweep.timeout.connect(self._sweep_on)
+        self._points_to_visit: list[int] = []
 
         self.scores.handle.dragged.connect(lambda x: document.drag({"threshold": self.scores.rounded(x)}))
         self.scores.clicked.connect(lambda x, _: document.edit({"threshold": self.scores.rounded(x)}))
@@ -45,11 +66,56 @@ class ClassifierView(View[ClassifierResult]):
 
     def draw(self, result: ClassifierResult) -> None:
         self.scores.draw(result)
-        self.roc.draw(result)
-        self.boundary.draw(result)
-        self.confusion.show_counts(
-            result.confusion, short(result.scored.negative), short(result.scored.positive)
+        self.roc.draw(result, is_partial=self.play.isChecked())
+        scored = result.scored
+        self.confusion.show_counts(result.confusion, short(scored.negative), short(scored.positive))
+        self.confusion.rates.setText(result.more_rates)
+        applies = (
+            scored.surface is not None,
+            scored.class_matrix is not None,
+            True,
+            scored.are_probabilities,
         )
+        if applies != tuple(map(self.details.isTabVisible, range(len(applies)))):
+            for place, is_visible in enumerate(applies):
+                self.details.setTabVisible(place, is_visible)
+            self.details.setCurrentIndex(applies.index(True))
+        if scored.class_matrix is not None:
+            self.classes.show_counts([short(name) for name in scored.classes], scored.class_matrix)
+        for plot in (self.boundary, self.precision_recall, self.calibration):
+            plot.draw(result)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._stop_sweep()
+        super().hideEvent(event)
+
+    def _on_play(self) -> None:
+        if self.result is None or not self.play.isChecked():
+            self._stop_sweep()
+            return
+        last = len(self.result.scored.roc.thresholds) - 1
+        self._points_to_visit = np.unique(np.linspace(0, last, _SWEEP_STEPS).round().astype(int)).tolist()
+        self._sweep.start(min(600, _SWEEP_MS * _SWEEP_STEPS // len(self._points_to_visit)))
+        self._sweep_on()
+
+    def _sweep_on(self) -> None:
+        roc = self.result and self.result.scored.roc
+        if roc and self._points_to_visit and self._points_to_visit[0] < len(roc.thresholds):
+            # As a drag, the whole sweep is one step to undo.
+            self.document.drag({"threshold": roc.threshold_at(self._points_to_visit.pop(0))})
+        else:
+            self._stop_sweep()
+
+    def _stop_sweep(self) -> None:
+        self.play.setChecked(False)
+        if self._sweep.isActive():
+            self._sweep.stop()
+            self.document.end_drag()
+
+    def _go_to_best(self) -> None:
+        self._stop_sweep()
+        if self.result:
+            self.document.edit({"threshold": self.result.best_threshold})
 
     def _point_near(self, fpr: float, tpr: float) -> int:
         assert self.result is not None
@@ -75,62 +141,3 @@ class ClassifierView(View[ClassifierResult]):
         return (
             f"threshold {roc.threshold_at(point):.4g}\nTPR: {roc.tpr[point]:.3f}\nFPR: {roc.fpr[point]:.3f}"
         )
-
-
-class RocPlot(Plot):
-    def __init__(self) -> None:
-        super().__init__("ROC curve", "Drag the dot, click, or press the arrow keys to move the threshold.")
-        self.name_axes("false positive rate", "true positive rate")
-        self.set_ranges((-0.03, 1.03), (-0.04, 1.04))
-        self.line("noise", 1.5, DOTTED).setData([0, 1], [0, 1])
-        self._area = Area(self, "positive", 0.1)
-        self.best = self.line("test", 2, DASHED)
-        self.curve = self.line("positive", 3)
-        self.auc = self.text("positive", (1, 1))
-        self.auc.setPos(1, 0.02)
-        self.knob = Knob(self)
-
-    def draw(self, result: ClassifierResult) -> None:
-        roc, best = result.scored.roc, result.scored.best_roc
-        for line, curve in ((self.best, best), (self.curve, roc)):
-            line.setVisible(curve is not None)
-            if curve is not None:
-                # Evenly along its length, to less than a pixel: the whole curve may have a million corners.
-                places = (curve.fpr + curve.tpr).searchsorted(np.linspace(0, 2, _MOST_ROC_POINTS))
-                corners = np.unique(np.clip(np.r_[places - 1, places], 0, len(curve.fpr) - 1))
-                line.setData(curve.fpr[corners], curve.tpr[corners])
-        fpr, tpr = self.curve.getData()
-        self._area.show(fpr, np.zeros(len(fpr)), tpr)
-        self.auc.setText(f"AUC {roc.auc:.3f}")
-        self.knob.place(result.confusion.fpr or 0, result.confusion.recall or 0)
-        possible = [("test", f"- - best possible, {best.auc:.3f}")] if best else []
-        self.set_legend([("positive", "— these scores"), *possible, ("noise", "··· chance")])
-
-
-class BoundaryPlot(Plot):
-    def __init__(self) -> None:
-        super().__init__("Decision boundary and hold-out rows", "The shaded region is called positive.")
-        self._region = Tint(self, "positive")
-        self.rows = ClassPoints(self)
-        self._true = self.line("test", 2, DASHED)
-        self.edge = self.line("positive", 2.5)
-
-    def draw(self, result: ClassifierResult) -> None:
-        scored, surface = result.scored, result.scored.surface
-        self.setVisible(surface is not None)
-        if surface is None:
-            return
-        axes = surface.xs, surface.ys
-        frame_plane(self, *axes)
-        self.name_axes(*surface.names)
-        self._region.show(*axes, np.where(surface.scores >= result.threshold, 0.13, 0.0))
-        # Just below the threshold, because a score equal to it is called positive.
-        self.edge.setData(*boundaries(*axes, surface.scores, result.threshold - 1e-12))
-        self.rows.show(surface.points, scored.is_positive)
-        legend = [("negative", f"● {short(scored.negative)}"), ("positive", f"▲ {short(scored.positive)}")]
-        legend.append(("positive", "— this model"))
-        self._true.setVisible(surface.true_probability is not None)
-        if surface.true_probability is not None:
-            self._true.setData(*boundaries(*axes, surface.true_probability, result.threshold))
-            legend.append(("test", "- - best at this threshold"))
-        self.set_legend(legend)

@@ -8,13 +8,14 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QGridLayout, QVBoxLayout, QWidget
 
-from engine.labs.compare import MOST_MODELS, CompareResult
+from engine.labs.compare import CompareResult
+from engine.labs.model_list import MOST_MODELS
 from engine.studies.pictures import CurvePicture, PlanePicture
 from gui.document import Document
 from gui.plots.curves import bundle
 from gui.plots.headings import Legend
 from gui.plots.plane import ClassPoints, boundaries, frame_plane
-from gui.plots.plot import DASHED, Plot
+from gui.plots.plot import DASHED, MODEL_DASHES, Plot
 from gui.plots.steady import SteadyRange, drawable
 from gui.theme import font
 from gui.views.base import View, subject_of
@@ -22,8 +23,6 @@ from gui.views.error_bars import ErrorBars
 
 _TRAINING_SETS = 9
 _MOST_POINTS = 400
-# Line style backs colour up once the colours run close.
-_DASHES = ((), (), (), (), (6, 1.5), (), (2, 1.5), (6, 1.5, 1.5, 1.5))
 
 
 class CompareView(View[CompareResult]):
@@ -88,7 +87,7 @@ class CompareView(View[CompareResult]):
         )
         if setup.panels == "training-sets":
             models = [
-                (f"model {i + 1}", f"{'╌' if _DASHES[i] else '—'} {name}")
+                (f"model {i + 1}", f"{'╌' if MODEL_DASHES[i] else '—'} {name}")
                 for i, name in enumerate(setup.names)
             ]
             return [*axes, *truth, *models]
@@ -144,7 +143,7 @@ class Panel(Plot):
         self.singles = self.line("variance", 1, opacity=0.55)
         self._truth = self.line("test", 2, DASHED)
         self.average = self.line("bias", 2.5)
-        self.models = [self.line(f"model {i + 1}", 1.8, _DASHES[i]) for i in range(MOST_MODELS)]
+        self.models = [self.line(f"model {i + 1}", 1.8, MODEL_DASHES[i]) for i in range(MOST_MODELS)]
 
     def frame(self, picture: Any, view: tuple[float, float] | None) -> None:
         for line in (self.singles, self.average, self._truth, self._points, *self.models):

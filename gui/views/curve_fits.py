@@ -15,8 +15,8 @@ from gui.plots.plot import DASHED, Plot, pen
 from gui.plots.steady import SteadyRange, drawable
 from gui.theme import font, theme
 from gui.views.base import subject_of
-from gui.views.complexity_plot import simplest
 from gui.views.fits import Fits, Showing
+from gui.views.sweep_plot import simplest
 
 _MARGIN = LABEL_MARGIN + 34
 _MOST_POINTS = 2000
@@ -73,7 +73,7 @@ class CurveFits(Fits):
         self.plot.set_ranges(span, self._ranges[0].follow(subject, low - room, high + room, is_held))
         plainest, best = (
             np.quantile(np.sum(list(picture.layers_of(case, None).values()), axis=0), share)
-            for case, share in ((simplest(result), 0.75), (result.best, 0.95))
+            for case, share in ((simplest(result.axis), 0.75), (result.best, 0.95))
         )
         ceiling = float(np.clip(1.1 * plainest, 1.3 * best, 3 * best)) if best > 1e-12 else 1.1 * plainest
         self.below.set_ranges(span, self._ranges[1].follow(subject, 0, ceiling, is_held))

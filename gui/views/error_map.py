@@ -15,7 +15,7 @@ from gui.plots.curves import FigureCurves
 from gui.plots.plot import Plot
 from gui.plots.steady import SteadyRange
 from gui.views.base import subject_of
-from gui.views.complexity_plot import tick_names
+from gui.views.sweep_plot import tick_names
 
 _KEY_STEPS = 5
 _TRACE, _OUTLINE = "#FFFFFF", "#14181F"

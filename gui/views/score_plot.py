@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pyqtgraph as pg
 
-from engine.labs.classifier import ClassifierResult
+from engine.labs.classifier_result import ClassifierResult
 from gui.plots.handles import Handle
 from gui.plots.plot import Plot
 from gui.theme import theme
@@ -24,7 +24,7 @@ class ScorePlot(Plot):
         self._counts = np.zeros((2, 1), dtype=int)
         # Each cell of the confusion matrix: its true class, and whether its rows are called positive.
         self._cells = {"tp": (True, True), "fn": (True, False), "fp": (False, True), "tn": (False, False)}
-        self.bars = {name: self.add(pg.BarGraphItem(x0=0, width=0, height=0)) for name in self._cells}
+        self.cells = {name: self.add(pg.BarGraphItem(x0=0, width=0, height=0)) for name in self._cells}
         self.labels = {
             name: self.text("positive" if truth else "negative", (float(called), float(not truth)))
             for name, (truth, called) in self._cells.items()
@@ -63,7 +63,7 @@ class ScorePlot(Plot):
         ):
             truth, called = self._cells[name]
             bar = {"x0": edges[:-1] + width * 0.06, "width": width * 0.88}
-            self.bars[name].setOpts(**bar, y0=sign * base, height=sign * counts[name])
+            self.cells[name].setOpts(**bar, y0=sign * base, height=sign * counts[name])
             self.labels[name].setText(f"{name.upper()} {getattr(result.confusion, name):,}")
             self.labels[name].setPos(span[called], top if truth else -depth)
         self.handle.label_height = 1 if 0.13 < (result.threshold - span[0]) / np.ptp(span) < 0.87 else 0.86
@@ -83,7 +83,7 @@ class ScorePlot(Plot):
     def _style(self) -> None:
         for name, (truth, called) in self._cells.items():
             colour = theme.colour("positive" if truth else "negative", 0.4 if truth == called else 1)
-            self.bars[name].setOpts(brush=colour, pen=pg.mkPen(None))
+            self.cells[name].setOpts(brush=colour, pen=pg.mkPen(None))
 
     def _describe(self, score: float, _: float) -> str:
         at = int(np.clip(self._edges.searchsorted(score) - 1, 0, self._counts.shape[1] - 1))

@@ -8,7 +8,7 @@ def assert_pictures_agree(view):
     result, counts = view.result, view.result.confusion
     assert view.scores.handle.value == approx(result.threshold)
     assert (view.roc.knob.dot.pos().x(), view.roc.knob.dot.pos().y()) == approx((counts.fpr, counts.recall))
-    for name, bars in view.scores.bars.items():
+    for name, bars in view.scores.cells.items():
         assert np.abs(bars.opts["height"]).sum() == getattr(counts, name)
     assert f">{counts.fp}<" in view.confusion.cells[2, 1].text()
 

@@ -18,7 +18,7 @@ def test_models_are_added_edited_and_removed_up_to_eight(app):
     app.press(models.remove)
     result = app.settle()
     assert titles(app) == ["linear", "5-NN", "full tree", "9-NN"]
-    last = app.view.bars.bars["variance"].opts
+    last = app.view.bars.parts["variance"].opts
     assert last["x0"] + last["width"] == approx(result.errors.value["test_error"])
     for _ in range(5):
         app.press(models.add)

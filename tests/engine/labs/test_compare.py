@@ -33,7 +33,7 @@ def test_the_reading_names_a_winner_only_when_it_is_clear():
         ([{"k": 1}, {"kind": "knn", "k": 0}], "models[1].k"),
         ([{"kind": "forrest"}], '"forest"'),
         ([3], "models[0]"),
-        ([{"k": 50}], "models: 50-NN"),
+        ([{"k": 1}, {"k": 50}], "models: 50-NN"),
     ],
 )
 def test_a_bad_list_is_refused_by_name(models, named):

@@ -1,0 +1,220 @@
+"""Validation: how do I estimate test error from one data set?"""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from engine.data.base import Outline
+from engine.labs.base import Lab, Result, model_outline
+from engine.labs.reading import Reading, Term
+from engine.labs.resampling import ResamplingSetup, smallest_training_set, unused_keys
+from engine.labs.sweep import SweepAxis, follow_sweep, sweep_outline
+from engine.messages import Notice, SetupError, counted, number, quoted
+from engine.settings import setting
+from engine.stats.schemes import METHOD_NAMES, Assessment, Method
+from engine.studies.cohorts import Cohort, cohort_of, source_of
+from engine.studies.simulation import Progress
+from engine.studies.validation import Validated, ValidationStudy
+
+_CAVEATS = {
+    "rows": "The ± reflects only which rows were tested.",
+    "folds": "The ± is fold SD / √K, which is too narrow to be a confidence interval.",
+    "nadeau-bengio": "The ± has the Nadeau-Bengio correction, which is approximate.",
+}
+
+
+class ValidationSetup(ResamplingSetup):
+    data_kinds = ("formula", "classes", "table")
+
+    method: Method = setting("kfold", "Method", "How the rows are split", choices=METHOD_NAMES, order=-1)
+    stratify: bool = setting(True, "Stratify", "Keep the classes in proportion in every part", rare=True)
+    shuffle: int = setting(
+        0, "Shuffle", "Another number deals the same rows differently", low=0, high=10**9, rare=True
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class ValidationResult(Result[ValidationSetup]):
+    axis: SweepAxis
+    found: Validated
+    splits: int
+
+    @property
+    def assessment(self) -> Assessment:
+        return self.found.assessment
+
+    @property
+    def loss(self) -> str:
+        return "error rate" if self.found.cohort.table.labels else "mean squared error"
+
+    @property
+    def status(self) -> str:
+        return f"{self.assessment.split_errors.shape[1]:,} of {counted(self.splits, 'split')}"
+
+    @property
+    def estimate(self) -> tuple[float, float]:
+        """With its standard error: of the tuned model if the method tunes, else of the model as set."""
+        own = self.assessment
+        return own.tuned or (float(own.curve[self.axis.current]), float(own.error[self.axis.current]))
+
+    @property
+    def judged(self) -> int:
+        """The model that the estimate is about."""
+        return self.assessment.minimum if self.assessment.tuned else self.axis.current
+
+    @property
+    def one_standard_error(self) -> int:
+        return self.assessment.one_standard_error(self.axis.is_reversed)
+
+    @cached_property
+    def reading(self) -> Reading:
+        (estimate, error), full, axis, own = self.estimate, self.found.full, self.axis, self.assessment
+        has_error = error > 0
+        terms = [
+            Term(
+                number(estimate),
+                "estimate",
+                "estimate",
+                workings=(f"± {number(error, estimate)}",) * has_error,
+            ),
+            Term(number(full.train_error[self.judged], estimate), "training error", "train"),
+        ]
+        if full.true_error is not None:
+            terms.append(
+                Term(number(full.true_error[self.judged], estimate), "true error", workings=("of this fit",))
+            )
+        if own.tuned:
+            picks = Counter(own.choices).most_common(3)
+            shown = ", ".join(
+                axis.label(i) + (f" ({count}×)" if len(own.choices) > 1 else "") for i, count in picks
+            )
+            sentences = [f"Tuning chose {shown}, and the estimate comes from rows that it never saw."]
+        elif len(axis.values) > 1:
+            simplest = self.one_standard_error
+            rule = "agrees" if simplest == own.minimum else f"prefers {axis.label(simplest)}"
+            sentences = [
+                f"The estimate is lowest with {axis.label(own.minimum)}; the one-standard-error rule {rule}."
+            ]
+        else:
+            sentences = []
+        if full.true_error is not None and len(axis.values) > 1:
+            sentences.append(f"The true error is lowest with {axis.label(int(full.true_error.argmin()))}.")
+        return Reading(tuple(terms), (*sentences, *[_CAVEATS[own.error_kind]] * has_error))
+
+    def figures(self) -> dict[str, Any]:
+        axis, own, full = self.axis, self.assessment, self.found.full
+
+        def of_fit(index: int) -> dict[str, float | None]:
+            true_error = None if full.true_error is None else full.true_error[index]
+            return {"train_error": full.train_error[index], "true_error": true_error}
+
+        return {
+            "estimate": self.estimate[0],
+            "standard_error": self.estimate[1],
+            "standard_error_from": own.error_kind,
+            **of_fit(self.judged),
+            "rows": self.found.cohort.table.rows,
+            "splits": self.splits,
+            "loss": self.loss,
+            "parameter": axis.key.name,
+            "best_value": axis.values[own.minimum],
+            "one_standard_error_value": axis.values[self.one_standard_error],
+            "chosen_values": [axis.values[index] for index in own.choices],
+            "sweep": [
+                {
+                    "value": axis.values[i],
+                    "estimate": own.curve[i],
+                    "standard_error": own.error[i],
+                    **of_fit(i),
+                }
+                for i in axis.listed
+            ],
+        }
+
+    def table(self) -> list[list[str]]:
+        own, full = self.assessment, self.found.full
+        columns = {
+            "tuning score" if own.tuned else "estimate": own.curve,
+            "±": own.error,
+            "training error": full.train_error,
+        }
+        if full.true_error is not None:
+            columns["true error"] = full.true_error
+        marks = {"as set": self.axis.current, "minimum": own.minimum, "one SE": self.one_standard_error}
+        rows = [[self.axis.name, *columns, ""]]
+        for i in range(len(self.axis.values)):
+            here = ", ".join(mark for mark, at in marks.items() if at == i)
+            rows.append([self.axis.text(i), *(number(values[i]) for values in columns.values()), here])
+        return rows
+
+
+class Validation(Lab[ValidationSetup]):
+    title = "Validation"
+    question = "How do I estimate test error from one data set?"
+    setup = ValidationSetup
+
+    def plan(self, setup: ValidationSetup) -> ValidationStudy:
+        cohort, n = _cohort(setup)
+        models = SweepAxis.of(setup.sweep, setup.model, cohort.table.task, n).models
+        for model in models:
+            model.check(cohort.table.task, cohort.table.rows)
+        scheme = setup.scheme(setup.method)
+        return ValidationStudy.of(
+            source_of(setup.data), models, scheme, setup.stratify, setup.seed, setup.shuffle
+        )
+
+    def report(self, setup: ValidationSetup, study: ValidationStudy, progress: Progress) -> ValidationResult:
+        cohort, n = _cohort(setup)
+        table = cohort.table
+        axis = SweepAxis.of(setup.sweep, setup.model, table.task, n)
+        warnings = (
+            *_rare_classes(cohort),
+            *setup.model.notices(table.task, n),
+            *progress.notices,
+            *table.notices,
+        )
+        return ValidationResult(
+            setup, progress.done, progress.runs, warnings, axis, progress.summary, study.splits
+        )
+
+    def own_outline(self, setup: ValidationSetup) -> Outline:
+        table = cohort_of(source_of(setup.data), setup.seed, 0).table
+        hidden = unused_keys([setup.method]) | (
+            set() if table.labels and table.groups is None else {"stratify"}
+        )
+        return Outline(
+            hidden=frozenset(hidden), slider_tops={"folds": table.dealt(False).units}
+        ) | _model_outline(setup)
+
+    def follow(self, old: ValidationSetup, new: ValidationSetup) -> ValidationSetup:
+        return follow_sweep(old, new.changed(repeats=None) if new.method != old.method else new)
+
+
+def _cohort(setup: ValidationSetup) -> tuple[Cohort, int]:
+    """The data set, and the size of the smallest training set that will be taken from it."""
+    cohort = cohort_of(source_of(setup.data), setup.seed, 0)
+    rows = cohort.table.dealt(setup.stratify)
+    return cohort, smallest_training_set(setup.scheme(setup.method), rows, (setup.seed, setup.shuffle))
+
+
+def _model_outline(setup: ValidationSetup) -> Outline:
+    try:
+        cohort, n = _cohort(setup)
+    except SetupError:
+        return Outline()
+    task = cohort.table.task
+    return sweep_outline(setup.sweep, setup.model, task, n) | model_outline(setup.model, task, n)
+
+
+def _rare_classes(cohort: Cohort) -> tuple[Notice, ...]:
+    labels = cohort.table.labels
+    if labels is None or 1 not in np.bincount(labels.codes):
+        return ()
+    lone = np.flatnonzero(np.bincount(labels.codes) == 1)
+    text = (
+        f"The class {quoted(labels.names[lone[0]])} has one row, so no fit that is tested on it has seen it."
+    )
+    return (Notice("rare-class", text, cohort.table.target),)

@@ -1,0 +1,93 @@
+"""Intervals for a proportion. Counts may be arrays, and need not be whole."""
+
+from collections.abc import Callable
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from engine.task import Floats
+
+Bounds = tuple[Floats, Floats]
+METHOD_NAMES = {"wald": "Wald", "wilson": "Wilson", "clopper_pearson": "Clopper-Pearson"}
+
+
+def critical_value(level: float) -> float:
+    return NormalDist().inv_cdf((1 + level) / 2)
+
+
+def wald(correct: Any, total: Any, level: float) -> Bounds:
+    share = correct / total
+    margin = critical_value(level) * np.sqrt(share * (1 - share) / total)
+    return np.maximum(share - margin, 0), np.minimum(share + margin, 1)
+
+
+def wilson(correct: Any, total: Any, level: float) -> Bounds:
+    z = critical_value(level)
+    centre = (correct + z**2 / 2) / (total + z**2)
+    margin = z * np.sqrt(correct * (1 - correct / total) + z**2 / 4) / (total + z**2)
+    return np.where(correct > 0, centre - margin, 0), np.where(correct < total, centre + margin, 1)
+
+
+def clopper_pearson(correct: Any, total: Any, level: float) -> Bounds:
+    from scipy.special import betaincinv
+
+    tail, wrong = (1 - level) / 2, total - correct
+    low, high = betaincinv(correct, wrong + 1, tail), betaincinv(correct + 1, wrong, 1 - tail)
+    return np.where(correct > 0, low, 0), np.where(wrong > 0, high, 1)
+
+
+METHODS: dict[str, Callable[[Any, Any, float], Bounds]] = {
+    "wald": wald,
+    "wilson": wilson,
+    "clopper_pearson": clopper_pearson,
+}
+
+
+def interval(method: str, correct: int, total: int, level: float) -> tuple[float, float]:
+    low, high = METHODS[method](correct, total, level)
+    return float(low), float(high)
+
+
+def half_width(method: str, share: float, total: Any, level: float) -> Floats:
+    low, high = METHODS[method](share * total, total, level)
+    return (high - low) / 2
+
+
+def cases_needed(method: str, share: float, margin: float, level: float) -> int | None:
+    """The fewest cases that give ± margin at this accuracy. None for Wald at 0 or 1: it has no width."""
+    if method == "wald" and share in (0, 1):
+        return None
+    return int(
+        _first_true(lambda total: half_width(method, share, total, level) <= margin, np.ones(()), 2.0**40)
+    )
+
+
+def exact_coverage(method: str, total: int, level: float, truths: Floats) -> Floats:
+    """The chance that the interval holds the truth, summed over the binomial distribution."""
+    from scipy.stats import binom
+
+    bounds, zeros = METHODS[method], np.zeros_like(truths)
+    first = _first_true(lambda k: bounds(np.minimum(k, total), total, level)[1] >= truths, zeros, total + 1)
+    beyond = _first_true(lambda k: bounds(np.minimum(k, total), total, level)[0] > truths, zeros, total + 1)
+    return np.maximum(binom.cdf(beyond - 1, total, truths) - binom.cdf(first - 1, total, truths), 0)
+
+
+def _first_true(holds: Callable[[Floats], Any], low: Floats, limit: float) -> Floats:
+    """By bisection, the least whole number from `low` at which `holds` turns true, or else `limit`."""
+    high = np.full_like(low, limit)
+    while np.any(low < high):
+        middle = (low + high) // 2
+        is_true = holds(middle) | (low >= high)
+        low, high = np.where(is_true, low, middle + 1), np.where(is_true, middle, high)
+    return low
+
+
+def error_difference(
+    first: tuple[int, int], second: tuple[int, int], level: float
+) -> tuple[float, float, float]:
+    """For (correct, total) on independent test sets: e₁ − e₂, and the ends of its interval."""
+    errors = [1 - correct / total for correct, total in (first, second)]
+    variance = sum(e * (1 - e) / total for e, (_, total) in zip(errors, (first, second), strict=True))
+    difference, margin = errors[0] - errors[1], critical_value(level) * variance**0.5
+    return difference, difference - margin, difference + margin

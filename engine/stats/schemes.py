@@ -1,0 +1,199 @@
+"""The methods of estimating test error from one data set: their splits, and how scores become an estimate."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from engine.stats.draws import Stream
+from engine.stats.splits import Rows
+from engine.task import Floats, Integers
+
+Method = Literal["holdout", "three-way", "subsampling", "kfold", "loo", "nested", "oob", "632", "632plus"]
+METHOD_NAMES: dict[str, str] = {
+    "holdout": "Holdout",
+    "three-way": "Train, validate, test",
+    "subsampling": "Random subsampling",
+    "kfold": "K-fold",
+    "loo": "Leave-one-out",
+    "nested": "Nested K-fold",
+    "oob": "Out-of-bag",
+    "632": ".632 bootstrap",
+    "632plus": ".632+ bootstrap",
+}
+BOOTSTRAPS = ("oob", "632", "632plus")
+FOLDED = ("kfold", "nested")
+HELD_OUT = ("holdout", "three-way", "subsampling")
+TUNED = ("three-way", "nested")
+DEFAULT_REPEATS = {"subsampling": 20, "kfold": 1, "nested": 1, **dict.fromkeys(BOOTSTRAPS, 50)}
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """`inner` are the splits on which a setting is chosen. They never touch `test`."""
+
+    train: Integers
+    test: Integers
+    inner: tuple["Split", ...] = ()
+
+
+@dataclass(frozen=True)
+class Scheme:
+    method: Method
+    folds: int
+    repeats: int
+    share: float
+
+    def count(self, rows: Rows) -> int:
+        return (
+            rows.units
+            if self.method == "loo"
+            else self.repeats * (self.folds if self.method in FOLDED else 1)
+        )
+
+    def splits(self, rows: Rows, seed: tuple[int, ...], wanted: range) -> Iterator[Split]:
+        """Split i depends on the seed and i alone."""
+        everyone, dealt = np.arange(rows.count), {}
+        unit = rows.unit_of_row()
+
+        def rng(*place: int) -> np.random.Generator:
+            return np.random.default_rng([*seed, Stream.SHUFFLE, *place])
+
+        for index in wanted:
+            if self.method == "loo":
+                yield Split(everyone[unit != index], everyone[unit == index])
+            elif self.method in BOOTSTRAPS:
+                yield Split(*rows.bootstrap(rng(index)))
+            elif self.method in FOLDED:
+                repeat, fold = divmod(index, self.folds)
+                if repeat not in dealt:
+                    dealt = {repeat: rows.folds(self.folds, rng(repeat))}
+                train, test = everyone[dealt[repeat] != fold], everyone[dealt[repeat] == fold]
+                yield Split(
+                    train, test, self._inner(rows, train, rng(index, 1)) if self.method == "nested" else ()
+                )
+            else:
+                train, test = rows.holdout(self.share, rng(index))
+                if self.method == "three-way":
+                    kept, checked = rows.subset(train).holdout(self.share, rng(index, 1))
+                    yield Split(train[kept], test, (Split(train[kept], train[checked]),))
+                else:
+                    yield Split(train, test)
+
+    def _inner(self, rows: Rows, train: Integers, rng: np.random.Generator) -> tuple[Split, ...]:
+        own = rows.subset(train)
+        count = min(self.folds, own.units)
+        folds = own.folds(count, rng)
+        return tuple(Split(train[folds != fold], train[folds == fold]) for fold in range(count))
+
+
+@dataclass(frozen=True, eq=False)
+class SplitScore:
+    """`losses` is shaped (models, test rows). `inner` has the same for each inner split."""
+
+    test: Integers
+    trained_on: int
+    losses: Floats
+    inner: tuple[Floats, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """`curve` and `error` have one value for each model. A tuned method has `tuned`: the estimate and
+    standard error of the model that tuning chose, which `choices` lists for each split.
+    Its curve is the score by which the final model would be chosen.
+    """
+
+    curve: Floats
+    error: Floats
+    error_kind: str
+    split_errors: Floats
+    choices: tuple[int, ...] = ()
+    tuned: tuple[float, float] | None = None
+
+    @property
+    def minimum(self) -> int:
+        return int(self.curve.argmin())
+
+    def one_standard_error(self, is_reversed: bool) -> int:
+        """The simplest model within one standard error of the minimum."""
+        near = np.flatnonzero(
+            self.curve <= self.curve[self.minimum] + np.nan_to_num(self.error[self.minimum])
+        )
+        return int(near[-1 if is_reversed else 0])
+
+
+@dataclass
+class Scores:
+    """Collects split scores for one scheme on one data set."""
+
+    scheme: Scheme
+    rows: int
+    _means: list[Floats] = field(default_factory=list)
+    _choices: list[int] = field(default_factory=list)
+    _last: SplitScore | None = None
+    _row_sums: Floats | None = None
+    _row_counts: Floats | None = None
+
+    def add(self, score: SplitScore) -> None:
+        self._last = score
+        self._means.append(score.losses.mean(axis=1))
+        if score.inner:
+            self._choices.append(
+                int(np.mean([losses.mean(axis=1) for losses in score.inner], axis=0).argmin())
+            )
+        if self.scheme.method in BOOTSTRAPS:
+            if self._row_sums is None or self._row_counts is None:
+                self._row_sums, self._row_counts = (
+                    np.zeros((len(score.losses), self.rows)),
+                    np.zeros(self.rows),
+                )
+            self._row_sums[:, score.test] += score.losses
+            self._row_counts[score.test] += 1
+
+    def assess(self, train_error: Floats, no_information: Floats) -> Assessment:
+        """The arguments describe the fits to all the rows; only the .632 methods use them."""
+        assert self._last is not None
+        means = np.array(self._means).T
+        if self._row_sums is not None and self._row_counts is not None:
+            by_row = self._row_sums[:, self._row_counts > 0] / self._row_counts[self._row_counts > 0]
+            curve = bootstrap_estimate(self.scheme.method, by_row.mean(axis=1), train_error, no_information)
+            return Assessment(curve, _standard_error(by_row), "rows", means)
+        if self.scheme.method == "three-way":
+            (checked,) = self._last.inner
+            curve, (error, kind) = checked.mean(axis=1), self._spread(means, checked)
+        else:
+            curve, (error, kind) = means.mean(axis=1), self._spread(means, self._last.losses)
+        if not self._choices:
+            return Assessment(curve, error, kind, means)
+        chosen = means[self._choices, np.arange(len(self._choices))][None]
+        tuned = float(chosen.mean()), self._spread(chosen, self._last.losses[self._choices[-1:]])[0].item()
+        return Assessment(curve, error, kind, means, tuple(self._choices), tuned)
+
+    def _spread(self, means: Floats, losses: Floats) -> tuple[Floats, str]:
+        assert self._last is not None
+        if means.shape[1] == 1:
+            return _standard_error(losses), "rows"
+        if self.scheme.repeats == 1:
+            return _standard_error(means), "folds"
+        # Nadeau and Bengio's allowance for training sets that overlap.
+        overlap = 1 + means.shape[1] * len(self._last.test) / self._last.trained_on
+        return _standard_error(means) * np.sqrt(overlap), "nadeau-bengio"
+
+
+def bootstrap_estimate(method: str, out_of_bag: Floats, train: Floats, no_information: Floats) -> Floats:
+    """Efron and Tibshirani's estimates (1997), from the mean over rows of each row's out-of-bag error."""
+    if method == "oob":
+        return out_of_bag
+    plain = 0.368 * train + 0.632 * out_of_bag
+    if method == "632":
+        return plain
+    excess = np.maximum(np.minimum(out_of_bag, no_information) - train, 0)
+    overfitting = np.divide(excess, no_information - train, out=np.zeros_like(excess), where=excess > 0)
+    return plain + excess * 0.368 * 0.632 * overfitting / (1 - 0.368 * overfitting)
+
+
+def _standard_error(values: Floats) -> Floats:
+    count = values.shape[1]
+    return values.std(axis=1, ddof=1) / np.sqrt(count) if count > 1 else np.full(len(values), np.nan)

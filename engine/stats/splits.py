@@ -1,0 +1,74 @@
+"""Ways to divide rows between training and testing. Rows that share a group always stay together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.task import Integers
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """`strata` are class codes to keep in proportion. Groups take precedence over them."""
+
+    count: int
+    strata: Integers | None = None
+    groups: Integers | None = None
+
+    @property
+    def units(self) -> int:
+        """How many things can be dealt out separately."""
+        return self.count if self.groups is None else len(np.unique(self.groups))
+
+    def subset(self, rows: Integers) -> "Rows":
+        return Rows(
+            len(rows), *(None if codes is None else codes[rows] for codes in (self.strata, self.groups))
+        )
+
+    def unit_of_row(self) -> Integers:
+        return (
+            np.arange(self.count) if self.groups is None else np.unique(self.groups, return_inverse=True)[1]
+        )
+
+    def shuffled(self, rng: np.random.Generator) -> Integers:
+        """A random order in which each group's rows are adjacent."""
+        order = rng.permutation(self.count)
+        if self.groups is None:
+            return order
+        return order[rng.permutation(self.units)[self.unit_of_row()[order]].argsort(kind="stable")]
+
+    def holdout(self, share: float, rng: np.random.Generator) -> tuple[Integers, Integers]:
+        """Training and held-out rows. A stratum with two rows or more appears on both sides."""
+        order = self.shuffled(rng)
+        is_held = np.zeros(self.count, dtype=bool)
+        if self.groups is not None:
+            cuts = np.flatnonzero(np.diff(self.groups[order])) + 1
+            is_held[: cuts[np.abs(cuts - share * self.count).argmin()] if len(cuts) else 0] = True
+        else:
+            strata = np.zeros(self.count) if self.strata is None else self.strata[order]
+            for stratum in np.unique(strata):
+                places = np.flatnonzero(strata == stratum)
+                is_held[places[: min(max(round(share * len(places)), 1), len(places) - 1)]] = True
+        return order[~is_held], order[is_held]
+
+    def folds(self, count: int, rng: np.random.Generator) -> Integers:
+        """Each row's fold. `count` must not exceed the units."""
+        if self.groups is not None:
+            unit = self.unit_of_row()
+            sizes, fold_of_unit, filled = np.bincount(unit), np.zeros(self.units, np.intp), np.zeros(count)
+            for chosen in rng.permutation(self.units):
+                fold_of_unit[chosen] = filled.argmin()
+                filled[fold_of_unit[chosen]] += sizes[chosen]
+            return fold_of_unit[unit]
+        order = rng.permutation(self.count)
+        if self.strata is not None:
+            order = order[self.strata[order].argsort(kind="stable")]
+        return order.argsort() % count
+
+    def bootstrap(self, rng: np.random.Generator) -> tuple[Integers, Integers]:
+        """A resample with repeats, and the rows that it leaves out, of which there is at least one."""
+        unit, units = self.unit_of_row(), self.units
+        while True:
+            copies = np.bincount(rng.integers(units, size=units), minlength=units)[unit]
+            if not copies.all():
+                return rng.permutation(np.repeat(np.arange(self.count), copies)), np.flatnonzero(copies == 0)

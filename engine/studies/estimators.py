@@ -1,0 +1,85 @@
+"""The study behind Estimators: methods of estimating the error, each tried on many simulated data sets."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.models import Model
+from engine.models.fitting import model_seed
+from engine.stats.schemes import TUNED, Assessment, Scheme, Scores
+from engine.studies.cohorts import Cohort, FullFit, Source, cohort_of, score_splits
+from engine.studies.errors import FirstRuns
+from engine.task import Floats
+
+
+@dataclass(frozen=True)
+class Estimator:
+    """With no scheme, the training error. `reports_best` sweeps the models and reports the winning score."""
+
+    method: str
+    name: str
+    scheme: Scheme | None
+    reports_best: bool = False
+
+    @property
+    def is_tuned(self) -> bool:
+        return self.reports_best or self.method in TUNED
+
+
+@dataclass(frozen=True)
+class EstimatorsStudy:
+    """Its summary is shaped (estimators, runs, 2): each estimate, and the true error of the fit to all rows.
+
+    An estimator that tunes chooses among `candidates`, and is compared with the fit that it would choose.
+    """
+
+    source: Source
+    model: Model
+    candidates: tuple[Model, ...]
+    estimators: tuple[Estimator, ...]
+    seed: int
+    runs: int
+    batch = 0
+
+    def trial(self, runs: range) -> Floats:
+        run = runs[0]
+        cohort, seed = cohort_of(self.source, self.seed, run), model_seed(self.seed, run)
+        sets = {e.is_tuned: self.candidates if e.is_tuned else (self.model,) for e in self.estimators}
+        fits = {is_tuned: FullFit.of(models, cohort, seed) for is_tuned, models in sets.items()}
+        found = []
+        for estimator in self.estimators:
+            models, full, scheme = sets[estimator.is_tuned], fits[estimator.is_tuned], estimator.scheme
+            assert full.true_error is not None
+            if scheme is None:
+                found.append((full.train_error[0], full.true_error[0]))
+                continue
+            assessment = self._assess(scheme, models, cohort, full, run)
+            estimate = assessment.tuned[0] if assessment.tuned else assessment.curve.min()
+            found.append((estimate, full.true_error[assessment.minimum]))
+        return np.array(found)[:, None]
+
+    def tally(self) -> "_Tally":
+        return _Tally(self.runs)
+
+    def _assess(
+        self, scheme: Scheme, models: tuple[Model, ...], cohort: Cohort, full: FullFit, run: int
+    ) -> Assessment:
+        rows, scores = cohort.table.dealt(True), Scores(scheme, cohort.table.rows)
+        count = scheme.count(rows)
+        step = max(1, 1_000_000 // rows.count)
+        for start in range(0, count, step):
+            splits = list(scheme.splits(rows, (self.seed, run), range(start, min(start + step, count))))
+            for score, _ in score_splits(models, cohort, splits, model_seed(self.seed, run)):
+                scores.add(score)
+        return scores.assess(full.train_error, full.no_information)
+
+
+class _Tally:
+    def __init__(self, runs: int) -> None:
+        self._pairs = FirstRuns(runs)
+
+    def add(self, runs: range, trial: Floats) -> None:
+        self._pairs.add(runs, trial)
+
+    def summary(self) -> Floats:
+        return self._pairs.values

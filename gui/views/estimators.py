@@ -1,0 +1,158 @@
+"""The Estimators view: how far each method misses, and the chosen one against the truth."""
+
+import numpy as np
+
+from engine.labs.estimators import EstimatorsResult
+from engine.labs.reading import Reading
+from engine.messages import number
+from engine.task import Floats
+from gui.document import Document
+from gui.plots.curves import Area, EndLabels, step_outline, whiskers
+from gui.plots.plot import DOTTED, Plot
+from gui.plots.steady import SteadyRange, drawable
+from gui.views.base import View, subject_of
+
+_FIGURES = {"bias": ("bias", "bias"), "sd": ("variance", "SD"), "rmse": ("test", "RMSE")}
+_COLUMN_PIXELS = 64
+_MOST_ROWS = 10
+_MOST_POINTS = 1500
+
+
+class EstimatorsView(View[EstimatorsResult]):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._selected = 0
+        self._ranges = SteadyRange(), SteadyRange(), SteadyRange()
+        help = "Click a row, or press Up or Down, to see that estimator against the truth."
+        self.rows = rows = Plot("How far each estimate misses", help, 3 * _COLUMN_PIXELS + 4)
+        self._highlight = rows.bars("header", 0.7)
+        self._highlight.setZValue(-3)
+        self._shapes = [Area(rows, "variance", 0.5) for _ in range(_MOST_ROWS)]
+        self._zero = rows.line("test", 1.5, DOTTED)
+        self._spreads = rows.line("variance", 2)
+        self.means = rows.points("bias", size=12)
+        self._beyond = rows.points("variance", "t2", 10), rows.points("variance", "t3", 10)
+        self._columns = [EndLabels(rows, 7 + place * _COLUMN_PIXELS) for place in range(len(_FIGURES))]
+        rows.set_legend(
+            [("bias", "● mean"), ("variance", "⊢⊣ ± 1 SD"), ("muted", "left of zero is optimistic")]
+        )
+        rows.clicked.connect(lambda _, y: self._select(round(-y)))
+        rows.nudged.connect(lambda _, up: self._select(self.selected - up))
+
+        self.scatter = Plot("Against the truth", "Each dot is one data set.")
+        self.dots = self.scatter.points("estimate", size=6, opacity=0.5)
+        self._outside = self.scatter.points("estimate", "d", 8)
+        self._diagonal = self.scatter.line("test", 1.5, DOTTED)
+        self.by_folds = Plot("Bias, SD and RMSE against K", "K = n is leave-one-out.", 56)
+        self.by_folds.axes["bottom"].set_scale(log=True)
+        self.fold_lines = {name: self.by_folds.line(role, 3) for name, (role, _) in _FIGURES.items()}
+        self._fold_labels = EndLabels(self.by_folds)
+        self.grid.addWidget(rows, 0, 0, 2, 1)
+        self.grid.addWidget(self.by_folds, 0, 1)
+        self.grid.addWidget(self.scatter, 1, 1)
+        self.grid.setColumnStretch(0, 62)
+        self.grid.setColumnStretch(1, 38)
+
+    @property
+    def selected(self) -> int:
+        return min(self._selected, len(self.result.estimators) - 1) if self.result else 0
+
+    def reading(self) -> Reading | None:
+        return self.result.reading_of(self.selected) if self.result else None
+
+    def draw(self, result: EstimatorsResult) -> None:
+        self._draw_rows(result)
+        self._draw_scatter(result)
+        has_folds = result.setup.show == "folds"
+        self.by_folds.setVisible(has_folds)
+        self.grid.setRowStretch(0, int(has_folds))
+        self.grid.setRowStretch(1, 1)
+        if has_folds:
+            self._draw_folds(result)
+
+    def _steady(self, which: int, result: EstimatorsResult, low: float, high: float) -> tuple[float, float]:
+        return self._ranges[which].follow(subject_of(result.setup.data), low, high, self.document.is_dragging)
+
+    def _draw_rows(self, result: EstimatorsResult) -> None:
+        misses = result.estimates - result.truths
+        low, high = _bulk(np.r_[misses.ravel(), 0])
+        view = self._steady(0, result, min(low, -high / 4), max(high, -low / 4))
+        heights = self.rows.name_rows([estimator.name for estimator in result.estimators], view)
+        self.rows.set_ranges(view, (heights[-1] - 0.5, 0.5 + 0.06 * len(heights)))
+        self.rows.name_axes(f"estimate − true {result.loss}", "")
+        self._zero.setData([0, 0], [1, -_MOST_ROWS])
+        self._highlight.setOpts(x0=view[0], width=view[1] - view[0], y0=-self.selected - 0.5, height=1)
+        for shape in self._shapes[len(heights) :]:
+            shape.clear()
+        for shape, own, row in zip(self._shapes, misses, heights, strict=False):
+            counts, edges = np.histogram(own, 45, view)
+            x, y = step_outline(edges, 0.62 * counts / max(counts.max(), 1))
+            shape.show(x, np.full(len(x), row - 0.2), row - 0.2 + y)
+        bias, sd = (np.array([grade.value[name] for grade in result.grades]) for name in ("bias", "sd"))
+        self.means.setData(np.clip(bias, *view), heights - 0.32)
+        self._spreads.setData(
+            *whiskers(drawable(bias - sd, view), drawable(bias + sd, view), heights - 0.32, 0.06)
+        )
+        edge = (view[1] - view[0]) / 80
+        for marks, is_beyond, x_at in zip(
+            self._beyond, (misses > view[1], misses < view[0]), (view[1] - edge, view[0] + edge), strict=True
+        ):
+            marks.setData(np.full(is_beyond.any(axis=1).sum(), x_at), heights[is_beyond.any(axis=1)])
+        for labels, (name, (role, title)) in zip(self._columns, _FIGURES.items(), strict=True):
+            values = (
+                f"{grade.value[name]:.2g}"
+                if abs(grade.value["rmse"]) >= 100
+                else number(grade.value[name], grade.value["rmse"])
+                for grade in result.grades
+            )
+            labels.show(
+                [
+                    (role, title, 0.5 + 0.06 * len(heights)),
+                    *((role, text, row) for text, row in zip(values, heights, strict=True)),
+                ]
+            )
+
+    def _draw_scatter(self, result: EstimatorsResult) -> None:
+        truths, estimates = (
+            values[self.selected, :_MOST_POINTS] for values in (result.truths, result.estimates)
+        )
+        view = self._steady(1, result, *_bulk(np.r_[result.truths.ravel(), result.estimates.ravel()]))
+        self.scatter.set_ranges(view, view)
+        self.scatter.name_axes("true error of that fit", "estimate")
+        points = np.array([truths, estimates])
+        is_inside = ((points >= view[0]) & (points <= view[1])).all(axis=0)
+        self.dots.setData(*points[:, is_inside])
+        self._outside.setData(
+            *np.clip(points[:, ~is_inside], view[0] + np.ptp(view) / 90, view[1] - np.ptp(view) / 90)
+        )
+        self._diagonal.setData(list(view), list(view))
+        self.scatter.title.setText(f"{result.estimators[self.selected].name} against the truth")
+        correlation = number(result.grades[self.selected].correlation, 1)
+        self.scatter.set_legend(
+            [("estimate", f"● correlation {correlation}"), ("test", "··· a perfect estimate")]
+        )
+
+    def _draw_folds(self, result: EstimatorsResult) -> None:
+        x = np.log10(np.array(result.fold_counts, dtype=float))
+        figures = {name: np.array([grade.value[name] for grade in result.grades]) for name in _FIGURES}
+        top = 1.2 * min(figures["rmse"].max(), 4 * np.median(figures["rmse"]))
+        view = self._steady(2, result, max(min(1.5 * figures["bias"].min(), 0), -top), top)
+        self.by_folds.set_ranges((x[0] - 0.05, x[-1] + 0.05), view)
+        self.by_folds.name_axes("folds K", "")
+        for name, line in self.fold_lines.items():
+            line.setData(x, drawable(figures[name], view))
+        self._fold_labels.show(
+            [(*_FIGURES[name], float(np.clip(figures[name][-1], *view))) for name in _FIGURES]
+        )
+
+    def _select(self, row: int) -> None:
+        self._selected = max(row, 0)
+        self.redraw()
+
+
+def _bulk(values: Floats) -> tuple[float, float]:
+    """A range that holds nearly all the values, and is not stretched by a few wild ones."""
+    lowest, lower, upper, highest = np.quantile(values, [0.002, 0.2, 0.8, 0.995])
+    reach = 3 * (upper - lower) or np.inf
+    low, high = max(lowest, lower - reach), min(highest, upper + reach)
+    return low - (high - low) / 15, high + (high - low) / 15
