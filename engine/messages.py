@@ -65,9 +65,9 @@ def number(value: float | None, scale: float | None = None) -> str:
     if value is None or not math.isfinite(value):
         return "–"
     size = abs(value if scale is None else scale)
-    if size >= 1e7 or 1e-15 < size < 1e-4:
+    if size >= 1e7 or 0 < size < 1e-4:
         text = f"{value:.2e}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-") if value else "0"
     else:
-        decimals = 3 if size <= 1e-15 else max(0, (3 if size >= 1 else 2) - math.floor(math.log10(size)))
+        decimals = 3 if size == 0 else max(0, (3 if size >= 1 else 2) - math.floor(math.log10(size)))
         text = f"{value:z,.{decimals}f}"
     return text.replace("-", "−")

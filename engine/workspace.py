@@ -10,7 +10,6 @@ from engine.labs.base import Setup
 from engine.models import Model
 from engine.presets import OPENING, Preset
 
-_SHARED = ("data", "seed", "runs")
 _HOME = "tradeoff"
 
 
@@ -47,11 +46,8 @@ class Workspace:
         setups, current = dict(self.setups), self.setup
         for name, old in self.setups.items():
             if current.data != self.stand_in and current.data.kind in old.data_kinds:
-                shared = {
-                    key: value for key, value in current if key in _SHARED and key in type(old).model_fields
-                }
-                if current.shares_model and old.shares_model:
-                    shared["model"] = current.value("model")
+                keys = _shared_keys(current) & _shared_keys(old)
+                shared = {key: current.value(key) for key in keys}
                 setups[name] = LABS[name].follow(old, old.edited(_defaults_for(current.data, old) | shared))
         # The home lab takes every kind of data that can be fitted, so it always holds the current one.
         data = setups[lab].data
@@ -76,12 +72,15 @@ class Workspace:
         return replace(workspace, setups=setups)
 
 
+def _shared_keys(setup: Setup) -> set[str]:
+    return {"data", "seed", *["model"] * setup.shares_model, *["runs"] * setup.shares_runs}
+
+
 def _defaults_for(data: Data, setup: Setup) -> dict[str, Any]:
     """Another kind of data brings its own number of runs, and its own model unless the user chose one."""
     if data.kind == setup.data.kind:
         return {}
-    fields = type(setup).model_fields
-    changes: dict[str, Any] = {"runs": data.default_runs} if "runs" in fields else {}
+    changes: dict[str, Any] = {"runs": data.default_runs} if setup.shares_runs else {}
     if (
         setup.shares_model
         and setup.value("model.kind") == setup.data.default_model["kind"] != data.default_model["kind"]

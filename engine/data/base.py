@@ -30,7 +30,7 @@ class Data(Settings):
     kind: str
     noun: ClassVar[str]
     default_runs: ClassVar[int] = 100
-    default_model: ClassVar[dict[str, Any]] = {"kind": "knn", "k": 10}
+    default_model: ClassVar[dict[str, Any]] = {"kind": "knn", "k": 5}
 
     def follow(self, old: "Data") -> Self:
         """These settings, less any that the edit from `old` has outdated."""

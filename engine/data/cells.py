@@ -2,23 +2,20 @@
 
 import csv
 import io
-import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.messages import Notice, SetupError, quoted
+from engine.data.layout import Row, header_position, is_data_row, is_footer, is_spaced, summary_notice
+from engine.messages import Notice, SetupError, counted, quoted
 
 MOST_BYTES = 200_000_000
 MOST_ROWS = 1_000_000
 MOST_COLUMNS = 2_000
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "cp932", "gb18030"]
 _SAMPLE_LINES = 60
-_NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
-_SUMMARY_WORDS = {"total", "totals", "grand total", "sum", "mean", "average"}
-
-Row = tuple[int, list[str]]
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
 @dataclass(frozen=True)
@@ -34,29 +31,44 @@ class Cells:
 
 def tidy(text: str) -> str:
     """One spelling for text that looks the same: composed letters and plain single spaces."""
-    return " ".join((text if text.isascii() else unicodedata.normalize("NFKC", text)).split())
+    return " ".join(
+        (text if text.isascii() else unicodedata.normalize("NFC", text).translate(_FULL_WIDTH)).split()
+    )
 
 
 def read_cells(path: Path) -> Cells:
     text = _read_text(path)
     separator = _separator(text)
     rows = _rows(text, separator)
-    start = _header_position(rows)
+    start = header_position(rows)
     (header_line, header), body = rows[start], rows[start + 1 :]
     if not body:
         raise _refusal("the file has column names but no rows.")
-    if sum(bool(_NUMBER.fullmatch(name)) for name in header) > sum(map(bool, header)) / 2:
-        raise _refusal(
-            f"line {header_line} holds numbers where the column names should be. Add a header row."
+    if is_data_row(header, body):
+        raise _refusal(f"line {header_line} holds data where the column names should be. Add a header row.")
+    if len(header) == 1 and is_spaced(rows):
+        raise _refusal("the cells seem to be separated by spaces. Save the file with commas or tabs.")
+    repeats = [line for line, cells in body if cells == header]
+    body = [row for row in body if row[1] != header] or body
+    footer = []
+    while is_footer(body, len(header)):
+        footer.append(body.pop()[0])
+    notices = tuple(summary_notice(line) for line in reversed(footer))
+    if repeats:
+        notices += (
+            Notice(
+                "dropped-rows", f"The header is repeated, first on line {repeats[0]}; repeats are left out."
+            ),
         )
-    notices: tuple[Notice, ...] = ()
-    if _is_summary(body):
-        notices = (Notice("dropped-rows", f"Line {body.pop()[0]} is a summary row and is left out."),)
+    if all(len(cells) == len(header) + 1 and cells[-1] for _, cells in body):
+        # R writes no heading over its row names.
+        header = ["", *header]
     width = _filled_width(header)
     for line, cells in body:
         if len(cells) < width or any(cells[len(header) :]):
             raise _refusal(
-                f"line {line} has {len(cells)} cells, but the header on line {header_line} has {len(header)}."
+                f"line {line} has {counted(len(cells), 'cell')}, "
+                f"but the header on line {header_line} has {len(header)}."
             )
     columns = zip(*(cells + [""] * (len(header) - len(cells)) for _, cells in body), strict=False)
     kept = [(name, column) for name, column in zip(header, columns, strict=False) if name or any(column)]
@@ -121,24 +133,3 @@ def _rows(text: str, separator: str) -> list[Row]:
 
 def _filled_width(cells: list[str]) -> int:
     return max(place for place, cell in enumerate(cells, 1) if cell)
-
-
-def _header_position(rows: list[Row]) -> int:
-    """The first row that is about as full as the table. Titles and notes above it fill fewer cells."""
-    sample = [cells for _, cells in rows[:_SAMPLE_LINES]]
-    usual = Counter(sum(map(bool, cells)) for cells in reversed(sample)).most_common(1)[0][0]
-    for position, cells in enumerate(sample):
-        filled = sum(map(bool, cells))
-        names_all_but_row_labels = not cells[0] and filled == usual - 1 > 1
-        is_comment = cells[0].startswith(("# ", "sep=")) and filled != usual
-        if not is_comment and (filled >= usual or names_all_but_row_labels or filled > max(2, usual * 0.6)):
-            return position
-    return 0
-
-
-def _is_summary(body: list[Row]) -> bool:
-    """Whether the last row opens with a word such as "Total" that its column has nowhere else."""
-    place, word = next((place, cell) for place, cell in enumerate(body[-1][1]) if cell)
-    if len(body) < 3 or word.casefold().rstrip(":") not in _SUMMARY_WORDS:
-        return False
-    return all(cells[place : place + 1] != [word] for _, cells in body[:-1])

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -46,6 +46,7 @@ class Plane:
 class ClassesData(Data):
     kind: Literal["classes"] = "classes"
     noun = "two simulated classes"
+    default_model: ClassVar[dict[str, Any]] = {"kind": "knn", "k": 10}
 
     shape: Literal["gaussians", "moons", "rings"] = setting(
         "gaussians",

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.data.cells import Cells
-from engine.messages import SetupError, quoted
+from engine.messages import Notice, SetupError, listed, quoted
 from engine.task import Floats
 
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"}
 # These can name a category, so they mean "missing" only among numbers.
 _MISSING_NUMBER = _MISSING | {"none", "missing", "-", "--", "–", "—", "."}
-_UNITS = " $€£¥%"
+_CURRENCY = re.compile("[$¢-¥₠-₿]")
 _MARKS = {"point": (".", ","), "comma": (",", ".")}
 
 
@@ -36,6 +36,7 @@ class Column:
     categories: tuple[str, ...] | None = None
     fault: SetupError | None = None
     has_heading: bool = True
+    notices: tuple[Notice, ...] = ()
 
     @property
     def present(self) -> Floats:
@@ -45,6 +46,12 @@ class Column:
         if self.fault:
             raise SetupError(self.fault.key, self.fault.reason)
         return self
+
+
+def _bare(cell: str) -> str:
+    """A would-be number without its currency or percent sign. Accountants' brackets mean minus."""
+    text = _CURRENCY.sub("", cell).rstrip("%").strip().replace("−", "-").lower()
+    return f"-{text[1:-1].strip()}" if text.startswith("(") and text.endswith(")") else text
 
 
 @dataclass(frozen=True)
@@ -58,16 +65,20 @@ class _Spelling:
     @classmethod
     def of(cls, cells: Sequence[str]) -> "_Spelling":
         counts = Counter(cell for cell in cells if cell.casefold() not in _MISSING_NUMBER)
-        numbers = {cell: cell.strip(_UNITS).replace("−", "-").lower() for cell in counts}
+        numbers = {cell: _bare(cell) for cell in counts}
         unreadable = {
             style: {cell for cell, text in numbers.items() if not pattern.fullmatch(text)}
             for style, pattern in _PATTERNS.items()
         }
         words = unreadable["point"] & unreadable["comma"]
-        mostly_numbers = sum(counts[word] for word in words) < counts.total() / 2
-        # "0, 1, 2, 3+" is a set of categories; one word among many numbers is a slip.
-        is_scale = len(counts) <= 12 and all(counts[word] > 2 for word in words)
-        return cls(numbers, unreadable, mostly_numbers and not (words and is_scale))
+        if len(counts) <= 12 and words and all(counts[word] > 2 for word in words):
+            # "0, 1, 2, 3+" is a set of categories, where one word among many numbers is a slip.
+            return cls(numbers, unreadable, False)
+        mostly_numbers = (
+            sum(counts[word] for word in words) < counts.total() / 2 or len(counts) - len(words) > 10
+        )
+        # Ticket numbers and the like mix in many different words.
+        return cls(numbers, unreadable, mostly_numbers and len(words) <= max(5, len(counts) // 10))
 
     @property
     def evident_style(self) -> str | None:
@@ -84,8 +95,7 @@ def typed_columns(cells: Cells, decimal: str | None) -> list[Column]:
     for place, (name, column, spelling) in enumerate(zip(cells.names, cells.columns, spellings, strict=True)):
         shown = name or f"column {place + 1}"
         if not spelling.is_numeric:
-            values, categories = _category_codes(column)
-            columns.append(Column(shown, values, categories, has_heading=bool(name)))
+            columns.append(_categorical(shown, column, bool(name)))
             continue
         try:
             style = decimal or spelling.evident_style or file_style or _plain_style(shown, spelling, cells)
@@ -112,7 +122,10 @@ def _plain_style(name: str, spelling: _Spelling, cells: Cells) -> str:
 def _numbers(name: str, column: Sequence[str], spelling: _Spelling, style: str, lines: list[int]) -> Floats:
     decimal, thousands = _MARKS[style]
     plain = str.maketrans(decimal, ".", thousands + " '’")
-    strays = spelling.unreadable[style]
+    # Beside 21%, a bare 0.2 could mean a fifth or a five-hundredth.
+    percents = {cell for cell in spelling.numbers if cell.endswith("%")}
+    bare = {cell for cell in spelling.numbers.keys() - percents if cell.strip("0.,")}
+    strays = spelling.unreadable[style] | min(percents, bare, key=len)
     known = {
         cell: np.inf if cell in strays else float(text.translate(plain))
         for cell, text in spelling.numbers.items()
@@ -129,12 +142,19 @@ def _numbers(name: str, column: Sequence[str], spelling: _Spelling, style: str, 
     return values
 
 
-def _category_codes(column: Sequence[str]) -> tuple[Floats, tuple[str, ...]]:
-    """Spellings that differ only in letter case are one category, shown in its commonest spelling."""
-    shown: dict[str, str] = {}
-    for cell, _ in Counter(column).most_common():
-        if cell.casefold() not in _MISSING:
-            shown.setdefault(cell.casefold(), cell)
+def _categorical(name: str, column: Sequence[str], has_heading: bool) -> Column:
+    """Spellings that differ only in letter case are one category, unless that would leave only one."""
+    spellings = [cell for cell, _ in Counter(column).most_common() if cell.casefold() not in _MISSING]
+    fold = str.casefold if len(set(map(str.casefold, spellings))) > 1 else str
+    shown = {fold(cell): cell for cell in reversed(spellings)}
     codes = {folded: code for code, folded in enumerate(sorted(shown))}
-    values = np.array([codes.get(cell.casefold(), np.nan) for cell in column], dtype=float)
-    return values, tuple(shown[folded] for folded in codes)
+    values = np.array([codes.get(fold(cell), np.nan) for cell in column], dtype=float)
+    merged = [
+        f"{quoted(cell)} counts as {quoted(shown[fold(cell)])}"
+        for cell in spellings
+        if shown[fold(cell)] != cell
+    ]
+    notices = (
+        (Notice("merged-categories", f"In {quoted(name)}, {listed(merged, 2)}.", name),) if merged else ()
+    )
+    return Column(name, values, tuple(shown[folded] for folded in codes), None, has_heading, notices)

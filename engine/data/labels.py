@@ -36,7 +36,10 @@ class Labels:
         if wanted is None:
             if self.has_evident_positive:
                 return next(folded.index(word) for word in _POSITIVE_WORDS if word in folded)
-            return len(folded) - 1 - int(np.bincount(self.codes)[::-1].argmin())
+            counts = np.bincount(self.codes)
+            # Among many classes, a tiny one would leave nothing to judge.
+            is_tiny = (counts < min(100, counts.mean() / 2)) & (len(counts) > 2)
+            return len(folded) - 1 - int(np.where(is_tiny, np.inf, counts)[::-1].argmin())
         for spelling in (tidy(wanted).casefold(), _as_number(wanted)):
             if spelling in folded:
                 return folded.index(spelling)

@@ -6,7 +6,8 @@ import numpy as np
 
 from engine.data.columns import Column
 from engine.data.file import FileData
-from engine.data.scores import ScoresData, score_candidates
+from engine.data.labels import Labels
+from engine.data.scores import MOST_SCORE_COLUMNS, ScoresData, score_candidates
 from engine.data.sheet import is_identifier, open_sheet
 from engine.data.table import TableData
 from engine.messages import SetupError
@@ -22,13 +23,15 @@ def guess_data(path: str, as_scores: bool = False) -> FileData:
     if not columns:
         raise SetupError("data.path", "no column holds numbers or categories.")
     two_valued = [column for column in columns if len(np.unique(column.present)) == 2]
-    if two_valued or as_scores:
-        labels = _named_target(two_valued) or (two_valued or columns)[0]
+    if two_valued:
+        labels = _named_target(two_valued) or two_valued[0]
         scores = score_candidates(sheet, labels)
         only_scores = len(scores) == len(columns) - 1 > 0 and all(_SCORE_NAME.search(c.name) for c in scores)
         if as_scores or (only_scores and _named_target([labels])) or (only_scores and len(scores) == 1):
-            scores = [column for column in scores if _SCORE_NAME.search(column.name)][:8] or scores[:1]
+            scores = _likeliest_scores(scores, labels)
             return ScoresData(path=path, target=labels.name, scores=tuple(c.name for c in scores))
+    if as_scores:
+        return ScoresData(path=path, target=(_named_target(columns) or columns[0]).name)
     last = sheet.columns[-1]
     # A table that ends in names or dates usually leads with what it is about.
     ends_in_bookkeeping = last not in columns or _DATE_NAME.fullmatch(last.name)
@@ -38,3 +41,18 @@ def guess_data(path: str, as_scores: bool = False) -> FileData:
 
 def _named_target(columns: list[Column]) -> Column | None:
     return next((column for column in columns if _TARGET_NAME.fullmatch(column.name)), None)
+
+
+def _likeliest_scores(columns: list[Column], labels: Column) -> list[Column]:
+    """Not the hard 0/1 predictions, nor the probability of the negative class."""
+    classes = Labels.of(labels, ~np.isnan(labels.values))
+    others = {name.casefold() for name in classes.names} - {classes.names[classes.positive(None)].casefold()}
+    tests = (
+        lambda column: len(np.unique(column.present)) > 2,
+        lambda column: re.split(r"[\W_]+", column.name.casefold().rstrip(")]"))[-1] not in others,
+    )
+    for test in tests:
+        columns = list(filter(test, columns)) or columns
+    return [column for column in columns if _SCORE_NAME.search(column.name)][:MOST_SCORE_COLUMNS] or columns[
+        :1
+    ]

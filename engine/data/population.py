@@ -21,7 +21,6 @@ _PARAMETERS = {
 class PopulationData(Data):
     kind: Literal["population"] = "population"
     noun = "a known population"
-    default_runs = 500
 
     shape: Literal["normal", "skewed", "uniform", "pair"] = setting(
         "skewed",

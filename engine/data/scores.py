@@ -14,7 +14,7 @@ from engine.messages import Notice, SetupError, listed, quoted
 from engine.settings import setting
 from engine.task import Floats
 
-_MOST_COLUMNS = 8
+MOST_SCORE_COLUMNS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +76,8 @@ def _scored_rows(data: ScoresData, sheet: Sheet) -> ScoredRows:
         chosen = [sheet.column(name, "data.scores") for name in data.scores]
     if not chosen:
         raise SetupError("data.scores", "a column of numbers is needed beside the labels.")
-    if len(chosen) > _MOST_COLUMNS:
-        raise SetupError("data.scores", f"at most {_MOST_COLUMNS} columns can be compared.")
+    if len(chosen) > MOST_SCORE_COLUMNS:
+        raise SetupError("data.scores", f"at most {MOST_SCORE_COLUMNS} columns can be compared.")
     for column in chosen:
         if column.usable().categories is not None or column is target:
             raise SetupError("data.scores", f"{quoted(column.name)} is not a column of scores.")

@@ -1,7 +1,7 @@
 """A table's typed columns, from a file or from the built-in examples."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.data.cells import read_cells, tidy
 from engine.data.columns import Column, typed_columns
+from engine.data.layout import summary_notice
 from engine.messages import Notice, SetupError, quoted, suggestion
 
 EXAMPLE_PREFIX = "example:"
@@ -72,7 +73,21 @@ def open_sheet(path: str, decimal: str | None) -> Sheet:
 @lru_cache(maxsize=2)
 def _read(file: Path, decimal: str | None, _version: tuple[int, int]) -> Sheet:
     cells = read_cells(file)
-    return Sheet(tuple(typed_columns(cells, decimal)), cells.notices)
+    columns = typed_columns(cells, decimal)
+    if not _ends_in_sums(columns):
+        return Sheet(tuple(columns), cells.notices)
+    rest = replace(cells, columns=[column[:-1] for column in cells.columns], lines=cells.lines[:-1])
+    return Sheet(tuple(typed_columns(rest, decimal)), (summary_notice(cells.lines[-1]), *cells.notices))
+
+
+def _ends_in_sums(columns: list[Column]) -> bool:
+    """Whether each number in the last row is the sum of those above it, as a spreadsheet's AutoSum leaves."""
+    filled = [c.present for c in columns if c.categories is None and not np.isnan(c.values[-1])]
+    if not all(
+        len(values) > 4 and np.isclose(values[-1], values[:-1].sum(), rtol=1e-4, atol=0) for values in filled
+    ):
+        return False
+    return any(abs(values[-1]) > 2 * np.abs(values[:-1]).max() for values in filled)
 
 
 @lru_cache

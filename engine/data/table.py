@@ -16,7 +16,7 @@ from engine.settings import setting
 from engine.stats.splits import Rows
 from engine.task import Floats, Integers, Task
 
-FEWEST_ROWS = 10
+FEWEST_ROWS = 3
 _MOST_ASSUMED_CLASSES = 10
 
 
@@ -162,7 +162,15 @@ def _dataset(data: TableData, sheet: Sheet) -> Dataset:
         Task(numeric, len(features) - numeric, len(labels.names) if labels else 0, bool(np.isnan(x).any())),
         labels,
         labels.positive(data.positive) if labels else 0,
-        (*sheet.notices, *assumed, *left_out, *dropped, *_gaps(x[:, :numeric]), *_duplicates(x, y)),
+        (
+            *sheet.notices,
+            *assumed,
+            *left_out,
+            *dropped,
+            *_gaps(x, numeric),
+            *(notice for column in (target, *features) for notice in column.notices),
+            *_duplicates(x, y),
+        ),
         np.unique(group[0].values[rows], return_inverse=True)[1] if group else None,
     )
 
@@ -188,7 +196,10 @@ def _features(data: TableData, sheet: Sheet, target: Column) -> tuple[list[Colum
     if target in chosen:
         raise SetupError("data.features", f"{quoted(target.name)} is the target, so it cannot be a feature.")
     if not chosen:
-        raise SetupError("data.features", "at least one column to predict from is needed.")
+        raise SetupError(
+            "data.features",
+            " ".join(["a column to predict from is needed.", *(notice.text for notice in notices[:2])]),
+        )
     # Sorted, so that the order of a file's columns changes no result.
     chosen.sort(key=lambda column: (column.categories is not None, column.name.casefold(), column.name))
     return [column.usable() for column in chosen], sorted(notices, key=lambda notice: notice.text)
@@ -212,10 +223,13 @@ def _task(data: TableData, target: Column, values: Floats) -> tuple[bool, tuple[
     return True, (Notice("assumed-task", text, target.name),)
 
 
-def _gaps(numbers: Floats) -> tuple[Notice, ...]:
-    gaps = int(np.isnan(numbers).sum())
-    text = f"The training median fills {counted(gaps, 'missing number')}."
-    return (Notice("imputed-values", text),) if gaps else ()
+def _gaps(x: Floats, numeric: int) -> tuple[Notice, ...]:
+    numbers, words = (int(np.isnan(part).sum()) for part in np.split(x, [numeric], axis=1))
+    texts = {
+        f"The training median fills {counted(numbers, 'missing number')}.": numbers,
+        f"Missing counts as a category of its own, in {counted(words, 'cell')}.": words,
+    }
+    return tuple(Notice("imputed-values", text) for text, count in texts.items() if count)
 
 
 def _duplicates(x: Floats, y: Floats) -> tuple[Notice, ...]:

@@ -26,6 +26,8 @@ class Setup(Settings):
     data_kinds: ClassVar[tuple[str, ...]]
     # Whether the lab takes its model from the other labs, and passes it on.
     shares_model: ClassVar[bool] = False
+    # Likewise for `runs`, where they count training sets.
+    shares_runs: ClassVar[bool] = False
 
     data: SerializeAsAny[Data]
     seed: int = setting(2025, "Seed", "The same seed gives the same draws", low=0, high=2**31 - 1, order=1)
@@ -38,7 +40,7 @@ class Setup(Settings):
         data = tree["data"] = build_kind("data", tree.get("data", {}), kinds, {"kind": cls.data_kinds[0]})
         if "model" in cls.model_fields:
             tree["model"] = build_kind("model", tree.get("model", {}), MODELS, data.default_model)
-        if "runs" in cls.model_fields:
+        if cls.shares_runs:
             tree.setdefault("runs", data.default_runs)
         for name, field in cls.model_fields.items():
             if isinstance(field.default, Settings) and name in tree:
@@ -73,6 +75,8 @@ def level_setting() -> Any:
 
 
 class SimulatedSetup(Setup):
+    shares_runs = True
+
     runs: int = runs_setting("Training sets", "How many training sets are drawn and fitted")
 
 

@@ -10,7 +10,7 @@ from engine.data import PopulationData, TableData
 from engine.data.base import Outline
 from engine.data.file import complete_rows
 from engine.data.sheet import Sheet, is_identifier
-from engine.labs.base import Lab, Result, SimulatedSetup, level_setting, runs_setting
+from engine.labs.base import Lab, Result, Setup, level_setting, runs_setting
 from engine.labs.reading import Reading, Term
 from engine.messages import Notice, SetupError, SimulationError, counted, number, percent, quoted
 from engine.settings import setting
@@ -29,7 +29,7 @@ STATISTIC_NAMES = {
 _TABLE_KEYS = {f"data.{name}" for name in ("target", "positive", "features", "task", "missing", "group")}
 
 
-class BootstrapSetup(SimulatedSetup):
+class BootstrapSetup(Setup):
     data_kinds = ("population", "table")
 
     runs: int = runs_setting("Checks", "Fresh samples from a known population, on which coverage is measured")

@@ -7,9 +7,12 @@ import numpy as np
 from engine.data.base import Outline
 from engine.labs.base import Lab, is_other_problem, model_outline
 from engine.labs.classifier_result import ClassifierResult, ClassifierSetup, Comparison
+from engine.messages import Notice, counted, quoted
 from engine.stats.roc import Confusion
 from engine.studies.holdout import SCORING_STUDIES, GivenScores, HoldoutStudy, Scored
 from engine.studies.simulation import Progress
+
+_ENOUGH_OF_A_CLASS = 10
 
 
 class Classifier(Lab[ClassifierSetup]):
@@ -36,7 +39,7 @@ class Classifier(Lab[ClassifierSetup]):
             if other != place
         )
         confusion = Confusion.at(thresholds[place], own.scores, own.is_positive)
-        warnings = (*progress.notices, *own.notices)
+        warnings = (*_few_cases(own), *progress.notices, *own.notices)
         return ClassifierResult(
             setup, 1, 1, warnings, everyone, tuple(names), place, thresholds[place], confusion, comparisons
         )
@@ -53,6 +56,14 @@ class Classifier(Lab[ClassifierSetup]):
 
 def _study(setup: ClassifierSetup) -> HoldoutStudy | GivenScores:
     return SCORING_STUDIES[setup.data.kind](setup.data, setup.models, setup.holdout, setup.seed)
+
+
+def _few_cases(scored: Scored) -> tuple[Notice, ...]:
+    count, name = min(
+        (int(scored.is_positive.sum()), scored.positive), (int((~scored.is_positive).sum()), scored.negative)
+    )
+    text = f"With only {counted(count, 'row')} of {quoted(name)} judged, intervals and tests are unreliable."
+    return (Notice("few-cases", text),) if count < _ENOUGH_OF_A_CLASS else ()
 
 
 def _threshold(setup: ClassifierSetup, scored: Scored) -> float:

@@ -172,10 +172,12 @@ class ClassifierResult(Result[ClassifierSetup]):
 
     def _sentences(self) -> list[str]:
         scored, c, ends = self.scored, self.confusion, self.scored.auc_interval
+        if any(notice.code == "few-cases" for notice in self.warnings):
+            ends = None
         spread = f" (95% interval {ends[0]:.3f} to {ends[1]:.3f})" if ends else ""
         whose = f" of {self.names[self.place]}" if self.comparisons else ""
         sentences = [f"The AUC{whose} is {scored.roc.auc:.3f}{spread}."]
-        if ends and ends[1] < 0.5:
+        if ends and ends[1] < 0.5 and scored.trained_on is None:
             sentences.append("That is worse than chance: check which class is the positive one.")
         sentences += [comparison.sentence for comparison in self.comparisons]
         if not self.comparisons:

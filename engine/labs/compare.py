@@ -59,6 +59,8 @@ class CompareResult(Result[CompareSetup]):
             rival = "" if is_clear else f", though {names[order[1]]} is within Monte-Carlo error of it"
             sentences.append(f"Lowest test error: {names[best]}{rival}.")
             for part in errors.parts[:2]:
+                if np.ptp(errors.value[part]) <= 1e-3 * errors.value["test_error"][best]:
+                    continue
                 ranked = np.argsort(errors.value[part])
                 ends = (
                     f"{part_text(errors.value[part][i], errors.value['test_error'][i])} ({names[i]})"

@@ -126,7 +126,7 @@ class DartboardResult(Result[DartboardSetup]):
             f"and they scatter {number(board.spread)} around that mean (the ring)."
         ]
         if self.inputs:
-            where = " and ".join(f"{x:.3g}" for x in self.inputs).replace("-", "−")
+            where = " and ".join(number(x, 10 * (self.formula.high - self.formula.low)) for x in self.inputs)
             sentences.insert(0, f"Each dart is one training set: its fit's predictions at x = {where}.")
         elif count is None:
             sentences.append(self._shrinkage_sentence())

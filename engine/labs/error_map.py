@@ -49,15 +49,17 @@ class ErrorMap:
         axis, best, column = self.axis, self.best, self.sizes.index(n)
         lowest = number(self.test[best[column], column])
         here = f"At n = {n:,} the lowest test error is {lowest}, with {axis.label(best[column])}."
-        if len(self.sizes) == 1:
+        # Where the simplest models do not fit yet, the best is only the best of those that do.
+        complete = np.flatnonzero(~np.isnan(self.test).any(axis=0))
+        shown = np.unique(complete[[0, len(complete) // 2, -1]]) if len(complete) else complete
+        if len(shown) < 2:
             return (here,)
-        if best[0] == best[-1]:
-            return here, f"At both ends of the map the best is {axis.label(best[0])}."
-        trend = "a more flexible" if (best[-1] > best[0]) != axis.is_reversed else "a smoother"
-        return here, (
-            f"With more data the best choice is {trend} one: {axis.label(best[0])} at n = {self.sizes[0]:,}, "
-            f"and {axis.label(best[-1])} at n = {self.sizes[-1]:,}."
-        )
+        path = ", ".join(f"{axis.label(best[i])} at n = {self.sizes[i]:,}" for i in shown)
+        steps = np.diff(best[shown]) * (-1 if axis.is_reversed else 1)
+        if not steps.any() or steps.min() < 0 < steps.max():
+            return here, f"The best choice is {path}."
+        trend = "more flexible" if steps.max() > 0 else "smoother"
+        return here, f"With more data the best choice grows {trend}: {path}."
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -96,7 +96,7 @@ class CoverageStudy(SingleRun):
 
 @dataclass(frozen=True, eq=False)
 class IntervalsResult(Result[IntervalsSetup]):
-    """`coverage` is exact, at each of ACCURACIES. `repeated` has the accuracy, low and high of each repeat."""
+    """`coverage` is exact, at each of ACCURACIES. `repeated` has the accuracy, low and high of each."""
 
     coverage: dict[str, Floats]
     intervals: dict[str, tuple[float, float]]

@@ -153,7 +153,8 @@ class LearningCurve(Lab[LearningCurveSetup]):
         test, train = (errors.value[name] for name in _figure_names(problem, metric))
         power = 0.5 if metric == "rmse" else 1
         floor = float(errors.value["noise"][0] ** power) if "noise" in errors.value else None
-        guess = floor * 1.25**power if floor and floor > 1e-3 * test[-1] else test[-1] * 0.8**power
+        # Only a known noise floor says what error is a fair goal. Without it, ε starts at the error in hand.
+        guess = floor * 1.25**power if floor else 1.15**power * test[sizes.index(current)]
         tolerance = float(f"{guess:.2g}") if setup.tolerance is None else setup.tolerance
         warnings = (
             *unstable_notice(

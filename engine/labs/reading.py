@@ -60,6 +60,10 @@ def sum_of(*figures: tuple[str, Role, float, float | None]) -> tuple[Term, ...]:
         is_subtracted = place > 1 and number(value, total).startswith("−")
         sign = "−" if is_subtracted else ("", "=", "+")[min(place, 2)]
         scale = _scale(value, total)
-        workings = (f"± {number(error, min(scale, error * 100))}",) if error and error > 1e-9 * total else ()
+        workings = (
+            (f"± {number(error, max(min(scale, error * 100), error))}",)
+            if error and error > 1e-9 * total > 0
+            else ()
+        )
         terms.append(Term(number(-value if is_subtracted else value, scale), caption, role, sign, workings))
     return tuple(terms)

@@ -49,6 +49,10 @@ def read_curve(curve: Curve, test_error: float, train_error: float, is_guess: bo
         ("generalisation gap", "variance", curve.test[at] - curve.train[at], None),
     )
     regime, epsilon = curve.regime(at), f"ε = {curve.tolerance:.4g}"
+    if is_guess and not curve.floor:
+        return Reading(
+            terms, (*_trend(curve), "Set ε to the error that you need, to see what would reach it.")
+        )
     if regime == "below-noise":
         sentences = [
             f"{epsilon} is below the noise floor of {number(curve.floor)}, so no model and no amount of data "
@@ -67,16 +71,33 @@ def read_curve(curve: Curve, test_error: float, train_error: float, is_guess: bo
     return Reading(terms, tuple(sentences))
 
 
+def _trend(curve: Curve) -> list[str]:
+    n, error = curve.sizes[curve.current], curve.test[curve.current]
+    earlier = [index for index, size in enumerate(curve.sizes) if size <= n / 2]
+    if not earlier:
+        return []
+    before = f"{number(curve.test[earlier[-1]], error)} at n = {curve.sizes[earlier[-1]]:,}"
+    return [f"The test error goes from {before} to {number(error)} at n = {n:,}."]
+
+
 def _diagnosis(curve: Curve, index: int, epsilon: str) -> list[str]:
     name, symptom, remedies = _DIAGNOSES[curve.regime(index)]
-    return [f"At n = {curve.sizes[index]:,}, {name}: {symptom.format(epsilon)}.", f"Remedies: {remedies}."]
+    return [
+        f"At n = {curve.sizes[index]:,}, {name}: {symptom.format(epsilon)}.",
+        f"Usual remedies: {remedies}.",
+    ]
 
 
 def _outlook(curve: Curve) -> list[str]:
     later = range(curve.current + 1, len(curve.sizes))
     enough = next((index for index in later if curve.test[index] <= curve.tolerance), None)
     if enough is not None:
-        return [f"Here more data reaches ε, at n = {curve.sizes[enough]:,}."]
-    return (
-        [f"At n = {curve.sizes[-1]:,} the test error is {number(curve.test[-1])}, above ε."] if later else []
-    )
+        too = " also" if curve.regime(curve.current) == "high-bias" else ""
+        return [f"With this model, more data{too} reaches ε, at n = {curve.sizes[enough]:,}."]
+    if not later:
+        return []
+    end = f"at n = {curve.sizes[-1]:,} the test error is {number(curve.test[-1])}"
+    if curve.regime(later[-1]) != curve.regime(curve.current):
+        trouble = curve.regime(later[-1]).replace("-", " ")
+        return [f"Here those alone will not do: {end}, and the trouble is {trouble}."]
+    return [f"More data alone is not enough: {end}."]

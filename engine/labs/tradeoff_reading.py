@@ -23,6 +23,13 @@ def read_all_fits(
     names = ("test_error", *errors.parts)
     terms = sum_of(*((*FIGURES[n], errors.value[n][case], errors.standard_error[n][case]) for n in names))
     sentences = [_largest_part(errors, case), _comparison(axis, errors, best), _peak(axis, errors, landmark)]
+    bias = errors.parts[0]
+    if (
+        errors.is_unstable[case]
+        and bias == "bias2"
+        and errors.standard_error[bias][case] > errors.value[bias][case]
+    ):
+        sentences.insert(1, "Beside so much variance, bias² cannot be measured.")
     sentences += table_caveat(problem, errors)
     if "test_misclassification" in errors.value:
         rate = errors.value["test_misclassification"][case]
@@ -39,6 +46,8 @@ def table_caveat(problem: Problem, errors: Errors) -> list[str]:
 
 
 def _disagreement(errors: Errors, case: int) -> str:
+    if errors.value["variance"][case] < 5e-4:
+        return "The fits hardly ever depart from their vote."
     share = f"{errors.value['variance'][case]:.1%} of predictions depart from the vote"
     if errors.value["variance_effect"][case] < 0:
         return (
@@ -49,8 +58,8 @@ def _disagreement(errors: Errors, case: int) -> str:
 
 def _largest_part(errors: Errors, case: int) -> str:
     total = errors.value["test_error"][case]
-    if total <= 1e-15:
-        return "The model recovers the truth exactly."
+    if total == 0:
+        return "The model makes no error here."
     part = max(errors.parts, key=lambda name: errors.value[name][case])
     opening = "Most" if errors.value[part][case] > total / 2 else "The largest part"
     return f"{opening} of this error is {_MEANINGS[part]}."
@@ -58,7 +67,7 @@ def _largest_part(errors: Errors, case: int) -> str:
 
 def _comparison(axis: SweepAxis, errors: Errors, best: int) -> str:
     case, test = axis.current, errors.value["test_error"]
-    if len(test) == 1 or test[case] <= 1e-15:
+    if len(test) == 1 or test[case] == 0:
         return ""
     if best == case:
         return "No other value tried gives a lower test error."

@@ -84,7 +84,11 @@ class ValidationResult(Result[ValidationSetup]):
         ]
         if full.true_error is not None:
             terms.append(
-                Term(number(full.true_error[self.judged], estimate), "true error", workings=("of this fit",))
+                Term(
+                    number(full.true_error[self.judged], estimate),
+                    "true error",
+                    workings=("of the fit to all rows",),
+                )
             )
         if own.tuned:
             picks = Counter(own.choices).most_common(3)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import comb
 from typing import Any, Literal, Self
 
-from engine.messages import Notice, SetupError
+from engine.messages import Notice, SetupError, counted
 from engine.models.base import Model, SweepValues
 from engine.models.parts import (
     on_numbers,
@@ -34,12 +34,14 @@ class Polynomial(Model):
 
     def estimator(self, task: Task, seed: int) -> Any:
         from sklearn.dummy import DummyClassifier, DummyRegressor
-        from sklearn.preprocessing import PolynomialFeatures, StandardScaler
+        from sklearn.preprocessing import PolynomialFeatures
+
+        from engine.models.term_scaler import TermScaler
 
         if self.degree == 0:
             return DummyClassifier() if task.classes else DummyRegressor()
         terms = on_numbers(PolynomialFeatures(self.degree, include_bias=False), task)
-        return standardised(terms, StandardScaler(), linear_head(task, self.alpha))
+        return standardised(terms, TermScaler(), linear_head(task, self.alpha))
 
     def describe(self) -> str:
         return _NAMES.get(self.degree, f"degree {self.degree}") + (
@@ -67,7 +69,7 @@ class Polynomial(Model):
         terms = _terms(task, self.degree)
         if self.alpha or terms <= n or task.classes:
             return ()
-        text = f"{n} points cannot settle {terms} weights, so the fit with the smallest weights is used."
+        text = f"{counted(n, 'point')} cannot settle {terms} weights, so the smallest that fit are used."
         return (Notice("underdetermined", text),)
 
     def slider_tops(self, task: Task, n: int) -> dict[str, float]:

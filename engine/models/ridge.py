@@ -10,6 +10,8 @@ from engine.task import Floats, Task
 # Directions weaker than this, relative to the strongest, are rounding error. scikit-learn's default of 1e-6
 # also discards real ones, and training error then rises with the degree.
 RANK_TOLERANCE = 1e-13
+# A term whose spread is this small a part of its mean is constant but for rounding.
+CONSTANT_TERM = 1e-7
 
 
 def linear_head(task: Task, alpha: float) -> Any:
@@ -28,9 +30,9 @@ def fit_polynomials(
     top = max(degrees)
     # A bootstrap sample repeats points, and only the distinct ones settle weights.
     distinct = 1 + np.count_nonzero(np.diff(np.sort(x)), axis=1).min()
-    centre, spread = _centre_and_spread(x)
+    centre, spread = _centre_and_spread(x, 1e-14)
     powers = _powers((x - centre) / spread, top)[:, 1:]
-    power_centre, power_spread = _centre_and_spread(powers)
+    power_centre, power_spread = _centre_and_spread(powers, CONSTANT_TERM)
     design = ((powers - power_centre) / power_spread).transpose(0, 2, 1)
     level = y.mean(axis=1, keepdims=True)
     centred = y - level
@@ -56,10 +58,9 @@ def fit_polynomials(
     return predictions.transpose(1, 0, 2), squares.T / n
 
 
-def _centre_and_spread(values: Floats) -> tuple[Floats, Floats]:
+def _centre_and_spread(values: Floats, constant: float) -> tuple[Floats, Floats]:
     centre, spread = values.mean(axis=-1, keepdims=True), values.std(axis=-1, keepdims=True)
-    # As in StandardScaler, a constant column is left unscaled.
-    return centre, np.where(spread > 1e-14 * np.abs(centre), spread, 1.0)
+    return centre, np.where(spread > constant * np.abs(centre), spread, np.inf)
 
 
 def _powers(z: Floats, top: int) -> Floats:

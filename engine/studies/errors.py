@@ -171,7 +171,9 @@ class ErrorTally:
 
     def errors(self, estimates: Estimates, picture: Any, negligible: float = 0) -> Errors:
         figures = {name: (m.mean, m.standard_error) for name, m in self._moments.items()} | estimates
-        value = {name: mean for name, (mean, _) in figures.items()}
+        # What rounding leaves of an exact fit is zero.
+        dust = {name: (negligible * 1e-14) ** (0.5 if name.endswith("rmse") else 1) for name in figures}
+        value = {name: np.where(np.abs(mean) < dust[name], 0.0, mean) for name, (mean, _) in figures.items()}
         parts = self.study.problem.parts
         total = np.sum([value[part] for part in parts], axis=0)
         value["test_error"] = np.where(np.isnan(total), value["test_error"], total)

@@ -25,6 +25,7 @@ from engine.task import Floats, Integers, Task
 
 # Each run scores a fresh random sample of rows, so a cap costs no accuracy in the long run.
 _MOST_SCORED = 2000
+_FEWEST_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,10 @@ class PairProblem(Problem):
         profile(table, along)
         held = max(table.rows // 10, 2)
         size = (table.rows - held) // 2 - _slack(table)
+        if table.rows < _FEWEST_ROWS:
+            raise SetupError(
+                "data.path", f"this lab needs {_FEWEST_ROWS} usable rows, and the table has {table.rows}."
+            )
         if size < 2:
             raise SetupError("data.group", "one group holds too many of the rows to keep three parts apart.")
         return cls(table, along, held, size)

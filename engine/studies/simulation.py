@@ -109,9 +109,9 @@ class Simulation:
             notices.append(Notice("failed-fits", text + self._failure))
         if self._unconverged:
             text = (
-                f"On {self._unconverged:,} of {self.done:,} training sets, a fit stopped before it converged."
+                f"On {self._unconverged:,} of {self.done:,} training sets, an iterative fit stopped early. "
             )
-            notices.append(Notice("not-converged", text))
+            notices.append(Notice("not-converged", text + "A larger α, or more epochs for a network, helps."))
         return Progress(self._tally.summary(), self.done, self.study.runs, tuple(notices))
 
     def close(self) -> None:

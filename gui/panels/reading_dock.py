@@ -27,7 +27,7 @@ class ReadingDock(Dock):
         self.equation.setFont(steady_digits)
         self.words.setFont(font(1.07))
         row = QHBoxLayout(self.body)
-        row.setContentsMargins(14, 6, 14, 2)
+        row.setContentsMargins(8, 6, 14, 2)
         row.setSpacing(20)
         for label, name, stretch in ((self.equation, "Equation", 0), (self.words, "What it means", 1)):
             label.setAccessibleName(name)
@@ -48,7 +48,7 @@ class ReadingDock(Dock):
 
 def _cells(term: Term) -> str:
     large = f"font-size:{font(2.1).pixelSize()}px"
-    sign = f'<td style="{large}; padding-right:12px">{term.sign}</td>' if term.sign else ""
+    sign = f'<td style="{large}; padding-right:{14 if term.sign else 6}px">{term.sign}</td>'
     lines = [
         f'<span style="{large}; font-weight:600">{theme.span(term.role, term.value)}</span>',
         theme.span(term.role, term.caption),
@@ -57,6 +57,4 @@ def _cells(term: Term) -> str:
             for line in term.workings
         ),
     ]
-    return (
-        f'{sign}<td style="padding-right:{12 if len(term.workings) < 2 else 18}px">{"<br>".join(lines)}</td>'
-    )
+    return f'{sign}<td style="padding-right:14px">{"<br>".join(lines)}</td>'

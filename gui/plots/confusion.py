@@ -42,9 +42,10 @@ class ConfusionTable(QWidget):
         for row, column in product(range(4), repeat=2):
             cell = QLabel(textFormat=Qt.TextFormat.RichText, alignment=Qt.AlignmentFlag.AlignCenter, margin=0)
             cell.setMinimumWidth(1)
+            cell.setWordWrap(0 in (row, column))
             self.cells[row, column] = cell
             grid.addWidget(cell, row, column)
-        for column, stretch in enumerate((5, 5, 5, 2)):
+        for column, stretch in enumerate((6, 6, 6, 2)):
             grid.setColumnStretch(column, stretch)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(24, 0, 10, 6)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QCursor, QFontMetrics, QKeyEvent, QPen
+from PySide6.QtGui import QCursor, QKeyEvent, QPen
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolTip, QVBoxLayout, QWidget
 
 from gui.plots.headings import Legend, Title
@@ -18,6 +18,7 @@ pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
 DASHED, DOTTED = (4.0, 2.5), (1.0, 2.0)
 # Line style backs up the colours of models once those run close.
 MODEL_DASHES = ((), (), (), (), (6, 1.5), (), (2, 1.5), (6, 1.5, 1.5, 1.5))
+_AXIS_WIDTH = 62
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -63,7 +64,8 @@ class Plot(QWidget):
         self.box = self.item.getViewBox()
         self.box.setMouseEnabled(False, False)
         self.box.disableAutoRange()
-        self.axes["left"].setWidth(62)
+        self.least_axis_width = _AXIS_WIDTH
+        self.axes["left"].setWidth(_AXIS_WIDTH)
         self.axes["left"].setGrid(28)
         self.canvas.scene().sigMouseClicked.connect(self._on_click)
         self.canvas.scene().sigMouseMoved.connect(self._on_hover)
@@ -129,16 +131,20 @@ class Plot(QWidget):
         axis.longest_name = 170
         axis.setGrid(False)
         axis.set_scale(names=dict(zip(rows.tolist(), names, strict=True)))
-        axis.setWidth(
-            min(max(map(QFontMetrics(font(0.93)).horizontalAdvance, names)), axis.longest_name) + 26
-        )
         self.set_ranges(x, (rows[-1] - 0.55, 0.55))
+        axis.setWidth(axis.widest_tick(rows[-1], 1) + 30)
         return rows
 
     def bars(self, role: str, opacity: float) -> Any:
         bars = self.add(pg.BarGraphItem(x0=0, width=0, y0=0, height=0))
         self.styled(lambda: bars.setOpts(brush=theme.colour(role, opacity), pen=pg.mkPen(None)))
         return bars
+
+    def align_with(self, other: "Plot") -> None:
+        """So that the two share an x axis to the pixel."""
+        width = max(plot.axes["left"].maximumWidth() for plot in (self, other))
+        for plot in (self, other):
+            plot.axes["left"].setWidth(width)
 
     def hide_axes(self, *sides: str) -> None:
         for side in sides:
@@ -147,6 +153,8 @@ class Plot(QWidget):
     def set_ranges(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         if [list(x), list(y)] != self.box.targetRange():
             self.box.setRange(xRange=x, yRange=y, padding=0)
+            name = 30 if self.least_axis_width >= _AXIS_WIDTH else 10
+            self.axes["left"].setWidth(max(self.least_axis_width, self.axes["left"].widest_tick(*y) + name))
 
     def pixel_at(self, x: float, y: float) -> QPointF:
         """Where a point of the data lies on the canvas."""

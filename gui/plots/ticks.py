@@ -78,6 +78,13 @@ class PlainAxis(pg.AxisItem):
         shown = (10**v if self._is_log else abs(v) if self._is_absolute else v for v in values)
         return [_tick_text(value) for value in shown]
 
+    def widest_tick(self, low: float, high: float) -> int:
+        """In pixels, at the densest ticks that this range may get."""
+        places = [place for _, values in self.tickValues(low, high, 1e4) for place in values]
+        return max(
+            map(QFontMetrics(font(0.93)).horizontalAdvance, self.tickStrings(places, 1, None)), default=0
+        )
+
     def _short_name(self, place: float) -> str:
         return QFontMetrics(font(0.93)).elidedText(
             (self._names or {})[place], Qt.TextElideMode.ElideRight, self.longest_name
@@ -104,8 +111,7 @@ def _round_values(low: float, high: float, gap: float) -> list[float]:
 
 def _tick_text(value: float) -> str:
     text = f"{value:.10g}"
-    if len(text) > 5 and len(f"{value:.3e}".split("e")[0].rstrip("0")) <= 4 and not 1e-3 <= abs(value) < 1e5:
-        digits, power = f"{value:.2e}".split("e")
-        short = f"{digits.rstrip('0').rstrip('.')}e{int(power)}"
-        text = short if math.isclose(float(short), value) else text
+    if value and not 1e-3 <= abs(value) < 1e6:
+        digits, power = f"{value:.9e}".split("e")
+        text = f"{digits.rstrip('0').rstrip('.')}e{int(power)}"
     return text.replace("-", "−")

@@ -87,7 +87,7 @@ class BootstrapView(View[BootstrapResult]):
         self.sampling.setData(*step_outline(edges, expected))
         self.sampling.setVisible(len(sampling) > 0)
         self.histogram.set_ranges(view, (0, 1.1 * max(counts.max(), expected.max(), 5)))
-        self.histogram.axes["left"].setWidth(self.intervals.axes["left"].maximumWidth())
+        self.histogram.align_with(self.intervals)
         self.histogram.name_axes("", "resamples")
         self.histogram.title.setText(f"The {result.name} of {counted(len(shown), 'resample')}")
         legend = [("bias", "| the sample's")]

@@ -134,7 +134,7 @@ class Panel(Plot):
         super().__init__("Fits", "Click a model to open it in Trade-off.", margin=6)
         self.title.setFont(font(0.95, bold=True))
         self.title.setIndent(40)
-        self.axes["left"].setWidth(36)
+        self.least_axis_width = 36
         self.item.layout.setContentsMargins(0, 4, 6, 0)
         self.canvas.setMinimumSize(80, 60)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -4,7 +4,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 
-from engine.labs.reading import FIGURES
+from engine.labs.reading import FIGURES, part_text
 from engine.labs.tradeoff import TradeoffResult
 from engine.messages import number
 from engine.studies.pictures import CurvePicture
@@ -77,6 +77,7 @@ class CurveFits(Fits):
         )
         ceiling = float(np.clip(1.1 * plainest, 1.3 * best, 3 * best)) if best > 1e-12 else 1.1 * plainest
         self.below.set_ranges(span, self._ranges[1].follow(subject, 0, ceiling, is_held))
+        self.plot.align_with(self.below)
         trend = " (each fit averaged over nearby rows)" if picture.is_smoothed else ""
         self.plot.name_axes(picture.x_label + trend if trend else "", picture.y_label)
         self.below.name_axes(picture.x_label, result.problem.loss.removeprefix("mean "))
@@ -144,7 +145,8 @@ class CurveFits(Fits):
         for name, value in parts.items():
             label, role = FIGURES[name]
             label = label.removeprefix("E")
-            text = f"{label}{chr(10) if len(label) > 8 else ' '}{number(value, sum(parts.values()))}"
+            figure = part_text(value, sum(parts.values()))
+            text = label + ("\n" if len(label + figure) > 14 else " ") + figure
             labels.append(
                 (role, text, min(base + value / 2, self.below.box.targetRange()[1][1] + 1e-9 * base))
             )

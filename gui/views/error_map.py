@@ -36,7 +36,7 @@ class MapPage(QWidget):
             "Test error over size and complexity", "Click a cell, or use the arrow keys, to choose both."
         )
         self.plot.axes["left"].setGrid(False)
-        self.plot.axes["left"].setWidth(70)
+        self.plot.least_axis_width = 70
         self.image = self.plot.add(pg.ImageItem())
         self._outlines = self.plot.line(_OUTLINE, 5.5), self.plot.line(_OUTLINE, 5.5)
         self.best, self.frame = self.plot.line(_TRACE, 2.5), self.plot.line(_TRACE, 2.5)

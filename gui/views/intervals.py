@@ -15,7 +15,7 @@ from gui.plots.plot import DASHED, DOTTED, Plot
 from gui.plots.steady import SteadyRange
 from gui.views.base import View
 
-_STROKES = {"wald": ("model 2", DASHED), "wilson": ("variance", ()), "clopper_pearson": ("model 6", DOTTED)}
+_STROKES = {"wald": ("model 2", DASHED), "wilson": ("variance", ()), "clopper_pearson": ("model 1", DOTTED)}
 _GLYPHS = {"wald": "- -", "wilson": "—", "clopper_pearson": "···"}
 _MOST_REPEATS = 200
 _MARGIN = 132
@@ -120,7 +120,7 @@ class IntervalsView(View[IntervalsResult]):
         if result.difference:
             _, low, high = result.difference
             rows = self.difference.name_rows(["Difference"], self._around(1, [low, high, 0]))
-            self.difference.axes["left"].setWidth(self.intervals.axes["left"].maximumWidth())
+            self.difference.align_with(self.intervals)
             self.gap.setData(*whiskers(np.array([low]), np.array([high]), rows, 0.25))
             self._zero.setData([0, 0], [-1, 1])
             self._ends[1].show([("bias", f"{low:.3f} to {high:.3f}".replace("-", "−"), 0)])

@@ -133,10 +133,11 @@ class LearningCurveView(View[LearningCurveResult]):
         pixels = self.plot.box.width() / np.ptp(self.plot.box.viewRange()[0])
         for name, label in self.zone_labels.items():
             text, room = _REGIMES[name][1], self._zone_widths[name] * pixels
-            for wording in (text, text.split()[-1], ""):
-                label.setText(wording)
-                if label.textItem.boundingRect().width() <= room + 6:
-                    break
+            label.setText(text if room else "")
+            # A zone too narrow for its name has it written downwards.
+            fits = label.textItem.boundingRect().width() <= room + 6
+            label.setAngle(0 if fits else 90)
+            label.setAnchor((0.5, 0.5) if fits else (0.9, 0.5))
 
     def _draw_parts(self, result: LearningCurveResult, x: Floats, span: tuple[float, float]) -> None:
         parts = {name: result.errors.value[name] for name in result.errors.parts[:2]}

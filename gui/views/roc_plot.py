@@ -15,7 +15,7 @@ from gui.views.score_plot import short
 
 _MOST_CORNERS = 1500
 # The purple of the positive class is kept for the scores in focus.
-_RIVAL_ROLES = [f"model {number}" for number in (1, 2, 3, 5, 6, 7, 8)]
+_RIVAL_ROLES = [f"model {number}" for number in (8, 2, 3, 6, 7, 5, 1)]
 
 
 def thinned(progress: Floats) -> Integers:

@@ -60,3 +60,7 @@ def test_the_model_carries_across_a_lab_that_has_a_list_of_them():
 def test_a_table_survives_a_visit_to_the_dartboard(mixed_table):
     opened = Workspace.opening().with_data(TableData(path=mixed_table, target="price"))
     assert opened.in_lab("dartboard").edited({"spread": 2}).in_lab("tradeoff").setup == opened.setup
+
+
+def test_darts_are_not_training_sets():
+    assert Workspace.opening().in_lab("dartboard").edited({"runs": 5}).in_lab("compare").setup.runs == 500

@@ -63,3 +63,46 @@ def test_a_quantity_as_target_says_what_to_do(app, mixed_table):
     assert "holds classes" in app.window.stage.placeholder.text() and not app.view.isVisible()
     app.choose("data.target", "sold")
     assert app.settle().scored.positive == "yes" and app.view.isVisible()
+
+
+def test_a_second_model_joins_the_roc_with_paired_tests(app):
+    app.go_to("classifier")
+    app.press(app.window.model_dock.list.add)
+    app.family("Nearest neighbours")
+    result = app.settle()
+    assert np.trapezoid(*app.view.roc.rivals[0].getData()[::-1]) == approx(result.everyone[0].roc.auc)
+    assert "DeLong" in app.reading() and "McNemar" in app.reading()
+
+
+def test_costs_move_the_star_and_a_button_goes_there(app):
+    app.go_to("classifier")
+    before = app.view.roc.cheapest.getData()[1][0]
+    app.type("miss_cost", "20")
+    app.settle()
+    star = np.ravel(app.view.roc.cheapest.getData())
+    app.press(app.view.go_to_best)
+    counts = app.settle().confusion
+    assert (counts.fpr, counts.recall) == approx(star) and star[1] > before
+
+
+def test_play_draws_the_curve_and_is_one_step_to_undo(app):
+    app.go_to("classifier")
+    app.press(app.view.play)
+    app.qtbot.waitUntil(lambda: 0.1 < app.view.result.confusion.recall < 0.8, timeout=20_000)
+    assert app.view.roc.curve.getData()[1].max() == approx(app.view.result.confusion.recall)
+    app.press(app.view.play)
+    assert app.view.roc.curve.getData()[0].max() == 1
+    app.shortcut(Qt.Key.Key_Z)
+    assert app.settle().setup.threshold is None
+
+
+def test_the_tabs_show_precision_calibration_and_all_classes(app):
+    counts = app.go_to("classifier").confusion
+    tabs = app.view.details.tabBar()
+    QTest.mouseClick(tabs, Qt.MouseButton.LeftButton, pos=tabs.tabRect(2).center())
+    assert app.view.precision_recall.isVisible()
+    assert np.ravel(app.view.precision_recall.dot.getData()) == approx([counts.recall, counts.precision])
+    assert np.corrcoef(app.view.calibration.dots.getData())[0, 1] > 0.8
+    app.source("Iris")
+    app.settle()
+    assert app.view.classes.isVisible() and app.view.classes.item(3, 3).text() == "45"

@@ -6,12 +6,16 @@ from engine.labs import LABS
 from engine.presets import PRESETS
 from gui.theme import theme
 
-SOURCES = [preset for preset in PRESETS if preset.title in ("Step", "Two rings", "Diabetes", "Iris")]
+SOURCES = [
+    preset for preset in PRESETS if preset.title in ("Step", "Two rings", "Diabetes", "Iris", "Uniform")
+]
 
 
 @pytest.mark.parametrize("preset", SOURCES, ids=lambda preset: preset.title)
 def test_every_lab_draws(app, preset):
-    app.window.document.apply(lambda workspace: workspace.with_preset(preset).edited({"runs": 3}))
+    app.window.document.apply(
+        lambda workspace: workspace.edited({"runs": 3}).with_preset(preset).edited({"runs": 3})
+    )
     for lab in LABS:
         result = app.go_to(lab)
         if result is None:

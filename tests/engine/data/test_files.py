@@ -51,6 +51,11 @@ SAME_TABLE = {
     "header case": CLEAN.replace("price", " PRICE "),
     "category case": CLEAN.replace("Köln", "KÖLN", 1),
     "row numbers": text_of([["", *HEADER], *([str(i), *row] for i, row in enumerate(ROWS))]),
+    "summary rows and a note": CLEAN + "Summe,,131.25\nAverage,,8.75\nSource: the town hall\n",
+    "unlabelled sums": CLEAN + "29437.5,,131.25\n",
+    "repeated header": text_of([HEADER, *ROWS[:7], HEADER, *ROWS[7:]]),
+    "title with commas": "Homes,2024\n" + CLEAN,
+    "R's row names": text_of([HEADER, *([str(i), *row] for i, row in enumerate(ROWS, 1))], "\t"),
     "total row": CLEAN + "Total,,131.25\n",
 }
 
@@ -68,15 +73,20 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, name):
     [
         ("", "empty"),
         (text_of([HEADER]), "no rows"),
-        (text_of(ROWS), "line 1 holds numbers"),
+        (text_of(ROWS), "line 1 holds data"),
         (with_cell(4, 0, "about 12"), 'line 6 has "about 12"'),
+        (text_of([a, b] for a, b, _ in ROWS), "line 1 holds data"),
+        (text_of([HEADER, *ROWS], " "), "separated by spaces"),
+        (with_cell(4, 0, "10²"), "line 6"),
+        (with_cell(4, 0, "21%"), "line 6"),
+        (text_of([HEADER, *ROWS, *[["1", "Köln", "<0.5"]] * 20]), 'line 17 has "<0.5"'),
         (with_cell(4, 0, "inf"), 'line 6 has "inf"'),
         (with_cell(4, 0, "1e999"), "line 6"),
         (with_cell(4, 2, "1,2"), "line 6 has 4 cells"),
         (with_cell(4, 1, '"Köln'), "line 6 has a stray or unclosed quotation mark"),
         (CLEAN + "1,2\n", "line 17 has 2 cells"),
         (CLEAN.replace("town", "price"), "2 times"),
-        (text_of([HEADER, *ROWS[:5]]), "10 usable rows"),
+        (text_of([HEADER, *ROWS[:2]]), "3 usable rows"),
         (b"PK\x03\x04\x00\x00\xff\xfe\x00\x81" * 20, "not a text table"),
     ],
 )
@@ -128,7 +138,7 @@ def test_an_identifier_is_left_out_and_named(mixed_table):
     assert table.features == ("age", "size", "sold", "town")
     assert [(n.code, n.column) for n in table.notices] == [
         ("identifier-column", "ref"),
-        ("imputed-values", None),
+        *[("imputed-values", None)] * 2,
     ]
 
 
@@ -170,3 +180,32 @@ def test_opening_guesses_the_target_and_recognises_scores(write_table, mixed_tab
     assert guess_data(names_last).target == "mpg"
     scores = write_table("scores.csv", score=[0.1, 0.9, 0.4], label=[0, 1, 1])
     assert guess_data(scores) == ScoresData(path=scores, target="label", scores=("score",))
+
+
+@pytest.mark.parametrize("cell", ["-$5.85", "$-5.85", "(5.85)", "(₹5.85)", "−5.85 €"])
+def test_negative_money(tmp_path, cell):
+    assert load(tmp_path, with_cell(0, 2, cell)).y[0] == -5.85
+
+
+def test_years_may_name_columns(tmp_path):
+    assert load(tmp_path, text_of([["2019", "2020", "price"], *([c, a, c] for a, _, c in ROWS)])).rows == 15
+
+
+def test_merging_categories_by_case_is_said_and_never_erases_a_column(tmp_path, write_table):
+    assert [notice.code for notice in load(tmp_path, SAME_TABLE["category case"]).notices] == [
+        "merged-categories"
+    ]
+    genes = TableData(path=write_table(g=["AA", "Aa", "aa"] * 5, y=np.arange(15) / 7), target="y").load()
+    assert genes.categories == (("AA", "Aa", "aa"),)
+
+
+def test_codes_that_mix_numbers_and_words_are_text(write_table):
+    tickets = [f"PC {i}" if i % 3 == 0 else str(1000 + i) for i in range(60)]
+    assert TableData(path=write_table(t=tickets, x=range(60), y=range(60)), target="y").load().features == (
+        "x",
+    )
+
+
+def test_opening_scores_picks_the_probability_of_the_positive_class(write_table):
+    path = write_table(y_true=[0, 1, 1], y_pred=[0, 1, 0], prob_0=[0.9, 0.2, 0.6], prob_1=[0.1, 0.8, 0.4])
+    assert guess_data(path).scores == ("prob_1",)

@@ -32,7 +32,7 @@ def test_a_score_equal_to_the_threshold_is_positive(write_table):
     path = write_table(y=["ill"] * 3 + ["well"] * 4, s=[0.9, 0.5, 0.2, 0.5, 0.1, 0.1, 0.1])
     result = engine.run("classifier", {"data": {"kind": "scores", "path": path, "target": "y"}})
     assert result.to_json()["confusion"] == {"tp": 2, "fp": 1, "fn": 1, "tn": 3}
-    assert [notice.code for notice in result.warnings] == ["assumed-positive"]
+    assert [notice.code for notice in result.warnings] == ["few-cases", "assumed-positive"]
     assert result.reading.terms[1].workings == ("TP / (TP + FN)", "2 / (2 + 1)")
 
 
@@ -47,3 +47,31 @@ def test_scores_that_barely_differ_stay_distinct(write_table, labels):
 def test_too_few_positives_are_refused():
     with pytest.raises(engine.SetupError, match=r"data\.n"):
         engine.run("classifier", {"data.n": 20, "data.prevalence": 0.001, "model.k": 1})
+
+
+def test_several_models_are_judged_on_the_same_rows():
+    models = [{"kind": "linear"}, {"kind": "knn", "k": 1}]
+    both = engine.run("classifier", {"data.n": 2000, "models": models}).to_json()
+    alone = [engine.run("classifier", {"data.n": 2000, "model": model}).to_json()["auc"] for model in models]
+    assert [entry["auc"] for entry in both["classifiers"]] == alone and both["auc"] == alone[0]
+    assert both["comparison"]["delong_p"] < 1e-6 and "higher" in " ".join(both["reading"])
+
+
+@pytest.mark.parametrize(
+    ("settings", "threshold"), [({}, 0.5), ({"miss_cost": 4}, 0.2), ({"prevalence": 0.2}, 0.8)]
+)
+def test_the_cheapest_threshold_is_near_the_bayes_rule(settings, threshold):
+    common = {"data.n": 10_000, "holdout": 0.9, "model.kind": "linear"}
+    assert engine.run("classifier", common | settings).best_threshold == approx(threshold, abs=0.07)
+
+
+def test_the_full_matrix_has_predictions_in_rows():
+    result = engine.run("classifier", {"data.path": "example:wine", "model": {"degree": 0}}).to_json()
+    assert result["class_confusion"]["counts"] == [[0, 0, 0], [18, 21, 14], [0, 0, 0]]
+
+
+def test_a_tiny_class_is_not_the_default_and_is_flagged_if_chosen(write_table):
+    data = {"path": write_table(x=range(130), y=["a"] * 70 + ["b"] * 54 + ["c"] * 6), "target": "y"}
+    assert engine.run("classifier", {"data": data}).scored.positive == "b"
+    chosen = engine.run("classifier", {"data": data | {"positive": "c"}})
+    assert chosen.warnings[0].code == "few-cases" and "interval" not in chosen.reading.sentences[0]

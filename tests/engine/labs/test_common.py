@@ -10,20 +10,42 @@ import engine
 from engine.labs import LABS
 from engine.models import MODELS
 
-SOURCES = ("formula", "classes", "regression table", "class table", "scores")
-DOES_NOT_APPLY = {
-    **{(lab, "scores"): "data.kind" for lab in ("tradeoff", "compare", "learning-curve")},
-    **{("dartboard", source): "data.kind" for source in SOURCES[1:]},
-    ("classifier", "formula"): "data.kind",
-    ("classifier", "regression table"): "data.target",
+SOURCES = ("formula", "classes", "regression table", "class table", "scores", "population")
+FITTED = SOURCES[:4]
+# The sources with which each lab works. It must refuse the others.
+APPLIES = {
+    "dartboard": ("formula",),
+    "tradeoff": FITTED,
+    "compare": FITTED,
+    "learning-curve": FITTED,
+    "validation": FITTED,
+    "estimators": ("formula", "classes"),
+    "bootstrap": ("regression table", "class table", "population"),
+    "intervals": (),
+    "classifier": ("classes", "class table", "scores"),
 }
 SMALL = {
     "dartboard": {"runs": 2, "mode": "model"},
     "tradeoff": {"runs": 2},
     "compare": {"runs": 2},
     "learning-curve": {"runs": 2, "sizes": [15, 30]},
+    "validation": {"folds": 2},
+    "estimators": {"runs": 2, "folds": 2, "repeats": 2, "methods": ["kfold", "632plus"]},
+    "bootstrap": {"runs": 5, "resamples": 50},
+    "intervals": {"runs": 5000},
 }
 MODEL_SETTINGS = {kind: {"kind": kind} for kind in MODELS} | {"bagged": {"kind": "tree", "bags": 3}}
+
+
+def fits_models(lab):
+    return bool({"model", "models"} & LABS[lab].setup.model_fields.keys())
+
+
+PAIRINGS = [
+    (lab, source, model)
+    for lab, source, model in product(LABS, SOURCES, MODEL_SETTINGS)
+    if model == "linear" or (fits_models(lab) and source in APPLIES[lab])
+]
 
 
 @pytest.fixture
@@ -35,24 +57,25 @@ def settings_for(mixed_table):
             "regression table": {"kind": "table", "path": mixed_table, "target": "price"},
             "class table": {"kind": "table", "path": mixed_table, "target": "sold"},
             "scores": {"kind": "scores", "path": mixed_table, "target": "sold", "scores": ["size"]},
+            "population": {"kind": "population"},
         }[source]
         own = (
             {"models": [MODEL_SETTINGS[model], {"k": 2}]}
             if lab == "compare"
             else {"model": MODEL_SETTINGS[model]}
         )
-        return {"data": data, **own, **SMALL.get(lab, {})}
+        return {"data": data, **(own if fits_models(lab) else {}), **SMALL.get(lab, {})}
 
     return settings
 
 
-@pytest.mark.parametrize(("lab", "source", "model"), list(product(LABS, SOURCES, MODEL_SETTINGS)))
+@pytest.mark.parametrize(("lab", "source", "model"), PAIRINGS)
 def test_a_pairing_works_or_says_why_not(settings_for, lab, source, model):
     settings = settings_for(lab, source, model)
-    if (lab, source) in DOES_NOT_APPLY:
+    if source not in APPLIES[lab]:
         with pytest.raises(engine.SetupError) as refusal:
             engine.run(lab, settings)
-        assert refusal.value.key == DOES_NOT_APPLY[lab, source]
+        assert refusal.value.key in ("data.kind", "data.target")
         return
     streamed = list(engine.stream(lab, settings))
     stored = json.loads(json.dumps(streamed[-1].to_json(), allow_nan=False))
@@ -70,7 +93,7 @@ def test_the_seed_decides_the_result(lab):
     assert figures(1) == figures(1) != figures(2)
 
 
-@pytest.mark.parametrize("lab", [name for name, lab in LABS.items() if "runs" in lab.setup.model_fields])
+@pytest.mark.parametrize("lab", [name for name, lab in LABS.items() if lab.setup.shares_runs])
 def test_a_long_run_streams_and_can_be_left(lab):
     results = engine.stream(lab, {"runs": 100_000})
     first = next(results)

@@ -85,3 +85,19 @@ def test_the_slices_of_the_map_are_the_learning_curve_and_the_u_curve():
     column = [row[1] for row in grid["test_error"]]
     assert column == approx([point["test_error"] for point in sweep] + [None] * (len(column) - len(fitting)))
     assert grid["best_values"][0] < grid["best_values"][1] < grid["best_values"][2]
+
+
+@pytest.mark.parametrize("data", [{"path": "example:diabetes"}, {"f": "x", "sigma": 0}])
+def test_nothing_is_diagnosed_against_a_guessed_tolerance_without_a_noise_floor(data):
+    reading = " ".join(run(data=data, model={"kind": "linear"}, runs=5)["reading"])
+    assert "Set ε" in reading and "high" not in reading
+
+
+def test_remedies_that_the_curve_rules_out_are_said_to_fail():
+    reading = run(data={"n": 3}, model={"kind": "linear"}, tolerance=0.3)["reading"]
+    assert "high variance" in reading[0] and "the trouble is high bias" in reading[-1]
+
+
+def test_the_maps_trend_ignores_sizes_at_which_some_models_do_not_fit():
+    chirp = {"f": "x*sin(x^2)", "low": 0, "high": 6.28, "n": 200}
+    assert "grows smoother" in run(data=chirp, model={"k": 10}, show="map", runs=20)["reading"][1]

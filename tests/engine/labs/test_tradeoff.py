@@ -116,3 +116,27 @@ def test_one_fits_error_is_its_distance_from_the_truth_plus_noise():
     distance = (picture.fits[result.axis.current, 7] - picture.truth) ** 2 @ weights
     shown = [float(term.value) for term in result.reading_of_fit(7).terms]
     assert shown == approx([distance + 0.09, distance, 0.09], abs=6e-4)
+
+
+def test_small_units_keep_their_digits_and_only_an_exact_fit_is_called_so():
+    tiny = engine.run("tradeoff", {"data": {"f": "1e-9*sin(x)", "sigma": 3e-10}, "model.k": 3})
+    assert tiny.reading.terms[3].value == "9.00e−20" and "no error" not in tiny.reading.sentences[0]
+    assert run(data={"f": "x", "sigma": 0}, model={"degree": 1})["test_error"] == 0
+
+
+def test_bias_is_not_claimed_beside_runaway_variance():
+    assert "cannot be measured" in " ".join(run(model={"degree": 15})["reading"])
+
+
+def test_groups_never_span_two_parts(write_table):
+    """Each subject's rows are identical, so a neighbour from the same subject would make no error."""
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=(2, 100)).repeat(3, axis=1)
+    data = {"path": write_table(x=x, who=np.arange(100).repeat(3), y=y), "target": "y", "features": ["x"]}
+    leaky, honest = (run(data=data | group, model={"k": 1}, runs=30) for group in ({}, {"group": "who"}))
+    assert leaky["test_error"] < 0.5 * honest["test_error"]
+    problem = LABS["tradeoff"].plan(LABS["tradeoff"].setup.build({"data": data | {"group": "who"}})).problem
+    for number in range(20):
+        test, free = problem.rows(0, number)
+        subjects = [set(rows // 3) for rows in (test, free[: problem.n], free[-problem.n :])]
+        assert sum(map(len, subjects)) == len(set.union(*subjects))

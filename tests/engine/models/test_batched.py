@@ -80,3 +80,19 @@ def test_one_neighbour_search_serves_every_k(classes, seed):
     for model, shared in zip(models, predict(models, task, x, y.astype(float), query, 0), strict=True):
         fitted = model.estimator(task, 0).fit(x, y)
         assert shared == approx(fitted.predict_proba(query) if classes else fitted.predict(query)[:, None])
+
+
+@given(seeds, st.sampled_from([0, 1]))
+def test_the_square_of_two_points_is_a_constant_and_not_rounding_noise(seed, alpha):
+    x, y, grid = training_sets(seed, 2)
+    (line, parabola), _ = predict_curves([Polynomial(degree=d, alpha=alpha) for d in (1, 2)], x, y, grid)
+    assert parabola == approx(line)
+    assert_matches_estimator([Polynomial(degree=2, alpha=alpha)], x, y, grid, tolerance=1e-6)
+
+
+@given(seeds)
+def test_bootstrap_samples_with_their_repeated_points(seed):
+    x, y, grid = training_sets(seed, 5)
+    rows = np.random.default_rng(seed).integers(5, size=9)
+    models = [Polynomial(degree=1), Polynomial(degree=6), Neighbours(k=3), Tree(depth=2), Tree(depth=None)]
+    assert_matches_estimator(models, x[:, rows], y[:, rows], grid, tolerance=1e-5)

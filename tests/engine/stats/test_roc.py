@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 from pytest import approx
 from sklearn import metrics
 
-from engine.stats.draws import stratified_holdout
 from engine.stats.roc import Confusion, auc_interval, roc_curve
 
 
@@ -21,6 +20,10 @@ def test_roc_and_confusion_agree_with_scikit_learn(seed, decimals):
         c = Confusion.at(roc.threshold_at(point), scores, truth)
         assert (c.fpr, c.recall) == approx((fpr[point], tpr[point]))
         expected = metrics.confusion_matrix(truth, scores >= roc.threshold_at(point))
+        called = scores >= roc.threshold_at(point)
+        assert (c.f1, c.kappa) == approx(
+            (metrics.f1_score(truth, called), metrics.cohen_kappa_score(truth, called))
+        )
         assert [[c.tn, c.fp], [c.fn, c.tp]] == expected.tolist()
 
 
@@ -37,10 +40,3 @@ def test_what_is_undefined_is_none():
     truth = np.array([False, False, True, True])
     assert auc_interval(np.arange(4.0), truth) is None
     assert Confusion.at(9, np.arange(4.0), truth).precision is None
-
-
-def test_a_holdout_keeps_the_class_shares():
-    labels = np.repeat([0, 1, 2], [100, 20, 2])
-    train, held = stratified_holdout(labels, 0.3, 0)
-    assert sorted([*train, *held]) == list(range(122))
-    assert np.bincount(labels[held]).tolist() == [30, 6, 1]

@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+from engine.stats.schemes import METHOD_NAMES, Scheme, bootstrap_estimate
+from engine.stats.splits import Rows
+
+
+def test_strata_keep_their_shares():
+    labels = np.repeat([0, 1, 2], [100, 20, 2])
+    rows, rng = Rows(122, labels), np.random.default_rng(0)
+    train, held = rows.holdout(0.3, rng)
+    assert sorted([*train, *held]) == list(range(122))
+    assert np.bincount(labels[held]).tolist() == [30, 6, 1]
+    folds = rows.folds(5, rng)
+    assert [np.bincount(folds[labels == label]).tolist() for label in (0, 1)] == [[20] * 5, [4] * 5]
+
+
+@pytest.mark.parametrize("method", METHOD_NAMES)
+@given(seed=st.integers(0, 2**31), is_grouped=st.booleans())
+def test_no_row_or_group_is_on_both_sides_of_any_split(method, seed, is_grouped):
+    units = np.random.default_rng(seed).permutation(np.arange(60) % 15) if is_grouped else np.arange(60)
+    rows, scheme = Rows(60, np.arange(60) % 2, units if is_grouped else None), Scheme(method, 3, 2, 0.3)
+    splits = list(scheme.splits(rows, (seed,), range(scheme.count(rows))))
+    for split in splits:
+        assert len(split.train) and len(split.test) and not {*units[split.train]} & {*units[split.test]}
+        for inner in split.inner:
+            assert not {*units[inner.train]} & {*units[inner.test]}
+            assert not {*units[split.test]} & {*units[inner.train], *units[inner.test]}
+    if method in ("kfold", "nested", "loo"):
+        assert set(np.bincount(np.concatenate([split.test for split in splits]))) == {
+            1 if method == "loo" else 2
+        }
+    assert np.array_equal(next(scheme.splits(rows, (seed,), range(1, 2))).test, splits[1].test)
+
+
+@pytest.mark.parametrize(
+    ("out_of_bag", "train", "chance", "expected"),
+    [
+        (0.5, 0, 0.5, 0.5),
+        (0.2, 0.2, 0.5, 0.2),
+        (0.1, 0.3, 0.3, 0.1736),
+        (0.3, 0.1, 0.5, 0.1 + 0.2 * 0.632 / 0.816),
+    ],
+)
+def test_632_plus_weighs_by_the_rate_of_overfitting(out_of_bag, train, chance, expected):
+    assert bootstrap_estimate("632plus", *np.array([[out_of_bag], [train], [chance]])) == approx([expected])
