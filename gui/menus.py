@@ -19,7 +19,7 @@ _KEY_HELP = """Ctrl+1, Ctrl+2, …: change lab
 Tab: move between settings and plots
 Arrow keys on a slider or a plot: move its handle
 Up and Down on the fits: select one fit; Esc: all fits again
-Ctrl+D: draw one training set; Ctrl+Return: play
+Ctrl+D: draw one, or show the next; Ctrl+Return: play
 Ctrl+.: stop, or start again"""
 
 

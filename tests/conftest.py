@@ -1,11 +1,11 @@
 import csv
 import os
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -26,8 +26,6 @@ def write_table(tmp_path):
 @pytest.fixture
 def mixed_table(write_table):
     """A table with numbers, a category, gaps, an identifier, a quantity to predict and a class."""
-    import numpy as np
-
     rng = np.random.default_rng(0)
     size, age = rng.uniform(0, 6, (2, 90))
     town = rng.choice(["north", "south", "NA"], 90)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import engine
-from main import main
+from main import LABS, main
 from resources import VERSION
 
 ROOT = Path(__file__).parent.parent
@@ -100,3 +100,7 @@ def test_the_documented_example_and_exports():
     assert doctest.testmod(engine) == (0, 2)
     manual = (ROOT / "docs" / "python-api.md").read_text(encoding="utf-8")
     assert all(f"`{name}" in manual for name in engine.__all__)
+
+
+def test_the_help_names_every_lab():
+    assert LABS.split(", ") == engine.lab_names()

@@ -221,15 +221,12 @@ class Bootstrap(Lab[BootstrapSetup]):
             )
         if getattr(old.data, "path", None) != getattr(data, "path", None) or new.columns is None:
             return new.changed(columns=None)
-        # Ticking one column too many replaces an earlier one.
-        newest_first = sorted(new.columns, key=lambda name: name in (old.columns or ()))
         if len(new.columns) < wanted and old.statistic != new.statistic:
             return new.changed(columns=None)
-        return (
-            new.changed(columns=tuple(newest_first[:wanted]))
-            if old.columns and len(new.columns) > wanted
-            else new
-        )
+        # Ticking one column too many replaces an earlier one.
+        earlier = old.columns or self.outline(old).automatic.get("columns", ())
+        kept = sorted(new.columns, key=lambda name: name in earlier)[:wanted]
+        return new.changed(columns=tuple(name for name in new.columns if name in kept))
 
 
 def _column_count(setup: BootstrapSetup) -> int:

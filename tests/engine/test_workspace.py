@@ -35,9 +35,9 @@ def test_the_tolerance_keeps_its_meaning_when_the_metric_changes():
 
 @pytest.mark.parametrize("preset", PRESETS, ids=lambda preset: preset.title)
 def test_a_preset_is_valid_and_is_recognised(preset):
-    lab = preset.only_in or "tradeoff"
+    lab = preset.only_in or ("bootstrap" if preset.data.kind == "population" else "tradeoff")
     setup = Workspace.opening().in_lab(lab).with_preset(preset).setup
-    assert LABS[lab].plan(setup).cases
+    assert LABS[lab].plan(setup).runs > 1
     assert preset_of(lab, setup) is preset
 
 

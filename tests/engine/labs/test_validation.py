@@ -4,6 +4,7 @@ from pytest import approx
 from sklearn.model_selection import GridSearchCV, LeaveOneOut, cross_val_score
 
 import engine
+from engine.models.fitting import predict
 from engine.stats.schemes import METHOD_NAMES
 
 SCORING = "neg_mean_squared_error"
@@ -65,9 +66,15 @@ def test_the_leave_one_out_shortcut_is_exact_even_for_a_lone_category(write_tabl
     y = np.sqrt(x) + rng.normal(size=80)
     data = {"path": write_table(x=x, kind=kind, y=y), "target": "y"}
     result = run(data=data, model={"degree": 4}, sweep={"values": [0, 4]}, method="loo")
-    slowly = run(data=data, model={"degree": 4, "alpha": 1e-12}, sweep={"values": [0, 4]}, method="loo")
-    assert result.runs < slowly.runs == 81
-    assert result.assessment.curve == approx(slowly.assessment.curve, rel=1e-5)
+    table, everyone = result.found.cohort.table, np.arange(80)
+    refitted = [
+        predict(
+            result.axis.models, table.task, table.x[everyone != row], y[everyone != row], table.x[[row]], 0
+        )
+        for row in everyone
+    ]
+    assert result.runs < 80
+    assert result.assessment.curve == approx(np.mean((np.squeeze(refitted).T - y) ** 2, axis=1))
     numeric = run(data=data | {"features": ["x"]}, model={"degree": 4}, sweep={"values": [4]}, method="loo")
     estimator = numeric.setup.model.estimator(numeric.found.cohort.table.task, 0)
     assert numeric.estimate[0] == approx(
