@@ -7,13 +7,17 @@ import multiprocessing
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 USAGE = """bvlab [FILE]
        bvlab run LAB [KEY=VALUE ...] [--json]
+       bvlab diagnose TABLE --target COLUMN [KEY=VALUE ...] [--json] [--report OUT.pdf] [--script OUT.py]
        bvlab keys LAB
        bvlab --version"""
 LABS = (
-    "dartboard, tradeoff, compare, learning-curve, validation, estimators, bootstrap, intervals, classifier"
+    "dartboard, tradeoff, compare, learning-curve, validation, estimators, bootstrap, intervals, classifier, "
+    "diagnose"
 )
 EXAMPLE = "bvlab run tradeoff model.kind=knn model.k=3"
 
@@ -27,7 +31,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             output.reconfigure(errors="replace")
     words = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        return _command(words[0], words[1:]) if words and words[0] in ("run", "keys") else _window(words)
+        is_command = words and words[0] in ("run", "diagnose", "keys")
+        return _command(words[0], words[1:]) if is_command else _window(words)
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
@@ -42,7 +47,7 @@ def _window(words: list[str]) -> int:
         "Bias-Variance Lab. With no command, opens the window.",
         f"Labs: {LABS}. Example: {EXAMPLE}",
     )
-    parser.add_argument("file", nargs="?", metavar="FILE", help="a CSV table to open")
+    parser.add_argument("file", nargs="?", metavar="FILE", help="a table to open: CSV, Excel or ODS")
     parser.add_argument("--version", action="store_true", help="print the version")
     options = parser.parse_args(words)
     if options.version:
@@ -50,7 +55,7 @@ def _window(words: list[str]) -> int:
 
         print(f"bvlab {VERSION}")
         return 0
-    if options.file and not os.path.isfile(options.file):  # noqa: PTH113
+    if options.file and not Path(options.file).is_file():
         parser.error(f"there is no file or command {options.file!r}")
 
     from gui.display import display_fault
@@ -66,8 +71,16 @@ def _window(words: list[str]) -> int:
 
 def _command(name: str, words: list[str]) -> int:
     parser = argparse.ArgumentParser(f"bvlab {name}", allow_abbrev=False)
-    parser.add_argument("lab", metavar="LAB", help="the lab; `bvlab --help` lists them")
-    if name == "run":
+    if name == "diagnose":
+        parser.set_defaults(lab=name)
+        parser.add_argument("table", metavar="TABLE", help="a CSV, Excel or ODS file")
+        parser.add_argument("--target", metavar="COLUMN", help="the column to predict")
+        parser.add_argument("--report", metavar="OUT.pdf", type=Path, help="write the diagnosis as a PDF")
+        parser.add_argument("--script", metavar="OUT.py", type=Path, help="write the model as scikit-learn")
+    else:
+        parser.set_defaults(table=None, target=None, report=None, script=None)
+        parser.add_argument("lab", metavar="LAB", help="the lab; `bvlab --help` lists them")
+    if name != "keys":
         parser.add_argument(
             "settings", nargs="*", default=[], metavar="KEY=VALUE", help="see `bvlab keys LAB`"
         )
@@ -78,7 +91,7 @@ def _command(name: str, words: list[str]) -> int:
     from engine.printing import keys_text, printable
 
     try:
-        print(_run(options) if name == "run" else keys_text(engine.keys(options.lab)), flush=True)
+        print(keys_text(engine.keys(options.lab)) if name == "keys" else _run(options), flush=True)
     except (engine.SetupError, engine.SimulationError) as error:
         print(f"bvlab: {printable(str(error))}", file=sys.stderr)
         return 2 if isinstance(error, engine.SetupError) else 1
@@ -89,7 +102,9 @@ def _run(options: argparse.Namespace) -> str:
     import engine
     from engine.printing import result_text
 
-    settings: dict[str, str] = {}
+    named = {"data.path": options.table, "data.target": options.target}
+    settings = {key: value for key, value in named.items() if value is not None}
+    _check_outputs(options)
     for word in options.settings:
         key, equals, value = word.partition("=")
         if not equals:
@@ -100,7 +115,40 @@ def _run(options: argparse.Namespace) -> str:
         if sys.stderr.isatty():
             line = " " * len(result.status) + "\r" if result.is_final else result.status
             print(f"\r{line}", end="", file=sys.stderr, flush=True)
+    _write_outputs(result, options)
     return json.dumps(result.to_json(), allow_nan=False) if options.json else result_text(result)
+
+
+def _check_outputs(options: argparse.Namespace) -> None:
+    """Before the work, not after it. The fixed suffixes also keep a slip from overwriting the table."""
+    from engine import SetupError
+    from gui.display import qt_fault
+
+    for flag, path, suffix in (("--report", options.report, ".pdf"), ("--script", options.script, ".py")):
+        if path and path.suffix.lower() != suffix:
+            raise SetupError(flag, f"the file's name must end in {suffix}.")
+        if path and not path.parent.is_dir():
+            raise SetupError(flag, f"there is no folder {path.parent}.")
+    if options.report and (fault := qt_fault()):
+        raise SetupError("--report", fault)
+
+
+def _write_outputs(result: Any, options: argparse.Namespace) -> None:
+    from engine import SetupError
+
+    flag = "--script"
+    try:
+        if options.script:
+            from engine.script import save_script
+
+            save_script(result, options.script)
+        if options.report:
+            from gui.report import save_without_window
+
+            flag = "--report"
+            save_without_window(result, options.report)
+    except OSError as error:
+        raise SetupError(flag, f"the file cannot be written: {error.strerror or error}.") from None
 
 
 if __name__ == "__main__":

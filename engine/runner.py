@@ -11,7 +11,9 @@ from typing import Any
 
 from PySide6.QtCore import QThread, Signal
 
+from engine.data import TableData
 from engine.data.opening import guess_data
+from engine.data.preview import preview
 from engine.labs.base import Lab, Setup
 from engine.messages import SetupError, SimulationError
 from engine.pool import Pool
@@ -36,7 +38,8 @@ class Runner(QThread):
     produced = Signal(object, object)
     failed = Signal(object, object)
     opened = Signal(object)
-    not_opened = Signal(str, object)
+    not_opened = Signal(str, object, bool)
+    previewed = Signal(object, bool)
 
     def __init__(self) -> None:
         super().__init__()
@@ -59,6 +62,10 @@ class Runner(QThread):
 
     def open_file(self, path: str, as_scores: bool) -> None:
         self._jobs.put(partial(self._open, path, as_scores))
+
+    def preview(self, data: TableData, is_reread: bool, is_correction: bool) -> None:
+        """`is_correction` comes back with the preview."""
+        self._jobs.put(lambda: self.previewed.emit(preview(data, is_reread), is_correction))
 
     def warm_up(self) -> None:
         self._jobs.put(self.pool.start)
@@ -132,4 +139,4 @@ class Runner(QThread):
         try:
             self.opened.emit(guess_data(path, as_scores))
         except SetupError as error:
-            self.not_opened.emit(path, error)
+            self.not_opened.emit(path, error, as_scores)

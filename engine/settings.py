@@ -137,7 +137,7 @@ def _typed(key: Key | None, value: Any, prefix: str) -> Any:
         return None
     if key.type == "list":
         return _from_json(prefix + key.name, value, '[1, 2] or ["a", "b"]')
-    return value.strip().lower() if key.type == "choice" else value
+    return (value.strip().lower() or value) if key.type == "choice" else value
 
 
 def _from_json(key: str, text: str, example: str) -> Any:

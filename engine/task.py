@@ -9,6 +9,9 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
+# A categorical feature becomes at most this many columns. Its rarest values share one.
+MOST_CATEGORIES = 50
+
 
 @dataclass(frozen=True)
 class Task:
@@ -18,3 +21,14 @@ class Task:
     categorical: int = 0
     classes: int = 0
     has_gaps: bool = False
+    # The 0/1 columns that the categories become.
+    indicators: int = 0
+
+    @property
+    def width(self) -> int:
+        return self.numeric + self.indicators
+
+    @property
+    def scores(self) -> int:
+        """How many functions a model fits: one, or one for each of several classes."""
+        return self.classes if self.classes > 2 else 1

@@ -29,6 +29,7 @@ class Workspace:
         setups = {name: lab.setup.build({}) for name, lab in LABS.items()}
         # A smooth score and a large hold-out make the first ROC easy to read.
         setups["classifier"] = setups["classifier"].edited({"data.n": 600, "model": {"kind": "linear"}})
+        setups["diagnose"] = setups["diagnose"].edited({"data.path": "example:diabetes"})
         return cls(_HOME, setups).edited({"data": OPENING.data, "model.degree": 4})
 
     @property

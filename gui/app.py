@@ -25,7 +25,7 @@ def launch(file: str | None) -> int:
         signal.signal(request, lambda *_: window.close())
     window.show()
     if file:
-        window.open_file(file)
+        window.opener.open(file)
     QTimer.singleShot(1000, window.session.runner.warm_up)
     code = app.exec()
     if window.session.runner.isRunning():

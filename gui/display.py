@@ -8,6 +8,10 @@ def display_fault() -> str | None:
     has_display = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
     if sys.platform.startswith("linux") and not has_display:
         return "there is no display to open the window on."
+    return qt_fault()
+
+
+def qt_fault() -> str | None:
     try:
         import PySide6.QtWidgets  # noqa: F401
     except ImportError as error:

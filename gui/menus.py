@@ -19,7 +19,7 @@ _KEY_HELP = """Ctrl+1, Ctrl+2, …: change lab
 Tab: move between settings and plots
 Arrow keys on a slider or a plot: move its handle
 Up and Down on the fits: select one fit; Esc: all fits again
-Ctrl+D: draw one, or show the next; Ctrl+Return: play
+Ctrl+D: draw one, or show the next; Ctrl+Return: play, or apply a remedy
 Ctrl+.: stop, or start again"""
 
 
@@ -28,8 +28,9 @@ class Menus:
         self._window = window
         bar = window.menuBar()
         file = bar.addMenu("&File")
-        self.open = _action(file, "&Open…", lambda: window.choose_file(False), _Keys.Open)
-        _action(file, "Open labels and &scores…", lambda: window.choose_file(True))
+        self.open = _action(file, "&Open…", lambda: window.opener.choose(False), _Keys.Open)
+        _action(file, "Open labels and &scores…", lambda: window.opener.choose(True))
+        self.columns = _action(file, "&Columns and format…", window.opener.show_columns, "Ctrl+I")
         file.addSeparator()
         _action(file, "&Quit", window.close, "Ctrl+Q")
 
@@ -37,6 +38,8 @@ class Menus:
         self.undo = _action(edit, "&Undo", window.document.undo, _Keys.Undo)
         self.redo = _action(edit, "&Redo", window.document.redo)
         self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+        edit.addSeparator()
+        self.paste = _action(edit, "&Paste a table", window.opener.paste, _Keys.Paste)
 
         self._add_view_menu(bar.addMenu("&View"))
         self.lab = bar.addMenu("&Lab")

@@ -65,6 +65,7 @@ QCheckBox::indicator:focus {{ border-color: {test}; }}
 QLabel#fault {{ color: {error}; }}
 QLabel#muted {{ color: {muted}; }}
 QFrame#banner {{ background: {header}; border-left: 4px solid {error}; }}
+QFrame#trap {{ background: {header}; border-left: 4px solid {warning}; }}
 QWidget#stage {{ background: {paper}; }}
 QProgressBar {{ border: none; border-radius: 3px; background: {header}; max-height: 6px; }}
 QProgressBar::chunk {{ border-radius: 3px; background: {variance}; }}
@@ -80,6 +81,8 @@ class Theme(QObject):
         super().__init__()
         self.mode = "system"
         self.is_dark = False
+        # Multiplies the width of lines in plots, from the next change of mode.
+        self.stroke = 1.0
 
     def hex(self, role: str) -> str:
         """`role` may already be a colour, such as one from a colour map."""

@@ -1,18 +1,17 @@
 """The main window: it joins the document, the session, the docks and the stage."""
 
-from pathlib import Path
-
 from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QSizePolicy, QTabBar, QWidget
+from PySide6.QtWidgets import QMainWindow, QSizePolicy, QTabBar, QWidget
 
-from engine.data import Data
+from engine.data import TableData
 from engine.data.base import Outline
 from engine.labs import LABS
 from engine.labs.base import Result, is_other_problem
 from engine.messages import SetupError
 from gui.document import Document
 from gui.menus import Menus
+from gui.opener import Opener
 from gui.panels.data_dock import DataDock
 from gui.panels.docks import SettingsDock, share_height
 from gui.panels.form import sentence
@@ -56,6 +55,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self.stage)
         self.setStatusBar(self.status)
         self._add_tabs()
+        self.opener = Opener(self, stored)
         self.menus = Menus(self)
         self._restore_layout()
 
@@ -64,28 +64,14 @@ class MainWindow(QMainWindow):
         self.session.outlined.connect(self._show_outline)
         self.session.result_ready.connect(self._show_result)
         self.session.failed.connect(self._show_failure)
-        self.session.runner.opened.connect(self._use_data)
-        self.session.runner.not_opened.connect(self._show_unopened)
-        self.data_dock.file_wanted.connect(self.choose_file)
+        self.data_dock.file_wanted.connect(self.opener.choose)
+        self.data_dock.paste_wanted.connect(self.opener.paste)
+        self.data_dock.columns.clicked.connect(self.opener.show_columns)
         self.document.changed.emit()
 
     @property
     def view(self) -> View:
         return self.stage.view(self.document.workspace.lab)
-
-    def choose_file(self, as_scores: bool) -> None:
-        title = "Open labels and scores" if as_scores else "Open a table"
-        folder = str(self._stored.value("folder", ""))
-        path, _ = QFileDialog.getOpenFileName(
-            self, title, folder, "Tables (*.csv *.tsv *.txt);;All files (*)"
-        )
-        if path:
-            self._stored.setValue("folder", str(Path(path).parent))
-            self.open_file(path, as_scores)
-
-    def open_file(self, path: str, as_scores: bool = False) -> None:
-        self.status.text.setText(f"Reading {Path(path).name}…")
-        self.session.runner.open_file(str(Path(path).absolute()), as_scores)
 
     def reset_layout(self) -> None:
         for dock in self.docks:
@@ -103,13 +89,14 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.open_file(event.mimeData().urls()[0].toLocalFile())
+        self.opener.open(event.mimeData().urls()[0].toLocalFile())
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._stored.setValue("geometry", self.saveGeometry())
         self._stored.setValue("layout", self.saveState())
         self._stored.setValue("theme", theme.mode)
         self._stored.sync()
+        self.opener.dialog.hide()
         self.hide()
         self.session.stop()
         self.session.runner.shut_down(_CLOSING_MS)
@@ -155,12 +142,10 @@ class MainWindow(QMainWindow):
         if lab != self.document.workspace.lab:
             self.document.apply(lambda workspace: workspace.in_lab(lab))
 
-    def _use_data(self, data: Data) -> None:
-        self.document.apply(lambda workspace: workspace.with_data(data))
-
     def _show_setup(self) -> None:
         self.menus.undo.setEnabled(self.document.can_undo)
         self.menus.redo.setEnabled(self.document.can_redo)
+        self.menus.columns.setEnabled(isinstance(self.document.setup.data, TableData))
         if self._lab != self.document.workspace.lab:
             self._enter_lab(self.document.workspace.lab)
         self._show_outline(self._outline)
@@ -171,7 +156,10 @@ class MainWindow(QMainWindow):
 
     def _enter_lab(self, lab: str) -> None:
         if lab not in self.stage.views:
-            self.stage.view(lab).reading_changed.connect(self._show_reading)
+            view = self.stage.view(lab)
+            view.reading_changed.connect(self._show_reading)
+            view.told.connect(self.status.text.setText)
+            view.warned.connect(self.stage.show_banner)
         self._lab = lab
         self.tabs.setCurrentIndex(list(LABS).index(lab))
         for holder in (self.toolbar, self.menus.lab):
@@ -204,7 +192,7 @@ class MainWindow(QMainWindow):
         if result is None or self.stage.currentWidget() is not self.view:
             self.reading_dock.show_reading(None)
         else:
-            self.reading_dock.show_reading(self.view.reading(), result.warnings)
+            self.reading_dock.show_reading(self.view.reading(), self.view.warnings())
 
     def _mark_fault(self, fault: SetupError | None) -> None:
         marked = [dock.show_fault(fault) for dock in self.settings_docks]
@@ -225,7 +213,3 @@ class MainWindow(QMainWindow):
         else:
             self.stage.show_placeholder(reason)
             self._show_reading()
-
-    def _show_unopened(self, path: str, error: SetupError) -> None:
-        self.stage.show_banner(f"{Path(path).name} was not opened: {error.reason}")
-        self.session.state_changed.emit()

@@ -6,8 +6,22 @@ import pytest
 from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# Threads only slow down fits this small.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def few_folds(monkeypatch):
+    """Diagnoses on two folds, for tests that are not about its precision."""
+    from engine.studies import folds
+
+    monkeypatch.setattr(folds, "_ENOUGH_TESTED", 1)
+    monkeypatch.setattr(folds, "_REPEATED_ROWS", 0)
+    folds.deal.cache_clear()
+    yield
+    folds.deal.cache_clear()
 
 
 @pytest.fixture

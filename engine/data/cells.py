@@ -1,135 +1,124 @@
-"""From a delimited text file to named columns of text."""
+"""From the rows of a file to named columns of text."""
 
-import csv
-import io
-import unicodedata
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from itertools import chain, dropwhile, islice
 
-from engine.data.layout import Row, header_position, is_data_row, is_footer, is_spaced, summary_notice
+from engine.data.grid import Row, check_size, refusal, tidy
+from engine.data.layout import SAMPLE_ROWS, header_position, is_data_row, is_footer, is_spaced, summary_notice
 from engine.messages import Notice, SetupError, counted, quoted
 
-MOST_BYTES = 200_000_000
-MOST_ROWS = 1_000_000
-MOST_COLUMNS = 2_000
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "cp932", "gb18030"]
-_SAMPLE_LINES = 60
-_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_CHUNK_CELLS = 100_000
 
 
 @dataclass(frozen=True)
 class Cells:
-    """`lines` gives each row's line in the file. A column with no heading has the name ""."""
+    """Each column is one text with a cell on each line, which takes a tenth of the memory of a list.
+
+    `lines` gives each row's line in the file. A column with no heading has the name "".
+    """
 
     names: list[str]
-    columns: list[tuple[str, ...]]
+    columns: list[str]
     lines: list[int]
-    separator: str
+    header_line: int
     notices: tuple[Notice, ...]
 
 
-def tidy(text: str) -> str:
-    """One spelling for text that looks the same: composed letters and plain single spaces."""
-    return " ".join(
-        (text if text.isascii() else unicodedata.normalize("NFC", text).translate(_FULL_WIDTH)).split()
-    )
-
-
-def read_cells(path: Path) -> Cells:
-    text = _read_text(path)
-    separator = _separator(text)
-    rows = _rows(text, separator)
-    start = header_position(rows)
-    (header_line, header), body = rows[start], rows[start + 1 :]
-    if not body:
-        raise _refusal("the file has column names but no rows.")
-    if is_data_row(header, body):
-        raise _refusal(f"line {header_line} holds data where the column names should be. Add a header row.")
-    if len(header) == 1 and is_spaced(rows):
-        raise _refusal("the cells seem to be separated by spaces. Save the file with commas or tabs.")
-    repeats = [line for line, cells in body if cells == header]
-    body = [row for row in body if row[1] != header] or body
-    footer = []
-    while is_footer(body, len(header)):
-        footer.append(body.pop()[0])
-    notices = tuple(summary_notice(line) for line in reversed(footer))
-    if repeats:
-        notices += (
-            Notice(
-                "dropped-rows", f"The header is repeated, first on line {repeats[0]}; repeats are left out."
-            ),
-        )
-    if all(len(cells) == len(header) + 1 and cells[-1] for _, cells in body):
+def read_cells(raw: Iterator[Row], header_line: int | None) -> Cells:
+    """`header_line` is 0 if there is no header, or None to find it."""
+    rows = dropwhile(lambda row: row[0] < (header_line or 0), _filled(raw))
+    header_line, header, opening = _header(list(islice(rows, 2 * SAMPLE_ROWS)), header_line)
+    table = _Columns(header, header_line)
+    chunk = max(_CHUNK_CELLS // len(table.header), SAMPLE_ROWS)
+    pending: list[Row] = []
+    repeats = []
+    is_named = all(len(cells) == len(header) + 1 and cells[-1] for _, cells in opening)
+    if is_named:
         # R writes no heading over its row names.
-        header = ["", *header]
-    width = _filled_width(header)
-    for line, cells in body:
-        if len(cells) < width or any(cells[len(header) :]):
-            raise _refusal(
-                f"line {line} has {counted(len(cells), 'cell')}, "
-                f"but the header on line {header_line} has {len(header)}."
-            )
-    columns = zip(*(cells + [""] * (len(header) - len(cells)) for _, cells in body), strict=False)
-    kept = [(name, column) for name, column in zip(header, columns, strict=False) if name or any(column)]
-    names = [name for name, _ in kept]
-    for name, count in Counter(filter(None, names)).items():
-        if count > 1:
-            raise _refusal(f"line {header_line} names the column {quoted(name)} {count} times.")
-    return Cells(names, [column for _, column in kept], [line for line, _ in body], separator, notices)
+        table = _Columns(["", *header], header_line)
+    for row in chain(opening, rows):
+        if row[1] == header:
+            repeats.append(row[0])
+            continue
+        pending.append(row)
+        if len(pending) == 2 * chunk:
+            table.add(pending[:chunk])
+            del pending[:chunk]
+    if not pending:
+        raise refusal("the file has column names but no rows.")
+    notices: list[Notice] = []
+    while is_footer(pending, len(header)):
+        notices.insert(0, summary_notice(pending.pop()[0]))
+    table.add(pending)
+    if repeats:
+        text = f"The header is repeated, first on line {repeats[0]}; repeats are left out."
+        notices.append(Notice("dropped-rows", text))
+    return table.cells(tuple(notices))
 
 
-def _refusal(reason: str) -> SetupError:
-    return SetupError("data.path", reason)
+def _filled(rows: Iterator[Row]) -> Iterator[Row]:
+    for line, cells in rows:
+        check_size(0, len(cells))
+        text = "".join(cells)
+        is_tidy = text.isascii() and text.isprintable() and " " not in text
+        own = cells if is_tidy else list(map(tidy, cells))
+        if any(own) and not own[0].startswith("```"):
+            yield line, own
 
 
-def _read_text(path: Path) -> str:
-    import chardet
-
-    if path.stat().st_size > MOST_BYTES:
-        raise _refusal(f"the file is larger than the limit of {MOST_BYTES // 10**6} MB.")
-    raw = path.read_bytes()
-    encoding = chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=MOST_BYTES)["encoding"]
-    try:
-        text = raw.decode(encoding or "utf-8")
-    except UnicodeError:
-        raise _refusal("the file is not a text table. Save it as CSV, in UTF-8.") from None
-    if "\0" in text:
-        raise _refusal("the file holds NUL bytes, so it is not a text table. Save it as CSV.")
-    return text.removeprefix("\ufeff")
-
-
-def _separator(text: str) -> str:
-    import clevercsv
-
-    sample = "\n".join(line for line in text[:100_000].splitlines()[:_SAMPLE_LINES] if line.strip())
-    dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|"]) if sample else None
-    return (dialect and dialect.delimiter) or ","
+def _header(opening: list[Row], given_line: int | None) -> tuple[int, list[str], list[Row]]:
+    """The header's line, its cells, and the opening rows below it."""
+    if given_line and not (opening and opening[0][0] == given_line):
+        raise SetupError("data.header", f"line {given_line} is empty.")
+    if not opening:
+        raise refusal("the file is empty.")
+    if given_line == 0:
+        return 0, [""] * len(opening[0][1]), opening
+    start = 0 if given_line else header_position(opening)
+    (line, header), body = opening[start], opening[start + 1 :]
+    if given_line is None and body and is_data_row(header, body):
+        raise refusal(
+            f"line {line} holds data where the column names should be. Add a header row, or set the header "
+            "line to 0."
+        )
+    if len(header) == 1 and body and is_spaced(opening):
+        raise refusal("the cells seem to be separated by spaces. If so, set the separator to space.")
+    return line, header, body
 
 
-def _rows(text: str, separator: str) -> list[Row]:
-    """The rows that hold anything, each with the line on which it starts."""
-    reader = csv.reader(
-        io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True
-    )
-    rows: list[Row] = []
-    line = 1
-    try:
-        for raw in reader:
-            if len(raw) > MOST_COLUMNS or len(rows) > MOST_ROWS:
-                raise _refusal(
-                    f"the table is past the limit of {MOST_ROWS:,} rows or {MOST_COLUMNS:,} columns."
-                )
-            cells = list(map(tidy, raw))
-            if any(cells) and not cells[0].startswith("```"):
-                rows.append((line, cells))
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise _refusal(f"line {line} has a stray or unclosed quotation mark ({error}).") from None
-    if not rows:
-        raise _refusal("the file is empty.")
-    return rows
+class _Columns:
+    def __init__(self, header: list[str], header_line: int) -> None:
+        self.header, self._header_line = header, header_line
+        self._fewest = max((place for place, cell in enumerate(header, 1) if cell), default=len(header))
+        self._chunks: list[list[str]] = [[] for _ in header]
+        self._lines: list[int] = []
 
+    def add(self, rows: list[Row]) -> None:
+        width = len(self.header)
+        check_size(len(self._lines) + len(rows), width)
+        self._lines += (line for line, _ in rows)
+        even = (row[1] if len(row[1]) == width else self._evened(row) for row in rows)
+        for chunks, cells in zip(self._chunks, zip(*even, strict=True), strict=True):
+            chunks.append("\n".join(cells))
 
-def _filled_width(cells: list[str]) -> int:
-    return max(place for place, cell in enumerate(cells, 1) if cell)
+    def cells(self, notices: tuple[Notice, ...]) -> Cells:
+        names, columns = [], []
+        for name, chunks in zip(self.header, self._chunks, strict=True):
+            text = "\n".join(chunks)
+            chunks.clear()
+            if name or text.strip():
+                names.append(name)
+                columns.append(text)
+        for name, count in Counter(filter(None, names)).items():
+            if count > 1:
+                raise refusal(f"line {self._header_line} names the column {quoted(name)} {count} times.")
+        return Cells(names, columns, self._lines, self._header_line, notices)
+
+    def _evened(self, row: Row) -> list[str]:
+        (line, cells), width = row, len(self.header)
+        if len(cells) < self._fewest or any(cells[width:]):
+            model = f"the header on line {self._header_line}" if self._header_line else "the first row"
+            raise refusal(f"line {line} has {counted(len(cells), 'cell')}, but {model} has {width}.")
+        return (cells + [""] * width)[:width]

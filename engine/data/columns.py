@@ -1,35 +1,22 @@
-"""From columns of text to columns of numbers or categories."""
+"""From columns of text to columns of numbers, dates or categories."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.data.cells import Cells
-from engine.messages import Notice, SetupError, listed, quoted
+from engine.data.dates import ORDERS, looks_like_dates, read_dates
+from engine.data.grid import Dialect, tidy
+from engine.data.numbers import MISSING, Numerals
+from engine.messages import Notice, SetupError, counted, listed, quoted, suggestion
 from engine.task import Floats
-
-_MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"}
-# These can name a category, so they mean "missing" only among numbers.
-_MISSING_NUMBER = _MISSING | {"none", "missing", "-", "--", "–", "—", "."}
-_CURRENCY = re.compile("[$¢-¥₠-₿]")
-_MARKS = {"point": (".", ","), "comma": (",", ".")}
-
-
-def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
-    mark = re.escape(decimal)
-    whole = rf"\d+|[1-9]\d{{0,2}}([{thousands} '’])\d{{3}}(?:\1\d{{3}})*"
-    return re.compile(rf"[-+]?(?:(?:{whole})(?:{mark}\d*)?|{mark}\d+)(?:e[-+]?\d+)?")
-
-
-_PATTERNS = {style: _number_pattern(*marks) for style, marks in _MARKS.items()}
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Numbers, or codes into `categories`; NaN where missing. A column with a `fault` cannot be used."""
+    """Numbers, years, or codes into `categories`; NaN where missing. One with a `fault` cannot be used."""
 
     name: str
     values: Floats
@@ -37,6 +24,7 @@ class Column:
     fault: SetupError | None = None
     has_heading: bool = True
     notices: tuple[Notice, ...] = ()
+    is_date: bool = False
 
     @property
     def present(self) -> Floats:
@@ -48,103 +36,124 @@ class Column:
         return self
 
 
-def _bare(cell: str) -> str:
-    """A would-be number without its currency or percent sign. Accountants' brackets mean minus."""
-    text = _CURRENCY.sub("", cell).rstrip("%").strip().replace("−", "-").lower()
-    return f"-{text[1:-1].strip()}" if text.startswith("(") and text.endswith(")") else text
+def find_name(wanted: str, names: Sequence[str], key: str) -> int:
+    """The place of a column's name, in any letter case. `key` is the setting that asked for it."""
+    own = tidy(wanted)
+    if own in names:
+        return names.index(own)
+    found = [place for place, name in enumerate(names) if name.casefold() == own.casefold()]
+    if len(found) != 1:
+        raise SetupError(key, f"there is no column {quoted(wanted)}. {suggestion(own, names)}")
+    return found[0]
 
 
-@dataclass(frozen=True)
-class _Spelling:
-    """A column's distinct cells as candidate numbers, and which of them each decimal mark cannot read."""
-
-    numbers: dict[str, str]
-    unreadable: dict[str, set[str]]
-    is_numeric: bool
-
-    @classmethod
-    def of(cls, cells: Sequence[str]) -> "_Spelling":
-        counts = Counter(cell for cell in cells if cell.casefold() not in _MISSING_NUMBER)
-        numbers = {cell: _bare(cell) for cell in counts}
-        unreadable = {
-            style: {cell for cell, text in numbers.items() if not pattern.fullmatch(text)}
-            for style, pattern in _PATTERNS.items()
-        }
-        words = unreadable["point"] & unreadable["comma"]
-        if len(counts) <= 12 and words and all(counts[word] > 2 for word in words):
-            # "0, 1, 2, 3+" is a set of categories, where one word among many numbers is a slip.
-            return cls(numbers, unreadable, False)
-        mostly_numbers = (
-            sum(counts[word] for word in words) < counts.total() / 2 or len(counts) - len(words) > 10
-        )
-        # Ticket numbers and the like mix in many different words.
-        return cls(numbers, unreadable, mostly_numbers and len(words) <= max(5, len(counts) // 10))
-
-    @property
-    def evident_style(self) -> str | None:
-        point, comma = (len(self.unreadable[style]) for style in _MARKS)
-        return None if point == comma or not self.is_numeric else "point" if point < comma else "comma"
+def typed_columns(cells: Cells, given: Dialect, separator: str | None) -> tuple[list[Column], Dialect]:
+    """The columns, and the decimal mark and order of dates that the file turned out to have."""
+    typist = _Typist(cells, given, separator)
+    columns = [
+        replace(typist.column(place), has_heading=bool(name)) for place, name in enumerate(cells.names)
+    ]
+    return columns, Dialect(decimal=_only(typist.styles), dates=_only(typist.orders))
 
 
-def typed_columns(cells: Cells, decimal: str | None) -> list[Column]:
-    """`decimal` is "point", "comma", or None to tell from the file."""
-    spellings = [_Spelling.of(column) for column in cells.columns]
-    evident = {spelling.evident_style for spelling in spellings} - {None}
-    file_style = evident.pop() if len(evident) == 1 else None
-    columns = []
-    for place, (name, column, spelling) in enumerate(zip(cells.names, cells.columns, spellings, strict=True)):
-        shown = name or f"column {place + 1}"
-        if not spelling.is_numeric:
-            columns.append(_categorical(shown, column, bool(name)))
-            continue
+def _only(options: set[str]) -> str | None:
+    return next(iter(options)) if len(options) == 1 else None
+
+
+class _Typist:
+    """A column that reads both ways follows the others in its file."""
+
+    def __init__(self, cells: Cells, given: Dialect, separator: str | None) -> None:
+        self._cells, self._given, self._separator = cells, given, separator
+        self._names = [name or f"column {place}" for place, name in enumerate(cells.names, 1)]
+        self._as_numbers = {find_name(name, self._names, "data.numeric") for name in given.numeric}
+        as_words = {find_name(name, self._names, "data.categorical") for name in given.categorical}
+        for place in as_words & self._as_numbers:
+            raise SetupError("data.numeric", f"{quoted(self._names[place])} is also listed as categorical.")
+        self._numerals: dict[int, Numerals] = {}
+        self._dates: dict[int, dict[str, Floats]] = {}
+        for place, column in enumerate(cells.columns):
+            if place in as_words:
+                continue
+            numerals = Numerals.of(column)
+            if not numerals.is_numeric and looks_like_dates(column):
+                self._dates[place] = _readings(column, [given.dates] if given.dates else ORDERS)
+            elif numerals.is_numeric or place in self._as_numbers:
+                self._numerals[place] = numerals
+        self.styles = {style for own in self._numerals.values() if (style := own.evident_style)}
+        self.orders = {order for own in self._dates.values() if len(own) == 1 for order in own if order}
+
+    def column(self, place: int) -> Column:
+        name, text, is_date = self._names[place], self._cells.columns[place], place in self._dates
+        if not (is_date or place in self._numerals):
+            return _categorical(name, text.split("\n"))
         try:
-            style = decimal or spelling.evident_style or file_style or _plain_style(shown, spelling, cells)
-            values = _numbers(shown, column, spelling, style, cells.lines)
-            columns.append(Column(shown, values, has_heading=bool(name)))
+            values = self._years(place) if is_date else self._numerals[place].read(text, self._style(place))
+            return replace(self._without_strays(place, values), is_date=is_date)
         except SetupError as fault:
-            columns.append(Column(shown, np.full(len(column), np.nan), fault=fault, has_heading=bool(name)))
-    return columns
+            return Column(name, np.full(len(self._cells.lines), np.nan), fault=fault, is_date=is_date)
 
-
-def _plain_style(name: str, spelling: _Spelling, cells: Cells) -> str:
-    """The style of a column that reads both ways, unless that changes its values."""
-    marks = "," if cells.separator == "," else ",."
-    for cell in spelling.numbers:
-        if cell not in spelling.unreadable["point"] and any(mark in cell for mark in marks):
+    def _style(self, place: int) -> str:
+        numerals = self._numerals[place]
+        # A workbook's own numbers say nothing about how those stored as text were typed.
+        style = self._given.decimal or numerals.evident_style or (self._separator and _only(self.styles))
+        marks = "," if self._separator == "comma" else ",."
+        if not style and (cell := numerals.ambiguous_cell(self._cells.columns[place], marks)):
             raise SetupError(
                 "data.decimal",
-                f"in column {quoted(name)}, {quoted(cell)} could hold a decimal mark or a thousands "
-                "separator. Say whether the decimal mark is a point or a comma.",
+                f"in column {quoted(self._names[place])}, {quoted(cell)} could hold a decimal mark or a "
+                "thousands separator. Say whether the decimal mark is a point or a comma.",
             )
-    return "point"
+        return style or "point"
 
+    def _years(self, place: int) -> Floats:
+        readings = self._dates[place]
+        order = _only(set(readings)) if len(readings) == 1 else _only(self.orders)
+        if order is None:
+            first, second = readings.values()
+            row = int(np.flatnonzero((first != second) & ~np.isnan(first))[0])
+            raise SetupError(
+                "data.dates",
+                f"{self._whereabouts(place, row)}, which reads two ways. "
+                "Say whether the day or the month comes first.",
+            )
+        return readings[order]
 
-def _numbers(name: str, column: Sequence[str], spelling: _Spelling, style: str, lines: list[int]) -> Floats:
-    decimal, thousands = _MARKS[style]
-    plain = str.maketrans(decimal, ".", thousands + " '’")
-    # Beside 21%, a bare 0.2 could mean a fifth or a five-hundredth.
-    percents = {cell for cell in spelling.numbers if cell.endswith("%")}
-    bare = {cell for cell in spelling.numbers.keys() - percents if cell.strip("0.,")}
-    strays = spelling.unreadable[style] | min(percents, bare, key=len)
-    known = {
-        cell: np.inf if cell in strays else float(text.translate(plain))
-        for cell, text in spelling.numbers.items()
-    }
-    values = np.array([known.get(cell, np.nan) for cell in column])
-    is_bad = np.abs(values) > 1e100
-    if is_bad.any():
-        row = int(is_bad.argmax())
-        raise SetupError(
-            "data.path",
-            f"line {lines[row]} has {quoted(column[row])} in the number column {quoted(name)}. "
-            "Correct the cell, or leave the column out.",
+    def _without_strays(self, place: int, values: Floats) -> Column:
+        name, strays = self._names[place], np.flatnonzero(np.isinf(values))
+        if not len(strays):
+            return Column(name, values)
+        first = self._whereabouts(place, int(strays[0]))
+        if place not in self._as_numbers:
+            raise SetupError(
+                "data.path",
+                f"{first}. Correct the cell, leave the column out, or set its type: as numeric, words count "
+                "as missing.",
+            )
+        text = f"Counted as missing: {counted(len(strays), 'unreadable cell')}; {first}."
+        return Column(
+            name, np.where(np.isinf(values), np.nan, values), notices=(Notice("stray-words", text, name),)
         )
-    return values
+
+    def _whereabouts(self, place: int, row: int) -> str:
+        cell = self._cells.columns[place].split("\n")[row]
+        kind = "date" if place in self._dates else "number"
+        line, name = self._cells.lines[row], self._names[place]
+        return f"line {line} has {quoted(cell)} in the {kind} column {quoted(name)}"
 
 
-def _categorical(name: str, column: Sequence[str], has_heading: bool) -> Column:
+def _readings(column: str, orders: Sequence[str]) -> dict[str, Floats]:
+    """The dates under each order that reads the most cells, or under "" if the order makes no difference."""
+    readings = {order: read_dates(column, order) for order in orders}
+    if len(orders) > 1 and np.array_equal(readings[orders[0]], readings[orders[1]], equal_nan=True):
+        return {"": readings[orders[0]]}
+    misses = {order: np.isinf(values).sum() for order, values in readings.items()}
+    return {order: values for order, values in readings.items() if misses[order] == min(misses.values())}
+
+
+def _categorical(name: str, column: Sequence[str]) -> Column:
     """Spellings that differ only in letter case are one category, unless that would leave only one."""
-    spellings = [cell for cell, _ in Counter(column).most_common() if cell.casefold() not in _MISSING]
+    spellings = [cell for cell, _ in Counter(column).most_common() if cell.casefold() not in MISSING]
     fold = str.casefold if len(set(map(str.casefold, spellings))) > 1 else str
     shown = {fold(cell): cell for cell in reversed(spellings)}
     codes = {folded: code for code, folded in enumerate(sorted(shown))}
@@ -157,4 +166,4 @@ def _categorical(name: str, column: Sequence[str], has_heading: bool) -> Column:
     notices = (
         (Notice("merged-categories", f"In {quoted(name)}, {listed(merged, 2)}.", name),) if merged else ()
     )
-    return Column(name, values, tuple(shown[folded] for folded in codes), None, has_heading, notices)
+    return Column(name, values, tuple(shown[folded] for folded in codes), notices=notices)

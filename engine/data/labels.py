@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.data.cells import tidy
 from engine.data.columns import Column
+from engine.data.grid import tidy
 from engine.messages import SetupError, quoted, suggestion
 from engine.task import Flags, Integers
 

@@ -5,12 +5,10 @@ from collections import Counter
 
 import numpy as np
 
+from engine.data.grid import Row
 from engine.messages import Notice
 
-# A row's line in the file, and its cells.
-Row = tuple[int, list[str]]
-
-_SAMPLE_ROWS = 60
+SAMPLE_ROWS = 60
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
 _YEAR = re.compile(r"(19|20)\d\d")
 _SUMMARY = re.compile(
@@ -22,7 +20,7 @@ _SUMMARY = re.compile(
 
 def header_position(rows: list[Row]) -> int:
     """The first row that is about as full as the table. Titles and notes above it fill fewer cells."""
-    sample = [cells for _, cells in rows[:_SAMPLE_ROWS]]
+    sample = [cells for _, cells in rows[:SAMPLE_ROWS]]
     usual = Counter(sum(map(bool, cells)) for cells in reversed(sample)).most_common(1)[0][0]
     for position, cells in enumerate(sample):
         filled = sum(map(bool, cells))
@@ -48,7 +46,7 @@ def _labels_rows(rows: list[list[str]]) -> bool:
 
 def is_data_row(header: list[str], body: list[Row]) -> bool:
     """Whether the would-be header is a row like the others. Years and even steps can be names."""
-    below = [cells for _, cells in body[:_SAMPLE_ROWS] if len(cells) >= len(header)]
+    below = [cells for _, cells in body[:SAMPLE_ROWS] if len(cells) >= len(header)]
     numbers = {place: name for place, name in enumerate(header) if _NUMBER.fullmatch(name)}
     if not numbers:
         return (
@@ -64,7 +62,7 @@ def is_data_row(header: list[str], body: list[Row]) -> bool:
 
 def is_spaced(rows: list[Row]) -> bool:
     """Whether a single column is really several, with spaces between them."""
-    words = [cells[0].split() for _, cells in rows[:_SAMPLE_ROWS]]
+    words = [cells[0].split() for _, cells in rows[:SAMPLE_ROWS]]
     return len(words[0]) > 1 and all(
         len(own) >= len(words[0]) and any(map(_NUMBER.fullmatch, own)) for own in words[1:]
     )

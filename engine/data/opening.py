@@ -6,9 +6,10 @@ import numpy as np
 
 from engine.data.columns import Column
 from engine.data.file import FileData
+from engine.data.identifiers import is_identifier
 from engine.data.labels import Labels
 from engine.data.scores import MOST_SCORE_COLUMNS, ScoresData, score_candidates
-from engine.data.sheet import is_identifier, open_sheet
+from engine.data.sheet import Sheet
 from engine.data.table import TableData
 from engine.messages import SetupError
 
@@ -18,10 +19,8 @@ _DATE_NAME = re.compile(r"year|date|time(stamp)?", re.IGNORECASE)
 
 
 def guess_data(path: str, as_scores: bool = False) -> FileData:
-    sheet = open_sheet(path, None)
-    columns = [c for c in sheet.columns if c.fault or (len(c.present) and not is_identifier(c))]
-    if not columns:
-        raise SetupError("data.path", "no column holds numbers or categories.")
+    sheet = FileData(kind="", path=path).read()
+    columns = _informative(sheet)
     two_valued = [column for column in columns if len(np.unique(column.present)) == 2]
     if two_valued:
         labels = _named_target(two_valued) or two_valued[0]
@@ -32,11 +31,22 @@ def guess_data(path: str, as_scores: bool = False) -> FileData:
             return ScoresData(path=path, target=labels.name, scores=tuple(c.name for c in scores))
     if as_scores:
         return ScoresData(path=path, target=(_named_target(columns) or columns[0]).name)
-    last = sheet.columns[-1]
+    return TableData(path=path, target=guess_target(sheet))
+
+
+def guess_target(sheet: Sheet) -> str:
+    columns, last = _informative(sheet), sheet.columns[-1]
     # A table that ends in names or dates usually leads with what it is about.
-    ends_in_bookkeeping = last not in columns or _DATE_NAME.fullmatch(last.name)
-    target = _named_target(columns) or (columns[0] if ends_in_bookkeeping else last)
-    return TableData(path=path, target=target.name)
+    ends_in_bookkeeping = last not in columns or last.is_date or _DATE_NAME.fullmatch(last.name)
+    first = next((column for column in columns if not column.is_date), columns[0])
+    return (_named_target(columns) or (first if ends_in_bookkeeping else last)).name
+
+
+def _informative(sheet: Sheet) -> list[Column]:
+    columns = [c for c in sheet.columns if c.fault or (len(c.present) and not is_identifier(c))]
+    if not columns:
+        raise SetupError("data.path", "no column holds numbers or categories.")
+    return columns
 
 
 def _named_target(columns: list[Column]) -> Column | None:

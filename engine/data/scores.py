@@ -8,8 +8,9 @@ from typing import Literal, Self
 from engine.data.base import Data, Outline
 from engine.data.columns import Column
 from engine.data.file import FileData, complete_rows
+from engine.data.identifiers import is_identifier
 from engine.data.labels import Labels
-from engine.data.sheet import Sheet, is_identifier
+from engine.data.sheet import Sheet
 from engine.messages import Notice, SetupError, listed, quoted
 from engine.settings import setting
 from engine.task import Floats
@@ -41,14 +42,14 @@ class ScoresData(FileData):
     )
 
     def load(self) -> ScoredRows:
-        return _scored_rows(self, self.sheet())
+        return _scored_rows(self, self.read())
 
     def follow(self, old: Data) -> Self:
         is_relabelled = isinstance(old, ScoresData) and old.path == self.path and old.target != self.target
         return self.changed(positive=None) if is_relabelled else self
 
     def outline(self) -> Outline:
-        numeric = {c.name: c.name for c in self.sheet().columns if c.categories is None}
+        numeric = {c.name: c.name for c in self.read().columns if c.categories is None}
         outline = super().outline() | Outline({"data.scores": numeric})
         with suppress(SetupError):
             rows = self.load()
@@ -60,7 +61,11 @@ class ScoresData(FileData):
 
 
 def score_candidates(sheet: Sheet, target: Column) -> list[Column]:
-    return [c for c in sheet.columns if c is not target and c.categories is None and not is_identifier(c)]
+    return [
+        c
+        for c in sheet.columns
+        if c is not target and c.categories is None and not (c.is_date or is_identifier(c))
+    ]
 
 
 @lru_cache(maxsize=2)

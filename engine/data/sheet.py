@@ -1,16 +1,19 @@
 """A table's typed columns, from a file or from the built-in examples."""
 
-import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
-from engine.data.cells import read_cells, tidy
-from engine.data.columns import Column, typed_columns
+from engine.data import grid
+from engine.data.cells import read_cells
+from engine.data.columns import Column, find_name, typed_columns
+from engine.data.delimited import read_delimited
+from engine.data.grid import Dialect, refusal
 from engine.data.layout import summary_notice
-from engine.messages import Notice, SetupError, quoted, suggestion
+from engine.data.workbook import is_workbook, read_workbook
+from engine.messages import Notice, SetupError, listed, quoted, suggestion
 
 EXAMPLE_PREFIX = "example:"
 # Each of scikit-learn's bundled tables, and the name given to its target.
@@ -20,13 +23,16 @@ EXAMPLE_TARGETS = {
     "wine": "cultivar",
     "iris": "species",
 }
-_IDENTIFIER_NAME = re.compile(r"(?i:^(index|row|rownames|no\.?|#|unnamed: 0)$|(^|[ _.-])id$)|[a-z](Id|ID)$")
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
+    """`dialect` is how the file turned out to be written. `sheets` are all those of its workbook."""
+
     columns: tuple[Column, ...]
     notices: tuple[Notice, ...] = ()
+    dialect: Dialect = field(default_factory=Dialect)
+    sheets: tuple[str, ...] = ()
 
     @property
     def names(self) -> list[str]:
@@ -34,50 +40,61 @@ class Sheet:
 
     def column(self, name: str, key: str) -> Column:
         """The column with this name, in any letter case. `key` is the setting that asked for it."""
-        wanted = tidy(name)
-        found = [column for column in self.columns if column.name == wanted] or [
-            column for column in self.columns if column.name.casefold() == wanted.casefold()
-        ]
-        if len(found) != 1:
-            raise SetupError(key, f"there is no column {quoted(name)}. {suggestion(wanted, self.names)}")
-        return found[0]
+        return self.columns[find_name(name, self.names, key)]
 
 
-def is_identifier(column: Column) -> bool:
-    """Whether a column names or numbers its rows, or is free text: nothing that a model should learn from."""
-    present = column.present
-    distinct = len(np.unique(present))
-    if column.categories is not None:
-        return distinct > max(len(present) / 2, 10)
-    is_serial = distinct == len(present) > 2 and bool(np.all(present == np.round(present)))
-    return is_serial and (not column.has_heading or bool(_IDENTIFIER_NAME.search(column.name)))
+class UnreadableSheet(SetupError):
+    """Another sheet of the same workbook may do."""
+
+    sheets: tuple[str, ...] = ()
 
 
-def open_sheet(path: str, decimal: str | None) -> Sheet:
+def open_sheet(path: str, given: Dialect) -> Sheet:
     """Reads a file again only when it has changed."""
     if path.startswith(EXAMPLE_PREFIX):
-        return _example(path.removeprefix(EXAMPLE_PREFIX))
+        return _example(path.removeprefix(EXAMPLE_PREFIX), given.categorical)
     if not path:
-        raise SetupError("data.path", "give the path of a CSV file, or an example such as example:iris.")
+        raise refusal("give the path of a table, or an example such as example:iris.")
     try:
         file = Path(path).expanduser()
         status = file.stat()
         if not file.is_file():
-            raise SetupError("data.path", f"{quoted(path)} is not a file.")
-        return _read(file.resolve(), decimal, (status.st_mtime_ns, status.st_size))
+            raise refusal(f"{quoted(path)} is not a file.")
+        if status.st_size > grid.MOST_BYTES:
+            raise refusal(f"the file is larger than the limit of {grid.MOST_BYTES // 10**6} MB.")
+        return _read(file.resolve(), given, (status.st_mtime_ns, status.st_size))
     except (OSError, RuntimeError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error)
-        raise SetupError("data.path", f"cannot read {path}: {cause.lower()}.") from None
+        raise refusal(f"cannot read {path}: {cause.lower()}.") from None
 
 
 @lru_cache(maxsize=2)
-def _read(file: Path, decimal: str | None, _version: tuple[int, int]) -> Sheet:
-    cells = read_cells(file)
-    columns = typed_columns(cells, decimal)
-    if not _ends_in_sums(columns):
-        return Sheet(tuple(columns), cells.notices)
-    rest = replace(cells, columns=[column[:-1] for column in cells.columns], lines=cells.lines[:-1])
-    return Sheet(tuple(typed_columns(rest, decimal)), (summary_notice(cells.lines[-1]), *cells.notices))
+def _read(file: Path, given: Dialect, _version: tuple[int, int]) -> Sheet:
+    source = (read_workbook if is_workbook(file) else read_delimited)(file, given)
+    try:
+        cells = read_cells(source.rows, given.header)
+    except SetupError as error:
+        if len(source.sheets) < 2:
+            raise
+        fault = UnreadableSheet(
+            error.key, f"in the sheet {quoted(source.dialect.sheet or '')}, {error.reason}"
+        )
+        fault.sheets = source.sheets
+        raise fault from None
+    notices = list(cells.notices)
+    columns, found = typed_columns(cells, given, source.dialect.separator)
+    if _ends_in_sums(columns):
+        notices.insert(0, summary_notice(cells.lines[-1]))
+        rest = replace(
+            cells, columns=[own.rpartition("\n")[0] for own in cells.columns], lines=cells.lines[:-1]
+        )
+        columns, found = typed_columns(rest, given, source.dialect.separator)
+    if given.sheet is None and len(source.sheets) > 1:
+        others = listed((quoted(name) for name in source.sheets if name != source.dialect.sheet), 4)
+        text = f"The sheet {quoted(source.dialect.sheet or '')} is read. The workbook also has {others}."
+        notices.insert(0, Notice("assumed-sheet", text))
+    dialect = replace(source.dialect, header=cells.header_line, decimal=found.decimal, dates=found.dates)
+    return Sheet(tuple(columns), tuple(notices), dialect, source.sheets)
 
 
 def _ends_in_sums(columns: list[Column]) -> bool:
@@ -91,7 +108,7 @@ def _ends_in_sums(columns: list[Column]) -> bool:
 
 
 @lru_cache
-def _example(name: str) -> Sheet:
+def _example(name: str, categorical: tuple[str, ...]) -> Sheet:
     from sklearn import datasets
 
     if name not in EXAMPLE_TARGETS:
@@ -102,4 +119,11 @@ def _example(name: str) -> Sheet:
     table = load(scaled=False) if name == "diabetes" else load()
     features = [Column(str(title), x) for title, x in zip(table.feature_names, table.data.T, strict=True)]
     classes = tuple(map(str, table.target_names)) if "target_names" in table else None
-    return Sheet((*features, Column(EXAMPLE_TARGETS[name], table.target.astype(float), classes)))
+    sheet = Sheet((*features, Column(EXAMPLE_TARGETS[name], table.target.astype(float), classes)))
+    chosen = [sheet.column(own, "data.categorical") for own in categorical]
+    return Sheet(tuple(_as_categories(own) if own in chosen else own for own in sheet.columns))
+
+
+def _as_categories(column: Column) -> Column:
+    levels, codes = np.unique(column.values, return_inverse=True)
+    return Column(column.name, codes.astype(float), column.categories or tuple(f"{v:g}" for v in levels))

@@ -8,13 +8,15 @@ import numpy as np
 
 from engine.data.base import Data, Outline
 from engine.data.columns import Column
+from engine.data.copies import copies_notice, find_copies
 from engine.data.file import FileData, complete_rows
+from engine.data.identifiers import is_identifier
 from engine.data.labels import Labels
-from engine.data.sheet import Sheet, is_identifier
+from engine.data.sheet import Sheet
 from engine.messages import Notice, SetupError, counted, quoted
 from engine.settings import setting
 from engine.stats.splits import Rows
-from engine.task import Floats, Integers, Task
+from engine.task import MOST_CATEGORIES, Floats, Integers, Task
 
 FEWEST_ROWS = 3
 _MOST_ASSUMED_CLASSES = 10
@@ -34,6 +36,8 @@ class Dataset:
     positive: int
     notices: tuple[Notice, ...]
     groups: Integers | None = None
+    # If rows were entered more than once, a code that the copies of each share.
+    copies: Integers | None = None
 
     def dealt(self, is_stratified: bool) -> Rows:
         return Rows(self.rows, self.labels.codes if self.labels and is_stratified else None, self.groups)
@@ -83,7 +87,7 @@ class TableData(FileData):
     )
 
     def load(self) -> Dataset:
-        return _dataset(self, self.sheet())
+        return _dataset(self, self.read())
 
     def follow(self, old: Data) -> Self:
         if not isinstance(old, TableData) or old.path != self.path:
@@ -99,9 +103,9 @@ class TableData(FileData):
 
     def outline(self) -> Outline:
         outline = super().outline()
-        outline |= Outline({"data.group": outline.options["data.target"]})
+        outline |= Outline({"data.group": outline.options.get("data.target", {})})
         try:
-            sheet = self.sheet()
+            sheet = self.read()
             target = self.target_column(sheet)
             outline |= Outline(
                 {
@@ -153,13 +157,21 @@ def _dataset(data: TableData, sheet: Sheet) -> Dataset:
     x = np.column_stack([column.values[rows] for column in features])
     y = labels.codes.astype(float) if labels else target.values[rows]
     numeric = sum(column.categories is None for column in features)
+    task = Task(
+        numeric,
+        len(features) - numeric,
+        len(labels.names) if labels else 0,
+        bool(np.isnan(x).any()),
+        sum(min(len(column.categories or ()), MOST_CATEGORIES) for column in features),
+    )
+    copies = find_copies([*x.T, y])
     return Dataset(
         x,
         y,
         tuple(column.name for column in features),
         tuple(column.categories for column in features),
         target.name,
-        Task(numeric, len(features) - numeric, len(labels.names) if labels else 0, bool(np.isnan(x).any())),
+        task,
         labels,
         labels.positive(data.positive) if labels else 0,
         (
@@ -169,9 +181,14 @@ def _dataset(data: TableData, sheet: Sheet) -> Dataset:
             *dropped,
             *_gaps(x, numeric),
             *(notice for column in (target, *features) for notice in column.notices),
-            *_duplicates(x, y),
+            *(
+                []
+                if copies is None
+                else [copies_notice(copies, "Testing on a copy flatters flexible models.")]
+            ),
         ),
         np.unique(group[0].values[rows], return_inverse=True)[1] if group else None,
+        copies,
     )
 
 
@@ -230,13 +247,3 @@ def _gaps(x: Floats, numeric: int) -> tuple[Notice, ...]:
         f"Missing counts as a category of its own, in {counted(words, 'cell')}.": words,
     }
     return tuple(Notice("imputed-values", text) for text, count in texts.items() if count)
-
-
-def _duplicates(x: Floats, y: Floats) -> tuple[Notice, ...]:
-    rows = np.nan_to_num(np.column_stack([x, y]), nan=np.inf)
-    copies = len(rows) - len(np.unique(rows, axis=0))
-    # With few features, rows repeat by chance and that is harmless.
-    if not copies or x.shape[1] < 4:
-        return ()
-    text = f"The table has {counted(copies, 'repeated row')}. Testing on a copy flatters flexible models."
-    return (Notice("duplicate-rows", text),)

@@ -7,6 +7,7 @@ from engine.labs.bootstrap import Bootstrap
 from engine.labs.classifier import Classifier
 from engine.labs.compare import Compare
 from engine.labs.dartboard import Dartboard
+from engine.labs.diagnose import Diagnose
 from engine.labs.estimators import Estimators
 from engine.labs.intervals import Intervals
 from engine.labs.learning_curve import LearningCurve
@@ -23,4 +24,5 @@ LABS: dict[str, Lab[Any]] = {
     "bootstrap": Bootstrap(),
     "intervals": Intervals(),
     "classifier": Classifier(),
+    "diagnose": Diagnose(),
 }

@@ -9,7 +9,8 @@ import numpy as np
 from engine.data import PopulationData, TableData
 from engine.data.base import Outline
 from engine.data.file import complete_rows
-from engine.data.sheet import Sheet, is_identifier
+from engine.data.identifiers import is_identifier
+from engine.data.sheet import Sheet
 from engine.labs.base import Lab, Result, Setup, level_setting, runs_setting
 from engine.labs.reading import Reading, Term
 from engine.messages import Notice, SetupError, SimulationError, counted, number, percent, quoted
@@ -235,7 +236,7 @@ def _column_count(setup: BootstrapSetup) -> int:
 
 def _sheet(setup: BootstrapSetup) -> Sheet:
     assert isinstance(setup.data, TableData)
-    return setup.data.sheet()
+    return setup.data.read()
 
 
 def _default_columns(setup: BootstrapSetup) -> tuple[str, ...]:

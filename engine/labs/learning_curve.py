@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from engine.data.base import Outline
-from engine.data.cells import MOST_ROWS
 from engine.data.formula import MOST_POINTS
+from engine.data.grid import MOST_ROWS
 from engine.labs.base import Lab, ModelSetup, Result, SimulatedSetup, is_other_problem, model_outline
 from engine.labs.error_map import ErrorMap, map_axis, map_cases
 from engine.labs.reading import FIGURES, Reading, part_text

@@ -90,6 +90,10 @@ class Model(Settings):
         """Where a slider should stop, because larger values would be refused."""
         return {}
 
+    def seconds(self, task: Task, n: int) -> float:
+        """Roughly how long one bag takes on n rows. A formula, so that no result depends on the machine."""
+        raise NotImplementedError
+
     def comfortable_size(self, task: Task) -> int:
         """Where a default learning curve starts."""
         return 5

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 
 from engine.messages import SetupError
 from engine.models.base import ENSEMBLE_SIZES, Model, SweepValues
-from engine.models.parts import depth_setting, standardised
+from engine.models.parts import depth_setting, standardised, tree_seconds
 from engine.settings import setting
 from engine.task import Floats, Task
 
@@ -32,17 +32,28 @@ class Boosting(Model):
         log=True,
     )
     depth: int | None = depth_setting(3)
+    binned: bool = setting(
+        False, "Binned", "Round each feature to 255 levels, which is far faster on a large table", rare=True
+    )
 
     def estimator(self, task: Task, seed: int) -> Any:
-        from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
+        from sklearn import ensemble
 
-        family = GradientBoostingClassifier if task.classes else GradientBoostingRegressor
-        return standardised(
-            family(n_estimators=self.stages, learning_rate=self.rate, max_depth=self.depth, random_state=seed)
-        )
+        options = {"learning_rate": self.rate, "max_depth": self.depth, "random_state": seed}
+        if self.binned:
+            options |= {"max_iter": self.stages, "min_samples_leaf": 5, "early_stopping": False}
+            families = ensemble.HistGradientBoostingRegressor, ensemble.HistGradientBoostingClassifier
+        else:
+            options |= {"n_estimators": self.stages}
+            families = ensemble.GradientBoostingRegressor, ensemble.GradientBoostingClassifier
+        return standardised(families[bool(task.classes)](**options))
+
+    def seconds(self, task: Task, n: int) -> float:
+        tree = 4e-9 * n * (task.width + 20) if self.binned else tree_seconds(n, task.width, self.depth)
+        return self.stages * task.scores * tree
 
     def describe(self) -> str:
-        return f"boosting ×{self.stages}"
+        return f"{'binned ' * self.binned}boosting ×{self.stages}"
 
     def check(self, task: Task, n: int) -> None:
         if n < 2:

@@ -9,9 +9,7 @@ import numpy as np
 from engine.models.base import Model, Sample
 from engine.models.ridge import RANK_TOLERANCE
 from engine.stats.draws import Stream, generator
-from engine.task import Floats, Task
-
-MOST_CATEGORIES = 50
+from engine.task import MOST_CATEGORIES, Floats, Task
 
 
 def predict(models: Sequence[Model], task: Task, x: Floats, y: Floats, query: Floats, seed: int) -> Floats:

@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import Any, ClassVar, Literal
 
 from engine.models.base import ENSEMBLE_SIZES, Model, SweepValues
-from engine.models.parts import depth_ladder, depth_setting, standardised
+from engine.models.parts import depth_ladder, depth_setting, standardised, tree_seconds
 from engine.settings import setting
 from engine.task import Floats, Task
 
@@ -27,6 +27,11 @@ class Forest(Model):
 
         family = RandomForestClassifier if task.classes else RandomForestRegressor
         return standardised(family(self.trees, max_depth=self.depth, random_state=seed))
+
+    def seconds(self, task: Task, n: int) -> float:
+        return (
+            0.65 * self.trees * tree_seconds(n, task.width**0.5 if task.classes else task.width, self.depth)
+        )
 
     def describe(self) -> str:
         return f"forest of {self.trees}" + (f", depth {self.depth}" if self.depth else "")

@@ -38,6 +38,9 @@ class Kernel(Model):
         gamma = self.gamma / (task.numeric + task.categorical)
         return standardised(on_standard_target(KernelRidge(self.alpha, kernel="rbf", gamma=gamma)))
 
+    def seconds(self, task: Task, n: int) -> float:
+        return 2e-11 * n * n * (n + 1500)
+
     def describe(self) -> str:
         return f"kernel, γ {self.gamma:g}"
 

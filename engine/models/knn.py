@@ -40,6 +40,9 @@ class Neighbours(Model):
 
         return standardised((KNeighborsClassifier if task.classes else KNeighborsRegressor)(self.k))
 
+    def seconds(self, task: Task, n: int) -> float:
+        return 3e-11 * n * n * (task.width + 20)
+
     def describe(self) -> str:
         return f"{self.k}-NN"
 

@@ -8,7 +8,7 @@ from engine.models.parts import (
     penalty_setting,
     standardised,
 )
-from engine.models.ridge import fit_polynomials, linear_head
+from engine.models.ridge import fit_polynomials, head_seconds, linear_head
 from engine.task import Floats, Task
 
 
@@ -22,6 +22,9 @@ class Linear(Model):
 
     def estimator(self, task: Task, seed: int) -> Any:
         return standardised(linear_head(task, self.alpha))
+
+    def seconds(self, task: Task, n: int) -> float:
+        return head_seconds(task, n, task.width)
 
     def describe(self) -> str:
         return "linear" + (f", α {self.alpha:g}" if self.alpha else "")

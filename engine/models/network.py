@@ -41,5 +41,8 @@ class Network(Model):
         network = MLPRegressor(hidden_layer_sizes=self.width, random_state=seed, **options)
         return standardised(on_standard_target(network))
 
+    def seconds(self, task: Task, n: int) -> float:
+        return 1e-9 * self.epochs * n * self.width * (task.width / 4 + 25)
+
     def describe(self) -> str:
         return f"network of {self.width}"

@@ -44,6 +44,11 @@ def depth_ladder(n: int, deepest: int = 14) -> list[int | None]:
     return [*range(1, min(ceil(log2(n)) + 4, deepest) + 1), None]
 
 
+def tree_seconds(n: int, width: float, depth: int | None) -> float:
+    """See Model.seconds."""
+    return 1.2e-7 * n * width * min(depth or n, log2(n))
+
+
 def on_numbers(transformer: Any, task: Task) -> Any:
     """Expands the numeric columns only: powers or splines of a 0/1 column just repeat it."""
     from sklearn.compose import make_column_transformer

@@ -11,7 +11,7 @@ from engine.models.parts import (
     penalty_setting,
     standardised,
 )
-from engine.models.ridge import fit_polynomials, linear_head
+from engine.models.ridge import fit_polynomials, head_seconds, linear_head
 from engine.settings import setting
 from engine.task import Floats, Task
 
@@ -42,6 +42,9 @@ class Polynomial(Model):
             return DummyClassifier() if task.classes else DummyRegressor()
         terms = on_numbers(PolynomialFeatures(self.degree, include_bias=False), task)
         return standardised(terms, TermScaler(), linear_head(task, self.alpha))
+
+    def seconds(self, task: Task, n: int) -> float:
+        return head_seconds(task, n, _terms(task, self.degree) + task.indicators)
 
     def describe(self) -> str:
         return _NAMES.get(self.degree, f"degree {self.degree}") + (

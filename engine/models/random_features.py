@@ -1,21 +1,18 @@
 """The minimum-norm fit on random features, which shows double descent."""
 
-from functools import cache, partial
+from functools import partial
 from typing import Any, Literal
-
-import numpy as np
 
 from engine.messages import SetupError
 from engine.models.base import Model, SweepValues
 from engine.models.parts import on_standard_target, standardised
-from engine.models.ridge import RANK_TOLERANCE
+from engine.models.ridge import RANK_TOLERANCE, head_seconds
+from engine.models.rough import rough_features
 from engine.settings import setting
-from engine.task import Floats, Task
+from engine.task import Task
 
 MOST_FEATURES = 5_000
 _MOST_CELLS = 50_000_000
-_PERIOD = 2**19
-_STEPS_PER_UNIT = 4096
 _ROUND_COUNTS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100, 200, 300, 500, 1000, 2000)
 
 
@@ -44,6 +41,9 @@ class RandomFeatures(Model):
             features, on_standard_target(LinearRegression(fit_intercept=False, tol=RANK_TOLERANCE))
         )
 
+    def seconds(self, task: Task, n: int) -> float:
+        return head_seconds(Task(), n, self.count)
+
     def describe(self) -> str:
         return f"{self.count} random features"
 
@@ -63,23 +63,3 @@ class RandomFeatures(Model):
             raise SetupError(
                 "model.count", f"on {n:,} rows, at most {_MOST_CELLS // n:,} features fit in memory."
             )
-
-
-def rough_features(x: Floats, count: int, seed: int) -> Floats:
-    """One rough function of `count` random projections. A larger count keeps the features of a smaller.
-
-    Smooth features such as cosines are nearly dependent on one input. Their error stays huge far beyond the
-    threshold, which hides the second descent.
-    """
-    draws = np.random.default_rng(seed).standard_normal((count, x.shape[1] + 1))
-    slopes = draws[:, 1:] * _STEPS_PER_UNIT / np.sqrt(x.shape[1])
-    return _rough_function().take((x @ slopes.T + draws[:, 0] * _PERIOD).astype(np.int64) % _PERIOD)
-
-
-@cache
-def _rough_function() -> Floats:
-    """A fixed, periodic Ornstein-Uhlenbeck path with unit variance, built from its spectrum."""
-    frequencies = 2 * np.pi * np.fft.rfftfreq(_PERIOD) * 1.5 * _STEPS_PER_UNIT
-    phases = np.exp(2j * np.pi * np.random.default_rng(0).random(len(frequencies)))
-    path = np.fft.irfft(phases / np.hypot(1, frequencies))
-    return (path / path.std()).astype(float)

@@ -22,6 +22,11 @@ def linear_head(task: Task, alpha: float) -> Any:
     return Ridge(alpha, solver="svd") if alpha else LinearRegression(tol=RANK_TOLERANCE)
 
 
+def head_seconds(task: Task, n: int, terms: int) -> float:
+    """See Model.seconds."""
+    return n * terms * (1.5e-7 * task.scores if task.classes else 5e-10 * (min(n, terms) + 150))
+
+
 def fit_polynomials(
     degrees: Sequence[int], alphas: Sequence[float], x: Floats, y: Floats, grid: Floats
 ) -> tuple[Floats, Floats]:

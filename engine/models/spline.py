@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 from engine.messages import SetupError
 from engine.models.base import Model, SweepValues
 from engine.models.parts import on_numbers, penalty_setting, standardised
-from engine.models.ridge import linear_head
+from engine.models.ridge import head_seconds, linear_head
 from engine.settings import setting
 from engine.task import Task
 
@@ -29,6 +29,9 @@ class Spline(Model):
 
         # The basis functions already share one scale. Standardising them would inflate those with few points.
         return standardised(on_numbers(SplineTransformer(self.knots), task), linear_head(task, self.alpha))
+
+    def seconds(self, task: Task, n: int) -> float:
+        return head_seconds(task, n, task.numeric * (self.knots + 2) + task.indicators)
 
     def describe(self) -> str:
         return f"{self.knots}-knot spline"

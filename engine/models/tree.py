@@ -11,6 +11,7 @@ from engine.models.parts import (
     depth_ladder,
     depth_setting,
     standardised,
+    tree_seconds,
 )
 from engine.models.steps import sorted_by_x, steps_on_grid
 from engine.task import Flags, Floats, Task
@@ -33,6 +34,9 @@ class Tree(Model):
         # Trees work in single precision, where unscaled timestamps or tiny values would merge.
         family = DecisionTreeClassifier if task.classes else DecisionTreeRegressor
         return standardised(family(max_depth=self.depth, random_state=seed))
+
+    def seconds(self, task: Task, n: int) -> float:
+        return tree_seconds(n, task.width, self.depth)
 
     def describe(self) -> str:
         return "full tree" if self.depth is None else f"depth-{self.depth} tree"

@@ -19,6 +19,7 @@ class Stream(IntEnum):
     SHUFFLE = 4
     MODEL = 5
     BAG = 6
+    SUBSAMPLE = 7
 
 
 def generator(seed: int, stream: Stream, index: int) -> np.random.Generator:

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QPushButton
 
-from engine.data import NoData
+from engine.data import NoData, TableData
 from engine.data.base import Outline
 from engine.messages import SetupError
 from engine.presets import PRESETS, preset_of, presets_for
@@ -14,6 +15,7 @@ from gui.panels.docks import SettingsDock
 
 class DataDock(SettingsDock):
     file_wanted = Signal(bool)
+    paste_wanted = Signal()
     key = "data"
     note_if_hidden = "No data set is used here."
 
@@ -23,6 +25,9 @@ class DataDock(SettingsDock):
             "Source", "Simulated data, a built-in table, or your own file"
         )
         self.source.activated.connect(self._on_source)
+        self.columns = QPushButton("Columns and format…")
+        self.columns.setToolTip("Check and correct how the table was read (Ctrl+I)")
+        self.column.insertWidget(1, self.columns)
 
     def group(self) -> str:
         return f"data.kind={self.document.setup.data.kind}"
@@ -32,6 +37,7 @@ class DataDock(SettingsDock):
 
     def refresh(self, outline: Outline) -> None:
         super().refresh(outline)
+        self.columns.setVisible(isinstance(self.document.setup.data, TableData))
         if self.applies(outline) and not self.document.is_dragging:
             self._list_sources()
 
@@ -54,6 +60,7 @@ class DataDock(SettingsDock):
             kind = preset.data.kind
         combo.insertSeparator(combo.count())
         combo.addItem("Open a table…", "table")
+        combo.addItem("Paste a table", "paste")
         combo.addItem("Open labels and scores…", "scores")
         combo.setCurrentIndex(combo.findData(PRESETS.index(current)) if current else 0)
 
@@ -61,6 +68,9 @@ class DataDock(SettingsDock):
         choice = self.source.itemData(index)
         if isinstance(choice, int):
             self.document.apply(lambda workspace: workspace.with_preset(PRESETS[choice]))
+        elif choice == "paste":
+            self._list_sources()
+            self.paste_wanted.emit()
         elif choice:
             self._list_sources()
             self.file_wanted.emit(choice == "scores")

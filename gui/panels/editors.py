@@ -67,6 +67,9 @@ class TextEditor(Editor):
         self._add(self.field)
 
     def show_value(self, value: Any, outline: Outline) -> None:
+        if self.key.nullable:
+            automatic = outline.automatic.get(self.path)
+            self.field.setPlaceholderText(self.key.unset if automatic is None else self._text(automatic))
         is_being_typed = self.field.isModified() and self.field.hasFocus()
         if not is_being_typed and self.field.text() != self._text(value):
             self.field.setText(self._text(value))

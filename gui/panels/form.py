@@ -44,7 +44,7 @@ def sentence(reason: str) -> str:
     return reason[:1].upper() + reason[1:]
 
 
-def editor_for(key: Key) -> Editor:
+def editor_for(key: Key, path: str) -> Editor:
     picked = {
         "options": ChecklistEditor,
         "option": ChoiceEditor,
@@ -52,7 +52,7 @@ def editor_for(key: Key) -> Editor:
         "boolean": SwitchEditor,
     }
     typed = SliderEditor if key.slider else TextEditor
-    return picked.get(key.editor or key.type, typed)(key.name, key)
+    return picked.get(key.editor or key.type, typed)(path, key)
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ class Form(QWidget):
         return fault is not None and fault.key in self._entries
 
     def _add(self, key: Key) -> Row:
-        editor = editor_for(key)
+        editor = editor_for(key, key.name)
         editor.edited.connect(lambda value: self._document.edit({key.name: value}))
         editor.dragged.connect(lambda value: self._document.drag({key.name: value}))
         editor.released.connect(self._document.end_drag)

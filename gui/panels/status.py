@@ -16,6 +16,7 @@ class Status(QStatusBar):
         self.stop.setToolTip("Stop the simulation and keep what it has found, or start it again (Ctrl+.)")
         self.stop.triggered.connect(lambda: session.stop() if session.is_running else session.restart())
         self.text = QLabel(textFormat=Qt.TextFormat.PlainText, indent=8)
+        self.text.setMinimumWidth(1)
         self.bar = QProgressBar(textVisible=False)
         self.bar.setAccessibleName("Progress")
         self.bar.setFixedWidth(200)

@@ -28,7 +28,7 @@ _ARROWS = {
 
 
 def pen(role: str, width: float = 1, dashes: Sequence[float] = (), opacity: float = 1) -> QPen:
-    result = pg.mkPen(theme.colour(role, opacity), width=width)
+    result = pg.mkPen(theme.colour(role, opacity), width=width * theme.stroke)
     if dashes:
         result.setDashPattern(list(dashes))
         result.setCapStyle(Qt.PenCapStyle.FlatCap)
@@ -128,7 +128,7 @@ class Plot(QWidget):
     def name_rows(self, names: Sequence[str], x: tuple[float, float]) -> Any:
         """Lays the plot out as named rows from the top down, and returns their heights."""
         rows, axis = -np.arange(len(names), dtype=float), self.axes["left"]
-        axis.longest_name = 170
+        axis.longest_name = max(axis.longest_name, 170)
         axis.setGrid(False)
         axis.set_scale(names=dict(zip(rows.tolist(), names, strict=True)))
         self.set_ranges(x, (rows[-1] - 0.55, 0.55))

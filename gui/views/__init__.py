@@ -5,6 +5,7 @@ from gui.views.bootstrap import BootstrapView
 from gui.views.classifier import ClassifierView
 from gui.views.compare import CompareView
 from gui.views.dartboard import DartboardView
+from gui.views.diagnose import DiagnoseView
 from gui.views.estimators import EstimatorsView
 from gui.views.intervals import IntervalsView
 from gui.views.learning_curve import LearningCurveView
@@ -21,4 +22,5 @@ VIEWS: dict[str, type[View]] = {
     "bootstrap": BootstrapView,
     "intervals": IntervalsView,
     "classifier": ClassifierView,
+    "diagnose": DiagnoseView,
 }

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from engine.data import Data
 from engine.labs.base import Result
 from engine.labs.reading import Reading
+from engine.messages import Notice
 from gui.document import Document
 
 ResultT = TypeVar("ResultT", bound=Result)
@@ -19,6 +20,9 @@ class View(QWidget, Generic[ResultT]):
     """Draws results, and edits the document when something on a plot is moved. `tools` go in the toolbar."""
 
     reading_changed = Signal()
+    # That a tool worked, and that it did not.
+    told = Signal(str)
+    warned = Signal(str)
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -45,6 +49,9 @@ class View(QWidget, Generic[ResultT]):
 
     def reading(self) -> Reading | None:
         return self.result.reading if self.result else None
+
+    def warnings(self) -> tuple[Notice, ...]:
+        return self.result.warnings if self.result else ()
 
     def add_tool(
         self, text: str, help: str, shortcut: str, slot: Callable[[], Any], checkable: bool = False

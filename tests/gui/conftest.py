@@ -1,7 +1,7 @@
 import gc
 
 import pytest
-from PySide6.QtCore import QPoint, QSettings, Qt
+from PySide6.QtCore import QPoint, QSettings, QStandardPaths, Qt
 from PySide6.QtTest import QTest
 
 from engine.labs import LABS
@@ -63,8 +63,9 @@ class Driver:
 
     def open(self, path):
         with self.qtbot.waitSignal(self.window.session.runner.opened, timeout=60_000):
-            self.window.open_file(path)
+            self.window.opener.open(path)
         self.qtbot.waitUntil(lambda: getattr(self.setup.data, "path", None) == path)
+        self.window.opener.dialog.close()
         return self.settle()
 
     def press(self, button):
@@ -112,8 +113,9 @@ def shared_pool(qapp):
 
 
 @pytest.fixture
-def launch(qtbot, tmp_path, shared_pool):
+def launch(qtbot, tmp_path, shared_pool, monkeypatch):
     windows = []
+    monkeypatch.setattr(QStandardPaths, "writableLocation", lambda _: str(tmp_path))
 
     def open_window():
         window = MainWindow(QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat))

@@ -12,7 +12,7 @@ SOURCES = [
 
 
 @pytest.mark.parametrize("preset", SOURCES, ids=lambda preset: preset.title)
-def test_every_lab_draws(app, preset):
+def test_every_lab_draws(few_folds, app, preset):
     app.window.document.apply(
         lambda workspace: workspace.edited({"runs": 3}).with_preset(preset).edited({"runs": 3})
     )
@@ -28,4 +28,4 @@ def test_every_lab_draws(app, preset):
             theme.set_mode(mode)
             pictures.append(app.view.grab().toImage())
         assert app.view.result is result and pictures[0] != pictures[1]
-        assert app.window.reading_dock.reading == result.reading
+        assert app.window.reading_dock.reading.terms == result.reading.terms

@@ -174,7 +174,7 @@ def test_a_dropped_file_of_scores_opens_in_the_classifier(app, write_table):
 def test_a_bad_file_loses_nothing(app, tmp_path):
     before = app.window.document.workspace
     (tmp_path / "bad.csv").write_text("a,b\n1,2\n3,4\n5,6,7\n")
-    app.window.open_file(str(tmp_path / "bad.csv"))
+    app.window.opener.open(str(tmp_path / "bad.csv"))
     app.qtbot.waitUntil(app.window.stage.banner.isVisible, timeout=60_000)
     assert "line 4" in app.window.stage.banner_text.text()
     assert app.window.document.workspace is before

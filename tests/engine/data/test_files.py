@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import SetupError
-from engine.data import ScoresData, TableData, cells
+from engine.data import ScoresData, TableData, grid
 from engine.data.opening import guess_data
 
 HEADER = ["größe", "town", "price"]
@@ -87,7 +87,8 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, name):
         (CLEAN + "1,2\n", "line 17 has 2 cells"),
         (CLEAN.replace("town", "price"), "2 times"),
         (text_of([HEADER, *ROWS[:2]]), "3 usable rows"),
-        (b"PK\x03\x04\x00\x00\xff\xfe\x00\x81" * 20, "not a text table"),
+        (b"PK\x03\x04\x00\x00\xff\xfe\x00\x81" * 20, "not a workbook"),
+        (b"\x89PNG\x00\x00\xff\xfe\x00\x81" * 20, "not a text table"),
     ],
 )
 def test_a_faulty_file_is_refused_with_its_cause(tmp_path, content, reason):
@@ -116,9 +117,11 @@ def test_missing_numbers_are_filled_or_dropped_as_asked(tmp_path, marker):
     assert (without_target.rows, without_target.notices[0].code) == (14, "dropped-rows")
 
 
-@pytest.mark.parametrize(("limit", "value"), [("MOST_BYTES", 100), ("MOST_ROWS", 10), ("MOST_COLUMNS", 2)])
+@pytest.mark.parametrize(
+    ("limit", "value"), [("MOST_BYTES", 100), ("MOST_ROWS", 10), ("MOST_COLUMNS", 2), ("MOST_CELLS", 40)]
+)
 def test_a_file_past_a_limit_is_refused(tmp_path, monkeypatch, limit, value):
-    monkeypatch.setattr(cells, limit, value)
+    monkeypatch.setattr(grid, limit, value)
     with pytest.raises(SetupError, match="limit"):
         load(tmp_path, CLEAN)
 

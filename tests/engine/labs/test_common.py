@@ -23,6 +23,7 @@ APPLIES = {
     "bootstrap": ("regression table", "class table", "population"),
     "intervals": (),
     "classifier": ("classes", "class table", "scores"),
+    "diagnose": ("regression table", "class table"),
 }
 SMALL = {
     "dartboard": {"runs": 2, "mode": "model"},
@@ -33,6 +34,7 @@ SMALL = {
     "estimators": {"runs": 2, "folds": 2, "repeats": 2, "methods": ["kfold", "632plus"]},
     "bootstrap": {"runs": 5, "resamples": 50},
     "intervals": {"runs": 5000},
+    "diagnose": {"data": {"path": "example:iris"}},
 }
 MODEL_SETTINGS = {kind: {"kind": kind} for kind in MODELS} | {"bagged": {"kind": "tree", "bags": 3}}
 
@@ -46,6 +48,9 @@ PAIRINGS = [
     for lab, source, model in product(LABS, SOURCES, MODEL_SETTINGS)
     if model == "linear" or (fits_models(lab) and source in APPLIES[lab])
 ]
+
+
+pytestmark = pytest.mark.usefixtures("few_folds")
 
 
 @pytest.fixture
@@ -64,7 +69,7 @@ def settings_for(mixed_table):
             if lab == "compare"
             else {"model": MODEL_SETTINGS[model]}
         )
-        return {"data": data, **(own if fits_models(lab) else {}), **SMALL.get(lab, {})}
+        return {**SMALL.get(lab, {}), "data": data, **(own if fits_models(lab) else {})}
 
     return settings
 

@@ -1,0 +1,60 @@
+"""What every reader of files produces, what the user may tell it, and the limits on it."""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from engine.messages import SetupError
+
+MOST_BYTES = 200_000_000
+MOST_ROWS = 1_000_000
+MOST_COLUMNS = 2_000
+MOST_CELLS = 30_000_000
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+
+# A row's line in the file, and its cells.
+Row = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a file is written. None is "tell from the file" or, from a reader, "does not apply"."""
+
+    sheet: str | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    header: int | None = None
+    decimal: str | None = None
+    dates: str | None = None
+    numeric: tuple[str, ...] = ()
+    categorical: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Grid:
+    """`sheets` are all those of a workbook."""
+
+    rows: Iterator[Row]
+    dialect: Dialect
+    sheets: tuple[str, ...] = ()
+
+
+def tidy(text: str) -> str:
+    """One spelling for text that looks the same: composed letters and plain single spaces."""
+    return " ".join(
+        (text if text.isascii() else unicodedata.normalize("NFC", text).translate(_FULL_WIDTH)).split()
+    )
+
+
+def refusal(reason: str) -> SetupError:
+    return SetupError("data.path", reason)
+
+
+def check_size(rows: int, columns: int) -> None:
+    for count, most, noun in (
+        (rows, MOST_ROWS, "rows"),
+        (columns, MOST_COLUMNS, "columns"),
+        (rows * columns, MOST_CELLS, "cells"),
+    ):
+        if count > most:
+            raise refusal(f"the table is past the limit of {most:,} {noun}.")

@@ -1,0 +1,81 @@
+"""Several figures measured on the same rows, with their joint uncertainty."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.task import Floats, Integers
+
+LEVEL = 0.9
+# The normal quantile of a two-sided interval at that level.
+REACH = 1.6449
+_DRAWS = 4000
+
+
+@dataclass(frozen=True, eq=False)
+class Means:
+    names: tuple[Hashable, ...]
+    values: Floats
+    covariance: Floats
+
+    @classmethod
+    def over_folds(
+        cls, losses: Mapping[Hashable, Sequence[Floats]], units: Sequence[Integers], test_share: float
+    ) -> "Means":
+        """Means of `losses`, which give each fold's loss at each of its test rows.
+
+        `units` are the groups of those rows, and `test_share` is a fold's test rows over its training rows.
+        The covariance is Nadeau and Bengio's. A few folds say little about how much a fold's mean varies,
+        so their spread is pooled with what the spread of the rows implies.
+        """
+        folds = [np.array(own) for own in zip(*losses.values(), strict=True)]
+        sizes = np.array([len(own) for own in units])
+        fold_means = np.column_stack([fold.mean(axis=1) for fold in folds])
+        values = fold_means @ sizes / sizes.sum()
+        spread = np.zeros((len(values), len(values)))
+        for fold, own in zip(folds, units, strict=True):
+            codes = np.unique(own, return_inverse=True)[1]
+            sums = np.array([np.bincount(codes, row) for row in fold - values[:, None]])
+            spread += sums @ sums.T / sizes.mean() ** 2 / len(folds)
+        if len(folds) > 2:
+            spread = (spread + np.cov(fold_means)) / 2
+        return cls(tuple(losses), values, (1 / len(folds) + test_share) * spread)
+
+    def __getitem__(self, name: Hashable) -> float:
+        return float(self.values[self.names.index(name)])
+
+    def error(self, name: Hashable) -> float:
+        return float(self.of([name]).errors[0])
+
+    @property
+    def errors(self) -> Floats:
+        return np.sqrt(np.maximum(np.diag(self.covariance), 0))
+
+    def of(self, names: Sequence[Hashable], less: Hashable | None = None) -> "Means":
+        """Some of the figures, or their paired differences from the figure `less`."""
+        rows = np.eye(len(self.names))
+        chosen = rows[[self.names.index(name) for name in names]]
+        if less is not None:
+            chosen = chosen - rows[self.names.index(less)]
+        return Means(tuple(names), chosen @ self.values, chosen @ self.covariance @ chosen.T)
+
+    def draws(self) -> Floats:
+        """Values that other rows might have given, shaped (figures, draws)."""
+        scale = np.where(self.errors > 0, self.errors, 1)
+        # In correlations, so that one runaway model does not swamp the rest in rounding error.
+        strengths, directions = np.linalg.eigh(self.covariance / np.outer(scale, scale))
+        root = directions * np.sqrt(np.maximum(strengths, 0)) @ directions.T
+        noise = np.random.default_rng(0).standard_normal((len(scale), _DRAWS))
+        return self.values[:, None] + scale[:, None] * (root @ noise)
+
+    def joint_margins(self) -> Floats:
+        """Half-widths of intervals that all hold at once, so the best of many is allowed for."""
+        misses = np.abs(self.draws() - self.values[:, None]) / np.maximum(self.errors, 1e-300)[:, None]
+        return max(float(np.quantile(misses.max(axis=0), LEVEL)), REACH) * self.errors
+
+    def lowest(self) -> float:
+        """The lowest figure, raised by the luck that choosing the lowest brings."""
+        draws = self.draws()
+        luck = np.mean(self.values[draws.argmin(axis=0)] - draws.min(axis=0))
+        return float(self.values.min() + max(luck, 0))

@@ -1,0 +1,153 @@
+"""The study behind Diagnose: a model's learning curve and split, then each remedy, all on the same folds."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.messages import SimulationError
+from engine.models import Model, Polynomial
+from engine.models.fitting import model_seed, predict
+from engine.models.remedies import Remedy
+from engine.stats.decomposition import pair_split
+from engine.stats.means import Means
+from engine.studies.errors import require_finite
+from engine.studies.folds import Fold, Folds
+from engine.task import Floats, Integers, Task
+
+_MOST_TRAINING_ROWS_SCORED = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """Each figure at each test row of one fold: its squared error, and whether its class is wrong."""
+
+    losses: dict[Hashable, Floats]
+    training: dict[int, Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Figures are named "baseline", "variance", "bias2_plus_noise", a remedy, or a count of halvings.
+
+    The count stands for the model as set, trained on a fold's rows halved that many times.
+    """
+
+    squared: Means
+    misclassified: Means
+    training: dict[int, Floats]
+    remedies: tuple[Remedy, ...]
+
+
+@dataclass(frozen=True)
+class DiagnosisStudy:
+    """Each run is one fold of one model. The model as set comes first, so its picture does too."""
+
+    folds: Folds
+    task: Task
+    model: Model
+    halvings: int
+    remedies: tuple[Remedy, ...]
+    seed: int
+    batch = 0
+
+    @property
+    def runs(self) -> int:
+        return (1 + len(self.remedies)) * len(self.folds.each)
+
+    def size(self, halvings: int) -> int:
+        return round(float(np.mean([len(fold.train) >> halvings for fold in self.folds.each])))
+
+    def trial(self, runs: range) -> Scored | None:
+        """None if a remedy cannot be fitted, which is no fault of the user's model."""
+        which, place = divmod(runs[0], len(self.folds.each))
+        fold, seed = self.folds.each[place], model_seed(self.seed, place)
+        if not which:
+            return self._own(fold, seed)
+        remedy = self.remedies[which - 1]
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                fitted = self._predict(remedy.model, fold.train, fold.test, seed)
+        except (ValueError, ArithmeticError):
+            return None
+        return Scored({remedy: self._losses(fitted, fold.test)}, {})
+
+    def tally(self) -> "_Tally":
+        return _Tally(self)
+
+    def _own(self, fold: Fold, seed: int) -> Scored:
+        test = fold.test
+        trivial = self._predict(Polynomial(degree=0), fold.train, test, seed)
+        found = Scored({"baseline": self._losses(trivial, test)}, {})
+        for halvings in range(self.halvings + 1):
+            on_test, on_train = [], []
+            for side, train in enumerate(self.folds.pair(fold, halvings) if halvings else [fold.train]):
+                scored = train[:_MOST_TRAINING_ROWS_SCORED]
+                fitted = self._predict(self.model, train, np.r_[test, scored], seed + side)
+                on_test.append(fitted[: len(test)])
+                on_train.append(self._losses(fitted[len(test) :], scored).mean(axis=1))
+            found.losses[halvings] = np.mean([self._losses(own, test) for own in on_test], axis=0)
+            found.training[halvings] = np.mean(on_train, axis=0)
+            if halvings == 1:
+                parts = pair_split(on_test[0], on_test[1], self._targets(test))
+                for name, part in zip(("variance", "bias2_plus_noise"), parts, strict=True):
+                    found.losses[name] = np.array([part, np.zeros_like(part)])
+        return found
+
+    def _predict(self, model: Model, train: Integers, query: Integers, seed: int) -> Floats:
+        x, y = self.folds.x, self.folds.y
+        return require_finite(predict([model], self.task, x[train], y[train], x[query], seed)[0])
+
+    def _targets(self, rows: Integers) -> Floats:
+        y = self.folds.y[rows]
+        return np.eye(self.task.classes)[y.astype(np.intp)] if self.task.classes else y[:, None]
+
+    def _losses(self, fitted: Floats, rows: Integers) -> Floats:
+        is_wrong = fitted.argmax(axis=1) != self.folds.y[rows]
+        return np.array([np.square(fitted - self._targets(rows)).sum(axis=1), is_wrong])
+
+
+class _Tally:
+    def __init__(self, study: DiagnosisStudy) -> None:
+        self._study = study
+        self._losses: dict[Hashable, dict[int, Floats]] = defaultdict(dict)
+        self._training: dict[int, list[Floats]] = defaultdict(list)
+        self._summary: Evidence | None = None
+
+    def add(self, runs: range, trial: Scored | None) -> None:
+        if trial is None:
+            return
+        place = runs[0] % len(self._study.folds.each)
+        for name, losses in trial.losses.items():
+            self._losses[name][place] = losses
+        for halvings, errors in trial.training.items():
+            self._training[halvings].append(errors)
+        if all(self._is_complete(name) for name in trial.losses):
+            self._summary = None
+
+    def summary(self) -> Evidence:
+        if not self._training:
+            raise SimulationError("The model could not be fitted to this table.")
+        self._summary = self._summary or self._evidence()
+        return self._summary
+
+    def _is_complete(self, name: Hashable) -> bool:
+        return self._losses[name].keys() >= self._losses["baseline"].keys()
+
+    def _evidence(self) -> Evidence:
+        folds, places = self._study.folds, list(self._losses["baseline"])
+        names = list(filter(self._is_complete, self._losses))
+        units = [folds.units[folds.each[place].test] for place in places]
+        squared, misclassified = (
+            Means.over_folds(
+                {name: [self._losses[name][place][loss] for place in places] for name in names},
+                units,
+                1 / (folds.parts - 1),
+            )
+            for loss in range(2)
+        )
+        training = {halvings: np.mean(errors, axis=0) for halvings, errors in self._training.items()}
+        remedies = tuple(remedy for remedy in self._study.remedies if remedy in names)
+        return Evidence(squared, misclassified, training, remedies)

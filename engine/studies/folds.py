@@ -1,0 +1,85 @@
+"""The folds on which a diagnosis scores every model."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from math import ceil
+
+import numpy as np
+
+from engine.data.table import Dataset
+from engine.stats.draws import Stream, generator
+from engine.stats.splits import Rows
+from engine.task import Floats, Integers
+
+# Ten folds leave the fewest rows out of training; past this many rows five cost half and lose little.
+_TENFOLD_ROWS = 2_000
+_REPEATED_ROWS = 600
+# Once this many rows have been tested, further folds add little.
+_ENOUGH_TESTED = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """`train` is in random order, with the rows of a unit adjacent."""
+
+    train: Integers
+    test: Integers
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """Some or all of a table's rows. Those with one code in `units` stay on one side of every split."""
+
+    x: Floats
+    y: Floats
+    units: Integers
+    parts: int
+    each: tuple[Fold, ...]
+
+    @property
+    def rows(self) -> int:
+        return len(self.y)
+
+    @property
+    def unit_count(self) -> int:
+        return len(np.unique(self.units))
+
+    def pair(self, fold: Fold, halvings: int) -> tuple[Integers, Integers]:
+        """Two training sets with no unit in common, each the fold's halved that many times."""
+        size = len(fold.train) >> halvings
+        first, second = fold.train[:size], fold.train[len(fold.train) - size :]
+        shared = self.units[first[-1:]]
+        if not np.isin(self.units[second], shared).any():
+            return first, second
+        # The unit that straddles the cut goes to the side that has less without it.
+        kept = [part[self.units[part] != shared] for part in (first, second)]
+        return (first, kept[1]) if len(kept[0]) < len(kept[1]) else (kept[0], second)
+
+
+def units_of(table: Dataset) -> Integers | None:
+    """A code that the rows of one group share, as do the copies of one row."""
+    if table.groups is None or table.copies is None:
+        return table.copies if table.groups is None else table.groups
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    links = (np.ones(table.rows), (table.groups, table.rows + table.copies))
+    return connected_components(coo_array(links, shape=(2 * table.rows,) * 2), directed=False)[1][
+        table.groups
+    ]
+
+
+@lru_cache(maxsize=2)
+def deal(table: Dataset, most_rows: int, seed: int) -> Folds:
+    rows = Rows(table.rows, table.labels.codes if table.labels else None, units_of(table))
+    kept = np.sort(rows.shuffled(generator(seed, Stream.SUBSAMPLE, 0))[:most_rows])
+    rows = rows.subset(kept)
+    parts = min(10 if rows.count <= _TENFOLD_ROWS else 5, rows.units)
+    each = []
+    for repeat in range(2 if rows.count <= _REPEATED_ROWS else 1):
+        rng = generator(seed, Stream.SHUFFLE, repeat)
+        fold_of = rows.folds(parts, rng)
+        for fold in range(min(parts, max(2, ceil(parts * _ENOUGH_TESTED / rows.count)))):
+            order = rows.shuffled(rng)
+            each.append(Fold(order[fold_of[order] != fold], np.flatnonzero(fold_of == fold)))
+    return Folds(table.x[kept], table.y[kept], rows.unit_of_row(), parts, tuple(each))

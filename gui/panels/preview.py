@@ -1,0 +1,165 @@
+"""The preview of a table: how its file is read, and each column's type and role."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QDialog,
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QMenu,
+    QPushButton,
+    QTableWidget,
+    QTableWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from engine.data import TableData
+from engine.data.file import DIALECT_KEYS
+from engine.data.preview import ROLES, ColumnPreview, Preview
+from engine.messages import SetupError, counted
+from engine.settings import keys_of
+from gui.panels.form import Row, editor_for, sentence
+from gui.theme import font, named, rich, theme
+
+_HEADINGS = ("Column", "Type", "Role", "Missing", "First values")
+TYPE, ROLE = 1, 2
+_ACROSS = 3
+
+
+class PreviewDialog(QDialog):
+    """Asks for each correction with `corrected`, and shows whatever preview it is then given."""
+
+    corrected = Signal(object, bool)
+    diagnosis_wanted = Signal()
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.preview: Preview | None = None
+        self.summary = QLabel(textFormat=Qt.TextFormat.PlainText)
+        self.summary.setFont(font(1.15, bold=True))
+        self.message = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self.editors, self._rows = {}, {}
+        for name in (*DIALECT_KEYS, "task"):
+            key = keys_of(TableData)[name]
+            editor = self.editors[name] = editor_for(key, f"data.{name}")
+            editor.edited.connect(partial(self._on_setting, name))
+            self._rows[name] = Row(key.label, editor, editor.field)
+        self._settings = QGridLayout()
+        self._settings.setHorizontalSpacing(24)
+        for place in range(_ACROSS):
+            self._settings.setColumnStretch(place, 1)
+        self.menu = QMenu(self)
+        self.columns = self._column_table()
+        self.diagnose, self.done_button = QPushButton("&Diagnose"), QPushButton("&Close")
+        self.diagnose.setToolTip("Open this table in the Diagnose lab")
+        self.diagnose.clicked.connect(self.diagnosis_wanted)
+        self.done_button.clicked.connect(self.close)
+        buttons = QHBoxLayout()
+        buttons.addWidget(
+            named(QLabel("Click a type or a role to change it. Changes apply at once."), "muted"), 1
+        )
+        for button in (self.diagnose, self.done_button):
+            button.setAutoDefault(False)
+            buttons.addWidget(button)
+        column = QVBoxLayout(self)
+        column.setSpacing(10)
+        column.addWidget(self.summary)
+        column.addLayout(self._settings)
+        column.addWidget(self.columns, 1)
+        column.addWidget(self.message)
+        column.addLayout(buttons)
+        self.setWindowTitle("Columns and format")
+        self.resize(900, 590)
+        theme.changed.connect(lambda: self.preview and self.show_preview(self.preview))
+
+    def show_preview(self, preview: Preview) -> None:
+        self.preview = preview
+        size = f"{counted(preview.rows, 'row')}, {counted(len(preview.columns), 'column')}"
+        self.summary.setText(f"{Path(preview.data.path).name}: {size if preview.columns else 'not read'}")
+        self._show_settings(preview)
+        self.columns.setRowCount(len(preview.columns))
+        for row, column in enumerate(preview.columns):
+            self._show_column(row, column)
+        self.columns.resizeColumnToContents(0)
+        self.columns.setColumnWidth(0, min(max(self.columns.columnWidth(0) + 12, 120), 260))
+        self._show_message(preview.fault)
+        self.diagnose.setEnabled(bool(preview.columns) and preview.fault is None)
+
+    def _column_table(self) -> QTableWidget:
+        table = QTableWidget(0, len(_HEADINGS))
+        table.setShowGrid(False)
+        table.setWordWrap(False)
+        table.setTabKeyNavigation(False)
+        table.setAccessibleName("Columns")
+        table.setHorizontalHeaderLabels(_HEADINGS)
+        table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        table.horizontalHeader().setStretchLastSection(True)
+        table.horizontalHeader().setHighlightSections(False)
+        table.verticalHeader().hide()
+        table.verticalHeader().setDefaultSectionSize(27)
+        table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+        table.setColumnWidth(3, 72)
+        table.cellClicked.connect(self._offer)
+        table.cellActivated.connect(self._offer)
+        return table
+
+    def _show_settings(self, preview: Preview) -> None:
+        shown = [name for name in self._rows if f"data.{name}" not in preview.outline.hidden]
+        for name, row in self._rows.items():
+            self._settings.removeWidget(row)
+            if name in shown:
+                self._settings.addWidget(row, *divmod(shown.index(name), _ACROSS))
+            row.setVisible(name in shown)
+            self.editors[name].show_value(getattr(preview.data, name), preview.outline)
+
+    def _show_column(self, row: int, column: ColumnPreview) -> None:
+        values = ", ".join(text[:60] for text in column.examples)
+        last = (
+            sentence(column.remark)
+            if column.is_faulty
+            else f"({column.remark}) " * bool(column.remark) + values
+        )
+        texts = (column.name, f"{column.type} ▾", f"{column.role} ▾", f"{column.missing or ''}", last)
+        for place, text in enumerate(texts):
+            item = QTableWidgetItem(text)
+            is_muted = column.role == "ignore" or place == len(texts) - 1
+            item.setForeground(theme.colour("error" if column.is_faulty else "noise" if is_muted else "test"))
+            item.setFont(font(bold=column.role == "target" and place <= ROLE))
+            item.setToolTip(rich(text))
+            self.columns.setItem(row, place, item)
+
+    def _show_message(self, fault: SetupError | None) -> None:
+        notices = self.preview.notices[:4] if self.preview else ()
+        warnings = " ".join(theme.span("warning", f"⚠\u00a0{notice.text}") for notice in notices)
+        self.message.setText(theme.span("error", sentence(fault.reason)) if fault else warnings)
+        self.message.setVisible(bool(self.message.text()))
+
+    def _offer(self, row: int, place: int) -> None:
+        preview = self.preview
+        if preview is None or place not in (TYPE, ROLE):
+            return
+        column = preview.columns[row]
+        types = ("date" if column.may_be_date else "number", "category")
+        change = preview.with_type if place == TYPE else preview.with_role
+        self.menu.clear()
+        for choice in types if place == TYPE else ROLES:
+            action = self.menu.addAction(choice)
+            action.triggered.connect(
+                lambda _=False, own=choice: self.corrected.emit(change(column.name, own), False)
+            )
+        corner = self.columns.visualRect(self.columns.model().index(row, place)).bottomLeft()
+        self.menu.popup(self.columns.viewport().mapToGlobal(corner))
+
+    def _on_setting(self, name: str, value: Any) -> None:
+        assert self.preview is not None
+        try:
+            also = {"positive": None} if name == "task" else {}
+            self.corrected.emit(self.preview.data.changed("data.", **{name: value}, **also), name != "task")
+        except SetupError as fault:
+            self._show_message(fault)

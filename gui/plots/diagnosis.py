@@ -1,0 +1,178 @@
+"""The three plots of a diagnosis, for the window and the report."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+
+from engine.labs.diagnosis import Diagnosis
+from engine.labs.diagnosis_words import signed
+from engine.labs.findings import METRIC_NAMES, Change
+from engine.messages import number
+from gui.plots.curves import Area, EndLabels, whiskers
+from gui.plots.handles import Handle
+from gui.plots.plot import DASHED, DOTTED, Plot, pen
+from gui.plots.steady import SteadyRange, drawable
+
+_LONGEST_REMEDY = 270
+
+
+class PartsPlot(Plot):
+    def __init__(self) -> None:
+        help = "The split needs two training sets with no row in common, so it is measured on half the rows."
+        super().__init__("Where the error comes from", help, 72)
+        self._wholes = self.bars("test", 0.75), self.bars("paper", 1)
+        self.styled(lambda: self._wholes[1].setOpts(pen=pen("test", 1.5)))
+        self.parts = {
+            role: self.bars(role, 0.45 if role == "noise" else 0.9) for role in ("noise", "bias", "variance")
+        }
+        self._overflow = self.points("test", "t2", 13)
+        self._totals = EndLabels(self)
+
+    def draw(self, result: Diagnosis) -> None:
+        found, means = result.findings, result.findings.means
+        rest, variance = max(means["bias2_plus_noise"], 0), means["variance"]
+        totals = np.array([means["baseline"], found.error, means["bias2_plus_noise"] + variance])
+        view = 0, 1.03 * min(totals.max(), 4 * means["baseline"])
+        trivial = "class shares only" if result.source.labels else "the mean only"
+        sizes = (f"model, {found.study.size(halvings):,} rows" for halvings in (0, 1))
+        rows = self.name_rows([trivial, *sizes], view)
+        self.name_axes(found.loss, "")
+        for bar, row in zip(self._wholes, (1, 0), strict=True):
+            bar.setOpts(x0=0, width=min(totals[row], view[1]), y0=rows[row] - 0.34, height=0.68)
+        noise = rest - found.verdict.bias2_floor if result.is_final else 0
+        edges = np.clip([0, noise, rest, rest + variance], *view)
+        for bar, left, right in zip(self.parts.values(), edges, edges[1:], strict=False):
+            bar.setOpts(x0=left, width=right - left, y0=rows[2] - 0.34, height=0.68)
+        beyond = rows[totals > view[1]]
+        self._overflow.setData(np.full(len(beyond), view[1] * 0.985), beyond)
+        self._totals.show([("test", number(total), row) for total, row in zip(totals, rows, strict=True)])
+        bounds = [("noise", "■ noise, at most"), ("bias", "■ bias², at least")]
+        self.set_legend(
+            [*(bounds if result.is_final else [("bias", "■ bias² + noise")]), ("variance", "■ variance")]
+        )
+
+
+class ForecastPlot(Plot):
+    def __init__(self) -> None:
+        super().__init__("What more rows would buy", "Click to set the tolerance; Up and Down move it.", 72)
+        self._result: Diagnosis | None = None
+        self._range = SteadyRange()
+        self.axes["bottom"].set_scale(log=True)
+        self._band = Area(self, "test", 0.1)
+        self.train, self.test = self.line("train", 2.5, DASHED), self.line("test", 3)
+        self._measured = self.points("test", size=8)
+        self._ahead, self._interval = self.line("estimate", 2.5, DOTTED), self.line("estimate", 2)
+        self.forecast, self.check = self.points("estimate", "d", 14), self.points("estimate", "x", 13)
+        self.tolerance = Handle(self, False, "warning")
+        self._labels = EndLabels(self)
+        self.describe = self._describe
+
+    def draw(self, result: Diagnosis, is_held: bool = False) -> None:
+        self._result, found = result, result.findings
+        curve, shown, tolerance = found.metric_curve, found.in_metric, result.setup.tolerance
+        ahead, check = curve.forecast, curve.check
+        x, end = np.log10(curve.sizes), np.log10(ahead.n)
+        test, (low, high) = shown(curve.test), shown(np.array(ahead.interval))
+        reach = 1.1 * max(min(test.max(), 2.5 * test[-1]), min(high, 3 * test[-1]), tolerance or 0)
+        view = self._range.follow((result.source, found.metric), 0, reach, is_held)
+        self.set_ranges((x[0] - 0.04, end + 0.06), view)
+        self.name_axes("training rows", "Brier score" if found.metric == "brier" else _short(found.metric))
+        self._band.show(x, shown(curve.test - curve.margins), shown(curve.test + curve.margins))
+        self.test.setData(x, drawable(test, view))
+        self._measured.setData(x, test)
+        self.train.setData(x, drawable(shown(curve.train), view))
+        self._ahead.setData([x[-1], end], drawable(np.array([test[-1], shown(ahead.error)]), view))
+        bottom, top = drawable(np.array([[low], [high]]), view)
+        self._interval.setData(*whiskers(bottom, top, np.array([end]), 0.025)[::-1])
+        self.forecast.setData([end], [shown(ahead.error)])
+        self.check.setData(x[-1:] if check else [], [shown(check.error)] if check else [])
+        self.tolerance.line.setVisible(tolerance is not None)
+        self.tolerance.place(tolerance or 0, "" if tolerance is None else f"ε = {tolerance:.4g}")
+        self._labels.show(
+            [("estimate", number(float(shown(ahead.error))), float(np.clip(shown(ahead.error), *view)))]
+        )
+        self.set_legend(
+            [
+                ("test", "— test"),
+                ("train", "- - train"),
+                ("estimate", f"◆ forecast at {ahead.n:,}"),
+                *([("estimate", "× check from half")] if check else []),
+            ]
+        )
+
+    def _describe(self, x: float, _: float) -> str:
+        assert self._result is not None
+        found = self._result.findings
+        curve = found.metric_curve
+        at = int(np.abs(np.log10([*curve.sizes, curve.forecast.n]) - x).argmin())
+        if at == len(curve.sizes):
+            error, low, high = map(
+                number, found.in_metric(np.array([curve.forecast.error, *curve.forecast.interval]))
+            )
+            return f"{curve.forecast.n:,} rows\nforecast: {error}\n90% interval: {low} to {high}"
+        test, train = map(number, found.in_metric(np.array([curve.test[at], curve.train[at]])))
+        return f"{curve.sizes[at]:,} rows\ntest: {test}\ntrain: {train}"
+
+
+def _short(metric: str) -> str:
+    return METRIC_NAMES[metric] if metric == "error" else metric.upper()
+
+
+class RemedyPlot(Plot):
+    def __init__(self) -> None:
+        help = "Click a remedy to apply it. Up and Down choose one for Apply."
+        super().__init__("Remedies, best first", help, 72)
+        self.changes: list[Change] = []
+        self._error = 0.0
+        self.canvas.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.axes["left"].longest_name = _LONGEST_REMEDY
+        self._highlight = self.bars("header", 0.7)
+        self._highlight.setZValue(-3)
+        self._zero = self.line("test", 1.5, DOTTED)
+        self.intervals = {role: self.line(role, 2) for role in ("estimate", "noise")}
+        self.dots = {role: self.points(role, size=12) for role in self.intervals}
+        self._labels = EndLabels(self)
+        self.describe = self._describe
+
+    def draw(self, result: Diagnosis, selected: int | None = None) -> None:
+        found = result.findings
+        self.changes, self._error = found.changes, found.error
+        values, margins = np.array([(own.change, own.margin) for own in self.changes]).T
+        scale = max(found.error, found.negligible)
+        low = 1.08 * max(min((values - margins).min(), -0.05 * scale), -1.3 * scale)
+        view = low, float(np.clip(1.08 * (values + margins).max(), -low / 5, max(-low, 0.25 * scale)))
+        rows = self.name_rows([own.name for own in self.changes], view)
+        # Room for the remedies still to come, so that rows do not shrink as they arrive.
+        self.set_ranges(
+            view, (-(len(rows) if result.is_final else len(found.study.remedies) + 1) + 0.45, 0.55)
+        )
+        self.axes["left"].setWidth(self.axes["left"].widest_tick(rows[-1], 1) + 26)
+        self.name_axes(f"change in {'Brier score' if result.source.labels else 'MSE'}", "")
+        self._zero.setData([0, 0], [1, -len(found.study.remedies) - 1])
+        self._highlight.setVisible(selected is not None)
+        self._highlight.setOpts(x0=view[0], width=view[1] - view[0], y0=-(selected or 0) - 0.5, height=1)
+        roles = np.array(["estimate" if own.is_gain else "noise" for own in self.changes])
+        symbols = np.where(values > view[1], "t2", ["o" if own.model else "d" for own in self.changes])
+        for role, line in self.intervals.items():
+            own = roles == role
+            ends = (drawable(values + side * margins, view)[own] for side in (-1, 1))
+            line.setData(*whiskers(next(ends), next(ends), rows[own], 0.14))
+            inside = np.minimum(values[own], view[1] - np.ptp(view) / 40)
+            self.dots[role].setData(inside, rows[own], symbol=symbols[own].tolist())
+        texts = (signed(value, found.error) for value in values)
+        self._labels.show(list(zip(roles.tolist(), texts, rows.tolist(), strict=True)))
+        legend = [("estimate", "● clear gain"), ("noise", "● no clear gain"), ("muted", "⊢⊣ 90% interval")]
+        self.set_legend(legend + [("muted", "click one to apply it")] * (selected is not None))
+
+    def row_at(self, y: float) -> int | None:
+        return round(-y) if 0 <= round(-y) < len(self.changes) else None
+
+    def _describe(self, _: float, y: float) -> str:
+        row = self.row_at(y)
+        if row is None:
+            return ""
+        own = self.changes[row]
+        low, high = (signed(end, self._error) for end in own.interval)
+        return (
+            f"{own.name}\nerror: {number(self._error + own.change, self._error)}\n"
+            f"change: {signed(own.change, self._error)} ({low} to {high})"
+        )

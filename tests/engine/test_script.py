@@ -1,0 +1,47 @@
+import runpy
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import engine
+from engine.models import MODELS
+from engine.script import save_script
+
+pytestmark = [pytest.mark.usefixtures("few_folds"), pytest.mark.filterwarnings("ignore::UserWarning")]
+EXACT = ("linear", "polynomial", "knn", "spline", "kernel")
+
+
+def run_script(tmp_path, settings):
+    # The script needs only the model as set, which comes before the remedies.
+    result = next(engine.stream("diagnose", settings))
+    save_script(result, tmp_path / "model.py")
+    assert "engine" not in (tmp_path / "model.py").read_text(encoding="utf-8").split()
+    return result, runpy.run_path(str(tmp_path / "model.py"))
+
+
+@pytest.mark.parametrize("target", ["price", "sold"])
+@pytest.mark.parametrize(
+    "model",
+    [
+        *({"kind": kind} for kind in MODELS),
+        {"kind": "boosting", "binned": True},
+        {"kind": "kernel", "bags": 3},
+    ],
+)
+def test_the_script_runs_and_reproduces_the_error(tmp_path, mixed_table, target, model):
+    settings = {"data.path": mixed_table, "data.target": target, "model": model}
+    if model["kind"] in ("linear", "polynomial"):
+        settings["model"] = {**model, "alpha": 1}
+    result, script = run_script(tmp_path, settings)
+    if model["kind"] in EXACT and "bags" not in model:
+        assert np.mean(script["losses"]) == approx(result.findings.error, rel=1e-3)
+    assert np.isfinite(script["losses"]).all() and len(script["pipeline"].predict(script["X"])) == 90
+
+
+def test_names_from_the_table_stay_text(tmp_path, write_table):
+    names = ['"""\nraise SystemExit', "a'b\\", "{pipeline}"]
+    x = np.random.default_rng(0).normal(size=(3, 40))
+    path = write_table(**dict(zip(names, x, strict=True)))
+    _, script = run_script(tmp_path, {"data.path": path, "data.target": names[2]})
+    assert (script["NUMBERS"], script["TARGET"]) == (['""" raise SystemExit', "a'b\\"], "{pipeline}")

@@ -1,0 +1,77 @@
+import runpy
+
+import numpy as np
+import pytest
+from pypdf import PdfReader
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from gui.theme import theme
+
+pytestmark = pytest.mark.usefixtures("few_folds")
+A, B, NOISE = np.random.default_rng(0).normal(size=(3, 400))
+
+
+@pytest.fixture
+def diagnosed(app, write_table):
+    app.go_to("diagnose")
+    app.family("Linear")
+    return app.open(write_table(**{"a": A, "<b>b</b>": B, "y": 3 * A * B + NOISE}))
+
+
+def test_a_click_applies_a_remedy_and_undo_takes_it_back(app, diagnosed):
+    best = diagnosed.findings.changes[0]
+    assert app.view.headline.text().startswith("High bias") and best.model.name in app.view.advice.text()
+    app.click(app.view.remedies, best.change, 0)
+    assert app.settle().findings.error == pytest.approx(diagnosed.findings.error + best.change)
+    app.shortcut(Qt.Key.Key_Z)
+    assert app.setup.model.kind == "linear"
+
+
+def test_the_keyboard_chooses_and_applies_a_remedy(app, diagnosed):
+    QTest.keyClick(app.view.remedies, Qt.Key.Key_Down)
+    app.shortcut(Qt.Key.Key_Return)
+    assert app.setup.model == diagnosed.findings.changes[1].model
+
+
+def test_the_tolerance_moves_without_a_refit(app, diagnosed, fits_started):
+    app.type("tolerance", "0.1")
+    app.settle()
+    assert "out of reach" in app.reading()
+    app.drag(app.view.curve, (2.3, 0.1), (2.3, 5))
+    assert app.settle().setup.tolerance == pytest.approx(5, rel=0.1)
+    assert "reachable with another model" in app.reading() and not fits_started
+
+
+def test_a_trap_stands_above_the_verdict_and_one_click_removes_it(app, write_table):
+    app.go_to("diagnose")
+    app.open(write_table(a=A, cents=100 * (A + NOISE), y=A + NOISE))
+    assert app.view.trap.isVisible() and "gives the target away" in app.view.trap_text.text()
+    app.press(app.view.fix)
+    assert app.settle().source.features == ("a",) and not app.view.trap.isVisible()
+
+
+def test_the_report_has_the_verdict_the_figures_and_the_plots(app, diagnosed, tmp_path, monkeypatch):
+    theme.set_mode("dark")
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "out"), ""))
+    app.press(app.view.save_report)
+    pages = PdfReader(tmp_path / "out.pdf").pages
+    text = "".join("".join(page.extract_text() for page in pages).split())
+    assert len(pages) == 2 and "Highbias" in text and "<b>b</b>" in text
+    assert all(row[2] in text for row in diagnosed.table())
+    assert sum(len(page["/Resources"]["/XObject"]) for page in pages) == 3
+    assert (theme.mode, theme.stroke) == ("dark", 1)
+
+
+def test_a_report_that_cannot_be_saved_says_so(app, diagnosed, tmp_path, monkeypatch):
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "gone" / "out.pdf"), ""))
+    app.press(app.view.save_report)
+    assert app.window.stage.banner.isVisible() and "not saved" in app.window.stage.banner_text.text()
+
+
+def test_the_copied_script_runs(app, diagnosed, tmp_path):
+    app.press(app.view.copy_script)
+    (tmp_path / "copied.py").write_text(QApplication.clipboard().text(), encoding="utf-8")
+    losses = runpy.run_path(str(tmp_path / "copied.py"))["losses"]
+    assert np.mean(losses) == pytest.approx(diagnosed.findings.error)

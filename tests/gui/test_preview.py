@@ -1,0 +1,79 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from gui.panels.preview import ROLE, TYPE
+
+pytestmark = pytest.mark.usefixtures("few_folds")
+LEFT = Qt.MouseButton.LeftButton
+
+
+def previewing(app):
+    return app.qtbot.waitSignal(app.window.session.runner.previewed, timeout=60_000)
+
+
+def opened(app, path):
+    app.go_to("validation")
+    with previewing(app):
+        app.window.opener.open(str(path))
+    app.settle()
+    assert app.window.opener.dialog.isVisible()
+    return app.window.opener.dialog
+
+
+def pick(app, row, place, choice):
+    dialog = app.window.opener.dialog
+    cell = dialog.columns.visualItemRect(dialog.columns.item(row, place))
+    QTest.mouseClick(dialog.columns.viewport(), LEFT, pos=cell.center())
+    action = next(action for action in dialog.menu.actions() if action.text() == choice)
+    with previewing(app):
+        QTest.mouseClick(dialog.menu, LEFT, pos=dialog.menu.actionGeometry(action).center())
+    return app.settle()
+
+
+def roles(dialog):
+    return [dialog.columns.item(row, ROLE).text().split()[0] for row in range(dialog.columns.rowCount())]
+
+
+def test_roles_are_corrected_undone_and_carried_to_the_diagnosis(app, mixed_table):
+    dialog = opened(app, mixed_table)
+    assert dialog.summary.text() == "homes.csv: 90 rows, 6 columns"
+    pick(app, 4, ROLE, "target")
+    pick(app, 2, ROLE, "ignore")
+    assert (app.setup.data.target, app.setup.data.features) == ("sold", ("size", "town", "price"))
+    with previewing(app):
+        app.window.document.undo()
+    app.settle()
+    assert roles(dialog) == ["ignore", "feature", "feature", "feature", "target", "feature"]
+    app.press(dialog.diagnose)
+    assert app.settle().to_json()["task"] == "classification" and not dialog.isVisible()
+
+
+def test_a_stray_word_is_shown_and_its_column_can_be_retyped(app, write_table):
+    dialog = opened(app, write_table(size=[*range(29), "big"], y=[i / 7 for i in range(30)]))
+    assert 'has "big"' in dialog.columns.item(0, 4).text() and not dialog.diagnose.isEnabled()
+    assert pick(app, 0, TYPE, "number").to_json()["rows"] == 30
+    assert dialog.columns.item(0, 3).text() == "1" and dialog.diagnose.isEnabled()
+
+
+def test_a_file_that_is_refused_can_be_corrected(app, tmp_path):
+    path = tmp_path / "spaced.txt"
+    path.write_text("x y\n" + "".join(f"{i} {i / 7}\n" for i in range(30)))
+    dialog = opened(app, path)
+    assert "separated by spaces" in dialog.message.text() and app.setup.data.kind == "formula"
+    with previewing(app):
+        app.choose(dialog.editors["separator"].field, "Space")
+    assert app.settle().to_json()["rows"] == 30 and roles(dialog) == ["feature", "target"]
+    assert not app.window.stage.banner.isVisible()
+
+
+def test_cells_copied_from_a_spreadsheet_are_pasted(app):
+    QApplication.clipboard().setText("a word")
+    app.shortcut(Qt.Key.Key_V)
+    assert "no table" in app.window.stage.banner_text.text()
+    QApplication.clipboard().setText("größe\ty\r\n" + "".join(f"{i},5\t{i},25\r\n" for i in range(30)))
+    with previewing(app):
+        app.shortcut(Qt.Key.Key_V)
+    table = app.setup.data.load()
+    assert (table.features, table.x[1, 0], table.y[1]) == (("größe",), 1.5, 1.25)
