@@ -104,3 +104,32 @@ def test_the_documented_example_and_exports():
 
 def test_the_help_names_every_lab():
     assert LABS.split(", ") == engine.lab_names()
+
+
+def test_diagnose_is_the_lab_and_writes_a_report_and_a_script_without_a_display(write_table, tmp_path):
+    path = write_table(x=range(20), y=[(i * 7) % 20 + i / 3 for i in range(20)])
+    report, script = tmp_path / "out.pdf", tmp_path / "out.py"
+    done = python(
+        *("main.py", "diagnose", path, "--target", "y", "model.kind=linear", "--json"),
+        *("--report", str(report), "--script", str(script)),
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    found = json.loads(done.stdout)
+    assert (found["verdict"], found["rows"], found["setup"]["model"]["kind"]) == ("unclear", 20, "linear")
+    assert report.read_bytes().startswith(b"%PDF")
+    assert float(python(str(script)).stdout.split()[-1]) == pytest.approx(found["error"], rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("words", "named"),
+    [
+        ([], "data.target: a column is needed"),
+        (["--target", "prize"], 'Did you mean "price"'),
+        (["--target", "price", "data.target=sold"], "given twice"),
+        (["--target", "price", "--report", "homes.csv"], "--report: the file's name must end in .pdf"),
+        (["--target", "price", "--script", "no/such/folder.py"], "--script: there is no folder"),
+    ],
+)
+def test_diagnose_refuses_before_it_works(capsys, mixed_table, words, named):
+    assert main(["diagnose", mixed_table, *words]) == 2
+    assert named in capsys.readouterr().err

@@ -43,7 +43,7 @@ def _lines(path: Path, encoding: str, given: Dialect) -> Iterator[str]:
         with path.open(encoding=encoding) as file:
             for line in file:
                 if "\0" in line:
-                    raise UnicodeError
+                    raise refusal("the file holds NUL bytes, so it is not a text table. Save it as CSV.")
                 yield line.removeprefix("\ufeff")
     except UnicodeError:
         if given.encoding:

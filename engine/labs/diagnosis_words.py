@@ -94,7 +94,7 @@ def _size(found: Findings) -> str:
             f"{rates['baseline']:.1%} wrong."
         )
     own, trivial = found.error**0.5, found.means["baseline"] ** 0.5
-    return f"The model's typical miss (RMSE) is {number(own)}, against {number(trivial)} for predicting the mean."
+    return f"The typical miss (RMSE) is {number(own)}, against {number(trivial)} for predicting the mean."
 
 
 def _bounds(found: Findings) -> str:

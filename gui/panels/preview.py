@@ -75,7 +75,7 @@ class PreviewDialog(QDialog):
         column.addLayout(buttons)
         self.setWindowTitle("Columns and format")
         self.resize(900, 590)
-        theme.changed.connect(lambda: self.preview and self.show_preview(self.preview))
+        theme.changed.connect(self._recolour)
 
     def show_preview(self, preview: Preview) -> None:
         self.preview = preview
@@ -89,6 +89,10 @@ class PreviewDialog(QDialog):
         self.columns.setColumnWidth(0, min(max(self.columns.columnWidth(0) + 12, 120), 260))
         self._show_message(preview.fault)
         self.diagnose.setEnabled(bool(preview.columns) and preview.fault is None)
+
+    def _recolour(self) -> None:
+        if self.preview:
+            self.show_preview(self.preview)
 
     def _column_table(self) -> QTableWidget:
         table = QTableWidget(0, len(_HEADINGS))

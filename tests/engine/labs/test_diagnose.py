@@ -73,7 +73,8 @@ def test_applying_a_remedy_gives_the_error_that_it_promised(few_folds, diagnose)
 def test_a_tolerance_is_judged_in_its_metric(few_folds, diagnose):
     result = diagnose(3 * A * B + NOISE, tolerance=0.5, metric="rmse")
     assert result.to_json()["outlook"] == "out-of-reach" and "out of reach" in result.details[0]
-    outlooks = [result.findings.outlook(rmse)[0] for rmse in (6, 1.8, 1)]
+    best = (result.findings.error + result.findings.changes[0].change) ** 0.5
+    outlooks = [result.findings.outlook(rmse)[0] for rmse in (6, 1.8, best)]
     assert outlooks == ["met", "with-remedy", "borderline"]
     with pytest.raises(engine.SetupError, match="mse, rmse"):
         diagnose(A + NOISE, metric="error")
