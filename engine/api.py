@@ -39,16 +39,16 @@ def stream(
     """
     chosen = find_lab(lab)
     setup = chosen.setup.build(settings or {})
-    study = chosen.plan(setup)
-    with (
-        closing(Pool()) as pool,
-        closing(Simulation(study, pool if parallel and study.runs > 1 else None)) as work,
-    ):
-        due = 0.0
-        while not work.is_finished:
-            if work.advance() and work.has_result and (work.is_finished or time.monotonic() >= due):
-                yield chosen.report(setup, study, work.progress())
-                due = time.monotonic() + _SECONDS_BETWEEN_RESULTS
+    with closing(Pool()) as pool:
+        if parallel and chosen.always_pools:
+            pool.start()  # The workers start while the file is read.
+        study = chosen.plan(setup)
+        with closing(Simulation(study, pool if parallel and study.runs > 1 else None)) as work:
+            due = 0.0
+            while not work.is_finished:
+                if work.advance() and work.has_result and (work.is_finished or time.monotonic() >= due):
+                    yield chosen.report(setup, study, work.progress())
+                    due = time.monotonic() + _SECONDS_BETWEEN_RESULTS
 
 
 def keys(lab: str) -> dict[str, list[Key]]:

@@ -70,10 +70,12 @@ def _prepare_worker() -> None:
 
     import sklearn.linear_model
     import sklearn.neighbors
-    import sklearn.tree  # noqa: F401
+    import sklearn.tree
     from threadpoolctl import threadpool_limits
 
     threadpool_limits(1)
+    # Settings are checked before they get here, and on small fits checking again is much of the time.
+    sklearn.set_config(skip_parameter_validation=True)
 
 
 def _exit_with_parent() -> None:

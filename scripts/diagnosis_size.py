@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import warnings
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -57,7 +56,11 @@ def peak_memory(path: Path) -> float:
 
 
 def plain_seconds(result: Any) -> float:
-    """The same fits on the same folds, by scikit-learn's own calls with their defaults."""
+    """The same fits on the same folds, by scikit-learn's own calls with their defaults.
+
+    Both sides pay for importing it, so call this in a process that has not done so yet.
+    """
+    started = time.perf_counter()
     from sklearn.base import clone
     from sklearn.dummy import DummyRegressor
     from sklearn.ensemble import BaggingRegressor
@@ -66,7 +69,6 @@ def plain_seconds(result: Any) -> float:
     study = result.findings.study
     x, y, splits = study.folds.x, study.folds.y, [(fold.train, fold.test) for fold in study.folds.each]
     options = {"scoring": "neg_mean_squared_error"}
-    started = time.perf_counter()
     own = study.model.estimator(study.task, 0)
     shares = [0.5**halvings for halvings in range(study.halvings + 1)]
     learning_curve(own, x, y, train_sizes=shares, cv=splits, **options)
@@ -83,7 +85,6 @@ def plain_seconds(result: Any) -> float:
 
 
 def main() -> None:
-    warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
         for rows in SIZES:
@@ -92,9 +93,14 @@ def main() -> None:
             print(f", peak memory {peak_memory(path):,.0f} MB")
         for rows in COMPARED_SIZES:
             write_table(path, rows)
-            print(f"{rows:,} rows: ", end="")
-            print(f"; plain scikit-learn {plain_seconds(diagnose(str(path))):.1f} s")
+            print(f"{rows:,} rows: ", end="", flush=True)
+            subprocess.run([sys.executable, __file__, str(path), "compare"], check=True)
 
 
 if __name__ == "__main__":
-    diagnose(sys.argv[1]) if sys.argv[1:] else main()
+    if sys.argv[2:]:
+        print(f"; plain scikit-learn {plain_seconds(diagnose(sys.argv[1])):.1f} s")
+    elif sys.argv[1:]:
+        diagnose(sys.argv[1])
+    else:
+        main()

@@ -157,6 +157,7 @@ def _strict(value: Any) -> Any:
 class Lab(Generic[SetupT]):
     title: ClassVar[str]
     question: ClassVar[str]
+    always_pools: ClassVar[bool] = False
     setup: type[SetupT]
 
     def plan(self, setup: SetupT) -> Study:

@@ -65,6 +65,7 @@ class Diagnose(Lab[DiagnoseSetup]):
     title = "Diagnose"
     question = "On my own table: more data, or a different model?"
     setup = DiagnoseSetup
+    always_pools = True
 
     def plan(self, setup: DiagnoseSetup) -> DiagnosisStudy:
         table, model = setup.data.load(), setup.model

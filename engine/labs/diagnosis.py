@@ -83,6 +83,7 @@ class Diagnosis(Result["DiagnoseSetup"]):
             "measured_at_n": found.study.size(1),
             "noise_ceiling": verdict and verdict.noise_ceiling,
             "bias2_floor": verdict and verdict.bias2_floor,
+            "carried_variance": found.verdict.carried_variance,
             "best": best.name if isinstance(best, Remedy) else None,
             "misclassification": rates and rates[OWN],
             "baseline_misclassification": rates and rates["baseline"],

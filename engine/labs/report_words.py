@@ -53,11 +53,13 @@ def forecast(result: Diagnosis) -> str:
 def parts(result: Diagnosis) -> str:
     found = result.findings
     variance, rest = (part_text(found.means[name], found.error) for name in ("variance", "bias2_plus_noise"))
+    carried = part_text(found.verdict.carried_variance, found.error)
     return (
-        f"On {found.study.size(1):,} rows, variance is {variance} and bias² + noise is {rest}. Variance is "
-        "error from the luck of the training rows, and more rows or averaging reduce it. Bias is a pattern "
-        "that the model misses however the rows fall. Noise is what no model can predict from these "
-        "columns. A table cannot tell bias from noise, so the two are only bounded."
+        f"Measured on {found.study.size(1):,} rows, variance is {variance} and bias² + noise is {rest}. "
+        f"By its trend, variance on {found.study.size(0):,} rows is about {carried}, and the verdict rests "
+        "on that. Variance is error from the luck of the training rows, and more rows or averaging reduce "
+        "it. Bias is a pattern that the model misses however the rows fall. Noise is what no model can "
+        "predict from these columns. A table cannot tell bias from noise, so the two are only bounded."
     )
 
 

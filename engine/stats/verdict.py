@@ -10,10 +10,8 @@ from numpy.typing import NDArray
 from engine.stats.means import Means
 from engine.task import Floats
 
-# A fall in the error of this share matters.
+# A share of the error that matters.
 MARGIN = 0.1
-# Variance is measured on about half the rows, where it is up to twice what it is on all of them.
-_SMALL_VARIANCE = 0.15
 # A part dominates when it is this many times the other.
 DOMINANCE = 2
 _SURE_ENOUGH = 0.6
@@ -22,13 +20,17 @@ FEWEST_UNITS = 30
 
 @dataclass(frozen=True)
 class Verdict:
-    """`rivals` are the verdicts that the uncertainty allows, likeliest first. `best` has the lowest error."""
+    """`rivals` are the verdicts that the uncertainty allows, likeliest first. `best` has the lowest error.
+
+    `bias2_floor` holds where the split was measured. `carried_variance` is for all the training rows.
+    """
 
     name: str
     rivals: tuple[str, ...]
     best: Hashable
     noise_ceiling: float
     bias2_floor: float
+    carried_variance: float
 
 
 def judge(means: Means, models: Sequence[Hashable], fall: float, negligible: float, units: int) -> Verdict:
@@ -38,11 +40,17 @@ def judge(means: Means, models: Sequence[Hashable], fall: float, negligible: flo
     """
     tried = means.of([*models, "baseline"])
     ceiling = min(tried.lowest(), means[models[0]], means["baseline"])
-    draws = means.of(["variance", "bias2_plus_noise", *tried.names]).draws()
-    lowest = draws[2:].min(axis=0)
+    earlier = "earlier_variance" if "earlier_variance" in means.names else "variance"
+    draws = means.of([earlier, "variance", *tried.names]).draws()
+    variances, errors, lowest = _carried(draws[0], draws[1], draws[2]), draws[2], draws[2:].min(axis=0)
     ceilings = lowest - lowest.mean() + ceiling
-    gains = np.maximum(draws[2] - ceilings, fall)
-    votes = Counter(_name(draws[0], draws[1], ceilings, gains, max(means[models[0]], negligible)).tolist())
+    is_floor = np.maximum(np.maximum(errors - ceilings, fall), variances) < MARGIN * max(
+        means[models[0]], negligible
+    )
+    names = np.where(
+        is_floor, "near-floor", by_parts(variances, np.maximum(errors - variances - ceilings, 0))
+    )
+    votes = Counter(names.tolist())
     (name, count), *others = votes.most_common(2)
     rivals = (name, *(other for other, _ in others))
 
@@ -58,6 +66,7 @@ def judge(means: Means, models: Sequence[Hashable], fall: float, negligible: flo
         tried.names[int(tried.values.argmin())],
         ceiling,
         max(means["bias2_plus_noise"] - ceiling, 0),
+        float(_carried(means[earlier], means["variance"], means[models[0]])),
     )
 
 
@@ -67,7 +76,6 @@ def by_parts(variance: Floats | float, bias2: Floats | float) -> NDArray[np.str_
     )
 
 
-def _name(variance: Floats, rest: Floats, ceiling: Floats, gain: Floats, error: float) -> NDArray[np.str_]:
-    is_steady = variance < _SMALL_VARIANCE * np.maximum(variance + rest, error)
-    parts = by_parts(variance, np.maximum(rest - ceiling, 0))
-    return np.where(is_steady & (gain < MARGIN * error), "near-floor", parts)
+def _carried(quarter: Floats | float, half: Floats | float, error: Floats | float) -> Floats:
+    """The variance on all the rows, if it falls again as it fell from a quarter of them to a half."""
+    return np.minimum(half * np.clip(half / np.maximum(quarter, 1e-150), 0.5, 1), error)

@@ -18,6 +18,9 @@ from engine.studies.folds import Fold, Folds
 from engine.task import Floats, Integers, Task
 
 _MOST_TRAINING_ROWS_SCORED = 1000
+_SPLIT_NAMES = {1: ("variance", "bias2_plus_noise"), 2: ("earlier_variance",)}
+# Past this many cells, only a few fits run at once, so that many cores do not take many times the memory.
+_LARGE_CELLS = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +35,8 @@ class Scored:
 class Evidence:
     """Figures are named "baseline", "variance", "bias2_plus_noise", a remedy, or a count of halvings.
 
-    The count stands for the model as set, trained on a fold's rows halved that many times.
+    The count stands for the model as set, trained on a fold's rows halved that many times. The split is at
+    one halving, and "earlier_variance" at two.
     """
 
     squared: Means
@@ -56,6 +60,10 @@ class DiagnosisStudy:
     @property
     def runs(self) -> int:
         return (1 + len(self.remedies)) * len(self.folds.each)
+
+    @property
+    def most_at_once(self) -> int | None:
+        return 3 if self.folds.rows * self.task.width > _LARGE_CELLS else None
 
     def size(self, halvings: int) -> int:
         return round(float(np.mean([len(fold.train) >> halvings for fold in self.folds.each])))
@@ -90,9 +98,9 @@ class DiagnosisStudy:
                 on_train.append(self._losses(fitted[len(test) :], scored).mean(axis=1))
             found.losses[halvings] = np.mean([self._losses(own, test) for own in on_test], axis=0)
             found.training[halvings] = np.mean(on_train, axis=0)
-            if halvings == 1:
+            if halvings in _SPLIT_NAMES:
                 parts = pair_split(on_test[0], on_test[1], self._targets(test))
-                for name, part in zip(("variance", "bias2_plus_noise"), parts, strict=True):
+                for name, part in zip(_SPLIT_NAMES[halvings], parts, strict=False):
                     found.losses[name] = np.array([part, np.zeros_like(part)])
         return found
 

@@ -23,6 +23,8 @@ class Tally(Protocol):
 
 
 class Study(Protocol):
+    """A study whose runs need much memory also has `most_at_once`."""
+
     @property
     def runs(self) -> int: ...
 
@@ -149,9 +151,10 @@ def _inline(study: Study) -> Generator[list[Outcome], None, None]:
 def _pooled(study: Study, pool: Pool) -> Generator[list[Outcome], None, None]:
     pending: deque[Future] = deque()
     start, step = 0, 1
+    most_pending = getattr(study, "most_at_once", None) or 4 * pool.size
     try:
         while start < study.runs or pending:
-            while start < study.runs and len(pending) < 4 * pool.size and pool.has_room:
+            while start < study.runs and len(pending) < most_pending and pool.has_room:
                 pending.append(pool.submit(_loop, study, range(start, min(start + step, study.runs))))
                 start += step
             if not pending:

@@ -17,10 +17,10 @@ _LONGEST_REMEDY = 270
 
 class PartsPlot(Plot):
     def __init__(self) -> None:
-        help = "The split needs two training sets with no row in common, so it is measured on half the rows."
+        help = "The split is measured on two halves of the rows, and carried to all of them by its trend."
         super().__init__("Where the error comes from", help, 72)
-        self._wholes = self.bars("test", 0.75), self.bars("paper", 1)
-        self.styled(lambda: self._wholes[1].setOpts(pen=pen("test", 1.5)))
+        self._baseline = self.bars("paper", 1)
+        self.styled(lambda: self._baseline.setOpts(pen=pen("test", 1.5)))
         self.parts = {
             role: self.bars(role, 0.45 if role == "noise" else 0.9) for role in ("noise", "bias", "variance")
         }
@@ -33,15 +33,15 @@ class PartsPlot(Plot):
         totals = np.array([means["baseline"], found.error, means["bias2_plus_noise"] + variance])
         view = 0, 1.03 * min(totals.max(), 4 * means["baseline"])
         trivial = "class shares only" if result.source.labels else "the mean only"
-        sizes = (f"model, {found.study.size(halvings):,} rows" for halvings in (0, 1))
-        rows = self.name_rows([trivial, *sizes], view)
+        full, half = (f"{found.study.size(halvings):,} rows" for halvings in (0, 1))
+        rows = self.name_rows([trivial, f"{full}, split inferred", f"{half}, split measured"], view)
         self.name_axes(found.loss, "")
-        for bar, row in zip(self._wholes, (1, 0), strict=True):
-            bar.setOpts(x0=0, width=min(totals[row], view[1]), y0=rows[row] - 0.34, height=0.68)
-        noise = rest - found.verdict.bias2_floor if result.is_final else 0
-        edges = np.clip([0, noise, rest, rest + variance], *view)
+        self._baseline.setOpts(x0=0, width=totals[0], y0=-0.34, height=0.68)
+        rests = np.array([found.error - found.verdict.carried_variance, rest])
+        noises = np.minimum(rests, found.verdict.noise_ceiling if result.is_final else 0)
+        edges = np.clip([np.zeros(2), noises, rests, [found.error, rest + variance]], *view)
         for bar, left, right in zip(self.parts.values(), edges, edges[1:], strict=False):
-            bar.setOpts(x0=left, width=right - left, y0=rows[2] - 0.34, height=0.68)
+            bar.setOpts(x0=left, width=right - left, y0=rows[1:] - 0.34, height=0.68)
         beyond = rows[totals > view[1]]
         self._overflow.setData(np.full(len(beyond), view[1] * 0.985), beyond)
         self._totals.show([("test", number(total), row) for total, row in zip(totals, rows, strict=True)])

@@ -77,3 +77,12 @@ def test_each_verdict(variance, rest, other, baseline, spread, verdict):
     assert found.name == verdict
     assert found.bias2_floor == approx(max(rest - 1, 0), abs=spread)
     assert judge(measured, ["own", "other"], 0, 0, 20).name == "unclear"
+
+
+def test_variance_that_halves_with_the_rows_is_judged_at_the_full_size():
+    def verdict(earlier):
+        figures = {"variance": 0.16, "earlier_variance": earlier, "bias2_plus_noise": 1, "own": 1.08}
+        return judge(means(0.001, baseline=5, **figures), ["own"], 0, 0, 500)
+
+    assert (verdict(0.32).name, verdict(0.32).carried_variance) == ("near-floor", approx(0.08))
+    assert (verdict(0.16).name, verdict(0.16).carried_variance) == ("high-variance", approx(0.16))
