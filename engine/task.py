@@ -9,8 +9,7 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
-# A categorical feature becomes at most this many columns. Its rarest values share one.
-MOST_CATEGORIES = 50
+MOST_CATEGORIES = 250
 
 
 @dataclass(frozen=True)
@@ -23,6 +22,8 @@ class Task:
     has_gaps: bool = False
     # The 0/1 columns that the categories become.
     indicators: int = 0
+    # One feature becomes at most this many of them. Its rarest values share one.
+    most_categories: int = MOST_CATEGORIES
 
     @property
     def width(self) -> int:

@@ -57,6 +57,7 @@ class MainWindow(QMainWindow):
         self._add_tabs()
         self.opener = Opener(self, stored)
         self.menus = Menus(self)
+        self.opener.dialog.addActions([self.menus.undo, self.menus.redo])
         self._restore_layout()
 
         self.document.changed.connect(self._show_setup)

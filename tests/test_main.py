@@ -123,7 +123,7 @@ def test_diagnose_is_the_lab_and_writes_a_report_and_a_script_without_a_display(
 @pytest.mark.parametrize(
     ("words", "named"),
     [
-        ([], "data.target: a column is needed"),
+        ([], "data.target: the target column is needed"),
         (["--target", "prize"], 'Did you mean "price"'),
         (["--target", "price", "data.target=sold"], "given twice"),
         (["--target", "price", "--report", "homes.csv"], "--report: the file's name must end in .pdf"),

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import chain, dropwhile, islice
+from dataclasses import dataclass, replace
+from itertools import chain, compress, dropwhile, islice
 
 from engine.data.grid import Row, check_size, refusal, tidy
 from engine.data.layout import SAMPLE_ROWS, header_position, is_data_row, is_footer, is_spaced, summary_notice
@@ -24,6 +24,11 @@ class Cells:
     lines: list[int]
     header_line: int
     notices: tuple[Notice, ...]
+
+    def without(self, is_dropped: list[bool]) -> "Cells":
+        kept = [not own for own in is_dropped]
+        columns = ["\n".join(compress(column.split("\n"), kept)) for column in self.columns]
+        return replace(self, columns=columns, lines=list(compress(self.lines, kept)))
 
 
 def read_cells(raw: Iterator[Row], header_line: int | None) -> Cells:

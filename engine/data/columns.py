@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.data.cells import Cells
-from engine.data.dates import ORDERS, looks_like_dates, read_dates
+from engine.data.dates import ORDERS, century_remark, looks_like_dates, read_dates
 from engine.data.grid import Dialect, tidy
 from engine.data.numbers import MISSING, Numerals
+from engine.data.units import plain_numbers
 from engine.messages import Notice, SetupError, counted, listed, quoted, suggestion
 from engine.task import Floats
 
@@ -70,12 +71,14 @@ class _Typist:
         as_words = {find_name(name, self._names, "data.categorical") for name in given.categorical}
         for place in as_words & self._as_numbers:
             raise SetupError("data.numeric", f"{quoted(self._names[place])} is also listed as categorical.")
+        self._plain: dict[int, tuple[str, str]] = {}
         self._numerals: dict[int, Numerals] = {}
         self._dates: dict[int, dict[str, Floats]] = {}
         for place, column in enumerate(cells.columns):
             if place in as_words:
                 continue
-            numerals = Numerals.of(column)
+            self._plain[place] = plain_numbers(column)
+            numerals = Numerals.of(self._plain[place][0])
             if not numerals.is_numeric and looks_like_dates(column):
                 self._dates[place] = _readings(column, [given.dates] if given.dates else ORDERS)
             elif numerals.is_numeric or place in self._as_numbers:
@@ -88,8 +91,12 @@ class _Typist:
         if not (is_date or place in self._numerals):
             return _categorical(name, text.split("\n"))
         try:
-            values = self._years(place) if is_date else self._numerals[place].read(text, self._style(place))
-            return replace(self._without_strays(place, values), is_date=is_date)
+            plain, unit = self._plain[place]
+            values = self._years(place) if is_date else self._numerals[place].read(plain, self._style(place))
+            column = self._without_strays(place, values)
+            remark = century_remark(text) if is_date else unit and f"the numbers are read in {unit}"
+            notices = (Notice("assumed-unit", f"In {quoted(name)}, {remark}.", name),) if remark else ()
+            return replace(column, is_date=is_date, notices=column.notices + notices)
         except SetupError as fault:
             return Column(name, np.full(len(self._cells.lines), np.nan), fault=fault, is_date=is_date)
 
@@ -98,7 +105,7 @@ class _Typist:
         # A workbook's own numbers say nothing about how those stored as text were typed.
         style = self._given.decimal or numerals.evident_style or (self._separator and _only(self.styles))
         marks = "," if self._separator == "comma" else ",."
-        if not style and (cell := numerals.ambiguous_cell(self._cells.columns[place], marks)):
+        if not style and (cell := numerals.ambiguous_cell(self._plain[place][0], marks)):
             raise SetupError(
                 "data.decimal",
                 f"in column {quoted(self._names[place])}, {quoted(cell)} could hold a decimal mark or a "

@@ -23,11 +23,13 @@ _DAYS = (
     r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?(?P<month>[a-z]{3,9})\.?[-/, ]*(?P<year>\d{4}|\d\d)",
     r"(?P<month>[a-z]{3,9})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{4})",
     r"(?P<month>[a-z]{3,9})\.?[- ](?P<year>\d{4})",
+    r"(?P<month>\d\d?)/(?P<year>(?:19|20)\d\d)",
     r"(?P<year>(?:19|20)\d\d)-(?P<month>\d\d)",
 )
 _DAY_PATTERNS = [re.compile(pattern, re.ASCII) for pattern in _DAYS]
 _DAY_AND_TIME = re.compile(rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(.+?){_TIME}", re.ASCII)
 _LONGEST = 50
+_EARLIEST_SHORT_YEAR = 1935
 _SAMPLE_CHARACTERS = 4000
 ORDERS = ("day-first", "month-first")
 
@@ -43,6 +45,12 @@ def read_dates(column: str, order: str) -> Floats:
     cells = column.split("\n")
     known = {cell: _year(cell, order) if _is_present(cell) else np.nan for cell in set(cells)}
     return np.fromiter(map(known.__getitem__, cells), float, len(cells))
+
+
+def century_remark(column: str) -> str:
+    first = next(filter(_is_present, column.lstrip()[:_SAMPLE_CHARACTERS].split("\n")), "")
+    span = f"two-digit years are read as {_EARLIEST_SHORT_YEAR} to {_EARLIEST_SHORT_YEAR + 99}"
+    return "" if re.search(r"\d{4}", first) else span
 
 
 def date_texts(years: Iterable[float]) -> list[str]:
@@ -77,8 +85,7 @@ def _day(text: str, order: str) -> date | None:
         parts["day"], parts["month"] = (parts["first"], parts["second"])[:: 1 if order == "day-first" else -1]
     year = int(parts["year"])
     if len(parts["year"]) == 2:
-        # As POSIX has it.
-        year += 2000 if year < 69 else 1900
+        year += 1900 if year >= _EARLIEST_SHORT_YEAR % 100 else 2000
     try:
         day = date(year, _MONTH_NUMBERS.get(parts["month"]) or int(parts["month"]), int(parts.get("day", 1)))
     except ValueError:

@@ -101,7 +101,9 @@ class FileData(Data):
         is_example = self.path.startswith(EXAMPLE_PREFIX)
         name = self.target or (is_example and EXAMPLE_TARGETS[self.path.removeprefix(EXAMPLE_PREFIX)])
         if not name:
-            raise SetupError("data.target", f"a column is needed. Choose from {listed(sheet.names)}.")
+            raise SetupError(
+                "data.target", f"the target column is needed. Choose from {listed(sheet.names)}."
+            )
         return sheet.column(name, "data.target").usable()
 
     def outline(self) -> Outline:

@@ -6,14 +6,15 @@ from collections import Counter
 import numpy as np
 
 from engine.data.grid import Row
-from engine.messages import Notice
+from engine.messages import Notice, listed
 
 SAMPLE_ROWS = 60
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
 _YEAR = re.compile(r"(19|20)\d\d")
 _SUMMARY = re.compile(
-    r"(grand |sub)?totals?|totale|totaal|sum|summe|somme|suma|gesamt|mean|average|avg|median"
-    r"|mittelwert|moyenne|min|max|count|std|sd|итого|合計|合计",
+    r"((grand |sub)?totals?|totale|totaal|sum|summe|somme|suma|gesamt(summe|ergebnis)?|mean|average|avg"
+    r"|median|mittelwert|moyenne|min(imum)?|max(imum)?|count|sd|(st|std|standard)\.? ?(dev(iation)?)?\.?"
+    r"|variance|итого|合計|合计)( ?\(.*\))?",
     re.IGNORECASE,
 )
 
@@ -78,5 +79,7 @@ def is_footer(body: list[Row], width: int) -> bool:
     return all(cells[place : place + 1] != [word] for _, cells in body[:-1])
 
 
-def summary_notice(line: int) -> Notice:
-    return Notice("dropped-rows", f"Line {line} is a summary or a note, and is left out.")
+def summary_notice(*lines: int) -> Notice:
+    if len(lines) > 1:
+        return Notice("dropped-rows", f"Lines {listed(map(str, lines), 5)} are totals, and are left out.")
+    return Notice("dropped-rows", f"Line {lines[0]} is a summary or a note, and is left out.")

@@ -11,12 +11,12 @@ from engine.task import Floats
 MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", "#nv", "#div/0!", "#value!", "#num!", "#ref!"}
 # These can name a category, so they mean "missing" only among numbers and dates.
 MISSING_QUANTITY = MISSING | {"none", "missing", "-", "--", "–", "—", "."}
-_CURRENCY = "$¢£¤¥" + "".join(map(chr, range(0x20A0, 0x20C0)))
+CURRENCY = "$¢£¤¥" + "".join(map(chr, range(0x20A0, 0x20C0)))
 _MARKS = {"point": (".", ","), "comma": (",", ".")}
 # A zero keeps its shape only at the start of a number, where it rules out a thousands separator.
 _LEADING_ZERO = re.compile(r"0(?<![\d.,'’ ]0)|0(?<=[^\d] 0)")
 _DIGITS = str.maketrans("0123456789\0", "11111111110")
-_NO_CURRENCY = str.maketrans("−", "-", _CURRENCY)
+_NO_CURRENCY = str.maketrans("−", "-", CURRENCY)
 
 
 def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -89,7 +89,7 @@ class Numerals:
         else:
             odd = set()
         readable = self.shapes - self.unreadable[style] - odd
-        plain = column.translate(str.maketrans(f"{decimal}(−", ".--", f"{thousands} '’%){_CURRENCY}"))
+        plain = column.translate(str.maketrans(f"{decimal}(−", ".--", f"{thousands} '’%){CURRENCY}"))
         texts = (
             text if shape in readable else "inf" if shape in self.shapes else "nan"
             for text, shape in zip(plain.split("\n"), each, strict=True)

@@ -73,7 +73,10 @@ def preview(data: TableData, is_reread: bool = False) -> Preview:
     except SetupError as fault:
         return Preview(data, data.outline(), fault=fault)
     outline = data.outline()
-    features = outline.automatic.get("data.features", ()) if data.features is None else data.features
+    usual = outline.automatic.get("data.features", ())
+    if set(data.features or ()) == set(usual) != set():
+        data = data.changed(features=None)
+    features = usual if data.features is None else data.features
     target = outline.automatic.get("data.target", data.target)
     roles = dict.fromkeys(features, "feature") | {data.group: "group", target: "target"}
     columns = tuple(_column(column, roles.get(column.name, "ignore")) for column in sheet.columns)

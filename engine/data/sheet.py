@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from engine.data.columns import Column, find_name, typed_columns
 from engine.data.delimited import read_delimited
 from engine.data.grid import Dialect, refusal
 from engine.data.layout import summary_notice
+from engine.data.totals import total_rows
 from engine.data.workbook import is_workbook, read_workbook
 from engine.messages import Notice, SetupError, listed, quoted, suggestion
 
@@ -83,28 +85,15 @@ def _read(file: Path, given: Dialect, _version: tuple[int, int]) -> Sheet:
         raise fault from None
     notices = list(cells.notices)
     columns, found = typed_columns(cells, given, source.dialect.separator)
-    if _ends_in_sums(columns):
-        notices.insert(0, summary_notice(cells.lines[-1]))
-        rest = replace(
-            cells, columns=[own.rpartition("\n")[0] for own in cells.columns], lines=cells.lines[:-1]
-        )
-        columns, found = typed_columns(rest, given, source.dialect.separator)
+    if (is_total := total_rows(columns)).any():
+        notices.insert(0, summary_notice(*compress(cells.lines, is_total)))
+        columns, found = typed_columns(cells.without(is_total.tolist()), given, source.dialect.separator)
     if given.sheet is None and len(source.sheets) > 1:
         others = listed((quoted(name) for name in source.sheets if name != source.dialect.sheet), 4)
         text = f"The sheet {quoted(source.dialect.sheet or '')} is read. The workbook also has {others}."
         notices.insert(0, Notice("assumed-sheet", text))
     dialect = replace(source.dialect, header=cells.header_line, decimal=found.decimal, dates=found.dates)
     return Sheet(tuple(columns), tuple(notices), dialect, source.sheets)
-
-
-def _ends_in_sums(columns: list[Column]) -> bool:
-    """Whether each number in the last row is the sum of those above it, as a spreadsheet's AutoSum leaves."""
-    filled = [c.present for c in columns if c.categories is None and not np.isnan(c.values[-1])]
-    if not all(
-        len(values) > 4 and np.isclose(values[-1], values[:-1].sum(), rtol=1e-4, atol=0) for values in filled
-    ):
-        return False
-    return any(abs(values[-1]) > 2 * np.abs(values[:-1]).max() for values in filled)
 
 
 @lru_cache

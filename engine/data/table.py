@@ -1,5 +1,6 @@
 """The user's own table, as inputs and a target."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, Self
@@ -20,6 +21,7 @@ from engine.task import MOST_CATEGORIES, Floats, Integers, Task
 
 FEWEST_ROWS = 3
 _MOST_ASSUMED_CLASSES = 10
+_MOST_INDICATOR_CELLS = 50_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,12 +159,18 @@ def _dataset(data: TableData, sheet: Sheet) -> Dataset:
     x = np.column_stack([column.values[rows] for column in features])
     y = labels.codes.astype(float) if labels else target.values[rows]
     numeric = sum(column.categories is None for column in features)
+    levels = [len(column.categories or ()) for column in features]
+    most = next(
+        (
+            most
+            for most in range(MOST_CATEGORIES, 10, -10)
+            if np.minimum(levels, most).sum() * len(y) <= _MOST_INDICATOR_CELLS
+        ),
+        10,
+    )
+    classes, has_gaps = len(labels.names) if labels else 0, bool(np.isnan(x).any())
     task = Task(
-        numeric,
-        len(features) - numeric,
-        len(labels.names) if labels else 0,
-        bool(np.isnan(x).any()),
-        sum(min(len(column.categories or ()), MOST_CATEGORIES) for column in features),
+        numeric, len(features) - numeric, classes, has_gaps, int(np.minimum(levels, most).sum()), most
     )
     copies = find_copies([*x.T, y])
     return Dataset(
@@ -180,6 +188,7 @@ def _dataset(data: TableData, sheet: Sheet) -> Dataset:
             *left_out,
             *dropped,
             *_gaps(x, numeric),
+            *(notice for column in features for notice in _losses(column, most)),
             *(notice for column in (target, *features) for notice in column.notices),
             *(
                 []
@@ -204,6 +213,9 @@ def _features(data: TableData, sheet: Sheet, target: Column) -> tuple[list[Colum
         for column in filter(is_identifier, set(sheet.columns) - {target, *chosen}):
             text = f"{quoted(column.name)} looks like an identifier or free text, so it is left out."
             notices.append(Notice("identifier-column", text, column.name))
+        for column in (c for c in sheet.columns if not (c.fault or len(c.present))):
+            text = f"{quoted(column.name)} has no values, so it is left out."
+            notices.append(Notice("empty-column", text, column.name))
     else:
         if data.group is not None and data.group.casefold() in map(str.casefold, data.features):
             raise SetupError(
@@ -238,6 +250,15 @@ def _task(data: TableData, target: Column, values: Floats) -> tuple[bool, tuple[
         return False, ()
     text = f"{name} is taken as {len(distinct)} classes. If it is a quantity, set the task to regression."
     return True, (Notice("assumed-task", text, target.name),)
+
+
+def _losses(feature: Column, most_categories: int) -> Iterator[Notice]:
+    name, levels = quoted(feature.name), len(feature.categories or ())
+    if levels > most_categories:
+        text = f"{name} has {levels:,} values. All but the commonest {most_categories - 1} count as one."
+        yield Notice("merged-categories", text, feature.name)
+    if (share := np.isnan(feature.values).mean()) > 0.5:
+        yield Notice("mostly-missing", f"{name} is missing in {share:.0%} of the rows.", feature.name)
 
 
 def _gaps(x: Floats, numeric: int) -> tuple[Notice, ...]:

@@ -39,7 +39,13 @@ def find_traps(data: TableData, table: Dataset) -> tuple[Trap, ...]:
     others = [c for c in data.read().columns if c.name != table.target and not c.fault]
     if table.rows < _FEWEST_ROWS:
         return tuple(_rare_classes(table))
-    return (*_leaks(table), *_subjects(others, table), *_time_order(others, table), *_rare_classes(table))
+    return (
+        *_leaks(table),
+        *_subjects(others, table),
+        *_time_order(others, table),
+        *_rare_classes(table),
+        *_extremes(table),
+    )
 
 
 def _leaks(table: Dataset) -> Iterator[Trap]:
@@ -127,7 +133,7 @@ def _rare_classes(table: Dataset) -> Iterator[Trap]:
     if table.labels is None:
         return
     counts = np.bincount(table.labels.codes)
-    least = max(_RARE_ROWS, min(100, table.rows / 20 / len(counts)))
+    least = max(_RARE_ROWS, min(100, table.rows / 10 / len(counts)))
     rare = [
         f"{quoted(name)} ({counted(count, 'row')})"
         for name, count in zip(table.labels.names, counts.tolist(), strict=True)
@@ -136,6 +142,16 @@ def _rare_classes(table: Dataset) -> Iterator[Trap]:
     if rare:
         text = f"Rare classes barely move the error, so the verdict says little about {listed(rare, 4)}."
         yield Trap(Notice("rare-class", text, table.target))
+
+
+def _extremes(table: Dataset) -> Iterator[Trap]:
+    squares, few = np.sort(np.square(table.y - np.median(table.y))), max(table.rows // 100, 1)
+    if not table.labels and (share := squares[-few:].sum() / max(squares.sum(), 1e-300)) > 0.5:
+        text = (
+            f"{share:.0%} of the spread of {quoted(table.target)} comes from {counted(few, 'row')}, "
+            "and so does the error. Check for slips, or predict its logarithm."
+        )
+        yield Trap(Notice("extreme-targets", text, table.target))
 
 
 def _ranks(values: Floats) -> Floats:

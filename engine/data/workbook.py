@@ -1,8 +1,9 @@
 """The rows of one sheet of an Excel or OpenDocument workbook. Formulas give their stored values."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,8 @@ from engine.data.unpacking import check_unpacked_size
 from engine.messages import SetupError, quoted, suggestion
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+# A sheet this short is taken for a cover or a codebook, if a longer one follows.
+_COVER_ROWS = 12
 
 
 def is_workbook(path: Path) -> bool:
@@ -31,13 +34,13 @@ def read_workbook(path: Path, given: Dialect) -> Grid:
         candidates = map(
             book.get_sheet_by_name, names if given.sheet is None else [_find(given.sheet, names)]
         )
-        # A cover sheet of notes has one column.
         chosen = None
         for sheet in candidates:
-            if sheet.width > 1 and sheet.height > 3:
+            if chosen is None or sheet.height * sheet.width > chosen.height * chosen.width:
+                chosen = sheet
+            if sheet.width > 1 and sheet.height > _COVER_ROWS:
                 chosen = sheet
                 break
-            chosen = chosen if chosen and chosen.height else sheet
     if chosen is None:
         raise refusal("the workbook has no sheet of cells.")
     return Grid(_rows(chosen, "," if given.decimal == "comma" else "."), Dialect(sheet=chosen.name), names)
@@ -70,9 +73,22 @@ def _find(wanted: str, names: tuple[str, ...]) -> str:
 
 
 def _rows(sheet: Any, decimal_mark: str) -> Iterator[Row]:
-    if sheet.height:
-        for line, values in enumerate(sheet.iter_rows(), 1):
-            yield line, [_text(value, decimal_mark) for value in values]
+    """A cell that is merged downwards counts in each of its rows. One merged across is a title."""
+    if not sheet.height:
+        return
+    merged = defaultdict(list)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        merged[top].append((left - sheet.start[1], bottom))
+    carried: list[tuple[int, int, str]] = []
+    for row, values in enumerate(sheet.iter_rows()):
+        cells = [_text(value, decimal_mark) for value in values]
+        carried = [own for own in carried if own[1] >= row]
+        for place, _, text in carried if any(cells) else ():
+            cells[place] = text
+        carried += (
+            (place, last, cells[place]) for place, last in merged.get(row, ()) if 0 <= place < len(cells)
+        )
+        yield row + 1, cells
 
 
 def _text(value: Any, decimal_mark: str) -> str:
@@ -80,6 +96,9 @@ def _text(value: Any, decimal_mark: str) -> str:
         text = f"{value:.15g}"
         # With a fourth decimal, 1.234 cannot be taken for a thousand and more.
         return (text + "0" * (text[-4:-3] == "." and "e" not in text)).replace(".", decimal_mark)
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     if isinstance(value, bool):
         return str(value).upper()
     return value.isoformat() if isinstance(value, date) else str(value)

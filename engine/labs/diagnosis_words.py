@@ -15,6 +15,7 @@ _VERDICTS = {
     "no-signal": ("no signal", "nothing tried predicts the target from these columns"),
     "unclear": ("unclear", "these rows do not settle it"),
 }
+_NO_HELP = "Neither would help much"
 
 
 def signed(value: float, scale: float) -> str:
@@ -41,7 +42,10 @@ def advice(found: Findings) -> str:
     best = next((change for change in models if change.is_gain), models[0] if models else None)
     by_rows = f"twice the rows should {_effect(rows, found)}"
     if best is None or best.model is None or not (best.is_gain or found.is_large(best)):
-        lead = "Get more data" if found.is_large(rows) else "Keep this model"
+        settled = {"near-floor": "Keep this model", "unclear": "No remedy stands out"}.get(
+            verdict.name, _NO_HELP
+        )
+        lead = "Get more data" if found.is_large(rows) else settled
         return f"{lead}: no other model tried is clearly better, and {by_rows}."
     doubt = "" if best.is_gain else ", though that could be chance"
     by_model = f"the best tried ({best.model.name}) would {_effect(best, found)}{doubt}"
@@ -50,11 +54,13 @@ def advice(found: Findings) -> str:
 
 def _choice(model: Change, rows: Change, found: Findings) -> str:
     if not found.is_large(model):
-        return "Get more data" if found.is_large(rows) else "Little to gain either way"
+        return "Get more data" if found.is_large(rows) else _NO_HELP
     if found.is_large(rows) and rows.interval[0] < model.interval[1]:
         if model.is_gain and model.change < 2 * rows.change:
             return "Change the model first"
-        return "Either should help" if model.is_gain and rows.is_gain else "Either may help"
+        if model.is_gain != rows.is_gain:
+            return "More data is the surer way" if rows.is_gain else "Another model is the surer way"
+        return "Either should help" if model.is_gain else "Either may help"
     return "Change the model" if model.is_gain else "Another model may help"
 
 
@@ -125,11 +131,17 @@ def terms(found: Findings) -> tuple[Term, ...]:
     means, half = found.means, f"on {found.study.size(1):,} rows"
 
     def shown(figure: str | int) -> str:
-        return part_text(means[figure], found.error)
+        return part_text(max(means[figure], 0), found.error)
 
     spread = f"± {part_text(means.error(OWN), found.error)}"
     return (
-        Term(shown(OWN), "Brier score" if found.study.task.classes else "test MSE", "test", "", (spread,)),
-        Term(shown("variance"), "variance", "variance", "", (half,)),
-        Term(shown("bias2_plus_noise"), "bias² + noise", "bias", "", (half,)),
+        Term(
+            shown(OWN),
+            "Brier score" if found.study.task.classes else "test MSE",
+            "test",
+            "",
+            (f"on {found.study.size(0):,} rows", spread),
+        ),
+        Term(shown("variance"), "variance", "variance", "│", (half,)),
+        Term(shown("bias2_plus_noise"), "bias² + noise", "bias", "+", (half,)),
     )

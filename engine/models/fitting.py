@@ -9,7 +9,7 @@ import numpy as np
 from engine.models.base import Model, Sample
 from engine.models.ridge import RANK_TOLERANCE
 from engine.stats.draws import Stream, generator
-from engine.task import MOST_CATEGORIES, Floats, Task
+from engine.task import Floats, Task
 
 
 def predict(models: Sequence[Model], task: Task, x: Floats, y: Floats, query: Floats, seed: int) -> Floats:
@@ -80,7 +80,7 @@ def _encode(task: Task, x: Floats, query: Floats) -> tuple[Floats, Floats]:
     steps = [
         (SimpleImputer(strategy="median", keep_empty_features=True), slice(task.numeric)),
         (
-            OneHotEncoder(handle_unknown="ignore", sparse_output=False, max_categories=MOST_CATEGORIES),
+            OneHotEncoder(handle_unknown="ignore", sparse_output=False, max_categories=task.most_categories),
             slice(task.numeric, None),
         ),
     ]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.stats.means import Means
+from engine.stats.means import REACH, Means
 from engine.task import Floats
 
 # A share of the error that matters.
@@ -15,6 +15,7 @@ MARGIN = 0.1
 # A part dominates when it is this many times the other.
 DOMINANCE = 2
 _SURE_ENOUGH = 0.6
+_SHAKY_BASELINE = 0.3
 FEWEST_UNITS = 30
 
 
@@ -56,7 +57,10 @@ def judge(means: Means, models: Sequence[Hashable], fall: float, negligible: flo
 
     leads = means.of(models, less="baseline")
     if not np.any(leads.values + leads.joint_margins() < 0):
-        is_hinted = ceiling < (1 - MARGIN) * means["baseline"]
+        # "No signal" needs more than a lack of evidence: a lead that matters must be ruled out.
+        trivial = means["baseline"]
+        could_lead = (leads.values < 0) & (leads.values - REACH * leads.errors < -MARGIN * trivial)
+        is_hinted = could_lead.any() or means.error("baseline") > _SHAKY_BASELINE * trivial
         name, rivals = ("unclear", (name, "no-signal")) if is_hinted else ("no-signal", ("no-signal",))
     elif count < _SURE_ENOUGH * votes.total():
         name = "unclear"

@@ -72,7 +72,9 @@ class ForecastPlot(Plot):
         ahead, check = curve.forecast, curve.check
         x, end = np.log10(curve.sizes), np.log10(ahead.n)
         test, (low, high) = shown(curve.test), shown(np.array(ahead.interval))
-        reach = 1.1 * max(min(test.max(), 2.5 * test[-1]), min(high, 3 * test[-1]), tolerance or 0)
+        reach = 1.1 * max(
+            test[test <= max(6 * test[-1], np.median(test))].max(), min(high, 3 * test[-1]), tolerance or 0
+        )
         view = self._range.follow((result.source, found.metric), 0, reach, is_held)
         self.set_ranges((x[0] - 0.04, end + 0.06), view)
         self.name_axes("training rows", "Brier score" if found.metric == "brier" else _short(found.metric))

@@ -136,3 +136,44 @@ def test_reading_a_file_anew_forgets_columns_that_are_gone(tmp_path):
     data = data_of(tmp_path, "a,b\nx,y\n1,2.5\n2,3.5\n4,7\n", target="b", features=["a"], categorical=["a"])
     found = preview(data.changed(header=2), is_reread=True)
     assert (found.data.target, found.fault, found.rows) == ("y", None, 3)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["R$ 460.50", "-R$ 2", "R$ 0"], [460.5, -2, 0]),
+        (["1 650,5 kr", "-2 kr", "NA"], [1650.5, -2, np.nan]),
+        (["453.5-", "$-", "$2"], [-453.5, 0, 2]),
+        (["0:30", "1:00:05", "1:00 PM"], [1800, 3605, 46800]),
+        (["1/1/62", "1/1/86", "1/1/20"], [1962, 1986, 2020]),
+        (["01/2020", "1/2021", "01/1999"], [2020, 2021, 1999]),
+    ],
+)
+def test_cell_formats_are_read_as_the_quantities_that_they_show(write_table, cells, values):
+    table = TableData(path=write_table(x=cells, y=[0.5, 1, 2]), target="y").load()
+    np.testing.assert_array_equal(table.x[:, 0], values)
+
+
+@pytest.mark.parametrize("summary", [np.sum, np.mean])
+def test_subtotals_are_left_out_but_a_firm_called_total_is_not(write_table, summary):
+    x = np.random.default_rng(0).uniform(1, 9, (3, 6))
+    rows = []
+    for firm, own in zip(("Total", "Shell", "BP"), x, strict=True):
+        rows += [*((firm, value) for value in own[: 1 if firm == "Total" else 6])]
+    plain = TableData(
+        path=write_table("plain.csv", firm=[r[0] for r in rows], y=[r[1] for r in rows]), target="y"
+    )
+    assert plain.load().rows == 13
+    firms = [name for firm in "ABC" for name in [*[firm] * 6, f"{firm} Total"]]
+    y = np.column_stack([x, summary(x, axis=1)]).ravel()
+    table = TableData(path=write_table(firm=[*firms, "Std dev"], y=[*y, 2.1]), target="y").load()
+    assert table.y.tolist() == x.ravel().tolist() and table.categories == (("A", "B", "C"),)
+
+
+def test_what_a_model_will_not_see_is_said(write_table):
+    towns = [f"town {i % 300}" for i in range(900)]
+    table = TableData(
+        path=write_table(town=towns, void=[""] * 900, thin=["1", "", ""] * 300, y=range(900)), target="y"
+    ).load()
+    said = {(notice.code, notice.column) for notice in table.notices}
+    assert {("merged-categories", "town"), ("empty-column", "void"), ("mostly-missing", "thin")} <= said

@@ -18,7 +18,7 @@ TOWNS = np.sort(RNG.integers(3, size=N))
 
 CASES = {
     "other units": ({"cents": 100 * Y, "y": Y}, {("leaking-column", "cents")}),
-    "a logarithm": ({"log": Y, "y": np.exp(2 * Y)}, {("leaking-column", "log")}),
+    "a logarithm": ({"log": Y, "y": np.exp(Y / 3)}, {("leaking-column", "log")}),
     "a sum": ({"tax": NOISE / 2, "y": X + NOISE / 2}, {("leaking-column", "x")}),
     "a cut-off": ({"score": Y, "y": ILL}, {("leaking-column", "score")}),
     "another name": ({"ward": np.where(Y > 0, "A", "B"), "y": ILL}, {("leaking-column", "ward")}),
@@ -33,6 +33,7 @@ CASES = {
     "newest first": ({"seen": DAYS[::-1], "y": Y}, {("time-order", "seen")}),
     "dates in no order": ({"seen": RNG.permutation(DAYS), "y": Y}, set()),
     "a drifting target": ({"y": NOISE.cumsum()}, {("time-order", None)}),
+    "a slipped decimal mark": ({"y": [*Y[:-1], 500]}, {("extreme-targets", "y")}),
     "a rare class": ({"y": [*ILL[:-4], *["odd"] * 4]}, {("rare-class", "y")}),
 }
 

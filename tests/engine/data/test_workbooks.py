@@ -64,7 +64,7 @@ def test_a_workbook_reads_like_its_csv(tmp_path, write_table, write, name, decim
 
 def test_the_first_sheet_with_a_table_is_read_and_another_can_be_named(tmp_path):
     path = excel(
-        tmp_path / "a.xlsx", Notes=[["About"], ["these"]], All=[HEADER, *ROWS], Few=[HEADER, *ROWS[:5]]
+        tmp_path / "a.xlsx", Notes=[["About", "these"]] * 5, All=[HEADER, *ROWS], Few=[HEADER, *ROWS[:5]]
     )
     assert (load(path).rows, load(path).notices[0].code) == (15, "assumed-sheet")
     assert (load(path, sheet="few").rows, load(path, sheet="few").notices) == (5, ())
@@ -73,7 +73,7 @@ def test_the_first_sheet_with_a_table_is_read_and_another_can_be_named(tmp_path)
 
 
 def test_other_sheets_are_offered_when_one_cannot_be_read(tmp_path):
-    path = excel(tmp_path / "a.xlsx", Raw=[[1, 2, 4]] * 9, All=[HEADER, *ROWS])
+    path = excel(tmp_path / "a.xlsx", Raw=[[1, 2, 4]] * 19, All=[HEADER, *ROWS])
     found = preview(TableData(path=path))
     assert 'sheet "Raw"' in found.fault.reason and list(found.outline.options["data.sheet"]) == ["Raw", "All"]
 
@@ -124,3 +124,13 @@ def test_a_cut_off_workbook_is_refused(tmp_path):
     path.write_bytes(path.read_bytes()[:2000])
     with pytest.raises(SetupError, match="damaged"):
         load(str(path))
+
+
+def test_a_cell_merged_downwards_counts_in_each_row(tmp_path):
+    book = Workbook()
+    for row in [[None, "town", "price"], *([None, "AB"[i // 4], i / 7] for i in range(8))]:
+        book.active.append(row)
+    for cells in ("B2:B5", "B6:B9"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "a.xlsx")
+    assert load(str(tmp_path / "a.xlsx")).x[:, 0].tolist() == [0] * 4 + [1] * 4

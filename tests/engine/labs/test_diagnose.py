@@ -151,3 +151,8 @@ def test_simpler_and_more_flexible_go_the_right_way():
 
     assert steps(Neighbours(k=6)) == {"Simpler": Neighbours(k=18), "More flexible": Neighbours(k=2)}
     assert steps(Tree(depth=6)) == {"Simpler": Tree(depth=4), "More flexible": Tree(depth=9)}
+
+
+def test_a_signal_hidden_by_a_few_huge_targets_is_not_called_absent(diagnose):
+    result = diagnose(np.exp(3 * A + NOISE))
+    assert result.to_json()["verdict"] == "unclear" and "extreme-targets" in codes(result)
