@@ -2,18 +2,18 @@
 
 import argparse
 import io
-import json
 import multiprocessing
 import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 USAGE = """bvlab [FILE]
-       bvlab run LAB [KEY=VALUE ...] [--json]
+       bvlab run LAB|FILE.bvlab [KEY=VALUE ...] [--step N] [--json] [--figure OUT] [--csv OUT] [--save OUT]
        bvlab diagnose TABLE --target COLUMN [KEY=VALUE ...] [--json] [--report OUT.pdf] [--script OUT.py]
        bvlab keys LAB
+       bvlab lessons [--json]
+       bvlab handout LESSON OUT.pdf
        bvlab --version"""
 LABS = (
     "dartboard, tradeoff, compare, learning-curve, validation, estimators, bootstrap, intervals, classifier, "
@@ -31,7 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             output.reconfigure(errors="replace")
     words = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        is_command = words and words[0] in ("run", "diagnose", "keys")
+        is_command = words and words[0] in ("run", "diagnose", "keys", "lessons", "handout")
         return _command(words[0], words[1:]) if is_command else _window(words)
     except KeyboardInterrupt:
         return 130
@@ -47,7 +47,9 @@ def _window(words: list[str]) -> int:
         "Bias-Variance Lab. With no command, opens the window.",
         f"Labs: {LABS}. Example: {EXAMPLE}",
     )
-    parser.add_argument("file", nargs="?", metavar="FILE", help="a table to open: CSV, Excel or ODS")
+    parser.add_argument(
+        "file", nargs="?", metavar="FILE", help="a .bvlab lesson, or a CSV, Excel or ODS table"
+    )
     parser.add_argument("--version", action="store_true", help="print the version")
     options = parser.parse_args(words)
     if options.version:
@@ -69,86 +71,46 @@ def _window(words: list[str]) -> int:
     return launch(options.file)
 
 
-def _command(name: str, words: list[str]) -> int:
+def _parser(name: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(f"bvlab {name}", allow_abbrev=False)
+    add = parser.add_argument
     if name == "diagnose":
-        parser.set_defaults(lab=name)
-        parser.add_argument("table", metavar="TABLE", help="a CSV, Excel or ODS file")
-        parser.add_argument("--target", metavar="COLUMN", help="the column to predict")
-        parser.add_argument("--report", metavar="OUT.pdf", type=Path, help="write the diagnosis as a PDF")
-        parser.add_argument("--script", metavar="OUT.py", type=Path, help="write the model as scikit-learn")
-    else:
-        parser.set_defaults(table=None, target=None, report=None, script=None)
-        parser.add_argument("lab", metavar="LAB", help="the lab; `bvlab --help` lists them")
-    if name != "keys":
-        parser.add_argument(
-            "settings", nargs="*", default=[], metavar="KEY=VALUE", help="see `bvlab keys LAB`"
-        )
-        parser.add_argument("--json", action="store_true", help="print one JSON object")
-    options = parser.parse_intermixed_args(words)
+        add("table", metavar="TABLE", help="a CSV, Excel or ODS file")
+        add("--target", metavar="COLUMN", help="the column to predict")
+        add("--report", metavar="OUT.pdf", type=Path, help="write the diagnosis as a PDF")
+        add("--script", metavar="OUT.py", type=Path, help="write the model as a scikit-learn script")
+    if name == "run":
+        add("lab", metavar="LAB", help="a lab that `bvlab --help` lists, or a .bvlab file")
+        add("--step", metavar="N", type=int, help="the step of the file to run; by default the first")
+    if name in ("run", "diagnose"):
+        add("settings", nargs="*", default=[], metavar="KEY=VALUE", help="see `bvlab keys LAB`")
+        add("--figure", metavar="OUT", type=Path, help="draw the lab as .png, .svg or .pdf")
+        add("--csv", metavar="OUT.csv", type=Path, help="write its numbers")
+        add("--save", metavar="OUT.bvlab", type=Path, help="save the setup, with a copy of its table")
+    if name in ("run", "diagnose", "lessons"):
+        add("--json", action="store_true", help="print one JSON value")
+    if name == "keys":
+        add("lab", metavar="LAB", help="a lab that `bvlab --help` lists")
+    if name == "handout":
+        add("lesson", metavar="LESSON", help="a name that `bvlab lessons` lists, or a .bvlab file")
+        add("handout", metavar="OUT.pdf", type=Path)
+    return parser
 
-    import engine
-    from engine.printing import keys_text, printable
+
+def _command(name: str, words: list[str]) -> int:
+    options = _parser(name).parse_intermixed_args(words)
+
+    from engine import SetupError, SimulationError
+    from engine.printing import printable
+    from gui import commands
 
     try:
-        print(keys_text(engine.keys(options.lab)) if name == "keys" else _run(options), flush=True)
-    except (engine.SetupError, engine.SimulationError) as error:
+        if text := getattr(commands, name)(options):
+            print(text, flush=True)
+    except (SetupError, SimulationError) as error:
         print(f"bvlab: {printable(str(error))}", file=sys.stderr)
-        return 2 if isinstance(error, engine.SetupError) else 1
+        return 2 if isinstance(error, SetupError) else 1
     return 0
-
-
-def _run(options: argparse.Namespace) -> str:
-    import engine
-    from engine.printing import result_text
-
-    named = {"data.path": options.table, "data.target": options.target}
-    settings = {key: value for key, value in named.items() if value is not None}
-    _check_outputs(options)
-    for word in options.settings:
-        key, equals, value = word.partition("=")
-        if not equals:
-            raise engine.SetupError(word, "is not of the form KEY=VALUE.")
-        if settings.setdefault(key, value) != value:
-            raise engine.SetupError(key, "is given twice, with different values.")
-    for result in engine.stream(options.lab, settings, parallel=True):
-        if sys.stderr.isatty():
-            line = " " * len(result.status) + "\r" if result.is_final else result.status
-            print(f"\r{line}", end="", file=sys.stderr, flush=True)
-    _write_outputs(result, options)
-    return json.dumps(result.to_json(), allow_nan=False) if options.json else result_text(result)
-
-
-def _check_outputs(options: argparse.Namespace) -> None:
-    """Before the work, not after it. The fixed suffixes also keep a slip from overwriting the table."""
-    from engine import SetupError
-    from gui.display import qt_fault
-
-    for flag, path, suffix in (("--report", options.report, ".pdf"), ("--script", options.script, ".py")):
-        if path and path.suffix.lower() != suffix:
-            raise SetupError(flag, f"the file's name must end in {suffix}.")
-        if path and not path.parent.is_dir():
-            raise SetupError(flag, f"there is no folder {path.parent}.")
-    if options.report and (fault := qt_fault()):
-        raise SetupError("--report", fault)
-
-
-def _write_outputs(result: Any, options: argparse.Namespace) -> None:
-    from engine import SetupError
-
-    flag = "--script"
-    try:
-        if options.script:
-            from engine.script import save_script
-
-            save_script(result, options.script)
-        if options.report:
-            from gui.report import save_without_window
-
-            flag = "--report"
-            save_without_window(result, options.report)
-    except OSError as error:
-        raise SetupError(flag, f"the file cannot be written: {error.strerror or error}.") from None
 
 
 if __name__ == "__main__":

@@ -2,14 +2,14 @@
 
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
 from engine.data import DATA_KINDS
 from engine.labs import LABS
-from engine.labs.base import Lab, Result
+from engine.labs.base import Lab, Result, Setup
 from engine.messages import SetupError, quoted, suggestion
 from engine.models import MODELS
 from engine.pool import Pool
@@ -39,16 +39,23 @@ def stream(
     """
     chosen = find_lab(lab)
     setup = chosen.setup.build(settings or {})
-    with closing(Pool()) as pool:
-        if parallel and chosen.always_pools:
-            pool.start()  # The workers start while the file is read.
-        study = chosen.plan(setup)
-        with closing(Simulation(study, pool if parallel and study.runs > 1 else None)) as work:
-            due = 0.0
-            while not work.is_finished:
-                if work.advance() and work.has_result and (work.is_finished or time.monotonic() >= due):
-                    yield chosen.report(setup, study, work.progress())
-                    due = time.monotonic() + _SECONDS_BETWEEN_RESULTS
+    with closing(Pool()) as pool, closing(work_on(chosen, setup, pool if parallel else None)) as work:
+        yield from filter(None, work)
+
+
+def work_on(lab: Lab[Any], setup: Setup, pool: Pool | None) -> Generator[Result | None, None, None]:
+    """As `stream`, with None between results, so that the caller is never kept waiting long."""
+    if pool and lab.always_pools:
+        pool.start()  # The workers start while the file is read.
+    study = lab.plan(setup)
+    with closing(Simulation(study, pool if study.runs > 1 else None)) as work:
+        due = 0.0
+        while not work.is_finished:
+            if work.advance() and work.has_result and (work.is_finished or time.monotonic() >= due):
+                yield lab.report(setup, study, work.progress())
+                due = time.monotonic() + _SECONDS_BETWEEN_RESULTS
+            else:
+                yield None
 
 
 def keys(lab: str) -> dict[str, list[Key]]:

@@ -19,7 +19,7 @@ from engine.messages import SetupError, SimulationError
 from engine.pool import Pool
 from engine.studies.simulation import Progress, Simulation, Study
 
-_REMEMBERED_STUDIES = 6
+_REMEMBERED_STUDIES = 8
 _SECONDS_BETWEEN_RESULTS = 0.1
 _SECONDS_FOR_FIRST_RESULT = 0.3
 
@@ -37,6 +37,7 @@ class Runner(QThread):
     outlined = Signal(object, object)
     produced = Signal(object, object)
     failed = Signal(object, object)
+    prepared = Signal(object)
     opened = Signal(object)
     not_opened = Signal(str, object, bool)
     previewed = Signal(object, bool)
@@ -50,6 +51,9 @@ class Runner(QThread):
         self._simulation: Simulation | None = None
         self._remembered: OrderedDict[Study, Progress] = OrderedDict()
         self._next_result = 0.0
+        self._ahead: list[tuple[Lab[Any], Setup]] = []
+        self._is_ahead = False
+        self._setup_ahead: Setup | None = None
 
     def submit(self, lab: Lab[Any], setup: Setup) -> Request:
         self._tickets += 1
@@ -58,7 +62,12 @@ class Runner(QThread):
         return request
 
     def stop(self) -> None:
+        self.prepare([])
         self._jobs.put(self._drop_simulation)
+
+    def prepare(self, setups: list[tuple[Lab[Any], Setup]]) -> None:
+        """Works on these whenever nothing else is wanted, so that they are ready when they are."""
+        self._jobs.put(partial(setattr, self, "_ahead", list(setups)))
 
     def open_file(self, path: str, as_scores: bool) -> None:
         self._jobs.put(partial(self._open, path, as_scores))
@@ -79,14 +88,17 @@ class Runner(QThread):
     def run(self) -> None:
         while not self.isInterruptionRequested():
             try:
-                if self._simulation is None or not self._jobs.empty():
+                if not self._jobs.empty() or not (self._simulation or self._ahead):
                     self._jobs.get()()
-                else:
+                elif self._simulation and not self._is_ahead:
                     self._advance(self._simulation)
+                else:
+                    self._work_ahead()
             except Exception as error:  # Whatever went wrong, the next edit must still work.
                 if not isinstance(error, SetupError | SimulationError):
                     logging.getLogger(__name__).exception("A simulation failed")
                 self._drop_simulation()
+                self._ahead = []
                 self.failed.emit(self._request, error)
         self._drop_simulation()
         self.pool.close()
@@ -97,6 +109,7 @@ class Runner(QThread):
         self._request = request
         self.outlined.emit(request, request.lab.outline(request.setup))
         study = request.lab.plan(request.setup)
+        self._is_ahead = False
         if self._simulation and self._simulation.study == study:
             if self._simulation.has_result:
                 self._report(study, self._simulation.progress())
@@ -117,13 +130,37 @@ class Runner(QThread):
         if not (simulation.advance() and simulation.has_result):
             return
         if simulation.is_finished:
-            self._drop_simulation()
-            progress = self._remembered[simulation.study] = simulation.progress()
-            if len(self._remembered) > _REMEMBERED_STUDIES:
-                self._remembered.popitem(last=False)
-            self._report(simulation.study, progress)
+            self._report(simulation.study, self._remember(simulation))
         elif time.monotonic() >= self._next_result:
             self._report(simulation.study, simulation.progress())
+
+    def _work_ahead(self) -> None:
+        self._is_ahead = True
+        try:
+            if self._simulation is None:
+                lab, self._setup_ahead = self._ahead[0]
+                study = lab.plan(self._setup_ahead)
+                if study in self._remembered:
+                    self._remembered.move_to_end(study)
+                    del self._ahead[0]
+                    self.prepared.emit(self._setup_ahead)
+                else:
+                    self._simulation = Simulation(study, self.pool)
+            elif self._simulation.advance() and self._simulation.is_finished:
+                self._remember(self._simulation)
+                self._ahead = [own for own in self._ahead if own[1] is not self._setup_ahead]
+                self.prepared.emit(self._setup_ahead)
+        except (SetupError, SimulationError):
+            # The fault is reported when the setup's turn comes.
+            self._drop_simulation()
+            del self._ahead[:1]
+
+    def _remember(self, simulation: Simulation) -> Progress:
+        self._drop_simulation()
+        progress = self._remembered[simulation.study] = simulation.progress()
+        if len(self._remembered) > _REMEMBERED_STUDIES:
+            self._remembered.popitem(last=False)
+        return progress
 
     def _report(self, study: Study, progress: Progress) -> None:
         assert self._request is not None

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.files import write_whole
 from engine.labs.diagnosis import Diagnosis
 from engine.models import Model, rough
 from engine.task import Task
@@ -76,12 +77,12 @@ class Shares(ClassifierMixin, BaseEstimator):
 
 def save_script(result: Diagnosis, path: Path) -> None:
     """Writes the script, and beside it the rows that it reads."""
-    path.write_text(export_script(result, path.with_suffix(".rows.json")), encoding="utf-8")
+    write_whole(path, export_script(result, path.with_suffix(".rows.json")).encode())
 
 
 def export_script(result: Diagnosis, rows: Path) -> str:
     """Saves the diagnosed rows in `rows`, and returns a script that fits the model as set to them."""
-    rows.write_text(_rows_json(result), encoding="utf-8")
+    write_whole(rows, _rows_json(result).encode())
     return _script_text(result, rows.absolute())
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from engine.data import Data
 from engine.labs import LABS
-from engine.labs.base import Setup
+from engine.labs.base import Setup, is_other_problem
 from engine.models import Model
 from engine.presets import OPENING, Preset
 
@@ -23,6 +23,9 @@ class Workspace:
     lab: str
     setups: Mapping[str, Setup]
     stand_in: Data | None = None
+    pinned: Setup | None = None
+    hide_truth: bool = False
+    hidden_plots: tuple[str, ...] = ()
 
     @classmethod
     def opening(cls) -> "Workspace":
@@ -41,7 +44,14 @@ class Workspace:
         old = self.setup
         new = old.edited(changes)
         new = new.changed(data=new.data.follow(old.data))
-        return replace(self, setups={**self.setups, self.lab: LABS[self.lab].follow(old, new)})
+        setups = {**self.setups, self.lab: LABS[self.lab].follow(old, new)}
+        return replace(
+            self, setups=setups, pinned=None if is_other_problem(old.data, new.data) else self.pinned
+        )
+
+    def with_setup(self, lab: str, setup: Setup) -> "Workspace":
+        """Exactly this setup, whose data and model then carry over to the other labs."""
+        return Workspace(lab, {**self.setups, lab: setup})
 
     def in_lab(self, lab: str) -> "Workspace":
         setups, current = dict(self.setups), self.setup
@@ -52,12 +62,13 @@ class Workspace:
                 setups[name] = LABS[name].follow(old, old.edited(_defaults_for(current.data, old) | shared))
         # The home lab takes every kind of data that can be fitted, so it always holds the current one.
         data = setups[lab].data
-        return Workspace(lab, setups, None if data == setups[_HOME].data else data)
+        shown = self if lab == self.lab else replace(self, pinned=None, hidden_plots=())
+        return replace(shown, lab=lab, setups=setups, stand_in=None if data == setups[_HOME].data else data)
 
     def with_data(self, data: Data) -> "Workspace":
         """Moves to a lab that can use the data, if this one cannot."""
         lab = next(name for name in (self.lab, _HOME, *LABS) if data.kind in self.setups[name].data_kinds)
-        moved = Workspace(lab, self.in_lab(lab).setups)
+        moved = replace(self.in_lab(lab), stand_in=None)
         return moved.edited({"data": data, **_defaults_for(data, moved.setup)})
 
     def with_model(self, model: Model, lab: str) -> "Workspace":

@@ -22,10 +22,11 @@ def launch(file: str | None) -> int:
 
     window = MainWindow(QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "bvlab", "window"))
     for request in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(request, lambda *_: window.close())
+        signal.signal(request, lambda *_: window.shut())
+    window.make_offers()
     window.show()
     if file:
-        window.opener.open(file)
+        window.filing.open(file)
     QTimer.singleShot(1000, window.session.runner.warm_up)
     code = app.exec()
     if window.session.runner.isRunning():

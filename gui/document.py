@@ -1,10 +1,12 @@
-"""The workspace that is open, and its undo history."""
+"""What is open, its undo history, and whether it has been saved."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from engine.desk import Desk
 from engine.labs.base import Setup
 from engine.messages import SetupError
 from engine.workspace import Workspace
@@ -16,16 +18,25 @@ class Document(QObject):
     """A whole drag is one step to undo. A refused edit changes nothing."""
 
     changed = Signal()
+    saved = Signal()
     refused = Signal(object)
     drag_ended = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.workspace = Workspace.opening()
+        self.desk = self._saved = Desk(Workspace.opening())
         self.is_dragging = False
         self._drag_is_recorded = False
-        self._past: list[Workspace] = []
-        self._future: list[Workspace] = []
+        self._past: list[Desk] = []
+        self._future: list[Desk] = []
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.desk.workspace
+
+    @property
+    def is_modified(self) -> bool:
+        return self.desk.differs_from(self._saved)
 
     @property
     def setup(self) -> Setup:
@@ -50,18 +61,31 @@ class Document(QObject):
         self.is_dragging = self._drag_is_recorded = False
         self.drag_ended.emit()
 
+    def start(self, desk: Desk) -> None:
+        """Another document, with nothing to undo."""
+        self.desk = self._saved = desk
+        self._past, self._future = [], []
+        self.changed.emit()
+
+    def mark_saved(self) -> None:
+        self._saved = self.desk
+        self.saved.emit()
+
     def apply(self, change: Callable[[Workspace], Workspace]) -> None:
+        self.turn(lambda desk: replace(desk, workspace=change(desk.workspace)))
+
+    def turn(self, change: Callable[[Desk], Desk]) -> None:
         try:
-            workspace = change(self.workspace)
+            desk = change(self.desk)
         except SetupError as error:
             self.refused.emit(error)
             return
-        if workspace != self.workspace:
+        if desk != self.desk:
             if not self._drag_is_recorded:
-                self._past = [*self._past[1 - _UNDO_STEPS :], self.workspace]
+                self._past = [*self._past[1 - _UNDO_STEPS :], self.desk]
             self._drag_is_recorded = self.is_dragging
             self._future = []
-            self.workspace = workspace
+            self.desk = desk
         elif self.is_dragging:
             return
         # Also when nothing differs: retyping the old value must clear the mark of a refused one.
@@ -73,9 +97,9 @@ class Document(QObject):
     def redo(self) -> None:
         self._step(self._future, self._past)
 
-    def _step(self, source: list[Workspace], destination: list[Workspace]) -> None:
+    def _step(self, source: list[Desk], destination: list[Desk]) -> None:
         if source:
-            destination.append(self.workspace)
-            self.workspace = source.pop()
+            destination.append(self.desk)
+            self.desk = source.pop()
             self._drag_is_recorded = False
             self.changed.emit()

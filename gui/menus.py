@@ -1,13 +1,18 @@
 """The menu bar."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QMessageBox
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QMessageBox, QToolButton, QWidget
 
 from engine.labs import LABS
+from engine.lesson_file import BUILT_IN, find_lesson, load_lesson
+from gui.actions import action
+from gui.lessons.editor import plot_label
+from gui.plots.points import HELP
 from gui.theme import MODES, theme
 from resources import VERSION
 
@@ -15,62 +20,144 @@ if TYPE_CHECKING:
     from gui.window import MainWindow
 
 _Keys = QKeySequence.StandardKey
-_KEY_HELP = """Ctrl+1, Ctrl+2, …: change lab
+_ZOOM_STEP = 0.1
+_KEY_HELP = f"""Ctrl+1, Ctrl+2, …: change lab
 Tab: move between settings and plots
 Arrow keys on a slider or a plot: move its handle
 Up and Down on the fits: select one fit; Esc: all fits again
 Ctrl+D: draw one, or show the next; Ctrl+Return: play, or apply a remedy
-Ctrl+.: stop, or start again"""
+Ctrl+.: stop, or start again
+
+{HELP}
+Comma and full stop choose a point; Shift+arrows, Insert and Delete edit it.
+
+F5: present. PageDown, PageUp and the arrows turn the steps; B blanks; Esc leaves."""
 
 
 class Menus:
+    """Actions belong to the window, so that their shortcuts work while the menu bar is hidden."""
+
     def __init__(self, window: "MainWindow") -> None:
         self._window = window
         bar = window.menuBar()
-        file = bar.addMenu("&File")
-        self.open = _action(file, "&Open…", lambda: window.opener.choose(False), _Keys.Open)
-        _action(file, "Open labels and &scores…", lambda: window.opener.choose(True))
-        self.columns = _action(file, "&Columns and format…", window.opener.show_columns, "Ctrl+I")
-        file.addSeparator()
-        _action(file, "&Quit", window.close, "Ctrl+Q")
-
-        edit = bar.addMenu("&Edit")
-        self.undo = _action(edit, "&Undo", window.document.undo, _Keys.Undo)
-        self.redo = _action(edit, "&Redo", window.document.redo)
-        self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
-        edit.addSeparator()
-        self.paste = _action(edit, "&Paste a table", window.opener.paste, _Keys.Paste)
-
+        self._add_file_menu(bar.addMenu("&File"))
+        self._add_edit_menu(bar.addMenu("&Edit"))
         self._add_view_menu(bar.addMenu("&View"))
         self.lab = bar.addMenu("&Lab")
-        for place, lab in enumerate(LABS.values()):
-            _action(
-                self.lab, lab.title, partial(window.tabs.setCurrentIndex, place), f"Ctrl+{(place + 1) % 10}"
-            )
-        self.lab.addSeparator()
-        self.lab.addAction(window.status.stop)
-
-        help_menu = bar.addMenu("&Help")
-        _action(help_menu, "&Keys", lambda: self._tell("Keys", _KEY_HELP), _Keys.HelpContents)
+        labs = (
+            action(window, lab.title, partial(window.tabs.setCurrentIndex, place), f"Ctrl+{(place + 1) % 10}")
+            for place, lab in enumerate(LABS.values())
+        )
+        window.addAction(window.status.stop)
+        _fill(self.lab, *labs, None, window.status.stop, *window.teaching.moves, None)
+        self._add_lesson_menu(bar.addMenu("Le&sson"))
         about = f"Bias-Variance Lab {VERSION}\nFree software under the MIT licence. It works offline."
-        _action(help_menu, "&About", lambda: self._tell("About", about))
+        _fill(
+            bar.addMenu("&Help"),
+            action(window, "&Keys", lambda: self._tell("Keys", _KEY_HELP), _Keys.HelpContents),
+            action(window, "&About", lambda: self._tell("About", about)),
+        )
+        self._add_corner()
         self._box = QMessageBox(window)
         self._box.setModal(False)
 
-    def _add_view_menu(self, view: QMenu) -> None:
-        for dock in self._window.docks:
-            view.addAction(dock.toggleViewAction())
-        self.reset_layout = _action(view, "Reset &layout", self._window.reset_layout)
-        view.addSeparator()
-        menu = view.addMenu("&Theme")
-        group = QActionGroup(menu)
+    def _add_file_menu(self, menu: QMenu) -> None:
+        window, filing, exporter = self._window, self._window.filing, self._window.exporter
+        self.open = action(window, "&Open…", filing.choose, _Keys.Open)
+        self.recent = QMenu("Open &recent", menu)
+        self.recent.aboutToShow.connect(self._list_recent)
+        self.columns = action(window, "&Columns and format…", window.opener.show_columns, "Ctrl+I")
+        _fill(
+            menu,
+            action(window, "Ne&w", filing.new, _Keys.New),
+            self.open,
+            self.recent,
+            action(window, "Open &labels and scores…", lambda: filing.choose(True)),
+            self.columns,
+            None,
+            action(window, "&Save", filing.save, _Keys.Save),
+            action(window, "Save &as…", filing.save_as, "Ctrl+Shift+S"),
+            None,
+            exporter.save_menu,
+            exporter.numbers,
+            exporter.handout,
+            None,
+            action(window, "&Quit", window.close, "Ctrl+Q"),
+        )
+
+    def _add_edit_menu(self, menu: QMenu) -> None:
+        window = self._window
+        self.undo = action(window, "&Undo", window.document.undo, _Keys.Undo)
+        self.redo = action(window, "&Redo", window.document.redo)
+        self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+        paste = action(window, "&Paste a table", window.opener.paste, _Keys.Paste)
+        _fill(menu, self.undo, self.redo, None, window.exporter.copy_menu, window.exporter.command, paste)
+
+    def _add_view_menu(self, menu: QMenu) -> None:
+        window = self._window
+        self.plots = QMenu("&Plots", menu)
+        self.plots.aboutToShow.connect(self._list_plots)
+        self.reset_layout = action(window, "Reset &layout", window.reset_layout)
+        larger = action(window, "Lar&ger text", lambda: theme.set_scale(zoom=theme.zoom + _ZOOM_STEP))
+        larger.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
+        smaller = action(
+            window, "&Smaller text", lambda: theme.set_scale(zoom=theme.zoom - _ZOOM_STEP), "Ctrl+-"
+        )
+        usual = action(window, "&Usual text", lambda: theme.set_scale(zoom=1))
+        themes = QMenu("&Theme", menu)
+        group = QActionGroup(themes)
         self.themes = {
-            mode: _action(menu, text, partial(theme.set_mode, mode)) for mode, text in MODES.items()
+            mode: action(themes, text, partial(theme.set_mode, mode)) for mode, text in MODES.items()
         }
-        for mode, action in self.themes.items():
-            action.setCheckable(True)
-            action.setChecked(mode == theme.mode)
-            group.addAction(action)
+        for mode, own in self.themes.items():
+            own.setCheckable(True)
+            own.setChecked(mode == theme.mode)
+            group.addAction(own)
+        docks = (dock.toggleViewAction() for dock in window.docks)
+        _fill(menu, *docks, self.plots, self.reset_layout, None, larger, smaller, usual, themes)
+
+    def _add_lesson_menu(self, menu: QMenu) -> None:
+        own = self._window.teaching
+        self.lessons = QMenu("&Open a lesson", menu)
+        self.lessons.aboutToShow.connect(self._list_lessons)
+        writing = own.add, own.edit, own.keep, own.earlier, own.later, own.delete
+        _fill(menu, self.lessons, None, own.present, own.forward, own.back, None, *writing)
+
+    def _add_corner(self) -> None:
+        teaching, self._corner = self._window.teaching, QWidget()
+        row = QHBoxLayout(self._corner)
+        row.setContentsMargins(0, 0, 4, 0)
+        self.buttons = {own: QToolButton() for own in (teaching.pin, teaching.hide_truth, teaching.present)}
+        for own, button in self.buttons.items():
+            button.setDefaultAction(own)
+            row.addWidget(button)
+        self._window.menuBar().setCornerWidget(self._corner)
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for path in self._window.filing.recent:
+            action(self.recent, Path(path).name.replace("&", "&&"), partial(self._window.filing.open, path))
+        if self.recent.isEmpty():
+            self.recent.addAction("None yet").setEnabled(False)
+
+    def _list_lessons(self) -> None:
+        for number, name in enumerate(BUILT_IN if self.lessons.isEmpty() else (), 1):
+            title = load_lesson(find_lesson(name)).title
+            action(self.lessons, f"&{number}  {title}", partial(self._window.filing.open_built_in, name))
+
+    def _list_plots(self) -> None:
+        self.plots.clear()
+        names, hidden = list(self._window.view.plots()), self._window.document.workspace.hidden_plots
+        for name in names:
+            own = action(self.plots, plot_label(name), partial(self._toggle_plot, name))
+            own.setCheckable(True)
+            own.setChecked(name not in hidden)
+            own.setEnabled(name in hidden or len(set(names) - set(hidden)) > 1)
+
+    def _toggle_plot(self, name: str) -> None:
+        self._window.document.apply(
+            lambda own: replace(own, hidden_plots=tuple(sorted(set(own.hidden_plots) ^ {name})))
+        )
 
     def _tell(self, title: str, text: str) -> None:
         self._box.setWindowTitle(title)
@@ -78,8 +165,9 @@ class Menus:
         self._box.show()
 
 
-def _action(menu: QMenu, text: str, slot: Callable[[], Any], shortcut: _Keys | str = "") -> QAction:
-    action = menu.addAction(text)
-    action.setShortcut(QKeySequence(shortcut))
-    action.triggered.connect(lambda: slot())
-    return action
+def _fill(menu: QMenu, *entries: QAction | QMenu | None) -> None:
+    for entry in entries:
+        if entry is None:
+            menu.addSeparator()
+        else:
+            menu.addAction(entry.menuAction() if isinstance(entry, QMenu) else entry)

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QSettings
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QApplication
 
 from engine.data import Data, TableData
 from engine.data.base import Outline
@@ -16,15 +16,13 @@ from gui.storage import kept_file
 if TYPE_CHECKING:
     from gui.window import MainWindow
 
-_FILTER = "Tables (*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods);;All files (*)"
-
 
 class Opener(QObject):
     """The file is read in the runner's thread. A correction that cannot be read changes no plot."""
 
-    def __init__(self, window: "MainWindow", stored: QSettings) -> None:
+    def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
-        self._window, self._stored = window, stored
+        self._window = window
         self._document, self._runner = window.document, window.session.runner
         self._data = self._document.setup.data
         self.dialog = PreviewDialog(window)
@@ -35,15 +33,6 @@ class Opener(QObject):
         self._runner.previewed.connect(self._on_preview)
         self._document.changed.connect(self._follow_document)
 
-    def choose(self, as_scores: bool) -> None:
-        title = "Open labels and scores" if as_scores else "Open a table"
-        path, _ = QFileDialog.getOpenFileName(
-            self._window, title, str(self._stored.value("folder", "")), _FILTER
-        )
-        if path:
-            self._stored.setValue("folder", str(Path(path).parent))
-            self.open(path, as_scores)
-
     def open(self, path: str, as_scores: bool = False) -> None:
         self._window.status.text.setText(f"Reading {Path(path).name}…")
         self._runner.open_file(str(Path(path).absolute()), as_scores)
@@ -52,7 +41,7 @@ class Opener(QObject):
         copied = QApplication.clipboard().mimeData()
         urls, text = (copied.urls(), copied.text()) if copied else ([], "")
         if len(urls) == 1 and urls[0].isLocalFile():
-            self.open(urls[0].toLocalFile())
+            self._window.filing.open(urls[0].toLocalFile())
         elif len(text.strip().splitlines()) < 2:
             self._window.stage.show_banner(
                 "The clipboard holds no table. Copy the cells with their header row."
@@ -82,7 +71,11 @@ class Opener(QObject):
 
     def _on_opened(self, data: Data) -> None:
         self.dialog.hide()
+        is_untouched = not (self._document.is_modified or self._window.filing.path)
         self._document.apply(lambda workspace: workspace.with_data(data))
+        if is_untouched:
+            # Opening a table is not yet work that could be lost.
+            self._document.mark_saved()
         self.show_columns()
 
     def _on_unopened(self, path: str, error: SetupError, as_scores: bool) -> None:

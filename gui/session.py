@@ -19,10 +19,12 @@ class Session(QObject):
         super().__init__()
         self.runner = Runner()
         self.result: Result | None = None
+        self.pinned: Result | None = None
         self.fault: Exception | None = None
         self.is_running = False
         self._document = document
         self._request: Request | None = None
+        self._is_for_pin = False
         self._undrawn: tuple[Request, Result] | None = None
         # Results are cumulative, so of those that arrive between two frames only the last is drawn.
         self._frame = QTimer(self, singleShot=True, interval=0)
@@ -39,7 +41,16 @@ class Session(QObject):
         return self.result is not None and self.result.is_final
 
     def restart(self) -> None:
-        self._request = self.runner.submit(LABS[self._document.workspace.lab], self._document.setup)
+        """A pinned setup that has no result yet, as in a lesson, is run first."""
+        workspace, last = self._document.workspace, self.result
+        if not (self.pinned and self.pinned.setup == workspace.pinned):
+            is_at_hand = (
+                last and last.setup == workspace.pinned and (last.is_final or last.setup == workspace.setup)
+            )
+            self.pinned = last if is_at_hand else None
+        self._is_for_pin = workspace.pinned is not None and self.pinned is None
+        setup = workspace.pinned if workspace.pinned and self._is_for_pin else workspace.setup
+        self._request = self.runner.submit(LABS[workspace.lab], setup)
         self.result = self.fault = None
         self._set_running(True)
 
@@ -52,7 +63,7 @@ class Session(QObject):
         self.state_changed.emit()
 
     def _on_outline(self, request: Request, outline: Outline) -> None:
-        if request is self._request:
+        if request is self._request and not self._is_for_pin:
             self.outlined.emit(outline)
 
     def _on_result(self, request: Request, result: Result) -> None:
@@ -65,7 +76,11 @@ class Session(QObject):
         (request, result), self._undrawn = self._undrawn, None
         if not self.is_running:
             return
-        if request is self._request:
+        if self._is_for_pin:
+            if request is self._request and result.is_final:
+                self.pinned = result
+                self.restart()
+        elif request is self._request:
             self.result = result
             self.result_ready.emit(result)
             self._set_running(not result.is_final)

@@ -5,7 +5,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QStackedWidget, QToolButton
 
 from gui.document import Document
-from gui.theme import font, named
+from gui.theme import named, typeset
 from gui.views import VIEWS
 from gui.views.base import View
 
@@ -19,7 +19,7 @@ class Stage(QStackedWidget):
         self._document = document
         self.views: dict[str, View] = {}
         self.placeholder = named(_plain_label(), "muted")
-        self.placeholder.setFont(font(1.3))
+        typeset(self.placeholder, 1.3)
         self.placeholder.setMargin(60)
         self.placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.addWidget(self.placeholder)

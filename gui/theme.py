@@ -1,11 +1,15 @@
 """Colours, type and the light and dark themes. One colour means one thing everywhere."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from html import escape
-from typing import TypeVar
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetrics, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
+from shiboken6 import isValid
 
 from resources import FOLDER
 
@@ -37,6 +41,10 @@ _COLOURS = {
 }
 MODES = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
 _TEXT_PIXELS = 14
+ROLES = frozenset(_COLOURS)
+_ZOOMS = 0.7, 2.0
+_typeset: WeakKeyDictionary[Any, tuple[float, bool]] = WeakKeyDictionary()
+TargetT = TypeVar("TargetT")
 WidgetT = TypeVar("WidgetT", bound=QWidget)
 
 _STYLE = """
@@ -46,6 +54,10 @@ QToolButton:hover, QToolButton:checked {{ background: {header}; }}
 QToolButton:checked {{ border-color: {border}; }}
 QToolButton:focus {{ border-color: {variance}; }}
 QToolButton:disabled {{ color: {border}; }}
+QToolButton#framed {{ border-color: {border}; padding: 3px 10px; }}
+QToolButton#framed:focus {{ border-color: {variance}; }}
+QToolBar#offers {{ background: {header}; border-left: 4px solid {variance}; padding: 3px; }}
+QToolBar#offers QToolButton {{ border-color: {noise}; }}
 QToolButton#small {{ padding: 0 1px; font-weight: 600; }}
 QToolButton#more {{ padding: 1px 2px; color: {muted}; background: none; }}
 QToolButton#more:!focus {{ border-color: transparent; }}
@@ -58,7 +70,7 @@ QLineEdit {{ border: 1px solid {border}; border-radius: 3px; padding: 2px 4px; b
 QLineEdit:focus {{ border-color: {variance}; }}
 QLineEdit[faulty="true"] {{ border-color: {error}; }}
 QCheckBox::indicator, QListWidget::indicator {{
-    width: 12px; height: 12px; border: 1px solid {noise}; border-radius: 3px; background: {paper}; }}
+    width: {box}px; height: {box}px; border: 1px solid {noise}; border-radius: 3px; background: {paper}; }}
 QCheckBox::indicator:checked, QListWidget::indicator:checked {{
     background: {variance}; border-color: {variance}; image: url("{tick}"); }}
 QCheckBox::indicator:focus {{ border-color: {test}; }}
@@ -75,14 +87,49 @@ QToolTip {{ color: {test}; background: {paper}; border: 1px solid {border}; padd
 
 
 class Theme(QObject):
+    """`scaled` follows `changed` when the size of the type is what changed."""
+
     changed = Signal()
+    scaled = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.mode = "system"
         self.is_dark = False
-        # Multiplies the width of lines in plots, from the next change of mode.
+        # The user's own size of type, and the growth that a presentation adds to it.
+        self.zoom = self._magnification = 1.0
+        # Multiplies the width of every line in a plot.
         self.stroke = 1.0
+
+    @property
+    def scale(self) -> float:
+        return self.zoom * self._magnification
+
+    def set_scale(self, zoom: float | None = None, magnification: float | None = None) -> None:
+        before = self.scale
+        self.zoom = round(min(max(self.zoom if zoom is None else zoom, _ZOOMS[0]), _ZOOMS[1]), 2)
+        self._magnification = magnification or self._magnification
+        if self.scale != before:
+            QApplication.setFont(font())
+            for target, (size, bold) in list(_typeset.items()):
+                if isValid(target):
+                    target.setFont(font(size, bold))
+            self.changed.emit()
+            self.scaled.emit()
+
+    @contextmanager
+    def printing(self, stroke: float = 1, scale: float | None = None) -> Iterator[None]:
+        """Light colours for a moment, in which no event is handled and so nothing on screen repaints."""
+        mode, old_stroke, zoom, magnification = self.mode, self.stroke, self.zoom, self._magnification
+        try:
+            self.stroke = stroke
+            self.set_scale(scale, scale)
+            self.set_mode("light")
+            yield
+        finally:
+            self.stroke = old_stroke
+            self.set_scale(zoom, magnification)
+            self.set_mode(mode)
 
     def hex(self, role: str) -> str:
         """`role` may already be a colour, such as one from a colour map."""
@@ -106,7 +153,7 @@ class Theme(QObject):
 
     def style_sheet(self) -> str:
         return _STYLE.format(
-            tick=(FOLDER / "tick.svg").as_posix(), **{role: self.hex(role) for role in _COLOURS}
+            box=px(12), tick=(FOLDER / "tick.svg").as_posix(), **{role: self.hex(role) for role in _COLOURS}
         )
 
     def _palette(self) -> QPalette:
@@ -128,11 +175,27 @@ class Theme(QObject):
 theme = Theme()
 
 
+def px(pixels: float) -> int:
+    """A length that grows with the type."""
+    return round(pixels * theme.scale)
+
+
+def typeset(target: TargetT, size: float = 1, bold: bool = False) -> TargetT:
+    """Gives a widget or a text item a font that follows the size of the type."""
+    _typeset[target] = size, bold
+    target.setFont(font(size, bold))  # type: ignore[attr-defined]
+    return target
+
+
 def font(scale: float = 1, bold: bool = False) -> QFont:
     face = QFont("Inter")
-    face.setPixelSize(round(_TEXT_PIXELS * scale))
+    face.setPixelSize(px(_TEXT_PIXELS * scale))
     face.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     return face
+
+
+def text_width(text: str) -> int:
+    return QFontMetrics(font()).horizontalAdvance(text)
 
 
 def rich(text: str) -> str:

@@ -4,23 +4,31 @@ from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QTabBar, QWidget
 
-from engine.data import TableData
+from engine.data import TRUTH_KEYS, TableData
 from engine.data.base import Outline
 from engine.labs import LABS
 from engine.labs.base import Result, is_other_problem
+from engine.lesson_file import BUILT_IN
 from engine.messages import SetupError
 from gui.document import Document
+from gui.export.exporter import Exporter
+from gui.filing import Filing
+from gui.lessons.panel import LessonDock
+from gui.lessons.presenter import Presenter
+from gui.lessons.teaching import Teaching
 from gui.menus import Menus
 from gui.opener import Opener
 from gui.panels.data_dock import DataDock
 from gui.panels.docks import SettingsDock, share_height
 from gui.panels.form import sentence
 from gui.panels.model_dock import ModelDock
+from gui.panels.offers import Offers
 from gui.panels.reading_dock import ReadingDock
 from gui.panels.status import Status
+from gui.recovery import Recovery
 from gui.session import Session
 from gui.stage import Stage
-from gui.theme import MODES, theme
+from gui.theme import MODES, px, theme
 from gui.views.base import View
 
 _CLOSING_MS = 2000
@@ -29,16 +37,18 @@ _Area = Qt.DockWidgetArea
 
 class MainWindow(QMainWindow):
     def __init__(self, stored: QSettings) -> None:
-        """`stored` keeps the layout and the theme between launches."""
+        """`stored` keeps the layout, the theme and the recent files between launches."""
         super().__init__()
         self._stored = stored
         self._outline = Outline()
         self._lab = ""
+        self._marked_visit = self._seen_visit = 0
+        self._is_forced_shut = False
         self._tools: list[QAction] = []
-        self.setWindowTitle("Bias-Variance Lab")
         self.setAcceptDrops(True)
         theme.changed.connect(self._restyle)
-        mode = str(stored.value("theme"))
+        mode, zoom = str(stored.value("theme")), str(stored.value("zoom"))
+        theme.set_scale(zoom=int(zoom) / 100 if zoom.isdecimal() else 1, magnification=1)
         theme.set_mode(mode if mode in MODES else "system")
 
         self.document = Document()
@@ -49,40 +59,79 @@ class MainWindow(QMainWindow):
         self.model_dock = ModelDock(self.document)
         self.settings_docks = (self.data_dock, self.model_dock, SettingsDock("Simulation", self.document))
         self.reading_dock = ReadingDock()
+        self.lesson_dock = LessonDock(self.document)
         self.docks = (*self.settings_docks, self.reading_dock)
         self._fitting_docks = QTimer(self, singleShot=True, interval=30)
         self._fitting_docks.timeout.connect(self._fit_docks)
         self.setCentralWidget(self.stage)
         self.setStatusBar(self.status)
-        self._add_tabs()
-        self.opener = Opener(self, stored)
+        self._add_bars()
+        self.opener, self.filing, self.exporter = Opener(self), Filing(self, stored), Exporter(self)
+        self.teaching, self.presenter, self.recovery = Teaching(self), Presenter(self), Recovery(self)
         self.menus = Menus(self)
         self.opener.dialog.addActions([self.menus.undo, self.menus.redo])
         self._restore_layout()
 
-        self.document.changed.connect(self._show_setup)
+        self.document.changed.connect(self.refresh)
+        self.document.saved.connect(self._show_title)
         self.document.refused.connect(self._mark_fault)
         self.session.outlined.connect(self._show_outline)
         self.session.result_ready.connect(self._show_result)
         self.session.failed.connect(self._show_failure)
-        self.data_dock.file_wanted.connect(self.opener.choose)
+        self.session.state_changed.connect(self.exporter.refresh)
+        self.data_dock.file_wanted.connect(self.filing.choose)
         self.data_dock.paste_wanted.connect(self.opener.paste)
         self.data_dock.columns.clicked.connect(self.opener.show_columns)
+        theme.scaled.connect(self._fit_type)
         self.document.changed.emit()
 
     @property
     def view(self) -> View:
         return self.stage.view(self.document.workspace.lab)
 
+    def make_offers(self) -> None:
+        """Work that a crash left, or else, the first time, the lessons."""
+        if self.recovery.offer_leftover() or self._stored.value("lessons_offered"):
+            return
+        self._stored.setValue("lessons_offered", True)
+        choices = {"Start the first": lambda: self.filing.open_built_in(BUILT_IN[0]), "Not now": lambda: None}
+        self.offers.offer("New here? The Lesson menu has four guided lessons, live at every step.", choices)
+
+    def shut(self) -> None:
+        """Closes without asking. Unsaved work is offered back next time."""
+        self._is_forced_shut = True
+        self.close()
+
     def reset_layout(self) -> None:
-        for dock in self.docks:
+        areas = {self.reading_dock: _Area.BottomDockWidgetArea, self.lesson_dock: _Area.RightDockWidgetArea}
+        for dock in (*self.docks, self.lesson_dock):
             dock.setFloating(False)
-            self.addDockWidget(
-                _Area.BottomDockWidgetArea if dock is self.reading_dock else _Area.LeftDockWidgetArea, dock
-            )
-            dock.show()
-        self.resizeDocks([self.data_dock], [296], Qt.Orientation.Horizontal)
-        self.resizeDocks(list(self.docks), [232, 205, 236, 128], Qt.Orientation.Vertical)
+            self.addDockWidget(areas.get(dock, _Area.LeftDockWidgetArea), dock)
+            dock.setVisible(dock is not self.lesson_dock or self.document.desk.step is not None)
+        self.resizeDocks(list(self.settings_docks), [232, 205, 236], Qt.Orientation.Vertical)
+        self._fit_type()
+
+    def refresh(self) -> None:
+        desk = self.document.desk
+        self.menus.undo.setEnabled(self.document.can_undo)
+        self.menus.redo.setEnabled(self.document.can_redo)
+        self.menus.columns.setEnabled(isinstance(self.document.setup.data, TableData))
+        if self.lesson_dock.isHidden() == (desk.step is not None):
+            self.lesson_dock.setVisible(desk.step is not None)
+            self._fit_type()
+        if self._lab != desk.workspace.lab:
+            self._enter_lab(desk.workspace.lab)
+        if desk.visit != self._seen_visit:
+            self._seen_visit = desk.visit
+            self._await_step()
+        self._show_outline(self._outline)
+        self._mark_fault(None)
+        self._show_title()
+        self.teaching.refresh()
+        self.teaching.prepare_ahead()
+        self.stage.banner.hide()
+        if desk.is_covered or self.stage.currentWidget() is self.stage.placeholder:
+            self._show_placeholder("Make your prediction." if desk.is_covered else "Fitting…")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         urls = event.mimeData().urls()
@@ -90,12 +139,18 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.opener.open(event.mimeData().urls()[0].toLocalFile())
+        self.filing.open(event.mimeData().urls()[0].toLocalFile())
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not (self._is_forced_shut or self.filing.may_discard()):
+            event.ignore()
+            return
+        self.presenter.leave()
+        self.recovery.close(keeps_work=self._is_forced_shut)
         self._stored.setValue("geometry", self.saveGeometry())
         self._stored.setValue("layout", self.saveState())
         self._stored.setValue("theme", theme.mode)
+        self._stored.setValue("zoom", round(100 * theme.zoom))
         self._stored.sync()
         self.opener.dialog.hide()
         self.hide()
@@ -103,7 +158,7 @@ class MainWindow(QMainWindow):
         self.session.runner.shut_down(_CLOSING_MS)
         super().closeEvent(event)
 
-    def _add_tabs(self) -> None:
+    def _add_bars(self) -> None:
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setAccessibleName("Labs")
         for lab in LABS.values():
@@ -117,9 +172,13 @@ class MainWindow(QMainWindow):
         self.toolbar.toggleViewAction().setVisible(False)
         self.toolbar.addWidget(self.tabs)
         self.toolbar.addWidget(gap)
+        self.offers = Offers()
+        self.addToolBarBreak()
+        self.addToolBar(self.offers)
 
     def _restore_layout(self) -> None:
         self.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
+        self.setCorner(Qt.Corner.BottomRightCorner, _Area.RightDockWidgetArea)
         self.resize(
             self.screen()
             .availableSize()
@@ -130,6 +189,15 @@ class MainWindow(QMainWindow):
         if isinstance(geometry, QByteArray) and isinstance(layout, QByteArray):
             self.restoreGeometry(geometry)
             self.restoreState(layout)
+        self.offers.hide()
+
+    def _fit_type(self) -> None:
+        if not self.presenter.is_on or self.data_dock.isVisible():
+            self.resizeDocks(
+                [self.data_dock, self.lesson_dock], [px(296), px(340)], Qt.Orientation.Horizontal
+            )
+        self.resizeDocks([self.reading_dock], [px(128)], Qt.Orientation.Vertical)
+        self._fitting_docks.start()
 
     def _fit_docks(self) -> None:
         if not self.document.is_dragging:
@@ -138,67 +206,82 @@ class MainWindow(QMainWindow):
     def _restyle(self) -> None:
         self.setStyleSheet(theme.style_sheet())
 
+    def _show_title(self) -> None:
+        self.setWindowTitle(f"{self.filing.name.replace('[*]', '')}[*] – Bias-Variance Lab")
+        self.setWindowModified(self.document.is_modified)
+
     def _on_tab(self, place: int) -> None:
         lab = list(LABS)[place]
         if lab != self.document.workspace.lab:
             self.document.apply(lambda workspace: workspace.in_lab(lab))
 
-    def _show_setup(self) -> None:
-        self.menus.undo.setEnabled(self.document.can_undo)
-        self.menus.redo.setEnabled(self.document.can_redo)
-        self.menus.columns.setEnabled(isinstance(self.document.setup.data, TableData))
-        if self._lab != self.document.workspace.lab:
-            self._enter_lab(self.document.workspace.lab)
-        self._show_outline(self._outline)
-        self._mark_fault(None)
-        self.stage.banner.hide()
-        if self.stage.currentWidget() is self.stage.placeholder:
-            self.stage.show_placeholder("Fitting…")
-
     def _enter_lab(self, lab: str) -> None:
-        if lab not in self.stage.views:
-            view = self.stage.view(lab)
-            view.reading_changed.connect(self._show_reading)
-            view.told.connect(self.status.text.setText)
-            view.warned.connect(self.stage.show_banner)
+        view = self.stage.view(lab)
+        view.reading_changed.connect(self._show_reading, Qt.ConnectionType.UniqueConnection)
+        view.export_wanted.connect(self._export, Qt.ConnectionType.UniqueConnection)
         self._lab = lab
         self.tabs.setCurrentIndex(list(LABS).index(lab))
         for holder in (self.toolbar, self.menus.lab):
             for tool in self._tools:
                 holder.removeAction(tool)
-            holder.addActions(self.view.tools)
-        self._tools = self.view.tools
+            holder.addActions(view.tools)
+        self._tools = view.tools
         if self._view_is_about_this_problem():
             self.stage.show_view(lab)
+            view.pinned = None
+            view.redraw()
         else:
-            self.stage.show_placeholder("Fitting…")
-        self._show_reading()
+            self._show_placeholder("Fitting…")
+
+    def _await_step(self) -> None:
+        """The picture of the step before must not stand beside the words of this one."""
+        result = self.view.result
+        if result is None or result.setup != self.document.setup:
+            self._show_placeholder("Fitting…")
+
+    def _export(self, method: str, result: Result) -> None:
+        getattr(self.exporter, method)(result)
 
     def _view_is_about_this_problem(self) -> bool:
         result = self.view.result
         return result is not None and not is_other_problem(result.setup.data, self.document.setup.data)
 
     def _show_outline(self, outline: Outline) -> None:
-        self._outline = outline
+        self._outline, workspace = outline, self.document.workspace
+        self.lesson_dock.refresh([*self.view.tools, *self.teaching.moves], outline)
+        if workspace.hide_truth:
+            outline |= Outline(hidden=TRUTH_KEYS | LABS[workspace.lab].truth_keys)
         for dock in self.settings_docks:
             dock.refresh(outline)
         self._fitting_docks.start()
 
     def _show_result(self, result: Result) -> None:
+        desk = self.document.desk
+        self.lesson_dock.show_result(result, self.session.pinned)
+        if desk.is_covered:
+            return
         self.stage.show_view(self._lab)
+        self.view.pinned = self.session.pinned
         self.view.show_result(result)
+        if desk.visit != self._marked_visit:
+            self._marked_visit = desk.visit
+            self.view.restore(desk.marks)
+        self.teaching.refresh()
+
+    def _show_placeholder(self, text: str) -> None:
+        self.stage.show_placeholder(text)
+        self._show_reading()
 
     def _show_reading(self) -> None:
-        result = self.view.result
-        if result is None or self.stage.currentWidget() is not self.view:
-            self.reading_dock.show_reading(None)
-        else:
-            self.reading_dock.show_reading(self.view.reading(), self.view.warnings())
+        is_drawn = self.stage.currentWidget() is self.view
+        self.reading_dock.show_reading(
+            *((self.view.compared_reading(), self.view.warnings()) if is_drawn else (None, ()))
+        )
 
     def _mark_fault(self, fault: SetupError | None) -> None:
-        marked = [dock.show_fault(fault) for dock in self.settings_docks]
+        marked = [dock.show_fault(fault) and not dock.isHidden() for dock in self.settings_docks]
         self._fitting_docks.start()
-        if fault and not any(marked):
+        if not (self.lesson_dock.controls.show_fault(fault) or any(marked)) and fault:
             self.stage.show_banner(str(fault))
 
     def _show_failure(self, error: Exception) -> None:
@@ -212,5 +295,4 @@ class MainWindow(QMainWindow):
         if self.stage.currentWidget() is self.view and (keeps_picture or self._view_is_about_this_problem()):
             self.stage.show_banner(f"{reason} The plots show the last result.")
         else:
-            self.stage.show_placeholder(reason)
-            self._show_reading()
+            self._show_placeholder(reason)

@@ -27,7 +27,7 @@ def main() -> None:
             window.resize(1440, 860)
             window.show()
             _photograph(window, lab, title)
-            window.close()
+            window.shut()
 
 
 def _photograph(window: MainWindow, lab: str, title: str | None) -> None:

@@ -15,3 +15,7 @@ DATA_KINDS: dict[str, type[Data]] = {
     "population": PopulationData,
     "none": NoData,
 }
+# The keys that would give away a hidden truth. "data.source" stands for the name of a preset.
+TRUTH_KEYS = frozenset(
+    f"data.{name}" for name in ("source", "f", "sigma", "shape", "separation", "prevalence", "correlation")
+)

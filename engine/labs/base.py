@@ -3,7 +3,8 @@
 import math
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from pydantic import SerializeAsAny
@@ -42,20 +43,36 @@ class Setup(Settings):
             tree["model"] = build_kind("model", tree.get("model", {}), MODELS, data.default_model)
         if cls.shares_runs:
             tree.setdefault("runs", data.default_runs)
-        for name, field in cls.model_fields.items():
-            if isinstance(field.default, Settings) and name in tree:
-                tree[name] = field.default.build(as_group(name, tree[name]), f"{name}.")
+        for name, info in cls.model_fields.items():
+            if isinstance(info.default, Settings) and name in tree:
+                tree[name] = info.default.build(as_group(name, tree[name]), f"{name}.")
         return super().build(tree)
 
     def value(self, key: str) -> Any:
         group, _, name = key.rpartition(".")
         return getattr(getattr(self, group) if group else self, name)
 
+    def overridden(self, values: Mapping[str, Any]) -> Self:
+        """As `edited`, but naming another kind of data or model starts it from that kind's defaults."""
+        tree, kinds = nested(values), {name: getattr(self, name, None) for name in ("data", "model")}
+        replaced = {
+            name: tree[name]
+            for name, old in kinds.items()
+            if old and name in tree and as_group(name, tree[name]).get("kind", old.kind) != old.kind
+        }
+        for name in {key.partition(".")[0] for key in values} - {*type(self).model_fields, "model"}:
+            raise SetupError(name, f"no such key here. {suggestion(name, type(self).model_fields)}")
+        return self.edited(
+            replaced | {k: v for k, v in values.items() if k.partition(".")[0] not in replaced}
+        )
+
     def edited(self, changes: Mapping[str, Any]) -> Self:
         """A validated copy with new values for some dotted keys."""
         values = dict(self)
         for key, value in changes.items():
             group, _, name = key.rpartition(".")
+            if group and not isinstance(values.get(group), Settings | dict):
+                raise SetupError(key, "no such key here.")
             values[group or name] = {**dict(values[group]), name: value} if group else value
         return self.build(values)
 
@@ -112,6 +129,22 @@ class Result(Generic[SetupT]):
     done: int
     runs: int
     warnings: tuple[Notice, ...]
+    # Whether to show only what an analyst would have. See `blind`.
+    is_blind: bool = field(default=False, kw_only=True)
+
+    @property
+    def knows_truth(self) -> bool:
+        """Whether there is a truth that can be hidden, with something left to show."""
+        return False
+
+    @cached_property
+    def blind(self) -> Self:
+        """This result as an analyst would have it."""
+        return self.without_truth() if self.knows_truth and not self.is_blind else self
+
+    def without_truth(self) -> Self:
+        warnings = tuple(notice for notice in self.warnings if notice.code != "unstable-variance")
+        return replace(self, is_blind=True, warnings=warnings)
 
     @property
     def is_final(self) -> bool:
@@ -127,6 +160,10 @@ class Result(Generic[SetupT]):
 
     def figures(self) -> dict[str, Any]:
         raise NotImplementedError
+
+    def plotted_records(self) -> dict[str, list[dict[str, Any]]]:
+        """Numbers that are drawn, and too many for `figures`."""
+        return {}
 
     def table(self) -> list[list[str]]:
         """A header row, then the main figures as text."""
@@ -158,6 +195,8 @@ class Lab(Generic[SetupT]):
     title: ClassVar[str]
     question: ClassVar[str]
     always_pools: ClassVar[bool] = False
+    # The keys, beside those of the data, that would give away a hidden truth.
+    truth_keys: ClassVar[frozenset[str]] = frozenset()
     setup: type[SetupT]
 
     def plan(self, setup: SetupT) -> Study:

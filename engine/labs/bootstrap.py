@@ -1,8 +1,8 @@
 """Bootstrap: how uncertain is my statistic?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from engine.data.base import Outline
 from engine.data.file import complete_rows
 from engine.data.identifiers import is_identifier
 from engine.data.sheet import Sheet
-from engine.labs.base import Lab, Result, Setup, level_setting, runs_setting
+from engine.labs.base import Lab, Result, level_setting, runs_setting
+from engine.labs.points import PointsSetup
 from engine.labs.reading import Reading, Term
 from engine.messages import Notice, SetupError, SimulationError, counted, number, percent, quoted
 from engine.settings import setting
@@ -30,7 +31,7 @@ STATISTIC_NAMES = {
 _TABLE_KEYS = {f"data.{name}" for name in ("target", "positive", "features", "task", "missing", "group")}
 
 
-class BootstrapSetup(Setup):
+class BootstrapSetup(PointsSetup):
     data_kinds = ("population", "table")
 
     runs: int = runs_setting("Checks", "Fresh samples from a known population, on which coverage is measured")
@@ -67,6 +68,15 @@ class BootstrapResult(Result[BootstrapSetup]):
     estimate: float
     replicates: Floats
     truth: float | None
+
+    @property
+    def knows_truth(self) -> bool:
+        return isinstance(self.setup.data, PopulationData)
+
+    def without_truth(self) -> Self:
+        found = Resampled(self.found.replicates, self.found.skew)
+        warnings = tuple(notice for notice in self.warnings if notice.code != "no-true-value")
+        return replace(self, is_blind=True, found=found, truth=None, warnings=warnings)
 
     @property
     def status(self) -> str:
@@ -166,11 +176,18 @@ class Bootstrap(Lab[BootstrapSetup]):
     def plan(self, setup: BootstrapSetup) -> BootstrapStudy:
         data = setup.data
         if not isinstance(data, PopulationData):
+            if setup.points is not None:
+                raise SetupError("points", "apply to a population, not to a table.")
             return BootstrapStudy(_observed(setup)[0], setup.statistic, setup.resamples, setup.seed)
         if setup.columns is not None:
             raise SetupError("columns", "apply to a table, not to a population.")
         if setup.statistic == "correlation" and data.shape != "pair":
             raise SetupError("statistic", "a correlation needs the correlated pair (data.shape=pair).")
+        if setup.points is not None:
+            values = np.array(setup.checked_points(_column_count(setup))).T
+            return BootstrapStudy(
+                Observed(values, ("x", "y")[: len(values)]), setup.statistic, setup.resamples, setup.seed
+            )
         checks = 0 if data.parameter(setup.statistic) is None else setup.runs
         return BootstrapStudy(data, setup.statistic, setup.resamples, setup.seed, setup.level, checks)
 
@@ -213,6 +230,7 @@ class Bootstrap(Lab[BootstrapSetup]):
 
     def follow(self, old: BootstrapSetup, new: BootstrapSetup) -> BootstrapSetup:
         data, wanted = new.data, _column_count(new)
+        new = new if wanted == _column_count(old) else new.changed(points=None)
         if isinstance(data, PopulationData):
             if wanted == 1 or data.shape == "pair":
                 return new.changed(columns=None)

@@ -1,7 +1,7 @@
 """The Classifier lab's setup, and everything that it reports about a set of scores."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -106,6 +106,17 @@ class ClassifierResult(Result[ClassifierSetup]):
     threshold: float
     confusion: Confusion
     comparisons: tuple[Comparison, ...]
+
+    @property
+    def knows_truth(self) -> bool:
+        return self.scored.best_roc is not None
+
+    def without_truth(self) -> Self:
+        everyone = tuple(
+            replace(own, best_roc=None, surface=own.surface and replace(own.surface, true_probability=None))
+            for own in self.everyone
+        )
+        return replace(super().without_truth(), everyone=everyone)
 
     @property
     def scored(self) -> Scored:

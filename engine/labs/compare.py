@@ -11,17 +11,20 @@ from engine.data.base import Outline
 from engine.labs.along import along_outline, along_setting, is_along_outdated
 from engine.labs.base import Lab, Result, SimulatedSetup, model_outline
 from engine.labs.model_list import ModelListSetup, models_setting
+from engine.labs.points import PointsSetup
 from engine.labs.reading import FIGURES, Reading, part_text, sum_of
-from engine.labs.tradeoff_reading import table_caveat, unstable_notice
+from engine.labs.tradeoff_reading import read_blind, table_caveat, unstable_notice
 from engine.models import Linear, Model, Neighbours, Polynomial, Tree
 from engine.settings import setting
 from engine.stats.moments import is_clearly_positive
 from engine.studies.errors import Case, Errors, ErrorStudy, Problem
 from engine.studies.problems import PROBLEMS, problem_of
 from engine.studies.simulation import Progress
+from engine.studies.sketch import Sketch, sketch
+from engine.task import Floats
 
 
-class CompareSetup(ModelListSetup, SimulatedSetup):
+class CompareSetup(ModelListSetup, PointsSetup, SimulatedSetup):
     data_kinds = tuple(PROBLEMS)
 
     models: tuple[SerializeAsAny[Model], ...] = models_setting(
@@ -41,10 +44,22 @@ class CompareSetup(ModelListSetup, SimulatedSetup):
 class CompareResult(Result[CompareSetup]):
     problem: Problem
     errors: Errors
+    sketch: Sketch | None
+
+    @property
+    def knows_truth(self) -> bool:
+        return "noise" in self.errors.parts
+
+    @property
+    def first_train_errors(self) -> Floats:
+        return self.sketch.train_error if self.sketch else self.errors.singles["train_error"][:, 0]
 
     @cached_property
     def reading(self) -> Reading:
         errors, names = self.errors, self.setup.names
+        if self.is_blind:
+            lowest = int(self.first_train_errors.argmin())
+            return read_blind({f"lowest training error: {names[lowest]}": self.first_train_errors[lowest]})
         order = np.argsort(errors.value["test_error"])
         best = order[0]
         captions = {**FIGURES, "test_error": (names[best], "test")}
@@ -116,7 +131,9 @@ class Compare(Lab[CompareSetup]):
             *progress.notices,
             *problem.notices,
         )
-        return CompareResult(setup, progress.done, progress.runs, warnings, problem, errors)
+        edited = setup.edited_set()
+        own = sketch(edited, setup.models, setup.models, setup.seed) if edited else None
+        return CompareResult(setup, progress.done, progress.runs, warnings, problem, errors, own)
 
     def own_outline(self, setup: CompareSetup) -> Outline:
         problem = problem_of(setup.data)

@@ -72,6 +72,10 @@ class DartboardResult(Result[DartboardSetup]):
     inputs: tuple[float, float] | None
 
     @property
+    def knows_truth(self) -> bool:
+        return self.setup.mode != "corners"
+
+    @property
     def status(self) -> str:
         return super().status if self.inputs else f"{self.done:,} of {self.runs:,} readings"
 
@@ -118,6 +122,9 @@ class DartboardResult(Result[DartboardSetup]):
         terms = sum_of(
             *((*FIGURES[name], board.value[name], board.standard_error[name]) for name in FIGURE_NAMES)
         )
+        if self.is_blind:
+            blind = "Without the truth, the scatter can be measured but the bias cannot."
+            return Reading((Term(terms[2].value, *FIGURES["variance"]),) * (len(board.darts) > 1), (blind,))
         if len(board.darts) == 1:
             return Reading(terms[:1], ("One dart has an error, but bias and variance take many to see.",))
         centre = number(float(np.hypot(*(board.mean - board.truth))))
@@ -155,7 +162,10 @@ class DartboardResult(Result[DartboardSetup]):
             return figures | {"inputs": self.inputs}
         if self.setup.mode == "corners":
             return figures | {"corners": [{"name": name, **own.value} for name, own in self.corners.items()]}
-        return figures | {"best_shrinkage": round(float(SHARES[self.best_share]), 2)}
+        return figures | {
+            "best_shrinkage": round(float(SHARES[self.best_share]), 2),
+            "lowest_squared_error": self.shrinkage_curve["squared_error"][self.best_share],
+        }
 
     def table(self) -> list[list[str]]:
         if self.setup.mode == "gps":
@@ -181,6 +191,7 @@ class Dartboard(Lab[DartboardSetup]):
     title = "Dartboard"
     question = "What are bias and variance?"
     setup = DartboardSetup
+    truth_keys = frozenset({"offset"})
 
     def plan(self, setup: DartboardSetup) -> StandardThrows | ModelThrows:
         if setup.mode != "model":

@@ -109,6 +109,10 @@ class IntervalsResult(Result[IntervalsSetup]):
     difference: tuple[float, float, float] | None
 
     @property
+    def knows_truth(self) -> bool:
+        return True
+
+    @property
     def status(self) -> str:
         return f"{self.setup.correct:,} right of {self.setup.total:,}"
 
@@ -143,7 +147,7 @@ class IntervalsResult(Result[IntervalsSetup]):
             f"If the truth is {percent(self.truth)}, {name} intervals hold it "
             f"{self.true_coverage[setup.method]:.1%} of the time.",
         ]
-        return Reading(terms, (*self._verdict(), *sentences))
+        return Reading(terms, (*self._verdict(), *sentences[: 1 if self.is_blind else 2]))
 
     def _verdict(self) -> list[str]:
         if self.difference is None:
@@ -186,6 +190,7 @@ class Intervals(Lab[IntervalsSetup]):
     title = "Intervals"
     question = "What does 80 right out of 100 tell me?"
     setup = IntervalsSetup
+    truth_keys = frozenset({"true_accuracy"})
 
     def plan(self, setup: IntervalsSetup) -> CoverageStudy:
         for prefix, (correct, total) in _counts(setup).items():

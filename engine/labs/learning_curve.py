@@ -1,8 +1,8 @@
 """Learning curve: what does more data buy?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -77,6 +77,17 @@ class LearningCurveResult(Result[LearningCurveSetup]):
     map: ErrorMap | None
 
     @property
+    def knows_truth(self) -> bool:
+        return self.curve.floor is not None and self.map is None
+
+    def without_truth(self) -> Self:
+        """One data set, taken in growing parts. The usual tolerance would give the noise away."""
+        test, train = (runs[:, 0] for runs in self.singles())
+        tolerance = self.setup.tolerance or float(f"{1.15 * test[self.curve.current]:.2g}")
+        curve = replace(self.curve, test=test, train=train, floor=None, tolerance=tolerance)
+        return replace(super().without_truth(), curve=curve)
+
+    @property
     def figure_names(self) -> tuple[str, str]:
         return _figure_names(self.problem, self.metric)
 
@@ -93,6 +104,7 @@ class LearningCurveResult(Result[LearningCurveSetup]):
     @cached_property
     def reading(self) -> Reading:
         test, train = (self.errors.standard_error[name][self.curve.current] for name in self.figure_names)
+        test, train = (0, 0) if self.is_blind else (test, train)
         reading = read_curve(self.curve, test, train, is_guess=self.setup.tolerance is None)
         return (
             Reading(reading.terms, self.map.sentences(self.curve.sizes[self.curve.current]))
@@ -108,6 +120,8 @@ class LearningCurveResult(Result[LearningCurveSetup]):
             "noise_floor": curve.floor,
             "regime": curve.regime(curve.current),
             "measured_at_n": curve.sizes[curve.current],
+            "test_error": curve.test[curve.current],
+            "train_error": curve.train[curve.current],
             "curve": [self._point(index) for index in self.listed],
             "map": self.map and self.map.to_json(),
         }

@@ -1,6 +1,6 @@
 """What a lab says about its result: an equation with live numbers, and a few sentences."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from engine.messages import number
@@ -40,6 +40,21 @@ class Term:
 class Reading:
     terms: tuple[Term, ...]
     sentences: tuple[str, ...]
+
+
+def compared(now: Reading, before: Reading) -> Reading:
+    """Each figure with the value that it had, where it is still the same figure."""
+    earlier = {term.caption: term for term in before.terms}
+    is_alike = [term.role for term in now.terms] == [term.role for term in before.terms]
+    pairs = zip(
+        now.terms, before.terms if is_alike else [earlier.get(t.caption) for t in now.terms], strict=True
+    )
+    return Reading(tuple(_with_earlier(term, old) if old else term for term, old in pairs), now.sentences)
+
+
+def _with_earlier(term: Term, old: Term) -> Term:
+    kept = [line for line in term.workings if line and not line.startswith("±")][-1:]
+    return replace(term, workings=(f"was {'−' * (old.sign == '−')}{old.value}", *kept))
 
 
 def part_text(value: float, total: float) -> str:

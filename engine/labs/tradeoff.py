@@ -2,26 +2,43 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
+from engine.data import FormulaData
 from engine.data.base import Outline
 from engine.labs.along import along_outline, along_setting, is_along_outdated
 from engine.labs.base import Lab, ModelSetup, Result, SimulatedSetup, model_outline
+from engine.labs.points import PointsSetup
 from engine.labs.reading import FIGURES, Reading, part_text
 from engine.labs.sweep import Sweep, SweepAxis, follow_sweep, sweep_outline
-from engine.labs.tradeoff_reading import read_all_fits, read_one_fit, unstable_notice
+from engine.labs.tradeoff_reading import read_all_fits, read_blind, read_one_fit, read_sketch, unstable_notice
+from engine.settings import setting
+from engine.stats.draws import Stream, generator
+from engine.stats.expansion import running_terms
 from engine.studies.errors import Case, Errors, ErrorStudy, Problem
+from engine.studies.pictures import CurvePicture
 from engine.studies.problems import PROBLEMS, problem_of
 from engine.studies.simulation import Progress
+from engine.studies.sketch import Sketch, sketch
+from engine.task import Floats
+
+_OF_A_FIT = ("test_error", "train_error", "miss", "excess")
 
 
-class TradeoffSetup(SimulatedSetup, ModelSetup):
+class TradeoffSetup(PointsSetup, SimulatedSetup, ModelSetup):
     data_kinds = tuple(PROBLEMS)
 
     sweep: Sweep = Sweep()
     along: str | None = along_setting()
+    show: Literal["complexity", "terms"] = setting(
+        "complexity",
+        "Right plot",
+        "The error against complexity or, on a formula, the six terms of the expanded squared error",
+        choices={"complexity": "Against complexity", "terms": "Terms of the square"},
+        rare=True,
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +46,25 @@ class TradeoffResult(Result[TradeoffSetup]):
     problem: Problem
     axis: SweepAxis
     errors: Errors
+    sketch: Sketch | None
+
+    @property
+    def knows_truth(self) -> bool:
+        return "noise" in self.errors.parts
+
+    @cached_property
+    def expansion(self) -> dict[str, Floats] | None:
+        data, picture, case = self.setup.data, self.errors.picture, self.axis.current
+        if self.setup.show != "terms" or not isinstance(data, FormulaData):
+            return None
+        grid, rng = data.grid(), generator(self.setup.seed, Stream.TEST, 0)
+        return running_terms(
+            picture.fits[case], picture.average[case], grid.truth, grid.weights, data.sigma, rng
+        )
+
+    def train_errors_of(self, fit: int) -> Floats:
+        """On the training set that is shown, for each value of the sweep."""
+        return self.sketch.train_error if self.sketch else self.errors.singles["train_error"][:, fit]
 
     @property
     def best(self) -> int:
@@ -40,11 +76,32 @@ class TradeoffResult(Result[TradeoffSetup]):
 
     @cached_property
     def reading(self) -> Reading:
+        if self.is_blind or self.sketch:
+            return self.reading_of_fit(0)
         return read_all_fits(self.problem, self.axis, self.errors, self.best, self.landmark)
 
     def reading_of_fit(self, fit: int) -> Reading:
         """The split of one fitted model's own error."""
-        return read_one_fit(self.errors, self.axis.current, fit)
+        case = self.axis.current
+        if self.is_blind:
+            return read_blind({"training error": self.train_errors_of(fit)[case]})
+        if self.sketch:
+            return read_sketch(self.errors, case, self.sketch)
+        return read_one_fit(self.errors, case, fit)
+
+    def plotted_records(self) -> dict[str, list[dict[str, Any]]]:
+        picture, case = self.errors.picture, self.axis.current
+        if not isinstance(picture, CurvePicture):
+            return {}
+        truth = {} if picture.truth is None else {"truth": picture.truth}
+        tables = {
+            "fits": {"x": picture.x, **truth, "average_fit": picture.average[case]},
+            "parts": {"x": picture.layer_x, **picture.layers_of(case, None)},
+        }
+        return {
+            name: [dict(zip(own, row, strict=True)) for row in np.column_stack(list(own.values())).tolist()]
+            for name, own in tables.items()
+        }
 
     def figures(self) -> dict[str, Any]:
         names = (
@@ -62,6 +119,14 @@ class TradeoffResult(Result[TradeoffSetup]):
             "best_value": self.axis.values[self.best],
             "landmark": self.landmark and dict(zip(("value", "name"), self.landmark, strict=True)),
             "sweep": sweep,
+            "first_fit": {
+                name: values[self.axis.current, 0]
+                for name, values in self.errors.singles.items()
+                if name in _OF_A_FIT
+            },
+            "edited_fit": self.sketch
+            and {name: getattr(self.sketch, name)[self.axis.current] for name in _OF_A_FIT[:2]},
+            "terms": self.expansion and {name: means[-1] for name, means in self.expansion.items()},
         }
 
     def table(self) -> list[list[str]]:
@@ -95,11 +160,14 @@ class Tradeoff(Lab[TradeoffSetup]):
             *progress.notices,
             *problem.notices,
         )
-        return TradeoffResult(setup, progress.done, progress.runs, warnings, problem, axis, errors)
+        edited = setup.edited_set()
+        own = sketch(edited, axis.models, (setup.model,), setup.seed) if edited else None
+        return TradeoffResult(setup, progress.done, progress.runs, warnings, problem, axis, errors, own)
 
     def own_outline(self, setup: TradeoffSetup) -> Outline:
         problem = problem_of(setup.data)
         outline = sweep_outline(setup.sweep, setup.model, problem.task, problem.n)
+        outline |= Outline(hidden=frozenset(() if isinstance(setup.data, FormulaData) else {"show"}))
         return outline | along_outline(problem) | model_outline(setup.model, problem.task, problem.n)
 
     def follow(self, old: TradeoffSetup, new: TradeoffSetup) -> TradeoffSetup:

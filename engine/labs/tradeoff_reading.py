@@ -5,6 +5,7 @@ from engine.labs.sweep import SweepAxis
 from engine.messages import Notice, listed, number
 from engine.stats.moments import is_clearly_positive
 from engine.studies.errors import Errors, Problem
+from engine.studies.sketch import Sketch
 
 _MEANINGS = {
     "noise": "noise, which no model removes",
@@ -121,6 +122,30 @@ def read_one_fit(errors: Errors, case: int, fit: int) -> Reading:
             f"which is {bias} + {variance}.",
             f"Its training error is {number(train)}.",
         ),
+    )
+
+
+def read_sketch(errors: Errors, case: int, sketch: Sketch) -> Reading:
+    test, noise = sketch.test_error[case], errors.value["noise"][case]
+    name = "miss" if "miss" in errors.singles else "excess"
+    return Reading(
+        sum_of(
+            ("error of this fit", "test", test, None),
+            (*FIGURES[name], test - noise, None),
+            (*FIGURES["noise"], noise, None),
+        ),
+        (
+            f"This fit is to your {len(sketch.y)} points.",
+            f"Its training error is {number(sketch.train_error[case])}.",
+            f"Fits to points drawn at random average {number(errors.value['test_error'][case])}.",
+        ),
+    )
+
+
+def read_blind(train_errors: dict[str, float]) -> Reading:
+    return Reading(
+        tuple(Term(number(error), caption, "train") for caption, error in train_errors.items()),
+        ("An analyst has one training set, and the error on it says little about new data.",),
     )
 
 

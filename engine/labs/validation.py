@@ -1,21 +1,22 @@
 """Validation: how do I estimate test error from one data set?"""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from engine.data.base import Outline
 from engine.labs.base import Lab, Result, model_outline
+from engine.labs.points import PointsSetup
 from engine.labs.reading import Reading, Term
 from engine.labs.resampling import ResamplingSetup, smallest_training_set, unused_keys
 from engine.labs.sweep import SweepAxis, follow_sweep, sweep_outline
 from engine.messages import Notice, SetupError, counted, number, quoted
 from engine.settings import setting
 from engine.stats.schemes import METHOD_NAMES, Assessment, Method
-from engine.studies.cohorts import Cohort, cohort_of, source_of
+from engine.studies.cohorts import Cohort, Source, cohort_of, source_of
 from engine.studies.simulation import Progress
 from engine.studies.validation import Validated, ValidationStudy
 
@@ -26,7 +27,7 @@ _CAVEATS = {
 }
 
 
-class ValidationSetup(ResamplingSetup):
+class ValidationSetup(ResamplingSetup, PointsSetup):
     data_kinds = ("formula", "classes", "table")
 
     method: Method = setting("kfold", "Method", "How the rows are split", choices=METHOD_NAMES, order=-1)
@@ -41,6 +42,14 @@ class ValidationResult(Result[ValidationSetup]):
     axis: SweepAxis
     found: Validated
     splits: int
+
+    @property
+    def knows_truth(self) -> bool:
+        return self.found.full.true_error is not None
+
+    def without_truth(self) -> Self:
+        found = replace(self.found, full=replace(self.found.full, true_error=None))
+        return replace(super().without_truth(), found=found)
 
     @property
     def assessment(self) -> Assessment:
@@ -166,9 +175,7 @@ class Validation(Lab[ValidationSetup]):
         for model in models:
             model.check(cohort.table.task, cohort.table.rows)
         scheme = setup.scheme(setup.method)
-        return ValidationStudy.of(
-            source_of(setup.data), models, scheme, setup.stratify, setup.seed, setup.shuffle
-        )
+        return ValidationStudy.of(_source(setup), models, scheme, setup.stratify, setup.seed, setup.shuffle)
 
     def report(self, setup: ValidationSetup, study: ValidationStudy, progress: Progress) -> ValidationResult:
         cohort, n = _cohort(setup)
@@ -185,7 +192,7 @@ class Validation(Lab[ValidationSetup]):
         )
 
     def own_outline(self, setup: ValidationSetup) -> Outline:
-        table = cohort_of(source_of(setup.data), setup.seed, 0).table
+        table = cohort_of(_source(setup), setup.seed, 0).table
         hidden = unused_keys([setup.method]) | (
             set() if table.labels and table.groups is None else {"stratify"}
         )
@@ -197,9 +204,13 @@ class Validation(Lab[ValidationSetup]):
         return follow_sweep(old, new.changed(repeats=None) if new.method != old.method else new)
 
 
+def _source(setup: ValidationSetup) -> Source:
+    return setup.edited_set() or source_of(setup.data)
+
+
 def _cohort(setup: ValidationSetup) -> tuple[Cohort, int]:
     """The data set, and the size of the smallest training set that will be taken from it."""
-    cohort = cohort_of(source_of(setup.data), setup.seed, 0)
+    cohort = cohort_of(_source(setup), setup.seed, 0)
     rows = cohort.table.dealt(setup.stratify)
     return cohort, smallest_training_set(setup.scheme(setup.method), rows, (setup.seed, setup.shuffle))
 

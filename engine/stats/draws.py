@@ -20,6 +20,7 @@ class Stream(IntEnum):
     MODEL = 5
     BAG = 6
     SUBSAMPLE = 7
+    TEST = 8
 
 
 def generator(seed: int, stream: Stream, index: int) -> np.random.Generator:

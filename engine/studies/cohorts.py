@@ -1,7 +1,7 @@
 """One data set to resample, and the fitting of many splits of it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -20,9 +20,20 @@ from engine.studies.errors import require_finite
 from engine.studies.planes import CELLS
 from engine.task import Floats, Integers, Task
 
-Source = FormulaData | ClassesData | Dataset
+Points = tuple[tuple[float, ...], ...]
 _BATCH_VALUES = 1_000_000
 _CURVE_POINTS = 200
+
+
+@dataclass(frozen=True)
+class Edited:
+    """Points placed by hand, whose fits are judged against the truth of `data`."""
+
+    data: FormulaData | ClassesData
+    points: Points
+
+
+Source = FormulaData | ClassesData | Dataset | Edited
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +67,10 @@ def source_of(data: Data) -> Source:
 
 
 def cohort_of(source: Source, seed: int, run: int) -> Cohort:
+    if isinstance(source, Edited):
+        drawn, values = cohort_of(source.data, seed, run), np.array(source.points)
+        classes = drawn.table.labels and Labels(values[:, -1].astype(np.intp), CLASS_NAMES)
+        return replace(drawn, table=replace(drawn.table, x=values[:, :-1], y=values[:, -1], labels=classes))
     if isinstance(source, FormulaData):
         (x,), (y,) = source.sample(seed, range(run, run + 1), source.n)
         table, grid = Dataset(x[:, None], y, ("x",), (None,), "y", Task(), None, 0, ()), source.grid()

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QPushButton
 
 from engine.data import NoData, TableData
 from engine.data.base import Outline
+from engine.data.file import FileData
 from engine.messages import SetupError
 from engine.presets import PRESETS, preset_of, presets_for
 from gui.document import Document
@@ -37,6 +38,8 @@ class DataDock(SettingsDock):
 
     def refresh(self, outline: Outline) -> None:
         super().refresh(outline)
+        if "data.source" in outline.hidden and not isinstance(self.document.setup.data, FileData):
+            self._row.hide()
         self.columns.setVisible(isinstance(self.document.setup.data, TableData))
         if self.applies(outline) and not self.document.is_dragging:
             self._list_sources()

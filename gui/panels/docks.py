@@ -12,7 +12,7 @@ from gui.document import Document
 from gui.panels.choosers import Combo
 from gui.panels.editors import Editor
 from gui.panels.form import Form, Row
-from gui.theme import font, named, rich
+from gui.theme import named, rich, typeset
 
 
 class Dock(QDockWidget):
@@ -22,7 +22,7 @@ class Dock(QDockWidget):
         super().__init__(title)
         self.setObjectName(title)
         self.body = QWidget()
-        self.body.setFont(font())
+        typeset(self.body)
         self.scroller = QScrollArea(widgetResizable=True)
         self.scroller.setFrameShape(QFrame.Shape.NoFrame)
         self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from engine.data.base import Outline
 from engine.settings import Key
-from gui.theme import rich
+from gui.theme import rich, text_width, theme
 
 _TYPING_PAUSE_MS = 500
 _SLIDER_STEPS = 100
@@ -115,7 +115,8 @@ class SliderEditor(TextEditor):
         self._add(self.slider)
         self._add(self.field)
         self.setTabOrder(self.slider, self.field)
-        self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("0.00123") + 14)
+        self._fit_type()
+        theme.scaled.connect(self._fit_type)
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
 
     def show_value(self, value: Any, outline: Outline) -> None:
@@ -134,6 +135,9 @@ class SliderEditor(TextEditor):
 
     def _text(self, value: Any) -> str:
         return "∞" if value is None else super()._text(value)
+
+    def _fit_type(self) -> None:
+        self.field.setFixedWidth(text_width("0.00123") + 14)
 
     def _on_slide(self, place: int) -> None:
         (self.dragged if self.slider.isSliderDown() else self.edited).emit(self.stops[place])

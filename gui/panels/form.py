@@ -11,7 +11,7 @@ from engine.settings import Key
 from gui.document import Document
 from gui.panels.choosers import ChecklistEditor, ChoiceEditor, SwitchEditor
 from gui.panels.editors import Editor, SliderEditor, TextEditor
-from gui.theme import named, rich
+from gui.theme import named, rich, text_width, theme
 
 
 class Row(QWidget):
@@ -19,10 +19,11 @@ class Row(QWidget):
 
     def __init__(self, label: str, control: QWidget, buddy: QWidget) -> None:
         super().__init__()
-        name = QLabel(label)
+        name = self._name = QLabel(label)
         name.setBuddy(buddy)
         name.setToolTip(buddy.toolTip())
-        name.setFixedWidth(self.fontMetrics().horizontalAdvance("True accuracy") + 4)
+        self._fit_type()
+        theme.scaled.connect(self._fit_type)
         self.fault = named(QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText), "fault")
         self.fault.setMinimumWidth(1)
         self.fault.hide()
@@ -33,6 +34,9 @@ class Row(QWidget):
         grid.addWidget(control, 0, 1)
         grid.addWidget(self.fault, 1, 0, 1, 2)
         grid.setColumnStretch(1, 1)
+
+    def _fit_type(self) -> None:
+        self._name.setFixedWidth(text_width("True accuracy") + 4)
 
     def show_fault(self, reason: str | None) -> None:
         self.fault.setText(sentence(reason or ""))

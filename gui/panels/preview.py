@@ -24,7 +24,7 @@ from engine.data.preview import ROLES, ColumnPreview, Preview
 from engine.messages import SetupError, counted
 from engine.settings import keys_of
 from gui.panels.form import Row, editor_for, sentence
-from gui.theme import font, named, rich, theme
+from gui.theme import font, named, rich, theme, typeset
 
 _HEADINGS = ("Column", "Type", "Role", "Missing", "First values")
 TYPE, ROLE = 1, 2
@@ -41,7 +41,7 @@ class PreviewDialog(QDialog):
         super().__init__(parent)
         self.preview: Preview | None = None
         self.summary = QLabel(textFormat=Qt.TextFormat.PlainText)
-        self.summary.setFont(font(1.15, bold=True))
+        typeset(self.summary, 1.15, bold=True)
         self.message = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.editors, self._rows = {}, {}
         for name in (*DIALECT_KEYS, "task"):

@@ -1,31 +1,29 @@
 """The Reading dock: a lab's equation with live numbers, its sentences and its warnings."""
 
-from html import escape
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QHBoxLayout, QLabel
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
 
 from engine.labs.reading import Reading, Term
 from engine.messages import Notice
 from gui.panels.docks import Dock
-from gui.theme import font, theme
+from gui.theme import font, px, theme, typeset
+
+_PRESENTED_HEIGHT = 106
 
 
 class ReadingDock(Dock):
     def __init__(self) -> None:
         super().__init__("Reading")
         self.reading: Reading | None = None
+        self._is_presenting = False
         self._warnings: tuple[Notice, ...] = ()
         self.equation = QLabel(textFormat=Qt.TextFormat.RichText, alignment=Qt.AlignmentFlag.AlignTop)
         self.words = QLabel(
             textFormat=Qt.TextFormat.RichText, wordWrap=True, alignment=Qt.AlignmentFlag.AlignTop
         )
         self.words.setMinimumWidth(120)
-        steady_digits = font()
-        steady_digits.setFeature(QFont.Tag("tnum"), 1)
-        self.equation.setFont(steady_digits)
-        self.words.setFont(font(1.07))
+        typeset(self.words, 1.07)
         row = QHBoxLayout(self.body)
         row.setContentsMargins(8, 6, 14, 2)
         row.setSpacing(20)
@@ -34,27 +32,56 @@ class ReadingDock(Dock):
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             row.addWidget(label, stretch)
         theme.changed.connect(self._draw)
+        self._draw()
 
     def show_reading(self, reading: Reading | None, warnings: tuple[Notice, ...] = ()) -> None:
         self.reading, self._warnings = reading, warnings
         self._draw()
 
+    def set_presenting(self, is_presenting: bool) -> None:
+        """Beside a step's note, only the equation is wanted."""
+        self._is_presenting = is_presenting
+        self.setTitleBarWidget(QWidget(self) if is_presenting else None)  # type: ignore[arg-type]
+        self.words.setVisible(not is_presenting)
+        self._draw()
+
     def _draw(self) -> None:
         reading = self.reading or Reading((), ())
-        self.equation.setText(f"<table cellspacing=0><tr>{''.join(map(_cells, reading.terms))}</tr></table>")
-        warnings = " ".join(theme.span("warning", f"⚠\u00a0{notice.text}") for notice in self._warnings)
-        self.words.setText(f"<div>{escape(' '.join(reading.sentences))}</div><div>{warnings}</div>")
+        steady_digits = font()
+        steady_digits.setFeature(QFont.Tag("tnum"), 1)
+        self.equation.setFont(steady_digits)
+        self.equation.setText(equation_html(reading))
+        self.words.setText(_words_html(reading, self._warnings))
+        self.setMinimumHeight(px(_PRESENTED_HEIGHT) if self._is_presenting else 0)
+        self.setMaximumHeight(px(_PRESENTED_HEIGHT) if self._is_presenting else 2**23)
 
 
-def _cells(term: Term) -> str:
-    large = f"font-size:{font(2.1).pixelSize()}px"
-    sign = f'<td style="{large}; padding-right:{14 if term.sign else 6}px">{term.sign}</td>'
+def reading_html(reading: Reading, warnings: tuple[Notice, ...]) -> str:
+    return (
+        f"<table><tr><td>{equation_html(reading)}</td><td>{_words_html(reading, warnings)}</td></tr></table>"
+    )
+
+
+def equation_html(reading: Reading, size: float = 1) -> str:
+    return f"<table cellspacing=0><tr>{''.join(_cells(term, size) for term in reading.terms)}</tr></table>"
+
+
+def _words_html(reading: Reading, warnings: tuple[Notice, ...]) -> str:
+    cautions = " ".join(theme.span("warning", f"⚠\u00a0{notice.text}") for notice in warnings)
+    return f"<div>{theme.span('test', ' '.join(reading.sentences))}</div><div>{cautions}</div>"
+
+
+def _cells(term: Term, size: float) -> str:
+    def line(role: str, text: str, scale: float, weight: int = 400) -> str:
+        style = f"font-size:{font(scale).pixelSize()}px; font-weight:{weight}"
+        return f'<span style="{style}">{theme.span(role, text)}</span>'
+
+    sign = (
+        f'<td style="padding-right:{px(14 if term.sign else 6)}px">{line("test", term.sign, 2.1 * size)}</td>'
+    )
     lines = [
-        f'<span style="{large}; font-weight:600">{theme.span(term.role, term.value)}</span>',
-        theme.span(term.role, term.caption),
-        *(
-            f'<span style="font-size:{font(0.9).pixelSize()}px">{theme.span("muted", line)}</span>'
-            for line in term.workings
-        ),
+        line(term.role, term.value, 2.1 * size, 600),
+        line(term.role, term.caption, 1),
+        *(line("muted", text, 0.9) for text in term.workings),
     ]
-    return f'{sign}<td style="padding-right:14px">{"<br>".join(lines)}</td>'
+    return f'{sign}<td style="padding-right:{px(14)}px; white-space:nowrap">{"<br>".join(lines)}</td>'

@@ -28,12 +28,23 @@ class BoardPlot(Plot):
         self.truth = self.points("test", "+", 24)
         self.mean = self.points("bias", size=11)
         self._board: Board | None = None
-        self._is_landing = False
+        self._is_landing = self._is_blind = False
         self.box.sigResized.connect(self._paint)
+
+    def show_truth(self, is_shown: bool) -> None:
+        """Without it the board centres on the darts, and has no numbers from which to find the truth."""
+        self._is_blind = not is_shown
+        for item in (self._rings, self.truth):
+            item.setVisible(is_shown)
+        for axis in self.axes.values():
+            axis.setStyle(showValues=is_shown)
+        truth = [("test", "+ truth"), ("bias", "→ bias")] if is_shown else [("bias", "● mean")]
+        self.set_legend([*truth, ("variance", "○ spread")])
 
     def show_board(self, board: Board, reach: float, is_landing: bool) -> None:
         """`reach` is the distance from the truth that must be in view."""
-        self._board, self._centre, self._reach, self._is_landing = board, board.truth, reach, is_landing
+        self._board, self._reach, self._is_landing = board, reach, is_landing
+        self._centre = board.mean if self._is_blind else board.truth
         self._paint()
 
     def _paint(self) -> None:
@@ -54,7 +65,7 @@ class BoardPlot(Plot):
         self.newest.setData(*darts[len(darts) - self._is_landing :].T)
         self.truth.setData(*board.truth[:, None])
         self.mean.setData(*board.mean[:, None])
-        bias = complex(*(board.mean - board.truth))
+        bias = complex(*(board.mean - self._centre))
         for line in (self._halo, self.ring):
             self._show(line, bias + min(board.spread, 20 * self._reach) * _TURN)
         pixel = 2 * self._reach / size.min()
@@ -67,6 +78,6 @@ class BoardPlot(Plot):
             item.setVisible(len(board.darts) > 1)
 
     def _show(self, line: Any, offsets: NDArray) -> None:
-        """`offsets` are complex numbers, measured from the truth."""
+        """`offsets` are complex numbers, measured from the centre."""
         x, y = (drawable(part, (-self._reach, self._reach)) for part in (offsets.real, offsets.imag))
         line.setData(self._centre[0] + x, self._centre[1] + y)

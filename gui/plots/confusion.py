@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from engine.stats.roc import Confusion
 from engine.task import Integers
-from gui.theme import font, named, rich, theme
+from gui.theme import font, named, rich, theme, typeset
 
 
 class ConfusionTable(QWidget):
@@ -29,7 +29,7 @@ class ConfusionTable(QWidget):
         super().__init__()
         self._shown = Confusion(0, 0, 0, 0), "", ""
         title = QLabel("Confusion matrix")
-        title.setFont(font(1.1, bold=True))
+        typeset(title, 1.1, bold=True)
         self.transpose = QCheckBox("Truth in rows")
         self.transpose.setToolTip(rich("Transpose the matrix, as scikit-learn prints it"))
         self.transpose.toggled.connect(self._draw)
@@ -53,7 +53,7 @@ class ConfusionTable(QWidget):
         layout.addLayout(header)
         layout.addLayout(grid)
         self.rates = named(QLabel(wordWrap=True), "muted")
-        self.rates.setFont(font(0.93))
+        typeset(self.rates, 0.93)
         self.rates.setToolTip(rich("The accuracy has a 95% Wilson interval; κ is Cohen's kappa"))
         layout.addWidget(self.rates)
         self.setAccessibleName("Confusion matrix")

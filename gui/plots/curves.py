@@ -12,7 +12,7 @@ from engine.labs.reading import FIGURES
 from engine.task import Floats
 from gui.plots.plot import DASHED, DOTTED, Plot
 from gui.plots.steady import drawable
-from gui.theme import font, theme
+from gui.theme import px, theme, typeset
 
 LABEL_MARGIN = 86
 _STROKES: dict[str, tuple[float, tuple[float, ...]]] = {
@@ -51,7 +51,7 @@ class EndLabels:
         self._labels = sorted(labels, key=lambda label: -label[2])
         while len(self.items) < len(labels):
             self.items.append(QGraphicsTextItem(self._plot.item))
-            self.items[-1].setFont(font(0.95, bold=True))
+            typeset(self.items[-1], 0.95, bold=True)
             self.items[-1].document().setDocumentMargin(0)
         self._place()
 
@@ -60,7 +60,7 @@ class EndLabels:
         bottom, top = self._plot.box.viewRange()[1]
         for item in self.items[len(self._labels) :]:
             item.setPlainText("")
-        places, free = [], frame.top() - 8
+        places, free = [], frame.top() - px(8)
         for item, (role, text, height) in zip(self.items, self._labels, strict=False):
             item.setPlainText(text)
             item.setDefaultTextColor(theme.colour(role))
@@ -72,7 +72,7 @@ class EndLabels:
         free = frame.bottom() + 6
         for item, place in reversed(list(zip(self.items, places, strict=False))):
             free = min(place, free - item.boundingRect().height() - 1)
-            item.setPos(frame.right() + self._indent, free)
+            item.setPos(frame.right() + px(self._indent), free)
 
 
 class FigureCurves:

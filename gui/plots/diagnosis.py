@@ -11,6 +11,7 @@ from gui.plots.curves import Area, EndLabels, whiskers
 from gui.plots.handles import Handle
 from gui.plots.plot import DASHED, DOTTED, Plot, pen
 from gui.plots.steady import SteadyRange, drawable
+from gui.theme import px
 
 _LONGEST_REMEDY = 270
 
@@ -135,6 +136,10 @@ class RemedyPlot(Plot):
         self._labels = EndLabels(self)
         self.describe = self._describe
 
+    @property
+    def meaning(self) -> None:
+        """Each model has its own remedies, in its own order."""
+
     def draw(self, result: Diagnosis, selected: int | None = None) -> None:
         found = result.findings
         self.changes, self._error = found.changes, found.error
@@ -147,7 +152,7 @@ class RemedyPlot(Plot):
         self.set_ranges(
             view, (-(len(rows) if result.is_final else len(found.study.remedies) + 1) + 0.45, 0.55)
         )
-        self.axes["left"].setWidth(self.axes["left"].widest_tick(rows[-1], 1) + 26)
+        self.axes["left"].setWidth(self.axes["left"].widest_tick(rows[-1], 1) + px(26))
         self.name_axes(f"change in {'Brier score' if result.source.labels else 'MSE'}", "")
         self._zero.setData([0, 0], [1, -len(found.study.remedies) - 1])
         self._highlight.setVisible(selected is not None)

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QObject, Qt, Signal
 
 from gui.plots.plot import Plot, pen
-from gui.theme import theme
+from gui.theme import px, theme
 
 
 class Handle(QObject):
@@ -83,12 +83,17 @@ class Knob(QObject):
         self.dot.mouseDragEvent = lambda event: _follow(event, plot, self.dragged.emit, self.released.emit)
 
         def style() -> None:
+            self.dot.scale = px(17)
             self.dot.setPen(pen("test" if name else "paper", 2))
             self.dot.setHoverPen(pen("test", 4))
             self.dot.setBrush(theme.colour(role))
             self.dot.setHoverBrush(theme.colour(role))
 
         plot.styled(style)
+
+    def show(self, is_shown: bool) -> None:
+        for item in (self.dot, self._label):
+            item.setVisible(is_shown)
 
     def place(self, x: float, y: float) -> None:
         self.dot.setPos(x, y)

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel
 
-from gui.theme import font, theme
+from gui.theme import theme, typeset
 
 _INDENT = 24
 
@@ -16,7 +16,7 @@ class Title(QLabel):
 
     def __init__(self) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText, indent=_INDENT)
-        self.setFont(font(1.1, bold=True))
+        typeset(self, 1.1, bold=True)
         self.setMinimumWidth(1)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -31,7 +31,7 @@ class Legend(QLabel):
     def __init__(self) -> None:
         super().__init__(textFormat=Qt.TextFormat.RichText, indent=_INDENT, wordWrap=True)
         self._entries: Sequence[tuple[str, str]] = ()
-        self.setFont(font(0.93, bold=True))
+        typeset(self, 0.93, bold=True)
         self.setMinimumWidth(1)
         self.hide()
         theme.changed.connect(self._draw)

@@ -1,6 +1,6 @@
 """A titled plot that follows the theme, answers hovering, and takes clicks and arrow keys."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,10 @@ from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QCursor, QKeyEvent, QPen
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolTip, QVBoxLayout, QWidget
 
+from gui.plots.ghosts import Ghosts
 from gui.plots.headings import Legend, Title
 from gui.plots.ticks import PlainAxis
-from gui.theme import font, rich, theme
+from gui.theme import px, rich, theme, typeset
 
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
 
@@ -19,7 +20,7 @@ DASHED, DOTTED = (4.0, 2.5), (1.0, 2.0)
 # Line style backs up the colours of models once those run close.
 MODEL_DASHES = ((), (), (), (), (6, 1.5), (), (2, 1.5), (6, 1.5, 1.5, 1.5))
 _AXIS_WIDTH = 62
-_ARROWS = {
+ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
     Qt.Key.Key_Down: (0, -1),
@@ -28,11 +29,24 @@ _ARROWS = {
 
 
 def pen(role: str, width: float = 1, dashes: Sequence[float] = (), opacity: float = 1) -> QPen:
-    result = pg.mkPen(theme.colour(role, opacity), width=width * theme.stroke)
+    # Bundles of hairlines stay one pixel wide: Qt draws wider lines a hundred times more slowly.
+    growth = theme.scale if width > 1 else 1
+    result = pg.mkPen(theme.colour(role, opacity), width=width * growth * theme.stroke)
     if dashes:
         result.setDashPattern(list(dashes))
         result.setCapStyle(Qt.PenCapStyle.FlatCap)
     return result
+
+
+class _Dots(pg.ScatterPlotItem):
+    """Sizes grow with the type."""
+
+    def __init__(self, symbol: str, size: float) -> None:
+        self._size = size
+        super().__init__(symbol=symbol)
+
+    def setData(self, *data: Any, **options: Any) -> None:
+        super().setData(*data, **options | {"size": options.get("size", self._size) * theme.scale})
 
 
 class Plot(QWidget):
@@ -45,6 +59,8 @@ class Plot(QWidget):
     def __init__(self, name: str, help: str, margin: int = 14) -> None:
         super().__init__()
         self.describe: Callable[[float, float], str] | None = None
+        self.hint: Callable[[QPointF], str] = lambda _: ""
+        self.margins = 6, 9, margin, 4
         self._styles: list[Callable[[], None]] = []
         self._axis_names = {"bottom": "", "left": ""}
         self.title = Title()
@@ -60,12 +76,12 @@ class Plot(QWidget):
         self.canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.item = self.canvas.getPlotItem()
         self.item.hideButtons()
-        self.item.layout.setContentsMargins(6, 9, margin, 4)
         self.box = self.item.getViewBox()
         self.box.setMouseEnabled(False, False)
         self.box.disableAutoRange()
+        self.ghosts = Ghosts(self.box)
         self.least_axis_width = _AXIS_WIDTH
-        self.axes["left"].setWidth(_AXIS_WIDTH)
+        self.axes["left"].setWidth(px(_AXIS_WIDTH))
         self.axes["left"].setGrid(28)
         self.canvas.scene().sigMouseClicked.connect(self._on_click)
         self.canvas.scene().sigMouseMoved.connect(self._on_hover)
@@ -83,6 +99,12 @@ class Plot(QWidget):
         self.setAccessibleDescription(help)
         self.styled(self._style_frame)
         theme.changed.connect(self._restyle)
+        theme.scaled.connect(self._fit_axis)
+
+    @property
+    def meaning(self) -> Hashable:
+        """What the axes stand for, or None if curves from two results cannot be compared on them."""
+        return tuple(self._axis_names.values())
 
     def styled(self, style: Callable[[], Any]) -> None:
         """Call `style` now, and whenever the theme changes."""
@@ -96,10 +118,12 @@ class Plot(QWidget):
     def line(self, role: str, width: float = 2.5, dashes: Sequence[float] = (), opacity: float = 1) -> Any:
         curve = self.add(pg.PlotCurveItem(connect="finite"))
         self.styled(lambda: curve.setPen(pen(role, width, dashes, opacity)))
+        if width >= 2 and role not in ("border", "paper") and not role.startswith("#"):
+            self.ghosts.sources.append(curve)
         return curve
 
     def points(self, role: str, symbol: str = "o", size: float = 8, opacity: float = 1) -> Any:
-        dots = self.add(pg.ScatterPlotItem(symbol=symbol, size=size))
+        dots = self.add(_Dots(symbol, size))
         dots.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         self.styled(lambda: (dots.setBrush(theme.colour(role, opacity)), dots.setPen(pen("paper", 0.8))))
         return dots
@@ -107,7 +131,7 @@ class Plot(QWidget):
     def text(self, role: str, anchor: tuple[float, float], backed: bool = False) -> Any:
         """A label in data coordinates. A `backed` one stays readable over lines."""
         label = self.add(pg.TextItem(anchor=anchor))
-        label.setFont(font(0.95, bold=True))
+        typeset(label, 0.95, bold=True)
         label.setZValue(20)
 
         def style() -> None:
@@ -132,7 +156,7 @@ class Plot(QWidget):
         axis.setGrid(False)
         axis.set_scale(names=dict(zip(rows.tolist(), names, strict=True)))
         self.set_ranges(x, (rows[-1] - 0.55, 0.55))
-        axis.setWidth(axis.widest_tick(rows[-1], 1) + 30)
+        axis.setWidth(axis.widest_tick(rows[-1], 1) + px(30))
         return rows
 
     def bars(self, role: str, opacity: float) -> Any:
@@ -153,16 +177,20 @@ class Plot(QWidget):
     def set_ranges(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         if [list(x), list(y)] != self.box.targetRange():
             self.box.setRange(xRange=x, yRange=y, padding=0)
-            name = 30 if self.least_axis_width >= _AXIS_WIDTH else 10
-            self.axes["left"].setWidth(max(self.least_axis_width, self.axes["left"].widest_tick(*y) + name))
+            self._fit_axis()
+
+    def _fit_axis(self) -> None:
+        name = 30 if self.least_axis_width >= _AXIS_WIDTH else 10
+        widest = self.axes["left"].widest_tick(*self.box.targetRange()[1])
+        self.axes["left"].setWidth(max(px(self.least_axis_width), widest + px(name)))
 
     def pixel_at(self, x: float, y: float) -> QPointF:
         """Where a point of the data lies on the canvas."""
         return self.box.mapViewToScene(QPointF(x, y))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _ARROWS:
-            self.nudged.emit(*_ARROWS[Qt.Key(event.key())])
+        if event.key() in ARROWS:
+            self.nudged.emit(*ARROWS[Qt.Key(event.key())])
         elif event.key() == Qt.Key.Key_Escape:
             self.escaped.emit()
         else:
@@ -180,8 +208,10 @@ class Plot(QWidget):
     def _restyle(self) -> None:
         for style in self._styles:
             style()
+        self.ghosts.restyle()
 
     def _style_frame(self) -> None:
+        self.item.layout.setContentsMargins(*map(px, self.margins))
         self.canvas.setBackground(theme.colour("paper"))
         for side, axis in self.axes.items():
             axis.restyle(self._axis_names[side])
@@ -196,9 +226,10 @@ class Plot(QWidget):
 
     def _on_hover(self, place: QPointF) -> None:
         point = self._data_at(place)
-        text = ""
-        if self.describe and point and not self.canvas.scene().dragButtons:
-            text = f"<div style='white-space:pre'>{rich(self.describe(*point))}</div>"
+        lines = []
+        if point and not self.canvas.scene().dragButtons:
+            lines = list(filter(None, (self.describe(*point) if self.describe else "", self.hint(place))))
+        text = f"<div style='white-space:pre'>{rich(chr(10).join(lines))}</div>" if lines else ""
         # The scene would replace the text with the box's own tooltip once the pointer rests.
         self.box.setToolTip(text)
         QToolTip.showText(QCursor.pos(), text, self.canvas)

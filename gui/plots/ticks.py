@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetrics
 
-from gui.theme import font, theme
+from gui.theme import font, px, theme
 
 _ROOM = {"bottom": 56, "left": 33}
 _MOST_TICKS = 11
@@ -26,20 +26,23 @@ class PlainAxis(pg.AxisItem):
         self._is_absolute = False
         self._names: dict[float, str] | None = None
         self.enableAutoSIPrefix(False)
-        self.setStyle(tickFont=font(0.93), tickLength=-4, hideOverlappingLabels=False, tickTextOffset=5)
-        self.label.setFont(font())
+        self.setStyle(tickLength=-4, hideOverlappingLabels=False, tickTextOffset=5)
 
     def restyle(self, name: str) -> None:
+        self.setTickFont(font(0.93))
+        self.label.setFont(font())
+        if self.orientation == "bottom":
+            self.setStyle(tickTextHeight=px(18), autoExpandTextSpace=False)
         self.setPen(theme.colour("muted"))
         self.setTextPen(theme.colour("muted"))
-        short = QFontMetrics(font()).elidedText(name, Qt.TextElideMode.ElideMiddle, _LONGEST_NAME)
+        short = QFontMetrics(font()).elidedText(name, Qt.TextElideMode.ElideMiddle, px(_LONGEST_NAME))
         self.setLabel(theme.span("muted", short) if name else None)
         # pyqtgraph centres the label only on a resize.
         self.resizeEvent()
 
     def boundingRect(self) -> QRectF:
         # A tick label that overhangs this rectangle is dropped, as the 0 at the foot of an axis would be.
-        return super().boundingRect().adjusted(-10, -10, 10, 10)
+        return super().boundingRect().adjusted(-px(10), -px(10), px(10), px(10))
 
     def set_scale(
         self,
@@ -60,7 +63,7 @@ class PlainAxis(pg.AxisItem):
             return []
         if self._names is not None:
             return [(1, self._uncrowded(list(self._names), size / (high - low)))]
-        gap = (high - low) * max(_ROOM[self.orientation] / size, 1 / _MOST_TICKS)
+        gap = (high - low) * max(px(_ROOM[self.orientation]) / size, 1 / _MOST_TICKS)
         if self._is_log and high - low > 0.7:
             steps = (1, 2, 5) if gap < 0.4 else (1, 3) if gap < 0.55 else (1,)
             stride = math.ceil(gap)
@@ -87,7 +90,7 @@ class PlainAxis(pg.AxisItem):
 
     def _short_name(self, place: float) -> str:
         return QFontMetrics(font(0.93)).elidedText(
-            (self._names or {})[place], Qt.TextElideMode.ElideRight, self.longest_name
+            (self._names or {})[place], Qt.TextElideMode.ElideRight, px(self.longest_name)
         )
 
     def _uncrowded(self, places: list[float], pixels_per_unit: float) -> list[float]:

@@ -3,14 +3,17 @@
 from collections.abc import Hashable
 
 import numpy as np
+from PySide6.QtWidgets import QWidget
 
 from engine.labs.bootstrap import BootstrapResult
+from engine.lesson import Marks
 from engine.messages import counted, number, percent
 from engine.stats.bootstrap import INTERVAL_NAMES
 from engine.task import Floats, Integers
 from gui.document import Document
 from gui.plots.curves import EndLabels, step_outline, whiskers
 from gui.plots.plot import DASHED, Plot
+from gui.plots.points import PointEditor
 from gui.plots.steady import SteadyRange
 from gui.views.base import View, subject_of
 from gui.views.player import Player
@@ -24,7 +27,7 @@ class BootstrapView(View[BootstrapResult]):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._ranges = SteadyRange(), SteadyRange()
-        self.resample = ResamplePlot()
+        self.resample = ResamplePlot(document)
         self.histogram = plot = Plot("Resamples", "The statistic of each resample.", _MARGIN)
         self.bars = plot.bars("variance", 0.55)
         self.sampling = plot.line("test", 2)
@@ -79,6 +82,21 @@ class BootstrapView(View[BootstrapResult]):
                 line.setData(*(([], []) if value is None else ([value] * 2, plot.box.targetRange()[1])))
         self._draw_spread(result, max(int((~np.isnan(shown)).sum()), 1), subject)
 
+    def plots(self) -> dict[str, QWidget]:
+        return {
+            "resample": self.resample,
+            "histogram": self.histogram,
+            "standard-error": self.spread,
+            "intervals": self.intervals,
+        }
+
+    def marks(self) -> Marks:
+        return Marks(drawn=self.player.drawn)
+
+    def restore(self, marks: Marks) -> None:
+        self.player.reset(marks.drawn)
+        self.redraw()
+
     def _draw_histogram(self, result: BootstrapResult, shown: Floats, view: tuple[float, float]) -> None:
         counts, edges = np.histogram(shown, _BINS, view)
         self.bars.setOpts(x0=edges[:-1], width=edges[1] - edges[0], y0=0, height=counts)
@@ -88,7 +106,8 @@ class BootstrapView(View[BootstrapResult]):
         self.sampling.setVisible(len(sampling) > 0)
         self.histogram.set_ranges(view, (0, 1.1 * max(counts.max(), expected.max(), 5)))
         self.histogram.align_with(self.intervals)
-        self.histogram.name_axes("", "resamples")
+        is_alone = "intervals" in self.document.workspace.hidden_plots
+        self.histogram.name_axes(result.name * is_alone, "resamples")
         self.histogram.title.setText(f"The {result.name} of {counted(len(shown), 'resample')}")
         legend = [("bias", "| the sample's")]
         legend += [("test", "¦ the population's")] if result.truth is not None else []
@@ -124,8 +143,9 @@ class BootstrapView(View[BootstrapResult]):
 
 
 class ResamplePlot(Plot):
-    def __init__(self) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__("One resample", "Each row of the sample is drawn some number of times.")
+        self._document, self.editor = document, PointEditor(self, document)
         self.copies = self.points("variance", size=11, opacity=0.8)
         self.omitted = self.points("noise", "x", 11)
 
@@ -139,7 +159,9 @@ class ResamplePlot(Plot):
             for low, high in zip(values.min(axis=1), values.max(axis=1), strict=True)
         ]
         self.axes["left"].set_scale(whole=not is_pair)
-        self.set_ranges(spans[0], spans[1] if is_pair else (-0.5, max(shown.max(), 5) + 0.5))
+        if not (self._document.is_dragging and result.setup.points):
+            self.set_ranges(spans[0], spans[1] if is_pair else (-0.5, max(shown.max(), 5) + 0.5))
+        self.editor.offer(*(values if result.knows_truth and len(rows) <= _MOST_ROWS else ()))
         self.name_axes(sample.names[0], sample.names[1] if is_pair else "times drawn")
         if is_pair:
             self.copies.setData(*values[:, shown > 0], size=size * np.sqrt(shown[shown > 0]))

@@ -3,9 +3,10 @@
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QTabWidget, QVBoxLayout
+from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
 
 from engine.labs.classifier_result import ClassifierResult
+from engine.lesson import Marks
 from gui.document import Document
 from gui.plots.confusion import ClassMatrix, ConfusionTable
 from gui.views.base import View
@@ -84,6 +85,18 @@ class ClassifierView(View[ClassifierResult]):
             self.classes.show_counts([short(name) for name in scored.classes], scored.class_matrix)
         for plot in (self.boundary, self.precision_recall, self.calibration):
             plot.draw(result)
+
+    def plots(self) -> dict[str, QWidget]:
+        return {name: getattr(self, name) for name in ("scores", "details", "roc", "confusion")}
+
+    def marks(self) -> Marks:
+        return Marks(selected=self.details.currentIndex())
+
+    def restore(self, marks: Marks) -> None:
+        self._stop_sweep()
+        pages = [page for page in range(self.details.count()) if self.details.isTabVisible(page)]
+        self.details.setCurrentIndex(marks.selected if marks.selected in pages else pages[0])
+        self.redraw()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._stop_sweep()

@@ -1,24 +1,21 @@
 """Fits as curves, the parts of their error along x, and a probe that reads both at one x."""
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QRectF
 
 from engine.labs.reading import FIGURES, part_text
 from engine.labs.tradeoff import TradeoffResult
 from engine.messages import number
 from engine.studies.pictures import CurvePicture
-from engine.task import Floats
-from gui.plots.curves import LABEL_MARGIN, Area, EndLabels, bundle
+from gui.document import Document
+from gui.plots.curves import Area, EndLabels, bundle
 from gui.plots.handles import Handle
-from gui.plots.plot import DASHED, Plot, pen
+from gui.plots.plot import DASHED, Plot
+from gui.plots.probe import MARGIN, ProbeHistogram
 from gui.plots.steady import SteadyRange, drawable
-from gui.theme import font, theme
 from gui.views.base import subject_of
 from gui.views.fits import Fits, Showing
 from gui.views.sweep_plot import simplest
 
-_MARGIN = LABEL_MARGIN + 34
 _MOST_POINTS = 2000
 _PICK_PIXELS = 12
 
@@ -26,13 +23,13 @@ _PICK_PIXELS = 12
 class CurveFits(Fits):
     most_drawn = 80
 
-    def __init__(self) -> None:
+    def __init__(self, document: Document) -> None:
         help = "Click a fit, or press Up or Down, to see its own error. Left and Right move the probe."
         below = Plot(
-            "Where the error comes from", "Click, drag, or press Left or Right to move the probe.", _MARGIN
+            "Where the error comes from", "Click, drag, or press Left or Right to move the probe.", MARGIN
         )
-        super().__init__(Plot("Fits", help, _MARGIN), below)
-        plot = self.plot
+        super().__init__(document, Plot("Fits", help, MARGIN), below)
+        plot, self._document = self.plot, document
         self.singles = plot.line("variance", 1)
         self.points = plot.points("noise", opacity=0.9)
         self.truth = plot.line("test", 2.5, DASHED)
@@ -79,7 +76,9 @@ class CurveFits(Fits):
         self.below.set_ranges(span, self._ranges[1].follow(subject, 0, ceiling, is_held))
         self.plot.align_with(self.below)
         trend = " (each fit averaged over nearby rows)" if picture.is_smoothed else ""
-        self.plot.name_axes(picture.x_label + trend if trend else "", picture.y_label)
+        self.plot.name_axes(
+            picture.x_label + trend if trend else "x" * (result.is_blind or self._is_alone()), picture.y_label
+        )
         self.below.name_axes(picture.x_label, result.problem.loss.removeprefix("mean "))
         for plot in (self.plot, self.below):
             plot.axes["bottom"].set_scale(names=picture.x_names)
@@ -87,28 +86,33 @@ class CurveFits(Fits):
         self._draw_layers()
         self._set_probe(self._probe_share)
 
+    def _is_alone(self) -> bool:
+        return "error-sources" in self._document.workspace.hidden_plots
+
     def _draw_fits(self) -> None:
         picture, view = self.picture, self.plot.box.targetRange()[1]
-        fits, marked = picture.fits[self._case], self.showing.highlighted
-        self.singles.setData(*bundle(picture.x, drawable(fits[self.visible], view)))
+        is_blind = bool(self.result and self.result.is_blind)
+        self.singles.setData(*bundle(picture.x, drawable(picture.fits[self._case, self.visible], view)))
         self.singles.setOpacity(float(np.clip(1.6 / len(self.visible) ** 0.5, 0.25, 0.55)))
-        x, y = picture.training_set(marked or 0)
+        x, y, own, name = self.shown_set()
         self.points.setData(x[:_MOST_POINTS], y[:_MOST_POINTS], size=8 if len(x) <= 100 else 6)
-        average = picture.average_of(self._case, self.showing.drawn)
-        own = None if marked is None else fits[marked]
-        for line, values in ((self.truth, picture.truth), (self.highlight, own), (self.average, average)):
+        # The average of one fit is that fit, and would hide it.
+        has_others = not is_blind and self.showing.drawn != 1
+        average = picture.average_of(self._case, self.showing.drawn) if has_others else None
+        truth = None if is_blind else picture.truth
+        for line, values in ((self.truth, truth), (self.highlight, own), (self.average, average)):
             line.setVisible(values is not None)
             if values is not None:
                 line.setData(picture.x, drawable(values, view))
-        # The average of one fit is that fit, and would hide it.
-        self.average.setVisible(self.showing.drawn != 1)
+        for item in (self.singles, self.probes[0].line, self.histogram.box):
+            item.setVisible(not is_blind)
+        others = (
+            [("bias", "— average fit"), ("variance", "— single fits")]
+            if has_others
+            else [("variance", "— its fit")]
+        )
         self.plot.set_legend(
-            [
-                *([("test", "- - true f")] if picture.truth is not None else []),
-                ("bias", "— average fit"),
-                ("variance", "— single fits"),
-                ("noise", f"● training set {(marked or 0) + 1}"),
-            ]
+            [*[("test", "- - true f")] * (truth is not None), *others, ("noise", f"● {name}")]
         )
 
     def _draw_layers(self) -> None:
@@ -172,50 +176,10 @@ class CurveFits(Fits):
         self.selected.emit(self.visible[int(distances.argmin())] if is_near else None)
 
     def _describe(self, x: float, _: float) -> str:
+        if self.result and self.result.is_blind:
+            return ""
         picture, at = self.picture, self._nearest(x)
         values = {} if picture.truth is None else {"true f": picture.truth[at]}
         values["average fit"] = picture.average_of(self._case, self.showing.drawn)[at]
         values |= {FIGURES[name][0]: value for name, value in self._parts_at(picture.x[at]).items()}
         return "\n".join([self._place_name(picture.x[at]), *(f"{n}: {number(v)}" for n, v in values.items())])
-
-
-class ProbeHistogram:
-    """The predictions at the probe, lying on their side in the margin, on the plot's own y scale."""
-
-    def __init__(self, plot: Plot) -> None:
-        self._plot = plot
-        self._box = pg.ViewBox(enableMouse=False, enableMenu=False)
-        plot.canvas.scene().addItem(self._box)
-        self.bars = pg.BarGraphItem(x0=0, width=0, y0=0, height=0)
-        self.average, self.truth = pg.PlotCurveItem(), pg.PlotCurveItem()
-        self._caption = pg.TextItem("predictions\nat the probe", anchor=(0, 0.15))
-        self._caption.setFont(font(0.9))
-        for item in (self.bars, self.average, self.truth, self._caption):
-            self._box.addItem(item, ignoreBounds=True)
-        plot.box.sigResized.connect(self._place)
-        plot.styled(self._style)
-
-    def show(self, predictions: Floats, average: float, truth: float | None) -> None:
-        bottom, top = self._plot.box.targetRange()[1]
-        self._box.setRange(xRange=(0, 1), yRange=(bottom, top), padding=0)
-        counts, edges = np.histogram(predictions, 70, (bottom, top))
-        self.bars.setOpts(
-            x0=0, width=counts / max(counts.max(), 4), y0=edges[:-1], height=edges[1] - edges[0]
-        )
-        for line, value in ((self.average, average), (self.truth, truth)):
-            line.setVisible(value is not None)
-            line.setData([0, 1], drawable(np.full(2, value or 0.0), (bottom, top)))
-        is_high = average > bottom + 0.6 * (top - bottom)
-        self._caption.setAnchor((0, 1 if is_high else 0))
-        self._caption.setPos(0, bottom if is_high else top)
-
-    def _place(self) -> None:
-        frame = self._plot.box.geometry()
-        self._box.setGeometry(QRectF(frame.right() + 8, frame.top(), _MARGIN - 20, frame.height()))
-
-    def _style(self) -> None:
-        self._box.setBackgroundColor(theme.colour("panel"))
-        self.bars.setOpts(brush=theme.colour("variance", 0.6), pen=pg.mkPen(None))
-        self.average.setPen(pen("bias", 2.5))
-        self.truth.setPen(pen("test", 2, DASHED))
-        self._caption.setColor(theme.colour("muted"))

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
 from engine.labs.dartboard import SHARES, DartboardResult
 from engine.labs.reading import FIGURES, Reading
+from engine.lesson import Marks
 from engine.messages import counted, number
 from gui.document import Document
 from gui.plots.board import BoardPlot
@@ -16,7 +17,6 @@ from gui.plots.steady import SteadyRange, drawable
 from gui.views.base import View, subject_of
 from gui.views.player import Player
 
-_LEGEND = [("test", "+ truth"), ("bias", "→ bias"), ("variance", "○ spread")]
 _CORNER_REACH = 5.5
 _MOST_FITS = 60
 
@@ -39,6 +39,17 @@ class DartboardView(View[DartboardResult]):
     def draw(self, result: DartboardResult) -> None:
         self._stack.setCurrentWidget(self.pages[result.setup.mode])
         self.pages[result.setup.mode].draw(result, self.player.drawn)
+
+    def plots(self) -> dict[str, QWidget]:
+        page = self.pages[self.result.setup.mode if self.result else "gps"]
+        return page.plots
+
+    def marks(self) -> Marks:
+        return Marks(drawn=self.player.drawn)
+
+    def restore(self, marks: Marks) -> None:
+        self.player.reset(marks.drawn)
+        self.redraw()
 
     def reading(self) -> Reading | None:
         return self.result.reading_of_first(self.player.drawn) if self.result else None
@@ -68,7 +79,6 @@ class GpsPage(QWidget):
             "Readings", "Drag the offset, the spread or the prior. Arrow keys move the offset."
         )
         self.board.name_axes("metres east", "metres north")
-        self.board.set_legend(_LEGEND)
         self.knobs = {
             "offset": Knob(self.board, "bias", "offset"),
             "spread": Knob(self.board, "variance", "spread"),
@@ -94,20 +104,27 @@ class GpsPage(QWidget):
         for released in (*(knob.released for knob in self.knobs.values()), self.marker.released):
             released.connect(document.end_drag)
         _arrange(self, [self.board, self.plot])
+        self.plots: dict[str, QWidget] = {"board": self.board, "shrinkage": self.plot}
 
     def draw(self, result: DartboardResult, drawn: int | None) -> None:
         self._result, setup, is_held = result, result.setup, self._document.is_dragging
         board = result.board.first(drawn)
         needed = max(np.abs(setup.offset).max() + 2.6 * setup.spread, 1.2 * np.abs(setup.prior).max(), 1)
+        self.board.show_truth(not result.is_blind)
         self.board.show_board(board, self._ranges[0].follow(None, 0, needed, is_held)[1], drawn is not None)
         self.board.title.setText(f"{counted(len(board.darts), 'GPS reading')} of one position")
         self.knobs["offset"].place(*setup.offset)
         self.knobs["prior"].place(*setup.prior)
         self.knobs["spread"].place(*(result.board.mean + result.board.spread * np.array([0.5, -(0.75**0.5)])))
+        self.knobs["offset"].show(not result.is_blind)
+        self.knobs["prior"].show(
+            bool(setup.shrinkage) or "shrinkage" not in self._document.workspace.hidden_plots
+        )
+        self._star.setVisible(not result.is_blind)
         curve = result.shrinkage_curve
         top = 1.25 * min(curve["squared_error"].max(), 3 * curve["squared_error"][0] or np.inf)
         self.plot.set_ranges((-0.02, 1.02), self._ranges[1].follow(None, 0, top, is_held))
-        self.curves.show(SHARES, curve)
+        self.curves.show(SHARES, {"variance": curve["variance"]} if result.is_blind else curve)
         self._star.setData([SHARES[result.best_share]], [curve["squared_error"][result.best_share]])
         self.marker.place(setup.shrinkage, f"shrinkage {setup.shrinkage:g}")
 
@@ -132,6 +149,7 @@ class GpsPage(QWidget):
         lines = (
             f"{FIGURES[name][0]}: {number(values[at])}"
             for name, values in self._result.shrinkage_curve.items()
+            if name == "variance" or not self._result.is_blind
         )
         return "\n".join([f"shrinkage {SHARES[at]:.2f}", *lines])
 
@@ -146,6 +164,7 @@ class CornersPage(QWidget):
                 heading.setIndent(0)
                 heading.setAlignment(Qt.AlignmentFlag.AlignCenter)
         _arrange(self, [*self.boards[:2]], [*self.boards[2:]])
+        self.plots: dict[str, QWidget] = {"four-cases": self}
 
     def draw(self, result: DartboardResult, drawn: int | None) -> None:
         for plot, (name, whole) in zip(self.boards, result.corners.items(), strict=True):
@@ -167,12 +186,10 @@ class ModelPage(QWidget):
         self._result: DartboardResult | None = None
         self._range = SteadyRange()
         self.board = BoardPlot("Predictions", "Each dart is one fit's predictions at the two inputs.")
-        self.board.set_legend(_LEGEND)
         self.plot = plot = Plot(
             "The fits that throw them", "Drag an input. Left and Right move A; Up and Down, B."
         )
         plot.name_axes("x", "y")
-        plot.set_legend([("test", "- - true f"), ("variance", "— single fits")])
         self._singles = plot.line("variance", 1, opacity=0.35)
         self._newest = plot.line("variance", 3)
         self._truth = plot.line("test", 2.5, DASHED)
@@ -183,6 +200,7 @@ class ModelPage(QWidget):
             handle.released.connect(document.end_drag)
         plot.nudged.connect(self._nudge)
         _arrange(self, [self.board, plot])
+        self.plots: dict[str, QWidget] = {"board": self.board, "fits": plot}
 
     def draw(self, result: DartboardResult, drawn: int | None) -> None:
         self._result, data = result, result.formula
@@ -197,7 +215,10 @@ class ModelPage(QWidget):
         self._newest.setData(grid.x, fits[-1])
         self._newest.setVisible(drawn is not None and drawn <= len(result.throws.fits))
         self._truth.setData(grid.x, grid.truth)
+        self._truth.setVisible(not result.is_blind)
+        self.plot.set_legend([("test", "- - true f"), ("variance", "— single fits")][result.is_blind :])
         # The board's scale follows the data and not the model, so that models can be compared by eye.
+        self.board.show_truth(not result.is_blind)
         self.board.show_board(board, (view[1] - view[0]) / 3, drawn is not None)
         self.board.title.setText(f"Predictions from {counted(len(board.darts), 'training set')}")
         self.board.name_axes("prediction at A", "prediction at B")

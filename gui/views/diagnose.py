@@ -1,21 +1,16 @@
 """The Diagnose view: any trap, the verdict, and the evidence for it."""
 
-from pathlib import Path
-
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QFileDialog, QFrame, QHBoxLayout, QLabel, QPushButton
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QWidget
 
 from engine.data.traps import Trap
 from engine.labs.diagnosis import Diagnosis
 from engine.labs.reading import Reading
 from engine.messages import Notice
-from engine.script import export_script
 from gui.document import Document
 from gui.plots.diagnosis import ForecastPlot, PartsPlot, RemedyPlot
 from gui.plots.headings import Title
-from gui.report import Report
-from gui.storage import kept_file
-from gui.theme import font, named
+from gui.theme import named, typeset
 from gui.views.base import View
 
 _TOLERANCE_STEP = 1.05
@@ -25,7 +20,6 @@ class DiagnoseView(View[Diagnosis]):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._selected: int | None = None
-        self._report: Report | None = None
         self._trap: Trap | None = None
         self.trap_text, self.fix = _label(1), QPushButton()
         self.fix.clicked.connect(self._remove_trap)
@@ -35,7 +29,7 @@ class DiagnoseView(View[Diagnosis]):
         row.addWidget(self.trap_text, 1)
         row.addWidget(self.fix)
         self.headline, self.advice = Title(), _label(1.1)
-        self.headline.setFont(font(1.55, bold=True))
+        typeset(self.headline, 1.55, bold=True)
         self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
         # Two lines from the start, so that the plots do not move when the verdict comes.
         self.advice.setMinimumHeight(2 * self.advice.fontMetrics().lineSpacing() + 8)
@@ -62,10 +56,16 @@ class DiagnoseView(View[Diagnosis]):
             lambda: self._apply(self.selected),
         )
         self.save_report = self.add_tool(
-            "Save report", "Save the diagnosis as a PDF", "Ctrl+P", self._save_report
+            "Save report",
+            "Save the diagnosis as a PDF",
+            "Ctrl+P",
+            lambda: self.export_wanted.emit("save_report", self.result),
         )
         self.copy_script = self.add_tool(
-            "Copy as scikit-learn", "Copy a script of the model as set", "Ctrl+Shift+C", self._copy_script
+            "Copy as scikit-learn",
+            "Copy a script of the model as set",
+            "Ctrl+Shift+C",
+            lambda: self.export_wanted.emit("copy_script", self.result),
         )
         document.changed.connect(self._enable_tools)
         self._enable_tools()
@@ -76,6 +76,9 @@ class DiagnoseView(View[Diagnosis]):
         changes = self.result.findings.changes if self.result else []
         best = next((row for row, change in enumerate(changes) if change.model), 0)
         return best if self._selected is None else min(self._selected, len(changes) - 1)
+
+    def plots(self) -> dict[str, QWidget]:
+        return {"parts": self.parts, "forecast": self.curve, "remedies": self.remedies}
 
     def reading(self) -> Reading | None:
         """The verdict is already on the stage."""
@@ -130,37 +133,10 @@ class DiagnoseView(View[Diagnosis]):
             start = tolerance or float(found.in_metric(found.metric_curve.test[-1]))
             self.document.edit({"tolerance": _rounded(start * _TOLERANCE_STEP**up)})
 
-    def _save_report(self) -> None:
-        result = self.result
-        assert result is not None
-        offered = f"{Path(result.setup.data.path).stem.removeprefix('example:')}-diagnosis.pdf"
-        path, _ = QFileDialog.getSaveFileName(
-            self, "Save the report", str(Path.home() / offered), "PDF (*.pdf)"
-        )
-        if not path:
-            return
-        self._report = self._report or Report()
-        file = Path(path if path.lower().endswith(".pdf") else f"{path}.pdf")
-        try:
-            self._report.save(result, file)
-            self.told.emit(f"Saved {file}")
-        except OSError as error:
-            self.warned.emit(f"The report was not saved: {error.strerror or error}.")
-
-    def _copy_script(self) -> None:
-        assert self.result is not None
-        setup = self.result.setup
-        try:
-            rows = kept_file("rows", f"{setup.data!r} {setup.seed} {self.result.findings.error}", ".json")
-            QApplication.clipboard().setText(export_script(self.result, rows))
-            self.told.emit(f"Copied. The script reads the cleaned rows from {rows}")
-        except OSError as error:
-            self.warned.emit(f"The rows for the script were not saved: {error.strerror or error}.")
-
 
 def _label(scale: float) -> QLabel:
     label = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText, indent=24)
-    label.setFont(font(scale))
+    typeset(label, scale)
     label.setMinimumWidth(1)
     label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return label

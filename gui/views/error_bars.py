@@ -12,7 +12,7 @@ from gui.plots.plot import Plot
 from gui.plots.steady import SteadyRange, drawable
 from gui.views.base import subject_of
 
-_ROLES = ("noise", "bias", "variance")
+_ROLES = ("noise", "bias", "variance", "train")
 
 
 class ErrorBars(Plot):
@@ -31,6 +31,7 @@ class ErrorBars(Plot):
         self._editing = self.bars("header", 0.7)
         self.parts = {role: self.bars(role, 0.35 if role == "noise" else 0.85) for role in _ROLES}
         self.whiskers = self.line("test", 1.5)
+        self._ends = self.line("test", 2)
         self._overflow = self.points("test", "t2", 13)
         self._totals = EndLabels(self)
         self.clicked.connect(lambda _, y: self.chosen.emit(self._row_at(y)))
@@ -38,18 +39,20 @@ class ErrorBars(Plot):
 
     def draw(self, result: CompareResult, is_held: bool) -> None:
         self._result, errors, names = result, result.errors, result.setup.names
-        total = errors.value["test_error"]
+        values = {"train_error": result.first_train_errors} if result.is_blind else errors.value
+        total = values["train_error" if result.is_blind else "test_error"]
         wanted = 1.06 * min(total.max(), (3 if errors.is_unstable.any() else 8) * np.median(total))
-        view = self._range.follow(subject_of(result.setup.data), 0, wanted, is_held)
+        view = self._range.follow((subject_of(result.setup.data), result.is_blind), 0, wanted, is_held)
         rows = self.name_rows(names, view)
         self._editing.setOpts(x0=0, width=view[1], y0=-result.setup.place - 0.5, height=1)
-        parts = {FIGURES[part][1]: part for part in errors.parts}
+        parts = {FIGURES[part][1]: part for part in (values if result.is_blind else errors.parts)}
         start, marks = np.zeros(len(rows)), []
         for role, bars in self.parts.items():
             bars.setVisible(role in parts)
             if role not in parts:
                 continue
-            value, error = errors.value[parts[role]], np.nan_to_num(errors.standard_error[parts[role]])
+            value = values[parts[role]]
+            error = np.nan_to_num(errors.standard_error[parts[role]]) * (not result.is_blind)
             left, right = drawable(start, view), drawable(start + value, view)
             # A negative effect runs back over the bar, as a thinner one.
             height = np.where(value < 0, 0.3, 0.68)
@@ -59,20 +62,24 @@ class ErrorBars(Plot):
             ends = (drawable(start + side * error, view)[seen] for side in (-1, 1))
             marks.append(whiskers(next(ends), next(ends), rows[seen], 0.16))
         self.whiskers.setData(*np.hstack(marks))
+        self._ends.setData(*whiskers(rows - 0.42, rows + 0.42, drawable(total, view), 0)[::-1])
         beyond = rows[total > view[1]]
         self._overflow.setData(np.full(len(beyond), view[1] * 0.985), beyond)
         self._totals.show(
             [("test", number(value), float(row)) for value, row in zip(total, rows, strict=True)]
         )
-        self.title.setText(f"{result.problem.loss[0].upper()}{result.problem.loss[1:]} on test data")
+        data = "the training" if result.is_blind else "test"
+        self.title.setText(f"{result.problem.loss[0].upper()}{result.problem.loss[1:]} on {data} data")
         legend = [(role, f"■ {FIGURES[parts[role]][0]}") for role in _ROLES if role in parts]
-        self.set_legend([*legend, ("test", "⊢⊣ ± 1 standard error")])
+        self.set_legend(legend + [("test", "⊢⊣ ± 1 standard error")] * (not result.is_blind))
 
     def _row_at(self, y: float) -> int:
         return int(np.clip(round(-y), 0, len(self._result.setup.models) - 1 if self._result else MOST_MODELS))
 
     def _describe(self, _: float, y: float) -> str:
         assert self._result is not None
+        if self._result.is_blind:
+            return ""
         row, errors = self._row_at(y), self._result.errors
         total, lines = errors.value["test_error"][row], [self._result.setup.names[row]]
         for name in ("test_error", *errors.parts):

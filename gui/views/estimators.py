@@ -1,9 +1,11 @@
 """The Estimators view: how far each method misses, and the chosen one against the truth."""
 
 import numpy as np
+from PySide6.QtWidgets import QWidget
 
 from engine.labs.estimators import EstimatorsResult
 from engine.labs.reading import Reading
+from engine.lesson import Marks
 from engine.messages import number
 from engine.task import Floats
 from gui.document import Document
@@ -52,6 +54,8 @@ class EstimatorsView(View[EstimatorsResult]):
         self.grid.addWidget(self.scatter, 1, 1)
         self.grid.setColumnStretch(0, 62)
         self.grid.setColumnStretch(1, 38)
+        for row in range(2):
+            self.grid.setRowStretch(row, 1)
 
     @property
     def selected(self) -> int:
@@ -63,12 +67,20 @@ class EstimatorsView(View[EstimatorsResult]):
     def draw(self, result: EstimatorsResult) -> None:
         self._draw_rows(result)
         self._draw_scatter(result)
-        has_folds = result.setup.show == "folds"
-        self.by_folds.setVisible(has_folds)
-        self.grid.setRowStretch(0, int(has_folds))
-        self.grid.setRowStretch(1, 1)
-        if has_folds:
+        if result.setup.show == "folds":
             self._draw_folds(result)
+
+    def plots(self) -> dict[str, QWidget]:
+        return {"misses": self.rows, "against-folds": self.by_folds, "against-the-truth": self.scatter}
+
+    def absent_plots(self, result: EstimatorsResult) -> set[str]:
+        return set() if result.setup.show == "folds" else {"against-folds"}
+
+    def marks(self) -> Marks:
+        return Marks(selected=self.selected or None)
+
+    def restore(self, marks: Marks) -> None:
+        self._select(marks.selected or 0)
 
     def _steady(self, which: int, result: EstimatorsResult, low: float, high: float) -> tuple[float, float]:
         return self._ranges[which].follow(subject_of(result.setup.data), low, high, self.document.is_dragging)

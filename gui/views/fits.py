@@ -7,7 +7,10 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.labs.tradeoff import TradeoffResult
 from engine.messages import counted
+from engine.task import Floats
+from gui.document import Document
 from gui.plots.plot import Plot
+from gui.plots.points import PointEditor
 
 
 @dataclass(frozen=True)
@@ -26,8 +29,9 @@ class Fits(QWidget):
     selected = Signal(object)
     most_drawn: int
 
-    def __init__(self, plot: Plot, below: Plot) -> None:
+    def __init__(self, document: Document, plot: Plot, below: Plot) -> None:
         super().__init__()
+        self.editor = PointEditor(plot, document)
         self.plot, self.below = plot, below
         self.result: TradeoffResult | None = None
         self.showing = Showing()
@@ -43,9 +47,21 @@ class Fits(QWidget):
         self.result, self.showing = result, showing
         last = showing.drawn or min(result.errors.picture.fits.shape[1], self.most_drawn)
         self.visible = range(max(0, last - self.most_drawn), last)
-        self.plot.title.setText(
-            f"What the model learns from {counted(showing.drawn or result.done, 'training set')}"
-        )
+        count = 1 if result.is_blind else showing.drawn or result.done
+        self.plot.title.setText(f"What the model learns from {counted(count, 'training set')}")
+
+    def shown_set(self) -> tuple[Floats, Floats, Floats | None, str]:
+        """The training set that is drawn, its fit if that is to stand out, and its name."""
+        assert self.result is not None
+        result, marked = self.result, self.showing.highlighted
+        case, picture, sketch = result.axis.current, result.errors.picture, result.sketch
+        if sketch:
+            x, y, fit, name = sketch.x, sketch.y, sketch.fits[case], "your points"
+        else:
+            (x, y), name = picture.training_set(marked or 0), f"training set {(marked or 0) + 1}"
+            fit = picture.fits[case, marked or 0]
+        self.editor.offer(*((x, y) if result.knows_truth else ()))
+        return x, y, fit if sketch or result.is_blind or marked is not None else None, name
 
     def _select_next(self, step: int) -> None:
         if step and self.visible:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtWidgets import QVBoxLayout
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.labs.intervals import ACCURACIES, IntervalsResult
 from engine.messages import percent
@@ -97,6 +97,14 @@ class IntervalsView(View[IntervalsResult]):
             [(_STROKES[m][0], f"— {name} {result.true_coverage[m]:.1%}") for m, name in METHOD_NAMES.items()]
         )
 
+    def plots(self) -> dict[str, QWidget]:
+        return {
+            name: getattr(self, name) for name in ("intervals", "difference", "widths", "repeats", "coverage")
+        }
+
+    def absent_plots(self, result: IntervalsResult) -> set[str]:
+        return {*["difference"] * (result.difference is None), *["repeats", "coverage"] * result.is_blind}
+
     def _around(self, which: int, values: Any) -> tuple[float, float]:
         low, high = np.min(values), np.max(values)
         room = (high - low) / 4 or 0.05
@@ -116,7 +124,6 @@ class IntervalsView(View[IntervalsResult]):
         self.intervals.title.setText(f"{percent(result.setup.level)} intervals for {result.status}")
 
     def _draw_difference(self, result: IntervalsResult) -> None:
-        self.difference.setVisible(result.difference is not None)
         if result.difference:
             _, low, high = result.difference
             rows = self.difference.name_rows(["Difference"], self._around(1, [low, high, 0]))

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
 
 from engine.labs.learning_curve import METRIC_NAMES, LearningCurveResult
 from engine.labs.reading import FIGURES
+from engine.lesson import Marks
 from engine.messages import number
 from engine.task import Floats
 from gui.document import Document
@@ -84,6 +85,22 @@ class LearningCurveView(View[LearningCurveResult]):
         else:
             self._draw_curve(result)
 
+    def plots(self) -> dict[str, QWidget]:
+        if self.result and self.result.map:
+            return {"map": self.map.plot, "row": self.map.slices[0], "column": self.map.slices[1]}
+        return {"curve": self.plot, "parts": self.parts_plot}
+
+    def absent_plots(self, result: LearningCurveResult) -> set[str]:
+        return {"parts"} if result.is_blind else set()
+
+    def marks(self) -> Marks:
+        return Marks(selected=self._run if self.show_run.isChecked() else None)
+
+    def restore(self, marks: Marks) -> None:
+        self._run = marks.selected or 0
+        self.show_run.setChecked(marks.selected is not None)
+        self.redraw()
+
     def _draw_curve(self, result: LearningCurveResult) -> None:
         curve = result.curve
         x = np.log10(curve.sizes)
@@ -100,13 +117,14 @@ class LearningCurveView(View[LearningCurveResult]):
         self.curves.show(x, {"test_error": curve.test, "train_error": curve.train, **floor})
         self._gap.show(x, curve.train, curve.test)
         for area, (lower, upper) in zip(self._bands, result.bands(), strict=True):
-            area.show(x, lower, upper)
+            area.show(x, lower, lower if result.is_blind else upper)
+        shows_run = self.show_run.isChecked() and not result.is_blind
         for line, runs in zip(self.one_run, result.singles(), strict=True):
             line.setData(x, drawable(runs[:, self._run % runs.shape[1]], view))
-            line.setVisible(self.show_run.isChecked())
-        one_run = [("muted", "— thin: one run")] if self.show_run.isChecked() else []
+            line.setVisible(shows_run)
+        bands = ("muted", "from one data set") if result.is_blind else ("noise", "■ middle 80% of runs")
         self.plot.set_legend(
-            [("variance", "■ generalisation gap"), ("noise", "■ middle 80% of runs"), *one_run]
+            [("variance", "■ generalisation gap"), bands, *[("muted", "— thin: one run")] * shows_run]
         )
         self._draw_zones(result, np.r_[span[0], (x[1:] + x[:-1]) / 2, span[1]], view[1])
         self.tolerance.place(min(curve.tolerance, view[1]), f"ε = {curve.tolerance:.4g}")
@@ -193,7 +211,7 @@ class LearningCurveView(View[LearningCurveResult]):
         assert self.result is not None
         index, curve, errors = self._nearest(x), self.result.curve, self.result.errors
         values = {"test_error": curve.test, "train_error": curve.train} | {
-            p: errors.value[p] for p in errors.parts
+            p: errors.value[p] for p in errors.parts if not self.result.is_blind
         }
         lines = (f"{FIGURES[name][0]}: {number(figure[index])}" for name, figure in values.items())
         return "\n".join([f"n = {curve.sizes[index]:,}: {_REGIMES[curve.regime(index)][1]}", *lines])

@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.labs.tradeoff import TradeoffResult
 from engine.studies.pictures import PlanePicture
+from gui.document import Document
 from gui.plots.plane import ClassPoints, Tint, boundaries, frame_plane
 from gui.plots.plot import DASHED, Plot
 from gui.views.fits import Fits, Showing
@@ -12,10 +13,10 @@ from gui.views.fits import Fits, Showing
 class PlaneFits(Fits):
     most_drawn = 25
 
-    def __init__(self) -> None:
+    def __init__(self, document: Document) -> None:
         plot = Plot("Boundaries", "Click a boundary, or press Up or Down, to see that fit's own error.")
         below = Plot("Where the fits disagree", "The deeper the colour, the more fits depart from the vote.")
-        super().__init__(plot, below)
+        super().__init__(document, plot, below)
         self.column.setStretch(1, 3)
         self.points = ClassPoints(plot, 0.6)
         self.singles = plot.line("variance", 1, opacity=0.35)
@@ -38,14 +39,16 @@ class PlaneFits(Fits):
 
     def draw(self, result: TradeoffResult, showing: Showing, is_held: bool) -> None:
         super().draw(result, showing, is_held)
-        picture, case, marked = self.picture, result.axis.current, showing.highlighted
+        picture, case = self.picture, result.axis.current
         axes = picture.plane.xs, picture.plane.ys
-        x, labels = picture.training_set(marked or 0)
+        x, labels, own, _ = self.shown_set()
         self.points.show(x, labels == 1)
         self.singles.setData(*boundaries(*axes, picture.fits[case, self.visible]))
-        self.highlight.setData(*boundaries(*axes, picture.fits[case, [] if marked is None else [marked]]))
+        self.highlight.setData(*boundaries(*axes, picture.fits[case, :0] if own is None else own))
         self.vote.setData(*boundaries(*axes, picture.vote_of(case, showing.drawn)))
-        self.vote.setVisible(showing.drawn != 1)
+        self.vote.setVisible(showing.drawn != 1 and not result.is_blind)
+        for item in (self.singles, self._bayes[0]):
+            item.setVisible(not result.is_blind)
         for line, owner in zip(self._bayes, (self.plot, self.below), strict=True):
             line.setData(*boundaries(*axes, picture.plane.probability))
             if not is_held:
@@ -53,15 +56,9 @@ class PlaneFits(Fits):
         depth, helps = 1.7 * picture.disagreement(case), picture.variance_helps(case)
         self._hurts.show(*axes, depth * ~helps)
         self._helps.show(*axes, depth * helps)
-        self.plot.set_legend(
-            [
-                ("test", "- - Bayes"),
-                ("bias", "— majority vote"),
-                ("variance", "— single fits"),
-                ("negative", "● negative"),
-                ("positive", "▲ positive"),
-            ]
-        )
+        lines = [("test", "- - Bayes"), ("bias", "— majority vote"), ("variance", "— single fits")]
+        classes = [("negative", "● negative"), ("positive", "▲ positive")]
+        self.plot.set_legend([*([("variance", "— its fit")] if result.is_blind else lines), *classes])
 
     def _cell(self, x: float, y: float) -> int:
         plane = self.picture.plane
@@ -78,6 +75,8 @@ class PlaneFits(Fits):
 
     def _describe(self, x: float, y: float) -> str:
         assert self.result is not None
+        if self.result.is_blind:
+            return ""
         cell = self._cell(x, y)
         share = self.picture.positive_share[self.result.axis.current, cell]
         probability = self.picture.plane.probability[cell]

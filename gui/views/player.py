@@ -30,10 +30,10 @@ class Player(QObject):
     def drawn(self) -> int | None:
         return self._drawn and min(self._drawn, self._available())
 
-    def reset(self) -> None:
-        self._drawn = None
+    def reset(self, drawn: int | None = None) -> None:
+        self._drawn = drawn
         self.play.setChecked(False)
-        self.show_all.setEnabled(False)
+        self.show_all.setEnabled(drawn is not None)
 
     def finish(self) -> None:
         self.reset()

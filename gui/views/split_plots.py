@@ -9,9 +9,11 @@ from engine.messages import number
 from engine.stats.schemes import Split
 from engine.studies.validation import PicturedSplit
 from engine.task import Floats, Integers
+from gui.document import Document
 from gui.plots.curves import bundle
 from gui.plots.plane import ClassPoints, Tint, boundaries, frame_plane
 from gui.plots.plot import DASHED, Plot
+from gui.plots.points import PointEditor
 from gui.plots.steady import drawable
 
 _MOST_COLUMNS = 400
@@ -27,6 +29,7 @@ class SplitsPlot(Plot):
         self.tints = {role: Tint(self, role) for role in ("train", "warning", "estimate")}
         self._dividers = self.line("paper", 1.5)
         self.frame = self.line("test", 2)
+        self.ghosts.sources.clear()
         self._split_of_lane: list[int] = [0]
         self.axes["left"].setGrid(False)
         self.axes["bottom"].set_scale(whole=True)
@@ -97,8 +100,9 @@ def _row_order(result: ValidationResult) -> tuple[Integers, str]:
 
 
 class FoldPlot(Plot):
-    def __init__(self) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__("One split", "Use the arrow keys to step through the splits.")
+        self._document, self.editor = document, PointEditor(self, document)
         self._trained = self.points("train", size=7, opacity=0.55)
         self._classes = ClassPoints(self)
         self._truth = self.line("test", 2, DASHED)
@@ -124,6 +128,9 @@ class FoldPlot(Plot):
         self._classes.show(np.zeros((0, 2)), np.zeros(0, dtype=bool))
         draw = self._draw_plane if result.found.cohort.plane else self._draw_residuals
         draw(result, pictured, model)
+        cohort = result.found.cohort
+        self.editor.offer(*((cohort.table.x, cohort.table.y) if cohort.true_error else ()))
+        self._truth.setVisible(not result.is_blind)
         error = number(float(pictured.losses[model].mean()))
         self.title.setText(f"Split {place + 1}, {result.axis.label(model)}: test error {error}")
 
@@ -139,7 +146,7 @@ class FoldPlot(Plot):
         self._truth.setData(*boundaries(plane.xs, plane.ys, plane.probability))
         self.mistakes.setData(*table.x[split.test[pictured.losses[model] > 0][:_MOST_POINTS]].T)
         legend = [("train", "● train"), ("positive", "●▲ test"), ("error", "× wrong"), ("variance", "— fit")]
-        self.set_legend([*legend, ("test", "- - Bayes")])
+        self.set_legend(legend + [("test", "- - Bayes")] * (not result.is_blind))
 
     def _draw_residuals(self, result: ValidationResult, pictured: PicturedSplit, model: int) -> None:
         cohort, split = result.found.cohort, pictured.split
@@ -149,6 +156,8 @@ class FoldPlot(Plot):
         span = cohort.canvas[[0, -1], 0] if cohort.grid else along.edges[[0, -1]]
         room = 0.15 * np.ptp(y) or 1
         view = y.min() - room, y.max() + room
+        if self._document.is_dragging and result.setup.points:
+            view = self.box.targetRange()[1]
         self.set_ranges((span[0] - np.ptp(span) / 60, span[1] + np.ptp(span) / 60), view)
         self.axes["bottom"].set_scale(names=dict(enumerate(categories)) if categories else None)
         self.name_axes(table.features[along.feature], table.plotted_name)
@@ -166,7 +175,7 @@ class FoldPlot(Plot):
             self._predicted.setData(x[test], predicted)
         legend = [("train", "● train"), ("estimate", "■ test, with residual")]
         legend.append(("variance", "— fit" if len(cohort.canvas) else "● prediction"))
-        if cohort.grid:
+        if cohort.grid and not result.is_blind:
             self._truth.setData(cohort.grid.x, cohort.grid.truth)
             legend.append(("test", "- - true f"))
         self.set_legend(legend)

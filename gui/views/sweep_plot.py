@@ -1,6 +1,6 @@
 """Errors against a swept model setting, with a marker that sets it."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 
 import numpy as np
 from PySide6.QtWidgets import QCheckBox
@@ -67,17 +67,22 @@ class SweepPlot(Plot):
         self.nudged.connect(self._nudge)
         self.describe = self._describe
 
+    @property
+    def meaning(self) -> Hashable:
+        return super().meaning, self.log.isChecked()
+
     def show_sweep(
         self, axis: SweepAxis, figures: Mapping[str, Floats], loss: str, headroom: float = 1
     ) -> None:
         """The first of the figures sets the scale."""
         self._axis, self._figures, is_log = axis, figures, self.log.isChecked()
         x, leading = axis.positions, next(iter(figures.values()))
+        leading = np.nan_to_num(leading, nan=np.nanmax(leading))
         if is_log:
             low, high = np.log10(np.maximum([leading.min() / 300, leading.max() * 2.5], [1e-15, 1e-12]))
         else:
             lowest, high = (
-                min(values.min() for values in figures.values()),
+                min(np.nanmin(values) for values in figures.values()),
                 headroom * _ceiling(axis, leading),
             )
             low = max(1.3 * lowest, -high) if lowest < -0.01 * high else 0
@@ -100,8 +105,12 @@ class SweepPlot(Plot):
             return errors
         return np.log10(np.maximum(errors, 10 ** (self.box.targetRange()[1][0] - 1)))
 
-    def mark_lowest(self, errors: Floats, text: str) -> None:
+    def mark_lowest(self, errors: Floats | None, text: str) -> None:
         assert self._axis is not None
+        if errors is None:
+            self.star.hide()
+            self._star_label.hide()
+            return
         x, at = self._axis.positions, int(errors.argmin())
         y, (bottom, top) = self.scaled(errors)[at], self.box.targetRange()[1]
         flip = -1 if self.box.xInverted() else 1

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.labs.reading import Reading
 from engine.labs.tradeoff import TradeoffResult
+from engine.lesson import Marks
 from engine.studies.pictures import CurvePicture, PlanePicture
 from gui.document import Document
 from gui.views.base import View, subject_of
@@ -14,8 +15,9 @@ from gui.views.curve_fits import CurveFits
 from gui.views.fits import Fits, Showing
 from gui.views.plane_fits import PlaneFits
 from gui.views.player import Player
+from gui.views.terms_plot import TermsPlot
 
-_FITS: dict[type, Callable[[], Fits]] = {CurvePicture: CurveFits, PlanePicture: PlaneFits}
+_FITS: dict[type, Callable[[Document], Fits]] = {CurvePicture: CurveFits, PlanePicture: PlaneFits}
 
 
 class TradeoffView(View[TradeoffResult]):
@@ -27,7 +29,9 @@ class TradeoffView(View[TradeoffResult]):
         self.complexity = ComplexityPlot(document)
         self.complexity.log.toggled.connect(self.redraw)
         self.grid.addWidget(self._stack, 0, 0)
+        self.terms = TermsPlot()
         self.grid.addWidget(self.complexity, 0, 1)
+        self.grid.addWidget(self.terms, 0, 1)
         self.grid.setColumnStretch(0, 58)
         self.grid.setColumnStretch(1, 42)
         self.player = Player(self, "training set and its fit", self._kept)
@@ -53,22 +57,38 @@ class TradeoffView(View[TradeoffResult]):
     def draw(self, result: TradeoffResult) -> None:
         kind = type(result.errors.picture)
         if kind not in self._fits:
-            self._fits[kind] = _FITS[kind]()
+            self._fits[kind] = _FITS[kind](self.document)
             self._fits[kind].selected.connect(self._select)
             self._fits[kind].plot.escaped.connect(self.player.finish)
             self._stack.addWidget(self._fits[kind])
         self._stack.setCurrentWidget(self._fits[kind])
-        self.complexity.draw(result)
+        self.complexity.draw(result, self.showing.highlighted or 0)
+        if result.expansion:
+            self.terms.draw(result, self.player.drawn)
         self.fits.draw(result, self.showing, self.document.is_dragging)
         self.player.show_all.setEnabled(self.showing != Showing())
 
+    def plots(self) -> dict[str, QWidget]:
+        left = {"fits": self.fits.plot, "error-sources": self.fits.below} if self._fits else {}
+        return {**left, "complexity": self.complexity, "terms": self.terms}
+
+    def absent_plots(self, result: TradeoffResult) -> set[str]:
+        if result.is_blind:
+            return {"error-sources", "terms"}
+        return {"complexity" if result.expansion else "terms"}
+
+    def marks(self) -> Marks:
+        return Marks(drawn=self.player.drawn, selected=self._selected, log=self.complexity.log.isChecked())
+
+    def restore(self, marks: Marks) -> None:
+        self.player.reset(marks.drawn)
+        self.complexity.log.setChecked(marks.log)
+        self._select(marks.selected)
+
     def reading(self) -> Reading | None:
-        selected = self.showing.selected
-        return (
-            self.result.reading_of_fit(selected)
-            if self.result and selected is not None
-            else super().reading()
-        )
+        result, showing = self.result, self.showing
+        fit = showing.highlighted if result and result.is_blind else showing.selected
+        return result.reading_of_fit(fit) if result and fit is not None else super().reading()
 
     def _kept(self) -> int:
         return self.result.errors.picture.fits.shape[1] if self.result else 0

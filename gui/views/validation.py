@@ -3,8 +3,10 @@
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QWidget
 
 from engine.labs.validation import ValidationResult
+from engine.lesson import Marks
 from engine.task import Floats
 from gui.document import Document
 from gui.plots.curves import Area, bundle
@@ -22,7 +24,7 @@ class ValidationView(View[ValidationResult]):
         super().__init__(document)
         self.split = 0
         self._earlier: dict[int, Floats] = {}
-        self.splits, self.fold, self.sweep = SplitsPlot(), FoldPlot(), SweepPlot(document)
+        self.splits, self.fold, self.sweep = SplitsPlot(), FoldPlot(document), SweepPlot(document)
         self.grid.addWidget(self.splits, 0, 0)
         self.grid.addWidget(self.fold, 1, 0)
         self.grid.addWidget(self.sweep, 0, 1, 2, 1)
@@ -67,6 +69,16 @@ class ValidationView(View[ValidationResult]):
         self.fold.draw(result, self.split)
         self.reshuffle.setEnabled(result.setup.method != "loo")
         self._draw_sweep(result)
+
+    def plots(self) -> dict[str, QWidget]:
+        return {"splits": self.splits, "one-split": self.fold, "complexity": self.sweep}
+
+    def marks(self) -> Marks:
+        return Marks(selected=self.split or None, log=self.sweep.log.isChecked())
+
+    def restore(self, marks: Marks) -> None:
+        self.sweep.log.setChecked(marks.log)
+        self._show_split(marks.selected or 0)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.play.setChecked(False)

@@ -132,7 +132,7 @@ def launch(qtbot, tmp_path, shared_pool, monkeypatch):
     yield open_window
     for window, own_pool in windows:
         window.session.runner.pool = own_pool
-        window.close()
+        window.shut()
         assert window.session.runner.wait(60_000)
         window.deleteLater()
     qtbot.wait(10)

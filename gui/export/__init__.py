@@ -1,0 +1,1 @@
+"""Figures, reports and handouts, with or without a window."""

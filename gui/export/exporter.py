@@ -1,0 +1,141 @@
+"""The window's ways of handing on what it shows."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QApplication, QMenu, QProgressDialog, QWidget
+
+from engine.files import write_whole
+from engine.labs.diagnosis import Diagnosis
+from engine.lesson_file import is_unpacked
+from engine.messages import SetupError, SimulationError
+from engine.script import export_script
+from engine.sharing import command_text, numbers_csv
+from gui.actions import action
+from gui.export.figure import FORMATS, figure_bytes, figure_image
+from gui.export.handout import handout_bytes
+from gui.export.report import report_bytes
+from gui.lessons.editor import plot_label
+from gui.storage import kept_file
+
+if TYPE_CHECKING:
+    from gui.window import MainWindow
+
+
+class _Cancelled(Exception):
+    pass
+
+
+class Exporter(QObject):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window = window
+        self.save_menu, self.copy_menu = QMenu("&Export a figure", window), QMenu("Copy a &figure", window)
+        for menu, slot in ((self.save_menu, self.save_figure), (self.copy_menu, self.copy_figure)):
+            menu.aboutToShow.connect(partial(self._list_figures, menu, slot))
+        self.numbers = action(window, "Export the &numbers…", self._save_numbers)
+        self.handout = action(window, "Export a &handout…", self._save_handout)
+        self.command = action(window, "Copy as co&mmand", self._copy_command, "Ctrl+Shift+M")
+
+    def refresh(self) -> None:
+        window = self._window
+        is_drawn = window.stage.currentWidget() is window.view
+        for menu in (self.save_menu, self.copy_menu):
+            menu.setEnabled(is_drawn)
+        for own in (self.numbers, self.command):
+            own.setEnabled(window.session.is_settled)
+
+    def save_figure(self, widget: QWidget) -> None:
+        self._save(
+            "Export a figure", self._window.document.workspace.lab, FORMATS, partial(figure_bytes, widget)
+        )
+
+    def copy_figure(self, widget: QWidget) -> None:
+        QApplication.clipboard().setImage(figure_image(widget))
+        self._window.status.text.setText("Copied the figure")
+
+    def save_report(self, result: Diagnosis) -> None:
+        name = f"{Path(result.setup.data.path.removeprefix('example:')).stem}-diagnosis"
+        self._save("Save the report", name, {".pdf": "PDF"}, lambda _: report_bytes(result))
+
+    def copy_script(self, result: Diagnosis) -> None:
+        try:
+            rows = kept_file(
+                "rows", f"{result.setup.data!r} {result.setup.seed} {result.findings.error}", ".json"
+            )
+            self._copy(export_script(result, rows), f"Copied. The script reads the cleaned rows from {rows}")
+        except OSError as error:
+            self._window.stage.show_banner(f"The rows for the script were not saved: {error.strerror}.")
+
+    def _list_figures(self, menu: QMenu, slot: Callable[[QWidget], None]) -> None:
+        view = self._window.view
+        menu.clear()
+        action(menu, "&Whole lab", partial(slot, view))
+        menu.addSeparator()
+        for name, plot in view.plots().items():
+            if plot.isVisible():
+                action(menu, plot_label(name), partial(slot, plot))
+
+    def _save_numbers(self) -> None:
+        if result := self._window.session.result:
+            self._save(
+                "Export the numbers",
+                self._window.document.workspace.lab,
+                {".csv": "CSV"},
+                lambda _: numbers_csv(result),
+            )
+
+    def _save_handout(self) -> None:
+        window = self._window
+        lesson = window.document.desk.to_save(window.view.marks())
+
+        def content(_: str) -> bytes:
+            progress = QProgressDialog("Computing the steps…", "Cancel", 0, len(lesson.steps), window)
+            progress.setWindowModality(Qt.WindowModality.WindowModal)
+            progress.show()
+
+            def on_wait(place: int) -> None:
+                progress.setValue(place)
+                QApplication.processEvents()
+                if progress.wasCanceled():
+                    raise _Cancelled
+
+            try:
+                return handout_bytes(lesson, on_wait)
+            finally:
+                progress.close()
+
+        self._save("Export a handout", lesson.title or "handout", {".pdf": "PDF"}, content)
+
+    def _copy_command(self) -> None:
+        workspace = self._window.document.workspace
+        setup, table = workspace.setup, Path(getattr(workspace.setup.data, "path", ""))
+        try:
+            if is_unpacked(table):
+                # The command must outlive the lesson that its table came from.
+                kept = kept_file(table.stem, table.parent.name, table.suffix)
+                write_whole(kept, table.read_bytes())
+                setup = setup.changed(data=setup.data.changed(path=str(kept)))
+            self._copy(command_text(workspace.lab, setup), "Copied the command")
+        except OSError as error:
+            self._window.stage.show_banner(f"The lesson's table cannot be kept: {error.strerror}.")
+
+    def _copy(self, text: str, message: str) -> None:
+        QApplication.clipboard().setText(text)
+        self._window.status.text.setText(message)
+
+    def _save(self, title: str, name: str, kinds: dict[str, str], content: Callable[[str], bytes]) -> None:
+        path = self._window.filing.ask_where(title, name, kinds)
+        if path is None:
+            return
+        try:
+            write_whole(path, content(path.suffix.lower()))
+            self._window.status.text.setText(f"Saved {path}")
+        except _Cancelled:
+            pass
+        except (OSError, SetupError, SimulationError) as error:
+            reason = f"{error.strerror}." if isinstance(error, OSError) else error
+            self._window.stage.show_banner(f"{path.name} was not saved: {reason}")

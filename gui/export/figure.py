@@ -1,0 +1,102 @@
+"""A plot, or a whole lab with its reading, as an image, SVG or PDF in print colours."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from PySide6.QtCore import QBuffer, QEvent, QIODevice, QMarginsF, QPoint, QRect, QSize, QSizeF
+from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter, QRegion, QTextDocument
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
+
+from gui.panels.reading_dock import reading_html
+from gui.plots.plot import Plot
+from gui.theme import font, theme
+from gui.views.base import View
+
+FORMATS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF"}
+_SHARPNESS = 2
+_MARGIN = 16
+
+
+def figure_image(widget: QWidget, with_reading: bool = True) -> QImage:
+    # Lines keep their width in pixels however large a plot is drawn.
+    with theme.printing(stroke=_SHARPNESS), _staged(widget, with_reading) as figure:
+        image = QImage(figure.size * _SHARPNESS, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(_SHARPNESS)
+        with QPainter(image) as painter:
+            figure.paint(painter)
+    return image
+
+
+def figure_bytes(widget: QWidget, suffix: str) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+    if suffix == ".png":
+        figure_image(widget).save(buffer, "PNG")  # type: ignore[call-overload]
+    else:
+        with theme.printing(), _staged(widget, True) as figure:
+            device = (_svg if suffix == ".svg" else _pdf)(buffer, figure.size)
+            with QPainter(device) as painter:
+                figure.paint(painter)
+    return bytes(buffer.data().data())
+
+
+class _Figure:
+    def __init__(self, widget: QWidget, with_reading: bool) -> None:
+        self._widget, self._words = widget, QTextDocument()
+        self.size = widget.size()
+        if with_reading and isinstance(widget, View) and (reading := widget.compared_reading()):
+            self._words.setDefaultFont(font())
+            self._words.setHtml(reading_html(reading, widget.warnings()))
+            self._words.setTextWidth(widget.width() - 2 * _MARGIN)
+            self.size += QSize(0, round(self._words.size().height()) + _MARGIN)
+
+    def paint(self, painter: QPainter) -> None:
+        painter.fillRect(QRect(QPoint(), self.size), theme.colour("paper"))
+        self._widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+        painter.translate(_MARGIN, self._widget.height() + _MARGIN / 2)
+        self._words.drawContents(painter)
+
+
+@contextmanager
+def _staged(widget: QWidget, with_reading: bool) -> Iterator[_Figure]:
+    """Without its tick boxes and buttons, and with symbols drawn as shapes and not from a cache of pixels."""
+    buttons = [button for button in widget.findChildren(QAbstractButton) if button.isVisibleTo(widget)]
+    plots = [widget] if isinstance(widget, Plot) else widget.findChildren(Plot)
+    items = [item for plot in plots for item in plot.canvas.scene().items() if hasattr(item, "setExportMode")]
+    for button in buttons:
+        button.hide()
+    for item in items:
+        item.setExportMode(True, {"antialias": True})
+    try:
+        for _ in range(2):
+            # Axes learn their sizes by being painted.
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+            widget.grab()
+        yield _Figure(widget, with_reading)
+    finally:
+        for item in items:
+            item.setExportMode(False)
+        for button in buttons:
+            button.show()
+
+
+def _svg(buffer: QBuffer, size: QSize) -> QSvgGenerator:
+    generator = QSvgGenerator()
+    generator.setOutputDevice(buffer)
+    generator.setResolution(96)
+    generator.setSize(size)
+    generator.setViewBox(QRect(QPoint(), size))
+    generator.setTitle("Bias-Variance Lab")
+    generator.setDescription("")
+    return generator
+
+
+def _pdf(buffer: QBuffer, size: QSize) -> QPdfWriter:
+    writer = QPdfWriter(buffer)
+    writer.setResolution(96)
+    writer.setPageSize(
+        QPageSize(QSizeF(size) / 96, QPageSize.Unit.Inch, matchPolicy=QPageSize.SizeMatchPolicy.ExactMatch)
+    )
+    writer.setPageMargins(QMarginsF())
+    return writer

@@ -1,0 +1,79 @@
+"""A diagnosis as a PDF, for someone who has not seen the program."""
+
+from functools import cache
+from html import escape
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+
+from engine.labs import report_words
+from engine.labs.diagnosis import Diagnosis
+from gui.export.figure import figure_image
+from gui.export.pages import PAGE_WIDTH, block, paragraph, pdf_bytes
+from gui.lessons.note import Page
+from gui.plots.diagnosis import ForecastPlot, PartsPlot, RemedyPlot
+from gui.theme import theme
+
+
+def report_bytes(result: Diagnosis) -> bytes:
+    serious = [trap.notice.text for trap in result.traps]
+    notes = [notice.text for notice in result.warnings if notice.text not in serious]
+    with theme.printing(scale=1):
+        remedies, curve, parts = _kept_plots()
+        opening = (
+            paragraph(report_words.title(result), 1.9, bold=True),
+            paragraph(report_words.subject(result), role="muted"),
+            *(paragraph(f"⚠ {text}", role="warning") for text in serious),
+        )
+        verdict = paragraph(result.headline, 1.55, bold=True), paragraph(result.advice, 1.25)
+        blocks = [
+            _block(None, *opening),
+            _block(None, *verdict, paragraph(" ".join(result.details))),
+            _block(_picture(remedies, result, 105 + 27 * len(result.findings.changes))),
+            _block(_picture(curve, result, 340), paragraph(report_words.forecast(result))),
+            _block(_picture(parts, result, 190), paragraph(report_words.parts(result))),
+            _block(None, _heading("The remedies in figures"), _table(result.table())),
+            *([_block(None, _heading("About the table"), *map(paragraph, notes))] if notes else []),
+            _block(
+                None, _heading("Method"), *(paragraph(own, 1, "muted") for own in report_words.method(result))
+            ),
+        ]
+        return pdf_bytes(report_words.title(result), blocks)
+
+
+@cache
+def _kept_plots() -> tuple[RemedyPlot, ForecastPlot, PartsPlot]:
+    """Plots are widgets, which must not be freed at just any time."""
+    return RemedyPlot(), ForecastPlot(), PartsPlot()
+
+
+def _picture(plot: RemedyPlot | ForecastPlot | PartsPlot, result: Diagnosis, height: int) -> QImage:
+    plot.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    plot.draw(result)
+    plot.resize(PAGE_WIDTH, height)
+    plot.show()
+    image = figure_image(plot)
+    plot.hide()
+    return image
+
+
+def _block(image: QImage | None, *html: str) -> Page:
+    page = block()
+    page.setHtml((f'<p style="margin:0">{page.picture(image)}</p>' if image else "") + "".join(html))
+    return page
+
+
+def _heading(words: str) -> str:
+    return paragraph(words, 1.3, bold=True)
+
+
+def _table(rows: list[list[str]]) -> str:
+    lines = []
+    for place, (*figures, name) in enumerate(rows):
+        cells = f"<td>{escape(name)}</td>" + "".join(
+            f'<td align="right">{escape(own)}</td>' for own in figures
+        )
+        shade = theme.hex("paper" if place % 2 else "panel")
+        style = f"color:{theme.hex('test')}; background:{shade}; font-weight:{400 if place else 600}"
+        lines.append(f'<tr style="{style}">{cells}</tr>')
+    return f'<table width="100%" cellspacing="0" cellpadding="2">{"".join(lines)}</table>'

@@ -1,0 +1,1 @@
+"""Lessons in the window: their notes, their panel, their editor, and presenting them."""

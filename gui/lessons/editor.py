@@ -1,0 +1,167 @@
+"""Writing a step, beside a preview of how it will read."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QPlainTextEdit,
+    QVBoxLayout,
+    QWidget,
+)
+
+from engine.desk import Desk
+from engine.lesson import LONGEST_NOTE, LONGEST_TITLE
+from engine.notes import filled, number_names
+from gui.document import Document
+from gui.lessons.note import NoteView
+from gui.panels.choosers import Combo
+from gui.theme import named
+
+_ASKING = {
+    "hidden-truth": "The plots, with the truth hidden",
+    "pinned": "The pinned setup",
+    "blank": "No plots",
+}
+_HELP = "Markdown, with $maths$ and $$displayed maths$$. A name in double braces is a live number."
+
+
+class StepEditor(QDialog):
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        super().__init__(parent)
+        self._document = document
+        self._values: dict[str, Any] | None = None
+        self.lesson_title, self.title = QLineEdit(maxLength=LONGEST_TITLE), QLineEdit(maxLength=LONGEST_TITLE)
+        self.note = QPlainTextEdit(tabChangesFocus=True, placeholderText=_HELP)
+        self.question = QPlainTextEdit(
+            tabChangesFocus=True, placeholderText="Asked before the note is revealed"
+        )
+        self.question.setMaximumHeight(60)
+        self.asking, self.numbers = Combo(), Combo()
+        for name, text in _ASKING.items():
+            self.asking.addItem(text, name)
+        self.numbers.setPlaceholderText("Insert into the note…")
+        self.numbers.activated.connect(self._insert_number)
+        self.plots, self.controls = QListWidget(), QListWidget()
+        self.preview = NoteView(1.15)
+        self.buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        )
+        self.buttons.accepted.connect(self._apply)
+        self.buttons.rejected.connect(self.reject)
+        self._fault = named(QLabel(), "fault")
+        for field in (self.note, self.question):
+            field.textChanged.connect(self._show_preview)
+        self._lay_out()
+        self.setWindowTitle("Edit the step")
+        self.resize(940, 620)
+
+    def edit(self, values: dict[str, Any] | None, plots: list[str], controls: Mapping[str, str]) -> None:
+        """`controls` are those on offer, each with its label."""
+        desk, self._values = self._document.desk, values
+        step = desk.step
+        assert step is not None
+        self.lesson_title.setText(desk.lesson.title)
+        self.title.setText(step.title)
+        self.note.setPlainText(step.note)
+        self.question.setPlainText(step.question)
+        self.asking.setCurrentIndex(self.asking.findData(step.asking))
+        self.numbers.clear()
+        self.numbers.addItems(number_names(values))
+        self.numbers.setCurrentIndex(-1)
+        _fill(self.plots, {name: plot_label(name) for name in plots}, set(plots) - set(step.hidden_plots))
+        _fill(self.controls, controls, set(step.controls))
+        self._show_preview()
+        self.open()
+        self.title.setFocus()
+        self.title.selectAll()
+
+    def _lay_out(self) -> None:
+        form = QFormLayout()
+        rows = {
+            "&Lesson": self.lesson_title,
+            "&Title": self.title,
+            "&Note": self.note,
+            "Live n&umber": self.numbers,
+            "&Question": self.question,
+            "&While asking": self.asking,
+            "&Plots": self.plots,
+            "&Controls": self.controls,
+        }
+        for label, field in rows.items():
+            form.addRow(label, field)
+            field.setAccessibleName(label.replace("&", ""))
+        self.plots.setMaximumHeight(86)
+        self.controls.setMaximumHeight(110)
+        right = QVBoxLayout()
+        right.addWidget(named(QLabel("Preview"), "muted"))
+        for widget in (self.preview, self._fault, self.buttons):
+            right.addWidget(widget)
+        row = QHBoxLayout(self)
+        row.setSpacing(20)
+        row.addLayout(form, 3)
+        row.addLayout(right, 2)
+
+    def _insert_number(self, place: int) -> None:
+        self.note.insertPlainText("{{" + self.numbers.itemText(place) + "}}")
+        self.numbers.setCurrentIndex(-1)
+        self.note.setFocus()
+
+    def _show_preview(self) -> None:
+        question, note = self.question.toPlainText().strip(), self.note.toPlainText()
+        is_too_long = max(len(question), len(note)) > LONGEST_NOTE
+        self._fault.setText(f"A note has at most {LONGEST_NOTE:,} characters." * is_too_long)
+        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(not is_too_long)
+        self.asking.setEnabled(bool(question))
+        if not is_too_long:
+            self.preview.show_note(
+                filled(f"**Predict.** {question}\n\n---\n\n" * bool(question) + note, self._values)
+            )
+
+    def _apply(self) -> None:
+        hidden = tuple(name for name, is_ticked in _ticks(self.plots).items() if not is_ticked)
+
+        def written(desk: Desk) -> Desk:
+            assert desk.step is not None
+            step = replace(
+                desk.step,
+                title=self.title.text(),
+                note=self.note.toPlainText(),
+                question=self.question.toPlainText().strip(),
+                asking=self.asking.currentData(),
+                hidden_plots=hidden,
+                controls=tuple(name for name, is_ticked in _ticks(self.controls).items() if is_ticked),
+            )
+            lesson = replace(desk.lesson, title=self.lesson_title.text())
+            return replace(
+                desk, lesson=lesson, workspace=replace(desk.workspace, hidden_plots=hidden)
+            ).with_step(step)
+
+        self._document.turn(written)
+        self.accept()
+
+
+def plot_label(name: str) -> str:
+    return "ROC" if name == "roc" else name.replace("-", " ").capitalize()
+
+
+def _fill(box: QListWidget, labels: Mapping[str, str], ticked: set[str]) -> None:
+    box.clear()
+    for name, label in labels.items():
+        item = QListWidgetItem(label, box)
+        item.setData(Qt.ItemDataRole.UserRole, name)
+        item.setCheckState(Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked)
+
+
+def _ticks(box: QListWidget) -> dict[str, bool]:
+    items = map(box.item, range(box.count()))
+    return {item.data(Qt.ItemDataRole.UserRole): item.checkState() == Qt.CheckState.Checked for item in items}

@@ -1,0 +1,114 @@
+"""A note's Markdown and maths as rich text. It has no links, images or HTML, so it can reach nothing."""
+
+from functools import cache
+from typing import Any
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QImage, QResizeEvent, QTextDocument
+from PySide6.QtWidgets import QFrame, QTextEdit
+
+from gui.lessons.maths import formula
+from gui.theme import font, theme
+
+_SHRINK_STEPS = (1, 0.93, 0.86, 0.8, 0.74)
+_MOST_FORMULAS = 200
+
+
+@cache
+def _markdown() -> Any:
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+    parser = MarkdownIt("commonmark", {"html": False}).disable(["image", "link", "autolink", "reference"])
+    parser.use(
+        dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True
+    )
+    for name, is_inline in (("math_inline", True), ("math_inline_double", False), ("math_block", False)):
+        parser.add_render_rule(
+            name,
+            lambda _, tokens, at, __, page, own=is_inline: page["maths"](tokens[at].content.strip(), own),
+        )
+    return parser
+
+
+class Page(QTextDocument):
+    """Rich text whose only pictures are those put into it."""
+
+    def __init__(self, sharpness: float) -> None:
+        super().__init__()
+        self.sharpness = sharpness
+        self._pictures: list[QImage] = []
+        self.setDocumentMargin(0)
+        self.setUndoRedoEnabled(False)
+
+    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+        place = QUrl(name).toString().removeprefix("picture:")
+        return self._pictures[int(place)] if place.isdecimal() and int(place) < len(self._pictures) else None
+
+    def start(self, scale: float, width: float) -> None:
+        self.clear()
+        self._pictures = []
+        self.setDefaultFont(font(scale))
+        self.setTextWidth(width)
+
+    def picture(self, image: QImage, style: str = "") -> str:
+        """The tag for an image, shrunk if it is wider than the page."""
+        self._pictures.append(image)
+        size = image.deviceIndependentSize()
+        size *= min(1, (self.textWidth() - 4) / size.width())
+        return (
+            f'<img src="picture:{len(self._pictures) - 1}" width="{round(size.width())}" '
+            f'height="{round(size.height())}" style="{style}">'
+        )
+
+    def note(self, text: str) -> str:
+        pixels = self.defaultFont().pixelSize()
+
+        def maths(latex: str, is_inline: bool) -> str:
+            image = (
+                formula(latex, pixels, is_inline, self.sharpness)
+                if len(self._pictures) < _MOST_FORMULAS
+                else None
+            )
+            tag = self.picture(image, "vertical-align:middle") if image else theme.span("error", latex)
+            return tag if is_inline else f'<p style="margin-left:2px">{tag}</p>'
+
+        gap = round(0.6 * pixels)
+        self.setDefaultStyleSheet(f"p, ul, ol {{ margin-top: 0; margin-bottom: {gap}px }}")
+        self.setIndentWidth(1.5 * pixels)
+        body = _markdown().render(text, {"maths": maths})
+        return f'<div style="color:{theme.hex("test")}">{body}</div>'
+
+
+class NoteView(QTextEdit):
+    """Sets a long note a little smaller before it scrolls."""
+
+    def __init__(self, scale: float) -> None:
+        super().__init__(readOnly=True)
+        self._text, self._scale = "", scale
+        self._page = Page(2 * self.devicePixelRatioF())
+        self.setDocument(self._page)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setAccessibleName("Note")
+        self.viewport().setAutoFillBackground(False)
+        theme.changed.connect(self._draw)
+
+    def show_note(self, text: str) -> None:
+        if text != self._text:
+            self._text = text
+            self._draw()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._draw()
+
+    def _draw(self) -> None:
+        for shrink in _SHRINK_STEPS if self._text else ():
+            self._page.start(self._scale * shrink, max(self.viewport().width(), 40))
+            self._page.setHtml(self._page.note(self._text))
+            if self._page.size().height() <= self.viewport().height():
+                return
+        if not self._text:
+            self._page.clear()

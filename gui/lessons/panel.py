@@ -1,0 +1,117 @@
+"""The Lesson dock: the step's title, its question or note, its controls, and the way to the next."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import (
+    QDockWidget,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from engine.data.base import Outline
+from engine.desk import Desk
+from engine.labs.base import Result
+from engine.notes import filled, note_values
+from gui.document import Document
+from gui.lessons.controls import StepControls
+from gui.lessons.note import NoteView
+from gui.panels.choosers import Combo
+from gui.theme import named, px, theme, typeset
+
+
+class LessonDock(QDockWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__("Lesson")
+        self.setObjectName("Lesson")
+        self.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetMovable)
+        self._document = document
+        self._is_presenting = False
+        self._visit = -1
+        self.values: dict[str, Any] | None = None
+        self.steps = Combo()
+        self.steps.setAccessibleName("Step")
+        self.steps.setToolTip("Go to a step")
+        self.steps.activated.connect(lambda place: document.turn(lambda desk: desk.at(place)))
+        self.title = typeset(QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText), 1.5, bold=True)
+        self.title.setMinimumWidth(1)
+        self.note = NoteView(1.15)
+        self.controls = StepControls(document)
+        self.keep, self.reset = QPushButton("Keep in step"), QPushButton("Reset")
+        self.keep.setToolTip("Make what is on screen part of this step")
+        self.reset.setToolTip("Show the step as it was written")
+        self.reset.clicked.connect(lambda: document.turn(lambda desk: desk.at(desk.place, desk.is_asking)))
+        self.strayed = QWidget()
+        _row(self.strayed, named(QLabel("Changed"), "muted"), self.keep, self.reset)
+        self.counter = named(QLabel(), "muted")
+        self.counter.setMinimumWidth(1)
+        self.edit, self.back, self.forward = (named(QToolButton(), "framed") for _ in range(3))
+        footer = QWidget()
+        _row(footer, self.counter, self.edit, self.back, self.forward)
+        self.body = typeset(QFrame(), 1)
+        self.body.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self._column = QVBoxLayout(self.body)
+        for widget in (self.steps, self.title, self.note, self.controls, self.strayed, footer):
+            self._column.addWidget(widget, int(widget is self.note))
+        self.setWidget(self.body)
+        self._space()
+        theme.changed.connect(self._space)
+
+    def set_presenting(self, is_presenting: bool) -> None:
+        self._is_presenting = is_presenting
+        self.setTitleBarWidget(QWidget(self) if is_presenting else None)  # type: ignore[arg-type]
+
+    def refresh(self, tools: Sequence[QAction], outline: Outline) -> None:
+        desk = self._document.desk
+        if desk.step is None:
+            return
+        if desk.visit != self._visit:
+            self._visit, self.values = desk.visit, None
+        self.setWindowTitle(desk.lesson.title.replace("&", "&&") or "Lesson")
+        self._list_steps(desk)
+        self.title.setText(desk.step.title)
+        self.counter.setText(f"{desk.place + 1} of {len(desk.lesson.steps)}")
+        is_own_lab = desk.workspace.lab == desk.step.lab and not desk.is_covered
+        self.controls.show_controls(desk.step.controls if is_own_lab else (), tools, outline)
+        for widget in (self.steps, self.edit):
+            widget.setVisible(not self._is_presenting)
+        self.strayed.setVisible(not self._is_presenting and not desk.is_asking and desk.has_strayed)
+        self._show_words()
+
+    def show_result(self, result: Result, pinned: Result | None) -> None:
+        desk = self._document.desk
+        if desk.step and desk.step.lab == desk.workspace.lab:
+            self.values = note_values(result, pinned)
+            self._show_words()
+
+    def _show_words(self) -> None:
+        desk = self._document.desk
+        if desk.step:
+            words = f"**Predict.** {desk.step.question}" if desk.is_asking else desk.step.note
+            self.note.show_note(filled(words, self.values))
+
+    def _list_steps(self, desk: Desk) -> None:
+        names = [f"{number}. {step.title}" for number, step in enumerate(desk.lesson.steps, 1)]
+        if names != list(map(self.steps.itemText, range(self.steps.count()))):
+            self.steps.clear()
+            self.steps.addItems(names)
+        self.steps.setCurrentIndex(desk.place)
+
+    def _space(self) -> None:
+        self._column.setContentsMargins(px(16), px(12), px(14), px(8))
+        self._column.setSpacing(px(10))
+
+
+def _row(holder: QWidget, first: QWidget, *others: QWidget) -> None:
+    row = QHBoxLayout(holder)
+    row.setContentsMargins(0, 0, 0, 0)
+    row.addWidget(first, 1)
+    for widget in others:
+        row.addWidget(widget)

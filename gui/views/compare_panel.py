@@ -1,0 +1,75 @@
+"""One small plot of the Compare view: a model's fits, or a training set with every model's fit."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt
+
+from engine.labs.model_list import MOST_MODELS
+from engine.studies.pictures import PlanePicture
+from engine.studies.sketch import Sketch
+from engine.task import Floats
+from gui.plots.curves import bundle
+from gui.plots.plane import ClassPoints, boundaries, frame_plane
+from gui.plots.plot import DASHED, MODEL_DASHES, Plot
+from gui.plots.steady import drawable
+from gui.theme import typeset
+
+_MOST_POINTS = 400
+
+
+class Panel(Plot):
+    def __init__(self) -> None:
+        super().__init__("Fits", "Click a model to open it in Trade-off.", margin=6)
+        typeset(self.title, 0.95, bold=True)
+        self.title.setIndent(40)
+        self.least_axis_width = 36
+        self.margins = 0, 4, 6, 0
+        self._style_frame()
+        self.canvas.setMinimumSize(80, 60)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._points = self.points("noise", size=6)
+        self._classes = ClassPoints(self, 0.5)
+        self.singles = self.line("variance", 1, opacity=0.55)
+        self._truth = self.line("test", 2, DASHED)
+        self.average = self.line("bias", 2.5)
+        self.models = [self.line(f"model {i + 1}", 1.8, MODEL_DASHES[i]) for i in range(MOST_MODELS)]
+
+    def frame(self, picture: Any, view: tuple[float, float] | None, is_blind: bool) -> None:
+        for line in (self.singles, self.average, self._truth, self._points, *self.models):
+            line.setData([], [])
+        self._classes.show(np.zeros((0, 2)), np.zeros(0, dtype=bool))
+        self.axes["bottom"].set_scale(names=getattr(picture, "x_names", None))
+        if view is None:
+            frame_plane(self, picture.plane.xs, picture.plane.ys)
+        else:
+            self.set_ranges((picture.x[0], picture.x[-1]), view)
+        truth = picture.plane.probability if view is None else picture.truth
+        if truth is not None and not is_blind:
+            self._trace(self._truth, picture, truth[None])
+
+    def show_model(self, picture: Any, case: int, drawn: int, name: str) -> None:
+        self.title.setText(name)
+        self.canvas.setCursor(Qt.CursorShape.PointingHandCursor)
+        average = picture.vote_of(case, None) if isinstance(picture, PlanePicture) else picture.average[case]
+        self._trace(self.singles, picture, picture.fits[case, :drawn])
+        self._trace(self.average, picture, average[None])
+
+    def show_training_set(self, picture: Any, fit: int, sketch: Sketch | None) -> tuple[Floats, Floats]:
+        """Returns its points."""
+        self.title.setText("your points" if sketch else f"training set {fit + 1}")
+        self.canvas.unsetCursor()
+        x, y = (sketch.x, sketch.y) if sketch else picture.training_set(fit)
+        if isinstance(picture, PlanePicture):
+            self._classes.show(x[:_MOST_POINTS], y[:_MOST_POINTS] == 1)
+        else:
+            self._points.setData(x[:_MOST_POINTS], y[:_MOST_POINTS])
+        for line, own in zip(self.models, sketch.fits if sketch else picture.fits[:, fit], strict=False):
+            self._trace(line, picture, own[None])
+        return x, y
+
+    def _trace(self, line: Any, picture: Any, rows: Any) -> None:
+        if isinstance(picture, PlanePicture):
+            line.setData(*boundaries(picture.plane.xs, picture.plane.ys, rows))
+        else:
+            line.setData(*bundle(picture.x, drawable(rows, self.box.targetRange()[1])))
