@@ -6,8 +6,10 @@ from typing import Any
 from engine.labs.base import Result
 from engine.messages import number
 
-_PLACEHOLDER = re.compile(r"\{\{\s*([a-z_][a-z0-9_]+(?:\.[a-z0-9_-]+)*)\s*(?:\|\s*(%|\d)\s*)?\}\}")
+_PLACEHOLDER = re.compile(r"\{\{\s*([a-z_][a-z0-9_]+(?:\.[a-z0-9_-]+)*)\s*(?:\|\s*([%s\d])\s*)?\}\}")
 _UNKNOWN = "?"
+# A note's figures get the decimals that the reading gives this one.
+_HEADLINES = ("test_error", "squared_error", "estimate", "error")
 
 
 def note_values(result: Result | None, pinned: Result | None = None) -> dict[str, Any] | None:
@@ -16,7 +18,12 @@ def note_values(result: Result | None, pinned: Result | None = None) -> dict[str
 
 def filled(note: str, values: dict[str, Any] | None) -> str:
     """With no values yet, each number is an ellipsis."""
-    return _PLACEHOLDER.sub(lambda own: "…" if values is None else _text(_find(values, own[1]), own[2]), note)
+    if values is None:
+        return _PLACEHOLDER.sub("…", note)
+    plain = (name for name, style in _PLACEHOLDER.findall(note) if not style)
+    figures = (_find(values, name) for name in (*plain, *_HEADLINES))
+    scale = max((abs(own) for own in figures if isinstance(own, float)), default=None)
+    return _PLACEHOLDER.sub(lambda own: _text(_find(values, own[1]), own[2], scale), note)
 
 
 def number_names(values: Any, prefix: str = "") -> list[str]:
@@ -38,7 +45,7 @@ def _find(values: Any, path: str) -> Any:
     return values
 
 
-def _text(value: Any, style: str | None) -> str:
+def _text(value: Any, style: str | None, scale: float | None) -> str:
     if isinstance(value, str):
         # A name from a table must not become markup or maths.
         return (
@@ -48,6 +55,13 @@ def _text(value: Any, style: str | None) -> str:
         )
     if value is None or isinstance(value, dict | list):
         return "–" if value is None else _UNKNOWN
+    if style == "s":
+        return number(value)
     if style:
         return (f"{value:z.1%}" if style == "%" else f"{value:z,.{style}f}").replace("-", "−")
-    return f"{value:,}" if isinstance(value, int) or value == round(value) else number(value)
+    return f"{value:,}" if isinstance(value, int) else number(value, scale)
+
+
+def asked(question: str, note: str) -> str:
+    """The note, below the question that it answers."""
+    return "".join(f"> {line}\n" for line in question.splitlines()) + f"\n{note}"

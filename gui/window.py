@@ -129,6 +129,7 @@ class MainWindow(QMainWindow):
         self._show_title()
         self.teaching.refresh()
         self.teaching.prepare_ahead()
+        self.presenter.refresh()
         self.stage.banner.hide()
         if desk.is_covered or self.stage.currentWidget() is self.stage.placeholder:
             self._show_placeholder("Make your prediction." if desk.is_covered else "Fitting…")

@@ -11,7 +11,7 @@ from engine.labs import LABS
 from engine.labs.base import Result, Setup
 from engine.lesson import Lesson, Step
 from engine.messages import SetupError
-from engine.notes import filled, note_values
+from engine.notes import asked, filled, note_values
 from engine.pool import Pool
 from gui.export.figure import figure_image
 from gui.export.pages import PAGE_WIDTH, block, paragraph, pdf_bytes
@@ -55,8 +55,7 @@ def _step_block(lesson: Lesson, place: int, result: Result, pinned: Result | Non
     step, page, values = lesson.steps[place], block(), note_values(result, pinned)
     view = staged_view(step, result, pinned, _FIGURE)
     image, reading = figure_image(view, with_reading=False), view.compared_reading()
-    question = f"**Predict.** {step.question}\n\n" if step.question else ""
-    note = page.note(filled(question + step.note, values))
+    note = page.note(filled(asked(step.question, step.note), values))
     parts = (
         paragraph(lesson.title, 2, bold=True) if lesson.title and not place else "",
         paragraph(f"{place + 1}. {step.title}", 1.4, bold=True),

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 
 from engine.desk import Desk
 from engine.lesson import LONGEST_NOTE, LONGEST_TITLE
-from engine.notes import filled, number_names
+from engine.notes import asked, filled, number_names
 from gui.document import Document
 from gui.lessons.note import NoteView
 from gui.panels.choosers import Combo
@@ -123,9 +123,7 @@ class StepEditor(QDialog):
         self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(not is_too_long)
         self.asking.setEnabled(bool(question))
         if not is_too_long:
-            self.preview.show_note(
-                filled(f"**Predict.** {question}\n\n---\n\n" * bool(question) + note, self._values)
-            )
+            self.preview.show_note(filled(asked(question, note), self._values))
 
     def _apply(self) -> None:
         hidden = tuple(name for name, is_ticked in _ticks(self.plots).items() if not is_ticked)

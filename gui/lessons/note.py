@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QTextEdit
 from gui.lessons.maths import formula
 from gui.theme import font, theme
 
-_SHRINK_STEPS = (1, 0.93, 0.86, 0.8, 0.74)
+_SHRINK_STEPS = (1, 0.93, 0.86, 0.8, 0.74, 0.68)
 _MOST_FORMULAS = 200
 
 
@@ -74,7 +74,10 @@ class Page(QTextDocument):
             return tag if is_inline else f'<p style="margin-left:2px">{tag}</p>'
 
         gap = round(0.6 * pixels)
-        self.setDefaultStyleSheet(f"p, ul, ol {{ margin-top: 0; margin-bottom: {gap}px }}")
+        self.setDefaultStyleSheet(
+            f"p, ul, ol {{ margin-top: 0; margin-bottom: {gap}px }} strong {{ font-weight: 600 }}"
+            f"blockquote {{ margin: 0; color: {theme.hex('muted')} }}"
+        )
         self.setIndentWidth(1.5 * pixels)
         body = _markdown().render(text, {"maths": maths})
         return f'<div style="color:{theme.hex("test")}">{body}</div>'
@@ -85,7 +88,7 @@ class NoteView(QTextEdit):
 
     def __init__(self, scale: float) -> None:
         super().__init__(readOnly=True)
-        self._text, self._scale = "", scale
+        self._text, self.scale = "", scale
         self._page = Page(2 * self.devicePixelRatioF())
         self.setDocument(self._page)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -106,7 +109,7 @@ class NoteView(QTextEdit):
 
     def _draw(self) -> None:
         for shrink in _SHRINK_STEPS if self._text else ():
-            self._page.start(self._scale * shrink, max(self.viewport().width(), 40))
+            self._page.start(self.scale * shrink, max(self.viewport().width(), 40))
             self._page.setHtml(self._page.note(self._text))
             if self._page.size().height() <= self.viewport().height():
                 return

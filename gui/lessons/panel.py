@@ -19,12 +19,15 @@ from PySide6.QtWidgets import (
 from engine.data.base import Outline
 from engine.desk import Desk
 from engine.labs.base import Result
-from engine.notes import filled, note_values
+from engine.notes import asked, filled, note_values
 from gui.document import Document
 from gui.lessons.controls import StepControls
 from gui.lessons.note import NoteView
 from gui.panels.choosers import Combo
 from gui.theme import named, px, theme, typeset
+
+# In the window, and when presenting.
+_NOTE_SIZES = 1.15, 1.35
 
 
 class LessonDock(QDockWidget):
@@ -40,9 +43,9 @@ class LessonDock(QDockWidget):
         self.steps.setAccessibleName("Step")
         self.steps.setToolTip("Go to a step")
         self.steps.activated.connect(lambda place: document.turn(lambda desk: desk.at(place)))
-        self.title = typeset(QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText), 1.5, bold=True)
+        self.title = typeset(QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText), 1.6, bold=True)
         self.title.setMinimumWidth(1)
-        self.note = NoteView(1.15)
+        self.note = NoteView(_NOTE_SIZES[False])
         self.controls = StepControls(document)
         self.keep, self.reset = QPushButton("Keep in step"), QPushButton("Reset")
         self.keep.setToolTip("Make what is on screen part of this step")
@@ -66,6 +69,7 @@ class LessonDock(QDockWidget):
 
     def set_presenting(self, is_presenting: bool) -> None:
         self._is_presenting = is_presenting
+        self.note.scale = _NOTE_SIZES[is_presenting]
         self.setTitleBarWidget(QWidget(self) if is_presenting else None)  # type: ignore[arg-type]
 
     def refresh(self, tools: Sequence[QAction], outline: Outline) -> None:
@@ -76,7 +80,8 @@ class LessonDock(QDockWidget):
             self._visit, self.values = desk.visit, None
         self.setWindowTitle(desk.lesson.title.replace("&", "&&") or "Lesson")
         self._list_steps(desk)
-        self.title.setText(desk.step.title)
+        # A title may give the answer away.
+        self.title.setText("Predict" if desk.is_asking else desk.step.title)
         self.counter.setText(f"{desk.place + 1} of {len(desk.lesson.steps)}")
         is_own_lab = desk.workspace.lab == desk.step.lab and not desk.is_covered
         self.controls.show_controls(desk.step.controls if is_own_lab else (), tools, outline)
@@ -94,7 +99,7 @@ class LessonDock(QDockWidget):
     def _show_words(self) -> None:
         desk = self._document.desk
         if desk.step:
-            words = f"**Predict.** {desk.step.question}" if desk.is_asking else desk.step.note
+            words = desk.step.question if desk.is_asking else asked(desk.step.question, desk.step.note)
             self.note.show_note(filled(words, self.values))
 
     def _list_steps(self, desk: Desk) -> None:

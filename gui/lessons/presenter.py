@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from gui.actions import action
 from gui.theme import theme
@@ -82,6 +82,12 @@ class Presenter(QObject):
             widget.show()
         self._enable_keys()
         window.refresh()
+
+    def refresh(self) -> None:
+        """A presented step offers its own controls and no others."""
+        is_lecturing = self.is_on and self._window.document.desk.step is not None
+        for box in self._window.view.findChildren(QCheckBox):
+            box.setVisible(not is_lecturing)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if self.is_on and event.type() == QEvent.Type.Resize:

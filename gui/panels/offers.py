@@ -15,7 +15,8 @@ class Offers(QToolBar):
         self.setObjectName("offers")
         self.toggleViewAction().setVisible(False)
         self.text = QLabel(textFormat=Qt.TextFormat.PlainText, indent=10)
-        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.text.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.text.setMinimumWidth(1)
         self.addWidget(self.text)
 
     def offer(self, text: str, choices: Mapping[str, Callable[[], Any]]) -> None:

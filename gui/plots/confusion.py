@@ -41,17 +41,19 @@ class ConfusionTable(QWidget):
         self.cells = {}
         for row, column in product(range(4), repeat=2):
             cell = QLabel(textFormat=Qt.TextFormat.RichText, alignment=Qt.AlignmentFlag.AlignCenter, margin=0)
-            cell.setMinimumWidth(1)
+            cell.setMinimumWidth(int(column < 3))
             cell.setWordWrap(0 in (row, column))
             self.cells[row, column] = cell
             grid.addWidget(cell, row, column)
         for column, stretch in enumerate((6, 6, 6, 2)):
             grid.setColumnStretch(column, stretch)
+        for row in (1, 2):
+            grid.setRowStretch(row, 1)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(24, 0, 10, 6)
         layout.setSpacing(2)
         layout.addLayout(header)
-        layout.addLayout(grid)
+        layout.addLayout(grid, 1)
         self.rates = named(QLabel(wordWrap=True), "muted")
         typeset(self.rates, 0.93)
         self.rates.setToolTip(rich("The accuracy has a 95% Wilson interval; κ is Cohen's kappa"))

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QLabel
 from gui.theme import theme, typeset
 
 _INDENT = 24
+# Qt breaks a line at a hyphen even inside <nobr>.
+_UNBROKEN = str.maketrans("-", "\N{NON-BREAKING HYPHEN}")
 
 
 class Title(QLabel):
@@ -48,7 +50,7 @@ class Legend(QLabel):
     def _draw(self) -> None:
         spans = []
         for role, text in self._entries:
-            coloured, _, plain = text.partition("\t")
+            coloured, _, plain = text.translate(_UNBROKEN).partition("\t")
             both = theme.span(role, coloured) + (plain and theme.span("test", f" {plain}"))
             spans.append(f"<nobr>{both}</nobr>")
         self.setText("&nbsp;&nbsp;&nbsp; ".join(spans))

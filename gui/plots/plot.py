@@ -146,6 +146,11 @@ class Plot(QWidget):
             self._axis_names = {"bottom": x, "left": y}
             self._style_frame()
 
+    def set_margin(self, margin: int) -> None:
+        if margin != self.margins[2]:
+            self.margins = *self.margins[:2], margin, self.margins[3]
+            self._style_frame()
+
     def set_legend(self, entries: Sequence[tuple[str, str]]) -> None:
         self.legend.show_entries(entries)
 

@@ -1,20 +1,44 @@
 """Hiding some of a view's plots, so that the others take their room."""
 
 from collections.abc import Mapping
+from typing import Any
 
-from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QGridLayout, QStackedWidget, QVBoxLayout, QWidget
+
+# In a view that is narrower than this, two plots go one above the other.
+_WIDEST_STACKED = 1.2
 
 
-class Arranger:
+def column_of(*plots: tuple[QWidget, int]) -> QWidget:
+    """Each plot with its share of the height."""
+    column = QWidget()
+    layout = QVBoxLayout(column)
+    layout.setContentsMargins(0, 0, 0, 0)
+    for plot, share in plots:
+        layout.addWidget(plot, share)
+    return column
+
+
+class Arranger(QObject):
     def __init__(self, view: QWidget) -> None:
+        super().__init__(view)
         self._view = view
         self._shown: dict[QWidget, bool] = {}
-        self._stretches: dict[QGridLayout, tuple[list[int], list[int]]] = {}
+        self._is_stacked = False
+        self._grids: dict[QGridLayout, _Grid] = {}
+        view.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self.show(self._shown)
+        return False
 
     def show(self, shown: Mapping[QWidget, bool]) -> None:
-        if shown == self._shown:
+        is_stacked = sum(shown.values()) == 2 and self._view.width() < _WIDEST_STACKED * self._view.height()
+        if (shown, is_stacked) == (self._shown, self._is_stacked):
             return
-        self._shown = dict(shown)
+        self._shown, self._is_stacked = dict(shown), is_stacked
         holders: dict[QWidget, bool] = {}
         for plot, is_shown in shown.items():
             widget: QWidget | None = plot
@@ -27,24 +51,41 @@ class Arranger:
                 widget.setVisible(is_shown)
         for layout in (widget.layout() for widget in (*holders, self._view)):
             if isinstance(layout, QGridLayout):
-                self._close_gaps(layout)
+                if layout not in self._grids:
+                    self._grids[layout] = _Grid(layout)
+                self._grids[layout].arrange(is_stacked)
 
-    def _close_gaps(self, grid: QGridLayout) -> None:
-        """A grid gives a stretching line its share even when all in it is hidden."""
-        rows, columns = self._stretches.setdefault(
-            grid,
-            (
-                list(map(grid.rowStretch, range(grid.rowCount()))),
-                list(map(grid.columnStretch, range(grid.columnCount()))),
-            ),
+
+class _Grid:
+    """A grid as it was built, which can be rearranged any number of times."""
+
+    def __init__(self, layout: QGridLayout) -> None:
+        self._layout = layout
+        items = ((layout.itemAt(index), layout.getItemPosition(index)) for index in range(layout.count()))
+        self._cells: dict[QWidget, Any] = {
+            own: cell for item, cell in items if item and (own := item.widget())
+        }
+        self._stretches = (
+            list(map(layout.rowStretch, range(layout.rowCount()))),
+            list(map(layout.columnStretch, range(layout.columnCount()))),
         )
-        items = [(grid.itemAt(index), grid.getItemPosition(index)) for index in range(grid.count())]
-        cells = [cell for item, cell in items if item and not item.isEmpty()]
-        for axis, (stretches, setter) in enumerate(
-            ((rows, grid.setRowStretch), (columns, grid.setColumnStretch))
+
+    def arrange(self, stacks_a_pair: bool) -> None:
+        cells = {widget: cell for widget, cell in self._cells.items() if not widget.isHidden()}
+        rows, columns = self._stretches
+        if stacks_a_pair and len(cells) == len({cell[1] for cell in cells.values()}) == 2:
+            in_order = sorted(cells, key=lambda widget: cells[widget][1])
+            cells, rows = {widget: (row, 0, 1, 1) for row, widget in enumerate(in_order)}, [1, 1]
+        for widget, cell in cells.items():
+            self._layout.addWidget(widget, *cell)
+        for axis, stretches, count, setter in (
+            (0, rows, self._layout.rowCount(), self._layout.setRowStretch),
+            (1, columns, self._layout.columnCount(), self._layout.setColumnStretch),
         ):
-            used = {cell[axis] for cell in cells if cell[axis + 2] == 1}  # type: ignore[index]
-            if not any(stretches[line] for line in used):
-                used |= {cell[axis] for cell in cells}  # type: ignore[index]
-            for line, stretch in enumerate(stretches):
-                setter(line, stretch if line in used else 0)
+            # A grid gives a stretching line its share even when all in it is hidden.
+            shares = dict(enumerate(stretches))
+            used = {cell[axis] for cell in cells.values() if cell[axis + 2] == 1}
+            if not any(map(shares.get, used)):
+                used |= {cell[axis] for cell in cells.values()}
+            for line in range(count):
+                setter(line, shares.get(line, 0) if line in used else 0)

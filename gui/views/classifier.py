@@ -3,12 +3,13 @@
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from engine.labs.classifier_result import ClassifierResult
 from engine.lesson import Marks
 from gui.document import Document
 from gui.plots.confusion import ClassMatrix, ConfusionTable
+from gui.views.arranging import column_of
 from gui.views.base import View
 from gui.views.roc_plot import RocPlot
 from gui.views.score_details import BoundaryPlot, CalibrationPlot, PrecisionRecallPlot
@@ -35,13 +36,8 @@ class ClassifierView(View[ClassifierResult]):
         }
         for title, page in pages.items():
             self.details.addTab(page, title)
-        left, right = QVBoxLayout(), QVBoxLayout()
-        left.addWidget(self.scores, 10)
-        left.addWidget(self.details, 11)
-        right.addWidget(self.roc, 1)
-        right.addWidget(self.confusion)
-        self.grid.addLayout(left, 0, 0)
-        self.grid.addLayout(right, 0, 1)
+        self.grid.addWidget(column_of((self.scores, 10), (self.details, 11)), 0, 0)
+        self.grid.addWidget(column_of((self.roc, 1), (self.confusion, 0)), 0, 1)
         self.grid.setColumnStretch(0, 55)
         self.grid.setColumnStretch(1, 45)
 

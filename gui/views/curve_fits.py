@@ -82,12 +82,21 @@ class CurveFits(Fits):
         self.below.name_axes(picture.x_label, result.problem.loss.removeprefix("mean "))
         for plot in (self.plot, self.below):
             plot.axes["bottom"].set_scale(names=picture.x_names)
+        self._show_probe(result)
         self._draw_fits()
         self._draw_layers()
         self._set_probe(self._probe_share)
 
     def _is_alone(self) -> bool:
         return "error-sources" in self._document.workspace.hidden_plots
+
+    def _show_probe(self, result: TradeoffResult) -> None:
+        """With nothing below it, the probe gives way to the plot on the right."""
+        has_neighbour = result.setup.show not in self._document.workspace.hidden_plots
+        is_wanted = not (result.is_blind or (self._is_alone() and has_neighbour))
+        for item in (self.probes[0].line, self.histogram.box):
+            item.setVisible(is_wanted)
+        self.plot.set_margin(MARGIN if is_wanted else 14)
 
     def _draw_fits(self) -> None:
         picture, view = self.picture, self.plot.box.targetRange()[1]
@@ -104,8 +113,7 @@ class CurveFits(Fits):
             line.setVisible(values is not None)
             if values is not None:
                 line.setData(picture.x, drawable(values, view))
-        for item in (self.singles, self.probes[0].line, self.histogram.box):
-            item.setVisible(not is_blind)
+        self.singles.setVisible(not is_blind)
         others = (
             [("bias", "— average fit"), ("variance", "— single fits")]
             if has_others

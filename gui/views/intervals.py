@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.labs.intervals import ACCURACIES, IntervalsResult
 from engine.messages import percent
@@ -13,6 +13,7 @@ from gui.plots.curves import EndLabels, whiskers
 from gui.plots.handles import Handle
 from gui.plots.plot import DASHED, DOTTED, Plot
 from gui.plots.steady import SteadyRange
+from gui.views.arranging import column_of
 from gui.views.base import View
 
 _STROKES = {"wald": ("model 2", DASHED), "wilson": ("variance", ()), "clopper_pearson": ("model 1", DOTTED)}
@@ -70,12 +71,9 @@ class IntervalsView(View[IntervalsResult]):
         for handle in (self.total, self.margin, *self.truths):
             handle.released.connect(document.end_drag)
 
-        first = QVBoxLayout()
-        first.addWidget(self.intervals, 3)
-        first.addWidget(self.difference, 2)
         for plot in (self.intervals, self.difference):
             plot.canvas.setMinimumHeight(50)
-        self.grid.addLayout(first, 0, 0)
+        self.grid.addWidget(column_of((self.intervals, 3), (self.difference, 2)), 0, 0)
         for plot, row, column in ((self.widths, 0, 1), (self.repeats, 1, 0), (coverage, 1, 1)):
             self.grid.addWidget(plot, row, column)
             self.grid.setRowStretch(row, 1)

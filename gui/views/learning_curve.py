@@ -1,7 +1,7 @@
 """The Learning curve view: error against n with its regimes, and the parts of the error against n."""
 
 import numpy as np
-from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
 from engine.labs.learning_curve import METRIC_NAMES, LearningCurveResult
 from engine.labs.reading import FIGURES
@@ -33,10 +33,11 @@ class LearningCurveView(View[LearningCurveResult]):
         self.plot = plot = Plot("Error against training size", help, LABEL_MARGIN - 24)
         self.parts_plot = Plot("Its parts against training size", "Left and Right move n.", LABEL_MARGIN)
         self._curve_page = QWidget()
-        row = QHBoxLayout(self._curve_page)
+        row = QGridLayout(self._curve_page)
         row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(plot, 61)
-        row.addWidget(self.parts_plot, 39)
+        for column, (own, share) in enumerate(((plot, 61), (self.parts_plot, 39))):
+            row.addWidget(own, 0, column)
+            row.setColumnStretch(column, share)
         self.map = MapPage()
         self.map.chosen.connect(lambda model, n: document.edit({"model": model, self._size_key(): n}))
         self._stack = QStackedWidget()
