@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from engine.labs import LABS
 from engine.lesson import MOST_STEPS, Lesson, Marks, Step
 from engine.messages import SetupError
 from engine.workspace import Workspace
@@ -32,8 +33,12 @@ class Desk:
         return Step.of(staged, Marks()) != Step.of(self.workspace, Marks())
 
     @property
-    def is_covered(self) -> bool:
-        return self.is_asking and self.step is not None and self.step.asking == "blank"
+    def cover(self) -> str:
+        """What stands in place of the plots, if they are not to be seen yet."""
+        if self.is_asking and self.step is not None and self.step.asking == "blank":
+            return "Make your prediction."
+        is_all_hidden = self.workspace.hide_truth and LABS[self.workspace.lab].needs_truth
+        return "This lab grades against the truth, which is hidden." * is_all_hidden
 
     def opening(self, lesson: Lesson) -> "Desk":
         opened = Desk(Workspace.opening(), lesson, visit=self.visit).at(0)

@@ -131,8 +131,8 @@ class MainWindow(QMainWindow):
         self.teaching.prepare_ahead()
         self.presenter.refresh()
         self.stage.banner.hide()
-        if desk.is_covered or self.stage.currentWidget() is self.stage.placeholder:
-            self._show_placeholder("Make your prediction." if desk.is_covered else "Fitting…")
+        if desk.cover or self.stage.currentWidget() is self.stage.placeholder:
+            self._show_placeholder(desk.cover or "Fitting…")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         urls = event.mimeData().urls()
@@ -179,7 +179,6 @@ class MainWindow(QMainWindow):
 
     def _restore_layout(self) -> None:
         self.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
-        self.setCorner(Qt.Corner.BottomRightCorner, _Area.RightDockWidgetArea)
         self.resize(
             self.screen()
             .availableSize()
@@ -259,7 +258,7 @@ class MainWindow(QMainWindow):
     def _show_result(self, result: Result) -> None:
         desk = self.document.desk
         self.lesson_dock.show_result(result, self.session.pinned)
-        if desk.is_covered:
+        if desk.cover:
             return
         self.stage.show_view(self._lab)
         self.view.pinned = self.session.pinned

@@ -197,6 +197,8 @@ class Lab(Generic[SetupT]):
     always_pools: ClassVar[bool] = False
     # The keys, beside those of the data, that would give away a hidden truth.
     truth_keys: ClassVar[frozenset[str]] = frozenset()
+    # Whether nothing would be left to show with the truth hidden.
+    needs_truth: ClassVar[bool] = False
     setup: type[SetupT]
 
     def plan(self, setup: SetupT) -> Study:

@@ -205,6 +205,7 @@ class Estimators(Lab[EstimatorsSetup]):
     title = "Estimators"
     question = "How good are those estimates, really?"
     setup = EstimatorsSetup
+    needs_truth = True
 
     def plan(self, setup: EstimatorsSetup) -> EstimatorsStudy:
         task, n, smallest = _sizes(setup)

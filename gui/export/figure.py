@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QBuffer, QEvent, QIODevice, QMarginsF, QPoint, QRect, QSize, QSizeF
-from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter, QRegion, QTextDocument
+from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter, QPicture, QRegion, QTextDocument
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
+from gui.export.svg import portable
 from gui.panels.reading_dock import reading_html
 from gui.plots.plot import Plot
 from gui.theme import font, theme
@@ -35,10 +36,9 @@ def figure_bytes(widget: QWidget, suffix: str) -> bytes:
         figure_image(widget).save(buffer, "PNG")  # type: ignore[call-overload]
     else:
         with theme.printing(), _staged(widget, True) as figure:
-            device = (_svg if suffix == ".svg" else _pdf)(buffer, figure.size)
-            with QPainter(device) as painter:
-                figure.paint(painter)
-    return bytes(buffer.data().data())
+            (_write_svg if suffix == ".svg" else _write_pdf)(figure, buffer)
+    content = bytes(buffer.data().data())
+    return portable(content) if suffix == ".svg" else content
 
 
 class _Figure:
@@ -81,22 +81,29 @@ def _staged(widget: QWidget, with_reading: bool) -> Iterator[_Figure]:
             button.show()
 
 
-def _svg(buffer: QBuffer, size: QSize) -> QSvgGenerator:
-    generator = QSvgGenerator()
+def _write_svg(figure: _Figure, buffer: QBuffer) -> None:
+    # Painted straight into an SVG, a child widget's clip region is not moved to where the widget is.
+    recording = QPicture()
+    with QPainter(recording) as painter:
+        figure.paint(painter)
+    generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
     generator.setOutputDevice(buffer)
-    generator.setResolution(96)
-    generator.setSize(size)
-    generator.setViewBox(QRect(QPoint(), size))
+    generator.setResolution(recording.logicalDpiX())
+    generator.setSize(figure.size)
+    generator.setViewBox(QRect(QPoint(), figure.size))
     generator.setTitle("Bias-Variance Lab")
     generator.setDescription("")
-    return generator
+    with QPainter(generator) as painter:
+        painter.drawPicture(0, 0, recording)
 
 
-def _pdf(buffer: QBuffer, size: QSize) -> QPdfWriter:
+def _write_pdf(figure: _Figure, buffer: QBuffer) -> None:
     writer = QPdfWriter(buffer)
     writer.setResolution(96)
+    inches = QSizeF(figure.size) / 96
     writer.setPageSize(
-        QPageSize(QSizeF(size) / 96, QPageSize.Unit.Inch, matchPolicy=QPageSize.SizeMatchPolicy.ExactMatch)
+        QPageSize(inches, QPageSize.Unit.Inch, matchPolicy=QPageSize.SizeMatchPolicy.ExactMatch)
     )
     writer.setPageMargins(QMarginsF())
-    return writer
+    with QPainter(writer) as painter:
+        figure.paint(painter)

@@ -62,6 +62,7 @@ def _step_block(lesson: Lesson, place: int, result: Result, pinned: Result | Non
         f'<p style="margin:0">{page.picture(image)}</p>',
         equation_html(reading, 0.7) if reading else "",
         f'<p style="margin:0; font-size:4px">&nbsp;</p>{note}',
+        '<p style="margin:0; font-size:10px">&nbsp;</p>',
     )
     page.setHtml("".join(parts))
     return page

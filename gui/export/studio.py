@@ -12,7 +12,7 @@ from engine.lesson import Step
 from engine.workspace import Workspace
 from gui.document import Document
 from gui.stage import Stage
-from gui.theme import dress
+from gui.theme import dress, theme
 from gui.views.base import View
 
 FIGURE_SIZE = QSize(1200, 640)
@@ -45,5 +45,6 @@ def _studio() -> tuple[Document, Stage]:
     stage = Stage(document)
     stage.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     stage.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+    theme.changed.connect(lambda: stage.setStyleSheet(theme.style_sheet()))
     stage.show()
     return document, stage

@@ -14,8 +14,11 @@ from gui.theme import ROLES, theme
 _LONGEST = 600
 _DEEPEST = 10
 _LARGEST_PIXELS = 2500
-# Qt centres a picture this far above the baseline, in ems of the text.
-_MIDDLE = 0.14
+# In ems of the text: its ascent, and the height about which Qt makes room for a picture.
+_ASCENT, _MIDDLE = 0.97, 0.135
+# Half the height of most inline pictures, so that lines with and without them are spaced alike.
+_USUAL_REACH = 0.58
+LINE_HEIGHT = _ASCENT + _USUAL_REACH - _MIDDLE
 # The maths font has smaller letters than the text font.
 _SIZE = 1.12
 
@@ -52,8 +55,7 @@ def _image(latex: str, pixels: int, is_inline: bool, ink: str, sharpness: float)
     box = renderer.viewBoxF()
     if not (renderer.isValid() and 0 < box.width() < _LARGEST_PIXELS and 0 < box.height() < _LARGEST_PIXELS):
         return None
-    centre = -_MIDDLE * pixels if is_inline else box.center().y()
-    reach = ceil(max(centre - box.top(), box.bottom() - centre))
+    centre, reach = _place_in_line(box, pixels) if is_inline else (box.center().y(), ceil(box.height() / 2))
     image = QImage(
         ceil(box.width() * sharpness), ceil(2 * reach * sharpness), QImage.Format.Format_ARGB32_Premultiplied
     )
@@ -62,3 +64,13 @@ def _image(latex: str, pixels: int, is_inline: bool, ink: str, sharpness: float)
     with QPainter(image) as painter:
         renderer.render(painter, QRectF(0, reach - (centre - box.top()), box.width(), box.height()))
     return image
+
+
+def _place_in_line(box: QRectF, pixels: int) -> tuple[float, int]:
+    """The centre and half-height that put a formula on the baseline, as Qt centres a picture in its line."""
+    reach = round(_USUAL_REACH * pixels)
+    while True:
+        centre = -max((_ASCENT + _MIDDLE) * pixels - reach, 2 * _MIDDLE * pixels) / 2
+        if centre - reach <= box.top() and box.bottom() <= centre + reach:
+            return centre, reach
+        reach += 1

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QResizeEvent, QTextDocument
 from PySide6.QtWidgets import QFrame, QTextEdit
 
-from gui.lessons.maths import formula
+from gui.lessons.maths import LINE_HEIGHT, formula
 from gui.theme import font, theme
 
 _SHRINK_STEPS = (1, 0.93, 0.86, 0.8, 0.74, 0.68)
@@ -76,6 +76,7 @@ class Page(QTextDocument):
         gap = round(0.6 * pixels)
         self.setDefaultStyleSheet(
             f"p, ul, ol {{ margin-top: 0; margin-bottom: {gap}px }} strong {{ font-weight: 600 }}"
+            f"p, li {{ line-height: {round(LINE_HEIGHT * pixels)}px; -qt-line-height-type: minimum }}"
             f"blockquote {{ margin: 0; color: {theme.hex('muted')} }}"
         )
         self.setIndentWidth(1.5 * pixels)

@@ -83,7 +83,7 @@ class LessonDock(QDockWidget):
         # A title may give the answer away.
         self.title.setText("Predict" if desk.is_asking else desk.step.title)
         self.counter.setText(f"{desk.place + 1} of {len(desk.lesson.steps)}")
-        is_own_lab = desk.workspace.lab == desk.step.lab and not desk.is_covered
+        is_own_lab = desk.workspace.lab == desk.step.lab and not desk.cover
         self.controls.show_controls(desk.step.controls if is_own_lab else (), tools, outline)
         for widget in (self.steps, self.edit):
             widget.setVisible(not self._is_presenting)

@@ -53,6 +53,8 @@ class Presenter(QObject):
             for widget in (window.toolbar, window.status, *window.settings_docks):
                 widget.hide()
             window.lesson_dock.set_presenting(True)
+            # Leaving restores the corner with the rest of the layout.
+            window.setCorner(Qt.Corner.BottomRightCorner, Qt.DockWidgetArea.RightDockWidgetArea)
             for dock, area in (
                 (window.lesson_dock, Qt.DockWidgetArea.RightDockWidgetArea),
                 (window.reading_dock, Qt.DockWidgetArea.BottomDockWidgetArea),

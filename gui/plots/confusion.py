@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from engine.stats.roc import Confusion
 from engine.task import Integers
-from gui.theme import font, named, rich, theme, typeset
+from gui.theme import font, named, px, rich, theme, typeset
 
 
 class ConfusionTable(QWidget):
@@ -53,11 +53,12 @@ class ConfusionTable(QWidget):
         layout.setContentsMargins(24, 0, 10, 6)
         layout.setSpacing(2)
         layout.addLayout(header)
-        layout.addLayout(grid, 1)
+        layout.addLayout(grid, 1000)
         self.rates = named(QLabel(wordWrap=True), "muted")
         typeset(self.rates, 0.93)
         self.rates.setToolTip(rich("The accuracy has a 95% Wilson interval; κ is Cohen's kappa"))
         layout.addWidget(self.rates)
+        layout.addStretch(1)
         self.setAccessibleName("Confusion matrix")
         theme.changed.connect(self._draw)
 
@@ -67,6 +68,8 @@ class ConfusionTable(QWidget):
 
     def _draw(self) -> None:
         confusion, *names = self._shown
+        for (row, _), cell in self.cells.items():
+            cell.setMaximumHeight(px(130 if row in (1, 2) else 44))
         # By prediction, then by truth.
         kinds = (("tn", "fn"), ("fp", "tp"))
         counts = [[getattr(confusion, kind) for kind in row] for row in kinds]

@@ -1,0 +1,125 @@
+import errno
+import json
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import engine
+from engine.labs import LABS
+from engine.lesson import Lesson, Marks, Step
+from engine.lesson_file import VERSION, load_lesson, save_lesson, table_files
+from engine.messages import SetupError
+from engine.presets import PRESETS
+from engine.workspace import Workspace
+
+ROOT = Path(__file__).parents[2]
+SAMPLES = ROOT / "tests" / "samples"
+
+
+def lesson_of(lab, **settings):
+    return Lesson(steps=(Step(lab, LABS[lab].setup.build(settings)),))
+
+
+def rewritten(path, change):
+    values = json.loads(path.read_bytes())
+    change(values)
+    path.write_text(json.dumps(values))
+    return path
+
+
+@pytest.fixture
+def saved(tmp_path):
+    save_lesson(lesson_of("tradeoff"), tmp_path / "a.bvlab")
+    return tmp_path / "a.bvlab"
+
+
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_the_sample_of_each_version_opens_whole(version):
+    lesson = load_lesson(SAMPLES / f"version-{version}.bvlab")
+    table, full = lesson.steps[:2]
+    assert lesson.title == f"A sample of version {version}" and len(lesson.steps) == 10
+    assert (table.title, table.note) == ("A table", "The estimate is **{{estimate}}**, $e^2$.")
+    x = np.arange(30)
+    design, y = np.c_[np.ones(30), x], 2 * x + (x % 3 - 1) / 2
+    hat = design @ np.linalg.pinv(design)
+    press = np.mean(((y - hat @ y) / (1 - hat.diagonal())) ** 2)
+    assert engine.run(table.lab, dict(table.setup)).to_json()["estimate"] == pytest.approx(press)
+    assert (full.question, full.asking, full.hide_truth) == ("What then?", "pinned", True)
+    assert (full.hidden_plots, full.controls) == (("error-sources",), ("data.n", "draw-one"))
+    assert full.marks == Marks(drawn=3, selected=1, log=True)
+    assert full.pinned.model.kind == "knn" and full.setup.points == ((0, 0), (1, 1), (2, 2))
+
+
+def test_every_lab_with_every_preset_comes_back_equal(tmp_path):
+    desks = (Workspace.opening().with_preset(preset).in_lab(lab) for preset in PRESETS for lab in LABS)
+    lesson = Lesson("Å “title”", tuple(Step.of(own, Marks()) for own in desks))
+    save_lesson(lesson, tmp_path / "all.bvlab")
+    assert load_lesson(tmp_path / "all.bvlab") == lesson
+
+
+def test_a_table_travels_once_however_many_steps_use_it(tmp_path, mixed_table):
+    lesson = lesson_of("validation", data={"kind": "table", "path": mixed_table, "target": "price"})
+    content = Path(mixed_table).read_bytes()
+    save_lesson(replace(lesson, steps=lesson.steps * 3), tmp_path / "a.bvlab")
+    Path(mixed_table).unlink()
+    text = (tmp_path / "a.bvlab").read_text(encoding="utf-8")
+    assert len(json.loads(text)["tables"]) == 1 and tmp_path.name not in text
+    (copy,) = table_files(load_lesson(tmp_path / "a.bvlab"))
+    assert (copy.name, copy.read_bytes()) == ("homes.csv", content)
+
+
+def test_a_lesson_cannot_name_a_file_on_this_machine(saved, mixed_table):
+    data = {"kind": "table", "path": mixed_table, "target": "price"}
+    with pytest.raises(SetupError, match="no other file is read"):
+        load_lesson(rewritten(saved, lambda own: own["steps"][0]["setup"].update(data=data)))
+
+
+def test_a_tables_name_cannot_choose_where_it_is_unpacked(saved, tmp_path):
+    def change(values):
+        values["steps"][0]["setup"]["data"] = {"kind": "table", "path": "embedded:t"}
+        values["tables"] = {"t": {"name": str(tmp_path / "out.csv"), "base64": "YSxi"}}
+
+    (copy,) = table_files(load_lesson(rewritten(saved, change)))
+    assert copy.read_text() == "a,b" and not (tmp_path / "out.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda own: own.update(version=VERSION + 1), "Update it"),
+        (lambda own: own.update(version="1"), "no version"),
+        (lambda own: own.pop("format"), "not a lesson"),
+        (lambda own: own.update(steps=[]), "damaged at steps"),
+        (lambda own: own["steps"][0].update(lab="tradoff"), "step 1 is damaged"),
+        (lambda own: own["steps"][0].update(colour="red"), "steps.0.colour"),
+        (lambda own: own["steps"][0]["setup"].update(runs=-1), "runs"),
+        (lambda own: own["steps"][0]["setup"]["data"].update(f="__import__('os')"), "data.f"),
+    ],
+)
+def test_a_damaged_or_newer_file_is_refused_by_name_and_left_alone(saved, change, cause):
+    content = rewritten(saved, change).read_bytes()
+    with pytest.raises(SetupError, match=f"a.bvlab.*{cause}"):
+        load_lesson(saved)
+    assert saved.read_bytes() == content
+
+
+def test_a_full_disk_leaves_the_old_file_and_nothing_else(saved, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(SetupError, match="No space left"):
+        save_lesson(lesson_of("intervals"), saved)
+    assert load_lesson(saved) == lesson_of("tradeoff") and list(saved.parent.iterdir()) == [saved]
+
+
+def test_a_kill_in_the_middle_of_saving_leaves_the_old_file(saved):
+    program = "import os, sys, main; os.fsync = lambda _: os._exit(9); main.main(sys.argv[1:])"
+    command = [sys.executable, "-c", program, "run", "dartboard", "--save", str(saved)]
+    assert subprocess.run(command, cwd=ROOT, check=False).returncode == 9
+    assert load_lesson(saved) == lesson_of("tradeoff")

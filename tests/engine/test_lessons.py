@@ -1,0 +1,228 @@
+"""What each note of the built-in lessons claims, held against its step's result."""
+
+from contextlib import closing
+from functools import cache
+from itertools import pairwise
+
+import pytest
+from pytest import approx
+
+from engine.api import work_on
+from engine.labs import LABS
+from engine.lesson_file import BUILT_IN, find_lesson, load_lesson
+from engine.notes import filled
+from engine.pool import Pool
+
+STEPS = {step.title: step for name in BUILT_IN for step in load_lesson(find_lesson(name)).steps}
+
+
+class Figures(dict):
+    __getattr__ = dict.__getitem__
+
+
+def dotted(value):
+    if isinstance(value, dict):
+        return Figures({name: dotted(inner) for name, inner in value.items()})
+    return [dotted(inner) for inner in value] if isinstance(value, list) else value
+
+
+@pytest.fixture(scope="module")
+def results():
+    with closing(Pool()) as pool:
+        yield cache(lambda lab, setup: list(filter(None, work_on(LABS[lab], setup, pool)))[-1])
+
+
+def falls(records, name):
+    return all(later[name] <= earlier[name] + 1e-3 for earlier, later in pairwise(records))
+
+
+def adds_up(r):
+    return r.test_error == approx(r.bias2 + r.variance + r.noise)
+
+
+def cures(regime):
+    return lambda r: [r.pinned.regime == regime, r.regime == "meets-tolerance"]
+
+
+def at(r, value):
+    return next(own for own in r.sweep if own.value == value)
+
+
+# `r` has the step's figures, `r.whole` its result, and `r.after(changes)` what the note asks to try.
+CLAIMS = {
+    "Where is the phone?": lambda r: [r.bias2 > 2, r.variance > 2, r.after({"runs": 5000}).bias2 > 2],
+    "Two ways to miss": lambda r: [len(r.whole.reading.terms) == 4],
+    "Error = bias² + variance": lambda r: [
+        r.squared_error == approx(r.bias2 + r.variance),
+        r.bias2 == approx(r.mean[0] ** 2 + r.mean[1] ** 2, rel=0.01),
+    ],
+    "A little bias can pay": lambda r: [
+        r.pinned.bias2 < 0.05 < r.bias2,
+        r.variance < r.pinned.variance,
+        r.squared_error < 0.7 * r.pinned.squared_error,
+    ],
+    "A learned model is a random variable": lambda r: [r.variance > 0.01],
+    "The average model": lambda r: [r.setup.model.degree == 3, r.bias2 > 5 * r.variance],
+    "Every fit is a dart": lambda r: [
+        r.after({"model.degree": 8}).bias2 < r.bias2 / 50,
+        r.after({"model.degree": 8}).variance > r.variance,
+    ],
+    "The error of one fit": lambda r: [r.first_fit.test_error == approx(r.first_fit.miss + r.noise)],
+    "Derivation 1: three steps from h to y": lambda r: [min(r.bias2, r.variance, r.noise) > 0.04],
+    "Derivation 2: square it": lambda r: [
+        len(r.terms) == 6,
+        max(abs(r.whole.expansion[name][2]) for name in r.terms.keys() - r.keys()) > r.variance / 2,
+    ],
+    "Derivation 3: the cross terms vanish": lambda r: [
+        value == approx(r.get(name, 0), abs=0.012) for name, value in r.terms.items()
+    ],
+    "Derivation 4: what is left": lambda r: [adds_up(r), r.after({"model.degree": 5}).noise == r.noise],
+    "The U-curve": lambda r: [
+        falls(r.sweep, "bias2"),
+        falls(r.sweep[::-1], "variance"),
+        falls(r.sweep, "train_error"),
+        r.sweep[0].value < r.best_value < r.setup.model.degree,
+    ],
+    "More data": lambda r: [
+        r.variance == approx(r.pinned.variance / 10, rel=0.2),
+        r.bias2 == approx(r.pinned.bias2, rel=0.1),
+        at(r, 15).test_error < at(r.pinned, 15).test_error,
+    ],
+    "Seven models, nine training sets": lambda r: [
+        len(r.models) == 7,
+        r.models[0].variance < r.models[5].variance / 2,
+        r.models[5].train_error == approx(0),
+    ],
+    "Seven models, measured": lambda r: [
+        r.models[0].bias2 > r.models[0].test_error / 2,
+        r.models[5].variance > 10 * r.models[5].bias2,
+        min(r.models[2].bias2, r.models[2].variance) > 0.2,
+    ],
+    "Ten noisy points": lambda r: [
+        r.models[3].variance > 10 * r.models[3].bias2,
+        r.models[4].variance < r.models[3].variance,
+        r.models[4].test_error < r.models[3].test_error,
+    ],
+    "Classes: a vote, not an average": lambda r: [0 < r.variance_effect < 0.6 * r.variance],
+    "Where variance helps": lambda r: [r.variance_effect < -0.03, r.variance > 0.1],
+    "Overfitting": lambda r: [5 * r.first_fit.train_error < r.noise < r.first_fit.test_error / 3],
+    "One point moves the curve": lambda r: [at(r, 3).variance < r.variance / 10],
+    "The generalisation gap": lambda r: [own.train_error < own.test_error for own in r.curve],
+    "High variance": lambda r: [r.train_error < r.tolerance < r.test_error, r.setup.model.degree == 15],
+    "Remedy: more data": lambda r: [
+        *cures("high-variance")(r),
+        r.pinned.train_error < r.train_error < r.noise_floor < r.test_error,
+    ],
+    "Remedy: a simpler model": cures("high-variance"),
+    "Remedy: regularisation": lambda r: [
+        *cures("high-variance")(r),
+        r.after({"model.alpha": 100}).regime == "high-bias",
+    ],
+    "High bias": lambda r: [r.tolerance < r.train_error < r.test_error < 1.1 * r.train_error],
+    "No remedy: more data": lambda r: [r.regime == "high-bias", r.test_error > 0.97 * r.pinned.test_error],
+    "Remedy: more features": cures("high-bias"),
+    "Remedy: a more flexible model": lambda r: [
+        *cures("high-bias")(r),
+        r.after({"model.k": 1}).regime == "high-variance",
+    ],
+    "Bagging lowers variance": lambda r: [
+        r.variance < 0.6 * r.pinned.variance,
+        max(r.bias2, r.pinned.bias2) < 0.015,
+        r.variance > 0.9 * at(r, 20).variance,
+    ],
+    "Boosting lowers bias": lambda r: [r.pinned.bias2 - r.bias2 > 10 * (r.variance - r.pinned.variance) > 0],
+    "Double descent": lambda r: [
+        max(r.sweep, key=lambda own: own.test_error).value == r.landmark.value == r.measured_at_n,
+        r.test_error < min(own.test_error for own in r.sweep if own.value < 20),
+    ],
+    "Holdout": lambda r: [r.train_error < r.true_error, r.estimate == approx(r.true_error, rel=0.2)],
+    "It depends on the split": lambda r: [
+        abs(r.estimate - r.pinned.estimate) > 0.1,
+        r.true_error == r.pinned.true_error,
+        r.rows * r.setup.holdout == 12,
+        r.best_value != r.pinned.best_value or r.after({"shuffle": 2}).best_value != r.best_value,
+    ],
+    "80 right out of 100": lambda r: [r.wilson == approx([0.7112, 0.8666], abs=1e-4), r.setup.margin == 0.01],
+    "What 95% means": lambda r: [
+        r.exact_coverage.wald < r.exact_coverage.wilson < 0.95,
+        r.after({"true_accuracy": 0.99}).exact_coverage.wald < 0.7,
+    ],
+    "Comparing two models": lambda r: [r.difference.interval[0] < 0 < r.difference.interval[1]],
+    "Random subsampling": lambda r: [r.splits == 10, r.setup.holdout == 0.3],
+    "K-fold cross-validation": lambda r: [r.splits == r.setup.folds],
+    "Leave-one-out": lambda r: [
+        r.splits == r.rows,
+        r.after({"shuffle": 7}).estimate == approx(r.estimate),
+        abs(r.estimate - r.true_error) > 0.01,
+    ],
+    "Which estimate is best?": lambda r: [
+        [own.method for own in r.estimators][:4] == ["train", "holdout", "subsampling", "kfold"],
+        r.estimators[0].bias < -0.1,
+        abs(r.estimators[1].bias) < r.estimators[1].sd / 3,
+        r.estimators[1].sd == max(own.sd for own in r.estimators),
+    ],
+    "Does leave-one-out vary more?": lambda r: [
+        [r.estimators[place].folds for place in (0, 2, -1)] == [2, 5, r.setup.data.n],
+        r.estimators[-1].sd < r.estimators[2].sd < r.estimators[0].sd,
+    ],
+    "It does for an unstable model": lambda r: [
+        [r.estimators[place].folds for place in (2, -1)] == [5, r.setup.data.n],
+        r.estimators[-1].sd > 1.3 * r.estimators[2].sd,
+    ],
+    "The score that chose the model": lambda r: [
+        [own.method for own in r.estimators[:2]] == ["best-score", "nested"],
+        r.estimators[0].bias < -2 * abs(r.estimators[1].bias),
+    ],
+    "The bootstrap": lambda r: [(1 - 1 / r.rows) ** r.rows == approx(0.37, abs=0.015)],
+    "A standard error from one sample": lambda r: [
+        r.se == approx(r.true_se, rel=0.15),
+        0.88 < r.coverage.percentile < 0.94,
+    ],
+    "Where the bootstrap fails": lambda r: [r.coverage.percentile == 0],
+    "Bootstrapping a model's error": lambda r: [
+        [own.method for own in r.estimators] == ["train", "oob", "632"],
+        r.estimators[0].bias < 0 < r.estimators[1].bias,
+        abs(r.estimators[2].bias) < r.estimators[1].bias / 3,
+    ],
+    "The confusion matrix": lambda r: [0 < r.confusion.fp != r.confusion.fn > 0],
+    "Moving the threshold": lambda r: [
+        (r.pinned.threshold, r.threshold) == (0.5, 0.2),
+        r.recall > r.pinned.recall,
+        r.precision < r.pinned.precision,
+        r.auc == r.pinned.auc,
+    ],
+    "The ROC curve": lambda r: [0.7 < r.auc < 0.9],
+    "A perfect classifier": lambda r: [r.auc == 1, r.pinned.best_auc < 1],
+    "A random classifier": lambda r: [r.auc_interval[0] < 0.5 < r.auc_interval[1], r.auc != 0.5],
+    "Comparing classifiers": lambda r: [
+        [own.name for own in r.classifiers] == ["25-NN", "linear"],
+        r.classifiers[0].auc > r.classifiers[1].auc,
+        r.comparison.delong_p < 0.01,
+    ],
+    "Rare classes: accuracy misleads": lambda r: [
+        round(r.accuracy, 2)
+        == round((r.confusion.tn + r.confusion.fp) / sum(r.confusion.values()), 2)
+        == 0.98,
+        r.recall < 0.2,
+    ],
+    "Rare classes: look at precision": lambda r: [r.recall > 0.7, r.auc > 0.8, r.precision < 0.1],
+    "Let the costs choose": lambda r: [
+        round(r.setup.false_alarm_cost / (r.setup.false_alarm_cost + r.setup.miss_cost), 3) == r.threshold,
+        r.best_threshold == approx(r.threshold, rel=0.5),
+    ],
+}
+
+
+def test_every_step_has_its_claims():
+    assert list(CLAIMS) == [step.title for name in BUILT_IN for step in load_lesson(find_lesson(name)).steps]
+
+
+@pytest.mark.parametrize("title", STEPS)
+def test_a_note_says_what_its_step_shows(results, title):
+    step = STEPS[title]
+    result = results(step.lab, step.setup)
+    r = dotted({**result.to_json(), "pinned": step.pinned and results(step.lab, step.pinned).to_json()})
+    assert not [mark for mark in ("?", "–", "{{") if mark in filled(step.note, r)]
+    r.update(whole=result, after=lambda own: dotted(results(step.lab, step.setup.edited(own)).to_json()))
+    claims = CLAIMS[title](r)
+    assert claims and claims == [True] * len(claims)

@@ -1,0 +1,76 @@
+import csv
+import io
+import json
+import shlex
+
+import numpy as np
+import pytest
+
+import engine
+from engine.labs import LABS
+from engine.notes import filled, number_names
+from engine.presets import PRESETS
+from engine.sharing import command_settings, command_text, numbers_csv
+from engine.workspace import Workspace
+from main import main
+
+
+def blocks(result):
+    rows = list(csv.reader(io.StringIO(numbers_csv(result).decode("utf-8-sig"))))
+    return rows[: rows.index([])], rows[rows.index(["figure", "value"]) :]
+
+
+def test_the_csv_has_the_figures_in_full():
+    result = engine.run("tradeoff", {"runs": 20, "sweep.values": [1, 3]})
+    (header, *sweep), singles = blocks(result)
+    figures = result.to_json()
+    assert [float(row[header.index("bias2")]) for row in sweep] == [own["bias2"] for own in figures["sweep"]]
+    assert float(dict(singles)["variance"]) == figures["variance"]
+
+
+@pytest.mark.parametrize("name", ["=A1", "+1+1", "-cmd", "@SUM(A1)"])
+def test_a_name_stays_text_in_a_spreadsheet(write_table, name):
+    path = write_table(**{"y": [name, "no"] * 10, name: np.arange(20) / 20})
+    data = {"kind": "scores", "path": path, "target": "y", "scores": [name], "positive": name}
+    cells = [
+        cell
+        for row in csv.reader(io.StringIO(numbers_csv(engine.run("classifier", {"data": data})).decode()))
+        for cell in row
+    ]
+    assert name not in cells and cells.count(f"'{name}") >= 2
+
+
+@pytest.mark.parametrize("lab", LABS)
+def test_the_command_builds_the_same_setup(lab):
+    for preset in PRESETS:
+        setup = Workspace.opening().with_preset(preset).in_lab(lab).setup
+        assert setup.build(dict(word.split("=", 1) for word in command_settings(setup))) == setup
+
+
+def test_the_command_gives_the_same_numbers_through_a_shell(write_table, capsys):
+    path = write_table("it's $HOME.csv", **{"a b": range(30), "y; `x`": np.sin(np.arange(30))})
+    settings = {"data": {"kind": "table", "path": path, "target": "y; `x`", "features": ["a b"]}, "folds": 3}
+    result = engine.run("validation", settings)
+    assert main([*shlex.split(command_text("validation", result.setup))[1:], "--json"]) == 0
+    assert json.loads(capsys.readouterr().out) == result.to_json()
+
+
+@pytest.mark.parametrize(
+    ("note", "expected"),
+    [
+        ("{{test_error}} and {{ parts.1 }}", "0.301 and 0.002"),
+        ("{{parts.1|s}}, {{parts.-1|%}}, {{test_error|1}}", "0.00234, 0.2%, 0.3"),
+        ("{{rows}} {{none}} {{missing}} {{parts}}", "1,200 – ? ?"),
+        ("{{name}}", "&#42;a&#42; &#36;"),
+        ("${{x}}^2$ {{__class__}}", "${{x}}^2$ ?"),
+    ],
+)
+def test_a_note_quotes_figures_and_nothing_else(note, expected):
+    values = {"test_error": 0.3014, "parts": [0.1, 0.00234], "rows": 1200, "none": None, "name": "*a* $"}
+    assert filled(note, values) == expected
+
+
+def test_every_name_on_offer_is_a_number():
+    values = engine.run("intervals").to_json()
+    names = number_names(values)
+    assert "wilson.0" in names and not any("?" in filled("{{" + name + "}}", values) for name in names)
