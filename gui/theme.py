@@ -191,6 +191,8 @@ def font(scale: float = 1, bold: bool = False) -> QFont:
     face = QFont("Inter")
     face.setPixelSize(px(_TEXT_PIXELS * scale))
     face.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    # Inter would swap brackets and signs beside digits for forms that cannot be copied from a PDF.
+    face.setFeature(QFont.Tag("calt"), 0)
     return face
 
 

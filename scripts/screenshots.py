@@ -2,10 +2,10 @@
 
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QEventLoop, QSettings, QStandardPaths, QTimer
 from PySide6.QtWidgets import QApplication
 
 from engine.presets import PRESETS
@@ -13,31 +13,70 @@ from gui.theme import dress, theme
 from gui.window import MainWindow
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
-# Each lab, and the preset that it is shown with.
-SCENES = {"tradeoff": None, "learning-curve": "Chirp with 10-NN", "classifier": None}
+SIZE = 1366, 800
+Scene = Callable[[MainWindow], None]
+
+
+def _lab(name: str, preset: str = "", changes: dict[str, object] | None = None) -> Scene:
+    def show(window: MainWindow) -> None:
+        window.document.apply(lambda workspace: workspace.in_lab(name))
+        if chosen := next((own for own in PRESETS if own.title == preset), None):
+            window.document.apply(lambda workspace: workspace.with_preset(chosen))
+        window.document.edit(changes or {})
+
+    return show
+
+
+def _presented(window: MainWindow) -> None:
+    window.filing.open_built_in("bias-variance")
+    window.document.turn(lambda desk: desk.at(11, asks=False))
+    window.presenter.enter()
+    window.showNormal()
+    window.resize(*SIZE)
+
+
+SCENES: dict[str, Scene] = {
+    "dartboard": _lab("dartboard"),
+    "tradeoff": _lab("tradeoff"),
+    "compare": _lab("compare", "Sine, seven models"),
+    "learning-curve": _lab("learning-curve", "Chirp with 10-NN"),
+    "validation": _lab("validation", changes={"model": {"kind": "knn"}}),
+    "estimators": _lab("estimators"),
+    "bootstrap": _lab("bootstrap"),
+    "intervals": _lab("intervals"),
+    "classifier": _lab("classifier"),
+    "diagnose": _lab("diagnose"),
+    "present": _presented,
+}
+
+
+def _wait(milliseconds: int) -> None:
+    """QTest.qWait would keep the GIL from the engine's thread."""
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
 
 
 def main() -> None:
     app = QApplication(sys.argv[:1])
     dress(app)
+    # So that these windows leave no unsaved work for the user's own.
+    QStandardPaths.setTestModeEnabled(True)
+    windows = []
     with tempfile.TemporaryDirectory() as folder:
-        for lab, title in SCENES.items():
-            window = MainWindow(QSettings(f"{folder}/{lab}.ini", QSettings.Format.IniFormat))
+        for name, scene in SCENES.items():
+            window = MainWindow(QSettings(f"{folder}/{name}.ini", QSettings.Format.IniFormat))
+            windows.append(window)
             theme.set_mode("light")
-            window.resize(1440, 860)
+            window.resize(*SIZE)
             window.show()
-            _photograph(window, lab, title)
-            window.shut()
-
-
-def _photograph(window: MainWindow, lab: str, title: str | None) -> None:
-    window.document.apply(lambda workspace: workspace.in_lab(lab))
-    for preset in (preset for preset in PRESETS if preset.title == title):
-        window.document.apply(lambda workspace, preset=preset: workspace.with_preset(preset))  # type: ignore[misc]
-    while window.session.is_running:
-        QTest.qWait(50)
-    QTest.qWait(200)
-    window.grab().save(str(IMAGES / f"{lab}.png"))
+            scene(window)
+            while window.session.is_running:
+                _wait(50)
+            _wait(500)
+            window.grab().save(str(IMAGES / f"{name}.png"))
+            window.document.mark_saved()
+            window.close()
 
 
 if __name__ == "__main__":

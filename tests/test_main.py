@@ -133,3 +133,37 @@ def test_diagnose_is_the_lab_and_writes_a_report_and_a_script_without_a_display(
 def test_diagnose_refuses_before_it_works(capsys, mixed_table, words, named):
     assert main(["diagnose", mixed_table, *words]) == 2
     assert named in capsys.readouterr().err
+
+
+def test_a_saved_setup_runs_again_with_other_keys(tmp_path, capsys):
+    saved = str(tmp_path / "a.bvlab")
+    assert main(["run", "tradeoff", "model.k=3", "runs=20", "--save", saved]) == 0
+    capsys.readouterr()
+    assert main(["run", saved, "model.kind=tree", "--json"]) == 0
+    assert (
+        json.loads(capsys.readouterr().out)
+        == engine.run("tradeoff", {"model.kind": "tree", "runs": 20}).to_json()
+    )
+    assert main(["run", saved, "--step", "2"]) == 2
+    assert "has 1 step" in capsys.readouterr().err
+
+
+def test_the_lessons_are_listed_and_a_misspelt_one_gets_a_suggestion(capsys, tmp_path):
+    assert main(["lessons", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)[0] == {
+        "name": "bias-variance",
+        "title": "Bias and variance",
+        "steps": 19,
+    }
+    assert main(["handout", "remedy", str(tmp_path / "a.pdf")]) == 2
+    assert '"remedies"' in capsys.readouterr().err
+
+
+def test_a_figure_needs_no_display_and_cannot_overwrite_a_table(tmp_path, mixed_table):
+    assert python("main.py", "run", "intervals", "--figure", str(tmp_path / "a.svg")).stderr == ""
+    assert "80 right of 100" in (tmp_path / "a.svg").read_text(encoding="utf-8")
+    assert (
+        main(["run", "validation", f"data.path={mixed_table}", "data.target=price", "--csv", mixed_table])
+        == 2
+    )
+    assert Path(mixed_table).read_text().startswith("ref,")

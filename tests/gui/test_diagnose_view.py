@@ -59,7 +59,8 @@ def test_the_report_has_the_verdict_the_figures_and_the_plots(app, diagnosed, tm
     pages = PdfReader(tmp_path / "out.pdf").pages
     text = "".join("".join(page.extract_text() for page in pages).split())
     assert len(pages) == 2 and "Highbias" in text and "<b>b</b>" in text
-    assert all(row[2] in text for row in diagnosed.table())
+    # Signs and brackets too must survive being copied from the page.
+    assert all("".join(cell.split()) in text for row in diagnosed.table() for cell in row)
     assert sum(len(page["/Resources"]["/XObject"]) for page in pages) == 3
     assert (theme.mode, theme.stroke) == ("dark", 1)
 
