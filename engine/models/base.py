@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from engine.messages import Notice, SetupError, counted
+from engine.models.batch import Batch, Cost
 from engine.settings import Settings, setting
 from engine.task import Floats, Task
 
@@ -34,8 +35,10 @@ class Model(Settings):
     complexity: ClassVar[str]
     # Default sweeps that do not depend on the data.
     ladders: ClassVar[Mapping[str, SweepValues]] = {}
-    # Whether `fit_curves` can stand in for the estimator on one numeric input.
-    has_batched_path: ClassVar[bool] = False
+    # Whether a fit depends on its seed, even without bags.
+    is_random: ClassVar[bool] = False
+    # Whether a batched fit may warn that it stopped early. Only a worker process can catch that safely.
+    may_stop_early: ClassVar[bool] = False
     # Whether the estimator is always a regressor, which on classes is fitted to a 0/1 column for each.
     regresses_classes: ClassVar[bool] = False
     # A setting whose smaller values can be read off the fit of a larger one, by `stages_of`.
@@ -103,17 +106,24 @@ class Model(Settings):
         """Whether the fit is a projection onto columns whose span does not depend on the training rows."""
         return False
 
-    @property
-    def is_batched(self) -> bool:
-        return self.has_batched_path and not self.bags
+    def is_batched(self, n: int) -> bool:
+        """Whether `predict_batch` stands in for the estimator on n points of one numeric input."""
+        return False
 
     @classmethod
-    def fit_curves(cls, models: Sequence[Self], x: Floats, y: Floats, grid: Floats) -> tuple[Floats, Floats]:
-        """Fit every model to every row of x and y at once.
-
-        Returns predictions on the ascending `grid`, shaped (models, rows, grid), and each training error.
-        """
+    def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:
+        """Fits every model, without bags, to every row at once. Shaped (models, rows, asked)."""
         raise NotImplementedError
+
+    @classmethod
+    def batch_cost(cls, models: Sequence[Self], n: int, asked: int) -> Cost:
+        """What `predict_batch` takes, which decides how many rows it gets and where it runs."""
+        raise NotImplementedError
+
+    @classmethod
+    def fit_curves(cls, models: Sequence[Self], batch: Batch) -> tuple[Floats, Floats]:
+        """Predictions on the grid, and each training error."""
+        return batch.curves_and_errors(cls.predict_batch(models, batch))
 
     @classmethod
     def fit_each(cls, models: Sequence[Self], sample: Sample) -> Floats:

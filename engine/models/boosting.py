@@ -1,11 +1,16 @@
 """Gradient boosting: small trees, each fitted to what the earlier ones left unexplained."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, ClassVar, Literal
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
 
 from engine.messages import SetupError
 from engine.models.base import ENSEMBLE_SIZES, Model, SweepValues
+from engine.models.batch import Batch, Cost
+from engine.models.growing import Grower, growing_cost, leaf_means
 from engine.models.parts import depth_setting, standardised, tree_seconds
+from engine.models.steps import nearest_inputs
 from engine.settings import setting
 from engine.task import Floats, Task
 
@@ -62,3 +67,31 @@ class Boosting(Model):
     @staticmethod
     def stages_of(fitted: Any, query: Floats, task: Task) -> Iterator[Floats]:
         return fitted.staged_predict_proba(query) if task.classes else fitted.staged_predict(query)
+
+    def is_batched(self, n: int) -> bool:
+        return not self.binned
+
+    @classmethod
+    def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:
+        """Every stage splits midway between points, so their sum too is that of the nearest point."""
+        grower, fitted = Grower(batch.x), np.empty((len(models), batch.y.size))
+        for (rate, depth), stages in _longest(models).items():
+            places = [place for place, m in enumerate(models) if (m.rate, m.depth) == (rate, depth)]
+            residuals = batch.y - batch.y.mean(axis=1, keepdims=True)
+            for stage in range(1, stages + 1):
+                residuals -= rate * leaf_means(residuals, grower.leaves(residuals, [depth])[0])
+                if ended := [place for place in places if models[place].stages == stage]:
+                    fitted[ended] = (batch.y - residuals).ravel()
+        return fitted.take(nearest_inputs(batch), axis=1)
+
+    @classmethod
+    def batch_cost(cls, models: Sequence[Self], n: int, asked: int) -> Cost:
+        each = (
+            growing_cost(n, depth).repeated(stages, stages) for (_, depth), stages in _longest(models).items()
+        )
+        return sum(each, Cost(1e-4, 3e-8 * n + 1e-9 * asked * len(models)))
+
+
+def _longest(models: Sequence[Boosting]) -> dict[tuple[float, int | None], int]:
+    """The most stages that are wanted at each rate and depth."""
+    return {(m.rate, m.depth): m.stages for m in sorted(models, key=lambda model: model.stages)}

@@ -9,7 +9,7 @@ import numpy as np
 from engine.models.base import Model, Sample
 from engine.models.ridge import RANK_TOLERANCE
 from engine.stats.draws import Stream, generator
-from engine.task import Floats, Task
+from engine.task import Floats, Integers, Task
 
 
 def predict(models: Sequence[Model], task: Task, x: Floats, y: Floats, query: Floats, seed: int) -> Floats:
@@ -26,14 +26,6 @@ def predict(models: Sequence[Model], task: Task, x: Floats, y: Floats, query: Fl
         for place in places:
             predictions[place] += fitted[plain[place]]
     return predictions / np.array([max(model.bags, 1) for model in models])[:, None, None]
-
-
-def predict_curves(models: Sequence[Model], x: Floats, y: Floats, grid: Floats) -> tuple[Floats, Floats]:
-    """Model.fit_curves for models that are all batched."""
-    fits = [family.fit_curves(members, x, y, grid) for family, members in _by_family(models)]
-    if len(fits) == 1:
-        return fits[0]
-    return np.concatenate([curves for curves, _ in fits]), np.concatenate([errors for _, errors in fits])
 
 
 def leave_one_out(model: Model, task: Task, x: Floats, y: Floats) -> Floats:
@@ -53,6 +45,12 @@ def leave_one_out(model: Model, task: Task, x: Floats, y: Floats) -> Floats:
 def model_seed(seed: int, run: int) -> int:
     """The seed for a model's own randomness in one run."""
     return int(generator(seed, Stream.MODEL, run).integers(2**31))
+
+
+def model_seeds(models: Sequence[Model], seed: int, runs: range) -> Integers:
+    """`model_seed` for each run, or zeros if no model has a use for it."""
+    is_random = any(model.is_random or model.bags for model in models)
+    return np.array([model_seed(seed, run) if is_random else 0 for run in runs])
 
 
 def _fit_distinct(models: list[Model], sample: Sample) -> dict[Model, Floats]:

@@ -1,11 +1,14 @@
 """A random forest: the average of trees grown on bootstrap samples."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
+from engine.models.bagging import bagged_cost, predict_bagged
 from engine.models.base import ENSEMBLE_SIZES, Model, SweepValues
+from engine.models.batch import Batch, Cost
 from engine.models.parts import depth_ladder, depth_setting, standardised, tree_seconds
+from engine.models.tree import Tree
 from engine.settings import setting
 from engine.task import Floats, Task
 
@@ -15,6 +18,7 @@ class Forest(Model):
     title = "Random forest"
     complexity = "depth"
     cumulative = "trees"
+    is_random = True
     ladders: ClassVar[Mapping[str, SweepValues]] = {"trees": (*ENSEMBLE_SIZES, 50, 100)}
 
     depth: int | None = depth_setting(None)
@@ -45,3 +49,15 @@ class Forest(Model):
             tree.predict_proba(query) if task.classes else tree.predict(query) for tree in fitted.estimators_
         )
         return (total / count for count, total in enumerate(accumulate(each), 1))
+
+    def is_batched(self, n: int) -> bool:
+        return True
+
+    @classmethod
+    def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:
+        """With one feature there is none to choose among, so a forest is a bagged tree."""
+        return predict_bagged([Tree(depth=m.depth) for m in models], [m.trees for m in models], batch)
+
+    @classmethod
+    def batch_cost(cls, models: Sequence[Self], n: int, asked: int) -> Cost:
+        return bagged_cost([Tree(depth=m.depth) for m in models], [m.trees for m in models], n, asked)

@@ -1,16 +1,23 @@
 """Kernel ridge regression with a Gaussian kernel."""
 
-from collections.abc import Mapping
-from typing import Any, ClassVar, Literal
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
 
 from engine.messages import SetupError
 from engine.models.base import Model, SweepValues
+from engine.models.batch import Batch, Cost
 from engine.models.parts import on_standard_target, penalty_setting, standardised
 from engine.settings import setting
-from engine.task import Task
+from engine.task import Floats, Task
 
 # The kernel is an n × n matrix.
 MOST_POINTS = 5_000
+# Beyond this the algebra is nearly all of the time, and scikit-learn's is the faster.
+_MOST_BATCHED = 400
+# With less, the system is so nearly singular that the answer depends on the solver.
+_LEAST_BATCHED_PENALTY = 1e-5
 
 
 class Kernel(Model):
@@ -49,3 +56,28 @@ class Kernel(Model):
             raise SetupError(
                 "model.kind", f"kernel ridge takes at most {MOST_POINTS:,} training rows, not {n:,}."
             )
+
+    def is_batched(self, n: int) -> bool:
+        return n <= _MOST_BATCHED and self.alpha >= _LEAST_BATCHED_PENALTY
+
+    @classmethod
+    def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:
+        """The distances serve every γ, and each kernel serves every α."""
+        z, query = batch.standardised()
+        level = batch.y.mean(axis=1, keepdims=True)
+        # The last n points are the inputs, whose part of the kernel is the matrix to solve.
+        squares = (query if batch.held is None else np.hstack([query, z]))[:, :, None] - z[:, None]
+        squares *= squares
+        kernel, predictions = np.empty_like(squares), np.empty((len(models), len(z), batch.asked))
+        for gamma in {model.gamma for model in models}:
+            np.exp(np.multiply(squares, -gamma, out=kernel), out=kernel)
+            for place in (place for place, model in enumerate(models) if model.gamma == gamma):
+                system = kernel[:, -batch.n :] + models[place].alpha * np.eye(batch.n)
+                weights = np.linalg.solve(system, (batch.y - level)[:, :, None])
+                predictions[place] = level + (kernel[:, : batch.asked] @ weights)[:, :, 0]
+        return predictions
+
+    @classmethod
+    def batch_cost(cls, models: Sequence[Self], n: int, asked: int) -> Cost:
+        kernels = 2e-9 * n * (asked + n) * (1 + len({model.gamma for model in models}))
+        return Cost(1e-4 + 3e-5 * len(models), kernels + len(models) * (1e-6 + 2e-11 * n * n * (n + 300)))

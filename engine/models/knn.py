@@ -7,11 +7,12 @@ import numpy as np
 
 from engine.messages import SetupError
 from engine.models.base import Model, Sample, SweepValues
+from engine.models.batch import Batch, Cost
 from engine.models.parts import (
     standardised,
     whole_ladder,
 )
-from engine.models.steps import sorted_by_x, steps_on_grid
+from engine.models.steps import Windows, steps_on_grid
 from engine.settings import setting
 from engine.task import Floats, Task
 
@@ -22,7 +23,6 @@ class Neighbours(Model):
     kind: Literal["knn"] = "knn"
     title = "Nearest neighbours"
     complexity = "k"
-    has_batched_path = True
 
     k: int = setting(
         5,
@@ -61,25 +61,27 @@ class Neighbours(Model):
     def comfortable_size(self, task: Task) -> int:
         return max(5, 2 * self.k)
 
+    def is_batched(self, n: int) -> bool:
+        return True
+
     @classmethod
-    def fit_curves(cls, models: Sequence[Self], x: Floats, y: Floats, grid: Floats) -> tuple[Floats, Floats]:
-        """In sorted order the k nearest points are a window, which slides on when x passes its midpoint."""
-        x, y = sorted_by_x(x, y)
-        runs, n = x.shape
+    def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:
+        """The neighbours are a window of the sorted row, so one cumulative sum gives every mean."""
+        x, y, grid, windows = batch.x, batch.y, batch.grid, Windows(batch)
         level = y.mean(axis=1, keepdims=True)
-        sums = np.pad((y - level).cumsum(axis=1), ((0, 0), (1, 0)))
-        # Rows laid end to end on one axis, so that one search serves them all.
-        row = np.arange(runs)[:, None]
-        line = (x - x[:, :1]) / np.maximum(x[:, -1:] - x[:, :1], 1e-300) + 2 * row
-        predictions = np.empty((len(models), runs, len(grid)))
-        train_errors = np.empty((len(models), runs))
-        for place, k in enumerate(model.k for model in models):
+        sums = np.zeros((len(y), batch.n + 1))
+        (y - level).cumsum(axis=1, out=sums[:, 1:])
+        predictions = np.empty((len(models), len(x), batch.asked))
+        for own, k in zip(predictions, (model.k for model in models), strict=True):
             means = level + (sums[:, k:] - sums[:, :-k]) / k if k > 1 else y
-            predictions[place] = steps_on_grid(means, (x[:, k:] + x[:, : n - k]) / 2, grid)
-            # The nudge settles ties between evenly spaced points the same way in every row.
-            slides = ((line[:, k:] + line[:, : n - k]) / 2 + 1e-11).ravel()
-            train_errors[place] = np.square(means.ravel()[slides.searchsorted(line) + row] - y).mean(axis=1)
-        return predictions, train_errors
+            if len(grid):
+                own[:, : len(grid)] = steps_on_grid(means, (x[:, k:] + x[:, :-k]) / 2, grid)
+            own[:, len(grid) :] = means.take(windows.at_points(k))
+        return predictions
+
+    @classmethod
+    def batch_cost(cls, models: Sequence[Self], n: int, asked: int) -> Cost:
+        return Cost(3e-5, 2.5e-8 * n + 1e-9 * asked).repeated(len(models) + 1, len(models) + 1)
 
     @classmethod
     def fit_each(cls, models: Sequence[Self], sample: Sample) -> Floats:

@@ -1,22 +1,20 @@
 """A straight line or plane; logistic regression on classes."""
 
-from collections.abc import Sequence
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
-from engine.models.base import Model
 from engine.models.parts import (
     penalty_setting,
     standardised,
 )
-from engine.models.ridge import fit_polynomials, head_seconds, linear_head
-from engine.task import Floats, Task
+from engine.models.powers import PowerModel
+from engine.models.ridge import head_seconds, linear_head
+from engine.task import Task
 
 
-class Linear(Model):
+class Linear(PowerModel):
     kind: Literal["linear"] = "linear"
     title = "Linear"
     complexity = "alpha"
-    has_batched_path = True
 
     alpha: float = penalty_setting(0.0)
 
@@ -36,6 +34,6 @@ class Linear(Model):
     def is_least_squares(self) -> bool:
         return not (self.alpha or self.bags)
 
-    @classmethod
-    def fit_curves(cls, models: Sequence[Self], x: Floats, y: Floats, grid: Floats) -> tuple[Floats, Floats]:
-        return fit_polynomials([1] * len(models), [model.alpha for model in models], x, y, grid)
+    @property
+    def degree_and_penalty(self) -> tuple[int, float]:
+        return 1, self.alpha

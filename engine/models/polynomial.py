@@ -1,19 +1,19 @@
 """Polynomials with a ridge penalty; logistic regression on the same terms for classes."""
 
-from collections.abc import Sequence
 from math import comb
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 from engine.messages import Notice, SetupError, counted
-from engine.models.base import Model, SweepValues
+from engine.models.base import SweepValues
 from engine.models.parts import (
     on_numbers,
     penalty_setting,
     standardised,
 )
-from engine.models.ridge import fit_polynomials, head_seconds, linear_head
+from engine.models.powers import PowerModel
+from engine.models.ridge import head_seconds, linear_head
 from engine.settings import setting
-from engine.task import Floats, Task
+from engine.task import Task
 
 MOST_TERMS = 2_000
 _MOST_CELLS = 100_000_000
@@ -21,11 +21,10 @@ _HIGHEST_SWEPT = 18
 _NAMES = {0: "constant", 1: "linear", 2: "quadratic", 3: "cubic"}
 
 
-class Polynomial(Model):
+class Polynomial(PowerModel):
     kind: Literal["polynomial"] = "polynomial"
     title = "Polynomial"
     complexity = "degree"
-    has_batched_path = True
 
     degree: int = setting(
         3, "Degree", "Highest power; 0 is the mean", low=0, high=25, slider=(0, _HIGHEST_SWEPT)
@@ -85,9 +84,9 @@ class Polynomial(Model):
     def is_least_squares(self) -> bool:
         return not (self.alpha or self.bags)
 
-    @classmethod
-    def fit_curves(cls, models: Sequence[Self], x: Floats, y: Floats, grid: Floats) -> tuple[Floats, Floats]:
-        return fit_polynomials([m.degree for m in models], [m.alpha for m in models], x, y, grid)
+    @property
+    def degree_and_penalty(self) -> tuple[int, float]:
+        return self.degree, self.alpha
 
 
 def _terms(task: Task, degree: int) -> int:

@@ -1,18 +1,28 @@
 """The minimum-norm fit on random features, which shows double descent."""
 
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any, Literal
+from itertools import product
+from typing import Any, Literal, Self
+
+import numpy as np
 
 from engine.messages import SetupError
 from engine.models.base import Model, SweepValues
+from engine.models.batch import Batch, Cost
 from engine.models.parts import on_standard_target, standardised
-from engine.models.ridge import RANK_TOLERANCE, head_seconds
-from engine.models.rough import rough_features
+from engine.models.ridge import RANK_TOLERANCE, head_seconds, nested_fits, smallest_weights
+from engine.models.rough import projections, rough_features, rough_values
 from engine.settings import setting
-from engine.task import Task
+from engine.task import Flags, Floats, Task
 
 MOST_FEATURES = 5_000
 _MOST_CELLS = 50_000_000
+_MOST_BATCHED_CELLS = 2_000_000
+# Features looked up at a time, so that the work stays in the processor's cache.
+_CELLS_AT_ONCE = 30_000
+# A feature with no more than this share of its length outside the earlier ones depends on them.
+_DEPENDENT = 1e-7
 _ROUND_COUNTS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100, 200, 300, 500, 1000, 2000)
 
 
@@ -21,6 +31,7 @@ class RandomFeatures(Model):
     title = "Random features"
     complexity = "count"
     regresses_classes = True
+    is_random = True
 
     count: int = setting(
         300,
@@ -63,3 +74,56 @@ class RandomFeatures(Model):
             raise SetupError(
                 "model.count", f"on {n:,} rows, at most {_MOST_CELLS // n:,} features fit in memory."
             )
+
+    def is_batched(self, n: int) -> bool:
+        return self.count * n <= _MOST_BATCHED_CELLS
+
+    @classmethod
+    def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:
+        """A larger count keeps the features of a smaller, so they are looked up once for all."""
+        counts = sorted({model.count for model in models})
+        z, query = (np.stack([values, np.ones_like(values)], axis=1) for values in batch.standardised())
+        lines = np.stack([np.column_stack(projections(counts[-1], 1, seed)) for seed in batch.seeds.tolist()])
+        level = batch.y.mean(axis=1, keepdims=True)
+        fits = dict(_fit_counts(rough_values(lines @ z).mT, batch.y - level, counts))
+        weights = np.zeros((len(z), len(models), counts[-1]))
+        for place, model in enumerate(models):
+            weights[:, place, : model.count] = fits[model.count]
+        predictions = np.zeros((len(z), len(models), batch.asked))
+        step = max(1, _CELLS_AT_ONCE // batch.asked)
+        for row, start in product(range(len(z)), range(0, counts[-1], step)):
+            own = slice(start, start + step)
+            predictions[row] += weights[row, :, own] @ rough_values(lines[row, own] @ query[row])
+        return (predictions + level[:, None]).transpose(1, 0, 2)
+
+    @classmethod
+    def batch_cost(cls, models: Sequence[Self], n: int, asked: int) -> Cost:
+        most = max(model.count for model in models)
+        algebra = sum(5e-11 * n * min(n, m.count) * (min(n, m.count) + 100) for m in models)
+        return Cost(2e-4 + 3e-5 * len(models), 4e-5 + algebra + most * (3e-9 * (asked + n) + 4e-11 * n * n))
+
+
+def _fit_counts(features: Floats, y: Floats, counts: list[int]) -> Iterator[tuple[int, Floats]]:
+    """The minimum-norm weights on the first few features, for each of the ascending counts."""
+    n = y.shape[1]
+    narrow = [count for count in counts if count <= n]
+    if narrow:
+        nested, _, independent = nested_fits(features[:, :, : narrow[-1]], y, 0, _DEPENDENT)
+        for count in narrow:
+            yield count, _mended(nested[:, count, :count], independent < count, features, y)
+    gram, done = np.zeros((len(y), n, n * (counts[-1] > n))), 0
+    for count in counts[len(narrow) :]:
+        added, own, done = features[:, :, done:count], features[:, :, :count], count
+        gram += added @ added.mT
+        # The least that keeps repeated points from making the system singular.
+        duals = np.linalg.solve(gram + 1e-14 * count * np.eye(n), y[:, :, None])[:, :, 0]
+        weights = np.vecmat(duals, own)
+        missed = np.abs(np.matvec(own, weights) - y).max(axis=1) > 1e-10 * np.abs(y).max(axis=1)
+        yield count, _mended(weights, missed, features, y)
+
+
+def _mended(weights: Floats, is_doubtful: Flags, features: Floats, y: Floats) -> Floats:
+    """The quick solvers fail on nearly dependent features. Such rows take the slow and sure one."""
+    if is_doubtful.any():
+        weights[is_doubtful] = smallest_weights(features[is_doubtful, :, : weights.shape[1]], y[is_doubtful])
+    return weights

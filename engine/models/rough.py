@@ -14,9 +14,19 @@ def rough_features(x: np.ndarray, count: int, seed: int) -> np.ndarray:
     Smooth features such as cosines are nearly dependent on one input. Their error stays huge far beyond the
     threshold, which hides the second descent.
     """
-    draws = np.random.default_rng(seed).standard_normal((count, x.shape[1] + 1))
-    slopes = draws[:, 1:] * STEPS_PER_UNIT / np.sqrt(x.shape[1])
-    return _rough_function().take((x @ slopes.T + draws[:, 0] * PERIOD).astype(np.int64) % PERIOD)
+    slopes, offsets = projections(count, x.shape[1], seed)
+    return rough_values(x @ slopes.T + offsets)
+
+
+def projections(count: int, inputs: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    draws = np.random.default_rng(seed).standard_normal((count, inputs + 1))
+    return draws[:, 1:] * STEPS_PER_UNIT / np.sqrt(inputs), draws[:, 0] * PERIOD
+
+
+def rough_values(places: np.ndarray) -> np.ndarray:
+    steps = places.astype(np.int64)
+    steps &= PERIOD - 1
+    return _rough_function().take(steps)
 
 
 @cache

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
-from engine.stats.draws import Stream
+from engine.stats.draws import Stream, subkeys
 from engine.stats.splits import Rows
 from engine.task import Floats, Integers
 
@@ -52,6 +53,11 @@ class Scheme:
             else self.repeats * (self.folds if self.method in FOLDED else 1)
         )
 
+    @property
+    def inner_count(self) -> int:
+        """The most inner splits that one split has."""
+        return {"nested": self.folds, "three-way": 1}.get(self.method, 0)
+
     def splits(self, rows: Rows, seed: tuple[int, ...], wanted: range) -> Iterator[Split]:
         """Split i depends on the seed and i alone."""
         everyone, dealt = np.arange(rows.count), {}
@@ -64,7 +70,7 @@ class Scheme:
             if self.method == "loo":
                 yield Split(everyone[unit != index], everyone[unit == index])
             elif self.method in BOOTSTRAPS:
-                yield Split(*rows.bootstrap(rng(index)))
+                yield Split(*rows.bootstrap(bootstrap_keys([seed], range(index, index + 1)), rng(index)))
             elif self.method in FOLDED:
                 repeat, fold = divmod(index, self.folds)
                 if repeat not in dealt:
@@ -86,6 +92,12 @@ class Scheme:
         count = min(self.folds, own.units)
         folds = own.folds(count, rng)
         return tuple(Split(train[folds != fold], train[folds == fold]) for fold in range(count))
+
+
+def bootstrap_keys(seeds: list[tuple[int, ...]], wanted: range) -> NDArray[np.uint64]:
+    """What decides each of the wanted resamples, under each seed."""
+    roots = [np.random.SeedSequence([*seed, Stream.BAG, 1]).generate_state(1, np.uint64) for seed in seeds]
+    return subkeys(np.concatenate(roots), wanted)
 
 
 @dataclass(frozen=True, eq=False)

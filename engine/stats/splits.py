@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
+from engine.stats.draws import bootstrap_copies, subkeys
 from engine.task import Integers
 
 
@@ -65,10 +67,16 @@ class Rows:
             order = order[self.strata[order].argsort(kind="stable")]
         return order.argsort() % count
 
-    def bootstrap(self, rng: np.random.Generator) -> tuple[Integers, Integers]:
-        """A resample with repeats, and the rows that it leaves out, of which there is at least one."""
-        unit, units = self.unit_of_row(), self.units
-        while True:
-            copies = np.bincount(rng.integers(units, size=units), minlength=units)[unit]
-            if not copies.all():
-                return rng.permutation(np.repeat(np.arange(self.count), copies)), np.flatnonzero(copies == 0)
+    def bootstrap(self, key: NDArray, rng: np.random.Generator) -> tuple[Integers, Integers]:
+        """The key's resample in a random order, and the rows that it leaves out."""
+        copies = copies_leaving_some_out(key.reshape(1), self.units)[0, self.unit_of_row()]
+        return rng.permutation(np.repeat(np.arange(self.count), copies)), np.flatnonzero(copies == 0)
+
+
+def copies_leaving_some_out(keys: NDArray, n: int) -> Integers:
+    """As `bootstrap_copies`, but a resample that leaves nothing out to test on is drawn again."""
+    copies = bootstrap_copies(keys, n)
+    while (is_full := copies.all(axis=-1)).any():
+        keys = subkeys(keys, range(n, n + 1))[..., 0]
+        copies[is_full] = bootstrap_copies(keys[is_full], n)
+    return copies

@@ -14,7 +14,9 @@ from engine.data.formula import Grid
 from engine.data.labels import Labels
 from engine.data.table import Dataset
 from engine.models import Model
-from engine.models.fitting import predict, predict_curves
+from engine.models.batch import Batch, Cost
+from engine.models.batched import batch_cost, predict_batch
+from engine.models.fitting import predict
 from engine.stats.schemes import Split, SplitScore
 from engine.studies.errors import require_finite
 from engine.studies.planes import CELLS
@@ -106,7 +108,12 @@ def _error_rate(plane: Plane, bayes_error: float, predictions: Floats) -> Floats
 
 
 def is_batched(models: Sequence[Model], cohort: Cohort) -> bool:
-    return cohort.grid is not None and all(model.is_batched for model in models)
+    return cohort.grid is not None and all(model.is_batched(cohort.table.rows) for model in models)
+
+
+def split_cost(models: Sequence[Model], cohort: Cohort) -> Cost:
+    """Of fitting batched models to one split, and asking them everywhere."""
+    return batch_cost(models, cohort.table.rows, cohort.table.rows + len(cohort.canvas))
 
 
 def fit_splits(
@@ -122,16 +129,19 @@ def fit_splits(
                 predict(models, cohort.table.task, x[split.train], y[split.train], query, seed)
             )
         return
-    points, places = np.unique(np.r_[x[:, 0], canvas[:, 0]], return_inverse=True)
-    step = max(1, _BATCH_VALUES // (len(models) * len(points)))
+    step = max(1, _BATCH_VALUES // (len(models) * (len(x) + len(canvas))))
     for _, same_size in groupby(splits, lambda split: len(split.train)):
         alike = list(same_size)
         for start in range(0, len(alike), step):
-            trains = np.array([split.train for split in alike[start : start + step]])
-            curves = require_finite(predict_curves(models, x[trains, 0], y[trains], points)[0])
-            for own, split in enumerate(alike[start : start + step]):
-                wanted = np.concatenate([places[split.test], places[len(x) :]])
-                yield curves[:, own, wanted, None]
+            chosen = alike[start : start + step]
+            trains, most = np.array([s.train for s in chosen]), max(len(s.test) for s in chosen)
+            # Shorter test sets are filled up with repeats, which are dropped again below.
+            tests = np.array([np.resize(split.test, most) for split in chosen])
+            batch = Batch.of(x[trains, 0], y[trains], canvas[:, 0], x[tests, 0], seed)
+            fitted = require_finite(predict_batch(models, batch))
+            for own, split in zip(fitted.transpose(1, 0, 2), chosen, strict=True):
+                drawn, on_test = own[:, : len(canvas)], own[:, len(canvas) :]
+                yield np.hstack([on_test[:, : len(split.test)], drawn])[..., None]
 
 
 def score_splits(

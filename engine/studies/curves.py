@@ -1,13 +1,16 @@
 """Errors on a formula, where the truth is known."""
 
 from dataclasses import dataclass
-from itertools import compress
+from itertools import groupby
+from operator import methodcaller
 
 import numpy as np
 
 from engine.data.formula import FormulaData
 from engine.models import Model
-from engine.models.fitting import model_seed, predict, predict_curves
+from engine.models.batch import Batch, Cost, joined
+from engine.models.batched import batch_cost, fit_curves
+from engine.models.fitting import model_seed, model_seeds, predict
 from engine.stats.decomposition import SquaredSplit
 from engine.studies.errors import (
     Errors,
@@ -18,11 +21,12 @@ from engine.studies.errors import (
     require_finite,
     with_roots,
 )
+from engine.studies.pacing import Pace
 from engine.studies.pictures import CurvePicture, fits_to_keep
 from engine.task import Floats, Task
 
-# Values in one batch: a few hundredths of a second, so that a newer edit never waits long.
-_BATCH_VALUES = 1_500_000
+# Training sizes, each with its models.
+Groups = list[tuple[int, list[Model]]]
 
 
 @dataclass(frozen=True)
@@ -48,47 +52,50 @@ class CurveProblem(Problem):
         # The cases carry the sizes, so moving n along the curve leaves the study as it is.
         return CurveProblem(self.data.changed(n=1)), 1000
 
-    def batch(self, study: ErrorStudy) -> int:
-        return batch_size(list(study.by_size()), len(self.data.grid().x))
+    def pace(self, study: ErrorStudy) -> Pace:
+        return curve_pace(list(study.by_size()), len(self.data.grid().x))
 
     def trial(self, study: ErrorStudy, runs: range) -> tuple[Floats, Floats]:
-        grid = self.data.grid().x
-        fits = [fit_runs(self.data, models, n, study.seed, runs, grid) for n, models in study.by_size()]
-        if len(fits) == 1:
-            return fits[0]
-        curves, train_errors = map(np.concatenate, zip(*fits, strict=True))
-        return curves, train_errors
+        return fit_runs(self.data, list(study.by_size()), study.seed, runs, self.data.grid().x)
 
     def tally(self, study: ErrorStudy) -> ErrorTally:
         return _CurveTally(study, self.data)
 
 
-def batch_size(groups: list[tuple[int, list[Model]]], points: int) -> int:
-    """Study.batch for these training sizes, each with its models."""
-    if not all(model.is_batched for _, models in groups for model in models):
-        return 0
-    return max(1, _BATCH_VALUES // sum(len(models) * (points + n) + 4 * n for n, models in groups))
+def curve_pace(groups: Groups, points: int) -> Pace:
+    cases = [(n, model) for n, models in groups for model in models]
+    if not all(model.is_batched(n) for n, model in cases):
+        return Pace()
+    drawing_and_tallying = Cost(4e-4, sum(3e-8 * n for n, _ in groups) + 2e-9 * points * len(cases))
+    cost = sum((batch_cost(models, n, points + n) for n, models in groups), drawing_and_tallying)
+    return Pace.of((model for _, model in cases), cost, points * len(cases) + max(n for n, _ in groups))
 
 
 def fit_runs(
-    data: FormulaData, models: list[Model], n: int, seed: int, runs: range, grid: Floats
+    data: FormulaData, groups: Groups, seed: int, runs: range, grid: Floats
 ) -> tuple[Floats, Floats]:
     """Predictions on the ascending grid, and training errors. Unless all models are batched, one run only."""
-    x, y = data.sample(seed, runs, n)
-    is_batched = np.array([model.is_batched for model in models])
-    if is_batched.all():
-        curves, train_errors = predict_curves(models, x, y, grid)
-        return require_finite(curves), train_errors
-    curves, train_errors = np.empty((len(models), 1, len(grid))), np.empty((len(models), 1))
-    if is_batched.any():
-        curves[is_batched], train_errors[is_batched] = predict_curves(
-            list(compress(models, is_batched)), x, y, grid
-        )
-    looped, query = list(compress(models, ~is_batched)), np.r_[grid, x[0]][:, None]
-    fitted = predict(looped, Task(), x.T, y[0], query, model_seed(seed, runs[0])).transpose(0, 2, 1)
-    curves[~is_batched] = fitted[..., : len(grid)]
-    train_errors[~is_batched] = np.square(fitted[..., len(grid) :] - y).mean(axis=-1)
+    seeds = model_seeds([model for _, models in groups for model in models], seed, runs)
+    largest = data.sample(seed, runs, max(n for n, _ in groups))
+    fits = []
+    for n, models in groups:
+        # A smaller random sample is the start of a larger one.
+        x, y = data.sample(seed, runs, n) if data.design == "even" else (part[:, :n] for part in largest)
+        batch = Batch.of(x, y, grid, seeds=seeds, runs=np.array(runs))
+        for is_batched, alike in groupby(models, methodcaller("is_batched", n)):
+            own = list(alike)
+            fits.append(
+                fit_curves(own, batch)
+                if is_batched
+                else _loop(own, x[0], y[0], grid, model_seed(seed, runs[0]))
+            )
+    curves, train_errors = (joined(parts, axis=0) for parts in zip(*fits, strict=True))
     return require_finite(curves), train_errors
+
+
+def _loop(models: list[Model], x: Floats, y: Floats, grid: Floats, seed: int) -> tuple[Floats, Floats]:
+    fitted = predict(models, Task(), x[:, None], y, np.r_[grid, x][:, None], seed).transpose(0, 2, 1)
+    return fitted[..., : len(grid)], np.square(fitted[..., len(grid) :] - y).mean(axis=-1)
 
 
 class _CurveTally(ErrorTally):

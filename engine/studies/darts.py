@@ -8,8 +8,9 @@ from engine.data import FormulaData
 from engine.models import Model
 from engine.stats import draws
 from engine.stats.draws import Stream
-from engine.studies.curves import batch_size, fit_runs
+from engine.studies.curves import curve_pace, fit_runs
 from engine.studies.errors import FirstRuns
+from engine.studies.pacing import Pace
 from engine.task import Floats
 
 _KEPT_FITS = 200
@@ -62,11 +63,19 @@ class ModelThrows:
 
     @property
     def batch(self) -> int:
-        return batch_size([(self.data.n, [self.model])], len(self.data.grid().x))
+        return self._pace.batch
+
+    @property
+    def is_slow(self) -> bool:
+        return self._pace.is_slow
+
+    @property
+    def _pace(self) -> Pace:
+        return curve_pace([(self.data.n, [self.model])], len(self.data.grid().x))
 
     def trial(self, runs: range) -> Throws:
         points, places = np.unique(np.r_[self.inputs, self.data.grid().x], return_inverse=True)
-        (curves,), _ = fit_runs(self.data, [self.model], self.data.n, self.seed, runs, points)
+        (curves,), _ = fit_runs(self.data, [(self.data.n, [self.model])], self.seed, runs, points)
         return Throws(curves[:, places[:2]], curves[:, places[2:]])
 
     def tally(self) -> _ThrowTally:

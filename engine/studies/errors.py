@@ -12,6 +12,7 @@ from engine.messages import Notice
 from engine.models import Model
 from engine.stats.decomposition import Estimates
 from engine.stats.moments import HeavyTail, Moments
+from engine.studies.pacing import Pace
 from engine.task import Flags, Floats, Task
 
 # Bands and single runs come from the first runs, so memory does not grow with their number.
@@ -87,8 +88,8 @@ class Problem:
         """The problem as a learning curve sees it, and the size at which a default curve ends."""
         raise NotImplementedError
 
-    def batch(self, study: "ErrorStudy") -> int:
-        return 0
+    def pace(self, study: "ErrorStudy") -> Pace:
+        return Pace()
 
     def trial(self, study: "ErrorStudy", runs: range) -> Any:
         raise NotImplementedError
@@ -109,7 +110,11 @@ class ErrorStudy:
 
     @property
     def batch(self) -> int:
-        return self.problem.batch(self)
+        return self.problem.pace(self).batch
+
+    @property
+    def is_slow(self) -> bool:
+        return self.problem.pace(self).is_slow
 
     def trial(self, runs: range) -> Any:
         return self.problem.trial(self, runs)
@@ -201,6 +206,6 @@ def with_roots(test: Floats, train: Floats) -> dict[str, Floats]:
 
 
 def require_finite(predictions: Floats) -> Floats:
-    if not np.abs(predictions).max() < 1e70:
+    if not -1e70 < predictions.min() <= predictions.max() < 1e70:
         raise FloatingPointError("its predictions overflow.")
     return predictions

@@ -1,14 +1,19 @@
 """The study behind Estimators: methods of estimating the error, each tried on many simulated data sets."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from engine.data import FormulaData
 from engine.models import Model
+from engine.models.batched import batch_cost
 from engine.models.fitting import model_seed
 from engine.stats.schemes import TUNED, Assessment, Scheme, Scores
 from engine.studies.cohorts import Cohort, FullFit, Source, cohort_of, score_splits
+from engine.studies.data_sets import DataSets, assessing_cost, fit_count
 from engine.studies.errors import FirstRuns
+from engine.studies.pacing import MOST_VALUES, Pace
 from engine.task import Floats
 
 
@@ -39,12 +44,35 @@ class EstimatorsStudy:
     estimators: tuple[Estimator, ...]
     seed: int
     runs: int
-    batch = 0
+
+    @property
+    def batch(self) -> int:
+        return self._pace.batch
+
+    @property
+    def is_slow(self) -> bool:
+        return self._pace.is_slow
 
     def trial(self, runs: range) -> Floats:
-        run = runs[0]
+        return self.together(runs) if self.batch else self.alone(runs[0])
+
+    def together(self, runs: range) -> Floats:
+        """As `alone` for each of the runs, with batched models on a formula."""
+        assert isinstance(self.source, FormulaData)
+        sets, everyone = self._model_sets, np.arange(len(runs))
+        data_sets = DataSets.of(self.source, (self.model, *self.candidates), self.seed, runs)
+        fits = {is_tuned: data_sets.full_fit(models) for is_tuned, models in sets.items()}
+        found = []
+        for estimator in self.estimators:
+            models, full, scheme = sets[estimator.is_tuned], fits[estimator.is_tuned], estimator.scheme
+            assert full.true_error is not None
+            estimate, chosen = data_sets.assess(scheme, models, full) if scheme else (full.train_error[0], 0)
+            found.append(np.column_stack([estimate, full.true_error[chosen, everyone]]))
+        return np.array(found)
+
+    def alone(self, run: int) -> Floats:
         cohort, seed = cohort_of(self.source, self.seed, run), model_seed(self.seed, run)
-        sets = {e.is_tuned: self.candidates if e.is_tuned else (self.model,) for e in self.estimators}
+        sets = self._model_sets
         fits = {is_tuned: FullFit.of(models, cohort, seed) for is_tuned, models in sets.items()}
         found = []
         for estimator in self.estimators:
@@ -60,6 +88,26 @@ class EstimatorsStudy:
 
     def tally(self) -> "_Tally":
         return _Tally(self.runs)
+
+    @property
+    def _model_sets(self) -> dict[bool, tuple[Model, ...]]:
+        """The models that are fitted, by whether an estimator tunes."""
+        return {e.is_tuned: self.candidates if e.is_tuned else (self.model,) for e in self.estimators}
+
+    @cached_property
+    def _pace(self) -> Pace:
+        data, sets = self.source, self._model_sets
+        models = [model for own in sets.values() for model in own]
+        if not (isinstance(data, FormulaData) and all(model.is_batched(data.n) for model in models)):
+            return Pace()
+        n, asked = data.n, data.n + len(data.grid().x)
+        schemes = [(e.scheme, sets[e.is_tuned]) for e in self.estimators if e.scheme]
+        values = max([len(models) * asked, *(fit_count(s, n) * len(own) * n for s, own in schemes)])
+        # A data set whose splits do not fit in memory together takes them a few at a time.
+        if values > MOST_VALUES:
+            return Pace()
+        costs = (assessing_cost(scheme, own, n) for scheme, own in schemes)
+        return Pace.of(models, sum(costs, batch_cost(models, n, asked)), values)
 
     def _assess(
         self, scheme: Scheme, models: tuple[Model, ...], cohort: Cohort, full: FullFit, run: int

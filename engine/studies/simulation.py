@@ -3,16 +3,19 @@
 import time
 import warnings
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from concurrent.futures import Future, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from engine.messages import Notice, SimulationError
+from engine.models.batch import UnconvergedWarning
 from engine.pool import Pool
 
 _CHUNK_SECONDS = 0.05
 _PATIENCE_SECONDS = 0.01
+# Quick batches follow one another for this long, so that a first result has many runs.
+_STEP_SECONDS = 0.015
 
 
 class Tally(Protocol):
@@ -23,7 +26,10 @@ class Tally(Protocol):
 
 
 class Study(Protocol):
-    """A study whose runs need much memory also has `most_at_once`."""
+    """A study whose runs need much memory also has `most_at_once`.
+
+    One whose batches may take too long for the window's thread also has `is_slow`.
+    """
 
     @property
     def runs(self) -> int: ...
@@ -66,7 +72,7 @@ class Outcome:
     runs: range
     trial: Any = None
     failure: str | None = None
-    converged: bool = True
+    unconverged: int = 0
 
 
 class Simulation:
@@ -79,7 +85,10 @@ class Simulation:
         self._failure = ""
         self._unconverged = 0
         self._tally = study.tally()
-        self._outcomes = _pooled(study, pool) if pool and not study.batch else _inline(study)
+        self._is_quick = bool(study.batch) and not getattr(study, "is_slow", False)
+        self._outcomes = (
+            _pooled(study, pool) if pool and not self._is_quick else _inline(study, self._is_quick)
+        )
 
     @property
     def is_finished(self) -> bool:
@@ -91,12 +100,18 @@ class Simulation:
 
     def advance(self) -> bool:
         """Work or wait briefly. Returns whether any run arrived."""
-        outcomes = next(self._outcomes)
+        deadline = time.monotonic() + _STEP_SECONDS
+        has_arrived = self._take(next(self._outcomes))
+        while self._is_quick and not self.is_finished and time.monotonic() < deadline:
+            self._take(next(self._outcomes))
+        return has_arrived
+
+    def _take(self, outcomes: list[Outcome]) -> bool:
         for outcome in outcomes:
             self.done += len(outcome.runs)
             if outcome.failure is None:
                 self._tally.add(outcome.runs, outcome.trial)
-                self._unconverged += not outcome.converged
+                self._unconverged += outcome.unconverged
             else:
                 self._failed += len(outcome.runs)
                 self._failure = self._failure or outcome.failure
@@ -129,28 +144,39 @@ def _attempt(study: Study, runs: range) -> list[Outcome]:
         return [Outcome(runs, failure=(str(error) or type(error).__name__).splitlines()[0])]
 
 
+def _batches(runs: range, size: int) -> Iterator[range]:
+    return (runs[start : start + size] for start in range(0, len(runs), size))
+
+
+def _watch(study: Study, runs: range) -> list[Outcome]:
+    """As `_attempt`, counting the runs in which a fit stopped early."""
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        outcomes = _attempt(study, runs)
+    stopped: set[int] = set()
+    for warning in caught or ():
+        if isinstance(warning.message, UnconvergedWarning):
+            stopped |= warning.message.runs if len(runs) > 1 else {runs[0]}
+        elif warning.category.__name__ == "ConvergenceWarning":
+            stopped.add(runs[0])
+    return [replace(own, unconverged=len(stopped.intersection(own.runs))) for own in outcomes]
+
+
 def _loop(study: Study, runs: range) -> tuple[list[Outcome], float]:
-    """One run at a time, and the seconds that each took."""
-    started = time.perf_counter()
-    outcomes = []
-    for run in runs:
-        with warnings.catch_warnings(record=True, action="always") as caught:
-            (outcome,) = _attempt(study, range(run, run + 1))
-        converged = all(warning.category.__name__ != "ConvergenceWarning" for warning in caught or ())
-        outcomes.append(Outcome(outcome.runs, outcome.trial, outcome.failure, converged))
-    return outcomes, (time.perf_counter() - started) / len(runs)
+    """One batch or one run at a time, and the seconds that each took."""
+    started, batches = time.perf_counter(), list(_batches(runs, study.batch or 1))
+    outcomes = [outcome for batch in batches for outcome in _watch(study, batch)]
+    return outcomes, (time.perf_counter() - started) / len(batches)
 
 
-def _inline(study: Study) -> Generator[list[Outcome], None, None]:
-    step = study.batch or 1
-    for start in range(0, study.runs, step):
-        runs = range(start, min(start + step, study.runs))
-        yield _attempt(study, runs) if study.batch else _loop(study, runs)[0]
+def _inline(study: Study, is_quick: bool) -> Generator[list[Outcome], None, None]:
+    for runs in _batches(range(study.runs), study.batch or 1):
+        yield _attempt(study, runs) if is_quick else _watch(study, runs)
 
 
 def _pooled(study: Study, pool: Pool) -> Generator[list[Outcome], None, None]:
     pending: deque[Future] = deque()
-    start, step = 0, 1
+    start = 0
+    step = batch = study.batch or 1
     most_pending = getattr(study, "most_at_once", None) or 4 * pool.size
     try:
         while start < study.runs or pending:
@@ -169,7 +195,7 @@ def _pooled(study: Study, pool: Pool) -> Generator[list[Outcome], None, None]:
                 raise SimulationError(
                     f"A worker process stopped ({error}). It may have run out of memory."
                 ) from None
-            step = max(1, int(_CHUNK_SECONDS / seconds))
+            step = batch * max(1, int(_CHUNK_SECONDS / seconds))
             yield outcomes
     finally:
         pool.abandon(pending)

@@ -10,8 +10,10 @@ from engine.messages import SetupError
 from engine.models import Model
 from engine.models.fitting import model_seed
 from engine.stats.schemes import Split
-from engine.studies.cohorts import Edited, cohort_of, fit_splits
+from engine.studies.cohorts import Edited, cohort_of, fit_splits, is_batched, split_cost
 from engine.task import Floats
+
+_SPARE_SECONDS = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,9 +35,9 @@ def sketch(source: Edited, models: tuple[Model, ...], needed: tuple[Model, ...],
     for model in needed:
         if not model.fits(table.task, table.rows):
             raise SetupError("points", f"{table.rows} points are too few for {model.name}.")
-    is_fitted = np.array(
-        [m in needed or bool(cohort.grid and m.is_batched and m.fits(table.task, table.rows)) for m in models]
-    )
+    possible = [model for model in models if model.fits(table.task, table.rows)]
+    is_cheap = is_batched(possible, cohort) and split_cost(possible, cohort).seconds(1) <= _SPARE_SECONDS
+    is_fitted = np.array([model in needed or (is_cheap and model in possible) for model in models])
     chosen = [model for model, own in zip(models, is_fitted, strict=True) if own]
     with warnings.catch_warnings(action="ignore"):
         (fitted,) = fit_splits(chosen, cohort, [Split(rows, rows)], model_seed(seed, 0), on_canvas=True)

@@ -10,7 +10,8 @@ from engine.models import Model
 from engine.models.fitting import leave_one_out, model_seed
 from engine.stats.schemes import Assessment, Scheme, Scores, Split, SplitScore
 from engine.stats.splits import Rows
-from engine.studies.cohorts import Cohort, FullFit, Source, cohort_of, is_batched, score_splits
+from engine.studies.cohorts import Cohort, FullFit, Source, cohort_of, is_batched, score_splits, split_cost
+from engine.studies.pacing import is_quick
 from engine.task import Floats
 
 # The first splits keep their fits, to be stepped through.
@@ -75,7 +76,7 @@ class ValidationStudy:
             shuffle,
             count,
             has_shortcut,
-            10 * is_batched(models, cohort),
+            _batch(models, cohort, scheme),
         )
 
     @property
@@ -124,6 +125,14 @@ class ValidationStudy:
                 ((score, _),) = score_splits(models, cohort, self._splits(rows, range(row, row + 1)), seed)
                 losses[unsettled, row] = score.losses[:, 0]
             yield SplitScore(np.array([row]), table.rows - 1, losses[:, row, None])
+
+
+def _batch(models: tuple[Model, ...], cohort: Cohort, scheme: Scheme) -> int:
+    """One split at a time in this thread if that is quick, and otherwise none."""
+    if not is_batched(models, cohort):
+        return 0
+    fits = 1 + scheme.inner_count
+    return int(is_quick(models, split_cost(models, cohort).repeated(min(fits, 3), fits).seconds(1)))
 
 
 class _Tally:

@@ -1,0 +1,104 @@
+"""Many data sets from one formula, with all their splits fitted in a few batches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from engine.data import FormulaData
+from engine.models import Model
+from engine.models.batch import Batch, Cost
+from engine.models.batched import batch_cost, predict_batch
+from engine.models.fitting import model_seeds
+from engine.stats.schemes import BOOTSTRAPS, Scheme, Split, bootstrap_estimate, bootstrap_keys
+from engine.stats.splits import Rows, copies_leaving_some_out
+from engine.studies.cohorts import FullFit
+from engine.studies.errors import require_finite
+from engine.task import Floats, Integers
+
+
+@dataclass(frozen=True, eq=False)
+class DataSets:
+    """One data set a row. Figures are shaped (models, data sets), and equal those of a Cohort for each."""
+
+    data: FormulaData
+    seed: int
+    runs: range
+    x: Floats
+    y: Floats
+    seeds: Integers
+
+    @classmethod
+    def of(cls, data: FormulaData, models: Sequence[Model], seed: int, runs: range) -> "DataSets":
+        return cls(data, seed, runs, *data.sample(seed, runs, data.n), model_seeds(models, seed, runs))
+
+    def full_fit(self, models: Sequence[Model]) -> FullFit:
+        grid, y = self.data.grid(), self.y
+        batch = Batch.of(self.x, y, grid.x, self.x, self.seeds, np.array(self.runs))
+        on_grid, own = np.split(require_finite(predict_batch(models, batch)), [len(grid.x)], axis=2)
+        return FullFit(
+            np.square(own - y).mean(axis=2),
+            y.var(axis=1) + np.square(own - y.mean(axis=1, keepdims=True)).mean(axis=2),
+            np.square(on_grid - grid.truth) @ grid.weights + self.data.sigma**2,
+        )
+
+    def assess(self, scheme: Scheme, models: Sequence[Model], full: FullFit) -> tuple[Floats, Integers]:
+        """For each data set, the estimate of the error, and the model that the scheme would choose."""
+        if scheme.method in BOOTSTRAPS:
+            out_of_bag = self._out_of_bag(models, scheme.repeats)
+            curve = bootstrap_estimate(scheme.method, out_of_bag, full.train_error, full.no_information)
+            return curve.min(axis=0), curve.argmin(axis=0)
+        rows = Rows(self.data.n)
+        # Leave-one-out splits every data set in the same way.
+        runs = self.runs[:1] if scheme.method == "loo" else self.runs
+        dealt = [list(scheme.splits(rows, (self.seed, run), range(scheme.count(rows)))) for run in runs]
+        means = self._mean_losses(models, dealt)
+        curve = means.mean(axis=2)
+        if not scheme.inner_count:
+            return curve.min(axis=0), curve.argmin(axis=0)
+        by_outer = ([split.inner for split in same] for same in zip(*dealt, strict=True))
+        inner = np.stack([self._mean_losses(models, own).mean(axis=2) for own in by_outer], axis=2)
+        tuned = np.take_along_axis(means, inner.argmin(axis=0)[None], axis=0)[0].mean(axis=1)
+        return tuned, (inner[:, :, 0] if scheme.method == "three-way" else curve).argmin(axis=0)
+
+    def _out_of_bag(self, models: Sequence[Model], repeats: int) -> Floats:
+        n = self.data.n
+        keys = bootstrap_keys([(self.seed, run) for run in self.runs], range(repeats))
+        copies = copies_leaving_some_out(keys, n)
+        everyone = np.broadcast_to(np.arange(n), copies.shape)
+        drawn = everyone.ravel().repeat(copies.ravel()).reshape(copies.shape)
+        is_out = copies == 0
+        sums, counts = (self._losses(models, drawn, everyone) * is_out).sum(axis=2), is_out.sum(axis=1)
+        return (sums / np.maximum(counts, 1)).sum(axis=2) / (counts > 0).sum(axis=1)
+
+    def _mean_losses(self, models: Sequence[Model], dealt: Sequence[Sequence[Split]]) -> Floats:
+        """Shaped (models, data sets, splits). A split is of the same size in every data set."""
+        means = []
+        for _, alike in groupby(range(len(dealt[0])), lambda place: len(dealt[0][place].train)):
+            places = list(alike)
+            train = np.array([[splits[place].train for place in places] for splits in dealt])
+            test = np.array([[splits[place].test for place in places] for splits in dealt])
+            means.append(self._losses(models, train, test).mean(axis=3))
+        return np.concatenate(means, axis=2)
+
+    def _losses(self, models: Sequence[Model], train: Integers, test: Integers) -> Floats:
+        """Squared errors. `train` and `test` are shaped (data sets, splits, points)."""
+        splits, starts = train.shape[1], np.arange(0, self.x.size, self.data.n)[:, None, None]
+        train, test = ((rows + starts).reshape(-1, rows.shape[2]) for rows in (train, test))
+        seeds, runs = self.seeds.repeat(splits), np.repeat(self.runs, splits)
+        batch = Batch.of(self.x.take(train), self.y.take(train), np.zeros(0), self.x.take(test), seeds, runs)
+        misses = require_finite(predict_batch(models, batch)) - self.y.take(test)
+        return np.square(misses).reshape(len(models), len(self.x), splits, -1)
+
+
+def fit_count(scheme: Scheme, n: int) -> int:
+    return scheme.count(Rows(n)) * (1 + scheme.inner_count)
+
+
+def assessing_cost(scheme: Scheme, models: Sequence[Model], n: int) -> Cost:
+    """Of DataSets.assess, with data sets for its rows."""
+    calls = 2 * (1 + scheme.count(Rows(n)) * bool(scheme.inner_count))
+    dealing = 0 if scheme.method in (*BOOTSTRAPS, "loo") else 3e-5
+    one_fit = batch_cost(models, n, n) + Cost(1e-4, dealing + 2e-8 * n)
+    return one_fit.repeated(calls, fit_count(scheme, n))

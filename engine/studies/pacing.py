@@ -1,0 +1,33 @@
+"""How many runs of a batched study go together, and whether that is quick enough for the window's thread."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from engine.models import Model
+from engine.models.batch import Cost
+from engine.stats.draws import RUNS_PER_GENERATOR
+
+# A newer edit waits for the batch in hand.
+_LONGEST_IN_THREAD = 0.05
+MOST_VALUES = 1_500_000
+
+
+@dataclass(frozen=True)
+class Pace:
+    """Study.batch and Study.is_slow. The default is that of a scikit-learn loop."""
+
+    batch: int = 0
+    is_slow: bool = True
+
+    @classmethod
+    def of(cls, models: Iterable[Model], cost: Cost, values: int) -> "Pace":
+        """`cost` has runs for its rows, and each run leaves that many `values` in memory."""
+        batch = max(1, min(cost.rows_at_once, MOST_VALUES // values))
+        # Runs are drawn in blocks, and a batch that ends inside one draws it twice.
+        batch -= batch % RUNS_PER_GENERATOR if batch > RUNS_PER_GENERATOR else 0
+        return cls(batch, not is_quick(models, cost.seconds(batch)))
+
+
+def is_quick(models: Iterable[Model], seconds: float) -> bool:
+    """Whether a batched step of that length may run in the window's thread."""
+    return seconds <= _LONGEST_IN_THREAD and not any(model.may_stop_early for model in models)
