@@ -1,0 +1,32 @@
+"""Processor time on one thread, which other programs' load hardly changes."""
+
+import time
+import warnings
+from collections.abc import Callable
+from statistics import median
+
+from threadpoolctl import threadpool_limits
+
+_MOST_REPEATS = 7
+_ENOUGH_SECONDS = 2
+
+
+def warm_up(work: Callable[[], object]) -> None:
+    """Loads the modules that the work needs, so that they are neither timed nor left with many threads."""
+    with warnings.catch_warnings(action="ignore"):
+        work()
+
+
+def cpu_seconds(work: Callable[[], object]) -> float:
+    """The median of a few repeats, or of one if it is long."""
+    times: list[float] = []
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        while len(times) < _MOST_REPEATS and sum(times) < _ENOUGH_SECONDS:
+            started = time.process_time()
+            work()
+            times.append(time.process_time() - started)
+    return median(times)
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
