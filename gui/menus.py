@@ -12,7 +12,7 @@ from engine.labs import LABS
 from engine.lesson_file import BUILT_IN, find_lesson, load_lesson
 from gui.actions import action
 from gui.lessons.editor import plot_label
-from gui.plots.points import HELP
+from gui.manual import Manual
 from gui.theme import MODES, theme
 from resources import VERSION
 
@@ -21,17 +21,6 @@ if TYPE_CHECKING:
 
 _Keys = QKeySequence.StandardKey
 _ZOOM_STEP = 0.1
-_KEY_HELP = f"""Ctrl+1, Ctrl+2, …: change lab
-Tab: move between settings and plots
-Arrow keys on a slider or a plot: move its handle
-Up and Down on the fits: select one fit; Esc: all fits again
-Ctrl+D: draw one, or show the next; Ctrl+Return: play, or apply a remedy
-Ctrl+.: stop, or start again
-
-{HELP}
-Comma and full stop choose a point; Shift+arrows, Insert and Delete edit it.
-
-F5: present. PageDown, PageUp and the arrows turn the steps; B blanks; Esc leaves."""
 
 
 class Menus:
@@ -54,10 +43,18 @@ class Menus:
         about = f"Bias-Variance Lab {VERSION}\nFree software under the MIT licence. It works offline."
         _fill(
             bar.addMenu("&Help"),
-            action(window, "&Keys", lambda: self._tell("Keys", _KEY_HELP), _Keys.HelpContents),
+            action(
+                window,
+                "This &lab",
+                lambda: self.manual.show_page("labs", window.tabs.tabText(window.tabs.currentIndex())),
+                "F1",
+            ),
+            action(window, "&Manual", lambda: self.manual.show_page("window")),
+            action(window, "&Keys", lambda: self.manual.show_page("window", "Keyboard")),
             action(window, "&About", lambda: self._tell("About", about)),
         )
         self._add_corner()
+        self.manual = Manual(window)
         self._box = QMessageBox(window)
         self._box.setModal(False)
 

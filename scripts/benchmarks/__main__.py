@@ -6,10 +6,10 @@ import platform
 import sys
 from importlib.metadata import version
 
-from benchmarks import scaling, sweeps
+from benchmarks import scaling, sweeps, window
 from benchmarks.table import Table
 
-TABLES: tuple[Table, ...] = (sweeps.TABLE, scaling.TABLE)
+TABLES: tuple[Table, ...] = (sweeps.TABLE, scaling.TABLE, window.TABLE)
 
 
 def main() -> int:

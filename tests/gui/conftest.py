@@ -17,6 +17,12 @@ class Driver:
 
     def __init__(self, qtbot, window):
         self.qtbot, self.window = qtbot, window
+        self.own_pool = window.session.runner.pool
+
+    def shut(self):
+        self.window.session.runner.pool = self.own_pool
+        self.window.shut()
+        assert self.window.session.runner.wait(60_000)
 
     @property
     def setup(self):
@@ -114,27 +120,25 @@ def shared_pool(qapp):
 
 @pytest.fixture
 def launch(qtbot, tmp_path, shared_pool, monkeypatch):
-    windows = []
+    drivers = []
     monkeypatch.setattr(QStandardPaths, "writableLocation", lambda _: str(tmp_path))
 
     def open_window():
         window = MainWindow(QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat))
-        windows.append((window, window.session.runner.pool))
+        driver = Driver(qtbot, window)
+        drivers.append(driver)
         window.session.runner.pool = shared_pool
         window.show()
         qtbot.waitExposed(window)
-        driver = Driver(qtbot, window)
         window.resize(1366, 768)
         driver.settle()
         return driver
 
     gc.disable()
     yield open_window
-    for window, own_pool in windows:
-        window.session.runner.pool = own_pool
-        window.shut()
-        assert window.session.runner.wait(60_000)
-        window.deleteLater()
+    for driver in drivers:
+        driver.shut()
+        driver.window.deleteLater()
     qtbot.wait(10)
     gc.collect()
     gc.enable()

@@ -89,7 +89,7 @@ def test_unsaved_work_is_offered_back_only_once_its_window_is_gone(launch, mixed
     first.qtbot.waitUntil(first.window.recovery.file.exists, timeout=20_000)
     second = launch()
     assert not second.window.recovery.offer_leftover()
-    first.window.shut()
+    first.shut()
     second.window.make_offers()
     second.window.offers.actions()[1].trigger()
     assert second.setup == first.setup and second.window.isWindowModified()

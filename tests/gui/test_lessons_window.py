@@ -127,7 +127,7 @@ def test_only_the_first_launch_offers_the_lessons(launch):
     assert offers.isVisible() and QApplication.activeModalWidget() is None
     first.press(offers.widgetForAction(offers.actions()[1]))
     assert first.window.document.desk.lesson.title == "Bias and variance" and not offers.isVisible()
-    first.window.shut()
+    first.shut()
     second = launch().window
     second.make_offers()
     assert not second.offers.isVisible()

@@ -1,0 +1,67 @@
+"""A real window to measure, and a clock of its frames."""
+
+import gc
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from PySide6.QtCore import QEventLoop, QSettings, QStandardPaths, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from gui.theme import dress
+from gui.window import MainWindow
+
+FRAME_MS = 16
+_windows: list[MainWindow] = []
+
+
+@contextmanager
+def open_window() -> Iterator[MainWindow]:
+    if QApplication.instance() is None:
+        dress(QApplication([]))
+        QStandardPaths.setTestModeEnabled(True)
+    gc.disable()
+    with tempfile.TemporaryDirectory() as folder:
+        window = MainWindow(QSettings(f"{folder}/window.ini", QSettings.Format.IniFormat))
+        # Freeing plot widgets is what crashes Qt.
+        _windows.append(window)
+        window.resize(1366, 768)
+        window.show()
+        try:
+            settle(window)
+            yield window
+        finally:
+            window.document.mark_saved()
+            window.close()
+            gc.enable()
+
+
+def every_frame(act: Callable[[], object], is_over: Callable[[], bool]) -> None:
+    """Runs the event loop, and calls `act` sixty times a second or as often as the window allows."""
+    loop, timer = QEventLoop(), QTimer(interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: loop.quit() if is_over() else act())
+    timer.start()
+    loop.exec()
+    timer.stop()
+
+
+def after(seconds: float) -> Callable[[], bool]:
+    end = time.perf_counter() + seconds
+    return lambda: time.perf_counter() >= end
+
+
+def pause(seconds: float) -> None:
+    every_frame(lambda: None, after(seconds))
+
+
+def settle(window: MainWindow) -> None:
+    every_frame(lambda: None, lambda: not window.session.is_running)
+    pause(0.1)
+
+
+def frame_rate(window: MainWindow, seconds: float) -> float:
+    """Frames a second, each of which repaints the status bar."""
+    frames: list[None] = []
+    every_frame(lambda: frames.append(window.status.repaint()), after(seconds))
+    return len(frames) / seconds
