@@ -98,11 +98,11 @@ class Desk:
         if self.lesson.steps or saved.lesson.steps:
             return self.lesson != saved.lesson
         now, then = self.workspace, saved.workspace
-        labs = {now.lab, then.lab}
-        return any(now.in_lab(lab).setup != then.in_lab(lab).setup for lab in labs) or now.pinned not in (
-            None,
-            then.pinned,
-        )
+        if now.pinned not in (None, then.pinned):
+            return True
+        if now.lab == then.lab:
+            return now.setup != then.setup
+        return now.setup != then.in_lab(now.lab).setup or then.setup != now.in_lab(then.lab).setup
 
     def _with_steps(self, steps: tuple[Step, ...], place: int, is_asking: bool) -> "Desk":
         return replace(self, lesson=replace(self.lesson, steps=steps), place=place, is_asking=is_asking)

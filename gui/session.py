@@ -21,7 +21,8 @@ class Session(QObject):
         self.result: Result | None = None
         self.pinned: Result | None = None
         self.fault: Exception | None = None
-        self.is_running = False
+        # The first setup is as good as submitted.
+        self.is_running = True
         self._document = document
         self._request: Request | None = None
         self._is_for_pin = False

@@ -1,13 +1,16 @@
 """The centre of the window: the current lab's view, or the reason why there is none."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QStackedWidget, QToolButton
 
 from gui.document import Document
 from gui.theme import named, typeset
-from gui.views import VIEWS
-from gui.views.base import View
+
+if TYPE_CHECKING:
+    from gui.views.base import View
 
 
 class Stage(QStackedWidget):
@@ -37,7 +40,10 @@ class Stage(QStackedWidget):
         row.addWidget(dismiss)
         self.banner.hide()
 
-    def view(self, lab: str) -> View:
+    def view(self, lab: str) -> "View":
+        # Importing pyqtgraph waits until the window has been painted.
+        from gui.views import VIEWS
+
         if lab not in self.views:
             self.views[lab] = VIEWS[lab](self._document)
             self.addWidget(self.views[lab])

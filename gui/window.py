@@ -1,7 +1,9 @@
 """The main window: it joins the document, the session, the docks and the stage."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QTabBar, QWidget
 
 from engine.data import TRUTH_KEYS, TableData
@@ -29,7 +31,9 @@ from gui.recovery import Recovery
 from gui.session import Session
 from gui.stage import Stage
 from gui.theme import MODES, px, theme
-from gui.views.base import View
+
+if TYPE_CHECKING:
+    from gui.views.base import View
 
 _CLOSING_MS = 2000
 _Area = Qt.DockWidgetArea
@@ -63,6 +67,8 @@ class MainWindow(QMainWindow):
         self.docks = (*self.settings_docks, self.reading_dock)
         self._fitting_docks = QTimer(self, singleShot=True, interval=30)
         self._fitting_docks.timeout.connect(self._fit_docks)
+        self._starting = QTimer(self, singleShot=True, interval=0)
+        self._starting.timeout.connect(self.document.changed)
         self.setCentralWidget(self.stage)
         self.setStatusBar(self.status)
         self._add_bars()
@@ -74,6 +80,7 @@ class MainWindow(QMainWindow):
 
         self.document.changed.connect(self.refresh)
         self.document.saved.connect(self._show_title)
+        self.document.drag_ended.connect(self._show_title)
         self.document.refused.connect(self._mark_fault)
         self.session.outlined.connect(self._show_outline)
         self.session.result_ready.connect(self._show_result)
@@ -83,10 +90,10 @@ class MainWindow(QMainWindow):
         self.data_dock.paste_wanted.connect(self.opener.paste)
         self.data_dock.columns.clicked.connect(self.opener.show_columns)
         theme.scaled.connect(self._fit_type)
-        self.document.changed.emit()
+        self._show_frame()
 
     @property
-    def view(self) -> View:
+    def view(self) -> "View":
         return self.stage.view(self.document.workspace.lab)
 
     def make_offers(self) -> None:
@@ -126,13 +133,18 @@ class MainWindow(QMainWindow):
             self._await_step()
         self._show_outline(self._outline)
         self._mark_fault(None)
-        self._show_title()
+        if not self.document.is_dragging:
+            self._show_title()
         self.teaching.refresh()
         self.teaching.prepare_ahead()
         self.presenter.refresh()
         self.stage.banner.hide()
         if desk.cover or self.stage.currentWidget() is self.stage.placeholder:
             self._show_placeholder(desk.cover or "Fitting…")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._lab:
+            self._starting.start()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         urls = event.mimeData().urls()
@@ -177,6 +189,15 @@ class MainWindow(QMainWindow):
         self.addToolBarBreak()
         self.addToolBar(self.offers)
 
+    def _show_frame(self) -> None:
+        """All but the plots, which follow the first paint."""
+        self.tabs.setCurrentIndex(list(LABS).index(self.document.workspace.lab))
+        self.lesson_dock.hide()
+        for dock in self.settings_docks:
+            dock.refresh(self._outline)
+        self.stage.show_placeholder("Fitting…")
+        self._show_title()
+
     def _restore_layout(self) -> None:
         self.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
         self.resize(
@@ -220,6 +241,7 @@ class MainWindow(QMainWindow):
         view.reading_changed.connect(self._show_reading, Qt.ConnectionType.UniqueConnection)
         view.export_wanted.connect(self._export, Qt.ConnectionType.UniqueConnection)
         self._lab = lab
+        self._starting.stop()
         self.tabs.setCurrentIndex(list(LABS).index(lab))
         for holder in (self.toolbar, self.menus.lab):
             for tool in self._tools:

@@ -1,4 +1,4 @@
-"""The window's ways of handing on what it shows."""
+"""The window's ways of handing on what it shows. What needs pyqtgraph is imported when it is used."""
 
 from collections.abc import Callable
 from functools import partial
@@ -15,9 +15,6 @@ from engine.messages import SetupError, SimulationError
 from engine.script import export_script
 from engine.sharing import command_text, numbers_csv
 from gui.actions import action
-from gui.export.figure import FORMATS, figure_bytes, figure_image
-from gui.export.handout import handout_bytes
-from gui.export.report import report_bytes
 from gui.lessons.editor import plot_label
 from gui.storage import kept_file
 
@@ -42,22 +39,28 @@ class Exporter(QObject):
 
     def refresh(self) -> None:
         window = self._window
-        is_drawn = window.stage.currentWidget() is window.view
+        is_drawn = window.stage.currentWidget() is not window.stage.placeholder
         for menu in (self.save_menu, self.copy_menu):
             menu.setEnabled(is_drawn)
         for own in (self.numbers, self.command):
             own.setEnabled(window.session.is_settled)
 
     def save_figure(self, widget: QWidget) -> None:
+        from gui.export.figure import FORMATS, figure_bytes
+
         self._save(
             "Export a figure", self._window.document.workspace.lab, FORMATS, partial(figure_bytes, widget)
         )
 
     def copy_figure(self, widget: QWidget) -> None:
+        from gui.export.figure import figure_image
+
         QApplication.clipboard().setImage(figure_image(widget))
         self._window.status.text.setText("Copied the figure")
 
     def save_report(self, result: Diagnosis) -> None:
+        from gui.export.report import report_bytes
+
         name = f"{Path(result.setup.data.path.removeprefix('example:')).stem}-diagnosis"
         self._save("Save the report", name, {".pdf": "PDF"}, lambda _: report_bytes(result))
 
@@ -89,6 +92,8 @@ class Exporter(QObject):
             )
 
     def _save_handout(self) -> None:
+        from gui.export.handout import handout_bytes
+
         window = self._window
         lesson = window.document.desk.to_save(window.view.marks())
 

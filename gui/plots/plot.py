@@ -55,6 +55,8 @@ class Plot(QWidget):
     clicked = Signal(float, float)
     nudged = Signal(int, int)
     escaped = Signal()
+    # A hidden plot follows a change of theme only when it is shown.
+    _is_stale = False
 
     def __init__(self, name: str, help: str, margin: int = 14) -> None:
         super().__init__()
@@ -202,6 +204,8 @@ class Plot(QWidget):
             super().keyPressEvent(event)
 
     def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show and self._is_stale:
+            self._restyle()
         if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
             face = self.title.font()
             face.setUnderline(
@@ -211,6 +215,9 @@ class Plot(QWidget):
         return super().event(event)
 
     def _restyle(self) -> None:
+        self._is_stale = not self.isVisible()
+        if self._is_stale:
+            return
         for style in self._styles:
             style()
         self.ghosts.restyle()

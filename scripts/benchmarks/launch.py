@@ -64,6 +64,7 @@ def _launch(program: str) -> list[float]:
             "XDG_CONFIG_HOME": home,
             "XDG_DATA_HOME": home,
             "OPENBLAS_NUM_THREADS": "1",
+            "PYTHONDONTWRITEBYTECODE": "",
         }
         started = time.time()
         command = [sys.executable, "-c", _WATCH + program]
