@@ -86,7 +86,8 @@ class SweepAxis:
             {*asked, model}, key=lambda m: math.inf if getattr(m, name) is None else getattr(m, name)
         )
         values = tuple(getattr(variant, name) for variant in models)
-        return cls(keys[name], tuple(models), values, tuple(map(models.index, asked)), models.index(model))
+        places = {variant: place for place, variant in enumerate(models)}
+        return cls(keys[name], tuple(models), values, tuple(places[own] for own in asked), places[model])
 
     @property
     def name(self) -> str:

@@ -12,7 +12,7 @@ from engine.models.parts import (
     standardised,
     whole_ladder,
 )
-from engine.models.steps import Windows, steps_on_grid
+from engine.models.steps import GridSteps, Windows
 from engine.settings import setting
 from engine.task import Floats, Task
 
@@ -67,7 +67,8 @@ class Neighbours(Model):
     @classmethod
     def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:
         """The neighbours are a window of the sorted row, so one cumulative sum gives every mean."""
-        x, y, grid, windows = batch.x, batch.y, batch.grid, Windows(batch)
+        x, y, grid = batch.x, batch.y, batch.grid
+        steps, windows = GridSteps(grid), Windows(batch)
         level = y.mean(axis=1, keepdims=True)
         sums = np.zeros((len(y), batch.n + 1))
         (y - level).cumsum(axis=1, out=sums[:, 1:])
@@ -75,13 +76,13 @@ class Neighbours(Model):
         for own, k in zip(predictions, (model.k for model in models), strict=True):
             means = level + (sums[:, k:] - sums[:, :-k]) / k if k > 1 else y
             if len(grid):
-                own[:, : len(grid)] = steps_on_grid(means, (x[:, k:] + x[:, :-k]) / 2, grid)
+                own[:, : len(grid)] = steps.draw(means, (x[:, k:] + x[:, :-k]) / 2)
             own[:, len(grid) :] = means.take(windows.at_points(k))
         return predictions
 
     @classmethod
     def batch_cost(cls, models: Sequence[Self], n: int, asked: int) -> Cost:
-        return Cost(3e-5, 2.5e-8 * n + 1e-9 * asked).repeated(len(models) + 1, len(models) + 1)
+        return Cost(5e-5, 2e-8 * n + 1e-9 * asked).repeated(len(models) + 2, len(models) + 1)
 
     @classmethod
     def fit_each(cls, models: Sequence[Self], sample: Sample) -> Floats:

@@ -1,5 +1,6 @@
 """Polynomials with a ridge penalty; logistic regression on the same terms for classes."""
 
+from functools import lru_cache
 from math import comb
 from typing import Any, Literal
 
@@ -93,5 +94,6 @@ def _terms(task: Task, degree: int) -> int:
     return comb(task.numeric + degree, degree)
 
 
+@lru_cache(maxsize=256)
 def _highest_degree(task: Task, n: int) -> int:
     return max(d for d in range(26) if d <= 1 or _terms(task, d) <= min(MOST_TERMS, _MOST_CELLS / n))

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.models.base import Model
 from engine.models.batch import Batch, Cost
-from engine.models.ridge import CONSTANT_TERM, nested_fits, smallest_weights
+from engine.models.ridge import CONSTANT_TERM, RANK_TOLERANCE, nested_fits, smallest_weights
 from engine.task import Floats, Integers
 
 # Each model's degree and penalty.
@@ -70,7 +70,9 @@ def _fit_shapes(shapes: Shapes, design: Floats, y: Floats, distinct: Integers) -
         places = [place for place, shape in enumerate(shapes) if shape[1] == alpha]
         degrees = np.array([shapes[place][0] for place in places])
         reach = degrees.max() if alpha else min(degrees.max(), y.shape[1] - 1)
-        nested, nested_squares, independent = nested_fits(design[:, :, :reach], y, alpha)
+        # A penalty that is lost in rounding settles nothing.
+        dependent = RANK_TOLERANCE if alpha else 0
+        nested, nested_squares, independent = nested_fits(design[:, :, :reach], y, alpha, dependent)
         within = np.minimum(degrees, reach)
         weights[:, places, :reach], squares[:, places] = nested[:, within], nested_squares[:, within]
         settled = independent if alpha else np.minimum(independent, distinct - 1)

@@ -1,5 +1,6 @@
 """The minimum-norm fit on random features, which shows double descent."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import product
@@ -19,7 +20,6 @@ from engine.task import Flags, Floats, Task
 MOST_FEATURES = 5_000
 _MOST_CELLS = 50_000_000
 _MOST_BATCHED_CELLS = 2_000_000
-# Features looked up at a time, so that the work stays in the processor's cache.
 _CELLS_AT_ONCE = 30_000
 # A feature with no more than this share of its length outside the earlier ones depends on them.
 _DEPENDENT = 1e-7
@@ -85,32 +85,44 @@ class RandomFeatures(Model):
         z, query = (np.stack([values, np.ones_like(values)], axis=1) for values in batch.standardised())
         lines = np.stack([np.column_stack(projections(counts[-1], 1, seed)) for seed in batch.seeds.tolist()])
         level = batch.y.mean(axis=1, keepdims=True)
-        fits = dict(_fit_counts(rough_values(lines @ z).mT, batch.y - level, counts))
-        weights = np.zeros((len(z), len(models), counts[-1]))
-        for place, model in enumerate(models):
-            weights[:, place, : model.count] = fits[model.count]
-        predictions = np.zeros((len(z), len(models), batch.asked))
-        step = max(1, _CELLS_AT_ONCE // batch.asked)
-        for row, start in product(range(len(z)), range(0, counts[-1], step)):
-            own = slice(start, start + step)
-            predictions[row] += weights[row, :, own] @ rough_values(lines[row, own] @ query[row])
-        return (predictions + level[:, None]).transpose(1, 0, 2)
+        features = rough_values(lines @ z)
+        weights = np.zeros((len(z), len(counts), counts[-1]))
+        for place, fitted in enumerate(_fit_counts(features.mT, batch.y - level, counts)):
+            weights[:, place, : counts[place]] = fitted
+        if batch.held is None:
+            on_grid = _weighted_features(lines, weights, counts, query[:, :, : len(batch.grid)])
+            sums = np.concatenate([on_grid, weights @ features], axis=2)
+        else:
+            sums = _weighted_features(lines, weights, counts, query)
+        return level + sums.transpose(1, 0, 2)[[counts.index(model.count) for model in models]]
 
     @classmethod
     def batch_cost(cls, models: Sequence[Self], n: int, asked: int) -> Cost:
         most = max(model.count for model in models)
-        algebra = sum(5e-11 * n * min(n, m.count) * (min(n, m.count) + 100) for m in models)
-        return Cost(2e-4 + 3e-5 * len(models), 4e-5 + algebra + most * (3e-9 * (asked + n) + 4e-11 * n * n))
+        algebra = sum(1.5e-10 * n * min(n, m.count) * (min(n, m.count) + 30) for m in models)
+        return Cost(2e-4 + 3e-5 * len(models), 4e-5 + algebra + most * (4e-9 * (asked + n) + 1e-10 * n * n))
 
 
-def _fit_counts(features: Floats, y: Floats, counts: list[int]) -> Iterator[tuple[int, Floats]]:
+def _weighted_features(lines: Floats, weights: Floats, counts: list[int], query: Floats) -> Floats:
+    """Shaped (rows, counts, points). A few features at a time, which is all that the cache holds."""
+    sums = np.zeros((len(lines), len(counts), query.shape[2]))
+    at_once = max(1, _CELLS_AT_ONCE // max(query.shape[2], 1))
+    rows_at_once = max(1, at_once // counts[-1])
+    for row, start in product(range(0, len(lines), rows_at_once), range(0, counts[-1], at_once)):
+        rows, own = slice(row, row + rows_at_once), slice(start, start + at_once)
+        users = slice(bisect_right(counts, start), None)
+        sums[rows, users] += weights[rows, users, own] @ rough_values(lines[rows, own] @ query[rows])
+    return sums
+
+
+def _fit_counts(features: Floats, y: Floats, counts: list[int]) -> Iterator[Floats]:
     """The minimum-norm weights on the first few features, for each of the ascending counts."""
     n = y.shape[1]
     narrow = [count for count in counts if count <= n]
     if narrow:
         nested, _, independent = nested_fits(features[:, :, : narrow[-1]], y, 0, _DEPENDENT)
         for count in narrow:
-            yield count, _mended(nested[:, count, :count], independent < count, features, y)
+            yield _mended(nested[:, count, :count], independent < count, features, y)
     gram, done = np.zeros((len(y), n, n * (counts[-1] > n))), 0
     for count in counts[len(narrow) :]:
         added, own, done = features[:, :, done:count], features[:, :, :count], count
@@ -119,7 +131,7 @@ def _fit_counts(features: Floats, y: Floats, counts: list[int]) -> Iterator[tupl
         duals = np.linalg.solve(gram + 1e-14 * count * np.eye(n), y[:, :, None])[:, :, 0]
         weights = np.vecmat(duals, own)
         missed = np.abs(np.matvec(own, weights) - y).max(axis=1) > 1e-10 * np.abs(y).max(axis=1)
-        yield count, _mended(weights, missed, features, y)
+        yield _mended(weights, missed, features, y)
 
 
 def _mended(weights: Floats, is_doubtful: Flags, features: Floats, y: Floats) -> Floats:

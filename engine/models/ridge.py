@@ -49,9 +49,7 @@ def smallest_weights(design: Floats, y: Floats, alpha: float = 0) -> Floats:
     return np.vecmat(np.vecmat(y, left) * gains, right)
 
 
-def nested_fits(
-    design: Floats, y: Floats, alpha: float, dependent: float = 0
-) -> tuple[Floats, Floats, Integers]:
+def nested_fits(design: Floats, y: Floats, alpha: float, dependent: float) -> tuple[Floats, Floats, Integers]:
     """Weights and residual sums of squares using the first 0, 1, 2, ... columns, from one QR a row.
 
     They hold up to a row's count of independent columns, which comes last. A column is dependent if no more

@@ -26,7 +26,7 @@ def projections(count: int, inputs: int, seed: int) -> tuple[np.ndarray, np.ndar
 def rough_values(places: np.ndarray) -> np.ndarray:
     steps = places.astype(np.int64)
     steps &= PERIOD - 1
-    return _rough_function().take(steps)
+    return _rough_function().take(steps, mode="clip")
 
 
 @cache

@@ -24,7 +24,7 @@ class SquaredSplit:
         misses = predictions - self._truth
         self._misses.add(misses)
         np.square(misses, out=misses)
-        self._squares += misses.sum(axis=1)
+        self._squares += np.ones(misses.shape[1]) @ misses
         errors = misses @ self._weights
         self._errors.add(errors)
         return errors

@@ -206,6 +206,8 @@ def with_roots(test: Floats, train: Floats) -> dict[str, Floats]:
 
 
 def require_finite(predictions: Floats) -> Floats:
-    if not -1e70 < predictions.min() <= predictions.max() < 1e70:
+    with np.errstate(all="ignore"):
+        squares = np.vecdot(predictions, predictions)
+    if not squares.max() < 1e140:
         raise FloatingPointError("its predictions overflow.")
     return predictions

@@ -22,8 +22,9 @@ class Pace:
     @classmethod
     def of(cls, models: Iterable[Model], cost: Cost, values: int) -> "Pace":
         """`cost` has runs for its rows, and each run leaves that many `values` in memory."""
-        batch = max(1, min(cost.rows_at_once, MOST_VALUES // values))
         # Runs are drawn in blocks, and a batch that ends inside one draws it twice.
+        in_one_block = min(RUNS_PER_GENERATOR, int(_LONGEST_IN_THREAD / 2 / cost.row))
+        batch = max(1, min(max(cost.rows_at_once, in_one_block), MOST_VALUES // values))
         batch -= batch % RUNS_PER_GENERATOR if batch > RUNS_PER_GENERATOR else 0
         return cls(batch, not is_quick(models, cost.seconds(batch)))
 

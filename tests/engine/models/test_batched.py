@@ -186,3 +186,13 @@ def test_bootstrap_samples_with_their_repeated_points(seed):
     models = [Polynomial(degree=1), Polynomial(degree=6), Neighbours(k=3), Tree(depth=2), Tree(depth=None)]
     models += [Boosting(stages=5), Spline(), Kernel(), RandomFeatures(count=7), RandomFeatures(count=30)]
     assert_matches_estimator(models, x[:, rows], y[:, rows], grid, tolerance=1e-5)
+
+
+def test_a_vanishing_penalty_gives_the_smallest_weights():
+    x, y, grid = training_sets(0, 3)
+    (none, tiny), _ = fit_curves([Polynomial(degree=6, alpha=a) for a in (0, 1e-300)], Batch.of(x, y, grid))
+    assert tiny == approx(none)
+
+
+def test_wide_windows_of_neighbours():
+    assert_matches_estimator([Neighbours(k=k) for k in (60, 61, 299, 300)], *training_sets(0, 300))
