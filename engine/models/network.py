@@ -78,7 +78,7 @@ class Network(Model):
     @classmethod
     def batch_cost(cls, models: Sequence[Self], n: int, asked: int) -> Cost:
         each = (
-            Cost(8e-5, 1e-6 + 3e-9 * m.width * (n + 15)).repeated(m.epochs + 2, m.epochs + 2 + asked / n)
+            Cost(1e-4, 8e-7 + 2.5e-9 * m.width * (n + 15)).repeated(m.epochs + 2, m.epochs + 2 + asked / n)
             for m in models
         )
         return sum(each, Cost(3e-4, 1e-5))

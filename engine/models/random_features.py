@@ -100,7 +100,7 @@ class RandomFeatures(Model):
     def batch_cost(cls, models: Sequence[Self], n: int, asked: int) -> Cost:
         most = max(model.count for model in models)
         algebra = sum(1.5e-10 * n * min(n, m.count) * (min(n, m.count) + 30) for m in models)
-        return Cost(2e-4 + 3e-5 * len(models), 4e-5 + algebra + most * (4e-9 * (asked + n) + 1e-10 * n * n))
+        return Cost(3e-4 + 1.5e-4 * len(models), 4e-5 + algebra + most * (4e-9 * (asked + n) + 1e-10 * n * n))
 
 
 def _weighted_features(lines: Floats, weights: Floats, counts: list[int], query: Floats) -> Floats:

@@ -20,7 +20,7 @@ class GridSteps:
     def __init__(self, grid: Floats) -> None:
         self._grid = grid
         self._buckets = _BUCKETS_PER_POINT * len(grid)
-        self._low, high = (grid[0], grid[-1]) if len(grid) else (0, 0)
+        self._low, high = (float(grid[0]), float(grid[-1])) if len(grid) else (0.0, 0.0)
         self._scale = self._buckets / max(high - self._low, 1e-100)
         crowds = np.bincount(self._bucket(grid), minlength=self._buckets + 3)
         # The points below each bucket, or -1 if it holds any itself.
