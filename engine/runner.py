@@ -22,6 +22,8 @@ from engine.studies.simulation import Progress, Simulation, Study
 _REMEMBERED_STUDIES = 8
 _SECONDS_BETWEEN_RESULTS = 0.1
 _SECONDS_FOR_FIRST_RESULT = 0.3
+# Long enough for a first result to have many runs, and short enough to follow the hand.
+_FIRST_STEP_SECONDS = 0.006
 
 
 @dataclass(frozen=True)
@@ -127,7 +129,9 @@ class Runner(QThread):
             self._advance(self._simulation)
 
     def _advance(self, simulation: Simulation) -> None:
-        if not (simulation.advance() and simulation.has_result):
+        if not (
+            simulation.advance(0 if self._next_result else _FIRST_STEP_SECONDS) and simulation.has_result
+        ):
             return
         if simulation.is_finished:
             self._report(simulation.study, self._remember(simulation))

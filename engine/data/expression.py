@@ -95,4 +95,7 @@ def evaluate(text: str, x: Floats) -> Floats:
     evaluator.nodes[ast.Constant] = lambda node: np.float64(node.value)
     evaluator.nodes[ast.Compare] = compare
     with np.errstate(all="ignore"):
-        return np.zeros_like(x) + evaluator.eval(text, parse(text))
+        values = np.zeros_like(x) + evaluator.eval(text, parse(text))
+    # The evaluator refers to itself, so it would keep x until the garbage collector runs.
+    evaluator.names.clear()
+    return values

@@ -14,8 +14,6 @@ from engine.pool import Pool
 
 _CHUNK_SECONDS = 0.05
 _PATIENCE_SECONDS = 0.01
-# Quick batches follow one another for this long, so that a first result has many runs.
-_STEP_SECONDS = 0.015
 
 
 class Tally(Protocol):
@@ -98,9 +96,9 @@ class Simulation:
     def has_result(self) -> bool:
         return self.done - self._failed >= (1 if self.is_finished else 2)
 
-    def advance(self) -> bool:
-        """Work or wait briefly. Returns whether any run arrived."""
-        deadline = time.monotonic() + _STEP_SECONDS
+    def advance(self, seconds: float = 0) -> bool:
+        """Work or wait briefly, or take quick batches for `seconds`. Returns whether any run arrived."""
+        deadline = time.monotonic() + seconds
         has_arrived = self._take(next(self._outcomes))
         while self._is_quick and not self.is_finished and time.monotonic() < deadline:
             self._take(next(self._outcomes))
