@@ -203,6 +203,7 @@ class Closing(gui.app.MainWindow):
     def show(self):
         super().show()
         self.document.edit({"data": {"kind": "classes"}, "runs": 100000})
+        self.document.mark_saved()
         self.session.result_ready.connect(self.once_running)
 
     def once_running(self, result):
@@ -221,6 +222,7 @@ def test_ending_in_mid_run_leaves_no_process(tmp_path, is_killed):
     (tmp_path / "closing.py").write_text(CLOSING)
     environment = os.environ | {
         "XDG_CONFIG_HOME": str(tmp_path),
+        "XDG_DATA_HOME": str(tmp_path),
         "PYTHONPATH": str(Path(engine.__file__).parents[1]),
     }
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
