@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from queue import SimpleQueue
+from threading import Event
 from typing import Any
 
 from PySide6.QtCore import QThread, Signal
@@ -24,6 +25,7 @@ _SECONDS_BETWEEN_RESULTS = 0.1
 _SECONDS_FOR_FIRST_RESULT = 0.3
 # Long enough for a first result to have many runs, and short enough to follow the hand.
 _FIRST_STEP_SECONDS = 0.006
+_SECONDS_OF_A_STILL_HAND = 0.08
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Request:
     ticket: int
     lab: Lab[Any]
     setup: Setup
+    is_dragged: bool = False
 
 
 class Runner(QThread):
@@ -49,6 +52,7 @@ class Runner(QThread):
         self.pool = Pool()
         self._jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
         self._tickets = 0
+        self._submitted = Event()
         self._request: Request | None = None
         self._simulation: Simulation | None = None
         self._remembered: OrderedDict[Study, Progress] = OrderedDict()
@@ -57,10 +61,11 @@ class Runner(QThread):
         self._is_ahead = False
         self._setup_ahead: Setup | None = None
 
-    def submit(self, lab: Lab[Any], setup: Setup) -> Request:
+    def submit(self, lab: Lab[Any], setup: Setup, is_dragged: bool = False) -> Request:
         self._tickets += 1
-        request = Request(self._tickets, lab, setup)
+        request = Request(self._tickets, lab, setup, is_dragged)
         self._jobs.put(partial(self._begin, request))
+        self._submitted.set()
         return request
 
     def stop(self) -> None:
@@ -127,6 +132,15 @@ class Runner(QThread):
         deadline = time.monotonic() + _SECONDS_FOR_FIRST_RESULT
         while self._simulation and not self._next_result and time.monotonic() < deadline:
             self._advance(self._simulation)
+        if request.is_dragged:
+            self._rest_while_wanted(request)
+
+    def _rest_while_wanted(self, request: Request) -> None:
+        """The next move of the hand would make more runs pointless, and the window needs the GIL to draw."""
+        deadline = time.monotonic() + _SECONDS_OF_A_STILL_HAND
+        while request.ticket == self._tickets and time.monotonic() < deadline:
+            self._submitted.wait(deadline - time.monotonic())
+            self._submitted.clear()
 
     def _advance(self, simulation: Simulation) -> None:
         if not (

@@ -34,12 +34,17 @@ class Session(QObject):
         self.runner.produced.connect(self._on_result)
         self.runner.failed.connect(self._on_failure)
         document.changed.connect(self.restart)
+        document.drag_ended.connect(self.state_changed)
         self.runner.start()
 
     @property
     def is_settled(self) -> bool:
         """Whether the final result of the current setup has been passed on."""
         return self.result is not None and self.result.is_final
+
+    @property
+    def is_following_a_drag(self) -> bool:
+        return self.is_running and self._document.is_dragging
 
     def restart(self) -> None:
         """A pinned setup that has no result yet, as in a lesson, is run first."""
@@ -51,7 +56,7 @@ class Session(QObject):
             self.pinned = last if is_at_hand else None
         self._is_for_pin = workspace.pinned is not None and self.pinned is None
         setup = workspace.pinned if workspace.pinned and self._is_for_pin else workspace.setup
-        self._request = self.runner.submit(LABS[workspace.lab], setup)
+        self._request = self.runner.submit(LABS[workspace.lab], setup, self._document.is_dragging)
         self.result = self.fault = None
         self._set_running(True)
 

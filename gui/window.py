@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
-from PySide6.QtWidgets import QMainWindow, QSizePolicy, QTabBar, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QSizePolicy, QTabBar, QWidget
 
 from engine.data import TRUTH_KEYS, TableData
 from engine.data.base import Outline
@@ -107,6 +107,8 @@ class MainWindow(QMainWindow):
     def shut(self) -> None:
         """Closes without asking. Unsaved work is offered back next time."""
         self._is_forced_shut = True
+        if question := QApplication.activeModalWidget():
+            question.close()
         self.close()
 
     def reset_layout(self) -> None:
@@ -155,7 +157,9 @@ class MainWindow(QMainWindow):
         self.filing.open(event.mimeData().urls()[0].toLocalFile())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not (self._is_forced_shut or self.filing.may_discard()):
+        is_agreed = self._is_forced_shut or self.filing.may_discard()
+        # `shut` may have been called while the question was open.
+        if not (is_agreed or self._is_forced_shut):
             event.ignore()
             return
         self.presenter.leave()

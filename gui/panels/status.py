@@ -29,6 +29,8 @@ class Status(QStatusBar):
 
     def _show_state(self) -> None:
         session, result = self._session, self._session.result
+        if session.is_following_a_drag and not result:
+            return
         if session.is_running or session.is_settled:
             self.text.setText(result.status if result else "Fitting…")
         else:

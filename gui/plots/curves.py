@@ -62,7 +62,8 @@ class EndLabels:
             item.setPlainText("")
         places, free = [], frame.top() - px(8)
         for item, (role, text, height) in zip(self.items, self._labels, strict=False):
-            item.setPlainText(text)
+            if text != item.toPlainText():
+                item.setPlainText(text)
             item.setDefaultTextColor(theme.colour(role))
             size = item.boundingRect().height()
             places.append(

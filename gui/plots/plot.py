@@ -7,10 +7,11 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QCursor, QKeyEvent, QPen
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolTip, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGraphicsScene, QHBoxLayout, QSizePolicy, QToolTip, QVBoxLayout, QWidget
 
 from gui.plots.ghosts import Ghosts
 from gui.plots.headings import Legend, Title
+from gui.plots.marks import Curve, Dots
 from gui.plots.ticks import PlainAxis
 from gui.theme import px, rich, theme, typeset
 
@@ -38,17 +39,6 @@ def pen(role: str, width: float = 1, dashes: Sequence[float] = (), opacity: floa
     return result
 
 
-class _Dots(pg.ScatterPlotItem):
-    """Sizes grow with the type."""
-
-    def __init__(self, symbol: str, size: float) -> None:
-        self._size = size
-        super().__init__(symbol=symbol)
-
-    def setData(self, *data: Any, **options: Any) -> None:
-        super().setData(*data, **options | {"size": options.get("size", self._size) * theme.scale})
-
-
 class Plot(QWidget):
     """`margin` is the room to the right of the axes, in pixels, for labels at the ends of curves."""
 
@@ -74,6 +64,11 @@ class Plot(QWidget):
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.canvas.setAcceptDrops(False)
         self.canvas.setAntialiasing(True)
+        # Nearly every item moves in every frame, so keeping track of where they are costs more than it saves.
+        self.canvas.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
+        self.canvas.setViewportUpdateMode(self.canvas.ViewportUpdateMode.FullViewportUpdate)
+        self.canvas.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.canvas.viewport().setAutoFillBackground(False)
         self.canvas.setMinimumSize(120, 90)
         self.canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.item = self.canvas.getPlotItem()
@@ -118,14 +113,14 @@ class Plot(QWidget):
         return item
 
     def line(self, role: str, width: float = 2.5, dashes: Sequence[float] = (), opacity: float = 1) -> Any:
-        curve = self.add(pg.PlotCurveItem(connect="finite"))
+        curve = self.add(Curve(connect="finite"))
         self.styled(lambda: curve.setPen(pen(role, width, dashes, opacity)))
         if width >= 2 and role not in ("border", "paper") and not role.startswith("#"):
             self.ghosts.sources.append(curve)
         return curve
 
     def points(self, role: str, symbol: str = "o", size: float = 8, opacity: float = 1) -> Any:
-        dots = self.add(_Dots(symbol, size))
+        dots = self.add(Dots(symbol, size))
         dots.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         self.styled(lambda: (dots.setBrush(theme.colour(role, opacity)), dots.setPen(pen("paper", 0.8))))
         return dots

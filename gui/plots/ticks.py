@@ -27,6 +27,11 @@ class PlainAxis(pg.AxisItem):
         self._names: dict[float, str] | None = None
         self.enableAutoSIPrefix(False)
         self.setStyle(tickLength=-4, hideOverlappingLabels=False, tickTextOffset=5)
+        self.setExportMode(False)
+
+    def setExportMode(self, is_exporting: bool, _: object = None) -> None:
+        """On screen the axis is kept as pixels, which would blur in a figure."""
+        self.setCacheMode(self.CacheMode.NoCache if is_exporting else self.CacheMode.DeviceCoordinateCache)
 
     def restyle(self, name: str) -> None:
         self.setTickFont(font(0.93))

@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import QEventLoop, QSettings, QStandardPaths, Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QSettings, QStandardPaths, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QWidget
 
 from gui.theme import dress
 from gui.window import MainWindow
@@ -65,3 +65,24 @@ def frame_rate(window: MainWindow, seconds: float) -> float:
     frames: list[None] = []
     every_frame(lambda: frames.append(window.status.repaint()), after(seconds))
     return len(frames) / seconds
+
+
+class AfterPaint(QObject):
+    """Calls `slot` as soon as a frame in which `widget` was painted is on the screen."""
+
+    def __init__(self, window: QWidget, widget: QWidget, slot: Callable[[], None]) -> None:
+        super().__init__(window)
+        self._window, self._slot, self._is_painted = window, slot, False
+        for watched in (window, widget):
+            watched.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if watched is not self._window:
+            self._is_painted |= event.type() == QEvent.Type.Paint
+        elif event.type() == QEvent.Type.UpdateRequest:
+            self._is_painted = False
+            watched.event(event)
+            if self._is_painted:
+                self._slot()
+            return True
+        return False

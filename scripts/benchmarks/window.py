@@ -14,12 +14,11 @@ import numpy as np
 import psutil
 
 from benchmarks import launch
-from benchmarks.bench import FRAME_MS, after, every_frame, frame_rate, open_window, pause, settle
+from benchmarks.bench import FRAME_MS, AfterPaint, after, every_frame, frame_rate, open_window, pause, settle
 from benchmarks.table import Line, Table
 from benchmarks.timing import duration
 from engine import runner
 from engine.labs import LABS
-from engine.labs.base import Result
 from engine.models import MODELS
 from gui.panels.editors import SliderEditor
 from gui.window import MainWindow
@@ -68,13 +67,13 @@ def _drag(kind: str, key: str) -> Line:
             slider.setValue(next(places))
             waiting.append((window.document.setup, started))
 
-        def on_result(result: Result) -> None:
-            window.repaint(window.stage.geometry())
-            answered = max((n for n, (own, _) in enumerate(waiting, 1) if own is result.setup), default=0)
+        def on_paint() -> None:
+            drawn = window.view.result and window.view.result.setup
+            answered = max((n for n, (own, _) in enumerate(waiting, 1) if own is drawn), default=0)
             delays.extend(time.perf_counter() - started for _, started in waiting[:answered])
             del waiting[:answered]
 
-        window.session.result_ready.connect(on_result)
+        AfterPaint(window, window.view.plots()["fits"].canvas.viewport(), on_paint)  # type: ignore[attr-defined]
         slider.setSliderDown(True)
         every_frame(move, after(5))
         slider.setSliderDown(False)
