@@ -14,6 +14,7 @@ USAGE = """bvlab [FILE]
        bvlab keys LAB
        bvlab lessons [--json]
        bvlab handout LESSON OUT.pdf
+       bvlab selftest
        bvlab --version"""
 LABS = (
     "dartboard, tradeoff, compare, learning-curve, validation, estimators, bootstrap, intervals, classifier, "
@@ -31,7 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             output.reconfigure(errors="replace")
     words = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        is_command = words and words[0] in ("run", "diagnose", "keys", "lessons", "handout")
+        is_command = words and words[0] in ("run", "diagnose", "keys", "lessons", "handout", "selftest")
         return _command(words[0], words[1:]) if is_command else _window(words)
     except KeyboardInterrupt:
         return 130

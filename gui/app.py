@@ -6,10 +6,13 @@ import signal
 import sys
 
 from PySide6.QtCore import QMessageLogContext, QSettings, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from gui.faults import Faults, start_log
 from gui.theme import dress
 from gui.window import MainWindow
+from resources import ICON
 
 
 def launch(file: str | None) -> int:
@@ -17,16 +20,21 @@ def launch(file: str | None) -> int:
     app = QApplication(sys.argv[:1])
     qInstallMessageHandler(previous_handler)
     app.setApplicationName("bvlab")
+    app.setDesktopFileName("bvlab")
+    app.setWindowIcon(QIcon(str(ICON)))
+    start_log()
     dress(app)
-    _collect_garbage_here(app)
+    collect_garbage_here()
 
     window = MainWindow(QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "bvlab", "window"))
+    Faults(window.stage)
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, lambda *_: window.shut())
     window.make_offers()
     window.show()
     if file:
-        window.filing.open(file)
+        # In the event loop, where a fault does not end the program.
+        QTimer.singleShot(0, lambda: window.filing.open(file))
     QTimer.singleShot(1000, window.session.runner.warm_up)
     code = app.exec()
     if window.session.runner.isRunning():
@@ -45,7 +53,7 @@ def _explain_failed_start(kind: QtMsgType, _: QMessageLogContext, text: str) -> 
     os._exit(2)
 
 
-def _collect_garbage_here(app: QApplication) -> None:
+def collect_garbage_here() -> None:
     """Left alone, the collector runs on any thread, and freeing a Qt object on the wrong one crashes."""
     gc.disable()
 
@@ -54,6 +62,6 @@ def _collect_garbage_here(app: QApplication) -> None:
         if due:
             gc.collect(max(due))
 
-    timer = QTimer(app, interval=250)
+    timer = QTimer(QApplication.instance(), interval=250)
     timer.timeout.connect(collect)
     timer.start()

@@ -15,7 +15,7 @@ from engine.files import write_whole
 from engine.labs.base import Result, Setup
 from engine.lesson import Lesson, Step
 from engine.lesson_file import BUILT_IN, SUFFIX, find_lesson, is_lesson, load_lesson, save_lesson, table_files
-from engine.messages import SetupError, counted, listed
+from engine.messages import SetupError, SimulationError, counted, listed
 from engine.pool import Pool
 from engine.printing import keys_text, printable, result_text
 from engine.script import save_script
@@ -57,6 +57,16 @@ def handout(options: Namespace) -> str:
     _show_progress("")
     _write(options, "handout", lambda path: write_whole(path, content))
     return ""
+
+
+def selftest(options: Namespace) -> str:
+    if fault := qt_fault():
+        raise SimulationError(fault)
+    from gui.selftest import CHECKS, run_checks
+
+    if failed := run_checks():
+        raise SimulationError(f"{failed} of {len(CHECKS)} checks failed.")
+    return f"All {len(CHECKS)} checks passed."
 
 
 def diagnose(options: Namespace) -> str:

@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QMessageBox, QToolButton, QWid
 
 from engine.labs import LABS
 from engine.lesson_file import BUILT_IN, find_lesson, load_lesson
+from gui.about import show_about
 from gui.actions import action
 from gui.lessons.editor import plot_label
 from gui.manual import Manual
 from gui.theme import MODES, theme
-from resources import VERSION
 
 if TYPE_CHECKING:
     from gui.window import MainWindow
@@ -40,7 +40,6 @@ class Menus:
         window.addAction(window.status.stop)
         _fill(self.lab, *labs, None, window.status.stop, *window.teaching.moves, None)
         self._add_lesson_menu(bar.addMenu("Le&sson"))
-        about = f"Bias-Variance Lab {VERSION}\nFree software under the MIT licence. It works offline."
         _fill(
             bar.addMenu("&Help"),
             action(
@@ -51,7 +50,7 @@ class Menus:
             ),
             action(window, "&Manual", lambda: self.manual.show_page("window")),
             action(window, "&Keys", lambda: self.manual.show_page("window", "Keyboard")),
-            action(window, "&About", lambda: self._tell("About", about)),
+            action(window, "&About", partial(show_about, window)),
         )
         self._add_corner()
         self.manual = Manual(window)

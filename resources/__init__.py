@@ -5,3 +5,4 @@ from pathlib import Path
 VERSION = "0.1.0"
 FOLDER = Path(__file__).parent
 MANUAL = FOLDER.parent / "docs"
+ICON = FOLDER / "icon.svg"

@@ -1,0 +1,48 @@
+# What goes into the executable. package.py runs this.
+import sys
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files
+
+sys.path.insert(0, SPECPATH)
+
+from notices import write_notices
+from trimming import UNUSED_MODULES, is_needed, stripped
+
+from resources import VERSION
+
+ROOT = Path(SPECPATH).parents[1]
+WORK = Path(workpath).parent
+ICON = None if sys.platform == "linux" else str(next(WORK.glob("icon.*")))
+TITLE = "Bias-Variance Lab"
+
+found = Analysis(
+    [str(ROOT / "main.py")],
+    pathex=[str(ROOT)],
+    datas=[
+        own for name in ("resources", "ziamath", "ziafont", "latex2mathml") for own in collect_data_files(name)
+    ],
+    # pyqtgraph imports these by name.
+    hiddenimports=["PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets"],
+    hookspath=[str(Path(SPECPATH, "hooks"))],
+    excludes=UNUSED_MODULES,
+    # An exported script quotes the source of a model.
+    module_collection_mode={"engine.models": "pyz+py"},
+)
+notices = write_notices(WORK / "notices", found.pure, found.binaries, ROOT / "LICENSE")
+datas = [*filter(is_needed, found.datas), *((f"resources/notices/{n.name}", str(n), "DATA") for n in notices)]
+binaries = [stripped(own, WORK / "stripped") for own in found.binaries if is_needed(own)]
+modules = PYZ(found.pure)
+
+
+def program(name, console):
+    return EXE(modules, found.scripts, exclude_binaries=True, name=name, console=console, icon=ICON, upx=False)
+
+
+programs = [program("bvlab", console=sys.platform != "darwin")]
+if sys.platform == "win32":
+    # A Windows program either always has a console or cannot print, so there is one of each.
+    programs.append(program(TITLE, console=False))
+folder = COLLECT(*programs, binaries, datas, name="bvlab", upx=False)
+if sys.platform == "darwin":
+    BUNDLE(folder, name=f"{TITLE}.app", icon=ICON, bundle_identifier="org.bvlab.bvlab", version=VERSION)

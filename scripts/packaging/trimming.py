@@ -1,0 +1,42 @@
+"""What the executable does without. `bvlab selftest` shows whether too much was left out."""
+
+import subprocess
+import sys
+from fnmatch import fnmatch
+from pathlib import Path
+
+# As PyInstaller lists a file: its place in the bundle, its source and its kind.
+Entry = tuple[str, str, str]
+
+UNUSED_MODULES = [
+    # The program never uses the network.
+    *("ssl", "_ssl", "_hashlib", "PySide6.QtNetwork"),
+    *("tkinter", "sqlite3", "readline", "curses", "setuptools", "pydoc_data"),
+    *("PySide6.QtTest", "PySide6.QtDBus", "PySide6.QtUiTools", "pyqtgraph.opengl"),
+]
+_UNUSED_FILES = (
+    "PySide6/*translations/*",
+    "PySide6/opengl32sw.dll",
+    "sklearn/*/tests/*",
+    "sklearn/datasets/images/*",
+    *(f"sklearn/*.{suffix}" for suffix in ("pyx", "pxd", "pxi", "tp", "build", "c", "cpp", "h")),
+)
+
+
+def is_needed(entry: Entry) -> bool:
+    place, _, kind = entry
+    # Libraries find each other without the links, which a USB stick's file system cannot hold.
+    if kind == "SYMLINK" and sys.platform == "linux":
+        return False
+    return not any(fnmatch(Path(place).as_posix(), pattern) for pattern in _UNUSED_FILES)
+
+
+def stripped(entry: Entry, folder: Path) -> Entry:
+    """Python's own libraries without their debugging symbols. Stripping breaks some libraries of wheels."""
+    place, source, kind = entry
+    if sys.platform != "linux" or not Path(place).parts[0].startswith(("libpython", "python3")):
+        return entry
+    copy = folder / place
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    subprocess.run(["strip", "--strip-debug", "-o", copy, source], check=True)
+    return place, str(copy), kind
