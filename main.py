@@ -25,8 +25,10 @@ EXAMPLE = "bvlab run tradeoff model.kind=knn model.k=3"
 
 def main(arguments: Sequence[str] | None = None) -> int:
     multiprocessing.freeze_support()
-    # The matrices are small: more BLAS threads only take cores from the window and the workers.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The matrices are small: more threads only take cores from the window and the workers. And to count the
+    # cores, scikit-learn would start another program, which flashes a console on Windows.
+    for threads in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(threads, "1")
     for output in (sys.stdout, sys.stderr):
         if isinstance(output, io.TextIOWrapper):
             output.reconfigure(errors="replace")

@@ -6,6 +6,7 @@ A case is sound if it is drawn or refused. The cap needs Linux.
 """
 
 import argparse
+import importlib
 import json
 import multiprocessing
 import os
@@ -113,6 +114,7 @@ def _prepare_worker() -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
     warnings.simplefilter("error", RuntimeWarning)
     need_application()
+    importlib.import_module("sklearn.ensemble")  # So that no case is slow because it is the first.
 
 
 def main() -> int:

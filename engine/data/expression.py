@@ -1,6 +1,7 @@
 """Evaluating a typed formula. Only arithmetic and the functions below exist; nothing else can run."""
 
 import ast
+import sys
 import warnings
 from collections.abc import Callable
 from functools import lru_cache, reduce
@@ -67,6 +68,8 @@ def _check(node: ast.AST, is_called: bool) -> None:
     is_not_number = isinstance(node, ast.Constant) and type(node.value) not in (int, float)
     if not isinstance(node, _ALLOWED) or is_not_number:
         raise ValueError("a formula may use only x, numbers, + - * / ^ % < > and functions such as sin(x).")
+    if isinstance(node, ast.Constant) and isinstance(node.value, int) and node.value > sys.float_info.max:
+        raise ValueError("a number in it is too large.")
     if isinstance(node, ast.Name) and not is_called and node.id not in ("x", *_CONSTANTS):
         raise ValueError(f"{quoted(node.id)} is unknown. The variable is x; the constants are pi and e.")
     if not isinstance(node, ast.Call):

@@ -12,6 +12,7 @@ from engine.data import FormulaData
 from engine.data.base import Outline
 from engine.data.expression import evaluate
 from engine.labs.base import Lab, ModelSetup, Result, is_other_problem, model_outline, runs_setting
+from engine.labs.costs import check_fit
 from engine.labs.reading import FIGURES, Reading, Term, sum_of
 from engine.labs.tradeoff_reading import unstable_notice
 from engine.messages import Notice, SetupError, counted, number
@@ -198,7 +199,7 @@ class Dartboard(Lab[DartboardSetup]):
             return StandardThrows(setup.seed, setup.runs)
         data = _formula(setup)
         data.grid()
-        setup.model.check(Task(), data.n)
+        check_fit(setup.model, Task(), data.n)
         width = data.high - data.low
         inputs = setup.inputs or (data.low + width / 2, data.low + width * 0.85)
         if (

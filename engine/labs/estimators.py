@@ -9,6 +9,7 @@ from pydantic import Field, field_validator
 
 from engine.data.base import Outline
 from engine.labs.base import Lab, Result, SimulatedSetup, model_outline, runs_setting
+from engine.labs.costs import check_fit
 from engine.labs.reading import Reading, Role, Term
 from engine.labs.resampling import ResamplingSetup, smallest_training_set, unused_keys
 from engine.labs.sweep import SweepAxis, follow_sweep, sweep_outline
@@ -211,7 +212,7 @@ class Estimators(Lab[EstimatorsSetup]):
         task, n, smallest = _sizes(setup)
         estimators = setup.estimators(n)
         for size in (smallest, n):
-            setup.model.check(task, size)
+            check_fit(setup.model, task, size)
         is_tuned = any(estimator.is_tuned for estimator in estimators)
         axis = SweepAxis.of(setup.sweep, setup.model, task, smallest) if is_tuned else None
         candidates = tuple(axis.models[index] for index in sorted(set(axis.listed))) if axis else ()

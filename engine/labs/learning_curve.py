@@ -11,6 +11,7 @@ from engine.data.base import Outline
 from engine.data.formula import MOST_POINTS
 from engine.data.grid import MOST_ROWS
 from engine.labs.base import Lab, ModelSetup, Result, SimulatedSetup, is_other_problem, model_outline
+from engine.labs.costs import check_fit
 from engine.labs.error_map import ErrorMap, map_axis, map_cases
 from engine.labs.reading import FIGURES, Reading, part_text
 from engine.labs.regimes import Curve, read_curve
@@ -216,14 +217,14 @@ def _layout(setup: LearningCurveSetup) -> tuple[Problem, tuple[int, ...], int]:
         raise SetupError(
             "at_n", "applies to tables; set data.n." if own_size else f"must be at most {largest:,}."
         )
-    setup.model.check(problem.task, current)
+    check_fit(setup.model, problem.task, current)
     for n in setup.sizes or ():
         if n < 1 or (own_size and n > MOST_POINTS):
             raise SetupError("sizes", f"each size must be from 1 to {MOST_POINTS:,}, not {n:,}.")
         try:
-            setup.model.check(problem.task, n)
+            check_fit(setup.model, problem.task, n)
         except SetupError as error:
-            raise SetupError("sizes", f"too small for {error.key}: {error.reason}") from None
+            raise SetupError("sizes", f"{n:,} does not suit {error.key}: {error.reason}") from None
     return problem, setup.sizes or _default_sizes(setup, problem, max(largest, current)), current
 
 

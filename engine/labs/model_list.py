@@ -7,6 +7,7 @@ from typing import Any, Self
 from pydantic import SerializeAsAny, field_validator
 
 from engine.labs.base import Setup, build_kind
+from engine.labs.costs import check_fit
 from engine.messages import SetupError
 from engine.models import MODELS, Model
 from engine.settings import setting
@@ -63,7 +64,7 @@ class ModelListSetup(Setup):
     def check_models(self, task: Task, n: int) -> None:
         for name, model in zip(self.names, self.models, strict=True):
             try:
-                model.check(task, n)
+                check_fit(model, task, n)
             except SetupError as error:
                 raise (
                     error if len(self.models) == 1 else SetupError("models", f"{name}: {error.reason}")

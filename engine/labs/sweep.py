@@ -9,6 +9,7 @@ from pydantic import Field
 
 from engine.data.base import Outline
 from engine.labs.base import SetupT, is_other_problem
+from engine.labs.costs import check_fit
 from engine.messages import SetupError, counted, quoted, suggestion
 from engine.models import Model
 from engine.settings import Key, Settings, keys_of, setting
@@ -68,7 +69,7 @@ class SweepAxis:
 
     @classmethod
     def of(cls, sweep: Sweep, model: Model, task: Task, n: int) -> "SweepAxis":
-        model.check(task, n)
+        check_fit(model, task, n)
         keys = sweepable(model)
         name = (sweep.parameter or model.complexity).removeprefix("model.")
         if name not in keys:
@@ -79,7 +80,7 @@ class SweepAxis:
                 model.changed(**{name: value}) for value in sweep.values or model.sweep_values(name, task, n)
             ]
             for variant in asked:
-                variant.check(task, n)
+                check_fit(variant, task, n)
         except SetupError as error:
             raise SetupError("sweep.values", f"{name}: {error.reason}") from None
         models = sorted(
