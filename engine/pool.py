@@ -3,9 +3,12 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
+from multiprocessing import resource_tracker
 from typing import Any
 
 _MOST_WORKERS = 8
@@ -27,7 +30,8 @@ class Pool:
         if self._processes is None or not self._processes.active:
             context: Any = multiprocessing.get_context("spawn")
             self._processes = ProcessPool(self.size, initializer=_prepare_worker, context=context)
-            self._submitted = [self._processes.schedule(os.getpid)]
+            with _ctrl_c_held():
+                self._submitted = [self._processes.schedule(os.getpid)]
 
     @property
     def has_room(self) -> bool:
@@ -51,6 +55,20 @@ class Pool:
             self._processes.stop()
             self._processes.join()
             self._processes, self._submitted = None, []
+
+
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """Workers inherit this, so Ctrl+C cannot interrupt them before they have learned to ignore it."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # Starting it later would let the signal through again.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _cancel_if_slow(future: Future) -> None:

@@ -52,7 +52,7 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         theme.changed.connect(self._restyle)
         mode, zoom = str(stored.value("theme")), str(stored.value("zoom"))
-        theme.set_scale(zoom=int(zoom) / 100 if zoom.isdecimal() else 1, magnification=1)
+        theme.set_scale(zoom=float(zoom) / 100 if zoom.isdecimal() else 1, magnification=1)
         theme.set_mode(mode if mode in MODES else "system")
 
         self.document = Document()

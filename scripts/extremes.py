@@ -34,7 +34,7 @@ _SOURCES: dict[str, Case] = {
     "scores": {"data.path": "example:breast-cancer", "data.scores": ["mean radius"]},
 }
 # Lists declare no range.
-_LISTS = {
+_LISTS: dict[str, list[Any]] = {
     "offset": [[0, 0], [-1e9, 1e9]],
     "prior": [[0, 0], [-1e9, 1e9]],
     "sizes": [[1], [10_000]],
