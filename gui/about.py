@@ -19,12 +19,14 @@ from PySide6.QtWidgets import (
 from gui.theme import px, typeset
 from resources import FOLDER, ICON, VERSION
 
+_TITLE = "Bias-Variance Lab"
+
 
 def notices() -> dict[str, Path]:
     """Each part's notice. The executable's build adds those of the libraries that it holds."""
     found = {file.stem: file for file in FOLDER.glob("notices/*.txt")}
     found["Inter font"] = FOLDER / "fonts" / "OFL.txt"
-    return {name: found[name] for name in sorted(found, key=str.casefold)}
+    return {name: found[name] for name in sorted(found, key=lambda own: (own != _TITLE, own.casefold()))}
 
 
 def show_about(window: QWidget) -> None:
@@ -36,12 +38,12 @@ def show_about(window: QWidget) -> None:
 class About(QDialog):
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
-        self.setWindowTitle("About Bias-Variance Lab")
+        self.setWindowTitle(f"About {_TITLE}")
         self._notices = notices()
         picture = QLabel(pixmap=QIcon(str(ICON)).pixmap(px(64)))
         heading = QGridLayout()
         heading.addWidget(picture, 0, 0, 2, 1)
-        heading.addWidget(typeset(QLabel(f"Bias-Variance Lab {VERSION}"), 1.4, bold=True), 0, 1)
+        heading.addWidget(typeset(QLabel(f"{_TITLE} {VERSION}"), 1.4, bold=True), 0, 1)
         heading.addWidget(QLabel("Free software under the MIT licence. It works offline."), 1, 1)
         heading.setColumnStretch(1, 1)
 

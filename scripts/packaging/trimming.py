@@ -34,7 +34,8 @@ def is_needed(entry: Entry) -> bool:
 def stripped(entry: Entry, folder: Path) -> Entry:
     """Python's own libraries without their debugging symbols. Stripping breaks some libraries of wheels."""
     place, source, kind = entry
-    if sys.platform != "linux" or not Path(place).parts[0].startswith(("libpython", "python3")):
+    is_pythons = sys.platform == "linux" and place.startswith(("libpython", "python3"))
+    if not (is_pythons and b".debug_info" in Path(source).read_bytes()):
         return entry
     copy = folder / place
     copy.parent.mkdir(parents=True, exist_ok=True)

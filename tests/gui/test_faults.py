@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -16,6 +17,12 @@ from engine.lesson_file import load_lesson
 from gui.theme import theme
 
 ROOT = Path(__file__).parents[2]
+# Tests that run in the background inherit an ignored Ctrl+C.
+INTERRUPTIBLE = """
+import signal, sys, main
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.exit(main.main())
+"""
 FAULTY = """
 import sys, threading
 from PySide6.QtCore import QTimer
@@ -104,22 +111,32 @@ def test_the_window_opens_whatever_became_of_its_stored_settings(launch, tmp_pat
     theme.set_scale(zoom=1)
 
 
+def busiest_child_seconds(program):
+    with suppress(psutil.Error):
+        workers = (own for own in program.children() if "--multiprocessing-fork" in own.cmdline())
+        return max((own.cpu_times().user for own in workers), default=0)
+    return 0
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="Ctrl+C is a signal to the process group elsewhere")
 @pytest.mark.parametrize("busy_seconds", [0.05, 2], ids=["workers starting", "workers fitting"])
-def test_ctrl_c_ends_a_run_quietly_and_leaves_nothing(tmp_path, busy_seconds):
+def test_ctrl_c_ends_a_run_quietly_and_leaves_nothing(tmp_path, request, busy_seconds):
     saved = tmp_path / "old.bvlab"
     saved.write_text("old")
-    command = [sys.executable, ROOT / "main.py", "run", "tradeoff", "data.kind=classes", "model.kind=forest"]
-    with psutil.Popen(
-        [*command, "runs=100000", "--save", saved], stderr=subprocess.PIPE, text=True, start_new_session=True
-    ) as program:
-        workers = []
-        while not any(own.cpu_times().user > busy_seconds for own in workers if "fork" in own.cmdline()[-1]):
-            assert program.poll() is None
-            time.sleep(0.01)
-            workers = program.children()
-        os.killpg(program.pid, signal.SIGINT)
-        # The workers hold the pipe too, so it closes only when all have ended.
-        _, errors = program.communicate(timeout=120)
-    assert (program.returncode, errors) == (130, "")
+    words = ["run", "tradeoff", "data.kind=classes", "model.kind=forest", "runs=100000", "--save", saved]
+    program = psutil.Popen(
+        [sys.executable, "-c", INTERRUPTIBLE, *words],
+        cwd=ROOT,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    )
+    request.addfinalizer(lambda: program.poll() is None and program.kill())
+    while busiest_child_seconds(program) < busy_seconds:
+        assert program.poll() is None
+        time.sleep(0.02)
+    os.killpg(program.pid, signal.SIGINT)
+    # The workers hold the pipe too, so it closes only when all have ended.
+    _, errors = program.communicate(timeout=120)
+    assert (program.wait(), errors) == (130, "")
     assert [(file, file.read_text()) for file in tmp_path.iterdir()] == [(saved, "old")]
