@@ -30,7 +30,7 @@ from gui.export.studio import need_application, staged_view
 from gui.lessons.maths import formula
 from gui.theme import font
 from gui.window import MainWindow
-from resources import ICON
+from resources import ICON, MANUAL
 
 _RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 
@@ -172,6 +172,7 @@ def _figures() -> None:
 
 def _resources() -> None:
     _expect(all(load_lesson(find_lesson(name)).steps for name in BUILT_IN), "steps in every lesson")
+    _expect(any(MANUAL.glob("*.md")) and any(MANUAL.glob("images/*.png")), "the manual")
     _expect(QFontInfo(font()).family() == "Inter", "the Inter font")
     _expect(formula(r"\frac{\sigma^2}{n}", 14, True, 1), "a typeset formula")
     _expect(not QIcon(str(ICON)).pixmap(32).isNull(), "the icon")
@@ -188,5 +189,5 @@ CHECKS: dict[str, Callable[[], None]] = {
     "text and Excel tables": _tables,
     "an exported script": _script,
     "PNG, SVG and PDF figures": _figures,
-    "lessons, font, maths, icon and notices": _resources,
+    "lessons, manual, font, maths, icon and notices": _resources,
 }

@@ -9,18 +9,20 @@ sys.path.insert(0, SPECPATH)
 from notices import write_notices
 from trimming import UNUSED_MODULES, is_needed, stripped
 
-from resources import VERSION
+from resources import MANUAL, VERSION
 
 ROOT = Path(SPECPATH).parents[1]
 WORK = Path(workpath).parent
 ICON = None if sys.platform == "linux" else str(next(WORK.glob("icon.*")))
 TITLE = "Bias-Variance Lab"
+PACKAGES_WITH_DATA = ("resources", "ziamath", "ziafont", "latex2mathml")
 
 found = Analysis(
     [str(ROOT / "main.py")],
     pathex=[str(ROOT)],
     datas=[
-        own for name in ("resources", "ziamath", "ziafont", "latex2mathml") for own in collect_data_files(name)
+        (str(MANUAL), MANUAL.name),
+        *(own for name in PACKAGES_WITH_DATA for own in collect_data_files(name)),
     ],
     # pyqtgraph imports these by name.
     hiddenimports=["PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets"],
