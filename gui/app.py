@@ -9,7 +9,7 @@ from PySide6.QtCore import QMessageLogContext, QSettings, QTimer, QtMsgType, qIn
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from gui.faults import Faults, start_log
+from gui.faults import Faults, shielded, start_log
 from gui.theme import dress
 from gui.window import MainWindow
 from resources import ICON
@@ -36,7 +36,7 @@ def launch(file: str | None) -> int:
         # In the event loop, where a fault does not end the program.
         QTimer.singleShot(0, lambda: window.filing.open(file))
     QTimer.singleShot(1000, window.session.runner.warm_up)
-    code = app.exec()
+    code = shielded(app.exec)
     if window.session.runner.isRunning():
         # Qt aborts if a running thread is destroyed. The layout is saved, and workers exit with us.
         os._exit(code)

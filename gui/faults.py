@@ -3,10 +3,12 @@
 import logging
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -15,6 +17,7 @@ from gui.storage import kept_folder
 from resources import VERSION
 
 _MOST_LOG_BYTES = 1_000_000
+T = TypeVar("T")
 
 
 def log_file() -> Path:
@@ -31,6 +34,18 @@ def start_log() -> None:
         handler = RotatingFileHandler(log_file(), "a", _MOST_LOG_BYTES, 1, "utf-8", errors="replace")
         handler.setFormatter(logging.Formatter(layout))
         logging.getLogger().addHandler(handler)
+
+
+def shielded(work: Callable[[], T]) -> T:
+    """Does Qt's work so that an exception in an overridden method, such as `sizeHint`, cannot crash PySide.
+
+    PySide needs an exception object. For one raised from C, Python 3.11 makes that at once only while it is
+    handling another.
+    """
+    try:
+        raise RuntimeError("This is no fault: see gui.faults.shielded.")
+    except RuntimeError:
+        return work()
 
 
 class Faults(QObject):

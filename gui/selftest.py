@@ -27,6 +27,7 @@ from gui.about import notices
 from gui.app import collect_garbage_here
 from gui.export.figure import figure_bytes
 from gui.export.studio import need_application, staged_view
+from gui.faults import shielded
 from gui.lessons.maths import formula
 from gui.theme import font
 from gui.window import MainWindow
@@ -55,7 +56,7 @@ def _faults_of(check: Callable[[], None]) -> list[BaseException]:
     previous, sys.excepthook = sys.excepthook, lambda _, error, __: faults.append(error)
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         try:
-            check()
+            shielded(check)
         except Exception as error:  # Whatever is broken, the other checks still say how much.
             faults.append(error)
     sys.excepthook = previous

@@ -26,6 +26,7 @@ import engine
 from engine.lesson import Step
 from engine.settings import Key
 from gui.export.studio import need_application, staged_view
+from gui.faults import shielded
 
 MOST_BYTES = 2 * 10**9
 Case = dict[str, Any]
@@ -103,7 +104,7 @@ def attempt(lab: str, case: Case) -> str:
     except engine.SetupError:
         return "refused"
     json.dumps([result.to_json(), result.table()], allow_nan=False)
-    staged_view(Step(lab, result.setup), result, None).grab()
+    shielded(lambda: staged_view(Step(lab, result.setup), result, None).grab())
     faults += [RuntimeError(own.text) for own in result.warnings if own.code == "failed-fits"]
     if faults:
         raise faults[0]

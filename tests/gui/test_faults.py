@@ -33,6 +33,10 @@ class Unpaintable(QWidget):
     def paintEvent(self, event):
         raise KeyError("in painting")
 
+class Unmeasurable(QWidget):
+    def sizeHint(self):
+        return int("in sizing")
+
 class Faulty(gui.app.MainWindow):
     def show(self):
         super().show()
@@ -40,6 +44,7 @@ class Faulty(gui.app.MainWindow):
         self.faults = [
             lambda: 1 / 0,
             lambda: threading.Thread(target=[].pop).start(),
+            lambda: Unmeasurable(self).adjustSize(),
             lambda: Unpaintable(self.stage.banner).show(),
         ]
         self.stage.show_banner = self.note
@@ -69,7 +74,7 @@ def test_a_fault_is_logged_and_shown_and_the_work_survives(tmp_path):
     )
     assert done.returncode == 0, done.stderr
     log = tmp_path / "bvlab" / "faults.log"
-    kinds = ("ZeroDivisionError", "IndexError", "KeyError")
+    kinds = ("ZeroDivisionError", "IndexError", "ValueError", "KeyError")
     for kind, banner in zip(kinds, dict.fromkeys(done.stdout.splitlines()), strict=True):
         assert kind in banner and str(log) in banner and f"\n{kind}" in log.read_text()
     (kept,) = log.parent.glob("unsaved-*.bvlab")
