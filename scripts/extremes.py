@@ -6,6 +6,7 @@ A case is sound if it is drawn or refused. The cap needs Linux.
 """
 
 import argparse
+import gc
 import importlib
 import json
 import multiprocessing
@@ -95,6 +96,7 @@ def _for_lab(lab: str, case: Case) -> Case:
 
 def attempt(lab: str, case: Case) -> str:
     """Whether it was drawn or refused. Raises on anything else."""
+    gc.collect()
     faults: list[BaseException] = []
     # Qt hands an exception in a slot or a paint event to this hook.
     sys.excepthook = lambda _, error, __: faults.append(error)
@@ -116,6 +118,9 @@ def _prepare_worker() -> None:
     warnings.simplefilter("error", RuntimeWarning)
     need_application()
     importlib.import_module("sklearn.ensemble")  # So that no case is slow because it is the first.
+    # As in the window, garbage is never collected in the middle of painting.
+    gc.disable()
+    gc.freeze()
 
 
 def main() -> int:
