@@ -2,7 +2,7 @@
 
 uv run python scripts/extremes.py [--quick] [LAB ...]
 
-A case is sound if it is drawn or refused. The cap needs Linux.
+A case is sound if it is answered or refused. The cap needs Linux.
 """
 
 import argparse
@@ -94,8 +94,8 @@ def _for_lab(lab: str, case: Case) -> Case:
     return case | {"models": [model, {"kind": "linear"}]}
 
 
-def attempt(lab: str, case: Case) -> str:
-    """Whether it was drawn or refused. Raises on anything else."""
+def attempt(lab: str, case: Case, is_quick: bool) -> str:
+    """Whether it was answered or refused. Raises on anything else."""
     gc.collect()
     faults: list[BaseException] = []
     # Qt hands an exception in a slot or a paint event to this hook.
@@ -106,11 +106,12 @@ def attempt(lab: str, case: Case) -> str:
     except engine.SetupError:
         return "refused"
     json.dumps([result.to_json(), result.table()], allow_nan=False)
-    shielded(lambda: staged_view(Step(lab, result.setup), result, None).grab())
+    if not is_quick:
+        shielded(lambda: staged_view(Step(lab, result.setup), result, None).grab())
     faults += [RuntimeError(own.text) for own in result.warnings if own.code == "failed-fits"]
     if faults:
         raise faults[0]
-    return "drawn"
+    return "answered"
 
 
 def _prepare_worker() -> None:
@@ -126,7 +127,7 @@ def _prepare_worker() -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("labs", nargs="*", default=engine.lab_names(), metavar="LAB")
-    parser.add_argument("--quick", action="store_true", help="leave out the models and the combinations")
+    parser.add_argument("--quick", action="store_true", help="leave out the models, combinations and drawing")
     parser.add_argument("--patience", type=float, help="list as slow what shows nothing in these seconds")
     options = parser.parse_args()
     os.environ |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
@@ -134,8 +135,9 @@ def main() -> int:
     context: Any = multiprocessing.get_context("spawn")
     with ProcessPool(1, initializer=_prepare_worker, context=context) as pool:
         for lab, case in ((name, own) for name in options.labs for own in cases(name, options.quick)):
+            future = pool.schedule(attempt, (lab, case, options.quick), timeout=options.patience)
             try:
-                outcome, detail = pool.schedule(attempt, (lab, case), {}, options.patience).result(), ""
+                outcome, detail = future.result(), ""
             except TimeoutError:
                 outcome, detail = "slow", ""
             except Exception as error:
@@ -143,7 +145,7 @@ def main() -> int:
             counts[outcome] += 1
             if outcome in ("slow", "failed"):
                 print(outcome, lab, json.dumps(case), detail, flush=True)
-    print(", ".join(f"{counts[outcome]} {outcome}" for outcome in ("drawn", "refused", "slow", "failed")))
+    print(", ".join(f"{counts[outcome]} {outcome}" for outcome in ("answered", "refused", "slow", "failed")))
     return 1 if counts["failed"] else 0
 
 

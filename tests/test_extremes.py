@@ -8,7 +8,7 @@ import engine
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory needs Linux")
-def test_the_ends_of_each_labs_settings_are_drawn_or_refused_in_2_gb():
+def test_the_ends_of_each_labs_settings_are_answered_or_refused_in_2_gb():
     script = Path(__file__).parents[1] / "scripts" / "extremes.py"
     done = subprocess.run([sys.executable, script, "--quick"], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
