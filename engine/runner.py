@@ -23,9 +23,7 @@ from engine.studies.simulation import Progress, Simulation, Study
 _REMEMBERED_STUDIES = 8
 _SECONDS_BETWEEN_RESULTS = 0.1
 _SECONDS_FOR_FIRST_RESULT = 0.3
-# Long enough for a first result to have many runs, and short enough to follow the hand.
-_FIRST_STEP_SECONDS = 0.006
-_SECONDS_OF_A_STILL_HAND = 0.08
+_SECONDS_OF_A_STILL_HAND = 0.05
 
 
 @dataclass(frozen=True)
@@ -133,19 +131,12 @@ class Runner(QThread):
         while self._simulation and not self._next_result and time.monotonic() < deadline:
             self._advance(self._simulation)
         if request.is_dragged:
-            self._rest_while_wanted(request)
-
-    def _rest_while_wanted(self, request: Request) -> None:
-        """The next move of the hand would make more runs pointless, and the window needs the GIL to draw."""
-        deadline = time.monotonic() + _SECONDS_OF_A_STILL_HAND
-        while request.ticket == self._tickets and time.monotonic() < deadline:
-            self._submitted.wait(deadline - time.monotonic())
+            # The window needs the GIL to draw this result, and the next move shows that it has.
             self._submitted.clear()
+            self._submitted.wait(_SECONDS_OF_A_STILL_HAND)
 
     def _advance(self, simulation: Simulation) -> None:
-        if not (
-            simulation.advance(0 if self._next_result else _FIRST_STEP_SECONDS) and simulation.has_result
-        ):
+        if not (simulation.advance() and simulation.has_result):
             return
         if simulation.is_finished:
             self._report(simulation.study, self._remember(simulation))

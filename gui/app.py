@@ -30,7 +30,7 @@ def launch(file: str | None) -> int:
     Faults(window.stage)
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, lambda *_: window.shut())
-    window.make_offers()
+    window.make_offers(has_file=bool(file))
     window.show()
     if file:
         # In the event loop, where a fault does not end the program.

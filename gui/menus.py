@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QMessageBox, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
 
 from engine.labs import LABS
 from engine.lesson_file import BUILT_IN, find_lesson, load_lesson
@@ -54,8 +54,6 @@ class Menus:
         )
         self._add_corner()
         self.manual = Manual(window)
-        self._box = QMessageBox(window)
-        self._box.setModal(False)
 
     def _add_file_menu(self, menu: QMenu) -> None:
         window, filing, exporter = self._window, self._window.filing, self._window.exporter
@@ -154,11 +152,6 @@ class Menus:
         self._window.document.apply(
             lambda own: replace(own, hidden_plots=tuple(sorted(set(own.hidden_plots) ^ {name})))
         )
-
-    def _tell(self, title: str, text: str) -> None:
-        self._box.setWindowTitle(title)
-        self._box.setText(text)
-        self._box.show()
 
 
 def _fill(menu: QMenu, *entries: QAction | QMenu | None) -> None:

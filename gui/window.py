@@ -96,9 +96,9 @@ class MainWindow(QMainWindow):
     def view(self) -> "View":
         return self.stage.view(self.document.workspace.lab)
 
-    def make_offers(self) -> None:
+    def make_offers(self, has_file: bool = False) -> None:
         """Work that a crash left, or else, the first time, the lessons."""
-        if self.recovery.offer_leftover() or self._stored.value("lessons_offered"):
+        if self.recovery.offer_leftover() or has_file or self._stored.value("lessons_offered"):
             return
         self._stored.setValue("lessons_offered", True)
         choices = {"Start the first": lambda: self.filing.open_built_in(BUILT_IN[0]), "Not now": lambda: None}

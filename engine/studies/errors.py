@@ -136,11 +136,17 @@ class FirstRuns:
     _values: Floats | None = None
 
     def add(self, runs: range, values: Floats) -> None:
-        if self._values is None:
-            self._values = np.empty((len(values), self.capacity, *values.shape[2:]))
         start = len(self.runs)
         self.runs += runs[: self.capacity - start]
-        self._values[:, start : len(self.runs)] = values[:, : len(self.runs) - start]
+        new = values[:, : len(self.runs) - start]
+        if self._values is None:
+            # A drag never gets past the first batch, and fresh memory would cost more than the fits.
+            self._values = new.astype(float)
+            return
+        if self._values.shape[1] < len(self.runs):
+            first, self._values = self._values, np.empty((len(values), self.capacity, *values.shape[2:]))
+            self._values[:, :start] = first
+        self._values[:, start : len(self.runs)] = new
 
     @property
     def values(self) -> Floats:

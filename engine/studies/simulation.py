@@ -83,10 +83,8 @@ class Simulation:
         self._failure = ""
         self._unconverged = 0
         self._tally = study.tally()
-        self._is_quick = bool(study.batch) and not getattr(study, "is_slow", False)
-        self._outcomes = (
-            _pooled(study, pool) if pool and not self._is_quick else _inline(study, self._is_quick)
-        )
+        is_quick = bool(study.batch) and not getattr(study, "is_slow", False)
+        self._outcomes = _pooled(study, pool) if pool and not is_quick else _inline(study, is_quick)
 
     @property
     def is_finished(self) -> bool:
@@ -96,15 +94,9 @@ class Simulation:
     def has_result(self) -> bool:
         return self.done - self._failed >= (1 if self.is_finished else 2)
 
-    def advance(self, seconds: float = 0) -> bool:
-        """Work or wait briefly, or take quick batches for `seconds`. Returns whether any run arrived."""
-        deadline = time.monotonic() + seconds
-        has_arrived = self._take(next(self._outcomes))
-        while self._is_quick and not self.is_finished and time.monotonic() < deadline:
-            self._take(next(self._outcomes))
-        return has_arrived
-
-    def _take(self, outcomes: list[Outcome]) -> bool:
+    def advance(self) -> bool:
+        """Work or wait briefly. Returns whether any run arrived."""
+        outcomes = next(self._outcomes)
         for outcome in outcomes:
             self.done += len(outcome.runs)
             if outcome.failure is None:

@@ -59,6 +59,7 @@ def _drag(kind: str, key: str) -> Line:
         slider = editor.slider
         waiting: list[tuple[object, float]] = []
         delays: list[float] = []
+        fresh: list[float] = []
         low, high = max(0, slider.value() - 12), min(slider.maximum(), slider.value() + 12)
         places = iter([*range(slider.value() + 1, high), *[*range(high, low, -1), *range(low, high)] * 99])
 
@@ -72,6 +73,8 @@ def _drag(kind: str, key: str) -> Line:
             answered = max((n for n, (own, _) in enumerate(waiting, 1) if own is drawn), default=0)
             delays.extend(time.perf_counter() - started for _, started in waiting[:answered])
             del waiting[:answered]
+            if answered:
+                fresh.append(time.perf_counter())
 
         AfterPaint(window, window.view.plots()["fits"].canvas.viewport(), on_paint)  # type: ignore[attr-defined]
         slider.setSliderDown(True)
@@ -79,7 +82,8 @@ def _drag(kind: str, key: str) -> Line:
         slider.setSliderDown(False)
         settle(window)
     slow = float(np.quantile(delays, 0.95))
-    ours = f"{duration(slow)} (median {duration(float(np.median(delays)))})"
+    gap = float(np.quantile(np.diff(fresh), 0.95))
+    ours = f"{duration(slow)} (median {duration(float(np.median(delays)))}, gap {duration(gap)})"
     return Line((ours, f"{duration(idle)} a frame", f"{slow / idle:.1f} frames", "≤ 3"), slow <= 3 * idle)
 
 
@@ -149,7 +153,8 @@ def _workers(process: psutil.Process) -> int:
 
 
 TABLE = Table(
-    "The window, by the clock on the wall. A drag's figure is the 95th percentile, from a move to the paint.",
+    "The window, by the clock on the wall. A drag's figure is the 95th percentile, from a move to the paint.\n"
+    "Its gap is the 95th percentile of the time from one fresh picture to the next.",
     ("Ours", "Beside", "Ratio", "Target"),
     {
         **launch.ROWS,
