@@ -1,5 +1,6 @@
 """The commands that open no window. Qt is imported only to draw a figure or a PDF."""
 
+import gc
 import json
 import sys
 from argparse import Namespace
@@ -50,12 +51,13 @@ def lessons(options: Namespace) -> str:
 def handout(options: Namespace) -> str:
     lesson = load_lesson(find_lesson(options.lesson))
     _check_outputs(options)
-    _need_qt()
     from gui.export.handout import handout_bytes
 
-    content = handout_bytes(lesson, lambda place: _show_progress(f"step {place + 1} of {len(lesson.steps)}"))
+    def on_wait(place: int) -> None:
+        _show_progress(f"step {place + 1} of {len(lesson.steps)}")
+
+    _draw(options, "handout", lambda _: handout_bytes(lesson, on_wait))
     _show_progress("")
-    _write(options, "handout", lambda path: write_whole(path, content))
     return ""
 
 
@@ -111,19 +113,12 @@ def _run_step(step: Step, options: Namespace) -> str:
     _write(options, "csv", lambda path: write_whole(path, numbers_csv(result)))
     _write(options, "script", lambda path: save_script(result, path))
     if options.figure or getattr(options, "report", None):
-        _need_qt()
         from gui.export.figure import figure_bytes
         from gui.export.report import report_bytes
         from gui.export.studio import staged_view
 
-        _write(options, "report", lambda path: write_whole(path, report_bytes(result)))
-        _write(
-            options,
-            "figure",
-            lambda path: write_whole(
-                path, figure_bytes(staged_view(step, result, pinned), path.suffix.lower())
-            ),
-        )
+        _draw(options, "report", lambda _: report_bytes(result))
+        _draw(options, "figure", lambda suffix: figure_bytes(staged_view(step, result, pinned), suffix))
     return json.dumps(result.to_json(), allow_nan=False) if options.json else result_text(result)
 
 
@@ -158,10 +153,18 @@ def _check_outputs(options: Namespace, tables: list[Path] | None = None) -> None
             raise SetupError(_flag(name), fault)
 
 
-def _need_qt() -> None:
+def _draw(options: Namespace, name: str, content: Callable[[str], bytes]) -> None:
+    """`content` is given the file's suffix."""
     from gui.export.studio import need_application
+    from gui.faults import shielded
 
     need_application()
+    # A collection on one of the pool's threads could free a Qt object.
+    gc.disable()
+    try:
+        _write(options, name, lambda path: write_whole(path, shielded(lambda: content(path.suffix.lower()))))
+    finally:
+        gc.enable()
 
 
 def _write(options: Namespace, name: str, write: Callable[[Path], None]) -> None:

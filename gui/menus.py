@@ -91,7 +91,7 @@ class Menus:
         window = self._window
         self.plots = QMenu("&Plots", menu)
         self.plots.aboutToShow.connect(self._list_plots)
-        self.reset_layout = action(window, "Reset &layout", window.reset_layout)
+        self.reset_layout = action(window, "Reset &layout", window.docking.reset)
         larger = action(window, "Lar&ger text", lambda: theme.set_scale(zoom=theme.zoom + _ZOOM_STEP))
         larger.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
         smaller = action(

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer
+from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QSizePolicy, QTabBar, QWidget
 
@@ -15,13 +15,14 @@ from engine.messages import SetupError
 from gui.document import Document
 from gui.export.exporter import Exporter
 from gui.filing import Filing
+from gui.layout import Layout
 from gui.lessons.panel import LessonDock
 from gui.lessons.presenter import Presenter
 from gui.lessons.teaching import Teaching
 from gui.menus import Menus
 from gui.opener import Opener
 from gui.panels.data_dock import DataDock
-from gui.panels.docks import SettingsDock, share_height
+from gui.panels.docks import SettingsDock
 from gui.panels.form import sentence
 from gui.panels.model_dock import ModelDock
 from gui.panels.offers import Offers
@@ -30,13 +31,12 @@ from gui.panels.status import Status
 from gui.recovery import Recovery
 from gui.session import Session
 from gui.stage import Stage
-from gui.theme import MODES, px, theme
+from gui.theme import MODES, theme
 
 if TYPE_CHECKING:
     from gui.views.base import View
 
 _CLOSING_MS = 2000
-_Area = Qt.DockWidgetArea
 
 
 class MainWindow(QMainWindow):
@@ -65,8 +65,7 @@ class MainWindow(QMainWindow):
         self.reading_dock = ReadingDock()
         self.lesson_dock = LessonDock(self.document)
         self.docks = (*self.settings_docks, self.reading_dock)
-        self._fitting_docks = QTimer(self, singleShot=True, interval=30)
-        self._fitting_docks.timeout.connect(self._fit_docks)
+        self.docking = Layout(self, stored)
         self._starting = QTimer(self, singleShot=True, interval=0)
         self._starting.timeout.connect(self.document.changed)
         self.setCentralWidget(self.stage)
@@ -76,7 +75,7 @@ class MainWindow(QMainWindow):
         self.teaching, self.presenter, self.recovery = Teaching(self), Presenter(self), Recovery(self)
         self.menus = Menus(self)
         self.opener.dialog.addActions([self.menus.undo, self.menus.redo])
-        self._restore_layout()
+        self.docking.restore()
 
         self.document.changed.connect(self.refresh)
         self.document.saved.connect(self._show_title)
@@ -89,7 +88,6 @@ class MainWindow(QMainWindow):
         self.data_dock.file_wanted.connect(self.filing.choose)
         self.data_dock.paste_wanted.connect(self.opener.paste)
         self.data_dock.columns.clicked.connect(self.opener.show_columns)
-        theme.scaled.connect(self._fit_type)
         self._show_frame()
 
     @property
@@ -111,15 +109,6 @@ class MainWindow(QMainWindow):
             question.close()
         self.close()
 
-    def reset_layout(self) -> None:
-        areas = {self.reading_dock: _Area.BottomDockWidgetArea, self.lesson_dock: _Area.RightDockWidgetArea}
-        for dock in (*self.docks, self.lesson_dock):
-            dock.setFloating(False)
-            self.addDockWidget(areas.get(dock, _Area.LeftDockWidgetArea), dock)
-            dock.setVisible(dock is not self.lesson_dock or self.document.desk.step is not None)
-        self.resizeDocks(list(self.settings_docks), [232, 205, 236], Qt.Orientation.Vertical)
-        self._fit_type()
-
     def refresh(self) -> None:
         desk = self.document.desk
         self.menus.undo.setEnabled(self.document.can_undo)
@@ -127,7 +116,7 @@ class MainWindow(QMainWindow):
         self.menus.columns.setEnabled(isinstance(self.document.setup.data, TableData))
         if self.lesson_dock.isHidden() == (desk.step is not None):
             self.lesson_dock.setVisible(desk.step is not None)
-            self._fit_type()
+            self.docking.fit_type()
         if self._lab != desk.workspace.lab:
             self._enter_lab(desk.workspace.lab)
         if desk.visit != self._seen_visit:
@@ -164,8 +153,7 @@ class MainWindow(QMainWindow):
             return
         self.presenter.leave()
         self.recovery.close(keeps_work=self._is_forced_shut)
-        self._stored.setValue("geometry", self.saveGeometry())
-        self._stored.setValue("layout", self.saveState())
+        self.docking.store()
         self._stored.setValue("theme", theme.mode)
         self._stored.setValue("zoom", round(100 * theme.zoom))
         self._stored.sync()
@@ -201,32 +189,6 @@ class MainWindow(QMainWindow):
             dock.refresh(self._outline)
         self.stage.show_placeholder("Fitting…")
         self._show_title()
-
-    def _restore_layout(self) -> None:
-        self.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
-        self.resize(
-            self.screen()
-            .availableSize()
-            .boundedTo(self.size().scaled(1500, 900, Qt.AspectRatioMode.IgnoreAspectRatio))
-        )
-        self.reset_layout()
-        geometry, layout = self._stored.value("geometry"), self._stored.value("layout")
-        if isinstance(geometry, QByteArray) and isinstance(layout, QByteArray):
-            self.restoreGeometry(geometry)
-            self.restoreState(layout)
-        self.offers.hide()
-
-    def _fit_type(self) -> None:
-        if not self.presenter.is_on or self.data_dock.isVisible():
-            self.resizeDocks(
-                [self.data_dock, self.lesson_dock], [px(296), px(340)], Qt.Orientation.Horizontal
-            )
-        self.resizeDocks([self.reading_dock], [px(128)], Qt.Orientation.Vertical)
-        self._fitting_docks.start()
-
-    def _fit_docks(self) -> None:
-        if not self.document.is_dragging:
-            share_height(self, self.settings_docks)
 
     def _restyle(self) -> None:
         self.setStyleSheet(theme.style_sheet())
@@ -279,7 +241,7 @@ class MainWindow(QMainWindow):
             outline |= Outline(hidden=TRUTH_KEYS | LABS[workspace.lab].truth_keys)
         for dock in self.settings_docks:
             dock.refresh(outline)
-        self._fitting_docks.start()
+        self.docking.refit.start()
 
     def _show_result(self, result: Result) -> None:
         desk = self.document.desk
@@ -306,7 +268,7 @@ class MainWindow(QMainWindow):
 
     def _mark_fault(self, fault: SetupError | None) -> None:
         marked = [dock.show_fault(fault) and not dock.isHidden() for dock in self.settings_docks]
-        self._fitting_docks.start()
+        self.docking.refit.start()
         if not (self.lesson_dock.controls.show_fault(fault) or any(marked)) and fault:
             self.stage.show_banner(str(fault))
 

@@ -10,7 +10,7 @@ from engine.stats import draws
 from engine.stats.draws import Stream
 from engine.studies.curves import curve_pace, fit_runs
 from engine.studies.errors import FirstRuns
-from engine.studies.pacing import Pace
+from engine.studies.pacing import Pace, Paced
 from engine.task import Floats
 
 _KEPT_FITS = 200
@@ -52,7 +52,7 @@ class StandardThrows:
 
 
 @dataclass(frozen=True)
-class ModelThrows:
+class ModelThrows(Paced):
     """A dart is one fit's predictions at the two inputs."""
 
     data: FormulaData
@@ -62,15 +62,7 @@ class ModelThrows:
     runs: int
 
     @property
-    def batch(self) -> int:
-        return self._pace.batch
-
-    @property
-    def is_slow(self) -> bool:
-        return self._pace.is_slow
-
-    @property
-    def _pace(self) -> Pace:
+    def pace(self) -> Pace:
         return curve_pace([(self.data.n, [self.model])], len(self.data.grid().x))
 
     def trial(self, runs: range) -> Throws:

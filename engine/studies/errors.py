@@ -12,7 +12,7 @@ from engine.messages import Notice
 from engine.models import Model
 from engine.stats.decomposition import Estimates
 from engine.stats.moments import HeavyTail, Moments
-from engine.studies.pacing import Pace
+from engine.studies.pacing import Pace, Paced
 from engine.task import Flags, Floats, Task
 
 # Bands and single runs come from the first runs, so memory does not grow with their number.
@@ -99,7 +99,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class ErrorStudy:
+class ErrorStudy(Paced):
     """With `is_pictured`, the summary also carries single fits to draw."""
 
     problem: Problem
@@ -109,12 +109,8 @@ class ErrorStudy:
     is_pictured: bool = False
 
     @property
-    def batch(self) -> int:
-        return self.problem.pace(self).batch
-
-    @property
-    def is_slow(self) -> bool:
-        return self.problem.pace(self).is_slow
+    def pace(self) -> Pace:
+        return self.problem.pace(self)
 
     def trial(self, runs: range) -> Any:
         return self.problem.trial(self, runs)

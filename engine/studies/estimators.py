@@ -13,7 +13,7 @@ from engine.stats.schemes import TUNED, Assessment, Scheme, Scores
 from engine.studies.cohorts import Cohort, FullFit, Source, cohort_of, score_splits
 from engine.studies.data_sets import DataSets, assessing_cost, fit_count
 from engine.studies.errors import FirstRuns
-from engine.studies.pacing import MOST_VALUES, Pace
+from engine.studies.pacing import MOST_VALUES, Pace, Paced
 from engine.task import Floats
 
 
@@ -32,7 +32,7 @@ class Estimator:
 
 
 @dataclass(frozen=True)
-class EstimatorsStudy:
+class EstimatorsStudy(Paced):
     """Its summary is shaped (estimators, runs, 2): each estimate, and the true error of the fit to all rows.
 
     An estimator that tunes chooses among `candidates`, and is compared with the fit that it would choose.
@@ -44,14 +44,6 @@ class EstimatorsStudy:
     estimators: tuple[Estimator, ...]
     seed: int
     runs: int
-
-    @property
-    def batch(self) -> int:
-        return self._pace.batch
-
-    @property
-    def is_slow(self) -> bool:
-        return self._pace.is_slow
 
     def trial(self, runs: range) -> Floats:
         return self.together(runs) if self.batch else self.alone(runs[0])
@@ -95,7 +87,7 @@ class EstimatorsStudy:
         return {e.is_tuned: self.candidates if e.is_tuned else (self.model,) for e in self.estimators}
 
     @cached_property
-    def _pace(self) -> Pace:
+    def pace(self) -> Pace:
         data, sets = self.source, self._model_sets
         models = [model for own in sets.values() for model in own]
         if not (isinstance(data, FormulaData) and all(model.is_batched(data.n) for model in models)):

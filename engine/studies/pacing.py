@@ -32,3 +32,19 @@ class Pace:
 def is_quick(models: Iterable[Model], seconds: float) -> bool:
     """Whether a batched step of that length may run in the window's thread."""
     return seconds <= _LONGEST_IN_THREAD and not any(model.may_stop_early for model in models)
+
+
+class Paced:
+    """For a study that works out its own pace."""
+
+    @property
+    def pace(self) -> Pace:
+        raise NotImplementedError
+
+    @property
+    def batch(self) -> int:
+        return self.pace.batch
+
+    @property
+    def is_slow(self) -> bool:
+        return self.pace.is_slow

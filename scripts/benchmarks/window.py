@@ -153,7 +153,7 @@ def _workers(process: psutil.Process) -> int:
 
 
 TABLE = Table(
-    "The window, by the clock on the wall. A drag's figure is the 95th percentile, from a move to the paint.\n"
+    "The window, by the wall clock. A drag's figure is the 95th percentile, from a move to the paint.\n"
     "Its gap is the 95th percentile of the time from one fresh picture to the next.",
     ("Ours", "Beside", "Ratio", "Target"),
     {

@@ -146,7 +146,7 @@ class Monkey:
                 ),
                 lambda: self.window.resize(self.rng.randint(900, 1600), self.rng.randint(600, 1000)),
                 lambda: theme.set_mode(self.rng.choice(["light", "dark"])),
-                self.window.reset_layout,
+                self.window.docking.reset,
                 self.window.presenter.leave,
             ]
         )()

@@ -1,0 +1,63 @@
+"""Where the docks stand and how large they are, and remembering that between launches."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QObject, QSettings, QSize, Qt, QTimer
+
+from gui.panels.docks import share_height
+from gui.theme import px, theme
+
+if TYPE_CHECKING:
+    from gui.window import MainWindow
+
+_Area = Qt.DockWidgetArea
+_FIRST_SIZE = QSize(1500, 900)
+
+
+class Layout(QObject):
+    def __init__(self, window: "MainWindow", stored: QSettings) -> None:
+        super().__init__(window)
+        self._window, self._stored = window, stored
+        self.refit = QTimer(self, singleShot=True, interval=30)
+        self.refit.timeout.connect(self._share_height)
+        theme.scaled.connect(self.fit_type)
+
+    def restore(self) -> None:
+        window = self._window
+        window.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
+        window.resize(window.screen().availableSize().boundedTo(_FIRST_SIZE))
+        self.reset()
+        geometry, layout = self._stored.value("geometry"), self._stored.value("layout")
+        if isinstance(geometry, QByteArray) and isinstance(layout, QByteArray):
+            window.restoreGeometry(geometry)
+            window.restoreState(layout)
+        window.offers.hide()
+
+    def store(self) -> None:
+        self._stored.setValue("geometry", self._window.saveGeometry())
+        self._stored.setValue("layout", self._window.saveState())
+
+    def reset(self) -> None:
+        window = self._window
+        areas = {
+            window.reading_dock: _Area.BottomDockWidgetArea,
+            window.lesson_dock: _Area.RightDockWidgetArea,
+        }
+        for dock in (*window.docks, window.lesson_dock):
+            dock.setFloating(False)
+            window.addDockWidget(areas.get(dock, _Area.LeftDockWidgetArea), dock)
+            dock.setVisible(dock is not window.lesson_dock or window.document.desk.step is not None)
+        window.resizeDocks(list(window.settings_docks), [232, 205, 236], Qt.Orientation.Vertical)
+        self.fit_type()
+
+    def fit_type(self) -> None:
+        window = self._window
+        if not window.presenter.is_on or window.data_dock.isVisible():
+            sides = [window.data_dock, window.lesson_dock]
+            window.resizeDocks(sides, [px(296), px(340)], Qt.Orientation.Horizontal)
+        window.resizeDocks([window.reading_dock], [px(128)], Qt.Orientation.Vertical)
+        self.refit.start()
+
+    def _share_height(self) -> None:
+        if not self._window.document.is_dragging:
+            share_height(self._window, self._window.settings_docks)
