@@ -10,6 +10,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from gui.faults import Faults, shielded, start_log
+from gui.layout import first_zoom
 from gui.theme import dress
 from gui.window import MainWindow
 from resources import ICON
@@ -26,7 +27,10 @@ def launch(file: str | None) -> int:
     dress(app)
     collect_garbage_here()
 
-    window = MainWindow(QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "bvlab", "window"))
+    stored = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "bvlab", "window")
+    if not stored.contains("zoom"):
+        stored.setValue("zoom", first_zoom(app.primaryScreen().size()))
+    window = MainWindow(stored)
     Faults(window.stage)
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, lambda *_: window.shut())

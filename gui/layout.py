@@ -12,6 +12,13 @@ if TYPE_CHECKING:
 
 _Area = Qt.DockWidgetArea
 _FIRST_SIZE = QSize(1500, 900)
+_SMALLEST_SCREEN = QSize(1280, 720)
+
+
+def first_zoom(screen: QSize) -> int:
+    """In percent. A screen that is small, or scaled by the system to few pixels, starts with smaller type."""
+    room = min(screen.width() / _SMALLEST_SCREEN.width(), screen.height() / _SMALLEST_SCREEN.height(), 1)
+    return int(10 * room) * 10
 
 
 class Layout(QObject):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, QSize, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 import engine
 from engine.labs import LABS
 from engine.studies.curves import CurveProblem
+from gui.layout import first_zoom
 from gui.theme import theme
 
 
@@ -237,3 +238,8 @@ def test_ending_in_mid_run_leaves_no_process(tmp_path, is_killed):
     assert is_killed or (program.returncode == 0 and "Traceback" not in errors)
     _, alive = psutil.wait_procs(workers, timeout=5)
     assert workers and all(worker.status() == psutil.STATUS_ZOMBIE for worker in alive)
+
+
+@pytest.mark.parametrize(("screen", "zoom"), [((1366, 768), 100), ((3840, 2160), 100), ((960, 540), 70)])
+def test_only_a_small_screen_starts_with_smaller_type(screen, zoom):
+    assert first_zoom(QSize(*screen)) == zoom
