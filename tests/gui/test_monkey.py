@@ -126,7 +126,9 @@ class Monkey:
                 self.app.drag_pixels(canvas, QPointF(start), QPointF(end))
             else:
                 QTest.mouseClick(canvas, self.rng.choice([Mouse.LeftButton, Mouse.RightButton]), pos=start)
-            QTest.keyClick(plot, self.rng.choice(KEYS))
+            # The click may have led to another lab, and a hidden plot has no focus.
+            if plot.isVisible():
+                QTest.keyClick(plot, self.rng.choice(KEYS))
 
     def open(self):
         if self.rng.random() < 0.3:
