@@ -7,6 +7,7 @@ import numpy as np
 from engine.data.base import Outline
 from engine.labs.base import Lab, is_other_problem, model_outline
 from engine.labs.classifier_result import ClassifierResult, ClassifierSetup, Comparison
+from engine.labs.costs import check_run
 from engine.messages import Notice, counted, quoted
 from engine.stats.roc import Confusion
 from engine.studies.holdout import SCORING_STUDIES, GivenScores, HoldoutStudy, Scored
@@ -23,7 +24,9 @@ class Classifier(Lab[ClassifierSetup]):
     def plan(self, setup: ClassifierSetup) -> HoldoutStudy | GivenScores:
         study = _study(setup)
         if isinstance(study, HoldoutStudy):
-            setup.check_models(*study.trained_on())
+            task, n = study.trained_on()
+            setup.check_models(task, n)
+            check_run(setup.data, task, [(setup.models, n, 1)], "fewer models")
         return study
 
     def report(self, setup: ClassifierSetup, study: Any, progress: Progress) -> ClassifierResult:

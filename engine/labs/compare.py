@@ -10,6 +10,7 @@ from pydantic import SerializeAsAny
 from engine.data.base import Outline
 from engine.labs.along import along_outline, along_setting, is_along_outdated
 from engine.labs.base import Lab, Result, SimulatedSetup, model_outline
+from engine.labs.costs import checked
 from engine.labs.model_list import ModelListSetup, models_setting
 from engine.labs.points import PointsSetup
 from engine.labs.reading import FIGURES, Reading, part_text, sum_of
@@ -117,7 +118,8 @@ class Compare(Lab[CompareSetup]):
         problem = problem_of(setup.data, setup.along)
         setup.check_models(problem.task, problem.n)
         cases = tuple(Case(model, problem.n) for model in setup.models)
-        return ErrorStudy(problem, cases, setup.seed, setup.runs, is_pictured=True)
+        study = ErrorStudy(problem, cases, setup.seed, setup.runs, is_pictured=True)
+        return checked(study, setup.data, "fewer models")
 
     def report(self, setup: CompareSetup, study: ErrorStudy, progress: Progress) -> CompareResult:
         problem, errors = study.problem, progress.summary

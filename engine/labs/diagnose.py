@@ -11,7 +11,7 @@ from engine.data.grid import MOST_ROWS
 from engine.data.table import Dataset
 from engine.data.traps import find_traps
 from engine.labs.base import Lab, ModelSetup, is_other_problem, model_outline
-from engine.labs.costs import check_fit
+from engine.labs.costs import check_fit, check_run
 from engine.labs.diagnosis import Diagnosis
 from engine.labs.findings import Findings
 from engine.messages import Notice, SetupError, listed
@@ -73,6 +73,7 @@ class Diagnose(Lab[DiagnoseSetup]):
         _metric(setup, table.task)
         folds = _folds(setup, table)
         check_fit(model, table.task, max(len(fold.train) for fold in folds.each))
+        check_run(setup.data, table.task, [((model,), len(folds.each[0].train), 3)], "a smaller sample")
         model.check(table.task, max(_smallest(folds, 1), 1))
         halvings = max(
             count

@@ -9,7 +9,7 @@ from pydantic import Field, field_validator
 
 from engine.data.base import Outline
 from engine.labs.base import Lab, Result, SimulatedSetup, model_outline, runs_setting
-from engine.labs.costs import check_fit
+from engine.labs.costs import check_fit, check_run
 from engine.labs.reading import Reading, Role, Term
 from engine.labs.resampling import ResamplingSetup, smallest_training_set, unused_keys
 from engine.labs.sweep import SweepAxis, follow_sweep, sweep_outline
@@ -20,6 +20,7 @@ from engine.stats.moments import HeavyTail, is_clearly_positive
 from engine.stats.schemes import METHOD_NAMES, Method
 from engine.stats.splits import Rows
 from engine.studies.cohorts import cohort_of, source_of
+from engine.studies.data_sets import fit_count
 from engine.studies.estimators import Estimator, EstimatorsStudy
 from engine.studies.simulation import Progress
 from engine.task import Floats, Task
@@ -216,6 +217,11 @@ class Estimators(Lab[EstimatorsSetup]):
         is_tuned = any(estimator.is_tuned for estimator in estimators)
         axis = SweepAxis.of(setup.sweep, setup.model, task, smallest) if is_tuned else None
         candidates = tuple(axis.models[index] for index in sorted(set(axis.listed))) if axis else ()
+        fits = (
+            (candidates if own.is_tuned else (setup.model,), n, fit_count(own.scheme, n) if own.scheme else 1)
+            for own in estimators
+        )
+        check_run(setup.data, task, fits, "fewer splits")
         return EstimatorsStudy(
             source_of(setup.data), setup.model, candidates, estimators, setup.seed, setup.runs
         )

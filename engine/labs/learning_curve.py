@@ -11,7 +11,7 @@ from engine.data.base import Outline
 from engine.data.formula import MOST_POINTS
 from engine.data.grid import MOST_ROWS
 from engine.labs.base import Lab, ModelSetup, Result, SimulatedSetup, is_other_problem, model_outline
-from engine.labs.costs import check_fit
+from engine.labs.costs import check_fit, checked
 from engine.labs.error_map import ErrorMap, map_axis, map_cases
 from engine.labs.reading import FIGURES, Reading, part_text
 from engine.labs.regimes import Curve, read_curve
@@ -156,7 +156,8 @@ class LearningCurve(Lab[LearningCurveSetup]):
         _metric(setup, problem)
         sizes = sorted({*asked, current})
         models = map_axis(setup.model, problem.task, sizes).models if setup.show == "map" else (setup.model,)
-        return ErrorStudy(problem, map_cases(models, problem.task, sizes), setup.seed, setup.runs)
+        study = ErrorStudy(problem, map_cases(models, problem.task, sizes), setup.seed, setup.runs)
+        return checked(study, setup.data, "fewer sizes")
 
     def report(self, setup: LearningCurveSetup, study: ErrorStudy, progress: Progress) -> LearningCurveResult:
         problem, asked, current = _layout(setup)

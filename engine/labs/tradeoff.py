@@ -10,6 +10,7 @@ from engine.data import FormulaData
 from engine.data.base import Outline
 from engine.labs.along import along_outline, along_setting, is_along_outdated
 from engine.labs.base import Lab, ModelSetup, Result, SimulatedSetup, model_outline
+from engine.labs.costs import checked
 from engine.labs.points import PointsSetup
 from engine.labs.reading import FIGURES, Reading, part_text
 from engine.labs.sweep import Sweep, SweepAxis, follow_sweep, sweep_outline
@@ -149,7 +150,8 @@ class Tradeoff(Lab[TradeoffSetup]):
         problem = problem_of(setup.data, setup.along)
         axis = SweepAxis.of(setup.sweep, setup.model, problem.task, problem.n)
         cases = tuple(Case(model, problem.n) for model in axis.models)
-        return ErrorStudy(problem, cases, setup.seed, setup.runs, is_pictured=True)
+        study = ErrorStudy(problem, cases, setup.seed, setup.runs, is_pictured=True)
+        return checked(study, setup.data, "fewer sweep values")
 
     def report(self, setup: TradeoffSetup, study: ErrorStudy, progress: Progress) -> TradeoffResult:
         problem, errors = study.problem, progress.summary

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.data.base import Outline
 from engine.labs.base import Lab, Result, model_outline
+from engine.labs.costs import check_run
 from engine.labs.points import PointsSetup
 from engine.labs.reading import Reading, Term
 from engine.labs.resampling import ResamplingSetup, smallest_training_set, unused_keys
@@ -175,6 +176,8 @@ class Validation(Lab[ValidationSetup]):
         for model in models:
             model.check(cohort.table.task, cohort.table.rows)
         scheme = setup.scheme(setup.method)
+        fits = [(models, cohort.table.rows, 1), (models, n, 1 + scheme.inner_count)]
+        check_run(setup.data, cohort.table.task, fits, "fewer sweep values")
         return ValidationStudy.of(_source(setup), models, scheme, setup.stratify, setup.seed, setup.shuffle)
 
     def report(self, setup: ValidationSetup, study: ValidationStudy, progress: Progress) -> ValidationResult:

@@ -41,7 +41,7 @@ class Model(Settings):
     may_stop_early: ClassVar[bool] = False
     # Whether the estimator is always a regressor, which on classes is fitted to a 0/1 column for each.
     regresses_classes: ClassVar[bool] = False
-    # A setting whose smaller values can be read off the fit of a larger one, by `stages_of`.
+    # A setting whose smaller values can be read off the fit of a larger one, by `stages_of` or `fit_each`.
     cumulative: ClassVar[str | None] = None
 
     bags: int = setting(

@@ -22,7 +22,7 @@ _LARGEST_SWEPT = 100
 class Neighbours(Model):
     kind: Literal["knn"] = "knn"
     title = "Nearest neighbours"
-    complexity = "k"
+    complexity = cumulative = "k"
 
     k: int = setting(
         5,
