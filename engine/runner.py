@@ -4,7 +4,7 @@ import logging
 import time
 from collections import OrderedDict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from queue import SimpleQueue
 from threading import Event
@@ -23,7 +23,7 @@ from engine.studies.simulation import Progress, Simulation, Study
 _REMEMBERED_STUDIES = 8
 _SECONDS_BETWEEN_RESULTS = 0.1
 _SECONDS_FOR_FIRST_RESULT = 0.3
-_SECONDS_OF_A_STILL_HAND = 0.05
+_SECONDS_OF_A_STILL_HAND = 0.12
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Request:
     lab: Lab[Any]
     setup: Setup
     is_dragged: bool = False
+    answered: Event = field(default_factory=Event)
 
 
 class Runner(QThread):
@@ -50,6 +51,7 @@ class Runner(QThread):
         self.pool = Pool()
         self._jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
         self._tickets = 0
+        self._is_quick = True
         self._submitted = Event()
         self._request: Request | None = None
         self._simulation: Simulation | None = None
@@ -65,6 +67,10 @@ class Runner(QThread):
         self._jobs.put(partial(self._begin, request))
         self._submitted.set()
         return request
+
+    def wait_if_quick(self, request: Request) -> bool:
+        """Waits for a first result, unless the fits are left to the workers."""
+        return self._is_quick and request.answered.wait(_SECONDS_FOR_FIRST_RESULT)
 
     def stop(self) -> None:
         self.prepare([])
@@ -112,6 +118,16 @@ class Runner(QThread):
         if request.ticket != self._tickets:
             return
         self._request = request
+        try:
+            self._answer(request)
+        finally:
+            self._submitted.clear()
+            request.answered.set()
+        if request.is_dragged and self._is_quick and request.ticket == self._tickets:
+            # The window needs the GIL to draw this result, and the next move shows that it has.
+            self._submitted.wait(_SECONDS_OF_A_STILL_HAND)
+
+    def _answer(self, request: Request) -> None:
         self.outlined.emit(request, request.lab.outline(request.setup))
         study = request.lab.plan(request.setup)
         self._is_ahead = False
@@ -122,18 +138,17 @@ class Runner(QThread):
         self._drop_simulation()
         if study in self._remembered:
             self._remembered.move_to_end(study)
+            self._is_quick = True
             self._report(study, self._remembered[study])
             return
         self._simulation = Simulation(study, self.pool)
-        self._next_result = 0
+        self._is_quick, self._next_result = self._simulation.is_quick, 0
+        if not self._is_quick:
+            request.answered.set()
         # Newer requests wait a moment for a first result, or a steady drag would never show anything.
         deadline = time.monotonic() + _SECONDS_FOR_FIRST_RESULT
         while self._simulation and not self._next_result and time.monotonic() < deadline:
             self._advance(self._simulation)
-        if request.is_dragged:
-            # The window needs the GIL to draw this result, and the next move shows that it has.
-            self._submitted.clear()
-            self._submitted.wait(_SECONDS_OF_A_STILL_HAND)
 
     def _advance(self, simulation: Simulation) -> None:
         if not (simulation.advance() and simulation.has_result):

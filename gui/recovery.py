@@ -28,7 +28,7 @@ class Recovery(QObject):
         self.file = kept_folder() / f"{_STEM}-{secrets.token_hex(4)}{SUFFIX}"
         self._lock = _lock_of(self.file)
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
-        self._timer.timeout.connect(self.write)
+        self._timer.timeout.connect(self._write_between_drags)
         for signal in (window.document.changed, window.document.saved):
             signal.connect(self._schedule)
 
@@ -70,6 +70,12 @@ class Recovery(QObject):
         # Not restarted, so that steady work is still written.
         if not self._timer.isActive():
             self._timer.start()
+
+    def _write_between_drags(self) -> None:
+        if self._window.document.is_dragging:
+            self._timer.start()
+        else:
+            self.write()
 
     def _restore(self, file: Path) -> None:
         try:

@@ -1,6 +1,6 @@
 """Keeps the runner working on the document, and passes on only what is still wanted."""
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, QTimer, Signal
 
 from engine.data.base import Outline
 from engine.labs import LABS
@@ -59,6 +59,15 @@ class Session(QObject):
         self._request = self.runner.submit(LABS[workspace.lab], setup, self._document.is_dragging)
         self.result = self.fault = None
         self._set_running(True)
+
+    def keep_up(self) -> None:
+        """Draws a quick move's result before the next move is taken.
+
+        Fitting and drawing share the GIL, so doing both at once would only leave the picture a move behind.
+        """
+        if self._document.is_dragging and self._request and self.runner.wait_if_quick(self._request):
+            QCoreApplication.sendPostedEvents(self, QEvent.Type.MetaCall)
+            self._pass_on()
 
     def stop(self) -> None:
         self.runner.stop()

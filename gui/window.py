@@ -78,6 +78,7 @@ class MainWindow(QMainWindow):
         self.docking.restore()
 
         self.document.changed.connect(self.refresh)
+        self.document.changed.connect(self.session.keep_up)
         self.document.saved.connect(self._show_title)
         self.document.drag_ended.connect(self._show_title)
         self.document.refused.connect(self._mark_fault)

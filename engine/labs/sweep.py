@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Annotated
 
 import numpy as np
@@ -68,6 +69,7 @@ class SweepAxis:
     current: int
 
     @classmethod
+    @lru_cache(maxsize=8)
     def of(cls, sweep: Sweep, model: Model, task: Task, n: int) -> "SweepAxis":
         check_fit(model, task, n)
         keys = sweepable(model)
@@ -103,7 +105,7 @@ class SweepAxis:
         """Whether complexity grows as the value falls."""
         return self.key.flexibility < 0
 
-    @property
+    @cached_property
     def positions(self) -> Floats:
         """On a log axis, logarithms. Zero there, and "unlimited" anywhere, stand a step beyond the ends."""
         values = np.array([math.inf if value is None else value for value in self.values], dtype=float)

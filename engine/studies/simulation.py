@@ -83,8 +83,8 @@ class Simulation:
         self._failure = ""
         self._unconverged = 0
         self._tally = study.tally()
-        is_quick = bool(study.batch) and not getattr(study, "is_slow", False)
-        self._outcomes = _pooled(study, pool) if pool and not is_quick else _inline(study, is_quick)
+        self.is_quick = bool(study.batch) and not getattr(study, "is_slow", False)
+        self._outcomes = _pooled(study, pool) if pool and not self.is_quick else _inline(study, self.is_quick)
 
     @property
     def is_finished(self) -> bool:

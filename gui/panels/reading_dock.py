@@ -1,12 +1,12 @@
 """The Reading dock: a lab's equation with live numbers, its sentences and its warnings."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from engine.labs.reading import Reading, Term
 from engine.messages import Notice
 from gui.panels.docks import Dock
+from gui.panels.text import LiveText
 from gui.theme import font, px, theme, typeset
 
 _PRESENTED_HEIGHT = 106
@@ -18,21 +18,17 @@ class ReadingDock(Dock):
         self.reading: Reading | None = None
         self._is_presenting = False
         self._warnings: tuple[Notice, ...] = ()
-        self.equation = QLabel(textFormat=Qt.TextFormat.RichText, alignment=Qt.AlignmentFlag.AlignTop)
-        self.words = QLabel(
-            textFormat=Qt.TextFormat.RichText, wordWrap=True, alignment=Qt.AlignmentFlag.AlignTop
-        )
+        self.equation, self.words = LiveText("Equation", wraps=False), LiveText("What it means", wraps=True)
         self.words.setMinimumWidth(120)
         typeset(self.words, 1.07)
         row = QHBoxLayout(self.body)
         row.setContentsMargins(8, 6, 14, 2)
         row.setSpacing(20)
-        for label, name, stretch in ((self.equation, "Equation", 0), (self.words, "What it means", 1)):
-            label.setAccessibleName(name)
-            label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-            row.addWidget(label, stretch)
-        theme.changed.connect(self._draw)
-        self._draw()
+        row.addWidget(self.equation)
+        row.addWidget(self.words, 1)
+        row.addStretch()
+        theme.changed.connect(self._restyle)
+        self._restyle()
 
     def show_reading(self, reading: Reading | None, warnings: tuple[Notice, ...] = ()) -> None:
         self.reading, self._warnings = reading, warnings
@@ -43,17 +39,20 @@ class ReadingDock(Dock):
         self._is_presenting = is_presenting
         self.setTitleBarWidget(QWidget(self) if is_presenting else None)  # type: ignore[arg-type]
         self.words.setVisible(not is_presenting)
+        self._restyle()
+
+    def _restyle(self) -> None:
+        steady_digits = font()
+        steady_digits.setFeature(QFont.Tag("tnum"), 1)
+        self.equation.setFont(steady_digits)
+        self.setMinimumHeight(px(_PRESENTED_HEIGHT) if self._is_presenting else 0)
+        self.setMaximumHeight(px(_PRESENTED_HEIGHT) if self._is_presenting else 2**23)
         self._draw()
 
     def _draw(self) -> None:
         reading = self.reading or Reading((), ())
-        steady_digits = font()
-        steady_digits.setFeature(QFont.Tag("tnum"), 1)
-        self.equation.setFont(steady_digits)
         self.equation.setText(equation_html(reading))
         self.words.setText(_words_html(reading, self._warnings))
-        self.setMinimumHeight(px(_PRESENTED_HEIGHT) if self._is_presenting else 0)
-        self.setMaximumHeight(px(_PRESENTED_HEIGHT) if self._is_presenting else 2**23)
 
 
 def reading_html(reading: Reading, warnings: tuple[Notice, ...]) -> str:

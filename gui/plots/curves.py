@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsTextItem
+from PySide6.QtWidgets import QGraphicsTextItem
 
 from engine.labs.reading import FIGURES
 from engine.task import Floats
+from gui.plots.marks import Curve
 from gui.plots.plot import DASHED, DOTTED, Plot
 from gui.plots.steady import drawable
 from gui.theme import px, theme, typeset
@@ -115,17 +115,18 @@ class Area:
 
     def __init__(self, plot: Plot, role: str, opacity: float) -> None:
         self._plot = plot
-        self.item = plot.add(QGraphicsPathItem())
+        self.item = Curve(plot.box)
         self.item.setPen(Qt.PenStyle.NoPen)
         self.item.setZValue(-1)
         plot.styled(lambda: self.item.setBrush(theme.colour(role, opacity)))
 
     def show(self, x: Floats, lower: Floats, upper: Floats) -> None:
-        heights = drawable(np.r_[lower, upper[::-1]], self._plot.box.targetRange()[1])
-        self.item.setPath(pg.arrayToQPath(np.r_[x, x[::-1]], heights))
+        heights = drawable(np.concatenate([lower, upper[::-1]]), self._plot.box.targetRange()[1])
+        is_known = ~np.isnan(heights)
+        self.item.setData(np.concatenate([x, x[::-1]])[is_known], heights[is_known])
 
     def clear(self) -> None:
-        self.show(np.zeros(0), np.zeros(0), np.zeros(0))
+        self.item.setData([], [])
 
 
 def step_outline(edges: Floats, heights: Floats) -> tuple[Floats, Floats]:

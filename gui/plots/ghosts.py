@@ -3,8 +3,7 @@
 from collections.abc import Hashable
 from typing import Any
 
-import pyqtgraph as pg
-from PySide6.QtGui import QPen
+from gui.plots.marks import Curve
 
 _OPACITY = 0.32
 
@@ -21,13 +20,11 @@ class Ghosts:
     def keep(self, meaning: Hashable) -> None:
         self._meaning = meaning
         while len(self.items) < len(self.sources):
-            self.items.append(pg.PlotCurveItem(connect="finite"))
+            self.items.append(Curve(self._box))
             self.items[-1].setOpacity(_OPACITY)
             self.items[-1].setZValue(-0.5)
-            self._box.addItem(self.items[-1], ignoreBounds=True)
         for ghost, source in zip(self.items, self.sources, strict=True):
-            x, y = source.getData()
-            ghost.setData(*(([], []) if x is None or not source.isVisible() else (x.copy(), y.copy())))
+            ghost.setData(*(source.getData() if source.isVisible() else ([], [])))
         self.restyle()
 
     def show_if(self, meaning: Hashable) -> None:
@@ -36,6 +33,6 @@ class Ghosts:
 
     def restyle(self) -> None:
         for ghost, source in zip(self.items, self.sources, strict=False):
-            stroke = QPen(source.opts["pen"])
+            stroke = source.pen()
             stroke.setWidthF(1.5 * stroke.widthF())
             ghost.setPen(stroke)

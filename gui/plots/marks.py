@@ -1,39 +1,65 @@
-"""Curves and dots that do no work when they are given what they already show."""
+"""Curves, dots and bars that cost little to change in every frame."""
 
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainterPath
+from PySide6.QtWidgets import QGraphicsPathItem
 
 from gui.theme import theme
 
 
-class _Remembering:
-    _given: tuple[list[Any], dict[str, Any]] | None = None
+class _Boxed:
+    """Claims the whole of its box, since working out its own bounds takes as long as painting it."""
 
-    def _is_new(self, data: tuple[Any, ...], options: dict[str, Any]) -> bool:
-        last, self._given = self._given, ([np.array(own) for own in data], options)
-        if last is None or len(last[0]) != len(data) or last[1].keys() != options.keys():
-            return True
-        pairs = (*zip(last[0], data, strict=True), *((last[1][name], own) for name, own in options.items()))
-        return not all(np.array_equal(*pair) for pair in pairs)
+    def __init__(self, box: Any, *given: Any, **options: Any) -> None:
+        self._box = box
+        super().__init__(*given, **options)
+        box.addItem(self, ignoreBounds=True)
+
+    def boundingRect(self) -> QRectF:
+        (left, right), (bottom, top) = self._box.state["viewRange"]
+        return QRectF(left, bottom, right - left, top - bottom)
+
+    def shape(self) -> QPainterPath:
+        """Clicks and hovering belong to the plot."""
+        return QPainterPath()
 
 
-class Curve(_Remembering, pg.PlotCurveItem):
-    def setData(self, *data: Any, **options: Any) -> None:
-        if self._is_new(data, options):
-            super().setData(*data, **options)
+class Curve(_Boxed, QGraphicsPathItem):
+    """A line that breaks at NaN or, given a brush, the region that it encloses."""
+
+    _x = _y = np.zeros(0)
+
+    def setData(self, x: Any, y: Any) -> None:
+        if len(x) or len(self._x):
+            self._x, self._y = np.array(x, dtype=float), np.array(y, dtype=float)
+            self.setPath(pg.arrayToQPath(self._x, self._y, connect="finite"))
+
+    def getData(self) -> tuple[Any, Any]:
+        return self._x, self._y
 
 
-class Dots(_Remembering, pg.ScatterPlotItem):
-    """Sizes grow with the type."""
+class Bars(_Boxed, pg.BarGraphItem):
+    def __init__(self, box: Any) -> None:
+        super().__init__(box, x0=0, width=0, y0=0, height=0)
 
-    def __init__(self, symbol: str, size: float) -> None:
+
+class Dots(_Boxed, pg.ScatterPlotItem):
+    """Sizes grow with the type. Dots that are given what they already show do no work."""
+
+    _given: dict[str, Any] | None = None
+
+    def __init__(self, box: Any, symbol: str, size: float) -> None:
         self._size = size
-        super().__init__(symbol=symbol)
+        super().__init__(box, symbol=symbol)
 
-    def setData(self, *data: Any, **options: Any) -> None:
+    def setData(self, x: Any = (), y: Any = (), **options: Any) -> None:
         options["size"] = options.get("size", self._size) * theme.scale
-        if self._is_new(data, options):
-            super().setData(*data, **options)
+        last, given = self._given or {}, {"x": np.array(x), "y": np.array(y), **options}
+        if last.keys() != given.keys() or not all(np.array_equal(last[own], given[own]) for own in given):
+            self._given = given
+            super().setData(**given)
             self.setFlag(self.GraphicsItemFlag.ItemHasNoContents, not len(self.data))

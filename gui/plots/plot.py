@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QGraphicsScene, QHBoxLayout, QSizePolicy, QToolTip
 
 from gui.plots.ghosts import Ghosts
 from gui.plots.headings import Legend, Title
-from gui.plots.marks import Curve, Dots
+from gui.plots.marks import Bars, Curve, Dots
 from gui.plots.ticks import PlainAxis
 from gui.theme import px, rich, theme, typeset
 
@@ -113,14 +113,14 @@ class Plot(QWidget):
         return item
 
     def line(self, role: str, width: float = 2.5, dashes: Sequence[float] = (), opacity: float = 1) -> Any:
-        curve = self.add(Curve(connect="finite"))
+        curve = Curve(self.box)
         self.styled(lambda: curve.setPen(pen(role, width, dashes, opacity)))
         if width >= 2 and role not in ("border", "paper") and not role.startswith("#"):
             self.ghosts.sources.append(curve)
         return curve
 
     def points(self, role: str, symbol: str = "o", size: float = 8, opacity: float = 1) -> Any:
-        dots = self.add(Dots(symbol, size))
+        dots = Dots(self.box, symbol, size)
         dots.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         self.styled(lambda: (dots.setBrush(theme.colour(role, opacity)), dots.setPen(pen("paper", 0.8))))
         return dots
@@ -162,7 +162,7 @@ class Plot(QWidget):
         return rows
 
     def bars(self, role: str, opacity: float) -> Any:
-        bars = self.add(pg.BarGraphItem(x0=0, width=0, y0=0, height=0))
+        bars = Bars(self.box)
         self.styled(lambda: bars.setOpts(brush=theme.colour(role, opacity), pen=pg.mkPen(None)))
         return bars
 

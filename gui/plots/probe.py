@@ -5,6 +5,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 
 from engine.task import Floats
+from gui.plots.marks import Bars, Curve
 from gui.plots.plot import DASHED, Plot, pen
 from gui.plots.steady import drawable
 from gui.theme import px, theme, typeset
@@ -18,19 +19,20 @@ class ProbeHistogram:
     def __init__(self, plot: Plot) -> None:
         self._plot = plot
         self.box = pg.ViewBox(enableMouse=False, enableMenu=False)
+        self.box.disableAutoRange()
         plot.canvas.scene().addItem(self.box)
-        self.bars = pg.BarGraphItem(x0=0, width=0, y0=0, height=0)
-        self.average, self.truth = pg.PlotCurveItem(), pg.PlotCurveItem()
+        self.bars = Bars(self.box)
+        self.average, self.truth = Curve(self.box), Curve(self.box)
         self._caption = pg.TextItem("predictions\nat the probe", anchor=(0, 0.15))
         typeset(self._caption, 0.9)
-        for item in (self.bars, self.average, self.truth, self._caption):
-            self.box.addItem(item, ignoreBounds=True)
+        self.box.addItem(self._caption, ignoreBounds=True)
         plot.box.sigResized.connect(self._place)
         plot.styled(self._style)
 
     def show(self, predictions: Floats, average: float, truth: float | None) -> None:
         bottom, top = self._plot.box.targetRange()[1]
-        self.box.setRange(xRange=(0, 1), yRange=(bottom, top), padding=0)
+        if self.box.targetRange() != [[0, 1], [bottom, top]]:
+            self.box.setRange(xRange=(0, 1), yRange=(bottom, top), padding=0)
         counts, edges = np.histogram(predictions, 70, (bottom, top))
         self.bars.setOpts(
             x0=0, width=counts / max(counts.max(), 4), y0=edges[:-1], height=edges[1] - edges[0]

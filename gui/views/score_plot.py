@@ -7,6 +7,7 @@ import pyqtgraph as pg
 
 from engine.labs.classifier_result import ClassifierResult
 from gui.plots.handles import Handle
+from gui.plots.marks import Bars
 from gui.plots.plot import Plot
 from gui.theme import theme
 
@@ -24,7 +25,7 @@ class ScorePlot(Plot):
         self._counts = np.zeros((2, 1), dtype=int)
         # Each cell of the confusion matrix: its true class, and whether its rows are called positive.
         self._cells = {"tp": (True, True), "fn": (True, False), "fp": (False, True), "tn": (False, False)}
-        self.cells = {name: self.add(pg.BarGraphItem(x0=0, width=0, height=0)) for name in self._cells}
+        self.cells = {name: Bars(self.box) for name in self._cells}
         self.labels = {
             name: self.text("positive" if truth else "negative", (float(called), float(not truth)))
             for name, (truth, called) in self._cells.items()

@@ -1,8 +1,10 @@
 """A real window to measure, and a clock of its frames."""
 
 import gc
+import math
 import tempfile
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -44,6 +46,26 @@ def every_frame(act: Callable[[], object], is_over: Callable[[], bool]) -> None:
     timer.start()
     loop.exec()
     timer.stop()
+
+
+def as_a_hand(move: Callable[[list[float]], None], seconds: float) -> None:
+    """A hand moves every frame, even while the window is busy. `move` gets the time of each move."""
+    frame, start = FRAME_MS / 1000, time.perf_counter()
+    due = deque(start + frame * count for count in range(round(seconds / frame)))
+    loop, timer = QEventLoop(), QTimer(singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+
+    def catch_up() -> None:
+        now = time.perf_counter()
+        if times := [due.popleft() for _ in range(sum(own <= now for own in due))]:
+            move(times)
+        if due:
+            timer.start(max(0, math.ceil(1000 * (due[0] - time.perf_counter()))))
+        else:
+            loop.quit()
+
+    timer.timeout.connect(catch_up)
+    timer.start(0)
+    loop.exec()
 
 
 def after(seconds: float) -> Callable[[], bool]:

@@ -14,7 +14,16 @@ import numpy as np
 import psutil
 
 from benchmarks import launch
-from benchmarks.bench import FRAME_MS, AfterPaint, after, every_frame, frame_rate, open_window, pause, settle
+from benchmarks.bench import (
+    FRAME_MS,
+    AfterPaint,
+    as_a_hand,
+    every_frame,
+    frame_rate,
+    open_window,
+    pause,
+    settle,
+)
 from benchmarks.table import Line, Table
 from benchmarks.timing import duration
 from engine import runner
@@ -50,7 +59,7 @@ def _sliders(window: MainWindow) -> dict[str, SliderEditor]:
 
 
 def _drag(kind: str, key: str) -> Line:
-    """The slider moves a notch each frame. A move is answered by its own result or a later one."""
+    """The hand moves a notch each frame. A move is answered by its own result or a later one."""
     with open_window() as window:
         idle = 1 / frame_rate(window, 2)
         window.document.edit({"model": {"kind": kind}})
@@ -63,10 +72,9 @@ def _drag(kind: str, key: str) -> Line:
         low, high = max(0, slider.value() - 12), min(slider.maximum(), slider.value() + 12)
         places = iter([*range(slider.value() + 1, high), *[*range(high, low, -1), *range(low, high)] * 99])
 
-        def move() -> None:
-            started = time.perf_counter()
-            slider.setValue(next(places))
-            waiting.append((window.document.setup, started))
+        def move(times: list[float]) -> None:
+            slider.setValue([next(places) for _ in times][-1])
+            waiting.extend((window.document.setup, own) for own in times)
 
         def on_paint() -> None:
             drawn = window.view.result and window.view.result.setup
@@ -78,7 +86,7 @@ def _drag(kind: str, key: str) -> Line:
 
         AfterPaint(window, window.view.plots()["fits"].canvas.viewport(), on_paint)  # type: ignore[attr-defined]
         slider.setSliderDown(True)
-        every_frame(move, after(5))
+        as_a_hand(move, 5)
         slider.setSliderDown(False)
         settle(window)
     slow = float(np.quantile(delays, 0.95))

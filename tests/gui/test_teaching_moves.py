@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
 from engine.labs import LABS
+from gui.panels.text import LiveText
 
 Key = Qt.Key
 
@@ -48,7 +49,8 @@ def test_every_lab_compares_with_its_pin(app, lab):
 @pytest.mark.parametrize("lab", [lab for lab in LABS if lab != "diagnose"])
 def test_a_hidden_truth_is_in_no_legend_reading_or_form(app, lab):
     def giveaways():
-        shown = [own.text() for own in app.window.findChildren(QLabel) if own.isVisible()]
+        texts = app.window.findChildren(QLabel) + app.window.findChildren(LiveText)
+        shown = [own.text() for own in texts if own.isVisible()]
         words = (
             "true f",
             "true error",

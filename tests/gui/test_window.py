@@ -52,6 +52,41 @@ def test_a_whole_drag_is_one_step_to_undo(app):
     assert app.settle().setup.data.sigma == dragged
 
 
+def test_each_move_of_a_quick_drag_is_drawn_before_the_next_is_taken(app, monkeypatch):
+    monkeypatch.setattr("engine.runner._SECONDS_FOR_FIRST_RESULT", 60)
+    slider = app.editor("data.n").slider
+    slider.setSliderDown(True)
+    for _ in range(3):
+        slider.setValue(slider.value() + 1)
+        assert app.view.result.setup == app.setup
+        assert len(app.view.fits.points.getData()[0]) == app.setup.data.n
+    slider.setSliderDown(False)
+    assert app.settle().done == 500
+
+
+def test_a_drag_does_not_wait_for_fits_in_the_workers(app, monkeypatch):
+    app.type("runs", "20")
+    app.family("Neural network")
+    before = app.settle()
+    monkeypatch.setattr("engine.runner._SECONDS_FOR_FIRST_RESULT", 60)
+    slider = app.editor("data.n").slider
+    slider.setSliderDown(True)
+    slider.setValue(slider.value() + 1)
+    assert app.view.result is before and before.setup != app.setup
+    slider.setSliderDown(False)
+    assert app.settle().setup == app.setup
+
+
+def test_the_reading_shows_its_equation_and_its_words_whole_and_side_by_side(app):
+    equation, words = app.window.reading_dock.equation, app.window.reading_dock.words
+    for width in (1366, 1000):
+        app.window.resize(width, 768)
+        app.qtbot.wait(50)
+        assert equation.geometry().right() < words.geometry().left()
+        for text in (equation, words):
+            assert text.verticalScrollBar().maximum() == text.horizontalScrollBar().maximum() == 0
+
+
 def test_a_slider_answers_the_keyboard_and_ends_at_unlimited(app):
     app.family("Decision tree")
     QTest.keyClick(app.editor("model.depth").slider, Qt.Key.Key_End)

@@ -1,0 +1,47 @@
+"""Rich text that is cheap to change in every frame."""
+
+import math
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QSizePolicy, QTextEdit
+
+
+class LiveText(QTextEdit):
+    """Stands in for a QLabel, which lays its text out several times and has its whole dock arranged again.
+
+    It is as tall as its text and, unless it wraps, as wide.
+    """
+
+    def __init__(self, name: str, wraps: bool) -> None:
+        super().__init__(readOnly=True, undoRedoEnabled=False)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self._html, self._wraps = "", wraps
+        self.setAccessibleName(name)
+        self.setAcceptDrops(False)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setLineWrapMode(self.LineWrapMode.WidgetWidth if wraps else self.LineWrapMode.NoWrap)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.setStyleSheet("QTextEdit { background: transparent; }")
+        self.document().setDocumentMargin(0)
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+
+    def text(self) -> str:
+        return self._html
+
+    def setText(self, html: str) -> None:
+        if html != self._html:
+            self._html = html
+            layout = self.document().documentLayout()
+            # The text is cleared first, and that size is of no interest.
+            layout.documentSizeChanged.disconnect(self._fit)
+            self.setHtml(html)
+            layout.documentSizeChanged.connect(self._fit)
+            self._fit()
+
+    def _fit(self) -> None:
+        self.setMinimumHeight(math.ceil(self.document().size().height()))
+        if not self._wraps:
+            self.setFixedWidth(math.ceil(self.document().idealWidth()))
