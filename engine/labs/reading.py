@@ -76,7 +76,7 @@ def sum_of(*figures: tuple[str, Role, float, float | None]) -> tuple[Term, ...]:
         sign = "−" if is_subtracted else ("", "=", "+")[min(place, 2)]
         scale = _scale(value, total)
         workings = (
-            (f"± {number(error, max(min(scale, error * 100), error))}",)
+            (f"± {number(error, max(min(scale, float(f'{error:.0e}') * 100), error))}",)
             if error and error > 1e-9 * total > 0
             else ()
         )

@@ -18,10 +18,9 @@ class Grade:
     @classmethod
     def of(cls, estimates: Floats, truths: Floats) -> "Grade":
         misses, count = estimates - truths, len(truths)
-        ddof = min(1, count - 1)
         value = {
             "bias": misses.mean(),
-            "sd": misses.std(ddof=ddof),
+            "sd": misses.std(),
             "rmse": np.sqrt(np.square(misses).mean()),
         }
 
@@ -30,7 +29,7 @@ class Grade:
             return root * np.square(deviations / root).std() / 2 if root else 0.0
 
         spread = {
-            "bias": value["sd"],
+            "bias": misses.std(ddof=min(1, count - 1)),
             "sd": of_root(misses - value["bias"], value["sd"]),
             "rmse": of_root(misses, value["rmse"]),
         }

@@ -17,7 +17,7 @@ def test_the_biases_for_a_mean_have_closed_forms():
     for method, bias in {"train": -2 / 20, "holdout": 1 / 5 - 1 / 20, "loo": 1 / 19 - 1 / 20}.items():
         entry = found[method]
         assert abs(entry["bias"] - bias) < 3.5 * entry["standard_error"]["bias"] < 0.04
-        assert entry["rmse"] ** 2 == approx(entry["bias"] ** 2 + entry["sd"] ** 2, rel=1e-3)
+        assert entry["rmse"] ** 2 == approx(entry["bias"] ** 2 + entry["sd"] ** 2, rel=1e-9)
 
 
 def test_k_runs_from_two_to_n():
