@@ -5,12 +5,12 @@ import os
 import signal
 import sys
 
-from PySide6.QtCore import QMessageLogContext, QSettings, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QMessageLogContext, QSettings, Qt, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from gui.faults import Faults, shielded, start_log
-from gui.layout import first_zoom
+from gui.layout import first_zoom, is_cramped
 from gui.theme import dress
 from gui.window import MainWindow
 from resources import ICON
@@ -35,6 +35,8 @@ def launch(file: str | None) -> int:
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, lambda *_: window.shut())
     window.make_offers(has_file=bool(file))
+    if not stored.contains("geometry") and is_cramped(window.screen().availableSize()):
+        window.setWindowState(Qt.WindowState.WindowMaximized)
     window.show()
     if file:
         # In the event loop, where a fault does not end the program.

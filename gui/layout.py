@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QObject, QSettings, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QObject, QSettings, QSize, Qt, QTimer
 
 from gui.panels.docks import share_height
 from gui.theme import px, theme
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _Area = Qt.DockWidgetArea
 _FIRST_SIZE = QSize(1500, 900)
+_FRAME = QSize(20, 50)
 _SMALLEST_SCREEN = QSize(1280, 720)
 
 
@@ -21,6 +22,11 @@ def first_zoom(screen: QSize) -> int:
     return int(10 * room) * 10
 
 
+def is_cramped(screen: QSize) -> bool:
+    """Whether the first window, with its title bar and frame, would run off the screen."""
+    return (screen - _FRAME).boundedTo(_FIRST_SIZE) != _FIRST_SIZE
+
+
 class Layout(QObject):
     def __init__(self, window: "MainWindow", stored: QSettings) -> None:
         super().__init__(window)
@@ -28,11 +34,18 @@ class Layout(QObject):
         self.refit = QTimer(self, singleShot=True, interval=30)
         self.refit.timeout.connect(self._share_height)
         theme.scaled.connect(self.fit_type)
+        theme.set_density(window.devicePixelRatioF())
+        window.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.DevicePixelRatioChange:
+            theme.set_density(self._window.devicePixelRatioF())
+        return False
 
     def restore(self) -> None:
         window = self._window
         window.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
-        window.resize(window.screen().availableSize().boundedTo(_FIRST_SIZE))
+        window.resize((window.screen().availableSize() - _FRAME).boundedTo(_FIRST_SIZE))
         self.reset()
         geometry, layout = self._stored.value("geometry"), self._stored.value("layout")
         if isinstance(geometry, QByteArray) and isinstance(layout, QByteArray):

@@ -100,6 +100,8 @@ class Theme(QObject):
         self.zoom = self._magnification = 1.0
         # Multiplies the width of every line in a plot.
         self.stroke = 1.0
+        # The screen's pixels to a point. Qt measures the width of a plot's lines in pixels.
+        self.density = 1.0
 
     @property
     def scale(self) -> float:
@@ -117,17 +119,23 @@ class Theme(QObject):
             self.changed.emit()
             self.scaled.emit()
 
+    def set_density(self, density: float) -> None:
+        if density != self.density:
+            self.density = density
+            self.changed.emit()
+
     @contextmanager
     def printing(self, stroke: float = 1, scale: float | None = None) -> Iterator[None]:
         """Light colours for a moment, in which no event is handled and so nothing on screen repaints."""
-        mode, old_stroke, zoom, magnification = self.mode, self.stroke, self.zoom, self._magnification
+        mode, zoom, magnification = self.mode, self.zoom, self._magnification
+        lines = self.stroke, self.density
         try:
-            self.stroke = stroke
+            self.stroke, self.density = stroke, 1
             self.set_scale(scale, scale)
             self.set_mode("light")
             yield
         finally:
-            self.stroke = old_stroke
+            self.stroke, self.density = lines
             self.set_scale(zoom, magnification)
             self.set_mode(mode)
 

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from gui.views.base import View
 
 _CLOSING_MS = 2000
+_INVITATION = "New here? The Lesson menu has four guided lessons, live at every step."
 
 
 class MainWindow(QMainWindow):
@@ -101,7 +102,7 @@ class MainWindow(QMainWindow):
             return
         self._stored.setValue("lessons_offered", True)
         choices = {"Start the first": lambda: self.filing.open_built_in(BUILT_IN[0]), "Not now": lambda: None}
-        self.offers.offer("New here? The Lesson menu has four guided lessons, live at every step.", choices)
+        self.offers.offer(_INVITATION, choices)
 
     def shut(self) -> None:
         """Closes without asking. Unsaved work is offered back next time."""
@@ -118,6 +119,8 @@ class MainWindow(QMainWindow):
         if self.lesson_dock.isHidden() == (desk.step is not None):
             self.lesson_dock.setVisible(desk.step is not None)
             self.docking.fit_type()
+        if desk.step is not None:
+            self.offers.withdraw(_INVITATION)
         if self._lab != desk.workspace.lab:
             self._enter_lab(desk.workspace.lab)
         if desk.visit != self._seen_visit:

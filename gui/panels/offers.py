@@ -26,3 +26,7 @@ class Offers(QToolBar):
         for name, slot in choices.items():
             action(self, name, lambda own=slot: (self.hide(), own()))  # type: ignore[misc, func-returns-value]
         self.show()
+
+    def withdraw(self, text: str) -> None:
+        if self.text.text() == text:
+            self.hide()

@@ -30,9 +30,12 @@ ARROWS = {
 
 
 def pen(role: str, width: float = 1, dashes: Sequence[float] = (), opacity: float = 1) -> QPen:
-    # Bundles of hairlines stay one pixel wide: Qt draws wider lines a hundred times more slowly.
-    growth = theme.scale if width > 1 else 1
-    result = pg.mkPen(theme.colour(role, opacity), width=width * growth * theme.stroke)
+    if width > 1:
+        width *= theme.scale * theme.density
+    else:
+        # Bundles of hairlines grow darker and not wider: Qt draws wider lines a hundred times more slowly.
+        opacity = min(1, opacity * theme.density)
+    result = pg.mkPen(theme.colour(role, opacity), width=width * theme.stroke)
     if dashes:
         result.setDashPattern(list(dashes))
         result.setCapStyle(Qt.PenCapStyle.FlatCap)

@@ -45,6 +45,11 @@ class PlainAxis(pg.AxisItem):
         # pyqtgraph centres the label only on a resize.
         self.resizeEvent()
 
+    def resizeEvent(self, event: object = None) -> None:
+        super().resizeEvent(event)
+        # Drops the kept pixels. Qt would reuse those that it painted while the canvas was tiny.
+        self.setCacheMode(self.cacheMode())
+
     def boundingRect(self) -> QRectF:
         # A tick label that overhangs this rectangle is dropped, as the 0 at the foot of an axis would be.
         return super().boundingRect().adjusted(-px(10), -px(10), px(10), px(10))
@@ -69,6 +74,13 @@ class PlainAxis(pg.AxisItem):
         if self._names is not None:
             return [(1, self._uncrowded(list(self._names), size / (high - low)))]
         gap = (high - low) * max(px(_ROOM[self.orientation]) / size, 1 / _MOST_TICKS)
+        places = self._round_places(low, high, gap)
+        if len(places) < 2:
+            # One tick alone gives no scale.
+            places = self._uncrowded(self._round_places(low, high, gap / 2), size / (high - low))
+        return [(1, self._on_canvas(places))]
+
+    def _round_places(self, low: float, high: float, gap: float) -> list[float]:
         if self._is_log and high - low > 0.7:
             steps = (1, 2, 5) if gap < 0.4 else (1, 3) if gap < 0.55 else (1,)
             stride = math.ceil(gap)
@@ -78,7 +90,23 @@ class PlainAxis(pg.AxisItem):
             places = [math.log10(v) for v in _round_values(10**low, 10**high, gap * 10**high * 2) if v > 0]
         else:
             places = _round_values(low, high, max(gap, 1) if self._is_whole else gap)
-        return [(1, [place for place in places if low - 1e-9 * gap <= place <= high + 1e-9 * gap])]
+        return [place for place in places if low - 1e-9 * gap <= place <= high + 1e-9 * gap]
+
+    def _on_canvas(self, places: list[float]) -> list[float]:
+        """A number cut short by the right edge would read as a smaller one."""
+        if self.orientation == "left":
+            return places
+        (left, right), frame = self.range, self.geometry()
+        room = self.parentItem().width() - frame.left()
+        return [
+            place
+            for place, reach in self._half_widths(places).items()
+            if frame.width() * (place - left) / (right - left) + reach <= room
+        ]
+
+    def _half_widths(self, places: list[float]) -> dict[float, float]:
+        widths = map(QFontMetrics(font(0.93)).horizontalAdvance, self.tickStrings(places, 1, None))
+        return {place: width / 2 for place, width in zip(places, widths, strict=True)}
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: Any) -> list[str]:
         if self._names is not None:
@@ -89,9 +117,7 @@ class PlainAxis(pg.AxisItem):
     def widest_tick(self, low: float, high: float) -> int:
         """In pixels, at the densest ticks that this range may get."""
         places = [place for _, values in self.tickValues(low, high, 1e4) for place in values]
-        return max(
-            map(QFontMetrics(font(0.93)).horizontalAdvance, self.tickStrings(places, 1, None)), default=0
-        )
+        return round(2 * max(self._half_widths(places).values(), default=0))
 
     def _short_name(self, place: float) -> str:
         return QFontMetrics(font(0.93)).elidedText(
@@ -100,10 +126,10 @@ class PlainAxis(pg.AxisItem):
 
     def _uncrowded(self, places: list[float], pixels_per_unit: float) -> list[float]:
         """Earlier places win."""
-        metrics = QFontMetrics(font(0.93))
-        reach = {place: metrics.horizontalAdvance(self._short_name(place)) / 2 + 7 for place in places}
         if self.orientation == "left":
-            reach = dict.fromkeys(places, metrics.height() / 2 - 2)
+            reach = dict.fromkeys(places, QFontMetrics(font(0.93)).height() / 2 - 2)
+        else:
+            reach = {place: half + 7 for place, half in self._half_widths(places).items()}
         kept: list[float] = []
         for place in places:
             if all(abs(place - other) * pixels_per_unit >= reach[place] + reach[other] for other in kept):

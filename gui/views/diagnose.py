@@ -135,7 +135,8 @@ class DiagnoseView(View[Diagnosis]):
 
 
 def _label(scale: float) -> QLabel:
-    label = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText, indent=24)
+    label = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText, indent=0)
+    label.setContentsMargins(24, 0, 0, 0)
     typeset(label, scale)
     label.setMinimumWidth(1)
     label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)

@@ -69,6 +69,7 @@ class LearningCurveView(View[LearningCurveResult]):
             owner.nudged.connect(self._nudge)
             owner.describe = self._describe
             owner.axes["bottom"].set_scale(log=True)
+        self.size_handles[0].line.setSpan(0, 1 - _STRIP)
         plot.box.sigResized.connect(self._fit_zone_labels)
 
         self.show_run = self.add_tool(

@@ -68,7 +68,7 @@ CLAIMS = {
         r.after({"model.degree": 8}).variance > r.variance,
     ],
     "The error of one fit": lambda r: [r.first_fit.test_error == approx(r.first_fit.miss + r.noise)],
-    "Derivation 1: three steps from h to y": lambda r: [min(r.bias2, r.variance, r.noise) > 0.04],
+    "Derivation 1: three steps": lambda r: [min(r.bias2, r.variance, r.noise) > 0.04],
     "Derivation 2: square it": lambda r: [
         len(r.terms) == 6,
         max(abs(r.whole.expansion[name][2]) for name in r.terms.keys() - r.keys()) > r.variance / 2,

@@ -133,6 +133,13 @@ def test_only_the_first_launch_offers_the_lessons(launch):
     assert not second.offers.isVisible()
 
 
+def test_the_invitation_goes_once_any_lesson_is_open(app):
+    app.window.make_offers()
+    assert app.window.offers.isVisible()
+    app.window.filing.open_built_in("remedies")
+    assert not app.window.offers.isVisible()
+
+
 def test_text_scales_everywhere(app):
     labels = (
         app.window.tabs,

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 import engine
 from engine.labs import LABS
 from engine.studies.curves import CurveProblem
-from gui.layout import first_zoom
+from gui.layout import first_zoom, is_cramped
 from gui.theme import theme
 
 
@@ -278,3 +278,10 @@ def test_ending_in_mid_run_leaves_no_process(tmp_path, is_killed):
 @pytest.mark.parametrize(("screen", "zoom"), [((1366, 768), 100), ((3840, 2160), 100), ((960, 540), 70)])
 def test_only_a_small_screen_starts_with_smaller_type(screen, zoom):
     assert first_zoom(QSize(*screen)) == zoom
+
+
+@pytest.mark.parametrize(
+    ("screen", "fills"), [((1366, 768), True), ((1600, 900), True), ((1920, 1040), False)]
+)
+def test_the_first_window_is_maximised_where_it_would_not_fit(screen, fills):
+    assert is_cramped(QSize(*screen)) == fills
