@@ -21,7 +21,7 @@ class ReadingDock(Dock):
         self.equation, self.words = LiveText("Equation", wraps=False), LiveText("What it means", wraps=True)
         self.words.setMinimumWidth(120)
         typeset(self.words, 1.07)
-        row = QHBoxLayout(self.body)
+        row = self._row = QHBoxLayout(self.body)
         row.setContentsMargins(8, 6, 14, 2)
         row.setSpacing(20)
         row.addWidget(self.equation)
@@ -53,6 +53,8 @@ class ReadingDock(Dock):
         reading = self.reading or Reading((), ())
         self.equation.setText(equation_html(reading))
         self.words.setText(_words_html(reading, self._warnings))
+        # Or a wider equation would be painted once over the words.
+        self._row.activate()
 
 
 def reading_html(reading: Reading, warnings: tuple[Notice, ...]) -> str:

@@ -225,6 +225,8 @@ class Plot(QWidget):
         self.canvas.setBackground(theme.colour("paper"))
         for side, axis in self.axes.items():
             axis.restyle(self._axis_names[side])
+        # Or a new name would be painted once over the ticks.
+        self.item.layout.activate()
 
     def _data_at(self, place: QPointF) -> tuple[float, float] | None:
         point = self.box.mapSceneToView(place)

@@ -285,3 +285,12 @@ def test_only_a_small_screen_starts_with_smaller_type(screen, zoom):
 )
 def test_the_first_window_is_maximised_where_it_would_not_fit(screen, fills):
     assert is_cramped(QSize(*screen)) == fills
+
+
+def test_a_new_reading_is_arranged_before_it_is_painted(app):
+    dock = app.window.reading_dock
+    reading = dock.reading
+    dock.show_reading(None)
+    app.qtbot.wait(10)
+    dock.show_reading(reading)
+    assert dock.equation.width() > 300 and dock.words.x() > dock.equation.geometry().right()
