@@ -24,6 +24,14 @@ class Driver:
         self.window.shut()
         assert self.window.session.runner.wait(60_000)
 
+    def dispose(self):
+        """A closed window would go on following the theme, and slow every later change of it."""
+        if self.window is not None:
+            self.shut()
+            self.window.deleteLater()
+            self.window = None
+            self.qtbot.wait(10)
+
     @property
     def setup(self):
         return self.window.document.setup
@@ -137,9 +145,7 @@ def launch(qtbot, tmp_path, shared_pool, monkeypatch):
     gc.disable()
     yield open_window
     for driver in drivers:
-        driver.shut()
-        driver.window.deleteLater()
-    qtbot.wait(10)
+        driver.dispose()
     gc.collect()
     gc.enable()
 

@@ -1,5 +1,6 @@
 """Random use of the window. MONKEY_ACTIONS and MONKEY_SEED change its length and its course."""
 
+import gc
 import logging
 import os
 import random
@@ -155,7 +156,8 @@ class Monkey:
 
     def close_in_mid_run(self):
         self.window.session.restart()
-        self.app.shut()
+        self.app.dispose()
+        gc.collect()
         self.app = self.launch()
         self.window.make_offers()
 
