@@ -108,7 +108,7 @@ class ValidationView(View[ValidationResult]):
         )
 
     def _show_split(self, split: int) -> None:
-        self.split = split
+        self.split = split % len(self.result.found.pictured) if self.result else 0
         self.redraw()
 
     def _on_play(self) -> None:

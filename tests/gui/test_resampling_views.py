@@ -26,6 +26,14 @@ def test_stepping_through_the_folds_shows_each_fit_and_its_residuals(app, fits_s
     assert shown_error() == approx(view.result.assessment.split_errors[1, 3]) and fits_started == []
 
 
+def test_the_split_before_the_first_is_the_last_even_beside_a_pin(app):
+    app.go_to("validation")
+    app.shortcut(Qt.Key.Key_K)
+    app.settle()
+    QTest.keyClick(app.view.splits, Qt.Key.Key_Left)
+    assert app.view.fold.title.text().startswith("Split 5") and app.view.marks().selected == 4
+
+
 def test_reshuffle_keeps_earlier_curves_until_something_else_changes(app):
     app.go_to("validation")
     app.choose("method", "Holdout")
