@@ -72,6 +72,11 @@ def test_workers_fit_slow_batches_exactly_as_one_process_does():
     ],
 )
 def test_long_steps_go_to_the_workers(lab, settings, stays):
+    if lab == "estimators" and "data.n" in settings:
+        # Leave-one-out, which is among the usual methods, would take too long with so many rows.
+        with pytest.raises(engine.SetupError, match="fewer splits"):
+            plan(lab, settings)
+        settings = {**settings, "methods": ["holdout", "kfold"]}
     study = plan(lab, settings)
     assert (study.batch > 0 and not getattr(study, "is_slow", False)) == stays
 
