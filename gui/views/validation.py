@@ -95,9 +95,7 @@ class ValidationView(View[ValidationResult]):
         plot.mark_lowest(own.curve, "")
         error = np.nan_to_num(own.error)
         self._band.show(x, plot.scaled(np.maximum(own.curve - error, 0)), plot.scaled(own.curve + error))
-        earlier = [curve for shuffle, curve in self._earlier.items() if shuffle != result.setup.shuffle][
-            -_MOST_GHOSTS:
-        ]
+        earlier = self._earlier_curves(result)
         curves = plot.scaled(np.reshape(earlier, (len(earlier), len(x))))
         self.ghosts.setData(*bundle(x, drawable(curves, plot.box.targetRange()[1])))
         at = result.one_standard_error
@@ -106,6 +104,13 @@ class ValidationView(View[ValidationResult]):
         plot.set_legend(
             [("test", "★ minimum"), ("warning", "◆ one-SE choice"), ("estimate", "■ ± 1 SE"), *ghosts]
         )
+
+    def _earlier_curves(self, result: ValidationResult) -> list[Floats]:
+        """A pinned result is drawn here too, and its sweep may be another."""
+        if self._whole is None or result.axis.models != self._whole.axis.models:
+            return []
+        others = [curve for shuffle, curve in self._earlier.items() if shuffle != result.setup.shuffle]
+        return others[-_MOST_GHOSTS:]
 
     def _show_split(self, split: int) -> None:
         self.split = split % len(self.result.found.pictured) if self.result else 0

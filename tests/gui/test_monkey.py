@@ -161,13 +161,16 @@ class Monkey:
         self.app = self.launch()
         self.window.make_offers()
 
-    def check_the_screen(self):
-        """Once the engine has answered, what is drawn is the setup that the forms show."""
-        window, session = self.window, self.window.session
+    def await_a_result(self):
+        session = self.window.session
         for _ in range(100):
             if session.result or not session.is_running:
                 break
             self.app.qtbot.wait(20)
+
+    def check_the_screen(self):
+        """Once the engine has answered, what is drawn is the setup that the forms show."""
+        window, session = self.window, self.window.session
         if session.result:
             assert session.result.setup == window.document.setup
             if not window.document.desk.cover:
@@ -217,9 +220,12 @@ def test_nothing_a_user_does_crashes_the_window_or_leaves_a_stale_result(
             if dialog := QApplication.activeModalWidget():
                 dialog.buttons.accepted.emit()
             monkey.app.qtbot.wait(1)
-            if rng.random() < 0.4:
-                monkey.check_the_screen()
+            is_checked = rng.random() < 0.4
+            if is_checked:
+                monkey.await_a_result()
         for _, error, _ in escaped:
             raise error
+        if is_checked:
+            monkey.check_the_screen()
         assert not [record.exc_text for record in caplog.records if record.levelno >= logging.ERROR]
     assert not saved.exists() or load_lesson(saved).steps

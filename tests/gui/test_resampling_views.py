@@ -34,6 +34,18 @@ def test_the_split_before_the_first_is_the_last_even_beside_a_pin(app):
     assert app.view.fold.title.text().startswith("Split 5") and app.view.marks().selected == 4
 
 
+def test_earlier_shuffles_are_not_drawn_on_the_sweep_of_a_pin(app):
+    pinned = app.go_to("validation")
+    app.shortcut(Qt.Key.Key_K)
+    app.family("Nearest neighbours")
+    for _ in range(2):
+        app.settle()
+        app.press(app.view.reshuffle)
+    assert len(app.settle().axis.positions) != len(pinned.axis.positions)
+    app.shortcut(Qt.Key.Key_H)
+    assert app.settle().setup == app.view.result.setup and "earlier shuffles" in app.view.sweep.legend.text()
+
+
 def test_reshuffle_keeps_earlier_curves_until_something_else_changes(app):
     app.go_to("validation")
     app.choose("method", "Holdout")
