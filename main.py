@@ -104,7 +104,7 @@ def _command(name: str, words: list[str]) -> int:
     options = _parser(name).parse_intermixed_args(words)
 
     from engine import SetupError, SimulationError
-    from engine.printing import printable
+    from engine.export.text import printable
     from gui import commands
 
     try:

@@ -8,13 +8,13 @@ from dataclasses import replace
 from typing import Any
 
 from engine.data import DATA_KINDS
+from engine.execution.pool import Pool
+from engine.execution.simulation import Simulation
 from engine.labs import LABS
-from engine.labs.base import Lab, Result, Setup
+from engine.labs.base.lab import Lab, Result, Setup
 from engine.messages import SetupError, quoted, suggestion
 from engine.models import MODELS
-from engine.pool import Pool
 from engine.settings import Key, Settings, keys_of
-from engine.studies.simulation import Simulation
 
 _SECONDS_BETWEEN_RESULTS = 0.2
 

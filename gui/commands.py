@@ -12,15 +12,23 @@ from typing import Any
 
 import engine
 from engine.api import find_lab, work_on
+from engine.document.lesson import Lesson, Step
+from engine.document.lesson_file import (
+    BUILT_IN,
+    SUFFIX,
+    find_lesson,
+    is_lesson,
+    load_lesson,
+    save_lesson,
+    table_files,
+)
+from engine.execution.pool import Pool
+from engine.export.script import save_script
+from engine.export.sharing import numbers_csv
+from engine.export.text import keys_text, printable, result_text
 from engine.files import write_whole
-from engine.labs.base import Result, Setup
-from engine.lesson import Lesson, Step
-from engine.lesson_file import BUILT_IN, SUFFIX, find_lesson, is_lesson, load_lesson, save_lesson, table_files
+from engine.labs.base.lab import Result, Setup
 from engine.messages import SetupError, SimulationError, counted, listed
-from engine.pool import Pool
-from engine.printing import keys_text, printable, result_text
-from engine.script import save_script
-from engine.sharing import numbers_csv
 from gui.display import qt_fault
 
 # The fixed suffixes also keep a slip from overwriting the table.

@@ -6,10 +6,10 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.desk import Desk
-from engine.labs.base import Setup
+from engine.document.state import Desk
+from engine.document.workspace import Workspace
+from engine.labs.base.lab import Setup
 from engine.messages import SetupError
-from engine.workspace import Workspace
 
 _UNDO_STEPS = 500
 

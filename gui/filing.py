@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QSettings
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from engine.desk import Desk
-from engine.lesson import Lesson
-from engine.lesson_file import SUFFIX, find_lesson, is_lesson, load_lesson, save_lesson, table_files
+from engine.document.lesson import Lesson
+from engine.document.lesson_file import SUFFIX, find_lesson, is_lesson, load_lesson, save_lesson, table_files
+from engine.document.state import Desk
+from engine.document.workspace import Workspace
 from engine.messages import SetupError, listed
-from engine.workspace import Workspace
 
 if TYPE_CHECKING:
     from gui.window import MainWindow

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
 
+from engine.document.lesson_file import BUILT_IN, find_lesson, load_lesson
 from engine.labs import LABS
-from engine.lesson_file import BUILT_IN, find_lesson, load_lesson
 from gui.about import show_about
 from gui.actions import action
 from gui.lessons.editor import plot_label

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from engine.data import Data, TableData
 from engine.data.base import Outline
-from engine.data.preview import Preview
+from engine.data.tables.preview import Preview
 from engine.messages import SetupError
 from gui.panels.preview import PreviewDialog
 from gui.storage import kept_file

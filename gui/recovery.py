@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
-from engine.lesson_file import SUFFIX, load_lesson, save_lesson
+from engine.document.lesson_file import SUFFIX, load_lesson, save_lesson
 from engine.messages import SetupError
 from gui.storage import kept_folder
 

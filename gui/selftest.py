@@ -18,11 +18,11 @@ from PySide6.QtGui import QFontInfo, QIcon
 from PySide6.QtWidgets import QApplication
 
 import engine
-from engine.data.opening import guess_data
-from engine.lesson import Step
-from engine.lesson_file import BUILT_IN, find_lesson, load_lesson
+from engine.data.tables.opening import guess_data
+from engine.document.lesson import Step
+from engine.document.lesson_file import BUILT_IN, find_lesson, load_lesson
+from engine.export.script import export_script
 from engine.models import MODELS
-from engine.script import export_script
 from gui.about import notices
 from gui.app import collect_garbage_here
 from gui.export.figure import figure_bytes

@@ -3,9 +3,9 @@
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, QTimer, Signal
 
 from engine.data.base import Outline
+from engine.execution.runner import Request, Runner
 from engine.labs import LABS
-from engine.labs.base import Result
-from engine.runner import Request, Runner
+from engine.labs.base.lab import Result
 from gui.document import Document
 
 

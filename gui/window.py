@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QSizePolicy, QTabBar, Q
 
 from engine.data import TRUTH_KEYS, TableData
 from engine.data.base import Outline
+from engine.document.lesson_file import BUILT_IN
 from engine.labs import LABS
-from engine.labs.base import Result, is_other_problem
-from engine.lesson_file import BUILT_IN
+from engine.labs.base.lab import Result, is_other_problem
 from engine.messages import SetupError
 from gui.document import Document
 from gui.export.exporter import Exporter

@@ -24,7 +24,7 @@ from typing import Any
 from pebble import ProcessPool
 
 import engine
-from engine.lesson import Step
+from engine.document.lesson import Step
 from engine.settings import Key
 from gui.export.studio import need_application, staged_view
 from gui.faults import shielded

@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QSettings, QStandardPaths, QTimer
 from PySide6.QtWidgets import QApplication
 
-from engine.presets import PRESETS
+from engine.document.presets import PRESETS
 from gui.theme import dress, theme
 from gui.window import MainWindow
 

@@ -1,11 +1,11 @@
 """The kinds of data, by the name that `data.kind` takes."""
 
 from engine.data.base import Data
-from engine.data.classes import ClassesData
-from engine.data.formula import FormulaData
-from engine.data.population import NoData, PopulationData
-from engine.data.scores import ScoresData
-from engine.data.table import TableData
+from engine.data.simulated.classes import ClassesData
+from engine.data.simulated.formula import FormulaData
+from engine.data.simulated.population import NoData, PopulationData
+from engine.data.tables.scores import ScoresData
+from engine.data.tables.table import TableData
 
 DATA_KINDS: dict[str, type[Data]] = {
     "formula": FormulaData,

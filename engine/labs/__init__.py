@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from engine.labs.base import Lab
+from engine.labs.base.lab import Lab
 from engine.labs.bootstrap import Bootstrap
-from engine.labs.classifier import Classifier
+from engine.labs.classifier.lab import Classifier
 from engine.labs.compare import Compare
 from engine.labs.dartboard import Dartboard
-from engine.labs.diagnose import Diagnose
+from engine.labs.diagnose.lab import Diagnose
 from engine.labs.estimators import Estimators
 from engine.labs.intervals import Intervals
-from engine.labs.learning_curve import LearningCurve
-from engine.labs.tradeoff import Tradeoff
+from engine.labs.learning_curve.lab import LearningCurve
+from engine.labs.tradeoff.lab import Tradeoff
 from engine.labs.validation import Validation
 
 LABS: dict[str, Lab[Any]] = {

@@ -8,17 +8,17 @@ import numpy as np
 
 from engine.data import PopulationData, TableData
 from engine.data.base import Outline
-from engine.data.file import complete_rows
-from engine.data.identifiers import is_identifier
-from engine.data.sheet import Sheet
-from engine.labs.base import Lab, Result, level_setting, runs_setting
-from engine.labs.points import PointsSetup
-from engine.labs.reading import Reading, Term
+from engine.data.tables.file import complete_rows
+from engine.data.tables.identifiers import is_identifier
+from engine.data.tables.sheet import Sheet
+from engine.execution.simulation import Progress
+from engine.labs.base.lab import Lab, Result, level_setting, runs_setting
+from engine.labs.base.points import PointsSetup
+from engine.labs.base.reading import Reading, Term
 from engine.messages import Notice, SetupError, SimulationError, counted, number, percent, quoted
 from engine.settings import setting
 from engine.stats.bootstrap import INTERVAL_NAMES, STATISTICS, Interval, intervals, running_standard_error
-from engine.studies.resamples import BootstrapStudy, Observed, Resampled
-from engine.studies.simulation import Progress
+from engine.studies.bootstrap import BootstrapStudy, Observed, Resampled
 from engine.task import Floats
 
 STATISTIC_NAMES = {

@@ -8,20 +8,20 @@ import numpy as np
 from pydantic import SerializeAsAny
 
 from engine.data.base import Outline
-from engine.labs.along import along_outline, along_setting, is_along_outdated
-from engine.labs.base import Lab, Result, SimulatedSetup, model_outline
-from engine.labs.costs import checked
-from engine.labs.model_list import ModelListSetup, models_setting
-from engine.labs.points import PointsSetup
-from engine.labs.reading import FIGURES, Reading, part_text, sum_of
-from engine.labs.tradeoff_reading import read_blind, table_caveat, unstable_notice
+from engine.execution.simulation import Progress
+from engine.labs.base.along import along_outline, along_setting, is_along_outdated
+from engine.labs.base.costs import checked
+from engine.labs.base.lab import Lab, Result, SimulatedSetup, model_outline
+from engine.labs.base.model_list import ModelListSetup, models_setting
+from engine.labs.base.points import PointsSetup
+from engine.labs.base.reading import FIGURES, Reading, part_text, sum_of
+from engine.labs.tradeoff.reading import read_blind, table_caveat, unstable_notice
 from engine.models import Linear, Model, Neighbours, Polynomial, Tree
 from engine.settings import setting
 from engine.stats.moments import is_clearly_positive
+from engine.studies.edited_fit import Sketch, sketch
 from engine.studies.errors import Case, Errors, ErrorStudy, Problem
 from engine.studies.problems import PROBLEMS, problem_of
-from engine.studies.simulation import Progress
-from engine.studies.sketch import Sketch, sketch
 from engine.task import Floats
 
 

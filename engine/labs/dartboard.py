@@ -10,17 +10,17 @@ from pydantic import Field
 
 from engine.data import FormulaData
 from engine.data.base import Outline
-from engine.data.expression import evaluate
-from engine.labs.base import Lab, ModelSetup, Result, is_other_problem, model_outline, runs_setting
-from engine.labs.costs import check_fit
-from engine.labs.reading import FIGURES, Reading, Term, sum_of
-from engine.labs.tradeoff_reading import unstable_notice
+from engine.data.simulated.expression import evaluate
+from engine.execution.simulation import Progress
+from engine.labs.base.costs import check_fit
+from engine.labs.base.lab import Lab, ModelSetup, Result, is_other_problem, model_outline, runs_setting
+from engine.labs.base.reading import FIGURES, Reading, Term, sum_of
+from engine.labs.tradeoff.reading import unstable_notice
 from engine.messages import Notice, SetupError, counted, number
 from engine.settings import setting
 from engine.stats.board import FIGURE_NAMES, Board
 from engine.stats.moments import HeavyTail
 from engine.studies.darts import ModelThrows, StandardThrows, Throws
-from engine.studies.simulation import Progress
 from engine.task import Floats, Task
 
 Coordinate = Annotated[float, Field(ge=-1e9, le=1e9)]

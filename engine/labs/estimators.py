@@ -8,21 +8,21 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from engine.data.base import Outline
-from engine.labs.base import Lab, Result, SimulatedSetup, model_outline, runs_setting
-from engine.labs.costs import check_fit, check_run
-from engine.labs.reading import Reading, Role, Term
-from engine.labs.resampling import ResamplingSetup, smallest_training_set, unused_keys
-from engine.labs.sweep import SweepAxis, follow_sweep, sweep_outline
+from engine.execution.simulation import Progress
+from engine.labs.base.costs import check_fit, check_run
+from engine.labs.base.lab import Lab, Result, SimulatedSetup, model_outline, runs_setting
+from engine.labs.base.reading import Reading, Role, Term
+from engine.labs.base.resampling import ResamplingSetup, smallest_training_set, unused_keys
+from engine.labs.base.sweep import SweepAxis, follow_sweep, sweep_outline
 from engine.messages import Notice, listed, number
 from engine.settings import setting
 from engine.stats.grading import Grade
 from engine.stats.moments import HeavyTail, is_clearly_positive
-from engine.stats.schemes import METHOD_NAMES, Method
+from engine.stats.resampling import METHOD_NAMES, Method
 from engine.stats.splits import Rows
-from engine.studies.cohorts import cohort_of, source_of
 from engine.studies.data_sets import fit_count
 from engine.studies.estimators import Estimator, EstimatorsStudy
-from engine.studies.simulation import Progress
+from engine.studies.resampled import cohort_of, source_of
 from engine.task import Floats, Task
 
 _NAMES = {"train": "Training error", **METHOD_NAMES}

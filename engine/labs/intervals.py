@@ -6,8 +6,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from engine.labs.base import Lab, Result, Setup, level_setting
-from engine.labs.reading import Reading, Term
+from engine.execution.simulation import Progress, SingleRun
+from engine.labs.base.lab import Lab, Result, Setup, level_setting
+from engine.labs.base.reading import Reading, Term
 from engine.messages import Notice, SetupError, percent
 from engine.settings import Settings, setting
 from engine.stats.draws import Stream, uniform
@@ -20,7 +21,6 @@ from engine.stats.proportions import (
     half_width,
     interval,
 )
-from engine.studies.simulation import Progress, SingleRun
 from engine.task import Floats
 
 _MOST_CASES = 100_000_000

@@ -8,17 +8,17 @@ from typing import Any, Self
 import numpy as np
 
 from engine.data.base import Outline
-from engine.labs.base import Lab, Result, model_outline
-from engine.labs.costs import check_run
-from engine.labs.points import PointsSetup
-from engine.labs.reading import Reading, Term
-from engine.labs.resampling import ResamplingSetup, smallest_training_set, unused_keys
-from engine.labs.sweep import SweepAxis, follow_sweep, sweep_outline
+from engine.execution.simulation import Progress
+from engine.labs.base.costs import check_run
+from engine.labs.base.lab import Lab, Result, model_outline
+from engine.labs.base.points import PointsSetup
+from engine.labs.base.reading import Reading, Term
+from engine.labs.base.resampling import ResamplingSetup, smallest_training_set, unused_keys
+from engine.labs.base.sweep import SweepAxis, follow_sweep, sweep_outline
 from engine.messages import Notice, SetupError, counted, number, quoted
 from engine.settings import setting
-from engine.stats.schemes import METHOD_NAMES, Assessment, Method
-from engine.studies.cohorts import Cohort, Source, cohort_of, source_of
-from engine.studies.simulation import Progress
+from engine.stats.resampling import METHOD_NAMES, Assessment, Method
+from engine.studies.resampled import Cohort, Source, cohort_of, source_of
 from engine.studies.validation import Validated, ValidationStudy
 
 _CAVEATS = {

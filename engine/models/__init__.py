@@ -1,16 +1,16 @@
 """The families of models, by the name that `model.kind` takes."""
 
 from engine.models.base import Model
-from engine.models.boosting import Boosting
-from engine.models.forest import Forest
-from engine.models.kernel import Kernel
-from engine.models.knn import Neighbours
-from engine.models.linear import Linear
-from engine.models.network import Network
-from engine.models.polynomial import Polynomial
-from engine.models.random_features import RandomFeatures
-from engine.models.spline import Spline
-from engine.models.tree import Tree
+from engine.models.families.boosting import Boosting
+from engine.models.families.forest import Forest
+from engine.models.families.kernel import Kernel
+from engine.models.families.knn import Neighbours
+from engine.models.families.linear import Linear
+from engine.models.families.network import Network
+from engine.models.families.polynomial import Polynomial
+from engine.models.families.random_features import RandomFeatures
+from engine.models.families.spline import Spline
+from engine.models.families.tree import Tree
 
 MODELS: dict[str, type[Model]] = {
     "linear": Linear,

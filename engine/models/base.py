@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from engine.messages import Notice, SetupError, counted
-from engine.models.batch import Batch, Cost
+from engine.models.batched.batch import Batch, Cost
 from engine.settings import Settings, setting
 from engine.task import Floats, Task
 

@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from engine.models.base import Model, Sample
-from engine.models.ridge import RANK_TOLERANCE
+from engine.models.batched.ridge import RANK_TOLERANCE
 from engine.stats.draws import Stream, generator
 from engine.task import Floats, Integers, Task
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from math import ceil, log2
 
 from engine.models.base import Model
-from engine.models.boosting import Boosting
-from engine.models.forest import Forest
-from engine.models.kernel import Kernel
-from engine.models.linear import Linear
-from engine.models.polynomial import Polynomial
-from engine.models.spline import Spline
+from engine.models.families.boosting import Boosting
+from engine.models.families.forest import Forest
+from engine.models.families.kernel import Kernel
+from engine.models.families.linear import Linear
+from engine.models.families.polynomial import Polynomial
+from engine.models.families.spline import Spline
 from engine.settings import keys_of
 from engine.task import Task
 

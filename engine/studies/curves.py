@@ -6,10 +6,10 @@ from operator import methodcaller
 
 import numpy as np
 
-from engine.data.formula import FormulaData
+from engine.data.simulated.formula import FormulaData
 from engine.models import Model
-from engine.models.batch import Batch, Cost, joined
-from engine.models.batched import batch_cost, fit_curves
+from engine.models.batched.batch import Batch, Cost, joined
+from engine.models.batched.fitting import batch_cost, fit_curves
 from engine.models.fitting import model_seed, model_seeds, predict
 from engine.stats.decomposition import SquaredSplit
 from engine.studies.errors import (

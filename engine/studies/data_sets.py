@@ -8,13 +8,13 @@ import numpy as np
 
 from engine.data import FormulaData
 from engine.models import Model
-from engine.models.batch import Batch, Cost
-from engine.models.batched import batch_cost, predict_batch
+from engine.models.batched.batch import Batch, Cost
+from engine.models.batched.fitting import batch_cost, predict_batch
 from engine.models.fitting import model_seeds
-from engine.stats.schemes import BOOTSTRAPS, Scheme, Split, bootstrap_estimate, bootstrap_keys
+from engine.stats.resampling import BOOTSTRAPS, Scheme, Split, bootstrap_estimate, bootstrap_keys
 from engine.stats.splits import Rows, copies_leaving_some_out
-from engine.studies.cohorts import FullFit
 from engine.studies.errors import require_finite
+from engine.studies.resampled import FullFit
 from engine.task import Floats, Integers
 
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from engine.data import FormulaData
 from engine.models import Model
-from engine.models.batched import batch_cost
+from engine.models.batched.fitting import batch_cost
 from engine.models.fitting import model_seed
-from engine.stats.schemes import TUNED, Assessment, Scheme, Scores
-from engine.studies.cohorts import Cohort, FullFit, Source, cohort_of, score_splits
+from engine.stats.resampling import TUNED, Assessment, Scheme, Scores
 from engine.studies.data_sets import DataSets, assessing_cost, fit_count
 from engine.studies.errors import FirstRuns
 from engine.studies.pacing import MOST_VALUES, Pace, Paced
+from engine.studies.resampled import Cohort, FullFit, Source, cohort_of, score_splits
 from engine.task import Floats
 
 

@@ -6,7 +6,7 @@ from math import ceil
 
 import numpy as np
 
-from engine.data.table import Dataset
+from engine.data.tables.table import Dataset
 from engine.stats.draws import Stream, generator
 from engine.stats.splits import Rows
 from engine.task import Floats, Integers

@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from engine.data.classes import ClassesData
-from engine.data.labels import Labels
-from engine.data.scores import ScoredRows, ScoresData
-from engine.data.table import Dataset, TableData
+from engine.data.simulated.classes import ClassesData
+from engine.data.tables.labels import Labels
+from engine.data.tables.scores import ScoredRows, ScoresData
+from engine.data.tables.table import Dataset, TableData
+from engine.execution.simulation import SingleRun
 from engine.messages import Notice, SetupError, quoted
 from engine.models import Model
 from engine.models.fitting import model_seed, predict
 from engine.stats.draws import Stream, generator
 from engine.stats.roc import Roc, auc_interval, roc_curve
-from engine.studies.cohorts import cohort_of
 from engine.studies.errors import require_finite
-from engine.studies.simulation import SingleRun
+from engine.studies.resampled import cohort_of
 from engine.task import Flags, Floats, Integers, Task
 
 _SURFACE_CELLS = 140

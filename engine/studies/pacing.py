@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from engine.models import Model
-from engine.models.batch import Cost
+from engine.models.batched.batch import Cost
 from engine.stats.draws import RUNS_PER_GENERATOR
 
 # A newer edit waits for the batch in hand.

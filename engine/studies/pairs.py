@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.data.profile import profile
-from engine.data.table import Dataset, TableData
+from engine.data.tables.profile import profile
+from engine.data.tables.table import Dataset, TableData
 from engine.messages import Notice, SetupError
 from engine.models import Model
 from engine.models.fitting import model_seed, predict

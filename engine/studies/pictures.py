@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.data.classes import Plane
+from engine.data.simulated.classes import Plane
 from engine.task import Flags, Floats, Integers
 
 _MOST_FITS = 500

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.data.classes import PLANE_TASK, ClassesData
+from engine.data.simulated.classes import PLANE_TASK, ClassesData
 from engine.models.fitting import model_seed, predict
 from engine.stats.decomposition import VoteSplit
 from engine.studies.errors import Errors, ErrorStudy, ErrorTally, FirstRuns, Problem, require_finite

@@ -8,10 +8,10 @@ import numpy as np
 from engine.messages import SimulationError
 from engine.models import Model
 from engine.models.fitting import leave_one_out, model_seed
-from engine.stats.schemes import Assessment, Scheme, Scores, Split, SplitScore
+from engine.stats.resampling import Assessment, Scheme, Scores, Split, SplitScore
 from engine.stats.splits import Rows
-from engine.studies.cohorts import Cohort, FullFit, Source, cohort_of, is_batched, score_splits, split_cost
 from engine.studies.pacing import is_quick
+from engine.studies.resampled import Cohort, FullFit, Source, cohort_of, is_batched, score_splits, split_cost
 from engine.task import Floats
 
 # The first splits keep their fits, to be stepped through.

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QApplication, QMenu, QProgressDialog, QWidget
 
+from engine.document.lesson_file import is_unpacked
+from engine.export.script import export_script
+from engine.export.sharing import command_text, numbers_csv
 from engine.files import write_whole
-from engine.labs.diagnosis import Diagnosis
-from engine.lesson_file import is_unpacked
+from engine.labs.diagnose.result import Diagnosis
 from engine.messages import SetupError, SimulationError
-from engine.script import export_script
-from engine.sharing import command_text, numbers_csv
 from gui.actions import action
 from gui.lessons.editor import plot_label
 from gui.storage import kept_file

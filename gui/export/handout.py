@@ -7,12 +7,12 @@ from functools import partial
 from PySide6.QtCore import QSize
 
 from engine.api import work_on
+from engine.document.lesson import Lesson, Step
+from engine.document.notes import asked, filled, note_values
+from engine.execution.pool import Pool
 from engine.labs import LABS
-from engine.labs.base import Result, Setup
-from engine.lesson import Lesson, Step
+from engine.labs.base.lab import Result, Setup
 from engine.messages import SetupError
-from engine.notes import asked, filled, note_values
-from engine.pool import Pool
 from gui.export.figure import figure_image
 from gui.export.pages import PAGE_WIDTH, block, paragraph, pdf_bytes
 from gui.export.studio import staged_view

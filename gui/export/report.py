@@ -6,8 +6,8 @@ from html import escape
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 
-from engine.labs import report_words
-from engine.labs.diagnosis import Diagnosis
+from engine.labs.diagnose import report_words
+from engine.labs.diagnose.result import Diagnosis
 from gui.export.figure import figure_image
 from gui.export.pages import PAGE_WIDTH, block, paragraph, pdf_bytes
 from gui.lessons.note import Page

@@ -6,10 +6,10 @@ from functools import cache
 from PySide6.QtCore import QSize, Qt, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
-from engine.desk import Desk
-from engine.labs.base import Result
-from engine.lesson import Step
-from engine.workspace import Workspace
+from engine.document.lesson import Step
+from engine.document.state import Desk
+from engine.document.workspace import Workspace
+from engine.labs.base.lab import Result
 from gui.document import Document
 from gui.stage import Stage
 from gui.theme import dress, theme

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 import engine
 from engine.data.base import Outline
+from engine.document.workspace import Workspace
 from engine.messages import SetupError
 from engine.settings import Key
-from engine.workspace import Workspace
 from gui.document import Document
 from gui.panels.form import Form
 from gui.theme import named

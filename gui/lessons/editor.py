@@ -19,9 +19,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.desk import Desk
-from engine.lesson import LONGEST_NOTE, LONGEST_TITLE
-from engine.notes import asked, filled, number_names
+from engine.document.lesson import LONGEST_NOTE, LONGEST_TITLE
+from engine.document.notes import asked, filled, number_names
+from engine.document.state import Desk
 from gui.document import Document
 from gui.lessons.note import NoteView
 from gui.panels.choosers import Combo

@@ -17,9 +17,9 @@ from PySide6.QtWidgets import (
 )
 
 from engine.data.base import Outline
-from engine.desk import Desk
-from engine.labs.base import Result
-from engine.notes import asked, filled, note_values
+from engine.document.notes import asked, filled, note_values
+from engine.document.state import Desk
+from engine.labs.base.lab import Result
 from gui.document import Document
 from gui.lessons.controls import StepControls
 from gui.lessons.note import NoteView

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
 
-from engine.desk import Desk
+from engine.document.state import Desk
 from engine.labs import LABS
 from gui.actions import action
 from gui.lessons.controls import settings_of

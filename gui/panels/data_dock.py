@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QPushButton
 
 from engine.data import NoData, TableData
 from engine.data.base import Outline
-from engine.data.file import FileData
+from engine.data.tables.file import FileData
+from engine.document.presets import PRESETS, preset_of, presets_for
 from engine.messages import SetupError
-from engine.presets import PRESETS, preset_of, presets_for
 from gui.document import Document
 from gui.panels.docks import SettingsDock
 

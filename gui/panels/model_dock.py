@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
 from engine.data.base import Outline
-from engine.labs.model_list import MOST_MODELS, ModelListSetup
+from engine.labs.base.model_list import MOST_MODELS, ModelListSetup
 from engine.messages import SetupError
 from engine.models import MODELS
 from gui.document import Document

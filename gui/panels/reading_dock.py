@@ -3,7 +3,7 @@
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from engine.labs.reading import Reading, Term
+from engine.labs.base.reading import Reading, Term
 from engine.messages import Notice
 from gui.panels.docks import Dock
 from gui.panels.text import LiveText

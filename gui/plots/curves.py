@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGraphicsTextItem
 
-from engine.labs.reading import FIGURES
+from engine.labs.base.reading import FIGURES
 from engine.task import Floats
 from gui.plots.marks import Curve
 from gui.plots.plot import DASHED, DOTTED, Plot

@@ -3,9 +3,9 @@
 import numpy as np
 from PySide6.QtCore import Qt
 
-from engine.labs.diagnosis import Diagnosis
-from engine.labs.diagnosis_words import signed
-from engine.labs.findings import METRIC_NAMES, Change
+from engine.labs.diagnose.findings import METRIC_NAMES, Change
+from engine.labs.diagnose.result import Diagnosis
+from engine.labs.diagnose.words import signed
 from engine.messages import number
 from gui.plots.curves import Area, EndLabels, whiskers
 from gui.plots.handles import Handle

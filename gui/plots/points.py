@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QKeyEvent
 
-from engine.labs.points import FEWEST_POINTS, MOST_POINTS
+from engine.labs.base.points import FEWEST_POINTS, MOST_POINTS
 from engine.task import Floats
 from gui.document import Document
 from gui.plots.plot import ARROWS, Plot

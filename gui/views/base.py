@@ -8,9 +8,9 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.data import Data
-from engine.labs.base import Result
-from engine.labs.reading import Reading, compared
-from engine.lesson import Marks
+from engine.document.lesson import Marks
+from engine.labs.base.lab import Result
+from engine.labs.base.reading import Reading, compared
 from engine.messages import Notice
 from gui.actions import action
 from gui.document import Document

@@ -5,8 +5,8 @@ from collections.abc import Hashable
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from engine.document.lesson import Marks
 from engine.labs.bootstrap import BootstrapResult
-from engine.lesson import Marks
 from engine.messages import counted, number, percent
 from engine.stats.bootstrap import INTERVAL_NAMES
 from engine.task import Floats, Integers

@@ -5,8 +5,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from engine.labs.classifier_result import ClassifierResult
-from engine.lesson import Marks
+from engine.document.lesson import Marks
+from engine.labs.classifier.result import ClassifierResult
 from gui.document import Document
 from gui.plots.confusion import ClassMatrix, ConfusionTable
 from gui.views.arranging import column_of

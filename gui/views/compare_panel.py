@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Qt
 
-from engine.labs.model_list import MOST_MODELS
+from engine.labs.base.model_list import MOST_MODELS
+from engine.studies.edited_fit import Sketch
 from engine.studies.pictures import PlanePicture
-from engine.studies.sketch import Sketch
 from engine.task import Floats
 from gui.plots.curves import bundle
 from gui.plots.plane import ClassPoints, boundaries, frame_plane

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.labs.tradeoff import TradeoffResult
+from engine.labs.tradeoff.lab import TradeoffResult
 from gui.document import Document
 from gui.plots.plot import DOTTED
 from gui.views.sweep_plot import SweepPlot

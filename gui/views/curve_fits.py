@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.labs.reading import FIGURES, part_text
-from engine.labs.tradeoff import TradeoffResult
+from engine.labs.base.reading import FIGURES, part_text
+from engine.labs.tradeoff.lab import TradeoffResult
 from engine.messages import number
 from engine.studies.pictures import CurvePicture
 from gui.document import Document

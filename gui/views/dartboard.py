@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
+from engine.document.lesson import Marks
+from engine.labs.base.reading import FIGURES, Reading
 from engine.labs.dartboard import SHARES, DartboardResult
-from engine.labs.reading import FIGURES, Reading
-from engine.lesson import Marks
 from engine.messages import counted, number
 from gui.document import Document
 from gui.plots.board import BoardPlot

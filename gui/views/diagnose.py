@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QWidget
 
-from engine.data.traps import Trap
-from engine.labs.diagnosis import Diagnosis
-from engine.labs.reading import Reading
+from engine.data.tables.checks import Trap
+from engine.labs.base.reading import Reading
+from engine.labs.diagnose.result import Diagnosis
 from engine.messages import Notice
 from gui.document import Document
 from gui.plots.diagnosis import ForecastPlot, PartsPlot, RemedyPlot

@@ -3,9 +3,9 @@
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 
+from engine.labs.base.model_list import MOST_MODELS
+from engine.labs.base.reading import FIGURES, part_text
 from engine.labs.compare import CompareResult
-from engine.labs.model_list import MOST_MODELS
-from engine.labs.reading import FIGURES, part_text
 from engine.messages import number
 from gui.plots.curves import EndLabels, whiskers
 from gui.plots.plot import Plot

@@ -7,8 +7,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from engine.labs.error_map import ErrorMap
-from engine.labs.learning_curve import METRIC_NAMES, LearningCurveResult
+from engine.labs.learning_curve.error_map import ErrorMap
+from engine.labs.learning_curve.lab import METRIC_NAMES, LearningCurveResult
 from engine.messages import number
 from engine.task import Floats
 from gui.plots.curves import FigureCurves

@@ -3,9 +3,9 @@
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from engine.document.lesson import Marks
+from engine.labs.base.reading import Reading
 from engine.labs.estimators import EstimatorsResult
-from engine.labs.reading import Reading
-from engine.lesson import Marks
 from engine.messages import number
 from engine.task import Floats
 from gui.document import Document

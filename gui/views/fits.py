@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from engine.labs.tradeoff import TradeoffResult
+from engine.labs.tradeoff.lab import TradeoffResult
 from engine.messages import counted
 from engine.task import Floats
 from gui.document import Document

@@ -3,9 +3,9 @@
 import numpy as np
 from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
-from engine.labs.learning_curve import METRIC_NAMES, LearningCurveResult
-from engine.labs.reading import FIGURES
-from engine.lesson import Marks
+from engine.document.lesson import Marks
+from engine.labs.base.reading import FIGURES
+from engine.labs.learning_curve.lab import METRIC_NAMES, LearningCurveResult
 from engine.messages import number
 from engine.task import Floats
 from gui.document import Document

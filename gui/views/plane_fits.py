@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.labs.tradeoff import TradeoffResult
+from engine.labs.tradeoff.lab import TradeoffResult
 from engine.studies.pictures import PlanePicture
 from gui.document import Document
 from gui.plots.plane import ClassPoints, Tint, boundaries, frame_plane

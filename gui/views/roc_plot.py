@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.labs.classifier_result import ClassifierResult
-from engine.labs.model_list import MOST_MODELS
+from engine.labs.base.model_list import MOST_MODELS
+from engine.labs.classifier.result import ClassifierResult
 from engine.stats.roc import Roc
 from engine.task import Floats, Integers
 from gui.plots.curves import Area

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.labs.classifier_result import ClassifierResult
+from engine.labs.classifier.result import ClassifierResult
 from gui.plots.curves import whiskers
 from gui.plots.plane import ClassPoints, Tint, boundaries, frame_plane
 from gui.plots.plot import DASHED, Plot

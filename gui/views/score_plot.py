@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pyqtgraph as pg
 
-from engine.labs.classifier_result import ClassifierResult
+from engine.labs.classifier.result import ClassifierResult
 from gui.plots.handles import Handle
 from gui.plots.marks import Bars
 from gui.plots.plot import Plot

@@ -3,10 +3,10 @@
 import numpy as np
 from PySide6.QtCore import Signal
 
-from engine.data.profile import profile
+from engine.data.tables.profile import profile
 from engine.labs.validation import ValidationResult
 from engine.messages import number
-from engine.stats.schemes import Split
+from engine.stats.resampling import Split
 from engine.studies.validation import PicturedSplit
 from engine.task import Floats, Integers
 from gui.document import Document

@@ -5,8 +5,8 @@ from collections.abc import Hashable, Mapping
 import numpy as np
 from PySide6.QtWidgets import QCheckBox
 
-from engine.labs.reading import FIGURES
-from engine.labs.sweep import SweepAxis
+from engine.labs.base.reading import FIGURES
+from engine.labs.base.sweep import SweepAxis
 from engine.messages import number
 from engine.task import Floats
 from gui.document import Document

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from engine.labs.reading import Reading
-from engine.labs.tradeoff import TradeoffResult
-from engine.lesson import Marks
+from engine.document.lesson import Marks
+from engine.labs.base.reading import Reading
+from engine.labs.tradeoff.lab import TradeoffResult
 from engine.studies.pictures import CurvePicture, PlanePicture
 from gui.document import Document
 from gui.views.base import View, subject_of

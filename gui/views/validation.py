@@ -5,8 +5,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
+from engine.document.lesson import Marks
 from engine.labs.validation import ValidationResult
-from engine.lesson import Marks
 from engine.task import Floats
 from gui.document import Document
 from gui.plots.curves import Area, bundle

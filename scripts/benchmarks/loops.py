@@ -19,7 +19,7 @@ from sklearn.preprocessing import FunctionTransformer, PolynomialFeatures, Splin
 from sklearn.tree import DecisionTreeRegressor
 
 from engine.data import FormulaData
-from engine.models.rough import rough_features
+from engine.models.parts.rough import rough_features
 from engine.task import Floats
 
 SEED = 2025

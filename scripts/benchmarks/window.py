@@ -26,7 +26,7 @@ from benchmarks.bench import (
 )
 from benchmarks.table import Line, Table
 from benchmarks.timing import duration
-from engine import runner
+from engine.execution import runner
 from engine.labs import LABS
 from engine.models import MODELS
 from gui.panels.editors import SliderEditor

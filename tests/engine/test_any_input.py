@@ -16,13 +16,13 @@ from hypothesis import strategies as st
 
 from engine import SetupError
 from engine.data import TableData
-from engine.data.delimited import SEPARATORS
-from engine.data.formula import FormulaData
-from engine.data.opening import guess_data
-from engine.data.preview import preview
+from engine.data.readers.delimited import SEPARATORS
+from engine.data.simulated.formula import FormulaData
+from engine.data.tables.opening import guess_data
+from engine.data.tables.preview import preview
+from engine.document.lesson import Lesson, Step
+from engine.document.lesson_file import BUILT_IN, find_lesson, load_lesson, save_lesson
 from engine.labs import LABS
-from engine.lesson import Lesson, Step
-from engine.lesson_file import BUILT_IN, find_lesson, load_lesson, save_lesson
 
 many = settings(max_examples=3 * settings.default.max_examples)
 

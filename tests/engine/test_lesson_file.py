@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 
 import engine
+from engine.document.lesson import Lesson, Marks, Step
+from engine.document.lesson_file import VERSION, load_lesson, save_lesson, table_files
+from engine.document.presets import PRESETS
+from engine.document.workspace import Workspace
 from engine.labs import LABS
-from engine.lesson import Lesson, Marks, Step
-from engine.lesson_file import VERSION, load_lesson, save_lesson, table_files
 from engine.messages import SetupError
-from engine.presets import PRESETS
-from engine.workspace import Workspace
 
 ROOT = Path(__file__).parents[2]
 SAMPLES = ROOT / "tests" / "samples"

@@ -8,10 +8,10 @@ import pytest
 from pytest import approx
 
 from engine.api import work_on
+from engine.document.lesson_file import BUILT_IN, find_lesson, load_lesson
+from engine.document.notes import filled
+from engine.execution.pool import Pool
 from engine.labs import LABS
-from engine.lesson_file import BUILT_IN, find_lesson, load_lesson
-from engine.notes import filled
-from engine.pool import Pool
 
 STEPS = {step.title: step for name in BUILT_IN for step in load_lesson(find_lesson(name)).steps}
 

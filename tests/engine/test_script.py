@@ -5,8 +5,8 @@ import pytest
 from pytest import approx
 
 import engine
+from engine.export.script import save_script
 from engine.models import MODELS
-from engine.script import save_script
 
 pytestmark = [pytest.mark.usefixtures("few_folds"), pytest.mark.filterwarnings("ignore::UserWarning")]
 EXACT = ("linear", "polynomial", "knn", "spline", "kernel")

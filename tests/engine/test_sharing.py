@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 import engine
+from engine.document.notes import filled, number_names
+from engine.document.presets import PRESETS
+from engine.document.workspace import Workspace
+from engine.export.sharing import command_settings, command_text, numbers_csv
 from engine.labs import LABS
-from engine.notes import filled, number_names
-from engine.presets import PRESETS
-from engine.sharing import command_settings, command_text, numbers_csv
-from engine.workspace import Workspace
 from main import main
 
 

@@ -1,9 +1,9 @@
 import pytest
 
 from engine.data import TableData
+from engine.document.presets import PRESETS, preset_of
+from engine.document.workspace import Workspace
 from engine.labs import LABS
-from engine.presets import PRESETS, preset_of
-from engine.workspace import Workspace
 
 
 def test_data_and_model_carry_over_between_labs():

@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import QPoint, QSettings, QStandardPaths, Qt
 from PySide6.QtTest import QTest
 
+from engine.execution.pool import Pool
 from engine.labs import LABS
-from engine.pool import Pool
 from gui.theme import dress
 from gui.window import MainWindow
 
@@ -158,7 +158,7 @@ def app(launch):
 @pytest.fixture
 def fits_started(monkeypatch):
     """The studies that the runner begins from here on."""
-    from engine import runner
+    from engine.execution import runner
 
     started, simulation = [], runner.Simulation
     monkeypatch.setattr(

@@ -2,8 +2,8 @@
 
 import pytest
 
+from engine.document.presets import PRESETS
 from engine.labs import LABS
-from engine.presets import PRESETS
 from gui.theme import theme
 
 SOURCES = [

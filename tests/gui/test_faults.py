@@ -13,7 +13,7 @@ import psutil
 import pytest
 from PySide6.QtCore import QByteArray, QSettings
 
-from engine.lesson_file import load_lesson
+from engine.document.lesson_file import load_lesson
 from gui.theme import theme
 
 ROOT = Path(__file__).parents[2]

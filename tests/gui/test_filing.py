@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
-from engine.lesson_file import load_lesson
+from engine.document.lesson_file import load_lesson
 from gui.theme import theme
 from main import main
 

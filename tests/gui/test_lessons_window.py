@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox
 
-from engine.lesson_file import BUILT_IN
+from engine.document.lesson_file import BUILT_IN
 from gui.lessons.controls import settings_of
 from gui.lessons.note import Page
 from gui.theme import theme

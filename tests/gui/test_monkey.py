@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
     QSlider,
 )
 
-from engine.lesson_file import BUILT_IN, load_lesson
+from engine.document.lesson_file import BUILT_IN, load_lesson
 from gui.plots.plot import Plot
 from gui.theme import theme
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QTimer
 
-from engine.data.formula import FormulaData
+from engine.data.simulated.formula import FormulaData
 from gui import selftest
 from main import main
 

@@ -53,7 +53,7 @@ def test_a_whole_drag_is_one_step_to_undo(app):
 
 
 def test_each_move_of_a_quick_drag_is_drawn_before_the_next_is_taken(app, monkeypatch):
-    monkeypatch.setattr("engine.runner._SECONDS_FOR_FIRST_RESULT", 60)
+    monkeypatch.setattr("engine.execution.runner._SECONDS_FOR_FIRST_RESULT", 60)
     slider = app.editor("data.n").slider
     slider.setSliderDown(True)
     for _ in range(3):
@@ -68,7 +68,7 @@ def test_a_drag_does_not_wait_for_fits_in_the_workers(app, monkeypatch):
     app.type("runs", "20")
     app.family("Neural network")
     before = app.settle()
-    monkeypatch.setattr("engine.runner._SECONDS_FOR_FIRST_RESULT", 60)
+    monkeypatch.setattr("engine.execution.runner._SECONDS_FOR_FIRST_RESULT", 60)
     slider = app.editor("data.n").slider
     slider.setSliderDown(True)
     slider.setValue(slider.value() + 1)

@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import SetupError
-from engine.data import ScoresData, TableData, grid
-from engine.data.opening import guess_data
+from engine.data import ScoresData, TableData
+from engine.data.readers import rows as grid
+from engine.data.tables.opening import guess_data
 
 HEADER = ["größe", "town", "price"]
 ROWS = [[f"{1000 + 137.5 * i}", ("Köln", "None", "Zürich")[i % 3], f"{i * 1.25}"] for i in range(15)]

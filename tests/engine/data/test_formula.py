@@ -6,7 +6,7 @@ from pytest import approx
 
 from engine import SetupError
 from engine.data import FormulaData
-from engine.data.expression import evaluate
+from engine.data.simulated.expression import evaluate
 
 X = np.array([-1.5, 0.25, 2.0])
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from engine.data import TableData
-from engine.data.copies import find_copies
-from engine.data.traps import find_traps
+from engine.data.tables.checks import find_traps
+from engine.data.tables.duplicates import find_copies
 
 RNG = np.random.default_rng(0)
 N = 300

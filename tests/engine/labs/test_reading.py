@@ -1,6 +1,6 @@
 import pytest
 
-from engine.labs.reading import sum_of
+from engine.labs.base.reading import sum_of
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from sklearn.model_selection import GridSearchCV, LeaveOneOut, cross_val_score
 
 import engine
 from engine.models.fitting import predict
-from engine.stats.schemes import METHOD_NAMES
+from engine.stats.resampling import METHOD_NAMES
 
 SCORING = "neg_mean_squared_error"
 

@@ -6,8 +6,8 @@ from pytest import approx
 
 import engine
 from engine.models import Boosting, Forest, Kernel, Linear, Neighbours, RandomFeatures, Spline
+from engine.models.families.random_features import rough_features
 from engine.models.fitting import predict
-from engine.models.random_features import rough_features
 from engine.task import Task
 
 RNG = np.random.default_rng(0)

@@ -9,9 +9,9 @@ from scipy import optimize
 
 import engine
 from engine.models import MODELS, Network
-from engine.models.batch import Batch, UnconvergedWarning
-from engine.models.lbfgs import minimise
-from engine.models.network import loss_and_gradient
+from engine.models.batched.batch import Batch, UnconvergedWarning
+from engine.models.batched.lbfgs import minimise
+from engine.models.families.network import loss_and_gradient
 from engine.task import Task
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.models.steps import GridSteps
+from engine.models.batched.steps import GridSteps
 
 # Few enough values that breaks often fall on points, and near enough that they often share a bucket.
 places = st.sampled_from([-1e9, -1, 0, 1e-9, 2e-9, 0.5, 0.5001, 1, 7])

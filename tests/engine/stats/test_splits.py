@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from engine.stats.schemes import METHOD_NAMES, Scheme, bootstrap_estimate
+from engine.stats.resampling import METHOD_NAMES, Scheme, bootstrap_estimate
 from engine.stats.splits import Rows
 
 

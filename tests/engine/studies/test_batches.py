@@ -6,7 +6,7 @@ from pytest import approx
 
 import engine
 from engine.labs import LABS
-from engine.stats.schemes import METHOD_NAMES
+from engine.stats.resampling import METHOD_NAMES
 from engine.studies import pacing
 
 

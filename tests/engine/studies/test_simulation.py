@@ -3,10 +3,10 @@ from contextlib import closing
 import pytest
 
 import engine
+from engine.execution.pool import Pool
+from engine.execution.simulation import Simulation
 from engine.labs import LABS
-from engine.pool import Pool
 from engine.studies.curves import CurveProblem
-from engine.studies.simulation import Simulation
 
 
 def fail_on(monkeypatch, is_bad):

@@ -1,0 +1,104 @@
+"""The rows of one sheet of an Excel or OpenDocument workbook. Formulas give their stored values."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Any
+
+from engine.data.readers.rows import Dialect, Grid, Row, refusal, tidy
+from engine.data.readers.unpacking import check_unpacked_size
+from engine.messages import SetupError, quoted, suggestion
+
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+# A sheet this short is taken for a cover or a codebook, if a longer one follows.
+_COVER_ROWS = 12
+
+
+def is_workbook(path: Path) -> bool:
+    """By content: programs often write text and call it .xls."""
+    return _signature(path) in (_ZIP, _OLD_EXCEL)
+
+
+def read_workbook(path: Path, given: Dialect) -> Grid:
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    with _refusing_damage(), path.open("rb") as file:
+        if _signature(path) == _ZIP:
+            check_unpacked_size(path)
+        book = CalamineWorkbook.from_filelike(file)
+        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
+        names = tuple(sheet.name for sheet in sheets)
+        candidates = map(
+            book.get_sheet_by_name, names if given.sheet is None else [_find(given.sheet, names)]
+        )
+        chosen = None
+        for sheet in candidates:
+            if chosen is None or sheet.height * sheet.width > chosen.height * chosen.width:
+                chosen = sheet
+            if sheet.width > 1 and sheet.height > _COVER_ROWS:
+                chosen = sheet
+                break
+    if chosen is None:
+        raise refusal("the workbook has no sheet of cells.")
+    return Grid(_rows(chosen, "," if given.decimal == "comma" else "."), Dialect(sheet=chosen.name), names)
+
+
+def _signature(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(4)
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    from python_calamine import PasswordError
+
+    try:
+        yield
+    except (SetupError, KeyboardInterrupt):
+        raise
+    except PasswordError:
+        raise refusal("the workbook has a password. Save a copy without one.") from None
+    except BaseException:  # A panic in the reader is no Exception.
+        raise refusal("the file is damaged, or is not a workbook. Save it as .xlsx, .ods or CSV.") from None
+
+
+def _find(wanted: str, names: tuple[str, ...]) -> str:
+    for name in names:
+        if tidy(name).casefold() == tidy(wanted).casefold():
+            return name
+    raise SetupError("data.sheet", f"there is no sheet {quoted(wanted)}. {suggestion(wanted, names)}")
+
+
+def _rows(sheet: Any, decimal_mark: str) -> Iterator[Row]:
+    """A cell that is merged downwards counts in each of its rows. One merged across is a title."""
+    if not sheet.height:
+        return
+    merged = defaultdict(list)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        merged[top].append((left - sheet.start[1], bottom))
+    carried: list[tuple[int, int, str]] = []
+    for row, values in enumerate(sheet.iter_rows()):
+        cells = [_text(value, decimal_mark) for value in values]
+        carried = [own for own in carried if own[1] >= row]
+        for place, _, text in carried if any(cells) else ():
+            cells[place] = text
+        carried += (
+            (place, last, cells[place]) for place, last in merged.get(row, ()) if 0 <= place < len(cells)
+        )
+        yield row + 1, cells
+
+
+def _text(value: Any, decimal_mark: str) -> str:
+    if isinstance(value, float):
+        text = f"{value:.15g}"
+        # With a fourth decimal, 1.234 cannot be taken for a thousand and more.
+        return (text + "0" * (text[-4:-3] == "." and "e" not in text)).replace(".", decimal_mark)
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    if isinstance(value, bool):
+        return str(value).upper()
+    return value.isoformat() if isinstance(value, date) else str(value)

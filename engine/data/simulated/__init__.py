@@ -1,0 +1,1 @@
+"""Sources that draw their own data, and so know the truth."""

@@ -1,0 +1,116 @@
+"""Two classes in the plane. Each is a mixture of unit Gaussians, so its density is known exactly."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from engine.data.base import Data
+from engine.data.simulated.formula import MOST_POINTS
+from engine.settings import setting
+from engine.stats import draws
+from engine.stats.draws import Stream
+from engine.stats.roc import Roc, weighted_roc
+from engine.task import Floats, Integers, Task
+
+PLANE_TASK = Task(numeric=2, classes=2)
+CLASS_NAMES = ("negative", "positive")
+_CENTRES_PER_CLASS = 96
+_MARGIN = 4.0
+_FINE_CELLS = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """A grid over the data, with the probability mass of each class in each cell, row by row."""
+
+    xs: Floats
+    ys: Floats
+    negative: Floats
+    positive: Floats
+
+    @property
+    def points(self) -> Floats:
+        return np.stack(np.meshgrid(self.xs, self.ys), axis=-1).reshape(-1, 2)
+
+    @property
+    def weights(self) -> Floats:
+        return self.negative + self.positive
+
+    @property
+    def probability(self) -> Floats:
+        return self.positive / self.weights
+
+
+class ClassesData(Data):
+    kind: Literal["classes"] = "classes"
+    noun = "two simulated classes"
+    default_model: ClassVar[dict[str, Any]] = {"kind": "knn", "k": 10}
+
+    shape: Literal["gaussians", "moons", "rings"] = setting(
+        "gaussians",
+        "Shape",
+        "How the two classes lie in the plane",
+        choices={"gaussians": "Gaussians", "moons": "Moons", "rings": "Rings"},
+        editor="none",
+    )
+    n: int = setting(200, "Points n", "Points drawn", low=2, high=MOST_POINTS, slider=(10, 2000), log=True)
+    separation: float = setting(
+        2.0,
+        "Separation",
+        "Distance between the classes, in standard deviations",
+        low=0,
+        high=8,
+        slider=(0, 6),
+    )
+    prevalence: float = setting(
+        0.5, "Prevalence", "Share of the positive class", low=0.001, high=0.999, slider=(0.02, 0.98)
+    )
+
+    def sample(self, seed: int, run: int, n: int) -> tuple[Floats, Integers]:
+        runs = range(run, run + 1)
+        labels = (draws.uniform(seed, Stream.LABEL, runs, n)[0] < self.prevalence).astype(np.intp)
+        centres = _centres(self.shape, self.separation)
+        picks = (draws.uniform(seed, Stream.INPUT, runs, n)[0] * centres.shape[1]).astype(np.intp)
+        noise = [draws.normal(seed, stream, runs, n)[0] for stream in (Stream.NOISE, Stream.SECOND_NOISE)]
+        return centres[labels, picks] + np.column_stack(noise), labels
+
+    def plane(self, cells: int = _FINE_CELLS) -> Plane:
+        return _plane(self.shape, self.separation, self.prevalence, cells)
+
+    def bayes_error(self) -> float:
+        plane = self.plane()
+        return float(np.minimum(plane.negative, plane.positive).sum())
+
+    def best_roc(self) -> Roc:
+        plane = self.plane()
+        return weighted_roc(plane.probability.round(12), plane.positive, plane.negative)
+
+
+def _centres(shape: str, separation: float) -> Floats:
+    """Shaped (class, centre, coordinate)."""
+    turn = (np.arange(_CENTRES_PER_CLASS) + 0.5) / _CENTRES_PER_CLASS
+    circle, arch = (np.column_stack([np.cos(arc * turn), np.sin(arc * turn)]) for arc in (2 * np.pi, np.pi))
+    moon = 2 * arch - [1, 0.5]
+    shapes = {
+        "gaussians": [[[-0.5, 0]], [[0.5, 0]]],
+        "moons": [moon, -moon],
+        "rings": [1.5 * circle, circle / 2],
+    }
+    return separation * np.array(shapes[shape])
+
+
+@lru_cache(maxsize=8)
+def _plane(shape: str, separation: float, prevalence: float, cells: int) -> Plane:
+    centres = _centres(shape, separation)
+    reach = np.abs(centres).max(axis=(0, 1)) + _MARGIN
+    xs, ys = (edge * ((2 * np.arange(cells) + 1) / cells - 1) for edge in reach)
+    masses = []
+    for own, share in zip(centres, (1 - prevalence, prevalence), strict=True):
+        across, up = (
+            np.exp(-np.square(axis - at[:, None]) / 2) for axis, at in zip((xs, ys), own.T, strict=True)
+        )
+        density = (up.T @ across).ravel() + 1e-300
+        masses.append(share * density / density.sum())
+    return Plane(xs, ys, *masses)

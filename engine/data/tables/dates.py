@@ -1,0 +1,93 @@
+"""Dates as people write them, read as years with a fraction so that a model can use them."""
+
+import re
+from calendar import isleap
+from collections.abc import Iterable
+from datetime import date, timedelta
+from functools import lru_cache
+
+import numpy as np
+
+from engine.data.tables.numbers import MISSING_QUANTITY
+from engine.task import Floats
+
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {
+    name[:length]: number for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, len(name))
+}
+_TIME = r"(?:,?[ t](\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(am|pm)? ?(?:z|utc|([-+]\d\d):?(\d\d)?)?)?"
+_DAYS = (
+    r"(?P<year>\d{4})[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?",
+    r"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>\d{4}|\d\d)",
+    r"(?P<first>\d\d?)[-/](?P<second>\d\d?)[-/](?P<year>\d{4}|\d\d)",
+    r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?(?P<month>[a-z]{3,9})\.?[-/, ]*(?P<year>\d{4}|\d\d)",
+    r"(?P<month>[a-z]{3,9})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{4})",
+    r"(?P<month>[a-z]{3,9})\.?[- ](?P<year>\d{4})",
+    r"(?P<month>\d\d?)/(?P<year>(?:19|20)\d\d)",
+    r"(?P<year>(?:19|20)\d\d)-(?P<month>\d\d)",
+)
+_DAY_PATTERNS = [re.compile(pattern, re.ASCII) for pattern in _DAYS]
+_DAY_AND_TIME = re.compile(rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(.+?){_TIME}", re.ASCII)
+_LONGEST = 50
+_EARLIEST_SHORT_YEAR = 1935
+_SAMPLE_CHARACTERS = 4000
+ORDERS = ("day-first", "month-first")
+
+
+def looks_like_dates(column: str) -> bool:
+    cells = [cell for cell in column.lstrip()[:_SAMPLE_CHARACTERS].split("\n") if _is_present(cell)]
+    dated = sum(any(np.isfinite(_year(cell, order)) for order in ORDERS) for cell in cells)
+    return dated > 0.8 * len(cells) > 0
+
+
+def read_dates(column: str, order: str) -> Floats:
+    """NaN where a cell is missing, and infinite where it is no date. `order` settles 01/02/2024."""
+    cells = column.split("\n")
+    known = {cell: _year(cell, order) if _is_present(cell) else np.nan for cell in set(cells)}
+    return np.fromiter(map(known.__getitem__, cells), float, len(cells))
+
+
+def century_remark(column: str) -> str:
+    first = next(filter(_is_present, column.lstrip()[:_SAMPLE_CHARACTERS].split("\n")), "")
+    span = f"two-digit years are read as {_EARLIEST_SHORT_YEAR} to {_EARLIEST_SHORT_YEAR + 99}"
+    return "" if re.search(r"\d{4}", first) else span
+
+
+def date_texts(years: Iterable[float]) -> list[str]:
+    days = (date(int(y), 1, 1) + timedelta(y % 1 * (365 + isleap(int(y))) + 1e-6) for y in years)
+    return [day.isoformat() for day in days]
+
+
+def _is_present(cell: str) -> bool:
+    return cell.casefold() not in MISSING_QUANTITY and cell != "NaT"
+
+
+def _year(cell: str, order: str) -> float:
+    match = _DAY_AND_TIME.fullmatch(cell.lower()) if len(cell) < _LONGEST else None
+    day = match and _day(match[1], order)
+    if not (match and day):
+        return np.inf
+    _, hour, minute, second, half, zone, zone_minutes = match.groups("")
+    hours = int(hour or 0) % 12 + 12 * (half == "pm") if half else int(hour or 0)
+    hours -= int(zone or 0)
+    minutes = int(minute or 0) - int(zone_minutes or 0) * (-1 if zone.startswith("-") else 1)
+    days = (day - date(day.year, 1, 1)).days + (hours + minutes / 60 + float(second or 0) / 3600) / 24
+    return day.year + days / (365 + isleap(day.year))
+
+
+@lru_cache(maxsize=2**14)
+def _day(text: str, order: str) -> date | None:
+    match = next(filter(None, (pattern.fullmatch(text) for pattern in _DAY_PATTERNS)), None)
+    if match is None:
+        return None
+    parts = match.groupdict()
+    if "first" in parts:
+        parts["day"], parts["month"] = (parts["first"], parts["second"])[:: 1 if order == "day-first" else -1]
+    year = int(parts["year"])
+    if len(parts["year"]) == 2:
+        year += 1900 if year >= _EARLIEST_SHORT_YEAR % 100 else 2000
+    try:
+        day = date(year, _MONTH_NUMBERS.get(parts["month"]) or int(parts["month"]), int(parts.get("day", 1)))
+    except ValueError:
+        return None
+    return day if 1000 < year < 9999 else None

@@ -1,0 +1,139 @@
+"""The settings shared by data that comes from a file."""
+
+import codecs
+from dataclasses import fields
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import field_validator
+
+from engine.data.base import Data, Outline
+from engine.data.readers.delimited import ENCODINGS, SEPARATORS
+from engine.data.readers.rows import MOST_ROWS, Dialect
+from engine.data.tables.columns import Column
+from engine.data.tables.sheet import EXAMPLE_PREFIX, EXAMPLE_TARGETS, Sheet, UnreadableSheet, open_sheet
+from engine.messages import Notice, SetupError, counted, listed, quoted
+from engine.settings import setting
+from engine.task import Flags
+
+DIALECT_KEYS = ("sheet", "separator", "encoding", "header", "decimal", "dates")
+_UNDETECTED_ENCODINGS = {
+    "cp1250": "Central European (Windows)",
+    "cp1253": "Greek (Windows)",
+    "cp1254": "Turkish (Windows)",
+    "cp949": "Korean (Windows)",
+    "mac-roman": "Western (Mac)",
+}
+
+
+def _dialect_setting(label: str, help: str, **hints: Any) -> Any:
+    return setting(None, label, help, rare=True, order=1, **hints)
+
+
+class FileData(Data):
+    path: str = setting(
+        "",
+        "File",
+        "A CSV, Excel or ODS file, or example:diabetes, breast-cancer, wine or iris",
+        editor="none",
+    )
+    target: str | None = setting(None, "Target", "The column to predict", editor="option", unset="choose one")
+    positive: str | None = setting(
+        None, "Positive", "The class that counts as positive, against all the rest", editor="option"
+    )
+    sheet: str | None = _dialect_setting("Sheet", "The sheet of a workbook to read", editor="option")
+    separator: Literal["comma", "semicolon", "tab", "bar", "space"] | None = _dialect_setting(
+        "Separator",
+        "What stands between the cells of a text file",
+        choices={n: n.title() for n in SEPARATORS},
+    )
+    encoding: str | None = _dialect_setting(
+        "Encoding", "The character set of a text file, by any name that Python knows", editor="option"
+    )
+    header: int | None = _dialect_setting(
+        "Header line", "The line with the column names; 0 if there is none", low=0, high=MOST_ROWS
+    )
+    decimal: Literal["point", "comma"] | None = _dialect_setting(
+        "Decimal mark",
+        "Needed only when the file's numbers can be read both ways",
+        choices={"point": "Point (1.5)", "comma": "Comma (1,5)"},
+    )
+    dates: Literal["day-first", "month-first"] | None = _dialect_setting(
+        "Dates",
+        "Needed only when the file's dates can be read both ways",
+        choices={"day-first": "Day first (31/12)", "month-first": "Month first (12/31)"},
+    )
+    numeric: tuple[str, ...] = setting(
+        (), "Numeric", "Columns to read as numbers or dates, in which words count as missing", editor="none"
+    )
+    categorical: tuple[str, ...] = setting(
+        (), "Categorical", "Columns to read as categories, such as postcodes", editor="none"
+    )
+
+    @field_validator("path", "target", "positive", "sheet", mode="before")
+    @classmethod
+    def _as_text(cls, value: Any) -> Any:
+        return None if value is None else str(value)
+
+    @field_validator("separator", mode="before")
+    @classmethod
+    def _by_name(cls, value: Any) -> Any:
+        names = {mark: name for name, mark in SEPARATORS.items()} | {"\\t": "tab"}
+        return names.get(value, value) if isinstance(value, str) else value
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_known(cls, value: str | None) -> str | None:
+        try:
+            b"a".decode(value or "ascii", "ignore")
+        except (LookupError, ValueError):
+            raise ValueError(
+                f"there is no encoding {quoted(value or '')}. Try {listed(ENCODINGS)}."
+            ) from None
+        return value and codecs.lookup(value).name
+
+    def read(self) -> Sheet:
+        return open_sheet(
+            self.path, Dialect(**{own.name: getattr(self, own.name) for own in fields(Dialect)})
+        )
+
+    def target_column(self, sheet: Sheet) -> Column:
+        is_example = self.path.startswith(EXAMPLE_PREFIX)
+        name = self.target or (is_example and EXAMPLE_TARGETS[self.path.removeprefix(EXAMPLE_PREFIX)])
+        if not name:
+            raise SetupError(
+                "data.target", f"the target column is needed. Choose from {listed(sheet.names)}."
+            )
+        return sheet.column(name, "data.target").usable()
+
+    def outline(self) -> Outline:
+        try:
+            sheet = self.read()
+        except SetupError as fault:
+            sheets = fault.sheets if isinstance(fault, UnreadableSheet) else ()
+            return _dialect_outline(sheets, is_text=not sheets, has_dates=False)
+        found = {f"data.{name}": getattr(sheet.dialect, name) for name in DIALECT_KEYS}
+        if sheet.dialect.encoding:
+            found["data.encoding"] = codecs.lookup(sheet.dialect.encoding).name.removesuffix("-sig")
+        has_dates = self.dates or sheet.dialect.dates or any(c.is_date and c.fault for c in sheet.columns)
+        return _dialect_outline(sheet.sheets, bool(sheet.dialect.encoding), bool(has_dates)) | Outline(
+            {"data.target": {name: name for name in sheet.names}},
+            {key: value for key, value in found.items() if value is not None},
+            hidden=frozenset(found if self.path.startswith(EXAMPLE_PREFIX) else ()),
+        )
+
+
+def _dialect_outline(sheets: tuple[str, ...], is_text: bool, has_dates: bool) -> Outline:
+    applies = {"sheet": bool(sheets), "separator": is_text, "encoding": is_text, "dates": has_dates}
+    return Outline(
+        {"data.sheet": {name: name for name in sheets}, "data.encoding": ENCODINGS | _UNDETECTED_ENCODINGS},
+        hidden=frozenset(f"data.{name}" for name, is_shown in applies.items() if not is_shown),
+    )
+
+
+def complete_rows(columns: list[Column], what: str) -> tuple[Flags, tuple[Notice, ...]]:
+    """The rows that have a value in every one of `columns`, and a notice if any do not."""
+    rows = ~np.isnan(np.sum([column.values for column in columns], axis=0))
+    dropped = int((~rows).sum())
+    text = f"Left out: {counted(dropped, 'row')} of {len(rows):,} with {what}."
+    return rows, (Notice("dropped-rows", text),) if dropped else ()

@@ -1,0 +1,117 @@
+"""What a file was understood to hold, column by column, for the user to correct."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from engine.data.base import Outline
+from engine.data.tables.columns import Column
+from engine.data.tables.dates import date_texts, looks_like_dates
+from engine.data.tables.identifiers import is_identifier
+from engine.data.tables.opening import guess_target
+from engine.data.tables.sheet import Sheet
+from engine.data.tables.table import TableData
+from engine.messages import Notice, SetupError
+
+ROLES = ("target", "feature", "group", "ignore")
+_EXAMPLES = 8
+
+
+@dataclass(frozen=True)
+class ColumnPreview:
+    """`remark` is why the column cannot be used, if `is_faulty`, or why it is left out."""
+
+    name: str
+    type: str
+    role: str
+    missing: int
+    examples: tuple[str, ...]
+    remark: str
+    is_faulty: bool
+    may_be_date: bool
+
+
+@dataclass(frozen=True)
+class Preview:
+    """With no `columns`, the file could not be read. With a `fault`, it cannot be used as it stands."""
+
+    data: TableData
+    outline: Outline
+    columns: tuple[ColumnPreview, ...] = ()
+    rows: int = 0
+    fault: SetupError | None = None
+    notices: tuple[Notice, ...] = ()
+
+    def with_role(self, name: str, role: str) -> TableData:
+        """The column that had the role before becomes a feature, if it was the target, or else is ignored."""
+        roles = {column.name: column.role for column in self.columns}
+        for other in (other for other, own in roles.items() if own == role and role in ("target", "group")):
+            roles[other] = "feature" if role == "target" else "ignore"
+        roles[name] = role
+        holder = {own: other for other, own in roles.items()}
+        changes: dict[str, Any] = {"target": holder.get("target"), "group": holder.get("group")}
+        if changes["target"] != self.data.target:
+            changes |= {"task": None, "positive": None}
+        return self.data.changed(features=tuple(n for n, own in roles.items() if own == "feature"), **changes)
+
+    def with_type(self, name: str, type: str) -> TableData:
+        lists = {
+            key: (*(other for other in getattr(self.data, key) if other != name), *[name] * is_wanted)
+            for key, is_wanted in (("categorical", type == "category"), ("numeric", type != "category"))
+        }
+        task = {"task": None, "positive": None} if name == self.data.target else {}
+        return self.data.changed(**lists, **task)
+
+
+def preview(data: TableData, is_reread: bool = False) -> Preview:
+    """`is_reread` says that the file is read in a new way, which may have given it other columns."""
+    try:
+        data = _for_new_columns(data) if is_reread else data
+        sheet = data.read()
+    except SetupError as fault:
+        return Preview(data, data.outline(), fault=fault)
+    outline = data.outline()
+    usual = outline.automatic.get("data.features", ())
+    if set(data.features or ()) == set(usual) != set():
+        data = data.changed(features=None)
+    features = usual if data.features is None else data.features
+    target = outline.automatic.get("data.target", data.target)
+    roles = dict.fromkeys(features, "feature") | {data.group: "group", target: "target"}
+    columns = tuple(_column(column, roles.get(column.name, "ignore")) for column in sheet.columns)
+    rows = len(sheet.columns[0].values)
+    try:
+        return Preview(data, outline, columns, rows, notices=data.load().notices)
+    except SetupError as fault:
+        return Preview(data, outline, columns, rows, fault)
+
+
+def _for_new_columns(data: TableData) -> TableData:
+    with suppress(SetupError):
+        if data.target and _has_columns(data.read(), data):
+            return data
+    fresh = data.changed(features=None, group=None, task=None, positive=None, numeric=(), categorical=())
+    sheet = fresh.read()
+    return fresh.changed(target=data.target if data.target in sheet.names else guess_target(sheet))
+
+
+def _has_columns(sheet: Sheet, data: TableData) -> bool:
+    return {data.target, data.group or data.target, *(data.features or ())} <= set(sheet.names)
+
+
+def _column(column: Column, role: str) -> ColumnPreview:
+    first = column.present[:_EXAMPLES]
+    if column.categories is not None:
+        type, examples = "category", [column.categories[int(code)] for code in first]
+    else:
+        type, examples = (
+            ("date", date_texts(first)) if column.is_date else ("number", [f"{v:.10g}" for v in first])
+        )
+    remark = "identifier or free text" if role == "ignore" and is_identifier(column) else ""
+    missing = 0 if column.fault else int(np.isnan(column.values).sum())
+    reason = column.fault.reason if column.fault else remark
+    may_be_date = column.is_date or looks_like_dates("\n".join(examples))
+    return ColumnPreview(
+        column.name, type, role, missing, tuple(examples), reason, bool(column.fault), may_be_date
+    )

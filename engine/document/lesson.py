@@ -1,0 +1,76 @@
+"""A lesson: a list of steps, each a setup with the way it is shown and the words that go with it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from engine.document.workspace import Workspace
+from engine.labs.base.lab import Setup
+from engine.settings import Settings, setting
+
+MOST_STEPS = 500
+LONGEST_NOTE = 20_000
+LONGEST_TITLE = 200
+Asking = Literal["hidden-truth", "pinned", "blank"]
+
+
+class Marks(Settings):
+    """What a view shows of a result."""
+
+    drawn: int | None = setting(None, "Drawn", "How many runs have been drawn", low=1, high=10**9)
+    selected: int | None = setting(None, "Selected", "The fit, split, row or page chosen", low=0, high=10**9)
+    log: bool = False
+
+
+@dataclass(frozen=True)
+class Step:
+    """With a `question`, the step opens as `asking` says, and shows its note only once it is revealed."""
+
+    lab: str
+    setup: Setup
+    title: str = ""
+    note: str = ""
+    question: str = ""
+    asking: Asking = "hidden-truth"
+    pinned: Setup | None = None
+    hide_truth: bool = False
+    hidden_plots: tuple[str, ...] = ()
+    controls: tuple[str, ...] = ()
+    marks: Marks = field(default_factory=Marks)
+
+    @classmethod
+    def of(cls, workspace: Workspace, marks: Marks) -> "Step":
+        return cls(workspace.lab, workspace.setup).showing(workspace, marks)
+
+    def showing(self, workspace: Workspace, marks: Marks) -> "Step":
+        """The same words about what is on screen now."""
+        return replace(
+            self,
+            lab=workspace.lab,
+            setup=workspace.setup,
+            pinned=workspace.pinned,
+            hide_truth=workspace.hide_truth,
+            hidden_plots=workspace.hidden_plots,
+            controls=self.controls if workspace.lab == self.lab else (),
+            marks=marks,
+        )
+
+    def staged(self, workspace: Workspace, is_asking: bool) -> Workspace:
+        is_before = is_asking and self.asking == "pinned" and self.pinned is not None
+        return replace(
+            workspace.with_setup(self.lab, self.pinned if is_before and self.pinned else self.setup),
+            pinned=None if is_before else self.pinned,
+            hide_truth=self.hide_truth or (is_asking and self.asking == "hidden-truth"),
+            hidden_plots=self.hidden_plots,
+        )
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str = ""
+    steps: tuple[Step, ...] = ()
+
+    @property
+    def is_bare_setup(self) -> bool:
+        """Whether it is one saved setup, with nothing written about it."""
+        words = (self.title, *(own for step in self.steps for own in (step.title, step.note, step.question)))
+        return len(self.steps) == 1 and not any(words)

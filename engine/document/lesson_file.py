@@ -1,0 +1,207 @@
+"""The .bvlab format. docs/files.md describes it."""
+
+import atexit
+import base64
+import json
+import re
+import shutil
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from engine.api import find_lab
+from engine.data.tables.sheet import EXAMPLE_PREFIX
+from engine.document.lesson import LONGEST_NOTE, LONGEST_TITLE, MOST_STEPS, Asking, Lesson, Marks, Step
+from engine.files import write_whole
+from engine.labs.base.lab import Setup
+from engine.messages import SetupError, quoted, suggestion
+from resources import FOLDER
+
+SUFFIX = ".bvlab"
+VERSION = 1
+MOST_BYTES = 300_000_000
+BUILT_IN = ("bias-variance", "remedies", "estimating-error", "judging-a-classifier")
+_FORMAT = "bvlab-lesson"
+_EMBEDDED = "embedded:"
+# Each turns a file of that version into one of the next.
+_MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
+_Title = Annotated[str, Field(max_length=LONGEST_TITLE)]
+_Note = Annotated[str, Field(max_length=LONGEST_NOTE)]
+_Names = Annotated[tuple[_Title, ...], Field(max_length=100)]
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+
+class _StoredStep(_Stored):
+    title: _Title = ""
+    note: _Note = ""
+    question: _Note = ""
+    asking: Asking = "hidden-truth"
+    lab: str
+    setup: dict[str, Any]
+    pinned: dict[str, Any] | None = None
+    hide_truth: bool = False
+    hidden_plots: _Names = ()
+    controls: _Names = ()
+    marks: Marks = Marks()
+
+
+class _StoredTable(_Stored):
+    name: _Title
+    base64: str
+
+
+class _StoredLesson(_Stored):
+    format: str
+    version: int
+    title: _Title = ""
+    steps: Annotated[list[_StoredStep], Field(min_length=1, max_length=MOST_STEPS)]
+    tables: dict[str, _StoredTable] = {}
+
+
+def is_lesson(path: str) -> bool:
+    return path.lower().endswith(SUFFIX)
+
+
+def find_lesson(name: str) -> Path:
+    """The file of a built-in lesson, or of the path given."""
+    if name in BUILT_IN:
+        return FOLDER / "lessons" / f"{name}{SUFFIX}"
+    if is_lesson(name) or Path(name).is_file():
+        return Path(name)
+    raise SetupError("lesson", f"there is no lesson {quoted(name)}. {suggestion(name, BUILT_IN)}")
+
+
+def table_files(lesson: Lesson) -> list[Path]:
+    setups = (own for step in lesson.steps for own in (step.setup, step.pinned) if own)
+    return list(dict.fromkeys(Path(path).expanduser() for own in setups if (path := _file_of(own))))
+
+
+def is_unpacked(path: Path) -> bool:
+    """Whether the file came out of a lesson, and so lasts only as long as this process."""
+    return _unpacking_folder.cache_info().currsize > 0 and path.is_relative_to(_unpacking_folder())
+
+
+def save_lesson(lesson: Lesson, path: Path, keeps_paths: bool = False) -> None:
+    """Raises SetupError. With `keeps_paths`, tables on this machine are named and not embedded."""
+    tables, places = {}, {}
+    for file in (own for own in table_files(lesson) if is_unpacked(own) or not keeps_paths):
+        try:
+            content = file.read_bytes()
+        except OSError as error:
+            raise SetupError(path.name, f"its table {file} cannot be read: {error.strerror}.") from None
+        key = sha256(content + file.name.encode(errors="replace")).hexdigest()[:12]
+        tables[key] = {"name": file.name[-LONGEST_TITLE:], "base64": base64.b64encode(content).decode()}
+        places[file] = _EMBEDDED + key
+
+    def dumped(setup: Setup | None) -> dict[str, Any] | None:
+        values = setup.model_dump(mode="json") if setup else None
+        if setup and values and (file := _file_of(setup)):
+            values["data"]["path"] = places.get(Path(file).expanduser(), file)
+        return values
+
+    steps = [
+        {**vars(step), "setup": dumped(step.setup), "pinned": dumped(step.pinned), "marks": dict(step.marks)}
+        for step in lesson.steps
+    ]
+    stored = {"format": _FORMAT, "version": VERSION, "title": lesson.title, "steps": steps, "tables": tables}
+    content = json.dumps(stored, indent=1, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
+    if len(content) > MOST_BYTES:
+        raise SetupError(path.name, f"with its tables it is past the limit of {MOST_BYTES // 10**6} MB.")
+    try:
+        write_whole(path, content)
+    except OSError as error:
+        raise SetupError(path.name, f"it cannot be written: {error.strerror}.") from None
+
+
+def load_lesson(path: Path, trusts_paths: bool = False) -> Lesson:
+    """Raises SetupError, which names the file. Only with `trusts_paths` may it name other files."""
+    try:
+        if not path.is_file():
+            raise ValueError("there is no such file.")
+        if path.stat().st_size > MOST_BYTES:
+            raise ValueError(f"it is past the limit of {MOST_BYTES // 10**6} MB.")
+        return _lesson(_parsed(path.read_bytes()), trusts_paths)
+    except OSError as error:
+        raise SetupError(path.name, f"it cannot be read: {error.strerror}.") from None
+    except ValueError as error:
+        raise SetupError(path.name, str(error)) from None
+
+
+def _parsed(content: bytes) -> _StoredLesson:
+    try:
+        values = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"it is damaged, or is not a lesson ({error}).") from None
+    if not isinstance(values, dict) or values.get("format") != _FORMAT:
+        raise ValueError("it is not a lesson.")
+    version = values.get("version")
+    if type(version) is not int or version < 1:
+        raise ValueError("it is damaged: it has no version.")
+    if version > VERSION:
+        raise ValueError(
+            f"it has version {version} of the format, and this program reads up to {VERSION}. Update it."
+        )
+    for old in range(version, VERSION):
+        values = _MIGRATIONS[old](values)
+    try:
+        return _StoredLesson.model_validate(values)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise ValueError(
+            f"it is damaged at {'.'.join(map(str, fault['loc']))}: {fault['msg'].lower()}."
+        ) from None
+
+
+def _lesson(stored: _StoredLesson, trusts_paths: bool) -> Lesson:
+    unpack = cache(lambda key: _unpacked(stored.tables[key]))
+
+    def built(lab: str, values: dict[str, Any]) -> Setup:
+        setup = find_lab(lab).setup.build(values)
+        file = _file_of(setup)
+        if file.startswith(_EMBEDDED) and (key := file.removeprefix(_EMBEDDED)) in stored.tables:
+            return setup.changed(data=setup.data.changed(path=unpack(key)))
+        if file and not trusts_paths:
+            raise SetupError("data.path", f"{quoted(file)} is not in the lesson, and no other file is read.")
+        return setup
+
+    steps = []
+    for number, step in enumerate(stored.steps, 1):
+        try:
+            pinned = None if step.pinned is None else built(step.lab, step.pinned)
+            steps.append(Step(**{**dict(step), "setup": built(step.lab, step.setup), "pinned": pinned}))
+        except (SetupError, TypeError, RecursionError) as error:
+            raise ValueError(f"step {number} is damaged: {error}") from None
+    return Lesson(stored.title, tuple(steps))
+
+
+def _file_of(setup: Setup) -> str:
+    path = getattr(setup.data, "path", "")
+    return "" if path.startswith(EXAMPLE_PREFIX) else path
+
+
+def _unpacked(table: _StoredTable) -> str:
+    try:
+        content = base64.b64decode(table.base64, validate=True)
+    except ValueError:
+        raise ValueError(f"its table {quoted(table.name)} is damaged.") from None
+    name = re.sub(r"[^\w .()+-]", "_", table.name).strip(". ")[-60:] or "table"
+    file = _unpacking_folder() / sha256(content).hexdigest()[:12] / name
+    if not file.exists():
+        file.parent.mkdir(exist_ok=True)
+        write_whole(file, content)
+    return str(file)
+
+
+@cache
+def _unpacking_folder() -> Path:
+    folder = tempfile.mkdtemp(prefix="bvlab-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)

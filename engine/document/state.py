@@ -1,0 +1,108 @@
+"""All that the window has open: the workspace, and the lesson with the step that it is on."""
+
+from dataclasses import dataclass, field, replace
+
+from engine.document.lesson import MOST_STEPS, Lesson, Marks, Step
+from engine.document.workspace import Workspace
+from engine.labs import LABS
+from engine.messages import SetupError
+
+
+@dataclass(frozen=True)
+class Desk:
+    """Moving a slider explores a step and does not change it. `visit` counts arrivals at a step."""
+
+    workspace: Workspace
+    lesson: Lesson = field(default_factory=Lesson)
+    place: int = 0
+    is_asking: bool = False
+    visit: int = 0
+    # What the view is to show on arrival.
+    marks: Marks = field(default_factory=Marks)
+
+    @property
+    def step(self) -> Step | None:
+        return self.lesson.steps[self.place] if self.lesson.steps else None
+
+    @property
+    def has_strayed(self) -> bool:
+        """Whether the screen is no longer the step as it was written."""
+        if self.step is None:
+            return False
+        staged = self.step.staged(self.workspace, self.is_asking)
+        return Step.of(staged, Marks()) != Step.of(self.workspace, Marks())
+
+    @property
+    def cover(self) -> str:
+        """What stands in place of the plots, if they are not to be seen yet."""
+        if self.is_asking and self.step is not None and self.step.asking == "blank":
+            return "Make your prediction."
+        is_all_hidden = self.workspace.hide_truth and LABS[self.workspace.lab].needs_truth
+        return "This lab grades against the truth, which is hidden." * is_all_hidden
+
+    def opening(self, lesson: Lesson) -> "Desk":
+        opened = Desk(Workspace.opening(), lesson, visit=self.visit).at(0)
+        return replace(opened, lesson=Lesson()) if lesson.is_bare_setup else opened
+
+    def at(self, place: int, asks: bool = True) -> "Desk":
+        if not 0 <= place < len(self.lesson.steps):
+            return self
+        step = self.lesson.steps[place]
+        is_asking = asks and bool(step.question)
+        return Desk(
+            step.staged(self.workspace, is_asking), self.lesson, place, is_asking, self.visit + 1, step.marks
+        )
+
+    def forward(self) -> "Desk":
+        step = self.step
+        if step is None or not self.is_asking:
+            return self.at(self.place + 1)
+        if step.asking == "hidden-truth":
+            # What the audience chose in the meantime is what the truth is revealed for.
+            return replace(
+                self, workspace=replace(self.workspace, hide_truth=step.hide_truth), is_asking=False
+            )
+        return self.at(self.place, asks=False)
+
+    def back(self) -> "Desk":
+        return self.at(self.place - 1, asks=False)
+
+    def with_new_step(self, marks: Marks) -> "Desk":
+        steps = self.lesson.steps
+        if len(steps) >= MOST_STEPS:
+            raise SetupError("lesson", f"a lesson has at most {MOST_STEPS} steps.")
+        place = self.place + 1 if steps else 0
+        step = replace(Step.of(self.workspace, marks), title=f"Step {len(steps) + 1}")
+        return self._with_steps((*steps[:place], step, *steps[place:]), place, is_asking=False)
+
+    def with_step(self, step: Step) -> "Desk":
+        steps = self.lesson.steps
+        return self._with_steps((*steps[: self.place], step, *steps[self.place + 1 :]), self.place, False)
+
+    def without_step(self) -> "Desk":
+        steps = self.lesson.steps[: self.place] + self.lesson.steps[self.place + 1 :]
+        return self._with_steps(steps, 0, False).at(min(self.place, len(steps) - 1), asks=False)
+
+    def with_step_moved(self, by: int) -> "Desk":
+        steps, place = list(self.lesson.steps), self.place + by
+        if not 0 <= place < len(steps):
+            return self
+        steps.insert(place, steps.pop(self.place))
+        return self._with_steps(tuple(steps), place, self.is_asking)
+
+    def to_save(self, marks: Marks) -> Lesson:
+        return self.lesson if self.lesson.steps else Lesson(steps=(Step.of(self.workspace, marks),))
+
+    def differs_from(self, saved: "Desk") -> bool:
+        """Whether saving would keep something new. Looking into another lab is not a change."""
+        if self.lesson.steps or saved.lesson.steps:
+            return self.lesson != saved.lesson
+        now, then = self.workspace, saved.workspace
+        if now.pinned not in (None, then.pinned):
+            return True
+        if now.lab == then.lab:
+            return now.setup != then.setup
+        return now.setup != then.in_lab(now.lab).setup or then.setup != now.in_lab(then.lab).setup
+
+    def _with_steps(self, steps: tuple[Step, ...], place: int, is_asking: bool) -> "Desk":
+        return replace(self, lesson=replace(self.lesson, steps=steps), place=place, is_asking=is_asking)

@@ -1,0 +1,101 @@
+"""What the window has open: a setup for each lab, and the rules by which data and model carry over."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from engine.data import Data
+from engine.document.presets import OPENING, Preset
+from engine.labs import LABS
+from engine.labs.base.lab import Setup, is_other_problem
+from engine.models import Model
+
+_HOME = "tradeoff"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """Leaving a lab passes its data and model on to every lab that can use them.
+
+    A lab that cannot shows its own data, the `stand_in`, which is passed on only once it has been edited.
+    """
+
+    lab: str
+    setups: Mapping[str, Setup]
+    stand_in: Data | None = None
+    pinned: Setup | None = None
+    hide_truth: bool = False
+    hidden_plots: tuple[str, ...] = ()
+
+    @classmethod
+    def opening(cls) -> "Workspace":
+        setups = {name: lab.setup.build({}) for name, lab in LABS.items()}
+        # A smooth score and a large hold-out make the first ROC easy to read.
+        setups["classifier"] = setups["classifier"].edited({"data.n": 600, "model": {"kind": "linear"}})
+        setups["diagnose"] = setups["diagnose"].edited({"data.path": "example:diabetes"})
+        return cls(_HOME, setups).edited({"data": OPENING.data, "model.degree": 4})
+
+    @property
+    def setup(self) -> Setup:
+        return self.setups[self.lab]
+
+    def edited(self, changes: Mapping[str, Any]) -> "Workspace":
+        """Raises SetupError if a value is refused."""
+        old = self.setup
+        new = old.edited(changes)
+        new = new.changed(data=new.data.follow(old.data))
+        setups = {**self.setups, self.lab: LABS[self.lab].follow(old, new)}
+        return replace(
+            self, setups=setups, pinned=None if is_other_problem(old.data, new.data) else self.pinned
+        )
+
+    def with_setup(self, lab: str, setup: Setup) -> "Workspace":
+        """Exactly this setup, whose data and model then carry over to the other labs."""
+        return Workspace(lab, {**self.setups, lab: setup})
+
+    def in_lab(self, lab: str) -> "Workspace":
+        setups, current = dict(self.setups), self.setup
+        for name, old in self.setups.items():
+            if current.data != self.stand_in and current.data.kind in old.data_kinds:
+                keys = _shared_keys(current) & _shared_keys(old)
+                shared = {key: current.value(key) for key in keys}
+                setups[name] = LABS[name].follow(old, old.edited(_defaults_for(current.data, old) | shared))
+        # The home lab takes every kind of data that can be fitted, so it always holds the current one.
+        data = setups[lab].data
+        shown = self if lab == self.lab else replace(self, pinned=None, hidden_plots=())
+        return replace(shown, lab=lab, setups=setups, stand_in=None if data == setups[_HOME].data else data)
+
+    def with_data(self, data: Data) -> "Workspace":
+        """Moves to a lab that can use the data, if this one cannot."""
+        lab = next(name for name in (self.lab, _HOME, *LABS) if data.kind in self.setups[name].data_kinds)
+        moved = replace(self.in_lab(lab), stand_in=None)
+        return moved.edited({"data": data, **_defaults_for(data, moved.setup)})
+
+    def with_model(self, model: Model, lab: str) -> "Workspace":
+        return self.in_lab(lab).edited({"model": model})
+
+    def with_preset(self, preset: Preset) -> "Workspace":
+        workspace = self.with_data(preset.data)
+        if preset.model:
+            workspace = workspace.edited({"model": preset.model})
+        setups = dict(workspace.in_lab(workspace.lab).setups)
+        for lab, settings in preset.lab_settings.items():
+            setups[lab] = setups[lab].edited(settings)
+        return replace(workspace, setups=setups)
+
+
+def _shared_keys(setup: Setup) -> set[str]:
+    return {"data", "seed", *["model"] * setup.shares_model, *["runs"] * setup.shares_runs}
+
+
+def _defaults_for(data: Data, setup: Setup) -> dict[str, Any]:
+    """Another kind of data brings its own number of runs, and its own model unless the user chose one."""
+    if data.kind == setup.data.kind:
+        return {}
+    changes: dict[str, Any] = {"runs": data.default_runs} if setup.shares_runs else {}
+    if (
+        setup.shares_model
+        and setup.value("model.kind") == setup.data.default_model["kind"] != data.default_model["kind"]
+    ):
+        changes["model"] = data.default_model
+    return changes

@@ -1,0 +1,1 @@
+"""Running studies: in steps, in worker processes, and beside the window."""

@@ -1,0 +1,191 @@
+"""Running a study a little at a time, in this thread or in the pool."""
+
+import time
+import warnings
+from collections import deque
+from collections.abc import Generator, Iterator
+from concurrent.futures import Future, wait
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+from engine.execution.pool import Pool
+from engine.messages import Notice, SimulationError
+from engine.models.batched.batch import UnconvergedWarning
+
+_CHUNK_SECONDS = 0.05
+_PATIENCE_SECONDS = 0.01
+
+
+class Tally(Protocol):
+    def add(self, runs: range, trial: Any) -> None: ...
+
+    def summary(self) -> Any:
+        """An immutable account of the runs added so far."""
+
+
+class Study(Protocol):
+    """A study whose runs need much memory also has `most_at_once`.
+
+    One whose batches may take too long for the window's thread also has `is_slow`.
+    """
+
+    @property
+    def runs(self) -> int: ...
+
+    @property
+    def batch(self) -> int:
+        """How many runs one numpy call takes; 0 if each run is a scikit-learn loop."""
+
+    def trial(self, runs: range) -> Any: ...
+
+    def tally(self) -> Tally: ...
+
+
+class SingleRun:
+    """For a study of one run, whose trial is its own summary."""
+
+    runs = 1
+
+    class _Tally:
+        def add(self, runs: range, trial: Any) -> None:
+            self._trial = trial
+
+        def summary(self) -> Any:
+            return self._trial
+
+    def tally(self) -> Tally:
+        return self._Tally()
+
+
+@dataclass(frozen=True)
+class Progress:
+    summary: Any
+    done: int
+    runs: int
+    notices: tuple[Notice, ...]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    runs: range
+    trial: Any = None
+    failure: str | None = None
+    unconverged: int = 0
+
+
+class Simulation:
+    """Runs are tallied in order and in fixed batches, so no result depends on timing or on the workers."""
+
+    def __init__(self, study: Study, pool: Pool | None = None) -> None:
+        self.study = study
+        self.done = 0
+        self._failed = 0
+        self._failure = ""
+        self._unconverged = 0
+        self._tally = study.tally()
+        self.is_quick = bool(study.batch) and not getattr(study, "is_slow", False)
+        self._outcomes = _pooled(study, pool) if pool and not self.is_quick else _inline(study, self.is_quick)
+
+    @property
+    def is_finished(self) -> bool:
+        return self.done == self.study.runs
+
+    @property
+    def has_result(self) -> bool:
+        return self.done - self._failed >= (1 if self.is_finished else 2)
+
+    def advance(self) -> bool:
+        """Work or wait briefly. Returns whether any run arrived."""
+        outcomes = next(self._outcomes)
+        for outcome in outcomes:
+            self.done += len(outcome.runs)
+            if outcome.failure is None:
+                self._tally.add(outcome.runs, outcome.trial)
+                self._unconverged += outcome.unconverged
+            else:
+                self._failed += len(outcome.runs)
+                self._failure = self._failure or outcome.failure
+        if self._failed == self.study.runs:
+            raise SimulationError(f"The model could not be fitted: {self._failure}")
+        return bool(outcomes)
+
+    def progress(self) -> Progress:
+        notices = []
+        if self._failed:
+            text = f"{self._failed:,} of {self.done:,} training sets are left out. Their fit failed: "
+            notices.append(Notice("failed-fits", text + self._failure))
+        if self._unconverged:
+            text = (
+                f"On {self._unconverged:,} of {self.done:,} training sets, an iterative fit stopped early. "
+            )
+            notices.append(Notice("not-converged", text + "A larger α, or more epochs for a network, helps."))
+        return Progress(self._tally.summary(), self.done, self.study.runs, tuple(notices))
+
+    def close(self) -> None:
+        self._outcomes.close()
+
+
+def _attempt(study: Study, runs: range) -> list[Outcome]:
+    try:
+        return [Outcome(runs, study.trial(runs))]
+    except Exception as error:  # A model may fail in any way; the failure is counted and reported.
+        if len(runs) > 1:
+            return [outcome for run in runs for outcome in _attempt(study, range(run, run + 1))]
+        return [Outcome(runs, failure=(str(error) or type(error).__name__).splitlines()[0])]
+
+
+def _batches(runs: range, size: int) -> Iterator[range]:
+    return (runs[start : start + size] for start in range(0, len(runs), size))
+
+
+def _watch(study: Study, runs: range) -> list[Outcome]:
+    """As `_attempt`, counting the runs in which a fit stopped early."""
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        outcomes = _attempt(study, runs)
+    stopped: set[int] = set()
+    for warning in caught or ():
+        if isinstance(warning.message, UnconvergedWarning):
+            stopped |= warning.message.runs if len(runs) > 1 else {runs[0]}
+        elif warning.category.__name__ == "ConvergenceWarning":
+            stopped.add(runs[0])
+    return [replace(own, unconverged=len(stopped.intersection(own.runs))) for own in outcomes]
+
+
+def _loop(study: Study, runs: range) -> tuple[list[Outcome], float]:
+    """One batch or one run at a time, and the seconds that each took."""
+    started, batches = time.perf_counter(), list(_batches(runs, study.batch or 1))
+    outcomes = [outcome for batch in batches for outcome in _watch(study, batch)]
+    return outcomes, (time.perf_counter() - started) / len(batches)
+
+
+def _inline(study: Study, is_quick: bool) -> Generator[list[Outcome], None, None]:
+    for runs in _batches(range(study.runs), study.batch or 1):
+        yield _attempt(study, runs) if is_quick else _watch(study, runs)
+
+
+def _pooled(study: Study, pool: Pool) -> Generator[list[Outcome], None, None]:
+    pending: deque[Future] = deque()
+    start = 0
+    step = batch = study.batch or 1
+    most_pending = getattr(study, "most_at_once", None) or 4 * pool.size
+    try:
+        while start < study.runs or pending:
+            while start < study.runs and len(pending) < most_pending and pool.has_room:
+                pending.append(pool.submit(_loop, study, range(start, min(start + step, study.runs))))
+                start += step
+            if not pending:
+                time.sleep(_PATIENCE_SECONDS)
+            if not pending or not wait([pending[0]], _PATIENCE_SECONDS).done:
+                yield []
+                continue
+            try:
+                outcomes, seconds = pending.popleft().result()
+            except Exception as error:
+                pool.close()
+                raise SimulationError(
+                    f"A worker process stopped ({error}). It may have run out of memory."
+                ) from None
+            step = batch * max(1, int(_CHUNK_SECONDS / seconds))
+            yield outcomes
+    finally:
+        pool.abandon(pending)

@@ -1,0 +1,1 @@
+"""A result as text, CSV, a command or a script."""

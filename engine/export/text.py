@@ -1,0 +1,67 @@
+"""Results and keys as text for a terminal."""
+
+import json
+import re
+import textwrap
+
+from engine.labs.base.lab import Result
+from engine.labs.base.reading import Term
+from engine.settings import Key
+
+_WIDTH = 100
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Text from a user's file must not be able to steer the terminal."""
+    return _CONTROL.sub("?", text)
+
+
+def result_text(result: Result) -> str:
+    reading = result.reading
+    blocks = [
+        _columns([_term_row(term) for term in reading.terms], right=(1,)),
+        textwrap.fill(" ".join(reading.sentences), _WIDTH),
+        _columns(result.table(), right=range(len(result.table()[0]) - 1)),
+        *(textwrap.fill(f"Warning ({notice.code}): {notice.text}", _WIDTH) for notice in result.warnings),
+        result.status,
+    ]
+    return printable("\n\n".join(blocks))
+
+
+def keys_text(groups: dict[str, list[Key]]) -> str:
+    blocks = []
+    for heading, keys in groups.items():
+        lines = [heading] if heading else []
+        for key in keys:
+            default = f"null ({key.unset})" if key.default is None else _default_text(key)
+            lines += [f"  {key.name}: {_range_text(key)}; default {default}", f"      {key.help}."]
+        blocks.append("\n".join(lines))
+    return "\n\n".join(blocks)
+
+
+def _term_row(term: Term) -> list[str]:
+    return [term.sign, term.value, term.caption, " = ".join(term.workings)]
+
+
+def _default_text(key: Key) -> str:
+    return f"{key.default:g}" if isinstance(key.default, float) else json.dumps(key.default, default=dict)
+
+
+def _range_text(key: Key) -> str:
+    if key.type == "choice":
+        return " | ".join(key.choices)
+    bounds = "" if key.low is None else f" from {key.low:.10g} to {key.high:.10g}"
+    nullable = f", or null ({key.unset})" if key.nullable and key.default is not None else ""
+    return ("JSON list" if key.type == "list" else key.type) + bounds + nullable
+
+
+def _columns(rows: list[list[str]], right: range | tuple[int, ...]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell.rjust(width) if place in right else cell.ljust(width)
+            for place, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ).rstrip()
+        for row in rows
+    )

@@ -1,0 +1,66 @@
+"""Refusing work so costly that its first picture would never come."""
+
+from collections.abc import Iterable, Sequence
+
+from engine.data import FormulaData
+from engine.messages import SetupError, counted
+from engine.models import Model
+from engine.models.batched.fitting import batch_cost
+from engine.studies.errors import ErrorStudy
+from engine.task import Task
+
+_SECONDS_FOR_A_FIT = 60
+_SECONDS_FOR_A_RUN = 120
+# Whoever brings a huge table expects to wait for it.
+_SECONDS_FOR_A_ROW = 0.001
+_RUN_SECONDS_FOR_A_ROW = 0.005
+# What scikit-learn takes over a fit, and over each stage of a cumulative one, however few the rows.
+_CALL_SECONDS, _STAGE_SECONDS = 2e-3, 5e-4
+_GRID = 256
+
+# Models that are fitted together, the rows that they get, and how many times.
+Fits = tuple[Sequence[Model], int, int]
+
+
+def check_fit(model: Model, task: Task, n: int) -> None:
+    """Raises SetupError if the model cannot be fitted to n rows, or would take too long."""
+    model.check(task, n)
+    seconds = max(model.bags, 1) * model.seconds(task, n)
+    if seconds > _SECONDS_FOR_A_FIT + n * _SECONDS_FOR_A_ROW:
+        raise _refusal([model], f"each fit to {n:,} rows", seconds, "or fewer rows")
+
+
+def check_run(data: object, task: Task, fits: Iterable[Fits], fewer: str) -> None:
+    """Raises SetupError if one run would take too long. `fewer` names what would make its fits fewer."""
+    listed = list(fits)
+    seconds = sum(times * _seconds(models, data, task, n) for models, n, times in listed)
+    if seconds > _SECONDS_FOR_A_RUN + max(n for _, n, _ in listed) * _RUN_SECONDS_FOR_A_ROW:
+        models = [model for own, _, _ in listed for model in own]
+        raise _refusal(models, "the first result", seconds, f"fewer rows or {fewer}")
+
+
+def checked(study: ErrorStudy, data: object, fewer: str) -> ErrorStudy:
+    check_run(data, study.problem.task, ((models, n, 1) for n, models in study.by_size()), fewer)
+    return study
+
+
+def _seconds(models: Sequence[Model], data: object, task: Task, n: int) -> float:
+    if isinstance(data, FormulaData) and all(model.is_batched(n) for model in models):
+        return batch_cost(models, n, n + _GRID).row
+    # Models that differ only in their bags or their stages are read off the largest of them.
+    largest: dict[Model, float] = {}
+    for model in models:
+        stages = getattr(model, model.cumulative) * task.scores if model.cumulative else 0
+        seconds = max(model.bags, 1) * (_CALL_SECONDS + stages * _STAGE_SECONDS + model.seconds(task, n))
+        alike = model.model_copy(update={"bags": 0, model.cumulative or "bags": 0})
+        largest[alike] = max(seconds, largest.get(alike, 0))
+    return sum(largest.values())
+
+
+def _refusal(models: Sequence[Model], work: str, seconds: float, other_cures: str) -> SetupError:
+    is_bagged = all(model.bags for model in models)
+    length = (
+        counted(round(seconds / 3600), "hour") if seconds > 7200 else counted(round(seconds / 60), "minute")
+    )
+    key, cure = ("model.bags", "fewer bags") if is_bagged else ("model.kind", "a smaller model")
+    return SetupError(key, f"{work} would take about {length}. Use {cure}, {other_cures}.")

@@ -1,0 +1,52 @@
+"""The `points` setting, which holds a simulated data set once the user has edited it by hand."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import Field
+
+from engine.data import ClassesData, FormulaData
+from engine.labs.base.lab import Setup
+from engine.messages import SetupError
+from engine.settings import setting
+from engine.studies.resampled import Edited, Points
+
+MOST_POINTS = 2_000
+FEWEST_POINTS = 2
+_Value = Annotated[float, Field(ge=-1e15, le=1e15)]
+
+
+class PointsSetup(Setup):
+    points: (
+        Annotated[tuple[tuple[_Value, ...], ...], Field(min_length=FEWEST_POINTS, max_length=MOST_POINTS)]
+        | None
+    ) = setting(
+        None,
+        "Points",
+        "The data set that is shown, by hand: [x, y] for each point, [x1, x2, class] in the plane, or a "
+        "sample's values",
+        editor="none",
+        unset="as drawn",
+    )
+
+    def edited(self, changes: Mapping[str, Any]) -> Self:
+        """Other data, or another seed, draws the points afresh."""
+        new = super().edited(changes)
+        is_redrawn = (new.data, new.seed) != (self.data, self.seed) and "points" not in changes
+        return new.changed(points=None) if is_redrawn else new
+
+    def checked_points(self, width: int) -> Points:
+        assert self.points is not None
+        if any(len(point) != width for point in self.points):
+            raise SetupError("points", f"each point here is a list of {width}.")
+        return self.points
+
+    def edited_set(self) -> Edited | None:
+        if self.points is None:
+            return None
+        if not isinstance(self.data, FormulaData | ClassesData):
+            raise SetupError("points", "apply to simulated data, not to a table.")
+        points = self.checked_points(2 if isinstance(self.data, FormulaData) else 3)
+        if any(point[2:] not in ((), (0,), (1,)) for point in points):
+            raise SetupError("points", "a point's class is 0 or 1.")
+        return Edited(self.data, points)

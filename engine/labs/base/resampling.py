@@ -1,0 +1,63 @@
+"""The settings and checks that Validation and Estimators share."""
+
+from collections.abc import Iterable
+
+from engine.labs.base.lab import ModelSetup
+from engine.labs.base.sweep import Sweep
+from engine.messages import SetupError
+from engine.settings import setting
+from engine.stats.resampling import DEFAULT_REPEATS, FOLDED, HELD_OUT, Method, Scheme
+from engine.stats.splits import Rows
+
+_SPLITS_CHECKED = 20
+_MOST_SPLITS = 100_000
+
+
+class ResamplingSetup(ModelSetup):
+    folds: int = setting(
+        5, "Folds K", "Parts into which the rows are dealt", low=2, high=10_000, slider=(2, 20)
+    )
+    repeats: int | None = setting(
+        None,
+        "Repeats",
+        "Reshuffles of K-fold (automatic: 1), random subsamples (20) or bootstrap resamples (50)",
+        low=1,
+        high=10_000,
+    )
+    holdout: float = setting(
+        0.3, "Hold-out", "Share of the rows kept for testing", low=0.01, high=0.99, slider=(0.1, 0.9)
+    )
+    sweep: Sweep = Sweep()
+
+    def scheme(self, method: Method, folds: int | None = None) -> Scheme:
+        """Only the settings that the method uses, so that changing another refits nothing."""
+        return Scheme(
+            method,
+            folds or self.folds if method in FOLDED else 0,
+            self.repeats or DEFAULT_REPEATS[method] if method in DEFAULT_REPEATS else 1,
+            self.holdout if method in HELD_OUT else 0,
+        )
+
+
+def unused_keys(methods: Iterable[str]) -> set[str]:
+    used = set(methods)
+    users = {"folds": FOLDED, "repeats": DEFAULT_REPEATS, "holdout": HELD_OUT}
+    return {key for key, own in users.items() if used.isdisjoint(own)}
+
+
+def smallest_training_set(scheme: Scheme, rows: Rows, seed: tuple[int, ...]) -> int:
+    """Raises SetupError if the rows cannot be split in this way."""
+    unit, size_key = ("rows", "data.n") if rows.groups is None else ("groups", "data.group")
+    if scheme.folds > rows.units:
+        raise SetupError("folds", f"{scheme.folds:,} folds is more than the {rows.units:,} {unit}.")
+    if scheme.folds * scheme.repeats > _MOST_SPLITS:
+        raise SetupError("repeats", f"folds × repeats may be at most {_MOST_SPLITS:,}.")
+    splits = (
+        list(scheme.splits(rows, seed, range(min(scheme.count(rows), _SPLITS_CHECKED))))
+        if rows.units > 1
+        else []
+    )
+    splits += [inner for split in splits for inner in split.inner]
+    if not splits or not all(len(split.train) and len(split.test) for split in splits):
+        raise SetupError(size_key, f"there are too few {unit} to split in this way.")
+    return min(len(split.train) for split in splits)

@@ -1,0 +1,127 @@
+"""Which setting of a model is swept, over what values, and where they lie on an axis."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from engine.data.base import Outline
+from engine.labs.base.costs import check_fit
+from engine.labs.base.lab import SetupT, is_other_problem
+from engine.messages import SetupError, counted, quoted, suggestion
+from engine.models import Model
+from engine.settings import Key, Settings, keys_of, setting
+from engine.task import Floats, Task
+
+MOST_SWEPT = 200
+
+
+class Sweep(Settings):
+    parameter: str | None = setting(
+        None, "Sweep", "The model setting to vary", editor="option", unset="the model's complexity"
+    )
+    values: Annotated[tuple[float | None, ...], Field(min_length=1, max_length=MOST_SWEPT)] | None = setting(
+        None, "Values", "The values to try, such as [1, 2, 5]", rare=True
+    )
+
+
+def sweepable(model: Model) -> dict[str, Key]:
+    return {name: key for name, key in keys_of(type(model)).items() if key.type in ("integer", "number")}
+
+
+def sweep_outline(sweep: Sweep, model: Model, task: Task, n: int) -> Outline:
+    keys = sweepable(model)
+    outline = Outline(
+        {"sweep.parameter": {name: key.label for name, key in keys.items()}},
+        {"sweep.parameter": model.complexity},
+    )
+    swept = keys.get(sweep.parameter or model.complexity)
+    if swept and swept.log and sweep.values is None:
+        # A slider that stops at the swept values needs no refit.
+        stops = (*([0] if swept.low == 0 else []), *model.sweep_values(swept.name, task, n))
+        outline |= Outline(slider_stops={f"model.{swept.name}": stops})
+    return outline
+
+
+def follow_sweep(old: SetupT, new: SetupT) -> SetupT:
+    """Lab.follow for a setup that has a sweep."""
+    if new.value("model.kind") != old.value("model.kind"):
+        return new.changed(sweep=Sweep())
+    if new.value("sweep.parameter") != old.value("sweep.parameter") or is_other_problem(old.data, new.data):
+        return new.edited({"sweep.values": None})
+    return new
+
+
+@dataclass(frozen=True, eq=False)
+class SweepAxis:
+    """`models` are in the order of their `values`. They include the model as set, at index `current`.
+
+    `listed` are the indices of the values that were asked for, in the order given.
+    """
+
+    key: Key
+    models: tuple[Model, ...]
+    values: tuple[float | None, ...]
+    listed: tuple[int, ...]
+    current: int
+
+    @classmethod
+    @lru_cache(maxsize=8)
+    def of(cls, sweep: Sweep, model: Model, task: Task, n: int) -> "SweepAxis":
+        check_fit(model, task, n)
+        keys = sweepable(model)
+        name = (sweep.parameter or model.complexity).removeprefix("model.")
+        if name not in keys:
+            reason = f"{model.kind} has no setting {quoted(name)}. {suggestion(name, keys)}"
+            raise SetupError("sweep.parameter", reason)
+        try:
+            asked = [
+                model.changed(**{name: value}) for value in sweep.values or model.sweep_values(name, task, n)
+            ]
+            for variant in asked:
+                check_fit(variant, task, n)
+        except SetupError as error:
+            raise SetupError("sweep.values", f"{name}: {error.reason}") from None
+        models = sorted(
+            {*asked, model}, key=lambda m: math.inf if getattr(m, name) is None else getattr(m, name)
+        )
+        values = tuple(getattr(variant, name) for variant in models)
+        places = {variant: place for place, variant in enumerate(models)}
+        return cls(keys[name], tuple(models), values, tuple(places[own] for own in asked), places[model])
+
+    @property
+    def name(self) -> str:
+        return {"alpha": "α", "gamma": "γ"}.get(self.key.name, self.key.name)
+
+    @property
+    def title(self) -> str:
+        return self.name + (" (more flexible →)" if self.key.flexibility else "")
+
+    @property
+    def is_reversed(self) -> bool:
+        """Whether complexity grows as the value falls."""
+        return self.key.flexibility < 0
+
+    @cached_property
+    def positions(self) -> Floats:
+        """On a log axis, logarithms. Zero there, and "unlimited" anywhere, stand a step beyond the ends."""
+        values = np.array([math.inf if value is None else value for value in self.values], dtype=float)
+        with np.errstate(divide="ignore"):
+            places = np.log10(values) if self.key.log else values
+        finite = places[np.isfinite(places)] if np.isfinite(places).any() else np.zeros(1)
+        step = max(np.ptp(finite) / 8, 0.3) if self.key.log else max(np.ptp(finite) / 8, 1)
+        return np.nan_to_num(places, neginf=finite.min() - step, posinf=finite.max() + step)
+
+    def text(self, index: int) -> str:
+        value = self.values[index]
+        return "∞" if value is None else f"{value:g}"
+
+    def label(self, index: int) -> str:
+        if self.values[index] is None:
+            return f"{self.key.unset} {self.name}"
+        if self.name.endswith("s"):
+            return counted(int(self.values[index] or 0), self.name[:-1])
+        return f"{self.name}{' ' if len(self.name) > 1 else ' = '}{self.text(index)}"

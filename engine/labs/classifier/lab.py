@@ -1,0 +1,75 @@
+"""Classifier: what does the threshold cost?"""
+
+from typing import Any
+
+import numpy as np
+
+from engine.data.base import Outline
+from engine.execution.simulation import Progress
+from engine.labs.base.costs import check_run
+from engine.labs.base.lab import Lab, is_other_problem, model_outline
+from engine.labs.classifier.result import ClassifierResult, ClassifierSetup, Comparison
+from engine.messages import Notice, counted, quoted
+from engine.stats.roc import Confusion
+from engine.studies.holdout import SCORING_STUDIES, GivenScores, HoldoutStudy, Scored
+
+_ENOUGH_OF_A_CLASS = 10
+
+
+class Classifier(Lab[ClassifierSetup]):
+    title = "Classifier"
+    question = "What does the threshold cost?"
+    setup = ClassifierSetup
+
+    def plan(self, setup: ClassifierSetup) -> HoldoutStudy | GivenScores:
+        study = _study(setup)
+        if isinstance(study, HoldoutStudy):
+            task, n = study.trained_on()
+            setup.check_models(task, n)
+            check_run(setup.data, task, [(setup.models, n, 1)], "fewer models")
+        return study
+
+    def report(self, setup: ClassifierSetup, study: Any, progress: Progress) -> ClassifierResult:
+        everyone: tuple[Scored, ...] = progress.summary
+        is_fitted = isinstance(study, HoldoutStudy)
+        place = setup.place if is_fitted else 0
+        names = setup.names if is_fitted else [scored.score_name for scored in everyone]
+        thresholds = [_threshold(setup, scored) for scored in everyone]
+        own = everyone[place]
+        comparisons = tuple(
+            Comparison.of(names[other], own, thresholds[place], everyone[other], thresholds[other])
+            for other in range(len(everyone))
+            if other != place
+        )
+        confusion = Confusion.at(thresholds[place], own.scores, own.is_positive)
+        warnings = (*_few_cases(own), *progress.notices, *own.notices)
+        return ClassifierResult(
+            setup, 1, 1, warnings, everyone, tuple(names), place, thresholds[place], confusion, comparisons
+        )
+
+    def own_outline(self, setup: ClassifierSetup) -> Outline:
+        study = _study(setup)
+        if isinstance(study, HoldoutStudy):
+            return model_outline(setup.model, *study.trained_on())
+        return Outline(hidden=frozenset({"model", "seed", "holdout"}))
+
+    def follow(self, old: ClassifierSetup, new: ClassifierSetup) -> ClassifierSetup:
+        return new.changed(threshold=None, prevalence=None) if is_other_problem(old.data, new.data) else new
+
+
+def _study(setup: ClassifierSetup) -> HoldoutStudy | GivenScores:
+    return SCORING_STUDIES[setup.data.kind](setup.data, setup.models, setup.holdout, setup.seed)
+
+
+def _few_cases(scored: Scored) -> tuple[Notice, ...]:
+    count, name = min(
+        (int(scored.is_positive.sum()), scored.positive), (int((~scored.is_positive).sum()), scored.negative)
+    )
+    text = f"With only {counted(count, 'row')} of {quoted(name)} judged, intervals and tests are unreliable."
+    return (Notice("few-cases", text),) if count < _ENOUGH_OF_A_CLASS else ()
+
+
+def _threshold(setup: ClassifierSetup, scored: Scored) -> float:
+    if setup.threshold is not None:
+        return setup.threshold
+    return 0.5 if scored.are_probabilities else float(np.median(scored.scores))

@@ -1,0 +1,244 @@
+"""The Classifier lab's setup, and everything that it reports about a set of scores."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+from engine.data import DATA_KINDS
+from engine.labs.base.lab import Result, build_kind
+from engine.labs.base.model_list import ModelListSetup
+from engine.labs.base.reading import Reading, Term
+from engine.messages import SetupError, counted, quoted
+from engine.models import MODELS
+from engine.settings import nested, setting
+from engine.stats.judging import Calibration, PrecisionRecall, delong_p, expected_costs, mcnemar_p
+from engine.stats.proportions import interval
+from engine.stats.roc import Confusion
+from engine.studies.holdout import SCORING_STUDIES, Scored
+from engine.task import Floats
+
+_RATES = ("misclassification", "accuracy", "precision", "recall", "fpr", "specificity", "f1", "kappa")
+
+
+def _cost_setting(label: str, help: str) -> Any:
+    return setting(1.0, label, help, low=1e-9, high=1e9, slider=(0.1, 100), log=True)
+
+
+class ClassifierSetup(ModelListSetup):
+    data_kinds = tuple(SCORING_STUDIES)
+    shares_model = True
+
+    threshold: float | None = setting(
+        None,
+        "Threshold",
+        "Scores from here up are called positive. Automatic: 0.5 for probabilities, else the median",
+    )
+    holdout: float = setting(
+        0.3, "Hold-out", "Share of the rows kept back for judging", low=0.01, high=0.99, slider=(0.1, 0.9)
+    )
+    miss_cost: float = _cost_setting("Cost of FN", "What a missed positive costs")
+    false_alarm_cost: float = _cost_setting("Cost of FP", "What a false alarm costs")
+    prevalence: float | None = setting(
+        None,
+        "In use, P(+)",
+        "The share of positives where the classifier will be used, for the costs",
+        low=1e-9,
+        high=1 - 1e-9,
+        unset="as in the rows",
+    )
+
+    @classmethod
+    def build(cls, values: Mapping[str, Any], prefix: str = "") -> Self:
+        """Takes one `model`, or a list of `models`."""
+        tree = nested(values)
+        if "models" not in tree:
+            kinds = {kind: DATA_KINDS[kind] for kind in cls.data_kinds}
+            data = build_kind("data", tree.get("data", {}), kinds, {"kind": cls.data_kinds[0]})
+            tree["models"] = (build_kind("model", tree.pop("model", {}), MODELS, data.default_model),)
+        if "model" in tree:
+            raise SetupError("model", "cannot be given together with models.")
+        return super().build(tree)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The scores in focus against another set, on the same rows."""
+
+    name: str
+    auc_difference: float
+    delong_p: float | None
+    mcnemar_p: float
+
+    @classmethod
+    def of(
+        cls, name: str, own: Scored, threshold: float, other: Scored, other_threshold: float
+    ) -> "Comparison":
+        truth = own.is_positive
+        is_right = (own.scores >= threshold) == truth, (other.scores >= other_threshold) == truth
+        return cls(
+            name, own.roc.auc - other.roc.auc, delong_p(own.scores, other.scores, truth), mcnemar_p(*is_right)
+        )
+
+    @property
+    def sentence(self) -> str:
+        is_clear = self.delong_p is not None and self.delong_p < 0.05
+        verdict = ("higher" if self.auc_difference > 0 else "lower") if is_clear else "not clearly different"
+        tests = f"DeLong {_p_text(self.delong_p)}; McNemar on the errors {_p_text(self.mcnemar_p)}"
+        return f"Against {self.name} it is {verdict} ({tests})."
+
+
+def _p_text(p: float | None) -> str:
+    return "undefined" if p is None else "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
+
+
+def rate_text(value: float | None) -> str:
+    return "–" if value is None else f"{value:z.3f}".replace("-", "−")
+
+
+@dataclass(frozen=True, eq=False)
+class ClassifierResult(Result[ClassifierSetup]):
+    """`everyone` has each model's or column's scores. The figures are those of the one at `place`."""
+
+    everyone: tuple[Scored, ...]
+    names: tuple[str, ...]
+    place: int
+    threshold: float
+    confusion: Confusion
+    comparisons: tuple[Comparison, ...]
+
+    @property
+    def knows_truth(self) -> bool:
+        return self.scored.best_roc is not None
+
+    def without_truth(self) -> Self:
+        everyone = tuple(
+            replace(own, best_roc=None, surface=own.surface and replace(own.surface, true_probability=None))
+            for own in self.everyone
+        )
+        return replace(super().without_truth(), everyone=everyone)
+
+    @property
+    def scored(self) -> Scored:
+        return self.everyone[self.place]
+
+    @property
+    def status(self) -> str:
+        judged, trained = counted(self.confusion.total, "row"), self.scored.trained_on
+        return (
+            f"{judged} of scores" if trained is None else f"Trained on {trained:,} rows, judged on {judged}"
+        )
+
+    @property
+    def accuracy_interval(self) -> tuple[float, float]:
+        return interval("wilson", self.confusion.tp + self.confusion.tn, self.confusion.total, 0.95)
+
+    @property
+    def prevalence(self) -> float:
+        return self.setup.prevalence or float(self.scored.is_positive.mean())
+
+    @cached_property
+    def costs(self) -> Floats:
+        return expected_costs(
+            self.scored.roc, self.prevalence, self.setup.false_alarm_cost, self.setup.miss_cost
+        )
+
+    @property
+    def cheapest(self) -> int:
+        """The point of the ROC with the lowest expected cost."""
+        return int(self.costs.argmin())
+
+    @property
+    def best_threshold(self) -> float:
+        return self.scored.roc.threshold_at(self.cheapest)
+
+    def precision_recall(self, scored: Scored) -> PrecisionRecall:
+        return PrecisionRecall.of(scored.roc, float(scored.is_positive.mean()))
+
+    def calibration(self, scored: Scored) -> Calibration | None:
+        return Calibration.of(scored.scores, scored.is_positive) if scored.are_probabilities else None
+
+    @property
+    def more_rates(self) -> str:
+        c, (low, high) = self.confusion, self.accuracy_interval
+        return (
+            f"accuracy {rate_text(c.accuracy)} ({low:.2f} to {high:.2f}), "
+            f"specificity {rate_text(c.specificity)}, F1 {rate_text(c.f1)}, κ {rate_text(c.kappa)}"
+        )
+
+    @cached_property
+    def reading(self) -> Reading:
+        c = self.confusion
+        ratios = (
+            ("misclassification", c.misclassification, "(FP + FN) / all", f"({c.fp} + {c.fn}) / {c.total}"),
+            ("TPR (recall)", c.recall, "TP / (TP + FN)", f"{c.tp} / ({c.tp} + {c.fn})"),
+            ("FPR", c.fpr, "FP / (FP + TN)", f"{c.fp} / ({c.fp} + {c.tn})"),
+            ("precision", c.precision, "TP / (TP + FP)", f"{c.tp} / ({c.tp} + {c.fp})"),
+        )
+        terms = tuple(
+            Term(rate_text(value), name, workings=(formula, counts))
+            for name, value, formula, counts in ratios
+        )
+        return Reading(terms, tuple(self._sentences()))
+
+    def _sentences(self) -> list[str]:
+        scored, c, ends = self.scored, self.confusion, self.scored.auc_interval
+        if any(notice.code == "few-cases" for notice in self.warnings):
+            ends = None
+        spread = f" (95% interval {ends[0]:.3f} to {ends[1]:.3f})" if ends else ""
+        whose = f" of {self.names[self.place]}" if self.comparisons else ""
+        sentences = [f"The AUC{whose} is {scored.roc.auc:.3f}{spread}."]
+        if ends and ends[1] < 0.5 and scored.trained_on is None:
+            sentences.append("That is worse than chance: check which class is the positive one.")
+        sentences += [comparison.sentence for comparison in self.comparisons]
+        if not self.comparisons:
+            sentences.append(
+                f"Calling scores of {self.threshold:.4g} or more {quoted(scored.positive)} finds {c.tp:,} of "
+                f"{c.tp + c.fn:,}, with {counted(c.fp, 'false alarm')}."
+            )
+        best = f"a threshold of {self.best_threshold:.3g}" if self.cheapest else "calling nothing positive"
+        return [*sentences, f"On these rows, {best} costs least."]
+
+    def figures(self) -> dict[str, Any]:
+        scored, roc, confusion = self.scored, self.scored.roc, self.confusion
+        points = zip(roc.fpr.tolist(), roc.tpr.tolist(), roc.thresholds.tolist(), strict=True)
+        bins, matrix = self.calibration(scored), scored.class_matrix
+        comparisons = [asdict(comparison) for comparison in self.comparisons]
+        return {
+            "positive": scored.positive,
+            "threshold": self.threshold,
+            "auc": roc.auc,
+            "auc_interval": scored.auc_interval,
+            "best_auc": scored.best_roc.auc if scored.best_roc else None,
+            "confusion": asdict(confusion),
+            **{name: getattr(confusion, name) for name in _RATES},
+            "accuracy_interval": self.accuracy_interval,
+            "average_precision": self.precision_recall(scored).average_precision,
+            "best_threshold": self.best_threshold,
+            "lowest_cost": self.costs[self.cheapest],
+            "calibration": bins
+            and [
+                {"score": s, "share": p, "rows": int(n)}
+                for s, p, n in zip(bins.score, bins.share, bins.rows, strict=True)
+            ],
+            "class_confusion": None
+            if matrix is None
+            else {"classes": scored.classes, "counts": matrix.tolist()},
+            "classifiers": [
+                {"name": name, "auc": own.roc.auc, "auc_interval": own.auc_interval}
+                for name, own in zip(self.names, self.everyone, strict=True)
+            ],
+            "comparison": comparisons[0] if comparisons else None,
+            "comparisons": comparisons,
+            "roc": [{"fpr": fpr, "tpr": tpr, "threshold": threshold} for fpr, tpr, threshold in points],
+        }
+
+    def table(self) -> list[list[str]]:
+        c, negative, positive = self.confusion, self.scored.negative, self.scored.positive
+        rows: list[list[object]] = [
+            ["", f"truly {negative}", f"truly {positive}", "total", ""],
+            [f"called {negative}", c.tn, c.fn, c.tn + c.fn, ""],
+            [f"called {positive}", c.fp, c.tp, c.fp + c.tp, ""],
+            ["total", c.tn + c.fp, c.fn + c.tp, c.total, self.more_rates],
+        ]
+        return [list(map(str, row)) for row in rows]

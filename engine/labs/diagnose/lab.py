@@ -1,0 +1,179 @@
+"""Diagnose: on the user's own table, more data or a different model?"""
+
+from typing import Literal
+
+import numpy as np
+
+from engine.data import TableData
+from engine.data.base import Outline
+from engine.data.readers.rows import MOST_ROWS
+from engine.data.tables.checks import find_traps
+from engine.data.tables.duplicates import copies_notice
+from engine.data.tables.table import Dataset
+from engine.execution.simulation import Progress
+from engine.labs.base.costs import check_fit, check_run
+from engine.labs.base.lab import Lab, ModelSetup, is_other_problem, model_outline
+from engine.labs.diagnose.findings import Findings
+from engine.labs.diagnose.result import Diagnosis
+from engine.messages import Notice, SetupError, listed
+from engine.models import Model
+from engine.models.remedies import Remedy, remedies_for
+from engine.settings import setting
+from engine.studies.diagnosis import DiagnosisStudy
+from engine.studies.folds import Folds, deal
+from engine.task import Task
+
+FEWEST_ROWS = 12
+_FEWEST_GROUPS = 4
+_SAMPLE_SIZES = (50_000, 30_000, 20_000, 10_000, 5_000, 3_000, 2_000)
+_MOST_CELLS = 4_000_000
+# By Model.seconds: what one fit of the model as set may take, and all the folds of one remedy.
+_FIT_SECONDS = 3
+_REMEDY_SECONDS = 30
+_MOST_HALVINGS = 4
+_SMALLEST_TRAINING_SET = 8
+
+
+class DiagnoseSetup(ModelSetup):
+    data_kinds = ("table",)
+
+    data: TableData
+    tolerance: float | None = setting(
+        None,
+        "Tolerance ε",
+        "The error that you could live with, in the metric's units",
+        low=0,
+        high=1e300,
+        unset="none",
+    )
+    metric: Literal["mse", "rmse", "brier", "error"] | None = setting(
+        None,
+        "Metric",
+        "The units of the tolerance and the curve: mse or rmse; for classes, brier or error (the error rate)",
+        choices={"mse": "MSE", "rmse": "RMSE", "brier": "Brier score", "error": "Error rate"},
+    )
+    sample: int | None = setting(
+        None,
+        "Most rows",
+        "A larger table is diagnosed on a random sample of this many rows",
+        low=100,
+        high=MOST_ROWS,
+        rare=True,
+    )
+
+
+class Diagnose(Lab[DiagnoseSetup]):
+    title = "Diagnose"
+    question = "On my own table: more data, or a different model?"
+    setup = DiagnoseSetup
+    always_pools = True
+
+    def plan(self, setup: DiagnoseSetup) -> DiagnosisStudy:
+        table, model = setup.data.load(), setup.model
+        _metric(setup, table.task)
+        folds = _folds(setup, table)
+        check_fit(model, table.task, max(len(fold.train) for fold in folds.each))
+        check_run(setup.data, table.task, [((model,), len(folds.each[0].train), 3)], "a smaller sample")
+        model.check(table.task, max(_smallest(folds, 1), 1))
+        halvings = max(
+            count
+            for count in range(1, _MOST_HALVINGS + 1)
+            if count == 1
+            or ((n := _smallest(folds, count)) >= _SMALLEST_TRAINING_SET and model.fits(table.task, n))
+        )
+        return DiagnosisStudy(
+            folds, table.task, model, halvings, _remedies(model, table.task, folds)[0], setup.seed
+        )
+
+    def report(self, setup: DiagnoseSetup, study: DiagnosisStudy, progress: Progress) -> Diagnosis:
+        table, evidence, is_final = setup.data.load(), progress.summary, progress.done == progress.runs
+        traps = find_traps(setup.data, table)
+        notices = [*(trap.notice for trap in traps), *_table_notices(table, study.folds)]
+        skipped = [remedy for remedy in study.remedies if is_final and remedy not in evidence.remedies]
+        reasons = {
+            "they would be slow on this table": _remedies(setup.model, table.task, study.folds)[1],
+            "they could not be fitted": skipped,
+        }
+        for reason, remedies in reasons.items():
+            if remedies:
+                names = "; ".join(remedy.model.name for remedy in remedies)
+                notices.append(Notice("untried-remedies", f"Not tried, as {reason}: {names}."))
+        notices += [*setup.model.notices(table.task, study.size(1)), *progress.notices]
+        findings = Findings(study, evidence, _metric(setup, table.task))
+        return Diagnosis(setup, progress.done, progress.runs, tuple(notices), table, traps, findings)
+
+    def own_outline(self, setup: DiagnoseSetup) -> Outline:
+        table = setup.data.load()
+        metrics = _metrics(table.task)
+        outline = Outline(
+            {"metric": metrics}, {"metric": next(iter(metrics))}, hidden=frozenset({"data.positive"})
+        )
+        return outline | model_outline(setup.model, table.task, _smallest(_folds(setup, table), 1))
+
+    def follow(self, old: DiagnoseSetup, new: DiagnoseSetup) -> DiagnoseSetup:
+        if is_other_problem(old.data, new.data):
+            return new.changed(metric=None, tolerance=None)
+        return new.changed(tolerance=None) if old.metric != new.metric else new
+
+
+def _metrics(task: Task) -> dict[str, str]:
+    return {"brier": "Brier score", "error": "Error rate"} if task.classes else {"mse": "MSE", "rmse": "RMSE"}
+
+
+def _metric(setup: DiagnoseSetup, task: Task) -> str:
+    metrics = _metrics(task)
+    if setup.metric and setup.metric not in metrics:
+        raise SetupError("metric", f"for this target it is one of {listed(metrics)}.")
+    return setup.metric or next(iter(metrics))
+
+
+def _folds(setup: DiagnoseSetup, table: Dataset) -> Folds:
+    if table.rows < FEWEST_ROWS:
+        raise SetupError(
+            "data.path", f"a diagnosis needs {FEWEST_ROWS} usable rows, and the table has {table.rows}."
+        )
+    most = setup.sample or next(
+        (rows for rows in _SAMPLE_SIZES if _is_affordable(setup.model, table.task, min(rows, table.rows))),
+        _SAMPLE_SIZES[-1],
+    )
+    folds = deal(table, min(most, table.rows), setup.seed)
+    if folds.unit_count < _FEWEST_GROUPS or _smallest(folds, 1) < 2:
+        key, units = ("data.path", "distinct rows") if table.groups is None else ("data.group", "groups")
+        raise SetupError(
+            key, f"a diagnosis needs {_FEWEST_GROUPS} {units} of similar size to keep its parts apart."
+        )
+    return folds
+
+
+def _is_affordable(model: Model, task: Task, rows: int) -> bool:
+    return rows * task.width <= _MOST_CELLS and _seconds(model, task, rows * 4 // 5) <= _FIT_SECONDS
+
+
+def _seconds(model: Model, task: Task, n: int) -> float:
+    return max(model.bags, 1) * model.seconds(task, n)
+
+
+def _smallest(folds: Folds, halvings: int) -> int:
+    return min(len(part) for fold in folds.each for part in folds.pair(fold, halvings))
+
+
+def _remedies(model: Model, task: Task, folds: Folds) -> tuple[tuple[Remedy, ...], list[Remedy]]:
+    """Those to try, quickest first, and those that would take too long."""
+    sizes = [len(fold.train) for fold in folds.each]
+    usable = [r for r in remedies_for(model, task, min(sizes)) if r.model.fits(task, max(sizes))]
+    seconds = {r: len(sizes) * _seconds(r.model, task, int(np.mean(sizes))) for r in usable}
+    quick = sorted((r for r in usable if seconds[r] <= _REMEDY_SECONDS), key=seconds.__getitem__)
+    return tuple(quick), [remedy for remedy in usable if remedy not in quick]
+
+
+def _table_notices(table: Dataset, folds: Folds) -> list[Notice]:
+    notices = [notice for notice in table.notices if notice.code != "duplicate-rows"]
+    if table.copies is not None:
+        notices.append(copies_notice(table.copies, "Each stays with its copies on one side of every split."))
+    if folds.rows < table.rows:
+        text = (
+            f"This is a diagnosis of a random {folds.rows:,} of the {table.rows:,} rows, "
+            "and the forecast is for twice that sample. Set sample to use more."
+        )
+        notices.append(Notice("subsample", text))
+    return notices

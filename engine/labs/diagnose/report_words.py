@@ -1,0 +1,80 @@
+"""What a report adds to a diagnosis, for a reader who has neither the table nor the program."""
+
+from pathlib import Path
+
+import numpy as np
+
+from engine.data.tables.sheet import EXAMPLE_PREFIX
+from engine.labs.base.reading import part_text
+from engine.labs.diagnose.findings import METRIC_NAMES
+from engine.labs.diagnose.result import Diagnosis
+from engine.messages import counted, listed, number, quoted
+from engine.stats.means import REACH
+
+_MOST_FEATURES_NAMED = 40
+
+
+def title(result: Diagnosis) -> str:
+    return f"Predicting {quoted(result.source.target)}: more data, or a different model?"
+
+
+def subject(result: Diagnosis) -> str:
+    table, data, model = result.source, result.setup.data, result.setup.model
+    name = Path(data.path.removeprefix(EXAMPLE_PREFIX)).name + (f", sheet {data.sheet}" if data.sheet else "")
+    family = model.name if model.title.lower() in model.name else f"{model.title.lower()} ({model.name})"
+    task = f"{len(table.labels.names)} classes" if table.labels else "regression"
+    return (
+        f"{name}: {table.rows:,} rows, {counted(len(table.features), 'feature')}, {task}. "
+        f"Model diagnosed: {family}."
+    )
+
+
+def forecast(result: Diagnosis) -> str:
+    found = result.findings
+    curve = found.metric_curve
+    ahead, check = curve.forecast, curve.check
+    figures = found.in_metric(np.array([curve.test[-1], ahead.error, *ahead.interval]))
+    now, then, low, high = (number(value, figures[0]) for value in figures)
+    text = (
+        f"The {METRIC_NAMES[found.metric]} is {now} when the model trains on {curve.sizes[-1]:,} rows. "
+        f"The forecast for {ahead.n:,} rows is {then} (90% interval {low} to {high})."
+    )
+    if check is None:
+        return f"{text} There are too few rows to check the forecast."
+    is_poor = abs(check.error - curve.test[-1]) > REACH * check.change_spread > 0
+    return (
+        f"{text} As a check, the same method given only the curve up to {curve.sizes[-2]:,} rows forecasts "
+        f"{number(float(found.in_metric(check.error)), figures[0])} where {now} was measured."
+        + " That misses by more than it should, so treat the forecast with care."
+        * bool(is_poor)
+    )
+
+
+def parts(result: Diagnosis) -> str:
+    found = result.findings
+    variance, rest = (part_text(found.means[name], found.error) for name in ("variance", "bias2_plus_noise"))
+    carried = part_text(found.verdict.carried_variance, found.error)
+    return (
+        f"Measured on {found.study.size(1):,} rows, variance is {variance} and bias² + noise is {rest}. "
+        f"By its trend, variance on {found.study.size(0):,} rows is about {carried}, and the verdict rests "
+        "on that. Variance is error from the luck of the training rows, and more rows or averaging reduce "
+        "it. Bias is a pattern that the model misses however the rows fall. Noise is what no model can "
+        "predict from these columns. A table cannot tell bias from noise, so the two are only bounded."
+    )
+
+
+def method(result: Diagnosis) -> list[str]:
+    table, setup, folds = result.source, result.setup, result.findings.study.folds
+    repeats, rest = divmod(len(folds.each), folds.parts)
+    scheme = f"{folds.parts}-fold cross-validation" + (f", repeated {repeats} times" if repeats > 1 else "")
+    scheme = f"{len(folds.each)} folds of a {scheme}" if rest else scheme
+    grouping = f" Rows that share {quoted(setup.data.group)} stay together." if setup.data.group else ""
+    brier = " The Brier score is the squared error of the predicted class probabilities." * bool(table.labels)
+    return [
+        f"Every model was scored by its {result.findings.loss} on the same folds: {scheme}, seed "
+        f"{setup.seed}.{grouping}{brier} Variance comes from pairs of fits on separate rows. The intervals "
+        "are approximate. Those of the remedies are widened to allow for picking the best of several. Each "
+        "remedy was tried at one setting, so tuning may do better. “Twice the rows” is a forecast, not a "
+        "trial.",
+        f"Features: {listed(table.features, _MOST_FEATURES_NAMED)}.",
+    ]

@@ -1,0 +1,113 @@
+"""The result of the Diagnose lab."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from engine.data.tables.checks import Trap
+from engine.data.tables.table import Dataset
+from engine.labs.base.lab import Result
+from engine.labs.base.reading import Reading
+from engine.labs.diagnose import words
+from engine.labs.diagnose.findings import OWN, Findings
+from engine.messages import number
+from engine.models.remedies import Remedy
+
+if TYPE_CHECKING:
+    from engine.labs.diagnose.lab import DiagnoseSetup  # noqa: F401
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnosis(Result["DiagnoseSetup"]):
+    """The verdict waits for the last remedy, so that none is shown and then taken back."""
+
+    source: Dataset
+    traps: tuple[Trap, ...]
+    findings: Findings
+
+    @property
+    def is_suspect(self) -> bool:
+        return any(trap.action for trap in self.traps)
+
+    @property
+    def headline(self) -> str:
+        return words.headline(self.findings) if self.is_final else "Trying remedies…"
+
+    @property
+    def advice(self) -> str:
+        """Which to get: more data, or a different model."""
+        return words.advice(self.findings) if self.is_final else "The verdict comes when all have been tried."
+
+    @property
+    def details(self) -> tuple[str, ...]:
+        return words.details(self.findings, self.setup.tolerance) if self.is_final else ()
+
+    @property
+    def reading(self) -> Reading:
+        caution = "Settle the warning about a column before you trust this." * self.is_suspect
+        sentences = (caution, f"{self.headline}." * self.is_final, self.advice, *self.details)
+        return Reading(words.terms(self.findings), tuple(filter(None, sentences)))
+
+    @property
+    def status(self) -> str:
+        study = self.findings.study
+        tried = f"{len(self.findings.evidence.remedies)} of {len(study.remedies)} remedies"
+        return f"{tried}, each on {len(study.folds.each)} folds of {study.folds.rows:,} rows"
+
+    def table(self) -> list[list[str]]:
+        error = self.findings.error
+        return [["change", "90% interval", "error", "remedy"]] + [
+            [
+                words.signed(own.change, error),
+                " to ".join(words.signed(end, error) for end in own.interval),
+                number(error + own.change, error if own.change < 100 * error else None),
+                own.name,
+            ]
+            for own in self.findings.changes
+        ]
+
+    def figures(self) -> dict[str, Any]:
+        found, means, curve = self.findings, self.findings.means, self.findings.curve
+        verdict, check = found.verdict if self.is_final else None, curve.check
+        best = found.verdict.best
+        rates = found.evidence.misclassified if self.source.labels else None
+        parts = {"error": OWN, **{name: name for name in ("baseline", "variance", "bias2_plus_noise")}}
+        return {
+            "verdict": verdict and verdict.name,
+            "task": "classification" if self.source.labels else "regression",
+            "rows": self.source.rows,
+            "rows_used": found.study.folds.rows,
+            "loss": found.loss,
+            **{name: means[figure] for name, figure in parts.items()},
+            "standard_error": {name: means.error(figure) for name, figure in parts.items()},
+            "trained_on": curve.sizes[-1],
+            "measured_at_n": found.study.size(1),
+            "noise_ceiling": verdict and verdict.noise_ceiling,
+            "bias2_floor": verdict and verdict.bias2_floor,
+            "carried_variance": found.verdict.carried_variance,
+            "best": best.name if isinstance(best, Remedy) else None,
+            "misclassification": rates and rates[OWN],
+            "baseline_misclassification": rates and rates["baseline"],
+            "curve": [
+                {"n": n, "train_error": train, "test_error": test}
+                for n, train, test in zip(curve.sizes, curve.train.tolist(), curve.test.tolist(), strict=True)
+            ],
+            "forecast": {
+                "n": curve.forecast.n,
+                "error": curve.forecast.error,
+                "interval": curve.forecast.interval,
+                "check": check and {"n": check.n, "error": check.error, "miss": check.error - found.error},
+            },
+            "remedies": [
+                {
+                    "name": own.name,
+                    "change": own.change,
+                    "interval": own.interval,
+                    "is_gain": own.is_gain,
+                    "model": own.model and own.model.model_dump(mode="json"),
+                }
+                for own in found.changes
+            ],
+            "metric": found.metric,
+            "tolerance": self.setup.tolerance,
+            "outlook": None if self.setup.tolerance is None else found.outlook(self.setup.tolerance)[0],
+        }

@@ -1,0 +1,250 @@
+"""Learning curve: what does more data buy?"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from engine.data.base import Outline
+from engine.data.readers.rows import MOST_ROWS
+from engine.data.simulated.formula import MOST_POINTS
+from engine.execution.simulation import Progress
+from engine.labs.base.costs import check_fit, checked
+from engine.labs.base.lab import Lab, ModelSetup, Result, SimulatedSetup, is_other_problem, model_outline
+from engine.labs.base.reading import FIGURES, Reading, part_text
+from engine.labs.learning_curve.error_map import ErrorMap, map_axis, map_cases
+from engine.labs.learning_curve.regimes import Curve, read_curve
+from engine.labs.tradeoff.reading import unstable_notice
+from engine.messages import SetupError
+from engine.settings import setting
+from engine.studies.errors import Errors, ErrorStudy, Problem
+from engine.studies.problems import PROBLEMS, problem_of
+from engine.task import Floats
+
+MOST_SIZES = 100
+METRIC_NAMES = {"mse": "mean squared error", "rmse": "root mean squared error", "error": "error rate"}
+_ROUND_SIZES = [round(step * 10**power) for power in range(7) for step in (1, 1.5, 2, 3, 4, 5, 7)][2:]
+_MOST_DEFAULT_SIZES = 18
+_FIRST_MAP_SIZE = 10
+
+
+class LearningCurveSetup(SimulatedSetup, ModelSetup):
+    data_kinds = tuple(PROBLEMS)
+
+    metric: Literal["mse", "rmse", "error"] | None = setting(
+        None,
+        "Metric",
+        "mse or rmse for regression; error, the error rate, for classes",
+        choices={"mse": "MSE", "rmse": "RMSE", "error": "Error rate"},
+    )
+    tolerance: float | None = setting(
+        None,
+        "Tolerance ε",
+        "The test error that you could live with, in the metric's units",
+        low=0,
+        high=1e300,
+    )
+    show: Literal["curve", "map"] = setting(
+        "curve",
+        "Show",
+        "The curve of the model as set, or a map of test error over n and complexity",
+        choices={"curve": "One curve", "map": "Map over complexity"},
+    )
+    at_n: int | None = setting(
+        None,
+        "Read at n",
+        "On a table, the size whose regime is reported",
+        low=1,
+        high=MOST_ROWS,
+        rare=True,
+        unset="the largest",
+    )
+    sizes: Annotated[tuple[int, ...], Field(min_length=1, max_length=MOST_SIZES)] | None = setting(
+        None, "Sizes", "The training sizes to try, such as [20, 100, 500]", rare=True
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class LearningCurveResult(Result[LearningCurveSetup]):
+    """`listed` are the indices of the sizes that were asked for, in the order given."""
+
+    problem: Problem
+    errors: Errors
+    curve: Curve
+    metric: str
+    listed: tuple[int, ...]
+    map: ErrorMap | None
+
+    @property
+    def knows_truth(self) -> bool:
+        return self.curve.floor is not None and self.map is None
+
+    def without_truth(self) -> Self:
+        """One data set, taken in growing parts. The usual tolerance would give the noise away."""
+        test, train = (runs[:, 0] for runs in self.singles())
+        tolerance = self.setup.tolerance or float(f"{1.15 * test[self.curve.current]:.2g}")
+        curve = replace(self.curve, test=test, train=train, floor=None, tolerance=tolerance)
+        return replace(super().without_truth(), curve=curve)
+
+    @property
+    def figure_names(self) -> tuple[str, str]:
+        return _figure_names(self.problem, self.metric)
+
+    def singles(self) -> tuple[Floats, Floats]:
+        """The test and training error of the first runs, shaped (sizes, runs)."""
+        test, train = (self.errors.singles[name] for name in self.figure_names)
+        return test, train
+
+    def bands(self) -> tuple[Floats, Floats]:
+        """For test and training error, the range that holds the middle 80% of runs, shaped (2, sizes)."""
+        test, train = (np.quantile(runs, [0.1, 0.9], axis=1) for runs in self.singles())
+        return test, train
+
+    @cached_property
+    def reading(self) -> Reading:
+        test, train = (self.errors.standard_error[name][self.curve.current] for name in self.figure_names)
+        test, train = (0, 0) if self.is_blind else (test, train)
+        reading = read_curve(self.curve, test, train, is_guess=self.setup.tolerance is None)
+        return (
+            Reading(reading.terms, self.map.sentences(self.curve.sizes[self.curve.current]))
+            if self.map
+            else reading
+        )
+
+    def figures(self) -> dict[str, Any]:
+        curve = self.curve
+        return {
+            "metric": self.metric,
+            "tolerance": curve.tolerance,
+            "noise_floor": curve.floor,
+            "regime": curve.regime(curve.current),
+            "measured_at_n": curve.sizes[curve.current],
+            "test_error": curve.test[curve.current],
+            "train_error": curve.train[curve.current],
+            "curve": [self._point(index) for index in self.listed],
+            "map": self.map and self.map.to_json(),
+        }
+
+    def _point(self, index: int) -> dict[str, Any]:
+        point = self.errors.of_case(index, self.problem.reported)
+        for shown, name in zip(("test_error", "train_error"), self.figure_names, strict=True):
+            point[shown] = self.errors.value[name][index]
+            point["standard_error"][shown] = self.errors.standard_error[name][index]
+        return {"n": self.curve.sizes[index], "regime": self.curve.regime(index), **point}
+
+    def table(self) -> list[list[str]]:
+        curve, parts = self.curve, self.errors.parts
+        rows = [
+            ["n", f"test {self.metric}", f"training {self.metric}", *(FIGURES[p][0] for p in parts), "regime"]
+        ]
+        for i, n in enumerate(curve.sizes):
+            figures = (curve.test[i], curve.train[i], *(self.errors.value[part][i] for part in parts))
+            scale = self.errors.value["test_error"][i]
+            rows.append([str(n), *(part_text(figure, scale) for figure in figures), curve.regime(i)])
+        return rows
+
+
+class LearningCurve(Lab[LearningCurveSetup]):
+    title = "Learning curve"
+    question = "What does more data buy?"
+    setup = LearningCurveSetup
+
+    def plan(self, setup: LearningCurveSetup) -> ErrorStudy:
+        problem, asked, current = _layout(setup)
+        _metric(setup, problem)
+        sizes = sorted({*asked, current})
+        models = map_axis(setup.model, problem.task, sizes).models if setup.show == "map" else (setup.model,)
+        study = ErrorStudy(problem, map_cases(models, problem.task, sizes), setup.seed, setup.runs)
+        return checked(study, setup.data, "fewer sizes")
+
+    def report(self, setup: LearningCurveSetup, study: ErrorStudy, progress: Progress) -> LearningCurveResult:
+        problem, asked, current = _layout(setup)
+        metric = _metric(setup, problem)
+        own = [place for place, case in enumerate(study.cases) if case.model == setup.model]
+        errors, sizes = progress.summary.subset(own), tuple(study.cases[place].n for place in own)
+        everywhere = (progress.summary.value[name] for name in _figure_names(problem, metric))
+        error_map = ErrorMap.of(setup.model, study, *everywhere) if setup.show == "map" else None
+        test, train = (errors.value[name] for name in _figure_names(problem, metric))
+        power = 0.5 if metric == "rmse" else 1
+        floor = float(errors.value["noise"][0] ** power) if "noise" in errors.value else None
+        # Only a known noise floor says what error is a fair goal. Without it, ε starts at the error in hand.
+        guess = floor * 1.25**power if floor else 1.15**power * test[sizes.index(current)]
+        tolerance = float(f"{guess:.2g}") if setup.tolerance is None else setup.tolerance
+        warnings = (
+            *unstable_notice(
+                [f"n = {sizes[i]}" for i in np.flatnonzero(errors.is_unstable) if metric != "error"]
+            ),
+            *setup.model.notices(problem.task, sizes[0]),
+            *progress.notices,
+            *problem.notices,
+        )
+        curve = Curve(sizes, test, train, floor, tolerance, sizes.index(current))
+        listed = tuple(sizes.index(n) for n in asked if n in sizes)
+        return LearningCurveResult(
+            setup, progress.done, progress.runs, warnings, problem, errors, curve, metric, listed, error_map
+        )
+
+    def own_outline(self, setup: LearningCurveSetup) -> Outline:
+        problem = problem_of(setup.data)
+        n = getattr(setup.data, "n", None) or problem.for_learning_curve(setup.sizes)[1]
+        relevant = {
+            "metric": not problem.task.classes,
+            "at_n": not hasattr(setup.data, "n"),
+            "tolerance": setup.show == "curve",
+        }
+        return model_outline(setup.model, problem.task, n) | Outline(
+            {"metric": {"mse": "MSE", "rmse": "RMSE"}},
+            {"metric": "mse"},
+            hidden=frozenset(key for key, applies in relevant.items() if not applies),
+        )
+
+    def follow(self, old: LearningCurveSetup, new: LearningCurveSetup) -> LearningCurveSetup:
+        if is_other_problem(old.data, new.data):
+            return new.changed(metric=None, tolerance=None, sizes=None, at_n=None)
+        if new.tolerance is not None and (new.metric == "rmse") != (old.metric == "rmse"):
+            converted = new.tolerance**0.5 if new.metric == "rmse" else min(new.tolerance, 1e150) ** 2
+            return new.changed(tolerance=float(f"{converted:.4g}"))
+        return new
+
+
+def _layout(setup: LearningCurveSetup) -> tuple[Problem, tuple[int, ...], int]:
+    """The problem, the sizes asked for, and the size whose regime is reported."""
+    problem, largest = problem_of(setup.data).for_learning_curve(setup.sizes)
+    own_size = getattr(setup.data, "n", None)
+    current = own_size or setup.at_n or largest
+    if setup.at_n and (own_size or setup.at_n > largest):
+        raise SetupError(
+            "at_n", "applies to tables; set data.n." if own_size else f"must be at most {largest:,}."
+        )
+    check_fit(setup.model, problem.task, current)
+    for n in setup.sizes or ():
+        if n < 1 or (own_size and n > MOST_POINTS):
+            raise SetupError("sizes", f"each size must be from 1 to {MOST_POINTS:,}, not {n:,}.")
+        try:
+            check_fit(setup.model, problem.task, n)
+        except SetupError as error:
+            raise SetupError("sizes", f"{n:,} does not suit {error.key}: {error.reason}") from None
+    return problem, setup.sizes or _default_sizes(setup, problem, max(largest, current)), current
+
+
+def _default_sizes(setup: LearningCurveSetup, problem: Problem, largest: int) -> tuple[int, ...]:
+    # A map keeps its sizes while the model moves across it.
+    start = _FIRST_MAP_SIZE if setup.show == "map" else setup.model.comfortable_size(problem.task)
+    sizes = [n for n in _ROUND_SIZES if min(start, largest // 4) <= n < 0.9 * largest]
+    sizes = [*sizes[:: len(sizes) // _MOST_DEFAULT_SIZES + 1], largest]
+    return tuple(n for n in sizes if setup.show == "map" or setup.model.fits(problem.task, n))
+
+
+def _metric(setup: LearningCurveSetup, problem: Problem) -> str:
+    allowed = ("error",) if problem.task.classes else ("mse", "rmse")
+    if setup.metric not in (None, *allowed):
+        task = "classes" if problem.task.classes else "regression"
+        raise SetupError("metric", f"{setup.metric} does not apply to {task}. Use {' or '.join(allowed)}.")
+    return setup.metric or allowed[0]
+
+
+def _figure_names(problem: Problem, metric: str) -> tuple[str, str]:
+    squared = ("test_rmse", "train_rmse") if metric == "rmse" else ("test_error", "train_error")
+    return problem.error_rate_figures or squared

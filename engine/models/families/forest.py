@@ -1,0 +1,63 @@
+"""A random forest: the average of trees grown on bootstrap samples."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
+from typing import Any, ClassVar, Literal, Self
+
+from engine.models.base import ENSEMBLE_SIZES, Model, SweepValues
+from engine.models.batched.bagging import bagged_cost, predict_bagged
+from engine.models.batched.batch import Batch, Cost
+from engine.models.families.tree import Tree
+from engine.models.parts.common import depth_ladder, depth_setting, standardised, tree_seconds
+from engine.settings import setting
+from engine.task import Floats, Task
+
+
+class Forest(Model):
+    kind: Literal["forest"] = "forest"
+    title = "Random forest"
+    complexity = "depth"
+    cumulative = "trees"
+    is_random = True
+    ladders: ClassVar[Mapping[str, SweepValues]] = {"trees": (*ENSEMBLE_SIZES, 50, 100)}
+
+    depth: int | None = depth_setting(None)
+    trees: int = setting(
+        10, "Trees", "Trees averaged", low=1, high=1000, slider=(1, 100), log=True, flexibility=0
+    )
+
+    def estimator(self, task: Task, seed: int) -> Any:
+        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+        family = RandomForestClassifier if task.classes else RandomForestRegressor
+        return standardised(family(self.trees, max_depth=self.depth, random_state=seed))
+
+    def seconds(self, task: Task, n: int) -> float:
+        return (
+            0.65 * self.trees * tree_seconds(n, task.width**0.5 if task.classes else task.width, self.depth)
+        )
+
+    def describe(self) -> str:
+        return f"forest of {self.trees}" + (f", depth {self.depth}" if self.depth else "")
+
+    def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
+        return depth_ladder(n, 8) if parameter == "depth" else super().sweep_values(parameter, task, n)
+
+    @staticmethod
+    def stages_of(fitted: Any, query: Floats, task: Task) -> Iterator[Floats]:
+        each = (
+            tree.predict_proba(query) if task.classes else tree.predict(query) for tree in fitted.estimators_
+        )
+        return (total / count for count, total in enumerate(accumulate(each), 1))
+
+    def is_batched(self, n: int) -> bool:
+        return True
+
+    @classmethod
+    def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:
+        """With one feature there is none to choose among, so a forest is a bagged tree."""
+        return predict_bagged([Tree(depth=m.depth) for m in models], [m.trees for m in models], batch)
+
+    @classmethod
+    def batch_cost(cls, models: Sequence[Self], n: int, asked: int) -> Cost:
+        return bagged_cost([Tree(depth=m.depth) for m in models], [m.trees for m in models], n, asked)

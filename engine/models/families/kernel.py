@@ -1,0 +1,83 @@
+"""Kernel ridge regression with a Gaussian kernel."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+
+from engine.messages import SetupError
+from engine.models.base import Model, SweepValues
+from engine.models.batched.batch import Batch, Cost
+from engine.models.parts.common import on_standard_target, penalty_setting, standardised
+from engine.settings import setting
+from engine.task import Floats, Task
+
+# The kernel is an n × n matrix.
+MOST_POINTS = 5_000
+# Beyond this the algebra is nearly all of the time, and scikit-learn's is the faster.
+_MOST_BATCHED = 400
+# With less, the system is so nearly singular that the answer depends on the solver.
+_LEAST_BATCHED_PENALTY = 1e-5
+
+
+class Kernel(Model):
+    kind: Literal["kernel"] = "kernel"
+    title = "Kernel ridge"
+    complexity = "gamma"
+    regresses_classes = True
+    ladders: ClassVar[Mapping[str, SweepValues]] = {"gamma": (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300)}
+
+    gamma: float = setting(
+        1.0,
+        "Kernel γ",
+        "Larger makes each point's reach narrower",
+        low=1e-6,
+        high=1e6,
+        slider=(0.01, 300),
+        log=True,
+    )
+    alpha: float = penalty_setting(0.1)
+
+    def estimator(self, task: Task, seed: int) -> Any:
+        from sklearn.kernel_ridge import KernelRidge
+
+        # Per feature, so that one γ suits a formula and a wide table alike.
+        gamma = self.gamma / (task.numeric + task.categorical)
+        return standardised(on_standard_target(KernelRidge(self.alpha, kernel="rbf", gamma=gamma)))
+
+    def seconds(self, task: Task, n: int) -> float:
+        return 2e-11 * n * n * (n + 1500)
+
+    def describe(self) -> str:
+        return f"kernel, γ {self.gamma:g}"
+
+    def check(self, task: Task, n: int) -> None:
+        if n > MOST_POINTS:
+            raise SetupError(
+                "model.kind", f"kernel ridge takes at most {MOST_POINTS:,} training rows, not {n:,}."
+            )
+
+    def is_batched(self, n: int) -> bool:
+        return n <= _MOST_BATCHED and self.alpha >= _LEAST_BATCHED_PENALTY
+
+    @classmethod
+    def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:
+        """The distances serve every γ, and each kernel serves every α."""
+        z, query = batch.standardised()
+        level = batch.y.mean(axis=1, keepdims=True)
+        # The last n points are the inputs, whose part of the kernel is the matrix to solve.
+        squares = (query if batch.held is None else np.hstack([query, z]))[:, :, None] - z[:, None]
+        squares *= squares
+        kernel, predictions = np.empty_like(squares), np.empty((len(models), len(z), batch.asked))
+        for gamma in {model.gamma for model in models}:
+            np.exp(np.multiply(squares, -gamma, out=kernel), out=kernel)
+            for place in (place for place, model in enumerate(models) if model.gamma == gamma):
+                system = kernel[:, -batch.n :] + models[place].alpha * np.eye(batch.n)
+                weights = np.linalg.solve(system, (batch.y - level)[:, :, None])
+                predictions[place] = level + (kernel[:, : batch.asked] @ weights)[:, :, 0]
+        return predictions
+
+    @classmethod
+    def batch_cost(cls, models: Sequence[Self], n: int, asked: int) -> Cost:
+        kernels = 2e-9 * n * (asked + n) * (1 + len({model.gamma for model in models}))
+        return Cost(1e-4 + 3e-5 * len(models), kernels + len(models) * (1e-6 + 2e-11 * n * n * (n + 300)))

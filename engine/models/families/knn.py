@@ -1,0 +1,100 @@
+"""k nearest neighbours, on standardised features."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from engine.messages import SetupError
+from engine.models.base import Model, Sample, SweepValues
+from engine.models.batched.batch import Batch, Cost
+from engine.models.batched.steps import GridSteps, Windows
+from engine.models.parts.common import (
+    standardised,
+    whole_ladder,
+)
+from engine.settings import setting
+from engine.task import Floats, Task
+
+_LARGEST_SWEPT = 100
+
+
+class Neighbours(Model):
+    kind: Literal["knn"] = "knn"
+    title = "Nearest neighbours"
+    complexity = cumulative = "k"
+
+    k: int = setting(
+        5,
+        "Neighbours k",
+        "Neighbours averaged; fewer is more flexible",
+        low=1,
+        high=2000,
+        slider=(1, 100),
+        log=True,
+        flexibility=-1,
+    )
+
+    def estimator(self, task: Task, seed: int) -> Any:
+        from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+
+        return standardised((KNeighborsClassifier if task.classes else KNeighborsRegressor)(self.k))
+
+    def seconds(self, task: Task, n: int) -> float:
+        return 3e-11 * n * n * (task.width + 20)
+
+    def describe(self) -> str:
+        return f"{self.k}-NN"
+
+    def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
+        if parameter != self.complexity:
+            return super().sweep_values(parameter, task, n)
+        return range(1, n + 1) if n <= 30 else sorted({10, *whole_ladder(1, min(n, _LARGEST_SWEPT), 24)})
+
+    def check(self, task: Task, n: int) -> None:
+        if self.k > n:
+            raise SetupError("model.k", f"{self.k} neighbours is more than the {n} points of a training set.")
+
+    def slider_tops(self, task: Task, n: int) -> dict[str, float]:
+        return {"k": n}
+
+    def comfortable_size(self, task: Task) -> int:
+        return max(5, 2 * self.k)
+
+    def is_batched(self, n: int) -> bool:
+        return True
+
+    @classmethod
+    def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:
+        """The neighbours are a window of the sorted row, so one cumulative sum gives every mean."""
+        x, y, grid = batch.x, batch.y, batch.grid
+        steps, windows = GridSteps(grid), Windows(batch)
+        level = y.mean(axis=1, keepdims=True)
+        sums = np.zeros((len(y), batch.n + 1))
+        (y - level).cumsum(axis=1, out=sums[:, 1:])
+        predictions = np.empty((len(models), len(x), batch.asked))
+        for own, k in zip(predictions, (model.k for model in models), strict=True):
+            means = level + (sums[:, k:] - sums[:, :-k]) / k if k > 1 else y
+            if len(grid):
+                own[:, : len(grid)] = steps.draw(means, (x[:, k:] + x[:, :-k]) / 2)
+            own[:, len(grid) :] = means.take(windows.at_points(k))
+        return predictions
+
+    @classmethod
+    def batch_cost(cls, models: Sequence[Self], n: int, asked: int) -> Cost:
+        return Cost(5e-5, 2e-8 * n + 1e-9 * asked).repeated(len(models) + 2, len(models) + 1)
+
+    @classmethod
+    def fit_each(cls, models: Sequence[Self], sample: Sample) -> Floats:
+        """One search for the largest k serves every smaller one."""
+        from sklearn.neighbors import NearestNeighbors
+        from sklearn.preprocessing import StandardScaler
+
+        ks = np.array([model.k for model in models])
+        scaler = StandardScaler().fit(sample.x)
+        search = NearestNeighbors(n_neighbors=ks.max()).fit(scaler.transform(sample.x))
+        nearest = sample.y[search.kneighbors(scaler.transform(sample.query), return_distance=False)]
+        outputs = (
+            (nearest == label for label in range(sample.task.classes)) if sample.task.classes else [nearest]
+        )
+        return np.stack([(values.cumsum(axis=1)[:, ks - 1] / ks).T for values in outputs], axis=-1)

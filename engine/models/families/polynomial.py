@@ -1,0 +1,99 @@
+"""Polynomials with a ridge penalty; logistic regression on the same terms for classes."""
+
+from functools import lru_cache
+from math import comb
+from typing import Any, Literal
+
+from engine.messages import Notice, SetupError, counted
+from engine.models.base import SweepValues
+from engine.models.batched.powers import PowerModel
+from engine.models.batched.ridge import head_seconds, linear_head
+from engine.models.parts.common import (
+    on_numbers,
+    penalty_setting,
+    standardised,
+)
+from engine.settings import setting
+from engine.task import Task
+
+MOST_TERMS = 2_000
+_MOST_CELLS = 100_000_000
+_HIGHEST_SWEPT = 18
+_NAMES = {0: "constant", 1: "linear", 2: "quadratic", 3: "cubic"}
+
+
+class Polynomial(PowerModel):
+    kind: Literal["polynomial"] = "polynomial"
+    title = "Polynomial"
+    complexity = "degree"
+
+    degree: int = setting(
+        3, "Degree", "Highest power; 0 is the mean", low=0, high=25, slider=(0, _HIGHEST_SWEPT)
+    )
+    alpha: float = penalty_setting(0.0)
+
+    def estimator(self, task: Task, seed: int) -> Any:
+        from sklearn.dummy import DummyClassifier, DummyRegressor
+        from sklearn.preprocessing import PolynomialFeatures
+
+        from engine.models.parts.term_scaler import TermScaler
+
+        if self.degree == 0:
+            return DummyClassifier() if task.classes else DummyRegressor()
+        terms = on_numbers(PolynomialFeatures(self.degree, include_bias=False), task)
+        return standardised(terms, TermScaler(), linear_head(task, self.alpha))
+
+    def seconds(self, task: Task, n: int) -> float:
+        return head_seconds(task, n, _terms(task, self.degree) + task.indicators)
+
+    def describe(self) -> str:
+        return _NAMES.get(self.degree, f"degree {self.degree}") + (
+            f", α {self.alpha:g}" if self.alpha else ""
+        )
+
+    def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
+        if parameter != self.complexity:
+            return super().sweep_values(parameter, task, n)
+        # Unpenalised fits explode once the terms pass half the points; a few such degrees make the point.
+        room = max(n // 2 - 1, min(n, 6)) if task.numeric == 1 else min(n, 300)
+        highest = min(8 if task.classes or task.numeric > 1 else _HIGHEST_SWEPT, _highest_degree(task, n))
+        return [d for d in range(highest + 1) if d <= 2 or _terms(task, d) <= room]
+
+    def check(self, task: Task, n: int) -> None:
+        highest = _highest_degree(task, n)
+        if self.degree > highest:
+            raise SetupError(
+                "model.degree",
+                f"degree {self.degree} on {task.numeric} features makes {_terms(task, self.degree):,} terms, "
+                f"too many to fit. Use degree {highest} or less, or fewer features.",
+            )
+
+    def notices(self, task: Task, n: int) -> tuple[Notice, ...]:
+        terms = _terms(task, self.degree)
+        if self.alpha or terms <= n or task.classes:
+            return ()
+        text = f"{counted(n, 'point')} cannot settle {terms} weights, so the smallest that fit are used."
+        return (Notice("underdetermined", text),)
+
+    def slider_tops(self, task: Task, n: int) -> dict[str, float]:
+        return {"degree": _highest_degree(task, n)}
+
+    def comfortable_size(self, task: Task) -> int:
+        return max(5, 2 * _terms(task, self.degree))
+
+    @property
+    def is_least_squares(self) -> bool:
+        return not (self.alpha or self.bags)
+
+    @property
+    def degree_and_penalty(self) -> tuple[int, float]:
+        return self.degree, self.alpha
+
+
+def _terms(task: Task, degree: int) -> int:
+    return comb(task.numeric + degree, degree)
+
+
+@lru_cache(maxsize=256)
+def _highest_degree(task: Task, n: int) -> int:
+    return max(d for d in range(26) if d <= 1 or _terms(task, d) <= min(MOST_TERMS, _MOST_CELLS / n))

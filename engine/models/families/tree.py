@@ -1,0 +1,59 @@
+"""A decision tree, grown greedily to a depth."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from engine.models.base import Model, SweepValues
+from engine.models.batched.batch import Batch, Cost
+from engine.models.batched.growing import Grower, growing_cost, leaf_means
+from engine.models.batched.steps import nearest_inputs
+from engine.models.parts.common import (
+    depth_ladder,
+    depth_setting,
+    standardised,
+    tree_seconds,
+)
+from engine.task import Floats, Task
+
+
+class Tree(Model):
+    kind: Literal["tree"] = "tree"
+    title = "Decision tree"
+    complexity = "depth"
+
+    depth: int | None = depth_setting(3)
+
+    def estimator(self, task: Task, seed: int) -> Any:
+        from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+        # Trees work in single precision, where unscaled timestamps or tiny values would merge.
+        family = DecisionTreeClassifier if task.classes else DecisionTreeRegressor
+        return standardised(family(max_depth=self.depth, random_state=seed))
+
+    def seconds(self, task: Task, n: int) -> float:
+        return tree_seconds(n, task.width, self.depth)
+
+    def describe(self) -> str:
+        return "full tree" if self.depth is None else f"depth-{self.depth} tree"
+
+    def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
+        if parameter != self.complexity:
+            return super().sweep_values(parameter, task, n)
+        return depth_ladder(n)
+
+    def is_batched(self, n: int) -> bool:
+        return True
+
+    @classmethod
+    def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:
+        """Splits fall midway between points, so a tree predicts the fitted value of the nearest one."""
+        leaves = Grower(batch.x).leaves(batch.y, [model.depth for model in models])
+        fitted = np.stack([leaf_means(batch.y, edges).ravel() for edges in leaves])
+        return fitted.take(nearest_inputs(batch), axis=1)
+
+    @classmethod
+    def batch_cost(cls, models: Sequence[Self], n: int, asked: int) -> Cost:
+        reading = Cost(1e-5, 6e-9 * n + 1e-9 * asked).repeated(len(models) + 10, len(models) + 3)
+        return growing_cost(n, max(model.depth or 0 for model in models)) + reading

@@ -1,0 +1,1 @@
+"""Settings and pipeline steps that the families are built from."""
