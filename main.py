@@ -63,13 +63,13 @@ def _window(words: list[str]) -> int:
     if options.file and not Path(options.file).is_file():
         parser.error(f"there is no file or command {options.file!r}")
 
-    from gui.display import display_fault
+    from gui.shell.display import display_fault
 
     if fault := display_fault():
         print(f"bvlab: {fault}\nThe labs also run without a window, for example: {EXAMPLE}", file=sys.stderr)
         return 2
 
-    from gui.app import launch
+    from gui.shell.app import launch
 
     return launch(options.file)
 

@@ -29,7 +29,7 @@ from engine.export.text import keys_text, printable, result_text
 from engine.files import write_whole
 from engine.labs.base.lab import Result, Setup
 from engine.messages import SetupError, SimulationError, counted, listed
-from gui.display import qt_fault
+from gui.shell.display import qt_fault
 
 # The fixed suffixes also keep a slip from overwriting the table.
 _SUFFIXES = {
@@ -72,7 +72,7 @@ def handout(options: Namespace) -> str:
 def selftest(options: Namespace) -> str:
     if fault := qt_fault():
         raise SimulationError(fault)
-    from gui.selftest import CHECKS, run_checks
+    from gui.shell.selftest import CHECKS, run_checks
 
     if failed := run_checks():
         raise SimulationError(f"{failed} of {len(CHECKS)} checks failed.")
@@ -122,8 +122,8 @@ def _run_step(step: Step, options: Namespace) -> str:
     _write(options, "script", lambda path: save_script(result, path))
     if options.figure or getattr(options, "report", None):
         from gui.export.figure import figure_bytes
+        from gui.export.offscreen import staged_view
         from gui.export.report import report_bytes
-        from gui.export.studio import staged_view
 
         _draw(options, "report", lambda _: report_bytes(result))
         _draw(options, "figure", lambda suffix: figure_bytes(staged_view(step, result, pinned), suffix))
@@ -163,8 +163,8 @@ def _check_outputs(options: Namespace, tables: list[Path] | None = None) -> None
 
 def _draw(options: Namespace, name: str, content: Callable[[str], bytes]) -> None:
     """`content` is given the file's suffix."""
-    from gui.export.studio import need_application
-    from gui.faults import shielded
+    from gui.export.offscreen import need_application
+    from gui.shell.exceptions import shielded
 
     need_application()
     # A collection on one of the pool's threads could free a Qt object.

@@ -10,7 +10,7 @@ from gui.document import Document
 from gui.theme import named, typeset
 
 if TYPE_CHECKING:
-    from gui.views.base import View
+    from gui.views.base.view import View
 
 
 class Stage(QStackedWidget):

@@ -26,8 +26,8 @@ from pebble import ProcessPool
 import engine
 from engine.document.lesson import Step
 from engine.settings import Key
-from gui.export.studio import need_application, staged_view
-from gui.faults import shielded
+from gui.export.offscreen import need_application, staged_view
+from gui.shell.exceptions import shielded
 
 MOST_BYTES = 2 * 10**9
 Case = dict[str, Any]

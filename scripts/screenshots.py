@@ -9,8 +9,8 @@ from PySide6.QtCore import QEventLoop, QSettings, QStandardPaths, QTimer
 from PySide6.QtWidgets import QApplication
 
 from engine.document.presets import PRESETS
+from gui.shell.window import MainWindow
 from gui.theme import dress, theme
-from gui.window import MainWindow
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 SIZE = 1366, 800

@@ -92,7 +92,8 @@ def test_the_engine_needs_no_qt_and_the_window_starts_without_scikit_learn():
         == "False\n"
     )
     assert (
-        python("-c", "import gui.app, sys; print({'sklearn', 'scipy'} & {*sys.modules})").stdout == "set()\n"
+        python("-c", "import gui.shell.app, sys; print({'sklearn', 'scipy'} & {*sys.modules})").stdout
+        == "set()\n"
     )
 
 

@@ -19,7 +19,7 @@ from gui.lessons.editor import plot_label
 from gui.storage import kept_file
 
 if TYPE_CHECKING:
-    from gui.window import MainWindow
+    from gui.shell.window import MainWindow
 
 
 class _Cancelled(Exception):

@@ -12,7 +12,7 @@ from gui.export.svg import portable
 from gui.panels.reading_dock import reading_html
 from gui.plots.plot import Plot
 from gui.theme import font, theme
-from gui.views.base import View
+from gui.views.base.view import View
 
 FORMATS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF"}
 _SHARPNESS = 2

@@ -14,8 +14,8 @@ from engine.labs import LABS
 from engine.labs.base.lab import Result, Setup
 from engine.messages import SetupError
 from gui.export.figure import figure_image
+from gui.export.offscreen import staged_view
 from gui.export.pages import PAGE_WIDTH, block, paragraph, pdf_bytes
-from gui.export.studio import staged_view
 from gui.lessons.note import Page
 from gui.panels.reading_dock import equation_html
 from gui.theme import theme

@@ -11,8 +11,8 @@ from engine.labs.diagnose.result import Diagnosis
 from gui.export.figure import figure_image
 from gui.export.pages import PAGE_WIDTH, block, paragraph, pdf_bytes
 from gui.lessons.note import Page
-from gui.plots.diagnosis import ForecastPlot, PartsPlot, RemedyPlot
 from gui.theme import theme
+from gui.views.diagnose.plots import ForecastPlot, PartsPlot, RemedyPlot
 
 
 def report_bytes(result: Diagnosis) -> bytes:

@@ -10,7 +10,7 @@ from gui.actions import action
 from gui.theme import theme
 
 if TYPE_CHECKING:
-    from gui.window import MainWindow
+    from gui.shell.window import MainWindow
 
 # Type has its usual size on a screen this large, and grows with the screen.
 _USUAL_SCREEN = 1024, 700

@@ -14,7 +14,7 @@ from gui.lessons.controls import settings_of
 from gui.lessons.editor import StepEditor
 
 if TYPE_CHECKING:
-    from gui.window import MainWindow
+    from gui.shell.window import MainWindow
 
 _STEPS_AHEAD = 2
 

@@ -1,16 +1,16 @@
 """The view of each lab, under the lab's name."""
 
-from gui.views.base import View
+from gui.views.base.view import View
 from gui.views.bootstrap import BootstrapView
-from gui.views.classifier import ClassifierView
-from gui.views.compare import CompareView
+from gui.views.classifier.view import ClassifierView
+from gui.views.compare.view import CompareView
 from gui.views.dartboard import DartboardView
-from gui.views.diagnose import DiagnoseView
+from gui.views.diagnose.view import DiagnoseView
 from gui.views.estimators import EstimatorsView
 from gui.views.intervals import IntervalsView
-from gui.views.learning_curve import LearningCurveView
-from gui.views.tradeoff import TradeoffView
-from gui.views.validation import ValidationView
+from gui.views.learning_curve.view import LearningCurveView
+from gui.views.tradeoff.view import TradeoffView
+from gui.views.validation.view import ValidationView
 
 VIEWS: dict[str, type[View]] = {
     "dartboard": DartboardView,

@@ -15,8 +15,8 @@ from gui.plots.curves import EndLabels, step_outline, whiskers
 from gui.plots.plot import DASHED, Plot
 from gui.plots.points import PointEditor
 from gui.plots.steady import SteadyRange
-from gui.views.base import View, subject_of
-from gui.views.player import Player
+from gui.views.base.player import Player
+from gui.views.base.view import View, subject_of
 
 _MOST_ROWS = 300
 _BINS = 50

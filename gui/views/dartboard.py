@@ -14,8 +14,8 @@ from gui.plots.curves import LABEL_MARGIN, FigureCurves, bundle
 from gui.plots.handles import Handle, Knob
 from gui.plots.plot import DASHED, Plot
 from gui.plots.steady import SteadyRange, drawable
-from gui.views.base import View, subject_of
-from gui.views.player import Player
+from gui.views.base.player import Player
+from gui.views.base.view import View, subject_of
 
 _CORNER_REACH = 5.5
 _MOST_FITS = 60

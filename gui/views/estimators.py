@@ -12,7 +12,7 @@ from gui.document import Document
 from gui.plots.curves import Area, EndLabels, step_outline, whiskers
 from gui.plots.plot import DOTTED, Plot
 from gui.plots.steady import SteadyRange, drawable
-from gui.views.base import View, subject_of
+from gui.views.base.view import View, subject_of
 
 _FIGURES = {"bias": ("bias", "bias"), "sd": ("variance", "SD"), "rmse": ("test", "RMSE")}
 _COLUMN_PIXELS = 64

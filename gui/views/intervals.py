@@ -13,8 +13,8 @@ from gui.plots.curves import EndLabels, whiskers
 from gui.plots.handles import Handle
 from gui.plots.plot import DASHED, DOTTED, Plot
 from gui.plots.steady import SteadyRange
-from gui.views.arranging import column_of
-from gui.views.base import View
+from gui.views.base.arranging import column_of
+from gui.views.base.view import View
 
 _STROKES = {"wald": ("model 2", DASHED), "wilson": ("variance", ()), "clopper_pearson": ("model 1", DOTTED)}
 _GLYPHS = {"wald": "- -", "wilson": "—", "clopper_pearson": "···"}

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QSettings, QStandardPaths, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
+from gui.shell.window import MainWindow
 from gui.theme import dress
-from gui.window import MainWindow
 
 FRAME_MS = 16
 _windows: list[MainWindow] = []

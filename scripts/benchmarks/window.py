@@ -30,7 +30,7 @@ from engine.execution import runner
 from engine.labs import LABS
 from engine.models import MODELS
 from gui.panels.editors import SliderEditor
-from gui.window import MainWindow
+from gui.shell.window import MainWindow
 
 _SLOW = {
     "pooled": {"data": {"kind": "classes"}, "model": {"kind": "forest", "trees": 100}, "runs": 5000},

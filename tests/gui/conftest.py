@@ -6,8 +6,8 @@ from PySide6.QtTest import QTest
 
 from engine.execution.pool import Pool
 from engine.labs import LABS
+from gui.shell.window import MainWindow
 from gui.theme import dress
-from gui.window import MainWindow
 
 LEFT = Qt.MouseButton.LeftButton
 

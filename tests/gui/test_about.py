@@ -1,6 +1,6 @@
 from PySide6.QtGui import QAction
 
-from gui import about
+from gui.shell import about
 
 
 def test_about_opens_once_without_blocking_and_shows_each_notice(app, tmp_path, monkeypatch):

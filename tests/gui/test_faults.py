@@ -27,7 +27,7 @@ FAULTY = """
 import sys, threading
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
-import gui.app
+import gui.shell.app
 
 class Unpaintable(QWidget):
     def paintEvent(self, event):
@@ -37,7 +37,7 @@ class Unmeasurable(QWidget):
     def sizeHint(self):
         return int("in sizing")
 
-class Faulty(gui.app.MainWindow):
+class Faulty(gui.shell.app.MainWindow):
     def show(self):
         super().show()
         self.document.edit({"data.n": 33})
@@ -56,8 +56,8 @@ class Faulty(gui.app.MainWindow):
         QTimer.singleShot(0, self.faults.pop(0) if self.faults else self.shut)
 
 if __name__ == "__main__":
-    gui.app.MainWindow = Faulty
-    sys.exit(gui.app.launch(None))
+    gui.shell.app.MainWindow = Faulty
+    sys.exit(gui.shell.app.launch(None))
 """
 
 

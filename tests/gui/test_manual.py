@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt, QUrl
 
 from engine.labs import LABS
-from gui.manual import PAGES, anchor
+from gui.shell.manual import PAGES, anchor
 from resources import MANUAL
 
 TEXTS = {

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QTimer
 
 from engine.data.simulated.formula import FormulaData
-from gui import selftest
+from gui.shell import selftest
 from main import main
 
 

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 import engine
 from engine.labs import LABS
 from engine.studies.curves import CurveProblem
-from gui.layout import first_zoom, is_cramped
+from gui.shell.layout import first_zoom, is_cramped
 from gui.theme import theme
 
 
@@ -233,9 +233,9 @@ def test_every_control_has_a_tooltip_a_name_and_room(app, lab):
 CLOSING = """
 import sys
 from PySide6.QtCore import QTimer
-import gui.app
+import gui.shell.app
 
-class Closing(gui.app.MainWindow):
+class Closing(gui.shell.app.MainWindow):
     def show(self):
         super().show()
         self.document.edit({"data": {"kind": "classes"}, "runs": 100000})
@@ -248,8 +248,8 @@ class Closing(gui.app.MainWindow):
         QTimer.singleShot(0, self.close)
 
 if __name__ == "__main__":
-    gui.app.MainWindow = Closing
-    sys.exit(gui.app.launch(None))
+    gui.shell.app.MainWindow = Closing
+    sys.exit(gui.shell.app.launch(None))
 """
 
 

@@ -1,0 +1,50 @@
+"""Views that are never on screen, for drawing a step that the window is not showing."""
+
+import os
+from functools import cache
+
+from PySide6.QtCore import QSize, Qt, qInstallMessageHandler
+from PySide6.QtWidgets import QApplication
+
+from engine.document.lesson import Step
+from engine.document.state import Desk
+from engine.document.workspace import Workspace
+from engine.labs.base.lab import Result
+from gui.document import Document
+from gui.stage import Stage
+from gui.theme import dress, theme
+from gui.views.base.view import View
+
+FIGURE_SIZE = QSize(1200, 640)
+
+
+def need_application() -> None:
+    """Starts Qt with no display, if it is not running."""
+    if QApplication.instance() is None:
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        # Off screen, Qt remarks on every window feature that it lacks.
+        qInstallMessageHandler(lambda *_: None)
+        dress(QApplication([]))
+
+
+def staged_view(step: Step, result: Result, pinned: Result | None, size: QSize = FIGURE_SIZE) -> View:
+    document, stage = _studio()
+    document.start(Desk(step.staged(Workspace.opening(), is_asking=False)))
+    stage.resize(size)
+    stage.show_view(step.lab)
+    view = stage.view(step.lab)
+    view.pinned = pinned
+    view.show_result(result)
+    view.restore(step.marks)
+    return view
+
+
+@cache
+def _studio() -> tuple[Document, Stage]:
+    document = Document()
+    stage = Stage(document)
+    stage.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    stage.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+    theme.changed.connect(lambda: stage.setStyleSheet(theme.style_sheet()))
+    stage.show()
+    return document, stage

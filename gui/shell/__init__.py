@@ -1,0 +1,1 @@
+"""The window itself: its menus, layout, files, recovery and handling of exceptions."""

@@ -1,0 +1,73 @@
+"""Starting and ending the application."""
+
+import gc
+import os
+import signal
+import sys
+
+from PySide6.QtCore import QMessageLogContext, QSettings, Qt, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from gui.shell.exceptions import Faults, shielded, start_log
+from gui.shell.layout import first_zoom, is_cramped
+from gui.shell.window import MainWindow
+from gui.theme import dress
+from resources import ICON
+
+
+def launch(file: str | None) -> int:
+    previous_handler = qInstallMessageHandler(_explain_failed_start)
+    app = QApplication(sys.argv[:1])
+    qInstallMessageHandler(previous_handler)
+    app.setApplicationName("bvlab")
+    app.setDesktopFileName("bvlab")
+    app.setWindowIcon(QIcon(str(ICON)))
+    start_log()
+    dress(app)
+    collect_garbage_here()
+
+    stored = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "bvlab", "window")
+    if not stored.contains("zoom"):
+        stored.setValue("zoom", first_zoom(app.primaryScreen().size()))
+    window = MainWindow(stored)
+    Faults(window.stage)
+    for request in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(request, lambda *_: window.shut())
+    window.make_offers(has_file=bool(file))
+    if not stored.contains("geometry") and is_cramped(window.screen().availableSize()):
+        window.setWindowState(Qt.WindowState.WindowMaximized)
+    window.show()
+    if file:
+        # In the event loop, where a fault does not end the program.
+        QTimer.singleShot(0, lambda: window.filing.open(file))
+    QTimer.singleShot(1000, window.session.runner.warm_up)
+    code = shielded(app.exec)
+    if window.session.runner.isRunning():
+        # Qt aborts if a running thread is destroyed. The layout is saved, and workers exit with us.
+        os._exit(code)
+    return code
+
+
+def _explain_failed_start(kind: QtMsgType, _: QMessageLogContext, text: str) -> None:
+    if kind != QtMsgType.QtFatalMsg:
+        print(text, file=sys.stderr)
+        return
+    print(
+        "bvlab: the display cannot be opened. `bvlab run LAB` works without one.", file=sys.stderr, flush=True
+    )
+    os._exit(2)
+
+
+def collect_garbage_here() -> None:
+    """Left alone, the collector runs on any thread, and freeing a Qt object on the wrong one crashes."""
+    gc.disable()
+
+    def collect() -> None:
+        due = [age for age, limit in enumerate(gc.get_threshold()) if gc.get_count()[age] > limit]
+        if due:
+            gc.collect(max(due))
+
+    timer = QTimer(QApplication.instance(), interval=250)
+    timer.timeout.connect(collect)
+    timer.start()

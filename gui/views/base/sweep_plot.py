@@ -1,0 +1,156 @@
+"""Errors against a swept model setting, with a marker that sets it."""
+
+from collections.abc import Hashable, Mapping
+
+import numpy as np
+from PySide6.QtWidgets import QCheckBox
+
+from engine.labs.base.reading import FIGURES
+from engine.labs.base.sweep import SweepAxis
+from engine.messages import number
+from engine.task import Floats
+from gui.document import Document
+from gui.plots.curves import LABEL_MARGIN, FigureCurves
+from gui.plots.handles import Handle
+from gui.plots.plot import Plot
+from gui.plots.steady import SteadyRange
+from gui.theme import rich
+from gui.views.base.view import subject_of
+
+
+def simplest(axis: SweepAxis) -> int:
+    return len(axis.values) - 1 if axis.is_reversed else 0
+
+
+def _ceiling(axis: SweepAxis, errors: Floats) -> float:
+    """A top for the scale that shows the U, and does not depend on where the marker stands."""
+    usual = max(min(errors[simplest(axis)], 100 * np.median(errors)), 1.6 * errors.min())
+    return 1.14 * float(max(usual, errors.max() if errors.max() < 1.4 * usual else 0))
+
+
+def tick_names(axis: SweepAxis, x: Floats) -> dict[float, str]:
+    """Round values first, so that they are the ones kept when room is short."""
+
+    def roundness(index: int) -> int:
+        value = axis.values[index]
+        if value is None or value == 0:
+            return 0
+        if axis.key.log:
+            return {"1": 1, "5": 2, "2": 2, "3": 3}.get(f"{value:f}".replace(".", "").strip("0"), 4)
+        return 1 if value % 2 == 0 else 4
+
+    ranked = sorted({*axis.listed, *(i for i, value in enumerate(axis.values) if not value)}, key=roundness)
+    plain = [index for index in ranked if roundness(index) < 4]
+    return {x[i]: axis.text(i) for i in (plain if len(ranked) > 12 and len(plain) > 3 else ranked)}
+
+
+class SweepPlot(Plot):
+    def __init__(self, document: Document) -> None:
+        help = "Drag the marker, click, or press Left or Right to change the model."
+        super().__init__("Error against complexity", help, LABEL_MARGIN)
+        self._document = document
+        self._axis: SweepAxis | None = None
+        self._figures: Mapping[str, Floats] = {}
+        self._range = SteadyRange()
+        self.log = QCheckBox("Log scale")
+        self.log.setToolTip(rich("Show the error on a logarithmic scale"))
+        self.header.addWidget(self.log)
+        self.curves = FigureCurves(self)
+        self.star = self.points("test", "star", 20)
+        self.star.setZValue(12)
+        self._star_label = self.text("test", (0.5, 0), backed=True)
+        self.marker = Handle(self)
+        self.marker.label_height = 0.955
+        self.marker.dragged.connect(lambda x: document.drag(self._change_to(self._nearest(x))))
+        self.marker.released.connect(document.end_drag)
+        self.clicked.connect(lambda x, _: document.edit(self._change_to(self._nearest(x))))
+        self.nudged.connect(self._nudge)
+        self.describe = self._describe
+
+    @property
+    def meaning(self) -> Hashable:
+        return super().meaning, self.log.isChecked()
+
+    def show_sweep(
+        self, axis: SweepAxis, figures: Mapping[str, Floats], loss: str, headroom: float = 1
+    ) -> None:
+        """The first of the figures sets the scale."""
+        self._axis, self._figures, is_log = axis, figures, self.log.isChecked()
+        x, leading = axis.positions, next(iter(figures.values()))
+        leading = np.nan_to_num(leading, nan=np.nanmax(leading))
+        if is_log:
+            low, high = np.log10(np.maximum([leading.min() / 300, leading.max() * 2.5], [1e-15, 1e-12]))
+        else:
+            lowest, high = (
+                min(np.nanmin(values) for values in figures.values()),
+                headroom * _ceiling(axis, leading),
+            )
+            low = max(1.3 * lowest, -high) if lowest < -0.01 * high else 0
+        subject = subject_of(self._document.setup.data), axis.key.name, is_log
+        room = np.ptp(x) * 0.025 or 1
+        self.box.invertX(axis.is_reversed)
+        self.set_ranges(
+            (x[0] - room, x[-1] + room), self._range.follow(subject, low, high, self._document.is_dragging)
+        )
+        self.axes["left"].set_scale(log=is_log)
+        self.axes["bottom"].set_scale(names=tick_names(axis, x))
+        self.name_axes(axis.title, loss)
+        self.title.setText(f"Error against {'complexity' if axis.key.flexibility else axis.name}")
+        self.curves.show(x, {name: self.scaled(values) for name, values in figures.items()})
+        self.marker.place(x[axis.current], axis.label(axis.current))
+
+    def scaled(self, errors: Floats) -> Floats:
+        """Where errors lie on the plot."""
+        if not self.log.isChecked():
+            return errors
+        return np.log10(np.maximum(errors, 10 ** (self.box.targetRange()[1][0] - 1)))
+
+    def mark_lowest(self, errors: Floats | None, text: str) -> None:
+        assert self._axis is not None
+        if errors is None:
+            self.star.hide()
+            self._star_label.hide()
+            return
+        x, at = self._axis.positions, int(errors.argmin())
+        y, (bottom, top) = self.scaled(errors)[at], self.box.targetRange()[1]
+        flip = -1 if self.box.xInverted() else 1
+        from_centre, from_marker = (
+            flip * (x[at] - other) / (np.ptp(x) or 1) for other in (x[[0, -1]].mean(), self.marker.value)
+        )
+        # The label steps aside from the edges of the plot and from the marker.
+        side = (
+            -np.sign(from_centre)
+            if abs(from_centre) > 0.42
+            else np.sign(from_marker + 1e-9) * (abs(from_marker) < 0.07)
+        )
+        self.star.setData([x[at]], [y])
+        self._star_label.setText(text)
+        self._star_label.setAnchor((0.5 - 0.55 * side, -0.3 if y > bottom + 0.2 * (top - bottom) else 1.35))
+        self._star_label.setPos(x[at], y)
+        self.star.setVisible(len(x) > 1)
+        self._star_label.setVisible(len(x) > 1 and bool(text))
+
+    def _nearest(self, x: float) -> int:
+        return int(np.abs(self._axis.positions - x).argmin()) if self._axis else 0
+
+    def _change_to(self, index: int) -> dict[str, float | None]:
+        if self._axis is None or self._axis.models[0].kind != self._document.setup.value("model.kind"):
+            return {}
+        return {f"model.{self._axis.key.name}": self._axis.values[index]}
+
+    def _nudge(self, right: int, _: int) -> None:
+        axis = self._axis
+        if axis is None or not right:
+            return
+        # The document may be ahead of the result while a key repeats.
+        model = self._document.setup.value("model")
+        current = axis.models.index(model) if model in axis.models else axis.current
+        index = current + (-right if axis.is_reversed else right)
+        if 0 <= index < len(axis.values):
+            self._document.edit(self._change_to(index))
+
+    def _describe(self, x: float, _: float) -> str:
+        assert self._axis is not None
+        index = self._nearest(x)
+        lines = (f"{FIGURES[name][0]}: {number(values[index])}" for name, values in self._figures.items())
+        return "\n".join([self._axis.label(index), *lines])

@@ -1,0 +1,90 @@
+"""The ROC of each set of scores, between a random guesser and a perfect classifier."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.labs.base.model_list import MOST_MODELS
+from engine.labs.classifier.result import ClassifierResult
+from engine.stats.roc import Roc
+from engine.task import Floats, Integers
+from gui.plots.curves import Area
+from gui.plots.handles import Knob
+from gui.plots.plot import DASHED, DOTTED, MODEL_DASHES, Plot
+from gui.views.classifier.score_plot import short
+
+_MOST_CORNERS = 1500
+# The purple of the positive class is kept for the scores in focus.
+_RIVAL_ROLES = [f"model {number}" for number in (8, 2, 3, 6, 7, 5, 1)]
+
+
+def thinned(progress: Floats) -> Integers:
+    """Which corners to draw, of perhaps a million, given how far along the curve (0 to 1) each lies."""
+    places = progress.searchsorted(np.linspace(0, 1, _MOST_CORNERS))
+    return np.unique(np.clip(np.r_[places - 1, places], 0, len(progress) - 1))
+
+
+class UnitSquare(Plot):
+    """A curve for each set of scores, with the one in focus drawn thickest."""
+
+    def __init__(self, name: str, help: str, x: str, y: str) -> None:
+        super().__init__(name, help)
+        self.name_axes(x, y)
+        self.set_ranges((-0.03, 1.03), (-0.05, 1.05))
+        self.reference = self.line("noise", 1.5, DOTTED)
+        self.rivals = [self.line(_RIVAL_ROLES[i], 2, MODEL_DASHES[i + 1]) for i in range(MOST_MODELS - 1)]
+        self.curve = self.line("positive", 3)
+
+    def show_each(
+        self, result: ClassifierResult, curves: Sequence[tuple[Floats, Floats]], notes: Sequence[str]
+    ) -> list[tuple[str, str]]:
+        """Returns the entries for the legend."""
+        order = sorted(range(len(curves)), key=lambda place: place != result.place)
+        legend = []
+        for line in self.rivals[len(curves) - 1 :]:
+            line.setData([], [])
+        for place, line, role in zip(
+            order, (self.curve, *self.rivals), ("positive", *_RIVAL_ROLES), strict=False
+        ):
+            line.setData(*curves[place])
+            legend.append((role, f"— {short(result.names[place])}{', ' * bool(notes[place])}{notes[place]}"))
+        return legend
+
+
+class RocPlot(UnitSquare):
+    def __init__(self) -> None:
+        help = "Drag the dot, click, or press the arrow keys to move the threshold."
+        super().__init__("ROC curve", help, "false positive rate", "true positive rate")
+        self.reference.setData([0, 1], [0, 1])
+        self.line("border", 2).setData([0, 0, 1], [0, 1, 1])
+        self.curve.setZValue(2)
+        self._area = Area(self, "positive", 0.1)
+        self.best = self.line("test", 2, DASHED)
+        guesser = self.text("noise", (-0.05, -0.1))
+        guesser.setText("random guesser")
+        guesser.setPos(0.45, 0.45)
+        self.cheapest = self.points("warning", "star", 24)
+        self.cheapest.setZValue(16)
+        self.knob = Knob(self)
+
+    def draw(self, result: ClassifierResult, is_partial: bool) -> None:
+        """With `is_partial`, the curve in focus stops at the threshold."""
+        roc, best = result.scored.roc, result.scored.best_roc
+        curves = [_corners(scored.roc) for scored in result.everyone]
+        if is_partial:
+            curves[result.place] = _corners(roc, int((roc.thresholds >= result.threshold).sum()))
+        legend = self.show_each(result, curves, [f"AUC {scored.roc.auc:.3f}" for scored in result.everyone])
+        fpr, tpr = curves[result.place]
+        self._area.show(fpr, np.zeros(len(fpr)), tpr)
+        self.best.setVisible(best is not None)
+        if best:
+            self.best.setData(*_corners(best))
+            legend.append(("test", f"- - best possible, {best.auc:.3f}"))
+        self.cheapest.setData(roc.fpr[[result.cheapest]], roc.tpr[[result.cheapest]])
+        self.knob.place(result.confusion.fpr or 0, result.confusion.recall or 0)
+        self.set_legend([*legend, ("noise", "┌ perfect"), ("warning", "★ cheapest")])
+
+
+def _corners(roc: Roc, points: int | None = None) -> tuple[Floats, Floats]:
+    kept = thinned((roc.fpr + roc.tpr)[:points] / 2)
+    return roc.fpr[kept], roc.tpr[kept]

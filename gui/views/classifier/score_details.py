@@ -1,0 +1,84 @@
+"""More pictures of a classifier's scores: its boundary, precision against recall, and calibration."""
+
+import numpy as np
+
+from engine.labs.classifier.result import ClassifierResult
+from gui.plots.curves import whiskers
+from gui.plots.plane import ClassPoints, Tint, boundaries, frame_plane
+from gui.plots.plot import DASHED, Plot
+from gui.views.classifier.roc_plot import UnitSquare, thinned
+from gui.views.classifier.score_plot import short
+
+
+class BoundaryPlot(Plot):
+    def __init__(self) -> None:
+        super().__init__("Decision boundary and hold-out rows", "The shaded region is called positive.")
+        self.title.hide()
+        self._region = Tint(self, "positive")
+        self.rows = ClassPoints(self)
+        self._true = self.line("test", 2, DASHED)
+        self.edge = self.line("positive", 2.5)
+
+    def draw(self, result: ClassifierResult) -> None:
+        scored, surface = result.scored, result.scored.surface
+        if surface is None:
+            return
+        axes = surface.xs, surface.ys
+        frame_plane(self, *axes)
+        self.name_axes(*surface.names)
+        self._region.show(*axes, np.where(surface.scores >= result.threshold, 0.13, 0.0))
+        # Just below the threshold, because a score equal to it is called positive.
+        self.edge.setData(*boundaries(*axes, surface.scores, result.threshold - 1e-12))
+        self.rows.show(surface.points, scored.is_positive)
+        legend = [("negative", f"● {short(scored.negative)}"), ("positive", f"▲ {short(scored.positive)}")]
+        legend.append(("positive", "— this model"))
+        self._true.setVisible(surface.true_probability is not None)
+        if surface.true_probability is not None:
+            self._true.setData(*boundaries(*axes, surface.true_probability, result.threshold))
+            legend.append(("test", "- - best at this threshold"))
+        self.set_legend(legend)
+
+
+class PrecisionRecallPlot(UnitSquare):
+    def __init__(self) -> None:
+        super().__init__(
+            "Precision against recall", "The dot is the current threshold.", "recall", "precision"
+        )
+        self.title.hide()
+        self.dot = self.points("test", size=13)
+        self.dot.setZValue(10)
+
+    def draw(self, result: ClassifierResult) -> None:
+        curves = [result.precision_recall(scored) for scored in result.everyone]
+        steps = []
+        for curve in curves:
+            kept = thinned(np.arange(len(curve.recall)) / len(curve.recall))
+            recall, precision = curve.recall[kept], curve.precision[kept]
+            steps.append((np.r_[0, recall.repeat(2)[:-1]], precision.repeat(2)))
+        legend = self.show_each(result, steps, [f"AP {curve.average_precision:.3f}" for curve in curves])
+        self.reference.setData([0, 1], [result.scored.is_positive.mean()] * 2)
+        counts = result.confusion
+        self.dot.setData(*(([], []) if counts.precision is None else ([counts.recall], [counts.precision])))
+        self.set_legend([*legend, ("noise", "··· random guesser")])
+
+
+class CalibrationPlot(UnitSquare):
+    def __init__(self) -> None:
+        super().__init__(
+            "Calibration", "A calibrated score lies on the diagonal.", "mean score", "share positive"
+        )
+        self.title.hide()
+        self.reference.setData([0, 1], [0, 1])
+        self._whiskers = self.line("muted", 1.2)
+        self.dots = self.points("positive", size=9)
+
+    def draw(self, result: ClassifierResult) -> None:
+        tables = [result.calibration(scored) for scored in result.everyone]
+        own = tables[result.place]
+        if own is None:
+            return
+        points = [(bins.score, bins.share) if bins else (np.zeros(0), np.zeros(0)) for bins in tables]
+        legend = self.show_each(result, points, [""] * len(tables))
+        self.dots.setData(own.score, own.share)
+        self._whiskers.setData(*whiskers(*own.intervals, own.score, 0.006)[::-1])
+        self.set_legend([*legend, ("muted", "I 95% interval"), ("noise", "··· calibrated")])

@@ -1,0 +1,147 @@
+"""The Diagnose view: any trap, the verdict, and the evidence for it."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QWidget
+
+from engine.data.tables.checks import Trap
+from engine.labs.base.reading import Reading
+from engine.labs.diagnose.result import Diagnosis
+from engine.messages import Notice
+from gui.document import Document
+from gui.plots.headings import Title
+from gui.theme import named, typeset
+from gui.views.base.view import View
+from gui.views.diagnose.plots import ForecastPlot, PartsPlot, RemedyPlot
+
+_TOLERANCE_STEP = 1.05
+
+
+class DiagnoseView(View[Diagnosis]):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._selected: int | None = None
+        self._trap: Trap | None = None
+        self.trap_text, self.fix = _label(1), QPushButton()
+        self.fix.clicked.connect(self._remove_trap)
+        self.trap = named(QFrame(), "trap")
+        row = QHBoxLayout(self.trap)
+        row.setContentsMargins(0, 3, 8, 3)
+        row.addWidget(self.trap_text, 1)
+        row.addWidget(self.fix)
+        self.headline, self.advice = Title(), _label(1.1)
+        typeset(self.headline, 1.55, bold=True)
+        self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
+        # Two lines from the start, so that the plots do not move when the verdict comes.
+        self.advice.setMinimumHeight(2 * self.advice.fontMetrics().lineSpacing() + 8)
+        self.parts, self.curve, self.remedies = PartsPlot(), ForecastPlot(), RemedyPlot()
+        for line, widget in enumerate((self.trap, self.headline, self.advice)):
+            self.grid.addWidget(widget, line, 0, 1, 2)
+        self.grid.addWidget(self.parts, 3, 0)
+        self.grid.addWidget(self.curve, 4, 0)
+        self.grid.addWidget(self.remedies, 3, 1, 2, 1)
+        for place, (across, down) in enumerate(((46, 40), (54, 60))):
+            self.grid.setColumnStretch(place, across)
+            self.grid.setRowStretch(3 + place, down)
+
+        self.remedies.clicked.connect(lambda _, y: self._apply(self.remedies.row_at(y)))
+        self.remedies.nudged.connect(lambda _, up: self._select(-up))
+        self.curve.clicked.connect(lambda _, y: document.edit({"tolerance": _rounded(y)}))
+        self.curve.nudged.connect(lambda _, up: self._nudge_tolerance(up))
+        self.curve.tolerance.dragged.connect(lambda y: document.drag({"tolerance": _rounded(y)}))
+        self.curve.tolerance.released.connect(document.end_drag)
+        self.apply = self.add_tool(
+            "Apply",
+            "Take the highlighted remedy as the model",
+            "Ctrl+Return",
+            lambda: self._apply(self.selected),
+        )
+        self.save_report = self.add_tool(
+            "Save report",
+            "Save the diagnosis as a PDF",
+            "Ctrl+P",
+            lambda: self.export_wanted.emit("save_report", self.result),
+        )
+        self.copy_script = self.add_tool(
+            "Copy as scikit-learn",
+            "Copy a script of the model as set",
+            "Ctrl+Shift+C",
+            lambda: self.export_wanted.emit("copy_script", self.result),
+        )
+        document.changed.connect(self._enable_tools)
+        self._enable_tools()
+
+    @property
+    def selected(self) -> int:
+        """The best remedy that is a model, until another is chosen."""
+        changes = self.result.findings.changes if self.result else []
+        best = next((row for row, change in enumerate(changes) if change.model), 0)
+        return best if self._selected is None else min(self._selected, len(changes) - 1)
+
+    def plots(self) -> dict[str, QWidget]:
+        return {"parts": self.parts, "forecast": self.curve, "remedies": self.remedies}
+
+    def reading(self) -> Reading | None:
+        """The verdict is already on the stage."""
+        return Reading(self.result.reading.terms, self.result.details) if self.result else None
+
+    def warnings(self) -> tuple[Notice, ...]:
+        return tuple(
+            notice for notice in super().warnings() if not (self._trap and notice == self._trap.notice)
+        )
+
+    def show_result(self, result: Diagnosis) -> None:
+        if self.result is None or result.findings.study != self.result.findings.study:
+            self._selected = None
+        super().show_result(result)
+
+    def draw(self, result: Diagnosis) -> None:
+        self._trap = next(iter(result.traps), None)
+        self.trap.setVisible(self._trap is not None)
+        if self._trap:
+            more = f" ({len(result.traps) - 1} more in Reading.)" * (len(result.traps) > 1)
+            self.trap_text.setText(self._trap.notice.text + more)
+            self.fix.setText(self._trap.action)
+            self.fix.setVisible(self._trap.edit is not None)
+        self.headline.setText(result.headline)
+        self.advice.setText(result.advice)
+        self.parts.draw(result)
+        self.curve.draw(result, self.document.is_dragging)
+        self.remedies.draw(result, self.selected)
+        self._enable_tools()
+
+    def _enable_tools(self) -> None:
+        result = self.result if self.result and self.result.setup == self.document.setup else None
+        self.apply.setEnabled(bool(result and result.findings.changes[self.selected].model))
+        self.copy_script.setEnabled(result is not None)
+        self.save_report.setEnabled(bool(result and result.is_final))
+
+    def _select(self, step: int) -> None:
+        self._selected = max(self.selected + step, 0)
+        self.redraw()
+
+    def _apply(self, row: int | None) -> None:
+        if row is not None and (model := self.remedies.changes[row].model):
+            self.document.edit({"model": model})
+
+    def _remove_trap(self) -> None:
+        if self._trap and self._trap.edit:
+            self.document.edit(self._trap.edit)
+
+    def _nudge_tolerance(self, up: int) -> None:
+        if self.result and up:
+            found, tolerance = self.result.findings, self.document.setup.value("tolerance")
+            start = tolerance or float(found.in_metric(found.metric_curve.test[-1]))
+            self.document.edit({"tolerance": _rounded(start * _TOLERANCE_STEP**up)})
+
+
+def _label(scale: float) -> QLabel:
+    label = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText, indent=0)
+    label.setContentsMargins(24, 0, 0, 0)
+    typeset(label, scale)
+    label.setMinimumWidth(1)
+    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return label
+
+
+def _rounded(value: float) -> float:
+    return float(f"{max(value, 0):.3g}")

@@ -1,0 +1,230 @@
+"""The Learning curve view: error against n with its regimes, and the parts of the error against n."""
+
+import numpy as np
+from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
+
+from engine.document.lesson import Marks
+from engine.labs.base.reading import FIGURES
+from engine.labs.learning_curve.lab import METRIC_NAMES, LearningCurveResult
+from engine.messages import number
+from engine.task import Floats
+from gui.document import Document
+from gui.plots.curves import LABEL_MARGIN, Area, FigureCurves
+from gui.plots.handles import Handle
+from gui.plots.plot import DASHED, Plot
+from gui.plots.steady import SteadyRange, drawable
+from gui.views.base.view import View, subject_of
+from gui.views.learning_curve.error_map import MapPage
+
+_REGIMES = {
+    "high-bias": ("bias", "high bias"),
+    "high-variance": ("variance", "high variance"),
+    "meets-tolerance": ("train", "within ε"),
+    "below-noise": ("noise", "ε is below the noise"),
+}
+# The strip that names the regimes takes this share of the height, at the top.
+_STRIP = 0.07
+
+
+class LearningCurveView(View[LearningCurveResult]):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        help = "Drag ε or n. Up and Down move ε; Left and Right move n."
+        self.plot = plot = Plot("Error against training size", help, LABEL_MARGIN - 24)
+        self.parts_plot = Plot("Its parts against training size", "Left and Right move n.", LABEL_MARGIN)
+        self._curve_page = QWidget()
+        row = QGridLayout(self._curve_page)
+        row.setContentsMargins(0, 0, 0, 0)
+        for column, (own, share) in enumerate(((plot, 61), (self.parts_plot, 39))):
+            row.addWidget(own, 0, column)
+            row.setColumnStretch(column, share)
+        self.map = MapPage()
+        self.map.chosen.connect(lambda model, n: document.edit({"model": model, self._size_key(): n}))
+        self._stack = QStackedWidget()
+        for page in (self._curve_page, self.map):
+            self._stack.addWidget(page)
+        self.grid.addWidget(self._stack)
+
+        self.zones = {name: Area(plot, role, 0.055) for name, (role, _) in _REGIMES.items()}
+        self._strips = {name: Area(plot, role, 0.2) for name, (role, _) in _REGIMES.items()}
+        self.zone_labels = {name: plot.text("test", (0.5, 0.5)) for name in _REGIMES}
+        self._gap = Area(plot, "variance", 0.3)
+        self._bands = Area(plot, "test", 0.08), Area(plot, "train", 0.13)
+        self.one_run = plot.line("test", 1.2, opacity=0.75), plot.line("train", 1.2, DASHED)
+        self.curves, self.parts = FigureCurves(plot), FigureCurves(self.parts_plot)
+        self._ranges = SteadyRange(), SteadyRange()
+        self._run = 0
+        self._zone_widths = dict.fromkeys(_REGIMES, 0.0)
+
+        self.tolerance = Handle(plot, is_upright=False, role="positive")
+        self.tolerance.dragged.connect(lambda y: document.drag({"tolerance": self._rounded(y)}))
+        self.tolerance.released.connect(document.end_drag)
+        self.size_handles = Handle(plot), Handle(self.parts_plot)
+        for handle, owner, height in zip(
+            self.size_handles, (plot, self.parts_plot), (0.92, 0.955), strict=True
+        ):
+            handle.label_height = height
+            handle.dragged.connect(lambda x: document.drag(self._size_change(self._nearest(x))))
+            handle.released.connect(document.end_drag)
+            owner.nudged.connect(self._nudge)
+            owner.describe = self._describe
+            owner.axes["bottom"].set_scale(log=True)
+        self.size_handles[0].line.setSpan(0, 1 - _STRIP)
+        plot.box.sigResized.connect(self._fit_zone_labels)
+
+        self.show_run = self.add_tool(
+            "One run", "Show one run beside the average", "Ctrl+R", self.redraw, True
+        )
+        self.show_run.setChecked(True)
+        self.next_run = self.add_tool("Draw another", "Show a different single run", "Ctrl+D", self._next_run)
+
+    def draw(self, result: LearningCurveResult) -> None:
+        self._stack.setCurrentWidget(self.map if result.map else self._curve_page)
+        for tool in self.tools:
+            tool.setEnabled(result.map is None)
+        if result.map:
+            self.map.draw(result, self.document.is_dragging)
+        else:
+            self._draw_curve(result)
+
+    def plots(self) -> dict[str, QWidget]:
+        if self.result and self.result.map:
+            return {"map": self.map.plot, "row": self.map.slices[0], "column": self.map.slices[1]}
+        return {"curve": self.plot, "parts": self.parts_plot}
+
+    def absent_plots(self, result: LearningCurveResult) -> set[str]:
+        return {"parts"} if result.is_blind else set()
+
+    def marks(self) -> Marks:
+        return Marks(selected=self._run if self.show_run.isChecked() else None)
+
+    def restore(self, marks: Marks) -> None:
+        self._run = marks.selected or 0
+        self.show_run.setChecked(marks.selected is not None)
+        self.redraw()
+
+    def _draw_curve(self, result: LearningCurveResult) -> None:
+        curve = result.curve
+        x = np.log10(curve.sizes)
+        room = np.ptp(x) * 0.015 or 0.3
+        span = x[0] - room, x[-1] + room
+        subject = subject_of(result.setup.data), result.metric
+        wanted = max(
+            _ceiling(curve.test, result), min(1.25 * curve.tolerance, 4 * _ceiling(curve.test, result))
+        )
+        view = self._ranges[0].follow(subject, 0, wanted, self.document.is_dragging)
+        self.plot.set_ranges(span, view)
+        self.plot.name_axes("training size n", METRIC_NAMES[result.metric])
+        floor = {} if curve.floor is None else {"noise": np.full(len(x), curve.floor)}
+        self.curves.show(x, {"test_error": curve.test, "train_error": curve.train, **floor})
+        self._gap.show(x, curve.train, curve.test)
+        for area, (lower, upper) in zip(self._bands, result.bands(), strict=True):
+            area.show(x, lower, lower if result.is_blind else upper)
+        shows_run = self.show_run.isChecked() and not result.is_blind
+        for line, runs in zip(self.one_run, result.singles(), strict=True):
+            line.setData(x, drawable(runs[:, self._run % runs.shape[1]], view))
+            line.setVisible(shows_run)
+        bands = ("muted", "from one data set") if result.is_blind else ("noise", "■ middle 80% of runs")
+        self.plot.set_legend(
+            [("variance", "■ generalisation gap"), bands, *[("muted", "— thin: one run")] * shows_run]
+        )
+        self._draw_zones(result, np.r_[span[0], (x[1:] + x[:-1]) / 2, span[1]], view[1])
+        self.tolerance.place(min(curve.tolerance, view[1]), f"ε = {curve.tolerance:.4g}")
+        self._draw_parts(result, x, span)
+        for handle in self.size_handles:
+            handle.place(x[curve.current], f"n = {curve.sizes[curve.current]:,}")
+
+    def _draw_zones(self, result: LearningCurveResult, edges: Floats, top: float) -> None:
+        regimes = np.array([result.curve.regime(index) for index in range(len(edges) - 1)])
+        steps = np.repeat(edges, 2)[1:-1]
+        for name in _REGIMES:
+            holds = np.repeat(regimes == name, 2)
+            self.zones[name].show(steps, np.zeros(len(steps)), top * holds)
+            self._strips[name].show(steps, top * (1 - _STRIP * holds), np.full(len(steps), top))
+            stretches = edges[np.flatnonzero(np.diff(np.r_[0, regimes == name, 0]))].reshape(-1, 2)
+            left, right = max(stretches, key=np.ptp, default=(0, 0))
+            self._zone_widths[name] = right - left
+            self.zone_labels[name].setPos((left + right) / 2, top * (1 - _STRIP / 2))
+        self._fit_zone_labels()
+
+    def _fit_zone_labels(self) -> None:
+        if self.result is None:
+            return
+        pixels = self.plot.box.width() / np.ptp(self.plot.box.viewRange()[0])
+        for name, label in self.zone_labels.items():
+            text, room = _REGIMES[name][1], self._zone_widths[name] * pixels
+            label.setText(text if room else "")
+            # A zone too narrow for its name has it written downwards.
+            fits = label.textItem.boundingRect().width() <= room + 6
+            label.setAngle(0 if fits else 90)
+            label.setAnchor((0.5, 0.5) if fits else (0.9, 0.5))
+
+    def _draw_parts(self, result: LearningCurveResult, x: Floats, span: tuple[float, float]) -> None:
+        parts = {name: result.errors.value[name] for name in result.errors.parts[:2]}
+        highest = np.fmax.reduce(list(parts.values()))
+        lowest = float(np.fmin.reduce(np.r_[0, *parts.values()]))
+        subject = subject_of(result.setup.data)
+        top = _ceiling(highest, result)
+        view = self._ranges[1].follow(subject, max(1.3 * lowest, -top), top, self.document.is_dragging)
+        self.parts_plot.set_ranges(span, view)
+        self.parts_plot.name_axes("training size n", result.problem.loss)
+        self.parts.show(x, parts)
+        names = [FIGURES[name][0] for name in result.errors.parts[:2]]
+        self.parts_plot.title.setText(f"{names[0].capitalize()} and {names[1]} against n")
+        limit = (
+            [("muted", "needs two disjoint training sets, so it ends early")]
+            if np.isnan(highest).any()
+            else []
+        )
+        self.parts_plot.set_legend(limit)
+
+    def _nearest(self, x: float) -> int:
+        assert self.result is not None
+        return int(np.abs(np.log10(self.result.curve.sizes) - x).argmin())
+
+    def _size_change(self, index: int) -> dict[str, int]:
+        return {self._size_key(): self.result.curve.sizes[index]} if self.result else {}
+
+    def _size_key(self) -> str:
+        return "data.n" if hasattr(self.document.setup.data, "n") else "at_n"
+
+    def _rounded(self, tolerance: float) -> float:
+        return max(0.0, float(f"{tolerance:.3g}"))
+
+    def _nudge(self, right: int, up: int) -> None:
+        if self.result is None:
+            return
+        curve = self.result.curve
+        if up:
+            current = self.document.setup.value("tolerance")
+            step = up * self.plot.box.viewRange()[1][1] / 100
+            self.document.edit(
+                {"tolerance": self._rounded((curve.tolerance if current is None else current) + step)}
+            )
+        elif 0 <= curve.current + right < len(curve.sizes):
+            self.document.edit(self._size_change(curve.current + right))
+
+    def _next_run(self) -> None:
+        self._run += 1
+        self.show_run.setChecked(True)
+        self.redraw()
+
+    def _describe(self, x: float, _: float) -> str:
+        assert self.result is not None
+        index, curve, errors = self._nearest(x), self.result.curve, self.result.errors
+        values = {"test_error": curve.test, "train_error": curve.train} | {
+            p: errors.value[p] for p in errors.parts if not self.result.is_blind
+        }
+        lines = (f"{FIGURES[name][0]}: {number(figure[index])}" for name, figure in values.items())
+        return "\n".join([f"n = {curve.sizes[index]:,}: {_REGIMES[curve.regime(index)][1]}", *lines])
+
+
+def _ceiling(values: Floats, result: LearningCurveResult) -> float:
+    """A top for the scale that leaves out the runaway errors of the smallest sizes."""
+    known = ~np.isnan(values)
+    steady = (
+        values[known & ~result.errors.is_unstable]
+        if (known & ~result.errors.is_unstable).any()
+        else values[known]
+    )
+    return 1.25 * float(min(steady.max(), 12 * np.median(steady) or np.inf)) if len(steady) else 1.0

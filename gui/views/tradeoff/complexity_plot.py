@@ -1,0 +1,40 @@
+"""The Trade-off's test error, and its parts, against the swept setting."""
+
+import numpy as np
+
+from engine.labs.tradeoff.lab import TradeoffResult
+from gui.document import Document
+from gui.plots.plot import DOTTED
+from gui.views.base.sweep_plot import SweepPlot
+
+
+class ComplexityPlot(SweepPlot):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.landmark = self.line("positive", 2, DOTTED)
+        self._landmark_label = self.text("positive", (-0.02, 0), backed=True)
+
+    def draw(self, result: TradeoffResult, shown_fit: int) -> None:
+        if result.is_blind:
+            self._draw_training(result, shown_fit)
+            return
+        figures = {
+            name: result.errors.value[name] for name in ("test_error", *result.errors.parts, "train_error")
+        }
+        self.show_sweep(result.axis, figures, result.problem.loss)
+        self.mark_lowest(figures["test_error"], "best")
+        self._mark_landmark(result)
+
+    def _draw_training(self, result: TradeoffResult, fit: int) -> None:
+        self.show_sweep(result.axis, {"train_error": result.train_errors_of(fit)}, result.problem.loss, 1.15)
+        self.mark_lowest(None, "")
+        self._mark_landmark(result)
+
+    def _mark_landmark(self, result: TradeoffResult) -> None:
+        value, name = result.landmark or (0, "")
+        x, (bottom, top) = np.log10(value or 1) if result.axis.key.log else value, self.box.targetRange()[1]
+        self.landmark.setData([x, x], [bottom, top])
+        self._landmark_label.setText(name.replace(" ", "\n"))
+        self._landmark_label.setPos(x, top - (top - bottom) * 0.11)
+        for item in (self.landmark, self._landmark_label):
+            item.setVisible(bool(name))

@@ -1,0 +1,193 @@
+"""Fits as curves, the parts of their error along x, and a probe that reads both at one x."""
+
+import numpy as np
+
+from engine.labs.base.reading import FIGURES, part_text
+from engine.labs.tradeoff.lab import TradeoffResult
+from engine.messages import number
+from engine.studies.pictures import CurvePicture
+from gui.document import Document
+from gui.plots.curves import Area, EndLabels, bundle
+from gui.plots.handles import Handle
+from gui.plots.plot import DASHED, Plot
+from gui.plots.probe import MARGIN, ProbeHistogram
+from gui.plots.steady import SteadyRange, drawable
+from gui.views.base.sweep_plot import simplest
+from gui.views.base.view import subject_of
+from gui.views.tradeoff.fits import Fits, Showing
+
+_MOST_POINTS = 2000
+_PICK_PIXELS = 12
+
+
+class CurveFits(Fits):
+    most_drawn = 80
+
+    def __init__(self, document: Document) -> None:
+        help = "Click a fit, or press Up or Down, to see its own error. Left and Right move the probe."
+        below = Plot(
+            "Where the error comes from", "Click, drag, or press Left or Right to move the probe.", MARGIN
+        )
+        super().__init__(document, Plot("Fits", help, MARGIN), below)
+        plot, self._document = self.plot, document
+        self.singles = plot.line("variance", 1)
+        self.points = plot.points("noise", opacity=0.9)
+        self.truth = plot.line("test", 2.5, DASHED)
+        self.highlight = plot.line("variance", 3)
+        self.average = plot.line("bias", 3.5)
+        self.histogram = ProbeHistogram(plot)
+        self.areas = {
+            name: Area(below, role, 0.25 if role == "noise" else 0.62) for name, (_, role) in FIGURES.items()
+        }
+        self._overflow = below.points("test", "t1", 10)
+        self._layer_labels = EndLabels(below)
+        self._ranges = SteadyRange(), SteadyRange()
+        self._probe_share = 0.5
+        self.probes = Handle(plot, role="noise", width=1.2), Handle(below, role="noise", width=1.2)
+        for probe, owner in zip(self.probes, (plot, below), strict=True):
+            probe.dragged.connect(self._move_probe)
+            owner.nudged.connect(lambda right, _: self._set_probe(self._probe_share + right / 50))
+        below.clicked.connect(lambda x, _: self._move_probe(x))
+        plot.clicked.connect(self._pick)
+        plot.describe = below.describe = self._describe
+
+    @property
+    def picture(self) -> CurvePicture:
+        assert self.result is not None
+        return self.result.errors.picture
+
+    @property
+    def _case(self) -> int:
+        return self.result.axis.current if self.result else 0
+
+    def draw(self, result: TradeoffResult, showing: Showing, is_held: bool) -> None:
+        super().draw(result, showing, is_held)
+        picture = self.picture
+        subject = subject_of(result.setup.data), picture.y_label
+        low, high = picture.y_range
+        room = (high - low) * 0.08 or 1
+        span = picture.x[0], picture.x[-1]
+        self.plot.set_ranges(span, self._ranges[0].follow(subject, low - room, high + room, is_held))
+        plainest, best = (
+            np.quantile(np.sum(list(picture.layers_of(case, None).values()), axis=0), share)
+            for case, share in ((simplest(result.axis), 0.75), (result.best, 0.95))
+        )
+        ceiling = float(np.clip(1.1 * plainest, 1.3 * best, 3 * best)) if best > 1e-12 else 1.1 * plainest
+        self.below.set_ranges(span, self._ranges[1].follow(subject, 0, ceiling, is_held))
+        self.plot.align_with(self.below)
+        trend = " (each fit averaged over nearby rows)" if picture.is_smoothed else ""
+        self.plot.name_axes(
+            picture.x_label + trend if trend else "x" * (result.is_blind or self._is_alone()), picture.y_label
+        )
+        self.below.name_axes(picture.x_label, result.problem.loss.removeprefix("mean "))
+        for plot in (self.plot, self.below):
+            plot.axes["bottom"].set_scale(names=picture.x_names)
+        self._show_probe(result)
+        self._draw_fits()
+        self._draw_layers()
+        self._set_probe(self._probe_share)
+
+    def _is_alone(self) -> bool:
+        return "error-sources" in self._document.workspace.hidden_plots
+
+    def _show_probe(self, result: TradeoffResult) -> None:
+        """With nothing below it, the probe gives way to the plot on the right."""
+        has_neighbour = result.setup.show not in self._document.workspace.hidden_plots
+        is_wanted = not (result.is_blind or (self._is_alone() and has_neighbour))
+        for item in (self.probes[0].line, self.histogram.box):
+            item.setVisible(is_wanted)
+        self.plot.set_margin(MARGIN if is_wanted else 14)
+
+    def _draw_fits(self) -> None:
+        picture, view = self.picture, self.plot.box.targetRange()[1]
+        is_blind = bool(self.result and self.result.is_blind)
+        self.singles.setData(*bundle(picture.x, drawable(picture.fits[self._case, self.visible], view)))
+        self.singles.setOpacity(float(np.clip(1.6 / len(self.visible) ** 0.5, 0.25, 0.55)))
+        x, y, own, name = self.shown_set()
+        self.points.setData(x[:_MOST_POINTS], y[:_MOST_POINTS], size=8 if len(x) <= 100 else 6)
+        # The average of one fit is that fit, and would hide it.
+        has_others = not is_blind and self.showing.drawn != 1
+        average = picture.average_of(self._case, self.showing.drawn) if has_others else None
+        truth = None if is_blind else picture.truth
+        for line, values in ((self.truth, truth), (self.highlight, own), (self.average, average)):
+            line.setVisible(values is not None)
+            if values is not None:
+                line.setData(picture.x, drawable(values, view))
+        self.singles.setVisible(not is_blind)
+        others = (
+            [("bias", "— average fit"), ("variance", "— single fits")]
+            if has_others
+            else [("variance", "— its fit")]
+        )
+        self.plot.set_legend(
+            [*[("test", "- - true f")] * (truth is not None), *others, ("noise", f"● {name}")]
+        )
+
+    def _draw_layers(self) -> None:
+        picture, layers = self.picture, self.picture.layers_of(self._case, self.showing.selected)
+        for name in self.areas.keys() - layers.keys():
+            self.areas[name].clear()
+        base = np.zeros_like(picture.layer_x)
+        for name, values in layers.items():
+            self.areas[name].show(picture.layer_x, base, base + values)
+            base = base + values
+        top = self.below.box.targetRange()[1][1]
+        spaced = np.linspace(picture.x[0], picture.x[-1], 61)
+        above = spaced[np.interp(spaced, picture.layer_x, base) > top]
+        self._overflow.setData(above, np.full(len(above), top * 0.96))
+        whose = f"the error of fit {(self.showing.selected or 0) + 1}" if "miss" in layers else "the error"
+        self.below.title.setText(f"Where {whose} comes from")
+
+    def _move_probe(self, x: float) -> None:
+        self._set_probe((x - self.picture.x[0]) / (self.picture.x[-1] - self.picture.x[0]))
+
+    def _set_probe(self, share: float) -> None:
+        self._probe_share = min(max(share, 0), 1)
+        picture = self.picture
+        at = self._nearest(picture.x[0] + self._probe_share * (picture.x[-1] - picture.x[0]))
+        x = picture.x[at]
+        self.probes[0].place(x, "")
+        self.probes[1].place(x, self._place_name(x))
+        self.histogram.show(
+            picture.fits[self._case, : self.showing.drawn, at],
+            picture.average_of(self._case, self.showing.drawn)[at],
+            None if picture.truth is None else picture.truth[at],
+        )
+        parts, base, labels = self._parts_at(x), 0.0, []
+        for name, value in parts.items():
+            label, role = FIGURES[name]
+            label = label.removeprefix("E")
+            figure = part_text(value, sum(parts.values()))
+            text = label + ("\n" if len(label + figure) > 14 else " ") + figure
+            labels.append(
+                (role, text, min(base + value / 2, self.below.box.targetRange()[1][1] + 1e-9 * base))
+            )
+            base += value
+        self._layer_labels.show(labels[::-1])
+
+    def _nearest(self, x: float) -> int:
+        return int(np.abs(self.picture.x - x).argmin())
+
+    def _parts_at(self, x: float) -> dict[str, float]:
+        at = min(int(self.picture.layer_x.searchsorted(x)), len(self.picture.layer_x) - 1)
+        return {name: v[at] for name, v in self.picture.layers_of(self._case, self.showing.selected).items()}
+
+    def _place_name(self, x: float) -> str:
+        names = self.picture.x_names
+        if names:
+            return names[min(names, key=lambda place: abs(place - x))][:30]
+        return f"at {number(x, np.ptp(self.picture.x) * 10)}"
+
+    def _pick(self, x: float, y: float) -> None:
+        distances = np.abs(self.picture.fits[self._case, self.visible, self._nearest(x)] - y)
+        is_near = distances.min() < _PICK_PIXELS * self.plot.box.viewPixelSize()[1]
+        self.selected.emit(self.visible[int(distances.argmin())] if is_near else None)
+
+    def _describe(self, x: float, _: float) -> str:
+        if self.result and self.result.is_blind:
+            return ""
+        picture, at = self.picture, self._nearest(x)
+        values = {} if picture.truth is None else {"true f": picture.truth[at]}
+        values["average fit"] = picture.average_of(self._case, self.showing.drawn)[at]
+        values |= {FIGURES[name][0]: value for name, value in self._parts_at(picture.x[at]).items()}
+        return "\n".join([self._place_name(picture.x[at]), *(f"{n}: {number(v)}" for n, v in values.items())])

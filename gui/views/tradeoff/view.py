@@ -1,0 +1,98 @@
+"""The Trade-off view: the fits on the left, error against complexity on the right."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from engine.document.lesson import Marks
+from engine.labs.base.reading import Reading
+from engine.labs.tradeoff.lab import TradeoffResult
+from engine.studies.pictures import CurvePicture, PlanePicture
+from gui.document import Document
+from gui.views.base.player import Player
+from gui.views.base.view import View, subject_of
+from gui.views.tradeoff.complexity_plot import ComplexityPlot
+from gui.views.tradeoff.curve_fits import CurveFits
+from gui.views.tradeoff.fits import Fits, Showing
+from gui.views.tradeoff.plane_fits import PlaneFits
+from gui.views.tradeoff.terms_plot import TermsPlot
+
+_FITS: dict[type, Callable[[Document], Fits]] = {CurvePicture: CurveFits, PlanePicture: PlaneFits}
+
+
+class TradeoffView(View[TradeoffResult]):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._selected: int | None = None
+        self._stack = QStackedWidget()
+        self._fits: dict[type, Fits] = {}
+        self.complexity = ComplexityPlot(document)
+        self.complexity.log.toggled.connect(self.redraw)
+        self.grid.addWidget(self._stack, 0, 0)
+        self.terms = TermsPlot()
+        self.grid.addWidget(self.complexity, 0, 1)
+        self.grid.addWidget(self.terms, 0, 1)
+        self.grid.setColumnStretch(0, 58)
+        self.grid.setColumnStretch(1, 42)
+        self.player = Player(self, "training set and its fit", self._kept)
+        self.player.moved.connect(lambda: self._select(None))
+
+    @property
+    def fits(self) -> Fits:
+        current = self._stack.currentWidget()
+        assert isinstance(current, Fits)
+        return current
+
+    @property
+    def showing(self) -> Showing:
+        is_kept = self._selected is not None and self._selected < self._kept()
+        return Showing(self.player.drawn, self._selected if is_kept else None)
+
+    def show_result(self, result: TradeoffResult) -> None:
+        if self.result and subject_of(self.result.setup.data) != subject_of(result.setup.data):
+            self._selected = None
+            self.player.reset()
+        super().show_result(result)
+
+    def draw(self, result: TradeoffResult) -> None:
+        kind = type(result.errors.picture)
+        if kind not in self._fits:
+            self._fits[kind] = _FITS[kind](self.document)
+            self._fits[kind].selected.connect(self._select)
+            self._fits[kind].plot.escaped.connect(self.player.finish)
+            self._stack.addWidget(self._fits[kind])
+        self._stack.setCurrentWidget(self._fits[kind])
+        self.complexity.draw(result, self.showing.highlighted or 0)
+        if result.expansion:
+            self.terms.draw(result, self.player.drawn)
+        self.fits.draw(result, self.showing, self.document.is_dragging)
+        self.player.show_all.setEnabled(self.showing != Showing())
+
+    def plots(self) -> dict[str, QWidget]:
+        left = {"fits": self.fits.plot, "error-sources": self.fits.below} if self._fits else {}
+        return {**left, "complexity": self.complexity, "terms": self.terms}
+
+    def absent_plots(self, result: TradeoffResult) -> set[str]:
+        if result.is_blind:
+            return {"error-sources", "terms"}
+        return {"complexity" if result.expansion else "terms"}
+
+    def marks(self) -> Marks:
+        return Marks(drawn=self.player.drawn, selected=self._selected, log=self.complexity.log.isChecked())
+
+    def restore(self, marks: Marks) -> None:
+        self.player.reset(marks.drawn)
+        self.complexity.log.setChecked(marks.log)
+        self._select(marks.selected)
+
+    def reading(self) -> Reading | None:
+        result, showing = self.result, self.showing
+        fit = showing.highlighted if result and result.is_blind else showing.selected
+        return result.reading_of_fit(fit) if result and fit is not None else super().reading()
+
+    def _kept(self) -> int:
+        return self.result.errors.picture.fits.shape[1] if self.result else 0
+
+    def _select(self, fit: int | None) -> None:
+        self._selected = fit
+        self.redraw()

@@ -1,0 +1,126 @@
+"""The Validation view: the splits, one split's fit, and the estimate against complexity."""
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QWidget
+
+from engine.document.lesson import Marks
+from engine.labs.validation import ValidationResult
+from engine.task import Floats
+from gui.document import Document
+from gui.plots.curves import Area, bundle
+from gui.plots.steady import drawable
+from gui.views.base.sweep_plot import SweepPlot
+from gui.views.base.view import View
+from gui.views.validation.split_plots import FoldPlot, SplitsPlot
+
+_MOST_GHOSTS = 12
+_STEP_MS = 900
+
+
+class ValidationView(View[ValidationResult]):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.split = 0
+        self._earlier: dict[int, Floats] = {}
+        self.splits, self.fold, self.sweep = SplitsPlot(), FoldPlot(document), SweepPlot(document)
+        self.grid.addWidget(self.splits, 0, 0)
+        self.grid.addWidget(self.fold, 1, 0)
+        self.grid.addWidget(self.sweep, 0, 1, 2, 1)
+        for line, (across, down) in enumerate(((52, 42), (48, 58))):
+            self.grid.setColumnStretch(line, across)
+            self.grid.setRowStretch(line, down)
+        self._band = Area(self.sweep, "estimate", 0.14)
+        self.ghosts = self.sweep.line("estimate", 1, opacity=0.5)
+        self.one_error = self.sweep.points("warning", "d", 16)
+        self.one_error.setZValue(13)
+        self.sweep.log.toggled.connect(self.redraw)
+        self.splits.chosen.connect(self._show_split)
+        for plot in (self.splits, self.fold):
+            plot.nudged.connect(lambda right, up: self._show_split(self.split + right - up))
+
+        self.next = self.add_tool(
+            "Next split", "Show the next split's fit", "Ctrl+D", lambda: self._show_split(self.split + 1)
+        )
+        self.play = self.add_tool("Play", "Step through the splits", "Ctrl+Return", self._on_play, True)
+        self.reshuffle = self.add_tool("Reshuffle", "Deal the same rows again", "Ctrl+R", self._reshuffle)
+        self._timer = QTimer(self, interval=_STEP_MS)
+        self._timer.timeout.connect(self.next.trigger)
+
+    def show_result(self, result: ValidationResult) -> None:
+        """Earlier curves are kept for as long as only the shuffle, or the place of the marker, changes."""
+        old = self.result
+        same = old and old.axis.models == result.axis.models
+        if (
+            old
+            and same
+            and old.setup.changed(shuffle=result.setup.shuffle, model=result.setup.model) == result.setup
+        ):
+            if old.is_final:
+                self._earlier[old.setup.shuffle] = old.assessment.curve
+        else:
+            self._earlier = {}
+        super().show_result(result)
+
+    def draw(self, result: ValidationResult) -> None:
+        self.split %= len(result.found.pictured)
+        self.splits.draw(result, self.split)
+        self.fold.draw(result, self.split)
+        self.reshuffle.setEnabled(result.setup.method != "loo")
+        self._draw_sweep(result)
+
+    def plots(self) -> dict[str, QWidget]:
+        return {"splits": self.splits, "one-split": self.fold, "complexity": self.sweep}
+
+    def marks(self) -> Marks:
+        return Marks(selected=self.split or None, log=self.sweep.log.isChecked())
+
+    def restore(self, marks: Marks) -> None:
+        self.sweep.log.setChecked(marks.log)
+        self._show_split(marks.selected or 0)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.play.setChecked(False)
+        self._timer.stop()
+        super().hideEvent(event)
+
+    def _draw_sweep(self, result: ValidationResult) -> None:
+        plot, own, full, x = self.sweep, result.assessment, result.found.full, result.axis.positions
+        # The truth does not depend on the shuffle, so it gives the steadier scale.
+        truth = {} if full.true_error is None else {"true_error": full.true_error}
+        plot.show_sweep(
+            result.axis, {**truth, "estimate": own.curve, "train_error": full.train_error}, result.loss, 1.25
+        )
+        plot.mark_lowest(own.curve, "")
+        error = np.nan_to_num(own.error)
+        self._band.show(x, plot.scaled(np.maximum(own.curve - error, 0)), plot.scaled(own.curve + error))
+        earlier = self._earlier_curves(result)
+        curves = plot.scaled(np.reshape(earlier, (len(earlier), len(x))))
+        self.ghosts.setData(*bundle(x, drawable(curves, plot.box.targetRange()[1])))
+        at = result.one_standard_error
+        self.one_error.setData(x[[at]], plot.scaled(own.curve)[[at]], size=10 if at == own.minimum else 16)
+        ghosts = [("estimate", "— earlier shuffles")] if earlier else []
+        plot.set_legend(
+            [("test", "★ minimum"), ("warning", "◆ one-SE choice"), ("estimate", "■ ± 1 SE"), *ghosts]
+        )
+
+    def _earlier_curves(self, result: ValidationResult) -> list[Floats]:
+        """A pinned result is drawn here too, and its sweep may be another."""
+        if self._whole is None or result.axis.models != self._whole.axis.models:
+            return []
+        others = [curve for shuffle, curve in self._earlier.items() if shuffle != result.setup.shuffle]
+        return others[-_MOST_GHOSTS:]
+
+    def _show_split(self, split: int) -> None:
+        self.split = split % len(self.result.found.pictured) if self.result else 0
+        self.redraw()
+
+    def _on_play(self) -> None:
+        if self.play.isChecked():
+            self._timer.start()
+        else:
+            self._timer.stop()
+
+    def _reshuffle(self) -> None:
+        self.document.edit({"shuffle": self.document.setup.value("shuffle") + 1})
