@@ -1,16 +1,16 @@
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 import engine
 from engine.labs import LABS
+from paths import ROOT
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory needs Linux")
 def test_the_ends_of_each_labs_settings_are_answered_or_refused_in_2_gb():
-    script = Path(__file__).parents[1] / "scripts" / "extremes.py"
+    script = ROOT / "scripts" / "extremes.py"
     done = subprocess.run([sys.executable, script, "--quick"], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert int(done.stdout.split()[0]) > 100

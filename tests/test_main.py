@@ -9,9 +9,8 @@ import pytest
 
 import engine
 from main import LABS, main
+from paths import ROOT
 from resources import VERSION
-
-ROOT = Path(__file__).parent.parent
 
 
 def python(*arguments, **environment):

@@ -4,7 +4,6 @@ import gc
 import logging
 import os
 import random
-from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -22,10 +21,11 @@ from PySide6.QtWidgets import (
 from engine.document.lesson_file import BUILT_IN, load_lesson
 from gui.plots.plot import Plot
 from gui.theme import theme
+from paths import SAMPLES
 
 ACTIONS = int(os.environ.get("MONKEY_ACTIONS", "250"))
 SEED = int(os.environ.get("MONKEY_SEED", "0"))
-SAMPLE = Path(__file__).parents[1] / "samples" / "version-1.bvlab"
+SAMPLE = SAMPLES / "version-1.bvlab"
 Key, Mouse, Area = Qt.Key, Qt.MouseButton, Qt.DockWidgetArea
 TYPED = (
     "",

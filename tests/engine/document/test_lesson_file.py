@@ -16,9 +16,7 @@ from engine.document.presets import PRESETS
 from engine.document.workspace import Workspace
 from engine.labs import LABS
 from engine.messages import SetupError
-
-ROOT = Path(__file__).parents[2]
-SAMPLES = ROOT / "tests" / "samples"
+from paths import ROOT, SAMPLES
 
 
 def lesson_of(lab, **settings):

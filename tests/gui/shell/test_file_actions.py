@@ -1,7 +1,6 @@
 """Saving, opening, recovering and exporting, from the window."""
 
 import shlex
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -13,9 +12,10 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 from engine.document.lesson_file import load_lesson
 from gui.theme import theme
 from main import main
+from paths import SAMPLES
 
 Key, Button = Qt.Key, QMessageBox.StandardButton
-SAMPLE = Path(__file__).parents[1] / "samples" / "version-1.bvlab"
+SAMPLE = SAMPLES / "version-1.bvlab"
 
 
 @pytest.fixture

@@ -7,7 +7,6 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
 import pytest
@@ -15,8 +14,8 @@ from PySide6.QtCore import QByteArray, QSettings
 
 from engine.document.lesson_file import load_lesson
 from gui.theme import theme
+from paths import ROOT
 
-ROOT = Path(__file__).parents[2]
 # Tests that run in the background inherit an ignored Ctrl+C.
 INTERRUPTIBLE = """
 import signal, sys, main

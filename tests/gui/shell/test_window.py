@@ -2,7 +2,6 @@ import multiprocessing
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import psutil
 import pytest
@@ -24,6 +23,7 @@ from engine.labs import LABS
 from engine.studies.curves import CurveProblem
 from gui.shell.layout import first_zoom, is_cramped
 from gui.theme import theme
+from paths import ROOT
 
 
 def faults(app):
@@ -259,7 +259,7 @@ def test_ending_in_mid_run_leaves_no_process(tmp_path, is_killed):
     environment = os.environ | {
         "XDG_CONFIG_HOME": str(tmp_path),
         "XDG_DATA_HOME": str(tmp_path),
-        "PYTHONPATH": str(Path(engine.__file__).parents[1]),
+        "PYTHONPATH": str(ROOT),
     }
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(
