@@ -9,7 +9,7 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
-MOST_CATEGORIES = 250
+MAX_CATEGORIES = 250
 
 
 @dataclass(frozen=True)
@@ -19,11 +19,11 @@ class Task:
     numeric: int = 1
     categorical: int = 0
     classes: int = 0
-    has_gaps: bool = False
+    has_missing: bool = False
     # The 0/1 columns that the categories become.
     indicators: int = 0
     # One feature becomes at most this many of them. Its rarest values share one.
-    most_categories: int = MOST_CATEGORIES
+    max_categories: int = MAX_CATEGORIES
 
     @property
     def width(self) -> int:

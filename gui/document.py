@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.document.state import Desk
+from engine.document.state import DocumentState
 from engine.document.workspace import Workspace
 from engine.labs.base.lab import Setup
 from engine.messages import SetupError
@@ -24,19 +24,19 @@ class Document(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.desk = self._saved = Desk(Workspace.opening())
+        self.state = self._saved = DocumentState(Workspace.opening())
         self.is_dragging = False
         self._drag_is_recorded = False
-        self._past: list[Desk] = []
-        self._future: list[Desk] = []
+        self._past: list[DocumentState] = []
+        self._future: list[DocumentState] = []
 
     @property
     def workspace(self) -> Workspace:
-        return self.desk.workspace
+        return self.state.workspace
 
     @property
     def is_modified(self) -> bool:
-        return self.desk.differs_from(self._saved)
+        return self.state.differs_from(self._saved)
 
     @property
     def setup(self) -> Setup:
@@ -61,31 +61,31 @@ class Document(QObject):
         self.is_dragging = self._drag_is_recorded = False
         self.drag_ended.emit()
 
-    def start(self, desk: Desk) -> None:
+    def start(self, state: DocumentState) -> None:
         """Another document, with nothing to undo."""
-        self.desk = self._saved = desk
+        self.state = self._saved = state
         self._past, self._future = [], []
         self.changed.emit()
 
     def mark_saved(self) -> None:
-        self._saved = self.desk
+        self._saved = self.state
         self.saved.emit()
 
     def apply(self, change: Callable[[Workspace], Workspace]) -> None:
-        self.turn(lambda desk: replace(desk, workspace=change(desk.workspace)))
+        self.turn(lambda state: replace(state, workspace=change(state.workspace)))
 
-    def turn(self, change: Callable[[Desk], Desk]) -> None:
+    def turn(self, change: Callable[[DocumentState], DocumentState]) -> None:
         try:
-            desk = change(self.desk)
+            state = change(self.state)
         except SetupError as error:
             self.refused.emit(error)
             return
-        if desk != self.desk:
+        if state != self.state:
             if not self._drag_is_recorded:
-                self._past = [*self._past[1 - _UNDO_STEPS :], self.desk]
+                self._past = [*self._past[1 - _UNDO_STEPS :], self.state]
             self._drag_is_recorded = self.is_dragging
             self._future = []
-            self.desk = desk
+            self.state = state
         elif self.is_dragging:
             return
         # Also when nothing differs: retyping the old value must clear the mark of a refused one.
@@ -97,9 +97,9 @@ class Document(QObject):
     def redo(self) -> None:
         self._step(self._future, self._past)
 
-    def _step(self, source: list[Desk], destination: list[Desk]) -> None:
+    def _step(self, source: list[DocumentState], destination: list[DocumentState]) -> None:
         if source:
-            destination.append(self.desk)
-            self.desk = source.pop()
+            destination.append(self.state)
+            self.state = source.pop()
             self._drag_is_recorded = False
             self.changed.emit()

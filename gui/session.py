@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, QTimer, Signal
 
-from engine.data.base import Outline
+from engine.data.base import FormHints
 from engine.execution.runner import Request, Runner
 from engine.labs import LABS
 from engine.labs.base.lab import Result
@@ -10,7 +10,7 @@ from gui.document import Document
 
 
 class Session(QObject):
-    outlined = Signal(object)
+    hinted = Signal(object)
     result_ready = Signal(object)
     failed = Signal(object)
     state_changed = Signal()
@@ -30,7 +30,7 @@ class Session(QObject):
         # Results are cumulative, so of those that arrive between two frames only the last is drawn.
         self._frame = QTimer(self, singleShot=True, interval=0)
         self._frame.timeout.connect(self._pass_on)
-        self.runner.outlined.connect(self._on_outline)
+        self.runner.hinted.connect(self._on_hints)
         self.runner.produced.connect(self._on_result)
         self.runner.failed.connect(self._on_failure)
         document.changed.connect(self.restart)
@@ -77,9 +77,9 @@ class Session(QObject):
         self.is_running = is_running
         self.state_changed.emit()
 
-    def _on_outline(self, request: Request, outline: Outline) -> None:
+    def _on_hints(self, request: Request, hints: FormHints) -> None:
         if request is self._request and not self._is_for_pin:
-            self.outlined.emit(outline)
+            self.hinted.emit(hints)
 
     def _on_result(self, request: Request, result: Result) -> None:
         self._undrawn = request, result

@@ -29,7 +29,7 @@ from engine.settings import Key
 from gui.export.offscreen import need_application, staged_view
 from gui.shell.exceptions import shielded
 
-MOST_BYTES = 2 * 10**9
+MAX_BYTES = 2 * 10**9
 Case = dict[str, Any]
 _SOURCES: dict[str, Case] = {
     "table": {"data.path": "example:diabetes"},
@@ -115,7 +115,7 @@ def attempt(lab: str, case: Case, is_quick: bool) -> str:
 
 
 def _prepare_worker() -> None:
-    resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
+    resource.setrlimit(resource.RLIMIT_DATA, (MAX_BYTES, MAX_BYTES))
     warnings.simplefilter("error", RuntimeWarning)
     need_application()
     importlib.import_module("sklearn.ensemble")  # So that no case is slow because it is the first.

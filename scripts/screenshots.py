@@ -28,8 +28,8 @@ def _lab(name: str, preset: str = "", changes: dict[str, object] | None = None) 
 
 
 def _presented(window: MainWindow) -> None:
-    window.filing.open_built_in("bias-variance")
-    window.document.turn(lambda desk: desk.at(11, asks=False))
+    window.file_actions.open_built_in("bias-variance")
+    window.document.turn(lambda state: state.at(11, asks=False))
     window.presenter.enter()
     window.showNormal()
     window.resize(*SIZE)

@@ -19,9 +19,9 @@ def few_folds(monkeypatch):
 
     monkeypatch.setattr(folds, "_ENOUGH_TESTED", 1)
     monkeypatch.setattr(folds, "_REPEATED_ROWS", 0)
-    folds.deal.cache_clear()
+    folds.make_folds.cache_clear()
     yield
-    folds.deal.cache_clear()
+    folds.make_folds.cache_clear()
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from engine.settings import Settings
 
 
 @dataclass(frozen=True)
-class Outline:
+class FormHints:
     """What a form cannot know from the settings classes alone, by full key ("data.target")."""
 
     options: dict[str, dict[str, str]] = field(default_factory=dict)
@@ -16,8 +16,8 @@ class Outline:
     hidden: frozenset[str] = frozenset()
     slider_stops: dict[str, tuple[Any, ...]] = field(default_factory=dict)
 
-    def __or__(self, other: "Outline") -> "Outline":
-        return Outline(
+    def __or__(self, other: "FormHints") -> "FormHints":
+        return FormHints(
             self.options | other.options,
             self.automatic | other.automatic,
             self.slider_tops | other.slider_tops,
@@ -36,5 +36,5 @@ class Data(Settings):
         """These settings, less any that the edit from `old` has outdated."""
         return self
 
-    def outline(self) -> Outline:
-        return Outline()
+    def hints(self) -> FormHints:
+        return FormHints()

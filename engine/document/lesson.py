@@ -7,13 +7,13 @@ from engine.document.workspace import Workspace
 from engine.labs.base.lab import Setup
 from engine.settings import Settings, setting
 
-MOST_STEPS = 500
-LONGEST_NOTE = 20_000
-LONGEST_TITLE = 200
+MAX_STEPS = 500
+MAX_NOTE_LENGTH = 20_000
+MAX_TITLE_LENGTH = 200
 Asking = Literal["hidden-truth", "pinned", "blank"]
 
 
-class Marks(Settings):
+class ViewState(Settings):
     """What a view shows of a result."""
 
     drawn: int | None = setting(None, "Drawn", "How many runs have been drawn", low=1, high=10**9)
@@ -35,13 +35,13 @@ class Step:
     hide_truth: bool = False
     hidden_plots: tuple[str, ...] = ()
     controls: tuple[str, ...] = ()
-    marks: Marks = field(default_factory=Marks)
+    view_state: ViewState = field(default_factory=ViewState)
 
     @classmethod
-    def of(cls, workspace: Workspace, marks: Marks) -> "Step":
-        return cls(workspace.lab, workspace.setup).showing(workspace, marks)
+    def of(cls, workspace: Workspace, view_state: ViewState) -> "Step":
+        return cls(workspace.lab, workspace.setup).showing(workspace, view_state)
 
-    def showing(self, workspace: Workspace, marks: Marks) -> "Step":
+    def showing(self, workspace: Workspace, view_state: ViewState) -> "Step":
         """The same words about what is on screen now."""
         return replace(
             self,
@@ -51,7 +51,7 @@ class Step:
             hide_truth=workspace.hide_truth,
             hidden_plots=workspace.hidden_plots,
             controls=self.controls if workspace.lab == self.lab else (),
-            marks=marks,
+            view_state=view_state,
         )
 
     def staged(self, workspace: Workspace, is_asking: bool) -> Workspace:

@@ -16,7 +16,15 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from engine.api import find_lab
 from engine.data.tables.sheet import EXAMPLE_PREFIX
-from engine.document.lesson import LONGEST_NOTE, LONGEST_TITLE, MOST_STEPS, Asking, Lesson, Marks, Step
+from engine.document.lesson import (
+    MAX_NOTE_LENGTH,
+    MAX_STEPS,
+    MAX_TITLE_LENGTH,
+    Asking,
+    Lesson,
+    Step,
+    ViewState,
+)
 from engine.files import write_whole
 from engine.labs.base.lab import Setup
 from engine.messages import SetupError, quoted, suggestion
@@ -24,14 +32,14 @@ from resources import FOLDER
 
 SUFFIX = ".bvlab"
 VERSION = 1
-MOST_BYTES = 300_000_000
+MAX_BYTES = 300_000_000
 BUILT_IN = ("bias-variance", "remedies", "estimating-error", "judging-a-classifier")
 _FORMAT = "bvlab-lesson"
 _EMBEDDED = "embedded:"
 # Each turns a file of that version into one of the next.
 _MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
-_Title = Annotated[str, Field(max_length=LONGEST_TITLE)]
-_Note = Annotated[str, Field(max_length=LONGEST_NOTE)]
+_Title = Annotated[str, Field(max_length=MAX_TITLE_LENGTH)]
+_Note = Annotated[str, Field(max_length=MAX_NOTE_LENGTH)]
 _Names = Annotated[tuple[_Title, ...], Field(max_length=100)]
 
 
@@ -50,7 +58,7 @@ class _StoredStep(_Stored):
     hide_truth: bool = False
     hidden_plots: _Names = ()
     controls: _Names = ()
-    marks: Marks = Marks()
+    view_state: ViewState = Field(ViewState(), alias="marks")
 
 
 class _StoredTable(_Stored):
@@ -62,7 +70,7 @@ class _StoredLesson(_Stored):
     format: str
     version: int
     title: _Title = ""
-    steps: Annotated[list[_StoredStep], Field(min_length=1, max_length=MOST_STEPS)]
+    steps: Annotated[list[_StoredStep], Field(min_length=1, max_length=MAX_STEPS)]
     tables: dict[str, _StoredTable] = {}
 
 
@@ -98,7 +106,7 @@ def save_lesson(lesson: Lesson, path: Path, keeps_paths: bool = False) -> None:
         except OSError as error:
             raise SetupError(path.name, f"its table {file} cannot be read: {error.strerror}.") from None
         key = sha256(content + file.name.encode(errors="replace")).hexdigest()[:12]
-        tables[key] = {"name": file.name[-LONGEST_TITLE:], "base64": base64.b64encode(content).decode()}
+        tables[key] = {"name": file.name[-MAX_TITLE_LENGTH:], "base64": base64.b64encode(content).decode()}
         places[file] = _EMBEDDED + key
 
     def dumped(setup: Setup | None) -> dict[str, Any] | None:
@@ -108,13 +116,14 @@ def save_lesson(lesson: Lesson, path: Path, keeps_paths: bool = False) -> None:
         return values
 
     steps = [
-        {**vars(step), "setup": dumped(step.setup), "pinned": dumped(step.pinned), "marks": dict(step.marks)}
+        {name: value for name, value in vars(step).items() if name != "view_state"}
+        | {"setup": dumped(step.setup), "pinned": dumped(step.pinned), "marks": dict(step.view_state)}
         for step in lesson.steps
     ]
     stored = {"format": _FORMAT, "version": VERSION, "title": lesson.title, "steps": steps, "tables": tables}
     content = json.dumps(stored, indent=1, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
-    if len(content) > MOST_BYTES:
-        raise SetupError(path.name, f"with its tables it is past the limit of {MOST_BYTES // 10**6} MB.")
+    if len(content) > MAX_BYTES:
+        raise SetupError(path.name, f"with its tables it is past the limit of {MAX_BYTES // 10**6} MB.")
     try:
         write_whole(path, content)
     except OSError as error:
@@ -126,8 +135,8 @@ def load_lesson(path: Path, trusts_paths: bool = False) -> Lesson:
     try:
         if not path.is_file():
             raise ValueError("there is no such file.")
-        if path.stat().st_size > MOST_BYTES:
-            raise ValueError(f"it is past the limit of {MOST_BYTES // 10**6} MB.")
+        if path.stat().st_size > MAX_BYTES:
+            raise ValueError(f"it is past the limit of {MAX_BYTES // 10**6} MB.")
         return _lesson(_parsed(path.read_bytes()), trusts_paths)
     except OSError as error:
         raise SetupError(path.name, f"it cannot be read: {error.strerror}.") from None

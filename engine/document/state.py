@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field, replace
 
-from engine.document.lesson import MOST_STEPS, Lesson, Marks, Step
+from engine.document.lesson import MAX_STEPS, Lesson, Step, ViewState
 from engine.document.workspace import Workspace
 from engine.labs import LABS
 from engine.messages import SetupError
 
 
 @dataclass(frozen=True)
-class Desk:
+class DocumentState:
     """Moving a slider explores a step and does not change it. `visit` counts arrivals at a step."""
 
     workspace: Workspace
@@ -18,7 +18,7 @@ class Desk:
     is_asking: bool = False
     visit: int = 0
     # What the view is to show on arrival.
-    marks: Marks = field(default_factory=Marks)
+    view_state: ViewState = field(default_factory=ViewState)
 
     @property
     def step(self) -> Step | None:
@@ -30,7 +30,7 @@ class Desk:
         if self.step is None:
             return False
         staged = self.step.staged(self.workspace, self.is_asking)
-        return Step.of(staged, Marks()) != Step.of(self.workspace, Marks())
+        return Step.of(staged, ViewState()) != Step.of(self.workspace, ViewState())
 
     @property
     def cover(self) -> str:
@@ -40,20 +40,25 @@ class Desk:
         is_all_hidden = self.workspace.hide_truth and LABS[self.workspace.lab].needs_truth
         return "This lab grades against the truth, which is hidden." * is_all_hidden
 
-    def opening(self, lesson: Lesson) -> "Desk":
-        opened = Desk(Workspace.opening(), lesson, visit=self.visit).at(0)
+    def opening(self, lesson: Lesson) -> "DocumentState":
+        opened = DocumentState(Workspace.opening(), lesson, visit=self.visit).at(0)
         return replace(opened, lesson=Lesson()) if lesson.is_bare_setup else opened
 
-    def at(self, place: int, asks: bool = True) -> "Desk":
+    def at(self, place: int, asks: bool = True) -> "DocumentState":
         if not 0 <= place < len(self.lesson.steps):
             return self
         step = self.lesson.steps[place]
         is_asking = asks and bool(step.question)
-        return Desk(
-            step.staged(self.workspace, is_asking), self.lesson, place, is_asking, self.visit + 1, step.marks
+        return DocumentState(
+            step.staged(self.workspace, is_asking),
+            self.lesson,
+            place,
+            is_asking,
+            self.visit + 1,
+            step.view_state,
         )
 
-    def forward(self) -> "Desk":
+    def forward(self) -> "DocumentState":
         step = self.step
         if step is None or not self.is_asking:
             return self.at(self.place + 1)
@@ -64,36 +69,36 @@ class Desk:
             )
         return self.at(self.place, asks=False)
 
-    def back(self) -> "Desk":
+    def back(self) -> "DocumentState":
         return self.at(self.place - 1, asks=False)
 
-    def with_new_step(self, marks: Marks) -> "Desk":
+    def with_new_step(self, view_state: ViewState) -> "DocumentState":
         steps = self.lesson.steps
-        if len(steps) >= MOST_STEPS:
-            raise SetupError("lesson", f"a lesson has at most {MOST_STEPS} steps.")
+        if len(steps) >= MAX_STEPS:
+            raise SetupError("lesson", f"a lesson has at most {MAX_STEPS} steps.")
         place = self.place + 1 if steps else 0
-        step = replace(Step.of(self.workspace, marks), title=f"Step {len(steps) + 1}")
+        step = replace(Step.of(self.workspace, view_state), title=f"Step {len(steps) + 1}")
         return self._with_steps((*steps[:place], step, *steps[place:]), place, is_asking=False)
 
-    def with_step(self, step: Step) -> "Desk":
+    def with_step(self, step: Step) -> "DocumentState":
         steps = self.lesson.steps
         return self._with_steps((*steps[: self.place], step, *steps[self.place + 1 :]), self.place, False)
 
-    def without_step(self) -> "Desk":
+    def without_step(self) -> "DocumentState":
         steps = self.lesson.steps[: self.place] + self.lesson.steps[self.place + 1 :]
         return self._with_steps(steps, 0, False).at(min(self.place, len(steps) - 1), asks=False)
 
-    def with_step_moved(self, by: int) -> "Desk":
+    def with_step_moved(self, by: int) -> "DocumentState":
         steps, place = list(self.lesson.steps), self.place + by
         if not 0 <= place < len(steps):
             return self
         steps.insert(place, steps.pop(self.place))
         return self._with_steps(tuple(steps), place, self.is_asking)
 
-    def to_save(self, marks: Marks) -> Lesson:
-        return self.lesson if self.lesson.steps else Lesson(steps=(Step.of(self.workspace, marks),))
+    def to_save(self, view_state: ViewState) -> Lesson:
+        return self.lesson if self.lesson.steps else Lesson(steps=(Step.of(self.workspace, view_state),))
 
-    def differs_from(self, saved: "Desk") -> bool:
+    def differs_from(self, saved: "DocumentState") -> bool:
         """Whether saving would keep something new. Looking into another lab is not a change."""
         if self.lesson.steps or saved.lesson.steps:
             return self.lesson != saved.lesson
@@ -104,5 +109,5 @@ class Desk:
             return now.setup != then.setup
         return now.setup != then.in_lab(now.lab).setup or then.setup != now.in_lab(then.lab).setup
 
-    def _with_steps(self, steps: tuple[Step, ...], place: int, is_asking: bool) -> "Desk":
+    def _with_steps(self, steps: tuple[Step, ...], place: int, is_asking: bool) -> "DocumentState":
         return replace(self, lesson=replace(self.lesson, steps=steps), place=place, is_asking=is_asking)

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from multiprocessing import resource_tracker
 from typing import Any
 
-_MOST_WORKERS = 8
+_MAX_WORKERS = 8
 # An unwanted fit may run this long before its worker is killed: a new worker takes about as long to start.
 _GRACE_SECONDS = 1.5
 
@@ -20,7 +20,7 @@ class Pool:
     """Starts on first use, and again after `close`."""
 
     def __init__(self) -> None:
-        self.size = min(os.cpu_count() or 1, _MOST_WORKERS)
+        self.size = min(os.cpu_count() or 1, _MAX_WORKERS)
         self._processes: Any = None
         self._submitted: list[Future] = []
 

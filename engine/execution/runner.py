@@ -38,7 +38,7 @@ class Request:
 class Runner(QThread):
     """Each signal about a request carries it, because signals already queued outlive a newer request."""
 
-    outlined = Signal(object, object)
+    hinted = Signal(object, object)
     produced = Signal(object, object)
     failed = Signal(object, object)
     prepared = Signal(object)
@@ -128,7 +128,7 @@ class Runner(QThread):
             self._submitted.wait(_SECONDS_OF_A_STILL_HAND)
 
     def _answer(self, request: Request) -> None:
-        self.outlined.emit(request, request.lab.outline(request.setup))
+        self.hinted.emit(request, request.lab.hints(request.setup))
         study = request.lab.plan(request.setup)
         self._is_ahead = False
         if self._simulation and self._simulation.study == study:

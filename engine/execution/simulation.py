@@ -16,7 +16,7 @@ _CHUNK_SECONDS = 0.05
 _PATIENCE_SECONDS = 0.01
 
 
-class Tally(Protocol):
+class Accumulator(Protocol):
     def add(self, runs: range, trial: Any) -> None: ...
 
     def summary(self) -> Any:
@@ -24,7 +24,7 @@ class Tally(Protocol):
 
 
 class Study(Protocol):
-    """A study whose runs need much memory also has `most_at_once`.
+    """A study whose runs need much memory also has `max_at_once`.
 
     One whose batches may take too long for the window's thread also has `is_slow`.
     """
@@ -38,7 +38,7 @@ class Study(Protocol):
 
     def trial(self, runs: range) -> Any: ...
 
-    def tally(self) -> Tally: ...
+    def accumulator(self) -> Accumulator: ...
 
 
 class SingleRun:
@@ -46,15 +46,15 @@ class SingleRun:
 
     runs = 1
 
-    class _Tally:
+    class _Accumulator:
         def add(self, runs: range, trial: Any) -> None:
             self._trial = trial
 
         def summary(self) -> Any:
             return self._trial
 
-    def tally(self) -> Tally:
-        return self._Tally()
+    def accumulator(self) -> Accumulator:
+        return self._Accumulator()
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class Simulation:
         self._failed = 0
         self._failure = ""
         self._unconverged = 0
-        self._tally = study.tally()
+        self._accumulator = study.accumulator()
         self.is_quick = bool(study.batch) and not getattr(study, "is_slow", False)
         self._outcomes = _pooled(study, pool) if pool and not self.is_quick else _inline(study, self.is_quick)
 
@@ -100,7 +100,7 @@ class Simulation:
         for outcome in outcomes:
             self.done += len(outcome.runs)
             if outcome.failure is None:
-                self._tally.add(outcome.runs, outcome.trial)
+                self._accumulator.add(outcome.runs, outcome.trial)
                 self._unconverged += outcome.unconverged
             else:
                 self._failed += len(outcome.runs)
@@ -119,7 +119,7 @@ class Simulation:
                 f"On {self._unconverged:,} of {self.done:,} training sets, an iterative fit stopped early. "
             )
             notices.append(Notice("not-converged", text + "A larger α, or more epochs for a network, helps."))
-        return Progress(self._tally.summary(), self.done, self.study.runs, tuple(notices))
+        return Progress(self._accumulator.summary(), self.done, self.study.runs, tuple(notices))
 
     def close(self) -> None:
         self._outcomes.close()
@@ -167,10 +167,10 @@ def _pooled(study: Study, pool: Pool) -> Generator[list[Outcome], None, None]:
     pending: deque[Future] = deque()
     start = 0
     step = batch = study.batch or 1
-    most_pending = getattr(study, "most_at_once", None) or 4 * pool.size
+    max_pending = getattr(study, "max_at_once", None) or 4 * pool.size
     try:
         while start < study.runs or pending:
-            while start < study.runs and len(pending) < most_pending and pool.has_room:
+            while start < study.runs and len(pending) < max_pending and pool.has_room:
                 pending.append(pool.submit(_loop, study, range(start, min(start + step, study.runs))))
                 start += step
             if not pending:

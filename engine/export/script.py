@@ -135,7 +135,7 @@ def _pipeline(writer: "_Writer", model: Model, task: Task, seed: int) -> str:
             "sklearn.ensemble", "BaggingClassifier" if task.classes else "BaggingRegressor"
         )
         fitter = _call(family, [fitter, f"n_estimators={model.bags}", f"random_state={seed}"])
-    encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False, max_categories=task.most_categories)
+    encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False, max_categories=task.max_categories)
     steps = [
         ("numbers", SimpleImputer(strategy="median", keep_empty_features=True), slice(task.numeric)),
         ("categories", encoder, slice(task.numeric, None)),

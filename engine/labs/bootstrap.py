@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from engine.data import PopulationData, TableData
-from engine.data.base import Outline
+from engine.data.base import FormHints
 from engine.data.tables.file import complete_rows
 from engine.data.tables.identifiers import is_identifier
 from engine.data.tables.sheet import Sheet
@@ -215,18 +215,18 @@ class Bootstrap(Lab[BootstrapSetup]):
             setup, progress.done, progress.runs, tuple(warnings), study, found, estimate, replicates, truth
         )
 
-    def outline(self, setup: BootstrapSetup) -> Outline:
+    def hints(self, setup: BootstrapSetup) -> FormHints:
         if isinstance(setup.data, PopulationData):
-            return Outline(
+            return FormHints(
                 hidden=frozenset(
                     {"columns"} | ({"data.correlation"} if setup.data.shape != "pair" else set())
                 )
             )
-        return super().outline(setup) | Outline(hidden=frozenset({"runs", *_TABLE_KEYS}))
+        return super().hints(setup) | FormHints(hidden=frozenset({"runs", *_TABLE_KEYS}))
 
-    def own_outline(self, setup: BootstrapSetup) -> Outline:
+    def lab_hints(self, setup: BootstrapSetup) -> FormHints:
         numeric = {column.name: column.name for column in _sheet(setup).columns if column.categories is None}
-        return Outline({"columns": numeric}, {"columns": _default_columns(setup)})
+        return FormHints({"columns": numeric}, {"columns": _default_columns(setup)})
 
     def follow(self, old: BootstrapSetup, new: BootstrapSetup) -> BootstrapSetup:
         data, wanted = new.data, _column_count(new)
@@ -243,7 +243,7 @@ class Bootstrap(Lab[BootstrapSetup]):
         if len(new.columns) < wanted and old.statistic != new.statistic:
             return new.changed(columns=None)
         # Ticking one column too many replaces an earlier one.
-        earlier = old.columns or self.outline(old).automatic.get("columns", ())
+        earlier = old.columns or self.hints(old).automatic.get("columns", ())
         kept = sorted(new.columns, key=lambda name: name in earlier)[:wanted]
         return new.changed(columns=tuple(name for name in new.columns if name in kept))
 

@@ -7,11 +7,11 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import SerializeAsAny
 
-from engine.data.base import Outline
+from engine.data.base import FormHints
 from engine.execution.simulation import Progress
-from engine.labs.base.along import along_outline, along_setting, is_along_outdated
+from engine.labs.base.along import along_hints, along_setting, is_along_outdated
 from engine.labs.base.costs import checked
-from engine.labs.base.lab import Lab, Result, SimulatedSetup, model_outline
+from engine.labs.base.lab import Lab, Result, SimulatedSetup, model_hints
 from engine.labs.base.model_list import ModelListSetup, models_setting
 from engine.labs.base.points import PointsSetup
 from engine.labs.base.reading import FIGURES, Reading, part_text, sum_of
@@ -19,7 +19,7 @@ from engine.labs.tradeoff.reading import read_blind, table_caveat, unstable_noti
 from engine.models import Linear, Model, Neighbours, Polynomial, Tree
 from engine.settings import setting
 from engine.stats.moments import is_clearly_positive
-from engine.studies.edited_fit import Sketch, sketch
+from engine.studies.edited_fit import EditedFit, fit_edited
 from engine.studies.errors import Case, Errors, ErrorStudy, Problem
 from engine.studies.problems import PROBLEMS, problem_of
 from engine.task import Floats
@@ -45,7 +45,7 @@ class CompareSetup(ModelListSetup, PointsSetup, SimulatedSetup):
 class CompareResult(Result[CompareSetup]):
     problem: Problem
     errors: Errors
-    sketch: Sketch | None
+    edited_fit: EditedFit | None
 
     @property
     def knows_truth(self) -> bool:
@@ -53,7 +53,7 @@ class CompareResult(Result[CompareSetup]):
 
     @property
     def first_train_errors(self) -> Floats:
-        return self.sketch.train_error if self.sketch else self.errors.singles["train_error"][:, 0]
+        return self.edited_fit.train_error if self.edited_fit else self.errors.singles["train_error"][:, 0]
 
     @cached_property
     def reading(self) -> Reading:
@@ -134,13 +134,13 @@ class Compare(Lab[CompareSetup]):
             *problem.notices,
         )
         edited = setup.edited_set()
-        own = sketch(edited, setup.models, setup.models, setup.seed) if edited else None
+        own = fit_edited(edited, setup.models, setup.models, setup.seed) if edited else None
         return CompareResult(setup, progress.done, progress.runs, warnings, problem, errors, own)
 
-    def own_outline(self, setup: CompareSetup) -> Outline:
+    def lab_hints(self, setup: CompareSetup) -> FormHints:
         problem = problem_of(setup.data)
-        unused = Outline(hidden=frozenset({"drawn"} if setup.panels == "training-sets" else ()))
-        return along_outline(problem) | model_outline(setup.model, problem.task, problem.n) | unused
+        unused = FormHints(hidden=frozenset({"drawn"} if setup.panels == "training-sets" else ()))
+        return along_hints(problem) | model_hints(setup.model, problem.task, problem.n) | unused
 
     def follow(self, old: CompareSetup, new: CompareSetup) -> CompareSetup:
         return new.changed(along=None) if is_along_outdated(new.along, old.data, new.data) else new

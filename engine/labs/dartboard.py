@@ -9,11 +9,11 @@ import numpy as np
 from pydantic import Field
 
 from engine.data import FormulaData
-from engine.data.base import Outline
+from engine.data.base import FormHints
 from engine.data.simulated.expression import evaluate
 from engine.execution.simulation import Progress
 from engine.labs.base.costs import check_fit
-from engine.labs.base.lab import Lab, ModelSetup, Result, is_other_problem, model_outline, runs_setting
+from engine.labs.base.lab import Lab, ModelSetup, Result, is_other_problem, model_hints, runs_setting
 from engine.labs.base.reading import FIGURES, Reading, Term, sum_of
 from engine.labs.tradeoff.reading import unstable_notice
 from engine.messages import Notice, SetupError, counted, number
@@ -223,8 +223,8 @@ class Dartboard(Lab[DartboardSetup]):
             board = raw.shrunk(np.array(setup.prior), setup.shrinkage)
         return DartboardResult(setup, progress.done, progress.runs, warnings, raw, board, throws, inputs)
 
-    def own_outline(self, setup: DartboardSetup) -> Outline:
-        return Outline(hidden=frozenset(_HIDDEN[setup.mode])) | model_outline(
+    def lab_hints(self, setup: DartboardSetup) -> FormHints:
+        return FormHints(hidden=frozenset(_HIDDEN[setup.mode])) | model_hints(
             setup.model, Task(), _formula(setup).n
         )
 

@@ -7,13 +7,13 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field, field_validator
 
-from engine.data.base import Outline
+from engine.data.base import FormHints
 from engine.execution.simulation import Progress
 from engine.labs.base.costs import check_fit, check_run
-from engine.labs.base.lab import Lab, Result, SimulatedSetup, model_outline, runs_setting
+from engine.labs.base.lab import Lab, Result, SimulatedSetup, model_hints, runs_setting
 from engine.labs.base.reading import Reading, Role, Term
 from engine.labs.base.resampling import ResamplingSetup, smallest_training_set, unused_keys
-from engine.labs.base.sweep import SweepAxis, follow_sweep, sweep_outline
+from engine.labs.base.sweep import SweepAxis, follow_sweep, sweep_hints
 from engine.messages import Notice, listed, number
 from engine.settings import setting
 from engine.stats.grading import Grade
@@ -22,7 +22,7 @@ from engine.stats.resampling import METHOD_NAMES, Method
 from engine.stats.splits import Rows
 from engine.studies.data_sets import fit_count
 from engine.studies.estimators import Estimator, EstimatorsStudy
-from engine.studies.resampled import cohort_of, source_of
+from engine.studies.resampled import resampled_data, source_of
 from engine.task import Floats, Task
 
 _NAMES = {"train": "Training error", **METHOD_NAMES}
@@ -63,14 +63,22 @@ class EstimatorsSetup(ResamplingSetup, SimulatedSetup):
 
     def estimators(self, n: int) -> tuple[Estimator, ...]:
         if self.show == "tuning":
-            best = Estimator("best-score", "Best K-fold score", self.scheme("kfold"), reports_best=True)
-            untuned = Estimator("kfold", "K-fold, not tuned", self.scheme("kfold"))
-            return best, Estimator("nested", _NAMES["nested"], self.scheme("nested")), untuned
+            best = Estimator(
+                "best-score", "Best K-fold score", self.resampling_plan("kfold"), reports_best=True
+            )
+            untuned = Estimator("kfold", "K-fold, not tuned", self.resampling_plan("kfold"))
+            return best, Estimator("nested", _NAMES["nested"], self.resampling_plan("nested")), untuned
         if self.show == "folds":
-            folded = (Estimator("kfold", f"K = {k}", self.scheme("kfold", k)) for k in _FOLD_COUNTS if k < n)
-            return *folded, Estimator("loo", f"K = n = {n}", self.scheme("loo"))
+            folded = (
+                Estimator("kfold", f"K = {k}", self.resampling_plan("kfold", k))
+                for k in _FOLD_COUNTS
+                if k < n
+            )
+            return *folded, Estimator("loo", f"K = n = {n}", self.resampling_plan("loo"))
         names = _NAMES | {"kfold": f"{self.folds}-fold"}
-        return tuple(Estimator(m, names[m], None if m == "train" else self.scheme(m)) for m in self.methods)
+        return tuple(
+            Estimator(m, names[m], None if m == "train" else self.resampling_plan(m)) for m in self.methods
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +102,8 @@ class EstimatorsResult(Result[EstimatorsSetup]):
     @property
     def fold_counts(self) -> list[int | None]:
         return [
-            self.n if e.method == "loo" else (e.scheme and e.scheme.folds) or None for e in self.estimators
+            self.n if e.method == "loo" else (e.resampling and e.resampling.folds) or None
+            for e in self.estimators
         ]
 
     @cached_property
@@ -218,7 +227,11 @@ class Estimators(Lab[EstimatorsSetup]):
         axis = SweepAxis.of(setup.sweep, setup.model, task, smallest) if is_tuned else None
         candidates = tuple(axis.models[index] for index in sorted(set(axis.listed))) if axis else ()
         fits = (
-            (candidates if own.is_tuned else (setup.model,), n, fit_count(own.scheme, n) if own.scheme else 1)
+            (
+                candidates if own.is_tuned else (setup.model,),
+                n,
+                fit_count(own.resampling, n) if own.resampling else 1,
+            )
             for own in estimators
         )
         check_run(setup.data, task, fits, "fewer splits")
@@ -239,15 +252,15 @@ class Estimators(Lab[EstimatorsSetup]):
             setup, progress.done, progress.runs, warnings, study.estimators, estimates, truths, n, loss
         )
 
-    def own_outline(self, setup: EstimatorsSetup) -> Outline:
-        table = cohort_of(source_of(setup.data), setup.seed, 0).table
+    def lab_hints(self, setup: EstimatorsSetup) -> FormHints:
+        table = resampled_data(source_of(setup.data), setup.seed, 0).table
         estimators = setup.estimators(table.rows)
-        hidden = unused_keys(e.scheme.method for e in estimators if e.scheme)
+        hidden = unused_keys(e.resampling.method for e in estimators if e.resampling)
         hidden |= {"methods"} if setup.show != "methods" else set()
         hidden |= {"folds"} if setup.show == "folds" else set()
         hidden |= set() if any(e.is_tuned for e in estimators) else {"sweep.parameter", "sweep.values"}
-        own = sweep_outline(setup.sweep, setup.model, table.task, table.rows)
-        return own | model_outline(setup.model, table.task, table.rows) | Outline(hidden=frozenset(hidden))
+        own = sweep_hints(setup.sweep, setup.model, table.task, table.rows)
+        return own | model_hints(setup.model, table.task, table.rows) | FormHints(hidden=frozenset(hidden))
 
     def follow(self, old: EstimatorsSetup, new: EstimatorsSetup) -> EstimatorsSetup:
         return follow_sweep(old, new)
@@ -255,13 +268,13 @@ class Estimators(Lab[EstimatorsSetup]):
 
 def _sizes(setup: EstimatorsSetup) -> tuple[Task, int, int]:
     """The task, the size of a data set, and the smallest training set that any estimator takes from one."""
-    table = cohort_of(source_of(setup.data), setup.seed, 0).table
-    schemes = [estimator.scheme for estimator in setup.estimators(table.rows) if estimator.scheme]
+    table = resampled_data(source_of(setup.data), setup.seed, 0).table
+    plans = [estimator.resampling for estimator in setup.estimators(table.rows) if estimator.resampling]
     smallest = min(
-        (smallest_training_set(s, Rows(table.rows), (setup.seed,)) for s in schemes), default=table.rows
+        (smallest_training_set(s, Rows(table.rows), (setup.seed,)) for s in plans), default=table.rows
     )
     # Stratifying rounds within each class, which can cost a row or two more.
-    return table.task, table.rows, max(1, smallest - (2 if table.labels and schemes else 0))
+    return table.task, table.rows, max(1, smallest - (2 if table.labels and plans else 0))
 
 
 def _unstable(study: EstimatorsStudy, misses: Floats) -> tuple[Notice, ...]:

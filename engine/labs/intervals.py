@@ -23,7 +23,7 @@ from engine.stats.proportions import (
 )
 from engine.task import Floats
 
-_MOST_CASES = 100_000_000
+_MAX_CASES = 100_000_000
 ACCURACIES = np.linspace(0, 1, 502)[1:-1]
 
 
@@ -33,24 +33,24 @@ class OtherModel(Settings):
         "Other correct",
         "Right answers of a second model, on its own test set",
         low=0,
-        high=_MOST_CASES,
+        high=_MAX_CASES,
         unset="none",
     )
     total: int | None = setting(
-        None, "Other total", "Test cases of the second model", low=1, high=_MOST_CASES, unset="none"
+        None, "Other total", "Test cases of the second model", low=1, high=_MAX_CASES, unset="none"
     )
 
 
 class IntervalsSetup(Setup):
     data_kinds = ("none",)
 
-    correct: int = setting(80, "Correct", "Right answers", low=0, high=_MOST_CASES, order=-1)
+    correct: int = setting(80, "Correct", "Right answers", low=0, high=_MAX_CASES, order=-1)
     total: int = setting(
         100,
         "Test cases",
         "Size of the test set",
         low=1,
-        high=_MOST_CASES,
+        high=_MAX_CASES,
         slider=(5, 100_000),
         log=True,
         order=-1,

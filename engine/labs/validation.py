@@ -7,18 +7,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from engine.data.base import Outline
+from engine.data.base import FormHints
 from engine.execution.simulation import Progress
 from engine.labs.base.costs import check_run
-from engine.labs.base.lab import Lab, Result, model_outline
+from engine.labs.base.lab import Lab, Result, model_hints
 from engine.labs.base.points import PointsSetup
 from engine.labs.base.reading import Reading, Term
 from engine.labs.base.resampling import ResamplingSetup, smallest_training_set, unused_keys
-from engine.labs.base.sweep import SweepAxis, follow_sweep, sweep_outline
+from engine.labs.base.sweep import SweepAxis, follow_sweep, sweep_hints
 from engine.messages import Notice, SetupError, counted, number, quoted
 from engine.settings import setting
 from engine.stats.resampling import METHOD_NAMES, Assessment, Method
-from engine.studies.resampled import Cohort, Source, cohort_of, source_of
+from engine.studies.resampled import ResampledData, Source, resampled_data, source_of
 from engine.studies.validation import Validated, ValidationStudy
 
 _CAVEATS = {
@@ -58,7 +58,7 @@ class ValidationResult(Result[ValidationSetup]):
 
     @property
     def loss(self) -> str:
-        return "error rate" if self.found.cohort.table.labels else "mean squared error"
+        return "error rate" if self.found.resampled.table.labels else "mean squared error"
 
     @property
     def status(self) -> str:
@@ -130,7 +130,7 @@ class ValidationResult(Result[ValidationSetup]):
             "standard_error": self.estimate[1],
             "standard_error_from": own.error_kind,
             **of_fit(self.judged),
-            "rows": self.found.cohort.table.rows,
+            "rows": self.found.resampled.table.rows,
             "splits": self.splits,
             "loss": self.loss,
             "parameter": axis.key.name,
@@ -171,21 +171,23 @@ class Validation(Lab[ValidationSetup]):
     setup = ValidationSetup
 
     def plan(self, setup: ValidationSetup) -> ValidationStudy:
-        cohort, n = _cohort(setup)
-        models = SweepAxis.of(setup.sweep, setup.model, cohort.table.task, n).models
+        resampled, n = _resampled(setup)
+        models = SweepAxis.of(setup.sweep, setup.model, resampled.table.task, n).models
         for model in models:
-            model.check(cohort.table.task, cohort.table.rows)
-        scheme = setup.scheme(setup.method)
-        fits = [(models, cohort.table.rows, 1), (models, n, 1 + scheme.inner_count)]
-        check_run(setup.data, cohort.table.task, fits, "fewer sweep values")
-        return ValidationStudy.of(_source(setup), models, scheme, setup.stratify, setup.seed, setup.shuffle)
+            model.check(resampled.table.task, resampled.table.rows)
+        resampling = setup.resampling_plan(setup.method)
+        fits = [(models, resampled.table.rows, 1), (models, n, 1 + resampling.inner_count)]
+        check_run(setup.data, resampled.table.task, fits, "fewer sweep values")
+        return ValidationStudy.of(
+            _source(setup), models, resampling, setup.stratify, setup.seed, setup.shuffle
+        )
 
     def report(self, setup: ValidationSetup, study: ValidationStudy, progress: Progress) -> ValidationResult:
-        cohort, n = _cohort(setup)
-        table = cohort.table
+        resampled, n = _resampled(setup)
+        table = resampled.table
         axis = SweepAxis.of(setup.sweep, setup.model, table.task, n)
         warnings = (
-            *_rare_classes(cohort),
+            *_rare_classes(resampled),
             *setup.model.notices(table.task, n),
             *progress.notices,
             *table.notices,
@@ -194,14 +196,14 @@ class Validation(Lab[ValidationSetup]):
             setup, progress.done, progress.runs, warnings, axis, progress.summary, study.splits
         )
 
-    def own_outline(self, setup: ValidationSetup) -> Outline:
-        table = cohort_of(_source(setup), setup.seed, 0).table
+    def lab_hints(self, setup: ValidationSetup) -> FormHints:
+        table = resampled_data(_source(setup), setup.seed, 0).table
         hidden = unused_keys([setup.method]) | (
             set() if table.labels and table.groups is None else {"stratify"}
         )
-        return Outline(
-            hidden=frozenset(hidden), slider_tops={"folds": table.dealt(False).units}
-        ) | _model_outline(setup)
+        return FormHints(
+            hidden=frozenset(hidden), slider_tops={"folds": table.splittable(False).units}
+        ) | _model_hints(setup)
 
     def follow(self, old: ValidationSetup, new: ValidationSetup) -> ValidationSetup:
         return follow_sweep(old, new.changed(repeats=None) if new.method != old.method else new)
@@ -211,28 +213,30 @@ def _source(setup: ValidationSetup) -> Source:
     return setup.edited_set() or source_of(setup.data)
 
 
-def _cohort(setup: ValidationSetup) -> tuple[Cohort, int]:
+def _resampled(setup: ValidationSetup) -> tuple[ResampledData, int]:
     """The data set, and the size of the smallest training set that will be taken from it."""
-    cohort = cohort_of(_source(setup), setup.seed, 0)
-    rows = cohort.table.dealt(setup.stratify)
-    return cohort, smallest_training_set(setup.scheme(setup.method), rows, (setup.seed, setup.shuffle))
+    resampled = resampled_data(_source(setup), setup.seed, 0)
+    rows = resampled.table.splittable(setup.stratify)
+    return resampled, smallest_training_set(
+        setup.resampling_plan(setup.method), rows, (setup.seed, setup.shuffle)
+    )
 
 
-def _model_outline(setup: ValidationSetup) -> Outline:
+def _model_hints(setup: ValidationSetup) -> FormHints:
     try:
-        cohort, n = _cohort(setup)
+        resampled, n = _resampled(setup)
     except SetupError:
-        return Outline()
-    task = cohort.table.task
-    return sweep_outline(setup.sweep, setup.model, task, n) | model_outline(setup.model, task, n)
+        return FormHints()
+    task = resampled.table.task
+    return sweep_hints(setup.sweep, setup.model, task, n) | model_hints(setup.model, task, n)
 
 
-def _rare_classes(cohort: Cohort) -> tuple[Notice, ...]:
-    labels = cohort.table.labels
+def _rare_classes(resampled: ResampledData) -> tuple[Notice, ...]:
+    labels = resampled.table.labels
     if labels is None or 1 not in np.bincount(labels.codes):
         return ()
     lone = np.flatnonzero(np.bincount(labels.codes) == 1)
     text = (
         f"The class {quoted(labels.names[lone[0]])} has one row, so no fit that is tested on it has seen it."
     )
-    return (Notice("rare-class", text, cohort.table.target),)
+    return (Notice("rare-class", text, resampled.table.target),)

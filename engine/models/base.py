@@ -34,7 +34,7 @@ class Model(Settings):
     # The setting that is swept unless another is named.
     complexity: ClassVar[str]
     # Default sweeps that do not depend on the data.
-    ladders: ClassVar[Mapping[str, SweepValues]] = {}
+    parameter_grids: ClassVar[Mapping[str, SweepValues]] = {}
     # Whether a fit depends on its seed, even without bags.
     is_random: ClassVar[bool] = False
     # Whether a batched fit may warn that it stopped early. Only a worker process can catch that safely.
@@ -70,7 +70,7 @@ class Model(Settings):
 
     def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
         """Values of `parameter` that show its effect on training sets of n points."""
-        return {"alpha": PENALTIES, "bags": ENSEMBLE_SIZES, **self.ladders}[parameter]
+        return {"alpha": PENALTIES, "bags": ENSEMBLE_SIZES, **self.parameter_grids}[parameter]
 
     def landmark(self, parameter: str, n: int) -> tuple[float, str] | None:
         """A value of `parameter` that deserves a mark on the sweep, and its name."""

@@ -14,7 +14,7 @@ from engine.task import Floats, Integers, Task
 
 def predict(models: Sequence[Model], task: Task, x: Floats, y: Floats, query: Floats, seed: int) -> Floats:
     """Predictions shaped (models, query, outputs), with everything learned from x and y alone."""
-    if task.categorical or task.has_gaps:
+    if task.categorical or task.has_missing:
         x, query = _encode(task, x, query)
     sample = Sample(x, y, query, task, seed)
     plain = [model.model_copy(update={"bags": 0}) for model in models]
@@ -78,7 +78,7 @@ def _encode(task: Task, x: Floats, query: Floats) -> tuple[Floats, Floats]:
     steps = [
         (SimpleImputer(strategy="median", keep_empty_features=True), slice(task.numeric)),
         (
-            OneHotEncoder(handle_unknown="ignore", sparse_output=False, max_categories=task.most_categories),
+            OneHotEncoder(handle_unknown="ignore", sparse_output=False, max_categories=task.max_categories),
             slice(task.numeric, None),
         ),
     ]

@@ -17,7 +17,7 @@ from engine.task import Task
 _BAGS = 15
 _TREES = 40
 # A cubic in many features has too many terms to learn from these rows.
-_MOST_CUBIC_FEATURES = 6
+_MAX_CUBIC_FEATURES = 6
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def _other_families(task: Task) -> Iterator[Remedy]:
     yield Remedy("Regularised", Linear(alpha=alpha))
     if task.numeric:
         yield Remedy("Added features", Polynomial(degree=2, alpha=alpha))
-        if task.numeric <= _MOST_CUBIC_FEATURES:
+        if task.numeric <= _MAX_CUBIC_FEATURES:
             yield Remedy("Added features", Polynomial(degree=3, alpha=alpha))
         yield Remedy("Added features", Spline(knots=6, alpha=0.1))
     yield Remedy("Other family", Kernel(gamma=0.5, alpha=0.3))

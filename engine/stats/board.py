@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.stats.decomposition import SquaredSplit
+from engine.stats.decomposition import SquaredDecomposition
 from engine.stats.moments import Moments
 from engine.task import Floats
 
@@ -22,9 +22,9 @@ class Board:
 
     @classmethod
     def of(cls, truth: Floats, darts: Floats) -> "Board":
-        split, squares = SquaredSplit(truth, np.ones(2), 1, len(darts)), Moments()
-        squares.add(split.add(darts[None]))
-        parts = split.estimates()
+        decomposition, squares = SquaredDecomposition(truth, np.ones(2), 1, len(darts)), Moments()
+        squares.add(decomposition.add(darts[None]))
+        parts = decomposition.estimates()
         estimates = {
             "squared_error": (parts["bias2"][0] + parts["variance"][0], squares.standard_error),
             **parts,

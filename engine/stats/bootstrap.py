@@ -9,7 +9,7 @@ from engine.task import Floats
 
 Interval = tuple[float, float]
 INTERVAL_NAMES = {"normal": "Normal", "basic": "Basic", "percentile": "Percentile", "bca": "BCa"}
-_MOST_JACKKNIFED = 1000
+_MAX_JACKKNIFED = 1000
 _JACKKNIFE_GROUPS = 200
 _NORMAL = NormalDist()
 
@@ -35,7 +35,7 @@ STATISTICS: dict[str, Callable[[Floats], Floats]] = {
 def acceleration(statistic: str, sample: Floats) -> float:
     """BCa's skewness term, from a jackknife. A large sample leaves out groups of rows, not single ones."""
     rows = sample.shape[1]
-    if rows <= _MOST_JACKKNIFED:
+    if rows <= _MAX_JACKKNIFED:
         others = np.arange(rows - 1) + (np.arange(rows - 1) >= np.arange(rows)[:, None])
         values = STATISTICS[statistic](sample[:, others].swapaxes(0, 1))
     else:

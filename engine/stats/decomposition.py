@@ -9,7 +9,7 @@ from engine.task import Flags, Floats
 Estimates = dict[str, tuple[Floats, Floats]]
 
 
-class SquaredSplit:
+class SquaredDecomposition:
     """Bias² and variance against a known truth, averaged over x with quadrature `weights`."""
 
     def __init__(self, truth: Floats, weights: Floats, cases: int, runs: int) -> None:
@@ -36,24 +36,24 @@ class SquaredSplit:
     def along_x(self) -> tuple[Floats, Floats]:
         """Bias² and variance at each point. Bias² may dip below zero: only its average is floored."""
         runs = self._misses.count
-        return _split(self._misses.mean**2, self._squares / runs, np.asarray(runs))
+        return _bias2_and_variance(self._misses.mean**2, self._squares / runs, np.asarray(runs))
 
     def estimates(self) -> Estimates:
         bias2, variance = (part @ self._weights for part in self.along_x())
         bias2_error = variance_error = np.full_like(bias2, np.nan)
         misses, errors = self._misses.leave_one_out(), self._errors.leave_one_out()
         if misses and errors:
-            replicates = _split(misses[1] ** 2 @ self._weights, errors[1], misses[0][:, None])
+            replicates = _bias2_and_variance(misses[1] ** 2 @ self._weights, errors[1], misses[0][:, None])
             bias2_error, variance_error = map(jackknife_error, replicates)
         return {"bias2": (np.maximum(bias2, 0), bias2_error), "variance": (variance, variance_error)}
 
 
-def _split(squared_mean: Floats, mean_square: Floats, runs: Floats) -> tuple[Floats, Floats]:
+def _bias2_and_variance(squared_mean: Floats, mean_square: Floats, runs: Floats) -> tuple[Floats, Floats]:
     variance = np.maximum(mean_square - squared_mean, 0) * runs / np.maximum(runs - 1, 1)
     return squared_mean - variance / runs, variance
 
 
-class VoteSplit:
+class VoteDecomposition:
     """The effects of bias and variance on 0-1 loss, where the probability of the positive class is known."""
 
     def __init__(self, probability: Floats, weights: Floats, cases: int, runs: int) -> None:
@@ -91,7 +91,7 @@ class VoteSplit:
         }
 
 
-def pair_split(first: Floats, second: Floats, target: Floats) -> tuple[Floats, Floats]:
+def pair_decomposition(first: Floats, second: Floats, target: Floats) -> tuple[Floats, Floats]:
     """Variance and bias² + noise at each row, from two fits on disjoint rows.
 
     The last axis holds the one output of a regression, or the classes of a Brier score.

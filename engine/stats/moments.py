@@ -35,7 +35,7 @@ class Moments:
 class HeavyTail:
     """Tells whether the largest hundredth of the runs carries most of a sum."""
 
-    FEWEST_RUNS = 20
+    MIN_RUNS = 20
 
     def __init__(self, cases: int, runs: int) -> None:
         self._kept = math.ceil(runs / 100)
@@ -52,7 +52,7 @@ class HeavyTail:
         """`negligible` is the mean below which the values are rounding error."""
         few = self._largest[:, -math.ceil(self._count / 100) :].sum(axis=1)
         matters = self._sum > negligible * self._count
-        return (few > self._sum / 2) & matters & (self._count >= self.FEWEST_RUNS)
+        return (few > self._sum / 2) & matters & (self._count >= self.MIN_RUNS)
 
 
 class RunGroups:

@@ -40,7 +40,7 @@ class Split:
 
 
 @dataclass(frozen=True)
-class Scheme:
+class ResamplingPlan:
     method: Method
     folds: int
     repeats: int
@@ -60,7 +60,7 @@ class Scheme:
 
     def splits(self, rows: Rows, seed: tuple[int, ...], wanted: range) -> Iterator[Split]:
         """Split i depends on the seed and i alone."""
-        everyone, dealt = np.arange(rows.count), {}
+        everyone, assigned = np.arange(rows.count), {}
         unit = rows.unit_of_row()
 
         def rng(*place: int) -> np.random.Generator:
@@ -73,9 +73,9 @@ class Scheme:
                 yield Split(*rows.bootstrap(bootstrap_keys([seed], range(index, index + 1)), rng(index)))
             elif self.method in FOLDED:
                 repeat, fold = divmod(index, self.folds)
-                if repeat not in dealt:
-                    dealt = {repeat: rows.folds(self.folds, rng(repeat))}
-                train, test = everyone[dealt[repeat] != fold], everyone[dealt[repeat] == fold]
+                if repeat not in assigned:
+                    assigned = {repeat: rows.folds(self.folds, rng(repeat))}
+                train, test = everyone[assigned[repeat] != fold], everyone[assigned[repeat] == fold]
                 yield Split(
                     train, test, self._inner(rows, train, rng(index, 1)) if self.method == "nested" else ()
                 )
@@ -138,9 +138,9 @@ class Assessment:
 
 @dataclass
 class Scores:
-    """Collects split scores for one scheme on one data set."""
+    """Collects split scores for one resampling plan on one data set."""
 
-    scheme: Scheme
+    resampling: ResamplingPlan
     rows: int
     _means: list[Floats] = field(default_factory=list)
     _choices: list[int] = field(default_factory=list)
@@ -155,7 +155,7 @@ class Scores:
             self._choices.append(
                 int(np.mean([losses.mean(axis=1) for losses in score.inner], axis=0).argmin())
             )
-        if self.scheme.method in BOOTSTRAPS:
+        if self.resampling.method in BOOTSTRAPS:
             if self._row_sums is None or self._row_counts is None:
                 self._row_sums, self._row_counts = (
                     np.zeros((len(score.losses), self.rows)),
@@ -170,9 +170,11 @@ class Scores:
         means = np.array(self._means).T
         if self._row_sums is not None and self._row_counts is not None:
             by_row = self._row_sums[:, self._row_counts > 0] / self._row_counts[self._row_counts > 0]
-            curve = bootstrap_estimate(self.scheme.method, by_row.mean(axis=1), train_error, no_information)
+            curve = bootstrap_estimate(
+                self.resampling.method, by_row.mean(axis=1), train_error, no_information
+            )
             return Assessment(curve, _standard_error(by_row), "rows", means)
-        if self.scheme.method == "three-way":
+        if self.resampling.method == "three-way":
             (checked,) = self._last.inner
             curve, (error, kind) = checked.mean(axis=1), self._spread(means, checked)
         else:
@@ -187,7 +189,7 @@ class Scores:
         assert self._last is not None
         if means.shape[1] == 1:
             return _standard_error(losses), "rows"
-        if self.scheme.repeats == 1:
+        if self.resampling.repeats == 1:
             return _standard_error(means), "folds"
         # Nadeau and Bengio's allowance for training sets that overlap.
         overlap = 1 + means.shape[1] * len(self._last.test) / self._last.trained_on

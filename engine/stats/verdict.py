@@ -16,7 +16,7 @@ MARGIN = 0.1
 DOMINANCE = 2
 _SURE_ENOUGH = 0.6
 _SHAKY_BASELINE = 0.3
-FEWEST_UNITS = 30
+MIN_UNITS = 30
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def judge(means: Means, models: Sequence[Hashable], fall: float, negligible: flo
     elif count < _SURE_ENOUGH * votes.total():
         name = "unclear"
     return Verdict(
-        name if units >= FEWEST_UNITS else "unclear",
+        name if units >= MIN_UNITS else "unclear",
         rivals,
         tried.names[int(tried.values.argmin())],
         ceiling,

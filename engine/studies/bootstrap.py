@@ -11,7 +11,7 @@ from engine.stats.draws import Stream, generator
 from engine.task import Floats, Integers
 
 _BLOCK_VALUES = 400_000
-MOST_COVERAGE_RESAMPLES = 1000
+MAX_COVERAGE_RESAMPLES = 1000
 _TRUE_DRAWS = 20_000
 
 
@@ -77,8 +77,8 @@ class BootstrapStudy:
         ]
         return Resampled(np.zeros(0), covered=np.sum(hits, axis=0), checked=len(hits))
 
-    def tally(self) -> "_Tally":
-        return _Tally()
+    def accumulator(self) -> "_Accumulator":
+        return _Accumulator()
 
     @property
     def _rows(self) -> int:
@@ -94,7 +94,7 @@ class BootstrapStudy:
 
     @property
     def _checks_per_block(self) -> int:
-        return max(1, _BLOCK_VALUES // (self._rows * MOST_COVERAGE_RESAMPLES))
+        return max(1, _BLOCK_VALUES // (self._rows * MAX_COVERAGE_RESAMPLES))
 
     def _draw_rows(self, block: int, count: int) -> Integers:
         return generator(self.seed, Stream.BAG, block).integers(self._rows, size=(count, self._rows))
@@ -110,7 +110,7 @@ class BootstrapStudy:
         assert isinstance(self.source, PopulationData)
         rng, statistic = generator(self.seed, Stream.INPUT, check + 1), STATISTICS[self.statistic]
         (values,) = self.source.samples(rng, 1)
-        rows = rng.integers(self._rows, size=(min(self.resamples, MOST_COVERAGE_RESAMPLES), self._rows))
+        rows = rng.integers(self._rows, size=(min(self.resamples, MAX_COVERAGE_RESAMPLES), self._rows))
         replicates, truth = statistic(values[:, rows].swapaxes(0, 1)), self.source.parameter(self.statistic)
         replicates = replicates[~np.isnan(replicates)]
         if truth is None or len(replicates) == 0:
@@ -121,7 +121,7 @@ class BootstrapStudy:
         return [ends is not None and ends[0] <= truth <= ends[1] for ends in found.values()]
 
 
-class _Tally:
+class _Accumulator:
     def __init__(self) -> None:
         self._blocks: list[Resampled] = []
 

@@ -11,11 +11,11 @@ from engine.models import Model
 from engine.models.batched.batch import Batch, Cost, joined
 from engine.models.batched.fitting import batch_cost, fit_curves
 from engine.models.fitting import model_seed, model_seeds, predict
-from engine.stats.decomposition import SquaredSplit
+from engine.stats.decomposition import SquaredDecomposition
 from engine.studies.errors import (
+    ErrorAccumulator,
     Errors,
     ErrorStudy,
-    ErrorTally,
     FirstRuns,
     Problem,
     require_finite,
@@ -58,16 +58,16 @@ class CurveProblem(Problem):
     def trial(self, study: ErrorStudy, runs: range) -> tuple[Floats, Floats]:
         return fit_runs(self.data, list(study.by_size()), study.seed, runs, self.data.grid().x)
 
-    def tally(self, study: ErrorStudy) -> ErrorTally:
-        return _CurveTally(study, self.data)
+    def accumulator(self, study: ErrorStudy) -> ErrorAccumulator:
+        return _CurveAccumulator(study, self.data)
 
 
 def curve_pace(groups: Groups, points: int) -> Pace:
     cases = [(n, model) for n, models in groups for model in models]
     if not all(model.is_batched(n) for n, model in cases):
         return Pace()
-    drawing_and_tallying = Cost(4e-4, sum(3e-8 * n for n, _ in groups) + 2e-9 * points * len(cases))
-    cost = sum((batch_cost(models, n, points + n) for n, models in groups), drawing_and_tallying)
+    drawing_and_summing = Cost(4e-4, sum(3e-8 * n for n, _ in groups) + 2e-9 * points * len(cases))
+    cost = sum((batch_cost(models, n, points + n) for n, models in groups), drawing_and_summing)
     return Pace.of((model for _, model in cases), cost, points * len(cases) + max(n for n, _ in groups))
 
 
@@ -98,31 +98,33 @@ def _loop(models: list[Model], x: Floats, y: Floats, grid: Floats, seed: int) ->
     return fitted[..., : len(grid)], np.square(fitted[..., len(grid) :] - y).mean(axis=-1)
 
 
-class _CurveTally(ErrorTally):
+class _CurveAccumulator(ErrorAccumulator):
     def __init__(self, study: ErrorStudy, data: FormulaData) -> None:
         super().__init__(study)
         self._data = data
         self._grid = data.grid()
-        self._split = SquaredSplit(self._grid.truth, self._grid.weights, len(study.cases), study.runs)
+        self._decomposition = SquaredDecomposition(
+            self._grid.truth, self._grid.weights, len(study.cases), study.runs
+        )
         self._fits = FirstRuns(fits_to_keep(study.runs, len(study.cases), len(self._grid.x)))
 
     def add(self, runs: range, trial: tuple[Floats, Floats]) -> None:
         curves, train_errors = trial
         if self.study.is_pictured:
             self._fits.add(runs, curves)
-        misses = self._split.add(curves)
+        misses = self._decomposition.add(curves)
         self.watch_tail(misses)
         self.record(runs, with_roots(misses + self._data.sigma**2, train_errors) | {"miss": misses})
 
     def summary(self) -> Errors:
-        estimates = self._split.estimates() | {"noise": self.known(self._data.sigma**2)}
+        estimates = self._decomposition.estimates() | {"noise": self.known(self._data.sigma**2)}
         rounding = 1e-12 * float(np.square(self._grid.truth).mean())
         return self.errors(estimates, self._picture() if self.study.is_pictured else None, rounding)
 
     def _picture(self) -> CurvePicture:
         grid, data, runs = self._grid, self._data, tuple(self._fits.runs)
         seed = self.study.seed
-        bias2, variance = self._split.along_x()
+        bias2, variance = self._decomposition.along_x()
 
         def training_set(fit: int) -> tuple[Floats, Floats]:
             x, y = data.sample(seed, range(runs[fit], runs[fit] + 1), data.n)
@@ -132,7 +134,7 @@ class _CurveTally(ErrorTally):
             grid.x,
             grid.truth,
             self._fits.values,
-            self._split.average_fit,
+            self._decomposition.average_fit,
             grid.x,
             {
                 "noise": np.full_like(bias2, data.sigma**2),

@@ -24,7 +24,7 @@ class Throws:
     fits: Floats
 
 
-class _ThrowTally:
+class _ThrowAccumulator:
     def __init__(self, runs: int) -> None:
         self._darts, self._fits = FirstRuns(runs), FirstRuns(min(runs, _KEPT_FITS))
 
@@ -47,8 +47,8 @@ class StandardThrows:
     def trial(self, runs: range) -> Throws:
         return Throws(draws.normal(self.seed, Stream.NOISE, runs, 2), np.zeros((len(runs), 0)))
 
-    def tally(self) -> _ThrowTally:
-        return _ThrowTally(self.runs)
+    def accumulator(self) -> _ThrowAccumulator:
+        return _ThrowAccumulator(self.runs)
 
 
 @dataclass(frozen=True)
@@ -70,5 +70,5 @@ class ModelThrows(Paced):
         (curves,), _ = fit_runs(self.data, [(self.data.n, [self.model])], self.seed, runs, points)
         return Throws(curves[:, places[:2]], curves[:, places[2:]])
 
-    def tally(self) -> _ThrowTally:
-        return _ThrowTally(self.runs)
+    def accumulator(self) -> _ThrowAccumulator:
+        return _ThrowAccumulator(self.runs)

@@ -11,7 +11,7 @@ from engine.models import Model
 from engine.models.batched.batch import Batch, Cost
 from engine.models.batched.fitting import batch_cost, predict_batch
 from engine.models.fitting import model_seeds
-from engine.stats.resampling import BOOTSTRAPS, Scheme, Split, bootstrap_estimate, bootstrap_keys
+from engine.stats.resampling import BOOTSTRAPS, ResamplingPlan, Split, bootstrap_estimate, bootstrap_keys
 from engine.stats.splits import Rows, copies_leaving_some_out
 from engine.studies.errors import require_finite
 from engine.studies.resampled import FullFit
@@ -20,7 +20,7 @@ from engine.task import Floats, Integers
 
 @dataclass(frozen=True, eq=False)
 class DataSets:
-    """One data set a row. Figures are shaped (models, data sets), and equal those of a Cohort for each."""
+    """One data set a row. Figures are shaped (models, data sets), and equal those of each set alone."""
 
     data: FormulaData
     seed: int
@@ -43,24 +43,28 @@ class DataSets:
             np.square(on_grid - grid.truth) @ grid.weights + self.data.sigma**2,
         )
 
-    def assess(self, scheme: Scheme, models: Sequence[Model], full: FullFit) -> tuple[Floats, Integers]:
-        """For each data set, the estimate of the error, and the model that the scheme would choose."""
-        if scheme.method in BOOTSTRAPS:
-            out_of_bag = self._out_of_bag(models, scheme.repeats)
-            curve = bootstrap_estimate(scheme.method, out_of_bag, full.train_error, full.no_information)
+    def assess(
+        self, resampling: ResamplingPlan, models: Sequence[Model], full: FullFit
+    ) -> tuple[Floats, Integers]:
+        """For each data set, the estimate of the error, and the model that the method would choose."""
+        if resampling.method in BOOTSTRAPS:
+            out_of_bag = self._out_of_bag(models, resampling.repeats)
+            curve = bootstrap_estimate(resampling.method, out_of_bag, full.train_error, full.no_information)
             return curve.min(axis=0), curve.argmin(axis=0)
         rows = Rows(self.data.n)
         # Leave-one-out splits every data set in the same way.
-        runs = self.runs[:1] if scheme.method == "loo" else self.runs
-        dealt = [list(scheme.splits(rows, (self.seed, run), range(scheme.count(rows)))) for run in runs]
-        means = self._mean_losses(models, dealt)
+        runs = self.runs[:1] if resampling.method == "loo" else self.runs
+        assigned = [
+            list(resampling.splits(rows, (self.seed, run), range(resampling.count(rows)))) for run in runs
+        ]
+        means = self._mean_losses(models, assigned)
         curve = means.mean(axis=2)
-        if not scheme.inner_count:
+        if not resampling.inner_count:
             return curve.min(axis=0), curve.argmin(axis=0)
-        by_outer = ([split.inner for split in same] for same in zip(*dealt, strict=True))
+        by_outer = ([split.inner for split in same] for same in zip(*assigned, strict=True))
         inner = np.stack([self._mean_losses(models, own).mean(axis=2) for own in by_outer], axis=2)
         tuned = np.take_along_axis(means, inner.argmin(axis=0)[None], axis=0)[0].mean(axis=1)
-        return tuned, (inner[:, :, 0] if scheme.method == "three-way" else curve).argmin(axis=0)
+        return tuned, (inner[:, :, 0] if resampling.method == "three-way" else curve).argmin(axis=0)
 
     def _out_of_bag(self, models: Sequence[Model], repeats: int) -> Floats:
         n = self.data.n
@@ -72,13 +76,13 @@ class DataSets:
         sums, counts = (self._losses(models, drawn, everyone) * is_out).sum(axis=2), is_out.sum(axis=1)
         return (sums / np.maximum(counts, 1)).sum(axis=2) / (counts > 0).sum(axis=1)
 
-    def _mean_losses(self, models: Sequence[Model], dealt: Sequence[Sequence[Split]]) -> Floats:
+    def _mean_losses(self, models: Sequence[Model], assigned: Sequence[Sequence[Split]]) -> Floats:
         """Shaped (models, data sets, splits). A split is of the same size in every data set."""
         means = []
-        for _, alike in groupby(range(len(dealt[0])), lambda place: len(dealt[0][place].train)):
+        for _, alike in groupby(range(len(assigned[0])), lambda place: len(assigned[0][place].train)):
             places = list(alike)
-            train = np.array([[splits[place].train for place in places] for splits in dealt])
-            test = np.array([[splits[place].test for place in places] for splits in dealt])
+            train = np.array([[splits[place].train for place in places] for splits in assigned])
+            test = np.array([[splits[place].test for place in places] for splits in assigned])
             means.append(self._losses(models, train, test).mean(axis=3))
         return np.concatenate(means, axis=2)
 
@@ -92,13 +96,13 @@ class DataSets:
         return np.square(misses).reshape(len(models), len(self.x), splits, -1)
 
 
-def fit_count(scheme: Scheme, n: int) -> int:
-    return scheme.count(Rows(n)) * (1 + scheme.inner_count)
+def fit_count(resampling: ResamplingPlan, n: int) -> int:
+    return resampling.count(Rows(n)) * (1 + resampling.inner_count)
 
 
-def assessing_cost(scheme: Scheme, models: Sequence[Model], n: int) -> Cost:
+def assessing_cost(resampling: ResamplingPlan, models: Sequence[Model], n: int) -> Cost:
     """Of DataSets.assess, with data sets for its rows."""
-    calls = 2 * (1 + scheme.count(Rows(n)) * bool(scheme.inner_count))
-    dealing = 0 if scheme.method in (*BOOTSTRAPS, "loo") else 3e-5
+    calls = 2 * (1 + resampling.count(Rows(n)) * bool(resampling.inner_count))
+    dealing = 0 if resampling.method in (*BOOTSTRAPS, "loo") else 3e-5
     one_fit = batch_cost(models, n, n) + Cost(1e-4, dealing + 2e-8 * n)
-    return one_fit.repeated(calls, fit_count(scheme, n))
+    return one_fit.repeated(calls, fit_count(resampling, n))

@@ -11,20 +11,20 @@ from engine.messages import SimulationError
 from engine.models import Model, Polynomial
 from engine.models.fitting import model_seed, predict
 from engine.models.remedies import Remedy
-from engine.stats.decomposition import pair_split
+from engine.stats.decomposition import pair_decomposition
 from engine.stats.means import Means
 from engine.studies.errors import require_finite
 from engine.studies.folds import Fold, Folds
 from engine.task import Floats, Integers, Task
 
-_MOST_TRAINING_ROWS_SCORED = 1000
-_SPLIT_NAMES = {1: ("variance", "bias2_plus_noise"), 2: ("earlier_variance",)}
+_MAX_TRAINING_ROWS_SCORED = 1000
+_DECOMPOSITION_NAMES = {1: ("variance", "bias2_plus_noise"), 2: ("earlier_variance",)}
 # Past this many cells, only a few fits run at once, so that many cores do not take many times the memory.
 _LARGE_CELLS = 200_000
 
 
 @dataclass(frozen=True, eq=False)
-class Scored:
+class FoldLosses:
     """Each figure at each test row of one fold: its squared error, and whether its class is wrong."""
 
     losses: dict[Hashable, Floats]
@@ -62,13 +62,13 @@ class DiagnosisStudy:
         return (1 + len(self.remedies)) * len(self.folds.each)
 
     @property
-    def most_at_once(self) -> int | None:
+    def max_at_once(self) -> int | None:
         return 3 if self.folds.rows * self.task.width > _LARGE_CELLS else None
 
     def size(self, halvings: int) -> int:
         return round(float(np.mean([len(fold.train) >> halvings for fold in self.folds.each])))
 
-    def trial(self, runs: range) -> Scored | None:
+    def trial(self, runs: range) -> FoldLosses | None:
         """None if a remedy cannot be fitted, which is no fault of the user's model."""
         which, place = divmod(runs[0], len(self.folds.each))
         fold, seed = self.folds.each[place], model_seed(self.seed, place)
@@ -80,27 +80,27 @@ class DiagnosisStudy:
                 fitted = self._predict(remedy.model, fold.train, fold.test, seed)
         except (ValueError, ArithmeticError):
             return None
-        return Scored({remedy: self._losses(fitted, fold.test)}, {})
+        return FoldLosses({remedy: self._losses(fitted, fold.test)}, {})
 
-    def tally(self) -> "_Tally":
-        return _Tally(self)
+    def accumulator(self) -> "_Accumulator":
+        return _Accumulator(self)
 
-    def _own(self, fold: Fold, seed: int) -> Scored:
+    def _own(self, fold: Fold, seed: int) -> FoldLosses:
         test = fold.test
         trivial = self._predict(Polynomial(degree=0), fold.train, test, seed)
-        found = Scored({"baseline": self._losses(trivial, test)}, {})
+        found = FoldLosses({"baseline": self._losses(trivial, test)}, {})
         for halvings in range(self.halvings + 1):
             on_test, on_train = [], []
             for side, train in enumerate(self.folds.pair(fold, halvings) if halvings else [fold.train]):
-                scored = train[:_MOST_TRAINING_ROWS_SCORED]
+                scored = train[:_MAX_TRAINING_ROWS_SCORED]
                 fitted = self._predict(self.model, train, np.r_[test, scored], seed + side)
                 on_test.append(fitted[: len(test)])
                 on_train.append(self._losses(fitted[len(test) :], scored).mean(axis=1))
             found.losses[halvings] = np.mean([self._losses(own, test) for own in on_test], axis=0)
             found.training[halvings] = np.mean(on_train, axis=0)
-            if halvings in _SPLIT_NAMES:
-                parts = pair_split(on_test[0], on_test[1], self._targets(test))
-                for name, part in zip(_SPLIT_NAMES[halvings], parts, strict=False):
+            if halvings in _DECOMPOSITION_NAMES:
+                parts = pair_decomposition(on_test[0], on_test[1], self._targets(test))
+                for name, part in zip(_DECOMPOSITION_NAMES[halvings], parts, strict=False):
                     found.losses[name] = np.array([part, np.zeros_like(part)])
         return found
 
@@ -117,14 +117,14 @@ class DiagnosisStudy:
         return np.array([np.square(fitted - self._targets(rows)).sum(axis=1), is_wrong])
 
 
-class _Tally:
+class _Accumulator:
     def __init__(self, study: DiagnosisStudy) -> None:
         self._study = study
         self._losses: dict[Hashable, dict[int, Floats]] = defaultdict(dict)
         self._training: dict[int, list[Floats]] = defaultdict(list)
         self._summary: Evidence | None = None
 
-    def add(self, runs: range, trial: Scored | None) -> None:
+    def add(self, runs: range, trial: FoldLosses | None) -> None:
         if trial is None:
             return
         place = runs[0] % len(self._study.folds.each)

@@ -94,7 +94,7 @@ class Problem:
     def trial(self, study: "ErrorStudy", runs: range) -> Any:
         raise NotImplementedError
 
-    def tally(self, study: "ErrorStudy") -> "ErrorTally":
+    def accumulator(self, study: "ErrorStudy") -> "ErrorAccumulator":
         raise NotImplementedError
 
 
@@ -115,8 +115,8 @@ class ErrorStudy(Paced):
     def trial(self, runs: range) -> Any:
         return self.problem.trial(self, runs)
 
-    def tally(self) -> "ErrorTally":
-        return self.problem.tally(self)
+    def accumulator(self) -> "ErrorAccumulator":
+        return self.problem.accumulator(self)
 
     def by_size(self) -> Iterator[tuple[int, list[Model]]]:
         for n, cases in groupby(self.cases, lambda case: case.n):
@@ -150,7 +150,7 @@ class FirstRuns:
         return self._values[:, : len(self.runs)]
 
 
-class ErrorTally:
+class ErrorAccumulator:
     """Collects the figures that each run has on its own. A subclass adds the parts and the picture."""
 
     def __init__(self, study: ErrorStudy) -> None:

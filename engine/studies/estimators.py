@@ -9,21 +9,21 @@ from engine.data import FormulaData
 from engine.models import Model
 from engine.models.batched.fitting import batch_cost
 from engine.models.fitting import model_seed
-from engine.stats.resampling import TUNED, Assessment, Scheme, Scores
+from engine.stats.resampling import TUNED, Assessment, ResamplingPlan, Scores
 from engine.studies.data_sets import DataSets, assessing_cost, fit_count
 from engine.studies.errors import FirstRuns
-from engine.studies.pacing import MOST_VALUES, Pace, Paced
-from engine.studies.resampled import Cohort, FullFit, Source, cohort_of, score_splits
+from engine.studies.pacing import MAX_VALUES, Pace, Paced
+from engine.studies.resampled import FullFit, ResampledData, Source, resampled_data, score_splits
 from engine.task import Floats
 
 
 @dataclass(frozen=True)
 class Estimator:
-    """With no scheme, the training error. `reports_best` sweeps the models and reports the winning score."""
+    """With no `resampling`, the training error. `reports_best` reports the lowest score of a sweep."""
 
     method: str
     name: str
-    scheme: Scheme | None
+    resampling: ResamplingPlan | None
     reports_best: bool = False
 
     @property
@@ -56,30 +56,40 @@ class EstimatorsStudy(Paced):
         fits = {is_tuned: data_sets.full_fit(models) for is_tuned, models in sets.items()}
         found = []
         for estimator in self.estimators:
-            models, full, scheme = sets[estimator.is_tuned], fits[estimator.is_tuned], estimator.scheme
+            models, full, resampling = (
+                sets[estimator.is_tuned],
+                fits[estimator.is_tuned],
+                estimator.resampling,
+            )
             assert full.true_error is not None
-            estimate, chosen = data_sets.assess(scheme, models, full) if scheme else (full.train_error[0], 0)
+            estimate, chosen = (
+                data_sets.assess(resampling, models, full) if resampling else (full.train_error[0], 0)
+            )
             found.append(np.column_stack([estimate, full.true_error[chosen, everyone]]))
         return np.array(found)
 
     def alone(self, run: int) -> Floats:
-        cohort, seed = cohort_of(self.source, self.seed, run), model_seed(self.seed, run)
+        resampled, seed = resampled_data(self.source, self.seed, run), model_seed(self.seed, run)
         sets = self._model_sets
-        fits = {is_tuned: FullFit.of(models, cohort, seed) for is_tuned, models in sets.items()}
+        fits = {is_tuned: FullFit.of(models, resampled, seed) for is_tuned, models in sets.items()}
         found = []
         for estimator in self.estimators:
-            models, full, scheme = sets[estimator.is_tuned], fits[estimator.is_tuned], estimator.scheme
+            models, full, resampling = (
+                sets[estimator.is_tuned],
+                fits[estimator.is_tuned],
+                estimator.resampling,
+            )
             assert full.true_error is not None
-            if scheme is None:
+            if resampling is None:
                 found.append((full.train_error[0], full.true_error[0]))
                 continue
-            assessment = self._assess(scheme, models, cohort, full, run)
+            assessment = self._assess(resampling, models, resampled, full, run)
             estimate = assessment.tuned[0] if assessment.tuned else assessment.curve.min()
             found.append((estimate, full.true_error[assessment.minimum]))
         return np.array(found)[:, None]
 
-    def tally(self) -> "_Tally":
-        return _Tally(self.runs)
+    def accumulator(self) -> "_Accumulator":
+        return _Accumulator(self.runs)
 
     @property
     def _model_sets(self) -> dict[bool, tuple[Model, ...]]:
@@ -93,28 +103,33 @@ class EstimatorsStudy(Paced):
         if not (isinstance(data, FormulaData) and all(model.is_batched(data.n) for model in models)):
             return Pace()
         n, asked = data.n, data.n + len(data.grid().x)
-        schemes = [(e.scheme, sets[e.is_tuned]) for e in self.estimators if e.scheme]
-        values = max([len(models) * asked, *(fit_count(s, n) * len(own) * n for s, own in schemes)])
+        plans = [(e.resampling, sets[e.is_tuned]) for e in self.estimators if e.resampling]
+        values = max([len(models) * asked, *(fit_count(s, n) * len(own) * n for s, own in plans)])
         # A data set whose splits do not fit in memory together takes them a few at a time.
-        if values > MOST_VALUES:
+        if values > MAX_VALUES:
             return Pace()
-        costs = (assessing_cost(scheme, own, n) for scheme, own in schemes)
+        costs = (assessing_cost(resampling, own, n) for resampling, own in plans)
         return Pace.of(models, sum(costs, batch_cost(models, n, asked)), values)
 
     def _assess(
-        self, scheme: Scheme, models: tuple[Model, ...], cohort: Cohort, full: FullFit, run: int
+        self,
+        resampling: ResamplingPlan,
+        models: tuple[Model, ...],
+        resampled: ResampledData,
+        full: FullFit,
+        run: int,
     ) -> Assessment:
-        rows, scores = cohort.table.dealt(True), Scores(scheme, cohort.table.rows)
-        count = scheme.count(rows)
+        rows, scores = resampled.table.splittable(True), Scores(resampling, resampled.table.rows)
+        count = resampling.count(rows)
         step = max(1, 1_000_000 // rows.count)
         for start in range(0, count, step):
-            splits = list(scheme.splits(rows, (self.seed, run), range(start, min(start + step, count))))
-            for score, _ in score_splits(models, cohort, splits, model_seed(self.seed, run)):
+            splits = list(resampling.splits(rows, (self.seed, run), range(start, min(start + step, count))))
+            for score, _ in score_splits(models, resampled, splits, model_seed(self.seed, run)):
                 scores.add(score)
         return scores.assess(full.train_error, full.no_information)
 
 
-class _Tally:
+class _Accumulator:
     def __init__(self, runs: int) -> None:
         self._pairs = FirstRuns(runs)
 

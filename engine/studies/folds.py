@@ -58,21 +58,21 @@ class Folds:
 
 def units_of(table: Dataset) -> Integers | None:
     """A code that the rows of one group share, as do the copies of one row."""
-    if table.groups is None or table.copies is None:
-        return table.copies if table.groups is None else table.groups
+    if table.groups is None or table.duplicates is None:
+        return table.duplicates if table.groups is None else table.groups
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    links = (np.ones(table.rows), (table.groups, table.rows + table.copies))
+    links = (np.ones(table.rows), (table.groups, table.rows + table.duplicates))
     return connected_components(coo_array(links, shape=(2 * table.rows,) * 2), directed=False)[1][
         table.groups
     ]
 
 
 @lru_cache(maxsize=2)
-def deal(table: Dataset, most_rows: int, seed: int) -> Folds:
+def make_folds(table: Dataset, max_rows: int, seed: int) -> Folds:
     rows = Rows(table.rows, table.labels.codes if table.labels else None, units_of(table))
-    kept = np.sort(rows.shuffled(generator(seed, Stream.SUBSAMPLE, 0))[:most_rows])
+    kept = np.sort(rows.shuffled(generator(seed, Stream.SUBSAMPLE, 0))[:max_rows])
     rows = rows.subset(kept)
     parts = min(10 if rows.count <= _TENFOLD_ROWS else 5, rows.units)
     each = []

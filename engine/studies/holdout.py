@@ -17,7 +17,7 @@ from engine.models.fitting import model_seed, predict
 from engine.stats.draws import Stream, generator
 from engine.stats.roc import Roc, auc_interval, roc_curve
 from engine.studies.errors import require_finite
-from engine.studies.resampled import cohort_of
+from engine.studies.resampled import resampled_data
 from engine.task import Flags, Floats, Integers, Task
 
 _SURFACE_CELLS = 140
@@ -104,12 +104,12 @@ class HoldoutStudy(SingleRun):
 
     def split(self) -> tuple[Dataset, Labels, Integers, Integers]:
         """Raises SetupError unless the hold-out has positives and negatives."""
-        table = cohort_of(self.source, self.seed, 0).table
+        table = resampled_data(self.source, self.seed, 0).table
         if table.labels is None:
             raise SetupError(
                 "data.target", f"{quoted(table.target)} is a quantity. Choose a target that holds classes."
             )
-        train, held = table.dealt(True).holdout(self.share, generator(self.seed, Stream.SHUFFLE, 0))
+        train, held = table.splittable(True).holdout(self.share, generator(self.seed, Stream.SHUFFLE, 0))
         if len(np.unique(table.labels.codes[held] == table.positive)) < 2:
             if table.groups is not None:
                 raise SetupError(

@@ -9,7 +9,7 @@ from engine.stats.draws import RUNS_PER_GENERATOR
 
 # A newer edit waits for the batch in hand.
 _LONGEST_IN_THREAD = 0.05
-MOST_VALUES = 1_500_000
+MAX_VALUES = 1_500_000
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Pace:
         """`cost` has runs for its rows, and each run leaves that many `values` in memory."""
         # Runs are drawn in blocks, and a batch that ends inside one draws it twice.
         in_one_block = min(RUNS_PER_GENERATOR, int(_LONGEST_IN_THREAD / 2 / cost.row))
-        batch = max(1, min(max(cost.rows_at_once, in_one_block), MOST_VALUES // values))
+        batch = max(1, min(max(cost.rows_at_once, in_one_block), MAX_VALUES // values))
         batch -= batch % RUNS_PER_GENERATOR if batch > RUNS_PER_GENERATOR else 0
         return cls(batch, not is_quick(models, cost.seconds(batch)))
 

@@ -9,12 +9,12 @@ from engine.data.tables.table import Dataset, TableData
 from engine.messages import Notice, SetupError
 from engine.models import Model
 from engine.models.fitting import model_seed, predict
-from engine.stats.decomposition import pair_split
+from engine.stats.decomposition import pair_decomposition
 from engine.stats.draws import Stream, generator
 from engine.studies.errors import (
+    ErrorAccumulator,
     Errors,
     ErrorStudy,
-    ErrorTally,
     FirstRuns,
     Problem,
     require_finite,
@@ -24,8 +24,8 @@ from engine.studies.pictures import CurvePicture, fits_to_keep
 from engine.task import Floats, Integers, Task
 
 # Each run scores a fresh random sample of rows, so a cap costs no accuracy in the long run.
-_MOST_SCORED = 2000
-_FEWEST_ROWS = 10
+_MAX_SCORED = 2000
+_MIN_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,9 @@ class PairProblem(Problem):
         profile(table, along)
         held = max(table.rows // 10, 2)
         size = (table.rows - held) // 2 - _slack(table)
-        if table.rows < _FEWEST_ROWS:
+        if table.rows < _MIN_ROWS:
             raise SetupError(
-                "data.path", f"this lab needs {_FEWEST_ROWS} usable rows, and the table has {table.rows}."
+                "data.path", f"this lab needs {_MIN_ROWS} usable rows, and the table has {table.rows}."
             )
         if size < 2:
             raise SetupError("data.group", "one group holds too many of the rows to keep three parts apart.")
@@ -102,8 +102,8 @@ class PairProblem(Problem):
 
     def rows(self, seed: int, run: int) -> tuple[Integers, Integers]:
         """One run's test rows, and the rows that it may train on."""
-        order = self.table.dealt(False).shuffled(generator(seed, Stream.SHUFFLE, run))
-        return order[: min(self.held, _MOST_SCORED)], order[self.held + _slack(self.table) :]
+        order = self.table.splittable(False).shuffled(generator(seed, Stream.SHUFFLE, run))
+        return order[: min(self.held, _MAX_SCORED)], order[self.held + _slack(self.table) :]
 
     def trial(self, study: ErrorStudy, runs: range) -> list[_Pair]:
         test, free = self.rows(study.seed, runs[0])
@@ -114,7 +114,7 @@ class PairProblem(Problem):
             first = self._fit(models, free[:n], test, drawn, seed)
             if 2 * n + _slack(self.table) <= len(free):
                 second = self._fit(models, free[::-1][:n], test, drawn[:0], seed + 1)
-                variance, rest = pair_split(first.on_test, second.on_test, self._targets(test))
+                variance, rest = pair_decomposition(first.on_test, second.on_test, self._targets(test))
             else:
                 second = first
                 variance = rest = np.full((len(models), len(test)), np.nan)
@@ -123,8 +123,8 @@ class PairProblem(Problem):
             pairs.append(_Pair(first, figures | {name: v.mean(axis=1) for name, v in by_row.items()}, by_row))
         return pairs
 
-    def tally(self, study: ErrorStudy) -> ErrorTally:
-        return _PairTally(study, self)
+    def accumulator(self, study: ErrorStudy) -> ErrorAccumulator:
+        return _PairAccumulator(study, self)
 
     def _targets(self, rows: Integers) -> Floats:
         y = self.table.y[rows]
@@ -132,7 +132,7 @@ class PairProblem(Problem):
 
     def _fit(self, models: list[Model], train: Integers, test: Integers, drawn: Floats, seed: int) -> _Fit:
         x, y = self.table.x, self.table.y
-        scored = train[:_MOST_SCORED]
+        scored = train[:_MAX_SCORED]
         fitted = predict(models, self.task, x[train], y[train], np.vstack([x[test], x[scored], drawn]), seed)
         on_test, on_train, on_drawn = np.split(
             require_finite(fitted), [len(test), len(test) + len(scored)], axis=1
@@ -146,7 +146,7 @@ class PairProblem(Problem):
         return _Fit(on_test, on_drawn[:, :, self.table.positive], figures)
 
 
-class _PairTally(ErrorTally):
+class _PairAccumulator(ErrorAccumulator):
     def __init__(self, study: ErrorStudy, problem: PairProblem) -> None:
         super().__init__(study)
         self._problem = problem

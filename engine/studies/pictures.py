@@ -8,8 +8,8 @@ import numpy as np
 from engine.data.simulated.classes import Plane
 from engine.task import Flags, Floats, Integers
 
-_MOST_FITS = 500
-_MOST_VALUES = 2_500_000
+_MAX_FITS = 500
+_MAX_VALUES = 2_500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,4 +64,4 @@ class PlanePicture:
 
 
 def fits_to_keep(runs: int, cases: int, points: int) -> int:
-    return min(runs, _MOST_FITS, max(20, _MOST_VALUES // (cases * points)))
+    return min(runs, _MAX_FITS, max(20, _MAX_VALUES // (cases * points)))

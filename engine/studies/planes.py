@@ -6,8 +6,8 @@ import numpy as np
 
 from engine.data.simulated.classes import PLANE_TASK, ClassesData
 from engine.models.fitting import model_seed, predict
-from engine.stats.decomposition import VoteSplit
-from engine.studies.errors import Errors, ErrorStudy, ErrorTally, FirstRuns, Problem, require_finite
+from engine.stats.decomposition import VoteDecomposition
+from engine.studies.errors import ErrorAccumulator, Errors, ErrorStudy, FirstRuns, Problem, require_finite
 from engine.studies.pictures import PlanePicture, fits_to_keep
 from engine.task import Floats, Task
 
@@ -55,28 +55,30 @@ class PlaneProblem(Problem):
             train_errors.append(((positive[:, len(grid) :] > 0.5) != y).mean(axis=1))
         return np.concatenate(on_grid)[:, None], np.concatenate(train_errors)[:, None]
 
-    def tally(self, study: ErrorStudy) -> ErrorTally:
-        return _PlaneTally(study, self.data)
+    def accumulator(self, study: ErrorStudy) -> ErrorAccumulator:
+        return _PlaneAccumulator(study, self.data)
 
 
-class _PlaneTally(ErrorTally):
+class _PlaneAccumulator(ErrorAccumulator):
     def __init__(self, study: ErrorStudy, data: ClassesData) -> None:
         super().__init__(study)
         self._data = data
         self._plane = plane = data.plane(CELLS)
         self._noise = data.bayes_error()
-        self._split = VoteSplit(plane.probability, plane.weights, len(study.cases), study.runs)
+        self._decomposition = VoteDecomposition(
+            plane.probability, plane.weights, len(study.cases), study.runs
+        )
         self._fits = FirstRuns(fits_to_keep(study.runs, len(study.cases), len(plane.weights)))
 
     def add(self, runs: range, trial: tuple[Floats, Floats]) -> None:
         positive, train_errors = trial
         if self.study.is_pictured:
             self._fits.add(runs, positive)
-        excess = self._split.add(positive > 0.5)
+        excess = self._decomposition.add(positive > 0.5)
         self.record(runs, {"test_error": self._noise + excess, "train_error": train_errors, "excess": excess})
 
     def summary(self) -> Errors:
-        estimates = self._split.estimates() | {"noise": self.known(self._noise)}
+        estimates = self._decomposition.estimates() | {"noise": self.known(self._noise)}
         return self.errors(estimates, self._picture() if self.study.is_pictured else None)
 
     def _picture(self) -> PlanePicture:
@@ -84,6 +86,6 @@ class _PlaneTally(ErrorTally):
         return PlanePicture(
             self._plane,
             self._fits.values,
-            self._split.positive_share,
+            self._decomposition.positive_share,
             lambda fit: data.sample(seed, runs[fit], data.n),
         )

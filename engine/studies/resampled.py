@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.data import ClassesData, Data, FormulaData, TableData
 from engine.data.simulated.classes import CLASS_NAMES, PLANE_TASK, Plane
-from engine.data.simulated.formula import Grid
+from engine.data.simulated.formula import EvaluationGrid
 from engine.data.tables.labels import Labels
 from engine.data.tables.table import Dataset
 from engine.models import Model
@@ -39,13 +39,13 @@ Source = FormulaData | ClassesData | Dataset | Edited
 
 
 @dataclass(frozen=True, eq=False)
-class Cohort:
-    """Fits are drawn at the `canvas` points. Where the truth is known, `true_error` judges them there."""
+class ResampledData:
+    """Fits are drawn on `evaluation_grid`. Where the truth is known, `true_error` judges them there."""
 
     table: Dataset
-    canvas: Floats
+    evaluation_grid: Floats
     true_error: Callable[[Floats], Floats] | None = None
-    grid: Grid | None = None
+    grid: EvaluationGrid | None = None
     plane: Plane | None = None
 
     def losses(self, predictions: Floats, rows: Integers) -> Floats:
@@ -68,15 +68,15 @@ def source_of(data: Data) -> Source:
     return data
 
 
-def cohort_of(source: Source, seed: int, run: int) -> Cohort:
+def resampled_data(source: Source, seed: int, run: int) -> ResampledData:
     if isinstance(source, Edited):
-        drawn, values = cohort_of(source.data, seed, run), np.array(source.points)
+        drawn, values = resampled_data(source.data, seed, run), np.array(source.points)
         classes = drawn.table.labels and Labels(values[:, -1].astype(np.intp), CLASS_NAMES)
         return replace(drawn, table=replace(drawn.table, x=values[:, :-1], y=values[:, -1], labels=classes))
     if isinstance(source, FormulaData):
         (x,), (y,) = source.sample(seed, range(run, run + 1), source.n)
         table, grid = Dataset(x[:, None], y, ("x",), (None,), "y", Task(), None, 0, ()), source.grid()
-        return Cohort(table, grid.x[:, None], partial(_squared_error, grid, source.sigma), grid=grid)
+        return ResampledData(table, grid.x[:, None], partial(_squared_error, grid, source.sigma), grid=grid)
     if isinstance(source, ClassesData):
         x, labels = source.sample(seed, run, source.n)
         names, plane = ("x₁", "x₂"), source.plane(CELLS)
@@ -91,13 +91,15 @@ def cohort_of(source: Source, seed: int, run: int) -> Cohort:
             1,
             (),
         )
-        return Cohort(table, plane.points, partial(_error_rate, plane, source.bayes_error()), plane=plane)
+        return ResampledData(
+            table, plane.points, partial(_error_rate, plane, source.bayes_error()), plane=plane
+        )
     is_curve = (source.task.numeric, source.task.categorical) == (1, 0) and not np.isnan(source.x).all()
     ends = (np.nanmin(source.x), np.nanmax(source.x)) if is_curve else None
-    return Cohort(source, np.linspace(*ends, _CURVE_POINTS)[:, None] if ends else source.x[:0])
+    return ResampledData(source, np.linspace(*ends, _CURVE_POINTS)[:, None] if ends else source.x[:0])
 
 
-def _squared_error(grid: Grid, sigma: float, predictions: Floats) -> Floats:
+def _squared_error(grid: EvaluationGrid, sigma: float, predictions: Floats) -> Floats:
     return np.square(predictions[..., 0] - grid.truth) @ grid.weights + sigma**2
 
 
@@ -107,29 +109,33 @@ def _error_rate(plane: Plane, bayes_error: float, predictions: Floats) -> Floats
     )
 
 
-def is_batched(models: Sequence[Model], cohort: Cohort) -> bool:
-    return cohort.grid is not None and all(model.is_batched(cohort.table.rows) for model in models)
+def is_batched(models: Sequence[Model], resampled: ResampledData) -> bool:
+    return resampled.grid is not None and all(model.is_batched(resampled.table.rows) for model in models)
 
 
-def split_cost(models: Sequence[Model], cohort: Cohort) -> Cost:
+def split_cost(models: Sequence[Model], resampled: ResampledData) -> Cost:
     """Of fitting batched models to one split, and asking them everywhere."""
-    return batch_cost(models, cohort.table.rows, cohort.table.rows + len(cohort.canvas))
+    return batch_cost(models, resampled.table.rows, resampled.table.rows + len(resampled.evaluation_grid))
 
 
 def fit_splits(
-    models: Sequence[Model], cohort: Cohort, splits: Sequence[Split], seed: int, on_canvas: bool = False
+    models: Sequence[Model],
+    resampled: ResampledData,
+    splits: Sequence[Split],
+    seed: int,
+    on_grid: bool = False,
 ) -> Iterator[Floats]:
-    """For each split, predictions for its test rows and then the canvas, shaped (models, points, outputs)."""
-    x, y = cohort.table.x, cohort.table.y
-    canvas = cohort.canvas if on_canvas else x[:0]
-    if not is_batched(models, cohort):
+    """For each split, predictions for its test rows and then the grid, shaped (models, points, outputs)."""
+    x, y = resampled.table.x, resampled.table.y
+    evaluation_grid = resampled.evaluation_grid if on_grid else x[:0]
+    if not is_batched(models, resampled):
         for split in splits:
-            query = np.vstack([x[split.test], canvas])
+            query = np.vstack([x[split.test], evaluation_grid])
             yield require_finite(
-                predict(models, cohort.table.task, x[split.train], y[split.train], query, seed)
+                predict(models, resampled.table.task, x[split.train], y[split.train], query, seed)
             )
         return
-    step = max(1, _BATCH_VALUES // (len(models) * (len(x) + len(canvas))))
+    step = max(1, _BATCH_VALUES // (len(models) * (len(x) + len(evaluation_grid))))
     for _, same_size in groupby(splits, lambda split: len(split.train)):
         alike = list(same_size)
         for start in range(0, len(alike), step):
@@ -137,20 +143,24 @@ def fit_splits(
             trains, most = np.array([s.train for s in chosen]), max(len(s.test) for s in chosen)
             # Shorter test sets are filled up with repeats, which are dropped again below.
             tests = np.array([np.resize(split.test, most) for split in chosen])
-            batch = Batch.of(x[trains, 0], y[trains], canvas[:, 0], x[tests, 0], seed)
+            batch = Batch.of(x[trains, 0], y[trains], evaluation_grid[:, 0], x[tests, 0], seed)
             fitted = require_finite(predict_batch(models, batch))
             for own, split in zip(fitted.transpose(1, 0, 2), chosen, strict=True):
-                drawn, on_test = own[:, : len(canvas)], own[:, len(canvas) :]
+                drawn, on_test = own[:, : len(evaluation_grid)], own[:, len(evaluation_grid) :]
                 yield np.hstack([on_test[:, : len(split.test)], drawn])[..., None]
 
 
 def score_splits(
-    models: Sequence[Model], cohort: Cohort, splits: Sequence[Split], seed: int, on_canvas: bool = False
+    models: Sequence[Model],
+    resampled: ResampledData,
+    splits: Sequence[Split],
+    seed: int,
+    on_grid: bool = False,
 ) -> Iterator[tuple[SplitScore, Floats]]:
     """Each split's score, with the predictions behind it."""
-    for split, fitted in zip(splits, fit_splits(models, cohort, splits, seed, on_canvas), strict=True):
-        inner = score_splits(models, cohort, split.inner, seed) if split.inner else ()
-        losses = cohort.losses(fitted[:, : len(split.test)], split.test)
+    for split, fitted in zip(splits, fit_splits(models, resampled, splits, seed, on_grid), strict=True):
+        inner = score_splits(models, resampled, split.inner, seed) if split.inner else ()
+        losses = resampled.losses(fitted[:, : len(split.test)], split.test)
         yield (
             SplitScore(split.test, len(split.train), losses, tuple(score.losses for score, _ in inner)),
             fitted,
@@ -166,10 +176,10 @@ class FullFit:
     true_error: Floats | None
 
     @classmethod
-    def of(cls, models: Sequence[Model], cohort: Cohort, seed: int) -> "FullFit":
-        table, everyone = cohort.table, np.arange(cohort.table.rows)
+    def of(cls, models: Sequence[Model], resampled: ResampledData, seed: int) -> "FullFit":
+        table, everyone = resampled.table, np.arange(resampled.table.rows)
         (fitted,) = fit_splits(
-            models, cohort, [Split(everyone, everyone)], seed, cohort.true_error is not None
+            models, resampled, [Split(everyone, everyone)], seed, resampled.true_error is not None
         )
         own, y = fitted[:, : table.rows], table.y
         chance: Any
@@ -178,5 +188,5 @@ class FullFit:
             chance = 1 - shares[own.argmax(axis=2)].mean(axis=1)
         else:
             chance = y.var() + np.square(own[..., 0] - y.mean()).mean(axis=1)
-        true_error = cohort.true_error(fitted[:, table.rows :]) if cohort.true_error else None
-        return cls(cohort.losses(own, everyone).mean(axis=1), chance, true_error)
+        true_error = resampled.true_error(fitted[:, table.rows :]) if resampled.true_error else None
+        return cls(resampled.losses(own, everyone).mean(axis=1), chance, true_error)

@@ -8,20 +8,28 @@ import numpy as np
 from engine.messages import SimulationError
 from engine.models import Model
 from engine.models.fitting import leave_one_out, model_seed
-from engine.stats.resampling import Assessment, Scheme, Scores, Split, SplitScore
+from engine.stats.resampling import Assessment, ResamplingPlan, Scores, Split, SplitScore
 from engine.stats.splits import Rows
 from engine.studies.pacing import is_quick
-from engine.studies.resampled import Cohort, FullFit, Source, cohort_of, is_batched, score_splits, split_cost
+from engine.studies.resampled import (
+    FullFit,
+    ResampledData,
+    Source,
+    is_batched,
+    resampled_data,
+    score_splits,
+    split_cost,
+)
 from engine.task import Floats
 
 # The first splits keep their fits, to be stepped through.
-MOST_PICTURED = 50
+MAX_PICTURED = 50
 _PICTURED_VALUES = 10_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class PicturedSplit:
-    """`fitted` holds the plotted output for the test rows and then the canvas, for each model."""
+    """`fitted` holds the plotted output for the test rows and then the evaluation grid, for each model."""
 
     split: Split
     fitted: Floats
@@ -30,7 +38,7 @@ class PicturedSplit:
 
 @dataclass(frozen=True, eq=False)
 class Validated:
-    cohort: Cohort
+    resampled: ResampledData
     full: FullFit
     assessment: Assessment
     pictured: tuple[PicturedSplit, ...]
@@ -42,7 +50,7 @@ class ValidationStudy:
 
     source: Source
     models: tuple[Model, ...]
-    scheme: Scheme
+    resampling: ResamplingPlan
     is_stratified: bool
     seed: int
     shuffle: int
@@ -55,50 +63,52 @@ class ValidationStudy:
         cls,
         source: Source,
         models: tuple[Model, ...],
-        scheme: Scheme,
+        resampling: ResamplingPlan,
         is_stratified: bool,
         seed: int,
         shuffle: int,
     ) -> "ValidationStudy":
-        cohort = cohort_of(source, seed, 0)
-        table = cohort.table
+        resampled = resampled_data(source, seed, 0)
+        table = resampled.table
         is_plain = (
-            scheme.method == "loo" and not (table.labels or table.task.has_gaps) and table.groups is None
+            resampling.method == "loo"
+            and not (table.labels or table.task.has_missing)
+            and table.groups is None
         )
-        has_shortcut = is_plain and cohort.grid is None and all(model.is_least_squares for model in models)
-        count = scheme.count(table.dealt(is_stratified))
+        has_shortcut = is_plain and resampled.grid is None and all(model.is_least_squares for model in models)
+        count = resampling.count(table.splittable(is_stratified))
         return cls(
             source,
             models,
-            scheme,
+            resampling,
             is_stratified,
             seed,
             shuffle,
             count,
             has_shortcut,
-            _batch(models, cohort, scheme),
+            _batch(models, resampled, resampling),
         )
 
     @property
     def runs(self) -> int:
-        return 1 + (min(self.splits, MOST_PICTURED + 1) if self.has_shortcut else self.splits)
+        return 1 + (min(self.splits, MAX_PICTURED + 1) if self.has_shortcut else self.splits)
 
     def trial(self, runs: range) -> list[FullFit | tuple[SplitScore, PicturedSplit | None]]:
-        cohort, seed = cohort_of(self.source, self.seed, 0), model_seed(self.seed, 0)
-        table = cohort.table
-        rows = table.dealt(self.is_stratified)
+        resampled, seed = resampled_data(self.source, self.seed, 0), model_seed(self.seed, 0)
+        table = resampled.table
+        rows = table.splittable(self.is_stratified)
         found: list[FullFit | tuple[SplitScore, PicturedSplit | None]] = []
         for index in (run - 1 for run in runs):
             if index < 0:
-                found.append(FullFit.of(self.models, cohort, seed))
-            elif self.has_shortcut and index == MOST_PICTURED:
-                found += ((score, None) for score in self._by_shortcut(cohort, rows, seed))
+                found.append(FullFit.of(self.models, resampled, seed))
+            elif self.has_shortcut and index == MAX_PICTURED:
+                found += ((score, None) for score in self._by_shortcut(resampled, rows, seed))
             else:
                 is_pictured = index < min(
-                    MOST_PICTURED, max(1, _PICTURED_VALUES // (len(self.models) * table.rows))
+                    MAX_PICTURED, max(1, _PICTURED_VALUES // (len(self.models) * table.rows))
                 )
                 (split,) = self._splits(rows, range(index, index + 1))
-                ((score, fitted),) = score_splits(self.models, cohort, [split], seed, is_pictured)
+                ((score, fitted),) = score_splits(self.models, resampled, [split], seed, is_pictured)
                 found.append(
                     (
                         score,
@@ -109,36 +119,36 @@ class ValidationStudy:
                 )
         return found
 
-    def tally(self) -> "_Tally":
-        return _Tally(cohort_of(self.source, self.seed, 0), self.scheme)
+    def accumulator(self) -> "_Accumulator":
+        return _Accumulator(resampled_data(self.source, self.seed, 0), self.resampling)
 
     def _splits(self, rows: Rows, wanted: range) -> list[Split]:
-        return list(self.scheme.splits(rows, (self.seed, self.shuffle), wanted))
+        return list(self.resampling.splits(rows, (self.seed, self.shuffle), wanted))
 
-    def _by_shortcut(self, cohort: Cohort, rows: Rows, seed: int) -> Iterator[SplitScore]:
-        table = cohort.table
+    def _by_shortcut(self, resampled: ResampledData, rows: Rows, seed: int) -> Iterator[SplitScore]:
+        table = resampled.table
         losses = np.square([leave_one_out(model, table.task, table.x, table.y) for model in self.models])
-        for row in range(MOST_PICTURED, table.rows):
+        for row in range(MAX_PICTURED, table.rows):
             unsettled = np.flatnonzero(np.isnan(losses[:, row]))
             if len(unsettled):
                 models = [self.models[place] for place in unsettled]
-                ((score, _),) = score_splits(models, cohort, self._splits(rows, range(row, row + 1)), seed)
+                ((score, _),) = score_splits(models, resampled, self._splits(rows, range(row, row + 1)), seed)
                 losses[unsettled, row] = score.losses[:, 0]
             yield SplitScore(np.array([row]), table.rows - 1, losses[:, row, None])
 
 
-def _batch(models: tuple[Model, ...], cohort: Cohort, scheme: Scheme) -> int:
+def _batch(models: tuple[Model, ...], resampled: ResampledData, resampling: ResamplingPlan) -> int:
     """One split at a time in this thread if that is quick, and otherwise none."""
-    if not is_batched(models, cohort):
+    if not is_batched(models, resampled):
         return 0
-    fits = 1 + scheme.inner_count
-    return int(is_quick(models, split_cost(models, cohort).repeated(min(fits, 3), fits).seconds(1)))
+    fits = 1 + resampling.inner_count
+    return int(is_quick(models, split_cost(models, resampled).repeated(min(fits, 3), fits).seconds(1)))
 
 
-class _Tally:
-    def __init__(self, cohort: Cohort, scheme: Scheme) -> None:
-        self._cohort = cohort
-        self._scores = Scores(scheme, cohort.table.rows)
+class _Accumulator:
+    def __init__(self, resampled: ResampledData, resampling: ResamplingPlan) -> None:
+        self._resampled = resampled
+        self._scores = Scores(resampling, resampled.table.rows)
         self._full: FullFit | None = None
         self._pictured: list[PicturedSplit] = []
 
@@ -154,4 +164,4 @@ class _Tally:
         if self._full is None or not self._pictured:
             raise SimulationError("The model could not be fitted to this data.")
         assessment = self._scores.assess(self._full.train_error, self._full.no_information)
-        return Validated(self._cohort, self._full, assessment, tuple(self._pictured))
+        return Validated(self._resampled, self._full, assessment, tuple(self._pictured))

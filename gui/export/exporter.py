@@ -95,7 +95,7 @@ class Exporter(QObject):
         from gui.export.handout import handout_bytes
 
         window = self._window
-        lesson = window.document.desk.to_save(window.view.marks())
+        lesson = window.document.state.to_save(window.view.view_state())
 
         def content(_: str) -> bytes:
             progress = QProgressDialog("Computing the steps…", "Cancel", 0, len(lesson.steps), window)
@@ -133,7 +133,7 @@ class Exporter(QObject):
         self._window.status.text.setText(message)
 
     def _save(self, title: str, name: str, kinds: dict[str, str], content: Callable[[str], bytes]) -> None:
-        path = self._window.filing.ask_where(title, name, kinds)
+        path = self._window.file_actions.ask_where(title, name, kinds)
         if path is None:
             return
         try:

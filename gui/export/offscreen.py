@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from engine.document.lesson import Step
-from engine.document.state import Desk
+from engine.document.state import DocumentState
 from engine.document.workspace import Workspace
 from engine.labs.base.lab import Result
 from gui.document import Document
@@ -28,19 +28,19 @@ def need_application() -> None:
 
 
 def staged_view(step: Step, result: Result, pinned: Result | None, size: QSize = FIGURE_SIZE) -> View:
-    document, stage = _studio()
-    document.start(Desk(step.staged(Workspace.opening(), is_asking=False)))
+    document, stage = _offscreen_stage()
+    document.start(DocumentState(step.staged(Workspace.opening(), is_asking=False)))
     stage.resize(size)
     stage.show_view(step.lab)
     view = stage.view(step.lab)
     view.pinned = pinned
     view.show_result(result)
-    view.restore(step.marks)
+    view.restore(step.view_state)
     return view
 
 
 @cache
-def _studio() -> tuple[Document, Stage]:
+def _offscreen_stage() -> tuple[Document, Stage]:
     document = Document()
     stage = Stage(document)
     stage.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)

@@ -16,7 +16,7 @@ from gui.views.diagnose.plots import ForecastPlot, PartsPlot, RemedyPlot
 
 
 def report_bytes(result: Diagnosis) -> bytes:
-    serious = [trap.notice.text for trap in result.traps]
+    serious = [failed_check.notice.text for failed_check in result.failed_checks]
     notes = [notice.text for notice in result.warnings if notice.text not in serious]
     with theme.printing(scale=1):
         remedies, curve, parts = _kept_plots()

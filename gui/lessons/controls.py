@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 import engine
-from engine.data.base import Outline
+from engine.data.base import FormHints
 from engine.document.workspace import Workspace
 from engine.messages import SetupError
 from engine.settings import Key
@@ -36,7 +36,7 @@ class StepControls(QWidget):
         self._column.setContentsMargins(0, 0, 0, 0)
         self._column.addLayout(self._row)
 
-    def show_controls(self, names: Sequence[str], tools: Sequence[QAction], outline: Outline) -> None:
+    def show_controls(self, names: Sequence[str], tools: Sequence[QAction], hints: FormHints) -> None:
         settings = settings_of(self._document.workspace)
         keys = [settings[name] for name in names if name in settings]
         identity = tuple((key.name, repr(key)) for key in keys)
@@ -46,7 +46,7 @@ class StepControls(QWidget):
         self.form = self._forms[identity]
         for form in self._forms.values():
             form.setVisible(form is self.form and bool(keys))
-        self.form.refresh(outline)
+        self.form.refresh(hints)
         wanted = [tool for name in names for tool in tools if tool.objectName() == name]
         while len(self.buttons) < len(wanted):
             self.buttons.append(named(QToolButton(), "framed"))

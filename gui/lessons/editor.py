@@ -19,9 +19,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.document.lesson import LONGEST_NOTE, LONGEST_TITLE
+from engine.document.lesson import MAX_NOTE_LENGTH, MAX_TITLE_LENGTH
 from engine.document.notes import asked, filled, number_names
-from engine.document.state import Desk
+from engine.document.state import DocumentState
 from gui.document import Document
 from gui.lessons.note import NoteView
 from gui.panels.choosers import Combo
@@ -40,7 +40,10 @@ class StepEditor(QDialog):
         super().__init__(parent)
         self._document = document
         self._values: dict[str, Any] | None = None
-        self.lesson_title, self.title = QLineEdit(maxLength=LONGEST_TITLE), QLineEdit(maxLength=LONGEST_TITLE)
+        self.lesson_title, self.title = (
+            QLineEdit(maxLength=MAX_TITLE_LENGTH),
+            QLineEdit(maxLength=MAX_TITLE_LENGTH),
+        )
         self.note = QPlainTextEdit(tabChangesFocus=True, placeholderText=_HELP)
         self.question = QPlainTextEdit(
             tabChangesFocus=True, placeholderText="Asked before the note is revealed"
@@ -67,10 +70,10 @@ class StepEditor(QDialog):
 
     def edit(self, values: dict[str, Any] | None, plots: list[str], controls: Mapping[str, str]) -> None:
         """`controls` are those on offer, each with its label."""
-        desk, self._values = self._document.desk, values
-        step = desk.step
+        state, self._values = self._document.state, values
+        step = state.step
         assert step is not None
-        self.lesson_title.setText(desk.lesson.title)
+        self.lesson_title.setText(state.lesson.title)
         self.title.setText(step.title)
         self.note.setPlainText(step.note)
         self.question.setPlainText(step.question)
@@ -118,8 +121,8 @@ class StepEditor(QDialog):
 
     def _show_preview(self) -> None:
         question, note = self.question.toPlainText().strip(), self.note.toPlainText()
-        is_too_long = max(len(question), len(note)) > LONGEST_NOTE
-        self._fault.setText(f"A note has at most {LONGEST_NOTE:,} characters." * is_too_long)
+        is_too_long = max(len(question), len(note)) > MAX_NOTE_LENGTH
+        self._fault.setText(f"A note has at most {MAX_NOTE_LENGTH:,} characters." * is_too_long)
         self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(not is_too_long)
         self.asking.setEnabled(bool(question))
         if not is_too_long:
@@ -128,10 +131,10 @@ class StepEditor(QDialog):
     def _apply(self) -> None:
         hidden = tuple(name for name, is_ticked in _ticks(self.plots).items() if not is_ticked)
 
-        def written(desk: Desk) -> Desk:
-            assert desk.step is not None
+        def written(state: DocumentState) -> DocumentState:
+            assert state.step is not None
             step = replace(
-                desk.step,
+                state.step,
                 title=self.title.text(),
                 note=self.note.toPlainText(),
                 question=self.question.toPlainText().strip(),
@@ -139,9 +142,9 @@ class StepEditor(QDialog):
                 hidden_plots=hidden,
                 controls=tuple(name for name, is_ticked in _ticks(self.controls).items() if is_ticked),
             )
-            lesson = replace(desk.lesson, title=self.lesson_title.text())
+            lesson = replace(state.lesson, title=self.lesson_title.text())
             return replace(
-                desk, lesson=lesson, workspace=replace(desk.workspace, hidden_plots=hidden)
+                state, lesson=lesson, workspace=replace(state.workspace, hidden_plots=hidden)
             ).with_step(step)
 
         self._document.turn(written)

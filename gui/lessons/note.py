@@ -11,7 +11,7 @@ from gui.lessons.maths import LINE_HEIGHT, formula
 from gui.theme import font, theme
 
 _SHRINK_STEPS = (1, 0.93, 0.86, 0.8, 0.74, 0.68)
-_MOST_FORMULAS = 200
+_MAX_FORMULAS = 200
 
 
 @cache
@@ -67,7 +67,7 @@ class Page(QTextDocument):
         def maths(latex: str, is_inline: bool) -> str:
             image = (
                 formula(latex, pixels, is_inline, self.sharpness)
-                if len(self._pictures) < _MOST_FORMULAS
+                if len(self._pictures) < _MAX_FORMULAS
                 else None
             )
             tag = self.picture(image, "vertical-align:middle") if image else theme.span("error", latex)

@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.data.base import Outline
+from engine.data.base import FormHints
 from engine.document.notes import asked, filled, note_values
-from engine.document.state import Desk
+from engine.document.state import DocumentState
 from engine.labs.base.lab import Result
 from gui.document import Document
 from gui.lessons.controls import StepControls
@@ -42,7 +42,7 @@ class LessonDock(QDockWidget):
         self.steps = Combo()
         self.steps.setAccessibleName("Step")
         self.steps.setToolTip("Go to a step")
-        self.steps.activated.connect(lambda place: document.turn(lambda desk: desk.at(place)))
+        self.steps.activated.connect(lambda place: document.turn(lambda state: state.at(place)))
         self.title = typeset(QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText), 1.6, bold=True)
         self.title.setMinimumWidth(1)
         self.note = NoteView(_NOTE_SIZES[False])
@@ -50,7 +50,9 @@ class LessonDock(QDockWidget):
         self.keep, self.reset = QPushButton("Keep in step"), QPushButton("Reset")
         self.keep.setToolTip("Make what is on screen part of this step")
         self.reset.setToolTip("Show the step as it was written")
-        self.reset.clicked.connect(lambda: document.turn(lambda desk: desk.at(desk.place, desk.is_asking)))
+        self.reset.clicked.connect(
+            lambda: document.turn(lambda state: state.at(state.place, state.is_asking))
+        )
         self.strayed = QWidget()
         _row(self.strayed, named(QLabel("Changed"), "muted"), self.keep, self.reset)
         self.counter = named(QLabel(), "muted")
@@ -72,42 +74,42 @@ class LessonDock(QDockWidget):
         self.note.scale = _NOTE_SIZES[is_presenting]
         self.setTitleBarWidget(QWidget(self) if is_presenting else None)  # type: ignore[arg-type]
 
-    def refresh(self, tools: Sequence[QAction], outline: Outline) -> None:
-        desk = self._document.desk
-        if desk.step is None:
+    def refresh(self, tools: Sequence[QAction], hints: FormHints) -> None:
+        state = self._document.state
+        if state.step is None:
             return
-        if desk.visit != self._visit:
-            self._visit, self.values = desk.visit, None
-        self.setWindowTitle(desk.lesson.title.replace("&", "&&") or "Lesson")
-        self._list_steps(desk)
+        if state.visit != self._visit:
+            self._visit, self.values = state.visit, None
+        self.setWindowTitle(state.lesson.title.replace("&", "&&") or "Lesson")
+        self._list_steps(state)
         # A title may give the answer away.
-        self.title.setText("Predict" if desk.is_asking else desk.step.title)
-        self.counter.setText(f"{desk.place + 1} of {len(desk.lesson.steps)}")
-        is_own_lab = desk.workspace.lab == desk.step.lab and not desk.cover
-        self.controls.show_controls(desk.step.controls if is_own_lab else (), tools, outline)
+        self.title.setText("Predict" if state.is_asking else state.step.title)
+        self.counter.setText(f"{state.place + 1} of {len(state.lesson.steps)}")
+        is_own_lab = state.workspace.lab == state.step.lab and not state.cover
+        self.controls.show_controls(state.step.controls if is_own_lab else (), tools, hints)
         for widget in (self.steps, self.edit):
             widget.setVisible(not self._is_presenting)
-        self.strayed.setVisible(not self._is_presenting and not desk.is_asking and desk.has_strayed)
+        self.strayed.setVisible(not self._is_presenting and not state.is_asking and state.has_strayed)
         self._show_words()
 
     def show_result(self, result: Result, pinned: Result | None) -> None:
-        desk = self._document.desk
-        if desk.step and desk.step.lab == desk.workspace.lab:
+        state = self._document.state
+        if state.step and state.step.lab == state.workspace.lab:
             self.values = note_values(result, pinned)
             self._show_words()
 
     def _show_words(self) -> None:
-        desk = self._document.desk
-        if desk.step:
-            words = desk.step.question if desk.is_asking else asked(desk.step.question, desk.step.note)
+        state = self._document.state
+        if state.step:
+            words = state.step.question if state.is_asking else asked(state.step.question, state.step.note)
             self.note.show_note(filled(words, self.values))
 
-    def _list_steps(self, desk: Desk) -> None:
-        names = [f"{number}. {step.title}" for number, step in enumerate(desk.lesson.steps, 1)]
+    def _list_steps(self, state: DocumentState) -> None:
+        names = [f"{number}. {step.title}" for number, step in enumerate(state.lesson.steps, 1)]
         if names != list(map(self.steps.itemText, range(self.steps.count()))):
             self.steps.clear()
             self.steps.addItems(names)
-        self.steps.setCurrentIndex(desk.place)
+        self.steps.setCurrentIndex(state.place)
 
     def _space(self) -> None:
         self._column.setContentsMargins(px(16), px(12), px(14), px(8))

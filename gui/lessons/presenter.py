@@ -49,7 +49,7 @@ class Presenter(QObject):
         window.opener.dialog.hide()
         window.menuBar().hide()
         window.offers.hide()
-        if window.document.desk.step:
+        if window.document.state.step:
             for widget in (window.toolbar, window.status, *window.settings_docks):
                 widget.hide()
             window.lesson_dock.set_presenting(True)
@@ -87,7 +87,7 @@ class Presenter(QObject):
 
     def refresh(self) -> None:
         """A presented step offers its own controls and no others."""
-        is_lecturing = self.is_on and self._window.document.desk.step is not None
+        is_lecturing = self.is_on and self._window.document.state.step is not None
         for box in self._window.view.findChildren(QCheckBox):
             box.setVisible(not is_lecturing)
 
@@ -111,7 +111,7 @@ class Presenter(QObject):
         window = self._window
         growth = min(window.width() / _USUAL_SCREEN[0], window.height() / _USUAL_SCREEN[1])
         # The docks need more room than a step's panel does.
-        theme.set_scale(magnification=max(1, round(growth * (1 if window.document.desk.step else 0.85), 1)))
+        theme.set_scale(magnification=max(1, round(growth * (1 if window.document.state.step else 0.85), 1)))
         window.resizeDocks(
             [window.lesson_dock], [round(_PANEL_SHARE * window.width())], Qt.Orientation.Horizontal
         )
@@ -119,7 +119,7 @@ class Presenter(QObject):
 
     def _enable_keys(self) -> None:
         for place, key in enumerate(self._keys):
-            key.setEnabled(self.is_on and (place < 2 or self._window.document.desk.step is not None))
+            key.setEnabled(self.is_on and (place < 2 or self._window.document.state.step is not None))
 
     def _toggle_curtain(self) -> None:
         self.curtain.setVisible(not self.curtain.isVisible())

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
 
-from engine.document.state import Desk
+from engine.document.state import DocumentState
 from engine.labs import LABS
 from gui.actions import action
 from gui.lessons.controls import settings_of
@@ -41,9 +41,15 @@ class Teaching(QObject):
             window, "Pre&sent", lambda: window.presenter.enter(), "F5", "Full screen, in large type"
         )
         self.forward = action(
-            window, "&Next", lambda: self._go(Desk.forward), "PgDown", "Reveal, or go to the next step"
+            window,
+            "&Next",
+            lambda: self._go(DocumentState.forward),
+            "PgDown",
+            "Reveal, or go to the next step",
         )
-        self.back = action(window, "&Back", lambda: self._go(Desk.back), "PgUp", "Go to the step before")
+        self.back = action(
+            window, "&Back", lambda: self._go(DocumentState.back), "PgUp", "Go to the step before"
+        )
         self.add = action(window, "&Add the screen as a step…", self._add, "Ctrl+Shift+N")
         self.edit = action(
             window, "&Edit…", self._edit, "Ctrl+E", "Edit the step's words, plots and controls"
@@ -55,7 +61,7 @@ class Teaching(QObject):
         self.later = action(
             window, "Move step &down", lambda: self._go(lambda d: d.with_step_moved(1)), "Ctrl+Shift+PgDown"
         )
-        self.delete = action(window, "De&lete step", lambda: self._go(Desk.without_step))
+        self.delete = action(window, "De&lete step", lambda: self._go(DocumentState.without_step))
         dock = window.lesson_dock
         for button, own in ((dock.edit, self.edit), (dock.back, self.back), (dock.forward, self.forward)):
             button.setDefaultAction(own)
@@ -66,28 +72,28 @@ class Teaching(QObject):
         return [self.pin, self.hide_truth, self.reset_points]
 
     def refresh(self) -> None:
-        desk, result = self._document.desk, self._window.view.result
-        workspace, last = desk.workspace, len(desk.lesson.steps) - 1
+        state, result = self._document.state, self._window.view.result
+        workspace, last = state.workspace, len(state.lesson.steps) - 1
         self.pin.setChecked(workspace.pinned is not None)
         self.hide_truth.setChecked(workspace.hide_truth)
         self.hide_truth.setEnabled(workspace.hide_truth or bool(result and result.knows_truth))
         self.reset_points.setEnabled(getattr(workspace.setup, "points", None) is not None)
-        self.forward.setText("&Reveal" if desk.is_asking else "&Next")
-        self.forward.setEnabled(desk.is_asking or desk.place < last)
+        self.forward.setText("&Reveal" if state.is_asking else "&Next")
+        self.forward.setEnabled(state.is_asking or state.place < last)
         for own in (self.back, self.earlier):
-            own.setEnabled(desk.place > 0)
-        self.later.setEnabled(desk.place < last)
+            own.setEnabled(state.place > 0)
+        self.later.setEnabled(state.place < last)
         for own in (self.keep, self.delete):
-            own.setEnabled(desk.step is not None and not (own is self.keep and desk.is_asking))
-        self.edit.setEnabled(desk.step is not None)
+            own.setEnabled(state.step is not None and not (own is self.keep and state.is_asking))
+        self.edit.setEnabled(state.step is not None)
 
     def prepare_ahead(self) -> None:
-        desk = self._document.desk
-        steps = desk.lesson.steps[desk.place + (not desk.is_asking) : desk.place + 1 + _STEPS_AHEAD]
+        state = self._document.state
+        steps = state.lesson.steps[state.place + (not state.is_asking) : state.place + 1 + _STEPS_AHEAD]
         setups = [(LABS[step.lab], own) for step in steps for own in (step.pinned, step.setup) if own]
         self._window.session.runner.prepare(setups)
 
-    def _go(self, move: Callable[[Desk], Desk]) -> None:
+    def _go(self, move: Callable[[DocumentState], DocumentState]) -> None:
         self._window.presenter.curtain.hide()
         self._document.turn(move)
         if self._window.presenter.is_on:
@@ -100,20 +106,20 @@ class Teaching(QObject):
         self._document.apply(lambda own: replace(own, hide_truth=not own.hide_truth))
 
     def _add(self) -> None:
-        before, result = self._document.desk.lesson, self._window.view.result
-        self._document.turn(lambda desk: desk.with_new_step(self._window.view.marks()))
-        if self._document.desk.lesson != before:
+        before, result = self._document.state.lesson, self._window.view.result
+        self._document.turn(lambda state: state.with_new_step(self._window.view.view_state()))
+        if self._document.state.lesson != before:
             if result:
                 self._window.lesson_dock.show_result(result, self._window.view.pinned)
             self._edit()
 
     def _keep(self) -> None:
-        marks = self._window.view.marks()
-        self._document.turn(lambda d: d.with_step(d.step.showing(d.workspace, marks)) if d.step else d)
+        view_state = self._window.view.view_state()
+        self._document.turn(lambda d: d.with_step(d.step.showing(d.workspace, view_state)) if d.step else d)
 
     def _edit(self) -> None:
-        desk = self._document.desk
-        if desk.step and (desk.is_asking or desk.step.lab != desk.workspace.lab):
+        state = self._document.state
+        if state.step and (state.is_asking or state.step.lab != state.workspace.lab):
             self._document.turn(lambda own: own.at(own.place, asks=False))
         view = self._window.view
         controls = {

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidgetAction,
 )
 
-from engine.data.base import Outline
+from engine.data.base import FormHints
 from engine.settings import Key
 from gui.panels.editors import Editor
 
@@ -45,10 +45,10 @@ class ChoiceEditor(Editor):
         self.field.activated.connect(self._on_choice)
         self._add(self.field)
 
-    def show_value(self, value: Any, outline: Outline) -> None:
-        chosen = outline.automatic.get(self.path) if value is None else value
-        options: dict[Any, str] = dict(outline.options.get(self.path, self.key.choices))
-        if chosen is None or (self.key.nullable and self.path not in outline.automatic):
+    def show_value(self, value: Any, hints: FormHints) -> None:
+        chosen = hints.automatic.get(self.path) if value is None else value
+        options: dict[Any, str] = dict(hints.options.get(self.path, self.key.choices))
+        if chosen is None or (self.key.nullable and self.path not in hints.automatic):
             options = {None: self.key.unset, **options}
         options.setdefault(chosen, str(chosen))
         if list(options.items()) != list(self._options.items()):
@@ -87,9 +87,9 @@ class ChecklistEditor(Editor):
         self.field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._add(self.field)
 
-    def show_value(self, value: Any, outline: Outline) -> None:
-        options = dict(outline.options.get(self.path, self.key.choices))
-        chosen = list(outline.automatic.get(self.path, ()) if value is None else value)
+    def show_value(self, value: Any, hints: FormHints) -> None:
+        options = dict(hints.options.get(self.path, self.key.choices))
+        chosen = list(hints.automatic.get(self.path, ()) if value is None else value)
         self.list.blockSignals(True)
         if list(options) != self._names:
             self._names = list(options)
@@ -124,5 +124,5 @@ class SwitchEditor(Editor):
         self.field.clicked.connect(lambda: self.edited.emit(self.field.isChecked()))
         self._add(self.field)
 
-    def show_value(self, value: Any, outline: Outline) -> None:
+    def show_value(self, value: Any, hints: FormHints) -> None:
         self.field.setChecked(value)

@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton
 
 from engine.data import NoData, TableData
-from engine.data.base import Outline
+from engine.data.base import FormHints
 from engine.data.tables.file import FileData
 from engine.document.presets import PRESETS, preset_of, presets_for
 from engine.messages import SetupError
@@ -33,15 +33,15 @@ class DataDock(SettingsDock):
     def group(self) -> str:
         return f"data.kind={self.document.setup.data.kind}"
 
-    def applies(self, outline: Outline) -> bool:
-        return super().applies(outline) and not isinstance(self.document.setup.data, NoData)
+    def applies(self, hints: FormHints) -> bool:
+        return super().applies(hints) and not isinstance(self.document.setup.data, NoData)
 
-    def refresh(self, outline: Outline) -> None:
-        super().refresh(outline)
-        if "data.source" in outline.hidden and not isinstance(self.document.setup.data, FileData):
+    def refresh(self, hints: FormHints) -> None:
+        super().refresh(hints)
+        if "data.source" in hints.hidden and not isinstance(self.document.setup.data, FileData):
             self._row.hide()
         self.columns.setVisible(isinstance(self.document.setup.data, TableData))
-        if self.applies(outline) and not self.document.is_dragging:
+        if self.applies(hints) and not self.document.is_dragging:
             self._list_sources()
 
     def show_fault(self, fault: SetupError | None) -> bool:

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget, QFrame, QLabel, QMainWindow, QScrollArea, QVBoxLayout, QWidget
 
 import engine
-from engine.data.base import Outline
+from engine.data.base import FormHints
 from engine.messages import SetupError
 from gui.document import Document
 from gui.panels.choosers import Combo
@@ -73,8 +73,8 @@ class SettingsDock(Dock):
     def editor(self, path: str) -> Editor | None:
         return self._form.editor(path) if self._form else None
 
-    def refresh(self, outline: Outline) -> None:
-        lab, applies = self.document.workspace.lab, self.applies(outline)
+    def refresh(self, hints: FormHints) -> None:
+        lab, applies = self.document.workspace.lab, self.applies(hints)
         self._form = None
         if applies:
             name = self.group() or lab
@@ -82,15 +82,15 @@ class SettingsDock(Dock):
                 self._forms[name] = Form(self.document, engine.keys(lab)[self.group()])
                 self.column.insertWidget(self.column.count() - 1, self._forms[name])
             self._form = self._forms[name]
-            self._form.refresh(outline)
+            self._form.refresh(hints)
         for form in self._forms.values():
             form.setVisible(form is self._form)
         for row in self._choosers:
             row.setVisible(applies)
         self._note.setVisible(not applies)
 
-    def applies(self, outline: Outline) -> bool:
-        return not self.key or (hasattr(self.document.setup, self.key) and self.key not in outline.hidden)
+    def applies(self, hints: FormHints) -> bool:
+        return not self.key or (hasattr(self.document.setup, self.key) and self.key not in hints.hidden)
 
     def show_fault(self, fault: SetupError | None) -> bool:
         return self._form is not None and self._form.show_fault(fault)

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.data.base import Outline
+from engine.data.base import FormHints
 from engine.settings import Key
 from gui.theme import rich, text_width, theme
 
@@ -37,7 +37,7 @@ class Editor(QWidget):
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(0, 0, 0, 0)
 
-    def show_value(self, value: Any, outline: Outline) -> None:
+    def show_value(self, value: Any, hints: FormHints) -> None:
         raise NotImplementedError
 
     def mark(self, is_faulty: bool) -> None:
@@ -66,9 +66,9 @@ class TextEditor(Editor):
             self.field.textEdited.connect(lambda: self._pause.start())
         self._add(self.field)
 
-    def show_value(self, value: Any, outline: Outline) -> None:
+    def show_value(self, value: Any, hints: FormHints) -> None:
         if self.key.nullable:
-            automatic = outline.automatic.get(self.path)
+            automatic = hints.automatic.get(self.path)
             self.field.setPlaceholderText(self.key.unset if automatic is None else self._text(automatic))
         is_being_typed = self.field.isModified() and self.field.hasFocus()
         if not is_being_typed and self.field.text() != self._text(value):
@@ -119,12 +119,12 @@ class SliderEditor(TextEditor):
         theme.scaled.connect(self._fit_type)
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
 
-    def show_value(self, value: Any, outline: Outline) -> None:
-        super().show_value(value, outline)
+    def show_value(self, value: Any, hints: FormHints) -> None:
+        super().show_value(value, hints)
         if self.slider.isSliderDown():
             return
-        top = outline.slider_tops.get(self.path, math.inf)
-        usual = outline.slider_stops.get(self.path) or self._usual_stops
+        top = hints.slider_tops.get(self.path, math.inf)
+        usual = hints.slider_stops.get(self.path) or self._usual_stops
         stops = {value, *(stop for stop in usual if stop is None or stop <= top)}
         self.stops = sorted(stops, key=lambda stop: math.inf if stop is None else stop)
         self.slider.blockSignals(True)

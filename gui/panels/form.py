@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QToolButton, QVBoxLayout, QWidget
 
-from engine.data.base import Outline
+from engine.data.base import FormHints
 from engine.messages import SetupError
 from engine.settings import Key
 from gui.document import Document
@@ -71,7 +71,7 @@ class Form(QWidget):
         super().__init__()
         self._document = document
         self._entries: dict[str, _Entry] = {}
-        self._outline = Outline()
+        self._hints = FormHints()
         self.more = named(QToolButton(), "more")
         self.more.setCheckable(True)
         self.more.setAccessibleName("More settings")
@@ -91,10 +91,10 @@ class Form(QWidget):
     def editor(self, path: str) -> Editor | None:
         return self._entries[path].editor if path in self._entries else None
 
-    def refresh(self, outline: Outline) -> None:
-        self._outline = outline
+    def refresh(self, hints: FormHints) -> None:
+        self._hints = hints
         for path, entry in self._entries.items():
-            entry.editor.show_value(self._document.setup.value(path), outline)
+            entry.editor.show_value(self._document.setup.value(path), hints)
         self._show_rows()
 
     def show_fault(self, fault: SetupError | None) -> bool:
@@ -116,7 +116,7 @@ class Form(QWidget):
         return self._entries[key.name].row
 
     def _show_rows(self) -> None:
-        applicable = [entry for path, entry in self._entries.items() if path not in self._outline.hidden]
+        applicable = [entry for path, entry in self._entries.items() if path not in self._hints.hidden]
         for entry in self._entries.values():
             entry.row.setVisible(entry in applicable and (self.more.isChecked() or not entry.editor.key.rare))
         self.more.setVisible(any(entry.editor.key.rare for entry in applicable))

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
-from engine.data.base import Outline
-from engine.labs.base.model_list import MOST_MODELS, ModelListSetup
+from engine.data.base import FormHints
+from engine.labs.base.model_list import MAX_MODELS, ModelListSetup
 from engine.messages import SetupError
 from engine.models import MODELS
 from gui.document import Document
@@ -32,13 +32,13 @@ class ModelDock(SettingsDock):
     def group(self) -> str:
         return f"model.kind={self.document.setup.value('model.kind')}"
 
-    def refresh(self, outline: Outline) -> None:
-        super().refresh(outline)
+    def refresh(self, hints: FormHints) -> None:
+        super().refresh(hints)
         setup = self.document.setup
-        self._list_row.setVisible(isinstance(setup, ModelListSetup) and self.applies(outline))
+        self._list_row.setVisible(isinstance(setup, ModelListSetup) and self.applies(hints))
         if isinstance(setup, ModelListSetup):
             self.list.refresh(setup)
-        if self.applies(outline):
+        if self.applies(hints):
             self.family.setCurrentIndex(self.family.findData(setup.value("model.kind")))
 
     def show_fault(self, fault: SetupError | None) -> bool:
@@ -72,7 +72,7 @@ class ModelList(QWidget):
         self.chosen.addItems(setup.names)
         self.chosen.setCurrentIndex(setup.place)
         self.chosen.view().setMinimumWidth(self.chosen.view().sizeHintForColumn(0) + 24)
-        self.add.setEnabled(len(setup.models) < MOST_MODELS)
+        self.add.setEnabled(len(setup.models) < MAX_MODELS)
         self.remove.setEnabled(len(setup.models) > 1)
 
     def _button(self, text: str, help: str, slot: Callable[[], None]) -> QToolButton:

@@ -114,13 +114,13 @@ class PreviewDialog(QDialog):
         return table
 
     def _show_settings(self, preview: Preview) -> None:
-        shown = [name for name in self._rows if f"data.{name}" not in preview.outline.hidden]
+        shown = [name for name in self._rows if f"data.{name}" not in preview.hints.hidden]
         for name, row in self._rows.items():
             self._settings.removeWidget(row)
             if name in shown:
                 self._settings.addWidget(row, *divmod(shown.index(name), _ACROSS))
             row.setVisible(name in shown)
-            self.editors[name].show_value(getattr(preview.data, name), preview.outline)
+            self.editors[name].show_value(getattr(preview.data, name), preview.hints)
 
     def _show_column(self, row: int, column: ColumnPreview) -> None:
         values = ", ".join(text[:60] for text in column.examples)

@@ -9,7 +9,7 @@ from engine.stats.board import Board
 from gui.plots.plot import Plot
 from gui.plots.steady import drawable
 
-_MOST_DARTS = 1000
+_MAX_DARTS = 1000
 _TURN = np.exp(2j * np.pi * np.linspace(0, 1, 97))
 
 
@@ -58,7 +58,7 @@ class BoardPlot(Plot):
         self._show(
             self._rings, np.concatenate([np.r_[_TURN * self._reach * k / 4.1, np.nan] for k in range(1, 5)])
         )
-        darts = board.darts[-_MOST_DARTS:] if self._is_landing else board.darts[:_MOST_DARTS]
+        darts = board.darts[-_MAX_DARTS:] if self._is_landing else board.darts[:_MAX_DARTS]
         is_outside = (np.abs(darts - self._centre) > half).any(axis=1)
         self.darts.setData(*darts[~is_outside].T, size=7 if len(darts) > 60 else 9)
         self._outside.setData(*np.clip(darts[is_outside], low + half / 50, high - half / 50).T)

@@ -8,7 +8,7 @@ from engine.task import Flags, Floats
 from gui.plots.plot import Plot
 from gui.theme import theme
 
-_MOST_POINTS = 1500
+_MAX_POINTS = 1500
 
 
 def boundaries(xs: Floats, ys: Floats, surfaces: Floats, level: float = 0.5) -> tuple[Floats, Floats]:
@@ -55,7 +55,7 @@ class ClassPoints:
         self.positive = plot.points("positive", "t1", 10, opacity)
 
     def show(self, points: Floats, is_positive: Flags) -> None:
-        points, is_positive = points[:_MOST_POINTS], is_positive[:_MOST_POINTS]
+        points, is_positive = points[:_MAX_POINTS], is_positive[:_MAX_POINTS]
         known = ~np.isnan(points).any(axis=1)
         self.negative.setData(*points[known & ~is_positive].T)
         self.positive.setData(*points[known & is_positive].T)

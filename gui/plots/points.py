@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QKeyEvent
 
-from engine.labs.base.points import FEWEST_POINTS, MOST_POINTS
+from engine.labs.base.points import MAX_POINTS, MIN_POINTS
 from engine.task import Floats
 from gui.document import Document
 from gui.plots.plot import ARROWS, Plot
@@ -38,7 +38,7 @@ class PointEditor(QObject):
     def offer(self, *columns: Floats) -> None:
         """The points that are drawn. With none, nothing can be edited."""
         points = np.column_stack(columns) if columns else None
-        self._points = points if points is not None and len(points) <= MOST_POINTS else None
+        self._points = points if points is not None and len(points) <= MAX_POINTS else None
         if self._points is None or (self._chosen or 0) >= len(self._points):
             self._chosen = None
         self._show_chosen()
@@ -105,7 +105,7 @@ class PointEditor(QObject):
         self._document.edit(_change(np.vstack([points, np.r_[place, not is_negative][: points.shape[1]]])))
 
     def _delete(self, point: int) -> None:
-        if len(points := self._current()) > FEWEST_POINTS:
+        if len(points := self._current()) > MIN_POINTS:
             self._chosen = None
             self._document.edit(_change(np.delete(points, point, axis=0)))
 

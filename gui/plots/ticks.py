@@ -11,7 +11,7 @@ from PySide6.QtGui import QFontMetrics
 from gui.theme import font, px, theme
 
 _ROOM = {"bottom": 56, "left": 33}
-_MOST_TICKS = 11
+_MAX_TICKS = 11
 _LONGEST_NAME = 400
 
 
@@ -73,7 +73,7 @@ class PlainAxis(pg.AxisItem):
             return []
         if self._names is not None:
             return [(1, self._uncrowded(list(self._names), size / (high - low)))]
-        gap = (high - low) * max(px(_ROOM[self.orientation]) / size, 1 / _MOST_TICKS)
+        gap = (high - low) * max(px(_ROOM[self.orientation]) / size, 1 / _MAX_TICKS)
         places = self._round_places(low, high, gap)
         if len(places) < 2:
             # One tick alone gives no scale.

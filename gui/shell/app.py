@@ -9,7 +9,7 @@ from PySide6.QtCore import QMessageLogContext, QSettings, Qt, QTimer, QtMsgType,
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from gui.shell.exceptions import Faults, shielded, start_log
+from gui.shell.exceptions import ExceptionHandler, shielded, start_log
 from gui.shell.layout import first_zoom, is_cramped
 from gui.shell.window import MainWindow
 from gui.theme import dress
@@ -31,7 +31,7 @@ def launch(file: str | None) -> int:
     if not stored.contains("zoom"):
         stored.setValue("zoom", first_zoom(app.primaryScreen().size()))
     window = MainWindow(stored)
-    Faults(window.stage)
+    ExceptionHandler(window.stage)
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, lambda *_: window.shut())
     window.make_offers(has_file=bool(file))
@@ -40,7 +40,7 @@ def launch(file: str | None) -> int:
     window.show()
     if file:
         # In the event loop, where a fault does not end the program.
-        QTimer.singleShot(0, lambda: window.filing.open(file))
+        QTimer.singleShot(0, lambda: window.file_actions.open(file))
     QTimer.singleShot(1000, window.session.runner.warm_up)
     code = shielded(app.exec)
     if window.session.runner.isRunning():

@@ -16,7 +16,7 @@ from gui.stage import Stage
 from gui.storage import kept_folder
 from resources import VERSION
 
-_MOST_LOG_BYTES = 1_000_000
+_MAX_LOG_BYTES = 1_000_000
 T = TypeVar("T")
 
 
@@ -31,7 +31,7 @@ def start_log() -> None:
     # With nowhere to write, the window still opens.
     with suppress(OSError):
         kept_folder().mkdir(parents=True, exist_ok=True)
-        handler = RotatingFileHandler(log_file(), "a", _MOST_LOG_BYTES, 1, "utf-8", errors="replace")
+        handler = RotatingFileHandler(log_file(), "a", _MAX_LOG_BYTES, 1, "utf-8", errors="replace")
         handler.setFormatter(logging.Formatter(layout))
         logging.getLogger().addHandler(handler)
 
@@ -48,7 +48,7 @@ def shielded(work: Callable[[], T]) -> T:
         return work()
 
 
-class Faults(QObject):
+class ExceptionHandler(QObject):
     """Takes every exception that nothing else catches, on any thread."""
 
     _caught = Signal(str)

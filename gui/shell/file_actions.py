@@ -8,19 +8,19 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from engine.document.lesson import Lesson
 from engine.document.lesson_file import SUFFIX, find_lesson, is_lesson, load_lesson, save_lesson, table_files
-from engine.document.state import Desk
+from engine.document.state import DocumentState
 from engine.document.workspace import Workspace
 from engine.messages import SetupError, listed
 
 if TYPE_CHECKING:
     from gui.shell.window import MainWindow
 
-_MOST_RECENT = 8
+_MAX_RECENT = 8
 _TABLES = "*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods"
 _Button = QMessageBox.StandardButton
 
 
-class Filing(QObject):
+class FileActions(QObject):
     def __init__(self, window: "MainWindow", stored: QSettings) -> None:
         super().__init__(window)
         self._window, self._stored, self._document = window, stored, window.document
@@ -28,7 +28,7 @@ class Filing(QObject):
 
     @property
     def name(self) -> str:
-        return self.path.name if self.path else self._document.desk.lesson.title or "Untitled"
+        return self.path.name if self.path else self._document.state.lesson.title or "Untitled"
 
     @property
     def recent(self) -> list[str]:
@@ -60,7 +60,7 @@ class Filing(QObject):
 
     def new(self) -> None:
         if self.may_discard():
-            self._start(Desk(Workspace.opening(), visit=self._document.desk.visit + 1), None)
+            self._start(DocumentState(Workspace.opening(), visit=self._document.state.visit + 1), None)
 
     def open(self, path: str, as_scores: bool = False) -> None:
         file = Path(path).absolute()
@@ -78,8 +78,8 @@ class Filing(QObject):
         """Opens work that was never saved."""
         if not self.may_discard():
             return False
-        self._start(Desk(Workspace.opening()), None)
-        self._document.turn(lambda desk: desk.opening(lesson))
+        self._start(DocumentState(Workspace.opening()), None)
+        self._document.turn(lambda state: state.opening(lesson))
         return True
 
     def save(self) -> bool:
@@ -109,15 +109,15 @@ class Filing(QObject):
             self._window.stage.show_banner(f"{file.name} was not opened: {error.reason}")
             return
         if self.may_discard():
-            self._start(self._document.desk.opening(lesson), saves_to)
+            self._start(self._document.state.opening(lesson), saves_to)
 
-    def _start(self, desk: Desk, path: Path | None) -> None:
+    def _start(self, state: DocumentState, path: Path | None) -> None:
         self.path = path
         self._window.opener.dialog.hide()
-        self._document.start(desk)
+        self._document.start(state)
 
     def _save_to(self, path: Path) -> bool:
-        lesson = self._document.desk.to_save(self._window.view.marks())
+        lesson = self._document.state.to_save(self._window.view.view_state())
         try:
             save_lesson(lesson, path)
         except SetupError as error:
@@ -138,4 +138,4 @@ class Filing(QObject):
 
     def _remember(self, file: Path) -> None:
         self._stored.setValue("folder", str(file.parent))
-        self._stored.setValue("recent", list(dict.fromkeys([str(file), *self.recent]))[:_MOST_RECENT])
+        self._stored.setValue("recent", list(dict.fromkeys([str(file), *self.recent]))[:_MAX_RECENT])

@@ -66,7 +66,7 @@ class Layout(QObject):
         for dock in (*window.docks, window.lesson_dock):
             dock.setFloating(False)
             window.addDockWidget(areas.get(dock, _Area.LeftDockWidgetArea), dock)
-            dock.setVisible(dock is not window.lesson_dock or window.document.desk.step is not None)
+            dock.setVisible(dock is not window.lesson_dock or window.document.state.step is not None)
         window.resizeDocks(list(window.settings_docks), [232, 205, 236], Qt.Orientation.Vertical)
         self.fit_type()
 

@@ -56,21 +56,21 @@ class Menus:
         self.manual = Manual(window)
 
     def _add_file_menu(self, menu: QMenu) -> None:
-        window, filing, exporter = self._window, self._window.filing, self._window.exporter
-        self.open = action(window, "&Open…", filing.choose, _Keys.Open)
+        window, file_actions, exporter = self._window, self._window.file_actions, self._window.exporter
+        self.open = action(window, "&Open…", file_actions.choose, _Keys.Open)
         self.recent = QMenu("Open &recent", menu)
         self.recent.aboutToShow.connect(self._list_recent)
         self.columns = action(window, "&Columns and format…", window.opener.show_columns, "Ctrl+I")
         _fill(
             menu,
-            action(window, "Ne&w", filing.new, _Keys.New),
+            action(window, "Ne&w", file_actions.new, _Keys.New),
             self.open,
             self.recent,
-            action(window, "Open &labels and scores…", lambda: filing.choose(True)),
+            action(window, "Open &labels and scores…", lambda: file_actions.choose(True)),
             self.columns,
             None,
-            action(window, "&Save", filing.save, _Keys.Save),
-            action(window, "Save &as…", filing.save_as, "Ctrl+Shift+S"),
+            action(window, "&Save", file_actions.save, _Keys.Save),
+            action(window, "Save &as…", file_actions.save_as, "Ctrl+Shift+S"),
             None,
             exporter.save_menu,
             exporter.numbers,
@@ -129,15 +129,19 @@ class Menus:
 
     def _list_recent(self) -> None:
         self.recent.clear()
-        for path in self._window.filing.recent:
-            action(self.recent, Path(path).name.replace("&", "&&"), partial(self._window.filing.open, path))
+        for path in self._window.file_actions.recent:
+            action(
+                self.recent, Path(path).name.replace("&", "&&"), partial(self._window.file_actions.open, path)
+            )
         if self.recent.isEmpty():
             self.recent.addAction("None yet").setEnabled(False)
 
     def _list_lessons(self) -> None:
         for number, name in enumerate(BUILT_IN if self.lessons.isEmpty() else (), 1):
             title = load_lesson(find_lesson(name)).title
-            action(self.lessons, f"&{number}  {title}", partial(self._window.filing.open_built_in, name))
+            action(
+                self.lessons, f"&{number}  {title}", partial(self._window.file_actions.open_built_in, name)
+            )
 
     def _list_plots(self) -> None:
         self.plots.clear()

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication
 
 from engine.data import Data, TableData
-from engine.data.base import Outline
+from engine.data.base import FormHints
 from engine.data.tables.preview import Preview
 from engine.messages import SetupError
 from gui.panels.preview import PreviewDialog
@@ -41,7 +41,7 @@ class Opener(QObject):
         copied = QApplication.clipboard().mimeData()
         urls, text = (copied.urls(), copied.text()) if copied else ([], "")
         if len(urls) == 1 and urls[0].isLocalFile():
-            self._window.filing.open(urls[0].toLocalFile())
+            self._window.file_actions.open(urls[0].toLocalFile())
         elif len(text.strip().splitlines()) < 2:
             self._window.stage.show_banner(
                 "The clipboard holds no table. Copy the cells with their header row."
@@ -62,7 +62,7 @@ class Opener(QObject):
     def _show_dialog(self, data: TableData) -> None:
         if not (self.dialog.preview and self.dialog.preview.data == data):
             self.dialog.show_preview(
-                Preview(data, Outline(hidden=frozenset(f"data.{name}" for name in self.dialog.editors)))
+                Preview(data, FormHints(hidden=frozenset(f"data.{name}" for name in self.dialog.editors)))
             )
             self.dialog.summary.setText(f"Reading {Path(data.path).name}…")
         self._runner.preview(data, False, False)
@@ -71,7 +71,7 @@ class Opener(QObject):
 
     def _on_opened(self, data: Data) -> None:
         self.dialog.hide()
-        is_untouched = not (self._document.is_modified or self._window.filing.path)
+        is_untouched = not (self._document.is_modified or self._window.file_actions.path)
         self._document.apply(lambda workspace: workspace.with_data(data))
         if is_untouched:
             # Opening a table is not yet work that could be lost.

@@ -40,7 +40,9 @@ class Recovery(QObject):
                 return
             self.file.parent.mkdir(parents=True, exist_ok=True)
             if self._lock.isLocked() or self._lock.tryLock(0):
-                save_lesson(document.desk.to_save(self._window.view.marks()), self.file, keeps_paths=True)
+                save_lesson(
+                    document.state.to_save(self._window.view.view_state()), self.file, keeps_paths=True
+                )
         except (OSError, SetupError) as error:
             logging.getLogger(__name__).warning("Unsaved work is not being kept: %s", error)
 
@@ -83,7 +85,7 @@ class Recovery(QObject):
         except SetupError as error:
             self._window.stage.show_banner(f"{file} was not restored: {error.reason}")
             return
-        if self._window.filing.restore(lesson):
+        if self._window.file_actions.restore(lesson):
             self.write()
             _discard(file)
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QPa
 from PySide6.QtWidgets import QApplication, QMainWindow, QSizePolicy, QTabBar, QWidget
 
 from engine.data import TRUTH_KEYS, TableData
-from engine.data.base import Outline
+from engine.data.base import FormHints
 from engine.document.lesson_file import BUILT_IN
 from engine.labs import LABS
 from engine.labs.base.lab import Result, is_other_problem
@@ -25,7 +25,7 @@ from gui.panels.offers import Offers
 from gui.panels.reading_dock import ReadingDock
 from gui.panels.status import Status
 from gui.session import Session
-from gui.shell.file_actions import Filing
+from gui.shell.file_actions import FileActions
 from gui.shell.layout import Layout
 from gui.shell.menus import Menus
 from gui.shell.opener import Opener
@@ -45,9 +45,9 @@ class MainWindow(QMainWindow):
         """`stored` keeps the layout, the theme and the recent files between launches."""
         super().__init__()
         self._stored = stored
-        self._outline = Outline()
+        self._hints = FormHints()
         self._lab = ""
-        self._marked_visit = self._seen_visit = 0
+        self._restored_visit = self._seen_visit = 0
         self._is_forced_shut = False
         self._tools: list[QAction] = []
         self.setAcceptDrops(True)
@@ -72,7 +72,11 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self.stage)
         self.setStatusBar(self.status)
         self._add_bars()
-        self.opener, self.filing, self.exporter = Opener(self), Filing(self, stored), Exporter(self)
+        self.opener, self.file_actions, self.exporter = (
+            Opener(self),
+            FileActions(self, stored),
+            Exporter(self),
+        )
         self.teaching, self.presenter, self.recovery = Teaching(self), Presenter(self), Recovery(self)
         self.menus = Menus(self)
         self.opener.dialog.addActions([self.menus.undo, self.menus.redo])
@@ -83,11 +87,11 @@ class MainWindow(QMainWindow):
         self.document.saved.connect(self._show_title)
         self.document.drag_ended.connect(self._show_title)
         self.document.refused.connect(self._mark_fault)
-        self.session.outlined.connect(self._show_outline)
+        self.session.hinted.connect(self._show_hints)
         self.session.result_ready.connect(self._show_result)
         self.session.failed.connect(self._show_failure)
         self.session.state_changed.connect(self.exporter.refresh)
-        self.data_dock.file_wanted.connect(self.filing.choose)
+        self.data_dock.file_wanted.connect(self.file_actions.choose)
         self.data_dock.paste_wanted.connect(self.opener.paste)
         self.data_dock.columns.clicked.connect(self.opener.show_columns)
         self._show_frame()
@@ -101,7 +105,10 @@ class MainWindow(QMainWindow):
         if self.recovery.offer_leftover() or has_file or self._stored.value("lessons_offered"):
             return
         self._stored.setValue("lessons_offered", True)
-        choices = {"Start the first": lambda: self.filing.open_built_in(BUILT_IN[0]), "Not now": lambda: None}
+        choices = {
+            "Start the first": lambda: self.file_actions.open_built_in(BUILT_IN[0]),
+            "Not now": lambda: None,
+        }
         self.offers.offer(_INVITATION, choices)
 
     def shut(self) -> None:
@@ -112,21 +119,21 @@ class MainWindow(QMainWindow):
         self.close()
 
     def refresh(self) -> None:
-        desk = self.document.desk
+        state = self.document.state
         self.menus.undo.setEnabled(self.document.can_undo)
         self.menus.redo.setEnabled(self.document.can_redo)
         self.menus.columns.setEnabled(isinstance(self.document.setup.data, TableData))
-        if self.lesson_dock.isHidden() == (desk.step is not None):
-            self.lesson_dock.setVisible(desk.step is not None)
+        if self.lesson_dock.isHidden() == (state.step is not None):
+            self.lesson_dock.setVisible(state.step is not None)
             self.docking.fit_type()
-        if desk.step is not None:
+        if state.step is not None:
             self.offers.withdraw(_INVITATION)
-        if self._lab != desk.workspace.lab:
-            self._enter_lab(desk.workspace.lab)
-        if desk.visit != self._seen_visit:
-            self._seen_visit = desk.visit
+        if self._lab != state.workspace.lab:
+            self._enter_lab(state.workspace.lab)
+        if state.visit != self._seen_visit:
+            self._seen_visit = state.visit
             self._await_step()
-        self._show_outline(self._outline)
+        self._show_hints(self._hints)
         self._mark_fault(None)
         if not self.document.is_dragging:
             self._show_title()
@@ -134,8 +141,8 @@ class MainWindow(QMainWindow):
         self.teaching.prepare_ahead()
         self.presenter.refresh()
         self.stage.banner.hide()
-        if desk.cover or self.stage.currentWidget() is self.stage.placeholder:
-            self._show_placeholder(desk.cover or "Fitting…")
+        if state.cover or self.stage.currentWidget() is self.stage.placeholder:
+            self._show_placeholder(state.cover or "Fitting…")
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self._lab:
@@ -147,10 +154,10 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.filing.open(event.mimeData().urls()[0].toLocalFile())
+        self.file_actions.open(event.mimeData().urls()[0].toLocalFile())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        is_agreed = self._is_forced_shut or self.filing.may_discard()
+        is_agreed = self._is_forced_shut or self.file_actions.may_discard()
         # `shut` may have been called while the question was open.
         if not (is_agreed or self._is_forced_shut):
             event.ignore()
@@ -190,7 +197,7 @@ class MainWindow(QMainWindow):
         self.tabs.setCurrentIndex(list(LABS).index(self.document.workspace.lab))
         self.lesson_dock.hide()
         for dock in self.settings_docks:
-            dock.refresh(self._outline)
+            dock.refresh(self._hints)
         self.stage.show_placeholder("Fitting…")
         self._show_title()
 
@@ -198,7 +205,7 @@ class MainWindow(QMainWindow):
         self.setStyleSheet(theme.style_sheet())
 
     def _show_title(self) -> None:
-        self.setWindowTitle(f"{self.filing.name.replace('[*]', '')}[*] – Bias-Variance Lab")
+        self.setWindowTitle(f"{self.file_actions.name.replace('[*]', '')}[*] – Bias-Variance Lab")
         self.setWindowModified(self.document.is_modified)
 
     def _on_tab(self, place: int) -> None:
@@ -238,26 +245,26 @@ class MainWindow(QMainWindow):
         result = self.view.result
         return result is not None and not is_other_problem(result.setup.data, self.document.setup.data)
 
-    def _show_outline(self, outline: Outline) -> None:
-        self._outline, workspace = outline, self.document.workspace
-        self.lesson_dock.refresh([*self.view.tools, *self.teaching.moves], outline)
+    def _show_hints(self, hints: FormHints) -> None:
+        self._hints, workspace = hints, self.document.workspace
+        self.lesson_dock.refresh([*self.view.tools, *self.teaching.moves], hints)
         if workspace.hide_truth:
-            outline |= Outline(hidden=TRUTH_KEYS | LABS[workspace.lab].truth_keys)
+            hints |= FormHints(hidden=TRUTH_KEYS | LABS[workspace.lab].truth_keys)
         for dock in self.settings_docks:
-            dock.refresh(outline)
+            dock.refresh(hints)
         self.docking.refit.start()
 
     def _show_result(self, result: Result) -> None:
-        desk = self.document.desk
+        state = self.document.state
         self.lesson_dock.show_result(result, self.session.pinned)
-        if desk.cover:
+        if state.cover:
             return
         self.stage.show_view(self._lab)
         self.view.pinned = self.session.pinned
         self.view.show_result(result)
-        if desk.visit != self._marked_visit:
-            self._marked_visit = desk.visit
-            self.view.restore(desk.marks)
+        if state.visit != self._restored_visit:
+            self._restored_visit = state.visit
+            self.view.restore(state.view_state)
         self.teaching.refresh()
 
     def _show_placeholder(self, text: str) -> None:

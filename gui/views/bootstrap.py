@@ -5,7 +5,7 @@ from collections.abc import Hashable
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from engine.document.lesson import Marks
+from engine.document.lesson import ViewState
 from engine.labs.bootstrap import BootstrapResult
 from engine.messages import counted, number, percent
 from engine.stats.bootstrap import INTERVAL_NAMES
@@ -18,7 +18,7 @@ from gui.plots.steady import SteadyRange
 from gui.views.base.player import Player
 from gui.views.base.view import View, subject_of
 
-_MOST_ROWS = 300
+_MAX_ROWS = 300
 _BINS = 50
 _MARGIN = 92
 
@@ -90,11 +90,11 @@ class BootstrapView(View[BootstrapResult]):
             "intervals": self.intervals,
         }
 
-    def marks(self) -> Marks:
-        return Marks(drawn=self.player.drawn)
+    def view_state(self) -> ViewState:
+        return ViewState(drawn=self.player.drawn)
 
-    def restore(self, marks: Marks) -> None:
-        self.player.reset(marks.drawn)
+    def restore(self, view_state: ViewState) -> None:
+        self.player.reset(view_state.drawn)
         self.redraw()
 
     def _draw_histogram(self, result: BootstrapResult, shown: Floats, view: tuple[float, float]) -> None:
@@ -152,7 +152,7 @@ class ResamplePlot(Plot):
     def draw(self, result: BootstrapResult, resample: int) -> None:
         sample, rows = result.study.sample, result.study.rows_of(resample)
         copies: Integers = np.bincount(rows, minlength=len(rows))
-        values, shown = sample.values[:, :_MOST_ROWS], copies[:_MOST_ROWS]
+        values, shown = sample.values[:, :_MAX_ROWS], copies[:_MAX_ROWS]
         is_pair, size = len(values) == 2, 11 if len(shown) <= 60 else 7
         spans = [
             (low - (high - low or 1) / 15, high + (high - low or 1) / 15)
@@ -161,7 +161,7 @@ class ResamplePlot(Plot):
         self.axes["left"].set_scale(whole=not is_pair)
         if not (self._document.is_dragging and result.setup.points):
             self.set_ranges(spans[0], spans[1] if is_pair else (-0.5, max(shown.max(), 5) + 0.5))
-        self.editor.offer(*(values if result.knows_truth and len(rows) <= _MOST_ROWS else ()))
+        self.editor.offer(*(values if result.knows_truth and len(rows) <= _MAX_ROWS else ()))
         self.name_axes(sample.names[0], sample.names[1] if is_pair else "times drawn")
         if is_pair:
             self.copies.setData(*values[:, shown > 0], size=size * np.sqrt(shown[shown > 0]))
@@ -179,5 +179,5 @@ class ResamplePlot(Plot):
             ("noise", f"× {(copies == 0).sum():,} of {len(rows):,} left out"),
         ]
         self.set_legend(
-            legend + ([("muted", f"the first {_MOST_ROWS} rows")] if len(rows) > _MOST_ROWS else [])
+            legend + ([("muted", f"the first {_MAX_ROWS} rows")] if len(rows) > _MAX_ROWS else [])
         )

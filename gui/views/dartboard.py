@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
-from engine.document.lesson import Marks
+from engine.document.lesson import ViewState
 from engine.labs.base.reading import FIGURES, Reading
 from engine.labs.dartboard import SHARES, DartboardResult
 from engine.messages import counted, number
@@ -18,7 +18,7 @@ from gui.views.base.player import Player
 from gui.views.base.view import View, subject_of
 
 _CORNER_REACH = 5.5
-_MOST_FITS = 60
+_MAX_FITS = 60
 
 
 class DartboardView(View[DartboardResult]):
@@ -44,11 +44,11 @@ class DartboardView(View[DartboardResult]):
         page = self.pages[self.result.setup.mode if self.result else "gps"]
         return page.plots
 
-    def marks(self) -> Marks:
-        return Marks(drawn=self.player.drawn)
+    def view_state(self) -> ViewState:
+        return ViewState(drawn=self.player.drawn)
 
-    def restore(self, marks: Marks) -> None:
-        self.player.reset(marks.drawn)
+    def restore(self, view_state: ViewState) -> None:
+        self.player.reset(view_state.drawn)
         self.redraw()
 
     def reading(self) -> Reading | None:
@@ -210,7 +210,7 @@ class ModelPage(QWidget):
         view = grid.truth.min() - room, grid.truth.max() + room
         view = self._range.follow(subject_of(data), *view, self._document.is_dragging)
         self.plot.set_ranges((data.low, data.high), view)
-        fits = drawable(result.throws.fits[: drawn or _MOST_FITS][-_MOST_FITS:], view)
+        fits = drawable(result.throws.fits[: drawn or _MAX_FITS][-_MAX_FITS:], view)
         self._singles.setData(*bundle(grid.x, fits))
         self._newest.setData(grid.x, fits[-1])
         self._newest.setVisible(drawn is not None and drawn <= len(result.throws.fits))

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from engine.document.lesson import Marks
+from engine.document.lesson import ViewState
 from engine.labs.base.reading import Reading
 from engine.labs.estimators import EstimatorsResult
 from engine.messages import number
@@ -16,8 +16,8 @@ from gui.views.base.view import View, subject_of
 
 _FIGURES = {"bias": ("bias", "bias"), "sd": ("variance", "SD"), "rmse": ("test", "RMSE")}
 _COLUMN_PIXELS = 64
-_MOST_ROWS = 10
-_MOST_POINTS = 1500
+_MAX_ROWS = 10
+_MAX_POINTS = 1500
 
 
 class EstimatorsView(View[EstimatorsResult]):
@@ -29,7 +29,7 @@ class EstimatorsView(View[EstimatorsResult]):
         self.rows = rows = Plot("How far each estimate misses", help, 3 * _COLUMN_PIXELS + 4)
         self._highlight = rows.bars("header", 0.7)
         self._highlight.setZValue(-3)
-        self._shapes = [Area(rows, "variance", 0.5) for _ in range(_MOST_ROWS)]
+        self._shapes = [Area(rows, "variance", 0.5) for _ in range(_MAX_ROWS)]
         self._zero = rows.line("test", 1.5, DOTTED)
         self._spreads = rows.line("variance", 2)
         self.means = rows.points("bias", size=12)
@@ -76,11 +76,11 @@ class EstimatorsView(View[EstimatorsResult]):
     def absent_plots(self, result: EstimatorsResult) -> set[str]:
         return set() if result.setup.show == "folds" else {"against-folds"}
 
-    def marks(self) -> Marks:
-        return Marks(selected=self.selected or None)
+    def view_state(self) -> ViewState:
+        return ViewState(selected=self.selected or None)
 
-    def restore(self, marks: Marks) -> None:
-        self._select(marks.selected or 0)
+    def restore(self, view_state: ViewState) -> None:
+        self._select(view_state.selected or 0)
 
     def _steady(self, which: int, result: EstimatorsResult, low: float, high: float) -> tuple[float, float]:
         return self._ranges[which].follow(subject_of(result.setup.data), low, high, self.document.is_dragging)
@@ -92,7 +92,7 @@ class EstimatorsView(View[EstimatorsResult]):
         heights = self.rows.name_rows([estimator.name for estimator in result.estimators], view)
         self.rows.set_ranges(view, (heights[-1] - 0.5, 0.5 + 0.06 * len(heights)))
         self.rows.name_axes(f"estimate − true {result.loss}", "")
-        self._zero.setData([0, 0], [1, -_MOST_ROWS])
+        self._zero.setData([0, 0], [1, -_MAX_ROWS])
         self._highlight.setOpts(x0=view[0], width=view[1] - view[0], y0=-self.selected - 0.5, height=1)
         for shape in self._shapes[len(heights) :]:
             shape.clear()
@@ -126,7 +126,7 @@ class EstimatorsView(View[EstimatorsResult]):
 
     def _draw_scatter(self, result: EstimatorsResult) -> None:
         truths, estimates = (
-            values[self.selected, :_MOST_POINTS] for values in (result.truths, result.estimates)
+            values[self.selected, :_MAX_POINTS] for values in (result.truths, result.estimates)
         )
         view = self._steady(1, result, *_bulk(np.r_[result.truths.ravel(), result.estimates.ravel()]))
         self.scatter.set_ranges(view, view)

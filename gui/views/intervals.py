@@ -18,7 +18,7 @@ from gui.views.base.view import View
 
 _STROKES = {"wald": ("model 2", DASHED), "wilson": ("variance", ()), "clopper_pearson": ("model 1", DOTTED)}
 _GLYPHS = {"wald": "- -", "wilson": "—", "clopper_pearson": "···"}
-_MOST_REPEATS = 200
+_MAX_REPEATS = 200
 _MARGIN = 132
 
 
@@ -146,7 +146,7 @@ class IntervalsView(View[IntervalsResult]):
         )
 
     def _draw_repeats(self, result: IntervalsResult) -> None:
-        (_, low, high), hits = result.repeated[:, :_MOST_REPEATS], result.hits[:_MOST_REPEATS]
+        (_, low, high), hits = result.repeated[:, :_MAX_REPEATS], result.hits[:_MAX_REPEATS]
         numbers = np.arange(1.0, len(low) + 1)
         self.repeats.set_ranges((0, len(low) + 1), self._around(2, np.r_[low, high, result.truth]))
         for line, own in ((self.hits, hits), (self.misses, ~hits)):

@@ -7,8 +7,8 @@ from benchmarks.cases import CASES, RUNS, Case
 from benchmarks.table import Line, Table
 from benchmarks.timing import cpu_seconds, duration, warm_up
 
-_MOST_TIME = 11
-_MOST_MEMORY = 1.2
+_MAX_TIME = 11
+_MAX_MEMORY = 1.2
 
 
 def measure(case: Case) -> Line:
@@ -21,7 +21,7 @@ def measure(case: Case) -> Line:
         f"{small:.1f} → {large:.1f} MB",
         f"{large / small:.2f}x",
     )
-    return Line(cells, many <= _MOST_TIME * few and large <= _MOST_MEMORY * small)
+    return Line(cells, many <= _MAX_TIME * few and large <= _MAX_MEMORY * small)
 
 
 def _peak_megabytes(case: Case, runs: int) -> float:
@@ -34,7 +34,7 @@ def _peak_megabytes(case: Case, runs: int) -> float:
 
 
 TABLE = Table(
-    f"From {RUNS} runs to {10 * RUNS:,}: at most {_MOST_TIME}x the time and {_MOST_MEMORY}x the memory.\n"
+    f"From {RUNS} runs to {10 * RUNS:,}: at most {_MAX_TIME}x the time and {_MAX_MEMORY}x the memory.\n"
     "Memory is what the run itself allocates, without the interpreter and its libraries.",
     ("Time", "Ratio", "Peak memory", "Ratio"),
     {

@@ -7,7 +7,7 @@ from statistics import median
 
 from threadpoolctl import threadpool_limits
 
-_MOST_REPEATS = 7
+_MAX_REPEATS = 7
 _ENOUGH_SECONDS = 2
 
 
@@ -21,7 +21,7 @@ def cpu_seconds(work: Callable[[], object]) -> float:
     """The median of a few repeats, or of one if it is long."""
     times: list[float] = []
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-        while len(times) < _MOST_REPEATS and sum(times) < _ENOUGH_SECONDS:
+        while len(times) < _MAX_REPEATS and sum(times) < _ENOUGH_SECONDS:
             started = time.process_time()
             work()
             times.append(time.process_time() - started)

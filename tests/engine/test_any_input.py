@@ -118,7 +118,7 @@ def test_a_lesson_with_any_value_in_any_place(saved_files, write, data, value):
     reduce(getitem, path, stored)[last] = value
     with may_be_refused():
         (step,) = load_lesson(write("any.bvlab", json.dumps(stored).encode())).steps
-        LABS[step.lab].outline(step.setup)
+        LABS[step.lab].hints(step.setup)
         assert LABS[step.lab].plan(step.setup).runs > 0
 
 

@@ -133,10 +133,10 @@ class Monkey:
 
     def open(self):
         if self.rng.random() < 0.3:
-            self.window.filing.open_built_in(self.rng.choice(BUILT_IN))
-            self.window.document.turn(lambda desk: desk.at(self.rng.randrange(9)))
+            self.window.file_actions.open_built_in(self.rng.choice(BUILT_IN))
+            self.window.document.turn(lambda state: state.at(self.rng.randrange(9)))
         else:
-            self.window.filing.open(str(self.rng.choice(self.files)))
+            self.window.file_actions.open(str(self.rng.choice(self.files)))
 
     def rearrange(self):
         dock = self.rng.choice(self.window.docks)
@@ -173,7 +173,7 @@ class Monkey:
         window, session = self.window, self.window.session
         if session.result:
             assert session.result.setup == window.document.setup
-            if not window.document.desk.cover:
+            if not window.document.state.cover:
                 assert window.stage.currentWidget() is window.view
                 assert window.view.result.setup == window.document.setup
 

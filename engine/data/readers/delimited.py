@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterator
 from pathlib import Path
 
-from engine.data.readers.rows import MOST_BYTES, Dialect, Grid, Row, refusal
+from engine.data.readers.rows import MAX_BYTES, Dialect, RawTable, Row, refusal
 from engine.messages import SetupError
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
@@ -21,11 +21,11 @@ ENCODINGS = {
 _SAMPLE_LINES = 60
 
 
-def read_delimited(path: Path, given: Dialect) -> Grid:
+def read_delimited(path: Path, given: Dialect) -> RawTable:
     encoding = given.encoding or _encoding(path)
     separator = given.separator or _separator(_lines(path, encoding, given))
     rows = _rows(_lines(path, encoding, given), SEPARATORS[separator])
-    return Grid(rows, Dialect(separator=separator, encoding=encoding))
+    return RawTable(rows, Dialect(separator=separator, encoding=encoding))
 
 
 def _encoding(path: Path) -> str:
@@ -33,7 +33,7 @@ def _encoding(path: Path) -> str:
 
     options = [*ENCODINGS, "utf-8-sig"]
     return (
-        chardet.detect(path.read_bytes(), include_encodings=options, max_bytes=MOST_BYTES)["encoding"]
+        chardet.detect(path.read_bytes(), include_encodings=options, max_bytes=MAX_BYTES)["encoding"]
         or "utf-8"
     )
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from engine.messages import SetupError
 
-MOST_BYTES = 200_000_000
-MOST_ROWS = 1_000_000
-MOST_COLUMNS = 2_000
-MOST_CELLS = 30_000_000
+MAX_BYTES = 200_000_000
+MAX_ROWS = 1_000_000
+MAX_COLUMNS = 2_000
+MAX_CELLS = 30_000_000
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 # A row's line in the file, and its cells.
@@ -31,7 +31,7 @@ class Dialect:
 
 
 @dataclass(frozen=True)
-class Grid:
+class RawTable:
     """`sheets` are all those of a workbook."""
 
     rows: Iterator[Row]
@@ -52,9 +52,9 @@ def refusal(reason: str) -> SetupError:
 
 def check_size(rows: int, columns: int) -> None:
     for count, most, noun in (
-        (rows, MOST_ROWS, "rows"),
-        (columns, MOST_COLUMNS, "columns"),
-        (rows * columns, MOST_CELLS, "cells"),
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_CELLS, "cells"),
     ):
         if count > most:
             raise refusal(f"the table is past the limit of {most:,} {noun}.")

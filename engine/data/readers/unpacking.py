@@ -6,9 +6,9 @@ from typing import IO
 from xml.parsers import expat
 from zipfile import ZipFile
 
-from engine.data.readers.rows import MOST_CELLS, refusal
+from engine.data.readers.rows import MAX_CELLS, refusal
 
-MOST_UNPACKED_BYTES = 500_000_000
+MAX_UNPACKED_BYTES = 500_000_000
 _BLOCK = 2**22
 # An Excel cell that holds something. Formatting alone leaves <c .../>, which takes no memory.
 _FILLED_CELL = re.compile(rb"""[<:]c\s(?:[^>]*?\s)?r\s*=\s*["']([A-Za-z]+)(\d+)["'][^>]*(?<!/)>""")
@@ -18,10 +18,8 @@ def check_unpacked_size(path: Path) -> None:
     """A sheet is held as one rectangle, so two cells far apart cost as much as all those between them."""
     with ZipFile(path) as archive:
         members = archive.infolist()
-        if sum(member.file_size for member in members) > MOST_UNPACKED_BYTES:
-            raise refusal(
-                f"the workbook unpacks to more than the limit of {MOST_UNPACKED_BYTES // 10**6} MB."
-            )
+        if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
+            raise refusal(f"the workbook unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
         if any(member.filename.endswith("workbook.bin") for member in members):
             raise refusal("a binary workbook (.xlsb) cannot be read. Save it as .xlsx.")
         for member in members:
@@ -34,9 +32,9 @@ def check_unpacked_size(path: Path) -> None:
 
 
 def _check_extent(cells: int) -> None:
-    if cells > MOST_CELLS:
+    if cells > MAX_CELLS:
         raise refusal(
-            f"a sheet spans more than the limit of {MOST_CELLS:,} cells. "
+            f"a sheet spans more than the limit of {MAX_CELLS:,} cells. "
             "Look for a stray value far from the table."
         )
 

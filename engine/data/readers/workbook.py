@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
-from engine.data.readers.rows import Dialect, Grid, Row, refusal, tidy
+from engine.data.readers.rows import Dialect, RawTable, Row, refusal, tidy
 from engine.data.readers.unpacking import check_unpacked_size
 from engine.messages import SetupError, quoted, suggestion
 
@@ -21,7 +21,7 @@ def is_workbook(path: Path) -> bool:
     return _signature(path) in (_ZIP, _OLD_EXCEL)
 
 
-def read_workbook(path: Path, given: Dialect) -> Grid:
+def read_workbook(path: Path, given: Dialect) -> RawTable:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     with _refusing_damage(), path.open("rb") as file:
@@ -43,7 +43,9 @@ def read_workbook(path: Path, given: Dialect) -> Grid:
                 break
     if chosen is None:
         raise refusal("the workbook has no sheet of cells.")
-    return Grid(_rows(chosen, "," if given.decimal == "comma" else "."), Dialect(sheet=chosen.name), names)
+    return RawTable(
+        _rows(chosen, "," if given.decimal == "comma" else "."), Dialect(sheet=chosen.name), names
+    )
 
 
 def _signature(path: Path) -> bytes:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from engine.data.base import Data
-from engine.data.simulated.formula import MOST_POINTS
+from engine.data.simulated.formula import MAX_POINTS
 from engine.settings import setting
 from engine.stats import draws
 from engine.stats.draws import Stream
@@ -55,7 +55,7 @@ class ClassesData(Data):
         choices={"gaussians": "Gaussians", "moons": "Moons", "rings": "Rings"},
         editor="none",
     )
-    n: int = setting(200, "Points n", "Points drawn", low=2, high=MOST_POINTS, slider=(10, 2000), log=True)
+    n: int = setting(200, "Points n", "Points drawn", low=2, high=MAX_POINTS, slider=(10, 2000), log=True)
     separation: float = setting(
         2.0,
         "Separation",

@@ -14,7 +14,7 @@ from simpleeval import SimpleEval
 from engine.messages import quoted, suggestion
 from engine.task import Floats
 
-LONGEST_FORMULA = 300
+MAX_FORMULA_LENGTH = 300
 
 _OF_ONE: dict[str, Callable[[Any], Any]] = {
     **{name: getattr(np, name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "exp", "sqrt")},
@@ -49,8 +49,8 @@ _SPELLINGS = str.maketrans({"^": "**", "²": "**2", "³": "**3", "π": "pi", "�
 @lru_cache(maxsize=64)
 def parse(text: str) -> ast.expr:
     """The formula's tree. Raises ValueError with the reason."""
-    if len(text) > LONGEST_FORMULA:
-        raise ValueError(f"a formula may have at most {LONGEST_FORMULA} characters.")
+    if len(text) > MAX_FORMULA_LENGTH:
+        raise ValueError(f"a formula may have at most {MAX_FORMULA_LENGTH} characters.")
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(text.strip().lower().translate(_SPELLINGS), mode="eval").body

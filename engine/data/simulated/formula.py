@@ -15,7 +15,7 @@ from engine.stats import draws
 from engine.stats.draws import Stream
 from engine.task import Floats
 
-MOST_POINTS = 10_000
+MAX_POINTS = 10_000
 _LARGEST_VALUE = 1e12
 _GRID_SIZES = (256, 512, 1024, 2048, 4096)
 
@@ -23,7 +23,7 @@ _CHECK_POINTS = 32_768
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class EvaluationGrid:
     """Points and weights for averaging over x, with f at each."""
 
     x: Floats
@@ -39,7 +39,7 @@ class FormulaData(Data):
 
     f: str = setting("sin(x)", "f(x)", "The true function of x, such as x*sin(x^2) or min(0.1*x^2, 3)")
     n: int = setting(
-        20, "Points n", "Points in each training set", low=1, high=MOST_POINTS, slider=(2, 1000), log=True
+        20, "Points n", "Points in each training set", low=1, high=MAX_POINTS, slider=(2, 1000), log=True
     )
     sigma: float = setting(0.3, "Noise σ", "Standard deviation of the noise", low=0, high=1e9, slider=(0, 2))
     design: Literal["random", "even"] = setting(
@@ -62,7 +62,7 @@ class FormulaData(Data):
     def _may_be_formula(cls, value: Any) -> Any:
         return float(evaluate(value, np.array(np.nan))) if isinstance(value, str) else value
 
-    def grid(self) -> Grid:
+    def grid(self) -> EvaluationGrid:
         """Raises SetupError unless f is usable over the whole range."""
         if self.high - self.low <= 1e-9 * max(abs(self.low), abs(self.high), 1e-3):
             raise SetupError("data.high", f"must be above the lower end, {self.low:g}.")
@@ -83,7 +83,7 @@ def _midpoints(low: float, high: float, count: int) -> Floats:
 
 
 @lru_cache(maxsize=16)
-def _grid(f: str, low: float, high: float) -> Grid:
+def _grid(f: str, low: float, high: float) -> EvaluationGrid:
     dense = _midpoints(low, high, _CHECK_POINTS)
     exact = _finite_values(f, dense)
     spread = exact.var() + 1e-24 * np.square(exact).mean()
@@ -94,7 +94,7 @@ def _grid(f: str, low: float, high: float) -> Grid:
         truth = _finite_values(f, x)
         missed = np.square(np.interp(dense, x, truth) - exact).mean()
         if missed <= (1e-3 if size < _GRID_SIZES[-1] else 2e-2) * spread:
-            return Grid(x, np.diff(edges), truth)
+            return EvaluationGrid(x, np.diff(edges), truth)
     raise SetupError("data.f", f"has a pole, or swings too fast to follow, between {low:g} and {high:g}.")
 
 

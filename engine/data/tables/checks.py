@@ -14,8 +14,8 @@ from engine.data.tables.table import Dataset, TableData
 from engine.messages import Notice, counted, listed, quoted
 from engine.task import Floats, Integers
 
-_MOST_SAMPLED = 5_000
-_FEWEST_ROWS = 20
+_MAX_SAMPLED = 5_000
+_MIN_ROWS = 20
 # A column gives the target away when it leaves less than this share of it unexplained.
 _LEAK = 0.01
 _EXACT_SUM = 1e-6
@@ -26,8 +26,8 @@ _TIME_NAME = re.compile(
 
 
 @dataclass(frozen=True, eq=False)
-class Trap:
-    """`edit` removes the trap, and `action` says so in a few words. A verdict is suspect until it is made."""
+class FailedCheck:
+    """`edit` cures the problem, and `action` is its button. Until it is applied, a verdict is suspect."""
 
     notice: Notice
     action: str = ""
@@ -35,9 +35,9 @@ class Trap:
 
 
 @lru_cache(maxsize=2)
-def find_traps(data: TableData, table: Dataset) -> tuple[Trap, ...]:
+def check_table(data: TableData, table: Dataset) -> tuple[FailedCheck, ...]:
     others = [c for c in data.read().columns if c.name != table.target and not c.fault]
-    if table.rows < _FEWEST_ROWS:
+    if table.rows < _MIN_ROWS:
         return tuple(_rare_classes(table))
     return (
         *_leaks(table),
@@ -48,9 +48,9 @@ def find_traps(data: TableData, table: Dataset) -> tuple[Trap, ...]:
     )
 
 
-def _leaks(table: Dataset) -> Iterator[Trap]:
+def _leaks(table: Dataset) -> Iterator[FailedCheck]:
     # In random order, so that ties do not inherit the order of a sorted file.
-    rows = np.random.default_rng(0).permutation(table.rows)[:_MOST_SAMPLED]
+    rows = np.random.default_rng(0).permutation(table.rows)[:_MAX_SAMPLED]
     x, y = table.x[rows], table.y[rows]
     target = y if table.labels else _ranks(y)
     alone = [name for name, own in zip(table.features, x.T, strict=True) if _determines(own, target, table)]
@@ -62,7 +62,7 @@ def _leaks(table: Dataset) -> Iterator[Trap]:
             "exactly. Leave it out unless it is known before the outcome."
         )
         rest = tuple(feature for feature in table.features if feature != name)
-        yield Trap(
+        yield FailedCheck(
             Notice("leaking-column", text, name), "Leave it out", {"data.features": rest} if rest else None
         )
 
@@ -91,24 +91,24 @@ def _exact_sum(x: Floats, y: Floats, names: tuple[str, ...]) -> list[str]:
     return [names[place] for place in np.argsort(-np.abs(weights)) if abs(weights[place]) > 1e-3]
 
 
-def _subjects(columns: list[Column], table: Dataset) -> Iterator[Trap]:
+def _subjects(columns: list[Column], table: Dataset) -> Iterator[FailedCheck]:
     for column in list(filter(is_subject, columns))[:1] if table.groups is None else ():
         text = (
             f"{quoted(column.name)} has {len(np.unique(column.present)):,} values in {len(column.present):,} "
             "rows. If the model is for new subjects, make this the group, or it is tested on ones it knows."
         )
         edit = {"data.group": column.name}
-        yield Trap(Notice("repeated-subjects", text, column.name), "Group by it", edit)
+        yield FailedCheck(Notice("repeated-subjects", text, column.name), "Group by it", edit)
 
 
-def _time_order(columns: list[Column], table: Dataset) -> Iterator[Trap]:
+def _time_order(columns: list[Column], table: Dataset) -> Iterator[FailedCheck]:
     consequence = "Folds mix past and future, so the error on later rows may be higher."
     for column in columns:
         steps = np.sign(np.diff(column.present))
         is_time = column.is_date or (column.categories is None and _TIME_NAME.search(column.name))
         if is_time and np.count_nonzero(steps) > 2 and abs(steps.sum()) >= 0.96 * np.count_nonzero(steps):
             text = f"The rows are in order of {quoted(column.name)}. {consequence}"
-            yield Trap(Notice("time-order", text, column.name))
+            yield FailedCheck(Notice("time-order", text, column.name))
             return
     if table.labels or _is_in_blocks(table.y):
         return
@@ -117,7 +117,7 @@ def _time_order(columns: list[Column], table: Dataset) -> Iterator[Trap]:
     ranks = _ranks(table.y) - (table.rows - 1) / 2
     if not sorters and ranks[1:] @ ranks[:-1] / (ranks @ ranks) > max(0.5, 4 / np.sqrt(table.rows)):
         text = f"Neighbouring rows have similar targets, as if they were in order of time. {consequence}"
-        yield Trap(Notice("time-order", text))
+        yield FailedCheck(Notice("time-order", text))
 
 
 def _is_in_blocks(values: Floats | Integers) -> bool:
@@ -129,7 +129,7 @@ def _is_in_blocks(values: Floats | Integers) -> bool:
     return bool(0 < changes < len(np.unique(values)))
 
 
-def _rare_classes(table: Dataset) -> Iterator[Trap]:
+def _rare_classes(table: Dataset) -> Iterator[FailedCheck]:
     if table.labels is None:
         return
     counts = np.bincount(table.labels.codes)
@@ -141,17 +141,17 @@ def _rare_classes(table: Dataset) -> Iterator[Trap]:
     ]
     if rare:
         text = f"Rare classes barely move the error, so the verdict says little about {listed(rare, 4)}."
-        yield Trap(Notice("rare-class", text, table.target))
+        yield FailedCheck(Notice("rare-class", text, table.target))
 
 
-def _extremes(table: Dataset) -> Iterator[Trap]:
+def _extremes(table: Dataset) -> Iterator[FailedCheck]:
     squares, few = np.sort(np.square(table.y - np.median(table.y))), max(table.rows // 100, 1)
     if not table.labels and (share := squares[-few:].sum() / max(squares.sum(), 1e-300)) > 0.5:
         text = (
             f"{share:.0%} of the spread of {quoted(table.target)} comes from {counted(few, 'row')}, "
             "and so does the error. Check for slips, or predict its logarithm."
         )
-        yield Trap(Notice("extreme-targets", text, table.target))
+        yield FailedCheck(Notice("extreme-targets", text, table.target))
 
 
 def _ranks(values: Floats) -> Floats:

@@ -50,18 +50,16 @@ def find_name(wanted: str, names: Sequence[str], key: str) -> int:
 
 def typed_columns(cells: Cells, given: Dialect, separator: str | None) -> tuple[list[Column], Dialect]:
     """The columns, and the decimal mark and order of dates that the file turned out to have."""
-    typist = _Typist(cells, given, separator)
-    columns = [
-        replace(typist.column(place), has_heading=bool(name)) for place, name in enumerate(cells.names)
-    ]
-    return columns, Dialect(decimal=_only(typist.styles), dates=_only(typist.orders))
+    typer = _ColumnTyper(cells, given, separator)
+    columns = [replace(typer.column(place), has_heading=bool(name)) for place, name in enumerate(cells.names)]
+    return columns, Dialect(decimal=_only(typer.styles), dates=_only(typer.orders))
 
 
 def _only(options: set[str]) -> str | None:
     return next(iter(options)) if len(options) == 1 else None
 
 
-class _Typist:
+class _ColumnTyper:
     """A column that reads both ways follows the others in its file."""
 
     def __init__(self, cells: Cells, given: Dialect, separator: str | None) -> None:

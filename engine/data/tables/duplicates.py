@@ -11,23 +11,23 @@ from engine.task import Floats, Integers
 _BEYOND_CHANCE = 10
 _SHUFFLES = 3
 # Two or three related columns agree far more often than shuffled ones do, unless their values are many.
-_FEWEST_COLUMNS = 5
+_MIN_COLUMNS = 5
 
 
-def find_copies(columns: Sequence[Floats]) -> Integers | None:
+def find_duplicates(columns: Sequence[Floats]) -> Integers | None:
     """A code that equal rows share, or None if the repeats are no more than coarse values explain."""
     codes = _row_codes(columns)
     repeats = _repeats(codes)
     if not repeats:
         return None
-    if len(columns) < _FEWEST_COLUMNS and all(len(np.unique(c)) < 0.9 * (codes.max() + 1) for c in columns):
+    if len(columns) < _MIN_COLUMNS and all(len(np.unique(c)) < 0.9 * (codes.max() + 1) for c in columns):
         return None
     rng = np.random.default_rng(0)
     chance = np.mean([_repeats(_row_codes(map(rng.permutation, columns))) for _ in range(_SHUFFLES)])
     return codes if repeats > _BEYOND_CHANCE * chance else None
 
 
-def copies_notice(codes: Integers, consequence: str) -> Notice:
+def duplicates_notice(codes: Integers, consequence: str) -> Notice:
     return Notice(
         "duplicate-rows", f"The table has {counted(_repeats(codes), 'repeated row')}. {consequence}"
     )

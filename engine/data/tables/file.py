@@ -7,9 +7,9 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import field_validator
 
-from engine.data.base import Data, Outline
+from engine.data.base import Data, FormHints
 from engine.data.readers.delimited import ENCODINGS, SEPARATORS
-from engine.data.readers.rows import MOST_ROWS, Dialect
+from engine.data.readers.rows import MAX_ROWS, Dialect
 from engine.data.tables.columns import Column
 from engine.data.tables.sheet import EXAMPLE_PREFIX, EXAMPLE_TARGETS, Sheet, UnreadableSheet, open_sheet
 from engine.messages import Notice, SetupError, counted, listed, quoted
@@ -51,7 +51,7 @@ class FileData(Data):
         "Encoding", "The character set of a text file, by any name that Python knows", editor="option"
     )
     header: int | None = _dialect_setting(
-        "Header line", "The line with the column names; 0 if there is none", low=0, high=MOST_ROWS
+        "Header line", "The line with the column names; 0 if there is none", low=0, high=MAX_ROWS
     )
     decimal: Literal["point", "comma"] | None = _dialect_setting(
         "Decimal mark",
@@ -106,26 +106,26 @@ class FileData(Data):
             )
         return sheet.column(name, "data.target").usable()
 
-    def outline(self) -> Outline:
+    def hints(self) -> FormHints:
         try:
             sheet = self.read()
         except SetupError as fault:
             sheets = fault.sheets if isinstance(fault, UnreadableSheet) else ()
-            return _dialect_outline(sheets, is_text=not sheets, has_dates=False)
+            return _dialect_hints(sheets, is_text=not sheets, has_dates=False)
         found = {f"data.{name}": getattr(sheet.dialect, name) for name in DIALECT_KEYS}
         if sheet.dialect.encoding:
             found["data.encoding"] = codecs.lookup(sheet.dialect.encoding).name.removesuffix("-sig")
         has_dates = self.dates or sheet.dialect.dates or any(c.is_date and c.fault for c in sheet.columns)
-        return _dialect_outline(sheet.sheets, bool(sheet.dialect.encoding), bool(has_dates)) | Outline(
+        return _dialect_hints(sheet.sheets, bool(sheet.dialect.encoding), bool(has_dates)) | FormHints(
             {"data.target": {name: name for name in sheet.names}},
             {key: value for key, value in found.items() if value is not None},
             hidden=frozenset(found if self.path.startswith(EXAMPLE_PREFIX) else ()),
         )
 
 
-def _dialect_outline(sheets: tuple[str, ...], is_text: bool, has_dates: bool) -> Outline:
+def _dialect_hints(sheets: tuple[str, ...], is_text: bool, has_dates: bool) -> FormHints:
     applies = {"sheet": bool(sheets), "separator": is_text, "encoding": is_text, "dates": has_dates}
-    return Outline(
+    return FormHints(
         {"data.sheet": {name: name for name in sheets}, "data.encoding": ENCODINGS | _UNDETECTED_ENCODINGS},
         hidden=frozenset(f"data.{name}" for name, is_shown in applies.items() if not is_shown),
     )

@@ -9,7 +9,7 @@ from engine.data.tables.columns import Column
 from engine.messages import SetupError, quoted, suggestion
 from engine.task import Flags, Integers
 
-MOST_CLASSES = 50
+MAX_CLASSES = 50
 _POSITIVE_WORDS = ("1", "true", "yes", "y", "positive", "pos")
 
 
@@ -21,10 +21,10 @@ class Labels:
     @classmethod
     def of(cls, column: Column, rows: Flags) -> "Labels":
         distinct, codes = np.unique(column.values[rows], return_inverse=True)
-        if not 2 <= len(distinct) <= MOST_CLASSES:
+        if not 2 <= len(distinct) <= MAX_CLASSES:
             raise SetupError(
                 "data.target",
-                f"classes need 2 to {MOST_CLASSES} different values, and {quoted(column.name)} has "
+                f"classes need 2 to {MAX_CLASSES} different values, and {quoted(column.name)} has "
                 f"{len(distinct):,}.",
             )
         categories = column.categories

@@ -8,7 +8,7 @@ from engine.data.tables.columns import Column
 from engine.data.tables.file import FileData
 from engine.data.tables.identifiers import is_identifier
 from engine.data.tables.labels import Labels
-from engine.data.tables.scores import MOST_SCORE_COLUMNS, ScoresData, score_candidates
+from engine.data.tables.scores import MAX_SCORE_COLUMNS, ScoresData, score_candidates
 from engine.data.tables.sheet import Sheet
 from engine.data.tables.table import TableData
 from engine.messages import SetupError
@@ -63,6 +63,6 @@ def _likeliest_scores(columns: list[Column], labels: Column) -> list[Column]:
     )
     for test in tests:
         columns = list(filter(test, columns)) or columns
-    return [column for column in columns if _SCORE_NAME.search(column.name)][:MOST_SCORE_COLUMNS] or columns[
+    return [column for column in columns if _SCORE_NAME.search(column.name)][:MAX_SCORE_COLUMNS] or columns[
         :1
     ]

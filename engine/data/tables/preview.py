@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.data.base import Outline
+from engine.data.base import FormHints
 from engine.data.tables.columns import Column
 from engine.data.tables.dates import date_texts, looks_like_dates
 from engine.data.tables.identifiers import is_identifier
@@ -38,7 +38,7 @@ class Preview:
     """With no `columns`, the file could not be read. With a `fault`, it cannot be used as it stands."""
 
     data: TableData
-    outline: Outline
+    hints: FormHints
     columns: tuple[ColumnPreview, ...] = ()
     rows: int = 0
     fault: SetupError | None = None
@@ -71,20 +71,20 @@ def preview(data: TableData, is_reread: bool = False) -> Preview:
         data = _for_new_columns(data) if is_reread else data
         sheet = data.read()
     except SetupError as fault:
-        return Preview(data, data.outline(), fault=fault)
-    outline = data.outline()
-    usual = outline.automatic.get("data.features", ())
+        return Preview(data, data.hints(), fault=fault)
+    hints = data.hints()
+    usual = hints.automatic.get("data.features", ())
     if set(data.features or ()) == set(usual) != set():
         data = data.changed(features=None)
     features = usual if data.features is None else data.features
-    target = outline.automatic.get("data.target", data.target)
+    target = hints.automatic.get("data.target", data.target)
     roles = dict.fromkeys(features, "feature") | {data.group: "group", target: "target"}
     columns = tuple(_column(column, roles.get(column.name, "ignore")) for column in sheet.columns)
     rows = len(sheet.columns[0].values)
     try:
-        return Preview(data, outline, columns, rows, notices=data.load().notices)
+        return Preview(data, hints, columns, rows, notices=data.load().notices)
     except SetupError as fault:
-        return Preview(data, outline, columns, rows, fault)
+        return Preview(data, hints, columns, rows, fault)
 
 
 def _for_new_columns(data: TableData) -> TableData:

@@ -10,8 +10,8 @@ from engine.messages import SetupError, quoted, suggestion
 from engine.task import Floats, Integers
 
 _PATH_POINTS = 120
-_MOST_BINS = 12
-_MOST_ROWS = 300
+_MAX_BINS = 12
+_MAX_ROWS = 300
 _NEIGHBOURS = 8
 
 
@@ -36,12 +36,12 @@ def profile(table: Dataset, along: str | None) -> Profile:
     values = table.x[:, feature]
     known = ~np.isnan(values)
     distinct = np.unique(values[known]) if known.any() else np.zeros(1)
-    if len(distinct) <= _MOST_BINS or table.categories[feature]:
+    if len(distinct) <= _MAX_BINS or table.categories[feature]:
         margin = np.diff(distinct).min() / 2 if len(distinct) > 1 else 0.5
         edges = np.r_[distinct[0] - margin, (distinct[1:] + distinct[:-1]) / 2, distinct[-1] + margin]
     else:
         edges = np.unique(
-            np.r_[np.quantile(values[known], np.linspace(0, 1, _MOST_BINS + 1)), distinct[[0, -1]]]
+            np.r_[np.quantile(values[known], np.linspace(0, 1, _MAX_BINS + 1)), distinct[[0, -1]]]
         )
     x = np.linspace(edges[0], edges[-1], _PATH_POINTS)
     bins = np.where(known, edges[1:-1].searchsorted(values), -1)
@@ -50,7 +50,7 @@ def profile(table: Dataset, along: str | None) -> Profile:
         own = distinct[own_bin] if table.categories[feature] else x
         return Profile(feature, x, np.tile(own[:, None], len(table.features)), np.eye(len(x)), edges, bins)
     ordered = np.argsort(values, kind="stable")[: known.sum()]
-    rows = ordered[np.unique(np.linspace(0, len(ordered) - 1, _MOST_ROWS).astype(int))]
+    rows = ordered[np.unique(np.linspace(0, len(ordered) - 1, _MAX_ROWS).astype(int))]
     if table.categories[feature]:
         rows = np.union1d(rows, ordered[np.unique(values[ordered], return_index=True)[1]])
     weights = own_bin[:, None] == bins[rows] if table.categories[feature] else _nearby(values[rows], x)

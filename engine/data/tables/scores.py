@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, Self
 
-from engine.data.base import Data, Outline
+from engine.data.base import Data, FormHints
 from engine.data.tables.columns import Column
 from engine.data.tables.file import FileData, complete_rows
 from engine.data.tables.identifiers import is_identifier
@@ -15,7 +15,7 @@ from engine.messages import Notice, SetupError, listed, quoted
 from engine.settings import setting
 from engine.task import Floats
 
-MOST_SCORE_COLUMNS = 8
+MAX_SCORE_COLUMNS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,16 +48,16 @@ class ScoresData(FileData):
         is_relabelled = isinstance(old, ScoresData) and old.path == self.path and old.target != self.target
         return self.changed(positive=None) if is_relabelled else self
 
-    def outline(self) -> Outline:
+    def hints(self) -> FormHints:
         numeric = {c.name: c.name for c in self.read().columns if c.categories is None}
-        outline = super().outline() | Outline({"data.scores": numeric})
+        hints = super().hints() | FormHints({"data.scores": numeric})
         with suppress(SetupError):
             rows = self.load()
-            outline |= Outline(
+            hints |= FormHints(
                 {"data.positive": {name: name for name in rows.labels.names}},
                 {"data.positive": rows.labels.names[rows.positive], "data.scores": list(rows.scores)},
             )
-        return outline
+        return hints
 
 
 def score_candidates(sheet: Sheet, target: Column) -> list[Column]:
@@ -81,8 +81,8 @@ def _scored_rows(data: ScoresData, sheet: Sheet) -> ScoredRows:
         chosen = [sheet.column(name, "data.scores") for name in data.scores]
     if not chosen:
         raise SetupError("data.scores", "a column of numbers is needed beside the labels.")
-    if len(chosen) > MOST_SCORE_COLUMNS:
-        raise SetupError("data.scores", f"at most {MOST_SCORE_COLUMNS} columns can be compared.")
+    if len(chosen) > MAX_SCORE_COLUMNS:
+        raise SetupError("data.scores", f"at most {MAX_SCORE_COLUMNS} columns can be compared.")
     for column in chosen:
         if column.usable().categories is not None or column is target:
             raise SetupError("data.scores", f"{quoted(column.name)} is not a column of scores.")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.data.readers import rows as grid
+from engine.data.readers import rows
 from engine.data.readers.cells import read_cells
 from engine.data.readers.delimited import read_delimited
 from engine.data.readers.layout import summary_notice
@@ -62,8 +62,8 @@ def open_sheet(path: str, given: Dialect) -> Sheet:
         status = file.stat()
         if not file.is_file():
             raise refusal(f"{quoted(path)} is not a file.")
-        if status.st_size > grid.MOST_BYTES:
-            raise refusal(f"the file is larger than the limit of {grid.MOST_BYTES // 10**6} MB.")
+        if status.st_size > rows.MAX_BYTES:
+            raise refusal(f"the file is larger than the limit of {rows.MAX_BYTES // 10**6} MB.")
         return _read(file.resolve(), given, (status.st_mtime_ns, status.st_size))
     except (OSError, RuntimeError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error)

@@ -7,9 +7,9 @@ from typing import Literal, Self
 
 import numpy as np
 
-from engine.data.base import Data, Outline
+from engine.data.base import Data, FormHints
 from engine.data.tables.columns import Column
-from engine.data.tables.duplicates import copies_notice, find_copies
+from engine.data.tables.duplicates import duplicates_notice, find_duplicates
 from engine.data.tables.file import FileData, complete_rows
 from engine.data.tables.identifiers import is_identifier
 from engine.data.tables.labels import Labels
@@ -17,11 +17,11 @@ from engine.data.tables.sheet import Sheet
 from engine.messages import Notice, SetupError, counted, quoted
 from engine.settings import setting
 from engine.stats.splits import Rows
-from engine.task import MOST_CATEGORIES, Floats, Integers, Task
+from engine.task import MAX_CATEGORIES, Floats, Integers, Task
 
-FEWEST_ROWS = 3
-_MOST_ASSUMED_CLASSES = 10
-_MOST_INDICATOR_CELLS = 50_000_000
+MIN_ROWS = 3
+_MAX_ASSUMED_CLASSES = 10
+_MAX_INDICATOR_CELLS = 50_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +39,9 @@ class Dataset:
     notices: tuple[Notice, ...]
     groups: Integers | None = None
     # If rows were entered more than once, a code that the copies of each share.
-    copies: Integers | None = None
+    duplicates: Integers | None = None
 
-    def dealt(self, is_stratified: bool) -> Rows:
+    def splittable(self, is_stratified: bool) -> Rows:
         return Rows(self.rows, self.labels.codes if self.labels and is_stratified else None, self.groups)
 
     @property
@@ -103,13 +103,13 @@ class TableData(FileData):
             return self.changed(features=features)
         return self.changed(positive=None) if self.task == "regression" else self
 
-    def outline(self) -> Outline:
-        outline = super().outline()
-        outline |= Outline({"data.group": outline.options.get("data.target", {})})
+    def hints(self) -> FormHints:
+        hints = super().hints()
+        hints |= FormHints({"data.group": hints.options.get("data.target", {})})
         try:
             sheet = self.read()
             target = self.target_column(sheet)
-            outline |= Outline(
+            hints |= FormHints(
                 {
                     "data.features": {
                         name: name for name in sheet.names if name not in (target.name, self.group)
@@ -124,13 +124,13 @@ class TableData(FileData):
             )
             table = self.load()
         except SetupError:
-            return outline
+            return hints
         if table.labels is None:
-            return outline | Outline(
+            return hints | FormHints(
                 automatic={"data.task": "regression"}, hidden=frozenset({"data.positive"})
             )
         names = table.labels.names
-        return outline | Outline(
+        return hints | FormHints(
             {"data.positive": {name: name for name in names}},
             {"data.task": "classification", "data.positive": names[table.positive]},
             hidden=frozenset({"data.task"} if target.categories and not self.task else ()),
@@ -150,10 +150,8 @@ def _dataset(data: TableData, sheet: Sheet) -> Dataset:
         rows, dropped = complete_rows(
             [target, *group], "no " + " or ".join(quoted(c.name) for c in (target, *group))
         )
-    if rows.sum() < FEWEST_ROWS:
-        raise SetupError(
-            "data.path", f"{FEWEST_ROWS} usable rows are needed, and the table has {rows.sum()}."
-        )
+    if rows.sum() < MIN_ROWS:
+        raise SetupError("data.path", f"{MIN_ROWS} usable rows are needed, and the table has {rows.sum()}.")
     is_classes, assumed = _task(data, target, target.values[rows])
     labels = Labels.of(target, rows) if is_classes else None
     x = np.column_stack([column.values[rows] for column in features])
@@ -163,16 +161,16 @@ def _dataset(data: TableData, sheet: Sheet) -> Dataset:
     most = next(
         (
             most
-            for most in range(MOST_CATEGORIES, 10, -10)
-            if np.minimum(levels, most).sum() * len(y) <= _MOST_INDICATOR_CELLS
+            for most in range(MAX_CATEGORIES, 10, -10)
+            if np.minimum(levels, most).sum() * len(y) <= _MAX_INDICATOR_CELLS
         ),
         10,
     )
-    classes, has_gaps = len(labels.names) if labels else 0, bool(np.isnan(x).any())
+    classes, has_missing = len(labels.names) if labels else 0, bool(np.isnan(x).any())
     task = Task(
-        numeric, len(features) - numeric, classes, has_gaps, int(np.minimum(levels, most).sum()), most
+        numeric, len(features) - numeric, classes, has_missing, int(np.minimum(levels, most).sum()), most
     )
-    copies = find_copies([*x.T, y])
+    duplicates = find_duplicates([*x.T, y])
     return Dataset(
         x,
         y,
@@ -192,12 +190,12 @@ def _dataset(data: TableData, sheet: Sheet) -> Dataset:
             *(notice for column in (target, *features) for notice in column.notices),
             *(
                 []
-                if copies is None
-                else [copies_notice(copies, "Testing on a copy flatters flexible models.")]
+                if duplicates is None
+                else [duplicates_notice(duplicates, "Testing on a copy flatters flexible models.")]
             ),
         ),
         np.unique(group[0].values[rows], return_inverse=True)[1] if group else None,
-        copies,
+        duplicates,
     )
 
 
@@ -246,16 +244,16 @@ def _task(data: TableData, target: Column, values: Floats) -> tuple[bool, tuple[
         return data.task == "classification", ()
     if target.categories is not None or len(distinct) == 2 or data.positive is not None:
         return True, ()
-    if len(distinct) > min(_MOST_ASSUMED_CLASSES, len(values) / 3) or np.any(distinct != np.round(distinct)):
+    if len(distinct) > min(_MAX_ASSUMED_CLASSES, len(values) / 3) or np.any(distinct != np.round(distinct)):
         return False, ()
     text = f"{name} is taken as {len(distinct)} classes. If it is a quantity, set the task to regression."
     return True, (Notice("assumed-task", text, target.name),)
 
 
-def _losses(feature: Column, most_categories: int) -> Iterator[Notice]:
+def _losses(feature: Column, max_categories: int) -> Iterator[Notice]:
     name, levels = quoted(feature.name), len(feature.categories or ())
-    if levels > most_categories:
-        text = f"{name} has {levels:,} values. All but the commonest {most_categories - 1} count as one."
+    if levels > max_categories:
+        text = f"{name} has {levels:,} values. All but the commonest {max_categories - 1} count as one."
         yield Notice("merged-categories", text, feature.name)
     if (share := np.isnan(feature.values).mean()) > 0.5:
         yield Notice("mostly-missing", f"{name} is missing in {share:.0%} of the rows.", feature.name)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from engine.data import Data
-from engine.data.base import Outline
+from engine.data.base import FormHints
 from engine.labs.base.lab import is_other_problem
 from engine.settings import setting
 from engine.studies.errors import Problem
@@ -16,10 +16,10 @@ def along_setting() -> Any:
     )
 
 
-def along_outline(problem: Problem) -> Outline:
+def along_hints(problem: Problem) -> FormHints:
     if not isinstance(problem, PairProblem) or len(problem.table.features) == 1:
-        return Outline(hidden=frozenset({"along"}))
-    return Outline(
+        return FormHints(hidden=frozenset({"along"}))
+    return FormHints(
         {"along": {name: name for name in problem.table.features}}, {"along": problem.drawn_feature}
     )
 

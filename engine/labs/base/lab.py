@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 from pydantic import SerializeAsAny
 
 from engine.data import DATA_KINDS, Data
-from engine.data.base import Outline
+from engine.data.base import FormHints
 from engine.execution.simulation import Progress, Study
 from engine.labs.base.reading import Reading
 from engine.messages import Notice, SetupError, listed, quoted, suggestion
@@ -18,7 +18,7 @@ from engine.models import MODELS, Model
 from engine.settings import Settings, as_group, nested, setting
 from engine.task import Task
 
-MOST_RUNS = 100_000
+MAX_RUNS = 100_000
 
 
 class Setup(Settings):
@@ -84,7 +84,7 @@ class ModelSetup(Setup):
 
 
 def runs_setting(label: str, help: str) -> Any:
-    return setting(500, label, help, low=2, high=MOST_RUNS, slider=(2, 10_000), log=True)
+    return setting(500, label, help, low=2, high=MAX_RUNS, slider=(2, 10_000), log=True)
 
 
 def level_setting() -> Any:
@@ -208,24 +208,24 @@ class Lab(Generic[SetupT]):
     def report(self, setup: SetupT, study: Any, progress: Progress) -> Result[SetupT]:
         raise NotImplementedError
 
-    def outline(self, setup: SetupT) -> Outline:
+    def hints(self, setup: SetupT) -> FormHints:
         """As much as can be said for the forms, even of a setup that `plan` refuses."""
-        outline = Outline()
+        hints = FormHints()
         with suppress(SetupError):
-            outline |= setup.data.outline()
-            outline |= self.own_outline(setup)
-        return outline
+            hints |= setup.data.hints()
+            hints |= self.lab_hints(setup)
+        return hints
 
-    def own_outline(self, setup: SetupT) -> Outline:
-        return Outline()
+    def lab_hints(self, setup: SetupT) -> FormHints:
+        return FormHints()
 
     def follow(self, old: SetupT, new: SetupT) -> SetupT:
         """`new`, with those of the lab's own settings reset that the edit from `old` has outdated."""
         return new
 
 
-def model_outline(model: Model, task: Task, n: int) -> Outline:
-    return Outline(slider_tops={f"model.{name}": top for name, top in model.slider_tops(task, n).items()})
+def model_hints(model: Model, task: Task, n: int) -> FormHints:
+    return FormHints(slider_tops={f"model.{name}": top for name, top in model.slider_tops(task, n).items()})
 
 
 def is_other_problem(old: Data, new: Data) -> bool:

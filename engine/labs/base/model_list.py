@@ -13,12 +13,12 @@ from engine.models import MODELS, Model
 from engine.settings import setting
 from engine.task import Task
 
-MOST_MODELS = 8
+MAX_MODELS = 8
 _PLAIN = {"kind": "linear"}
 
 
 def models_setting(*default: Model) -> Any:
-    help = f'Up to {MOST_MODELS} objects with the keys of a model, such as [{{"kind": "knn", "k": 3}}]'
+    help = f'Up to {MAX_MODELS} objects with the keys of a model, such as [{{"kind": "knn", "k": 3}}]'
     return setting(default, "Models", help, editor="none")
 
 
@@ -27,14 +27,14 @@ class ModelListSetup(Setup):
 
     models: tuple[SerializeAsAny[Model], ...] = models_setting()
     editing: int = setting(
-        0, "Editing", "Which model is in focus, from 0", low=0, high=MOST_MODELS - 1, editor="none"
+        0, "Editing", "Which model is in focus, from 0", low=0, high=MAX_MODELS - 1, editor="none"
     )
 
     @field_validator("models", mode="before")
     @classmethod
     def _build_models(cls, given: Any) -> tuple[Model, ...]:
-        if not isinstance(given, list | tuple) or not 1 <= len(given) <= MOST_MODELS:
-            raise ValueError(f"must be a list of 1 to {MOST_MODELS} models.")
+        if not isinstance(given, list | tuple) or not 1 <= len(given) <= MAX_MODELS:
+            raise ValueError(f"must be a list of 1 to {MAX_MODELS} models.")
         return tuple(build_kind(f"models[{i}]", model, MODELS, _PLAIN) for i, model in enumerate(given))
 
     @property

@@ -11,15 +11,14 @@ from engine.messages import SetupError
 from engine.settings import setting
 from engine.studies.resampled import Edited, Points
 
-MOST_POINTS = 2_000
-FEWEST_POINTS = 2
+MAX_POINTS = 2_000
+MIN_POINTS = 2
 _Value = Annotated[float, Field(ge=-1e15, le=1e15)]
 
 
 class PointsSetup(Setup):
     points: (
-        Annotated[tuple[tuple[_Value, ...], ...], Field(min_length=FEWEST_POINTS, max_length=MOST_POINTS)]
-        | None
+        Annotated[tuple[tuple[_Value, ...], ...], Field(min_length=MIN_POINTS, max_length=MAX_POINTS)] | None
     ) = setting(
         None,
         "Points",

@@ -6,11 +6,11 @@ from engine.labs.base.lab import ModelSetup
 from engine.labs.base.sweep import Sweep
 from engine.messages import SetupError
 from engine.settings import setting
-from engine.stats.resampling import DEFAULT_REPEATS, FOLDED, HELD_OUT, Method, Scheme
+from engine.stats.resampling import DEFAULT_REPEATS, FOLDED, HELD_OUT, Method, ResamplingPlan
 from engine.stats.splits import Rows
 
 _SPLITS_CHECKED = 20
-_MOST_SPLITS = 100_000
+_MAX_SPLITS = 100_000
 
 
 class ResamplingSetup(ModelSetup):
@@ -29,9 +29,9 @@ class ResamplingSetup(ModelSetup):
     )
     sweep: Sweep = Sweep()
 
-    def scheme(self, method: Method, folds: int | None = None) -> Scheme:
+    def resampling_plan(self, method: Method, folds: int | None = None) -> ResamplingPlan:
         """Only the settings that the method uses, so that changing another refits nothing."""
-        return Scheme(
+        return ResamplingPlan(
             method,
             folds or self.folds if method in FOLDED else 0,
             self.repeats or DEFAULT_REPEATS[method] if method in DEFAULT_REPEATS else 1,
@@ -45,15 +45,15 @@ def unused_keys(methods: Iterable[str]) -> set[str]:
     return {key for key, own in users.items() if used.isdisjoint(own)}
 
 
-def smallest_training_set(scheme: Scheme, rows: Rows, seed: tuple[int, ...]) -> int:
+def smallest_training_set(resampling: ResamplingPlan, rows: Rows, seed: tuple[int, ...]) -> int:
     """Raises SetupError if the rows cannot be split in this way."""
     unit, size_key = ("rows", "data.n") if rows.groups is None else ("groups", "data.group")
-    if scheme.folds > rows.units:
-        raise SetupError("folds", f"{scheme.folds:,} folds is more than the {rows.units:,} {unit}.")
-    if scheme.folds * scheme.repeats > _MOST_SPLITS:
-        raise SetupError("repeats", f"folds × repeats may be at most {_MOST_SPLITS:,}.")
+    if resampling.folds > rows.units:
+        raise SetupError("folds", f"{resampling.folds:,} folds is more than the {rows.units:,} {unit}.")
+    if resampling.folds * resampling.repeats > _MAX_SPLITS:
+        raise SetupError("repeats", f"folds × repeats may be at most {_MAX_SPLITS:,}.")
     splits = (
-        list(scheme.splits(rows, seed, range(min(scheme.count(rows), _SPLITS_CHECKED))))
+        list(resampling.splits(rows, seed, range(min(resampling.count(rows), _SPLITS_CHECKED))))
         if rows.units > 1
         else []
     )

@@ -8,7 +8,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from engine.data.base import Outline
+from engine.data.base import FormHints
 from engine.labs.base.costs import check_fit
 from engine.labs.base.lab import SetupT, is_other_problem
 from engine.messages import SetupError, counted, quoted, suggestion
@@ -16,14 +16,14 @@ from engine.models import Model
 from engine.settings import Key, Settings, keys_of, setting
 from engine.task import Floats, Task
 
-MOST_SWEPT = 200
+MAX_SWEPT = 200
 
 
 class Sweep(Settings):
     parameter: str | None = setting(
         None, "Sweep", "The model setting to vary", editor="option", unset="the model's complexity"
     )
-    values: Annotated[tuple[float | None, ...], Field(min_length=1, max_length=MOST_SWEPT)] | None = setting(
+    values: Annotated[tuple[float | None, ...], Field(min_length=1, max_length=MAX_SWEPT)] | None = setting(
         None, "Values", "The values to try, such as [1, 2, 5]", rare=True
     )
 
@@ -32,9 +32,9 @@ def sweepable(model: Model) -> dict[str, Key]:
     return {name: key for name, key in keys_of(type(model)).items() if key.type in ("integer", "number")}
 
 
-def sweep_outline(sweep: Sweep, model: Model, task: Task, n: int) -> Outline:
+def sweep_hints(sweep: Sweep, model: Model, task: Task, n: int) -> FormHints:
     keys = sweepable(model)
-    outline = Outline(
+    hints = FormHints(
         {"sweep.parameter": {name: key.label for name, key in keys.items()}},
         {"sweep.parameter": model.complexity},
     )
@@ -42,8 +42,8 @@ def sweep_outline(sweep: Sweep, model: Model, task: Task, n: int) -> Outline:
     if swept and swept.log and sweep.values is None:
         # A slider that stops at the swept values needs no refit.
         stops = (*([0] if swept.low == 0 else []), *model.sweep_values(swept.name, task, n))
-        outline |= Outline(slider_stops={f"model.{swept.name}": stops})
-    return outline
+        hints |= FormHints(slider_stops={f"model.{swept.name}": stops})
+    return hints
 
 
 def follow_sweep(old: SetupT, new: SetupT) -> SetupT:

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from engine.data.base import Outline
+from engine.data.base import FormHints
 from engine.execution.simulation import Progress
 from engine.labs.base.costs import check_run
-from engine.labs.base.lab import Lab, is_other_problem, model_outline
+from engine.labs.base.lab import Lab, is_other_problem, model_hints
 from engine.labs.classifier.result import ClassifierResult, ClassifierSetup, Comparison
 from engine.messages import Notice, counted, quoted
 from engine.stats.roc import Confusion
@@ -47,11 +47,11 @@ class Classifier(Lab[ClassifierSetup]):
             setup, 1, 1, warnings, everyone, tuple(names), place, thresholds[place], confusion, comparisons
         )
 
-    def own_outline(self, setup: ClassifierSetup) -> Outline:
+    def lab_hints(self, setup: ClassifierSetup) -> FormHints:
         study = _study(setup)
         if isinstance(study, HoldoutStudy):
-            return model_outline(setup.model, *study.trained_on())
-        return Outline(hidden=frozenset({"model", "seed", "holdout"}))
+            return model_hints(setup.model, *study.trained_on())
+        return FormHints(hidden=frozenset({"model", "seed", "holdout"}))
 
     def follow(self, old: ClassifierSetup, new: ClassifierSetup) -> ClassifierSetup:
         return new.changed(threshold=None, prevalence=None) if is_other_problem(old.data, new.data) else new

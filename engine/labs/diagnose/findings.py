@@ -45,7 +45,7 @@ class Change:
 
 
 @dataclass(frozen=True, eq=False)
-class LearningCurve:
+class ForecastCurve:
     """`check` forecasts the last point from the others."""
 
     sizes: list[int]
@@ -77,11 +77,11 @@ class Findings:
         return METRIC_NAMES["brier" if self.study.task.classes else "mse"]
 
     @cached_property
-    def curve(self) -> LearningCurve:
+    def curve(self) -> ForecastCurve:
         return self._curve(self.means, 0)
 
     @cached_property
-    def metric_curve(self) -> LearningCurve:
+    def metric_curve(self) -> ForecastCurve:
         """Pass its figures through `in_metric`."""
         return self._curve(self.evidence.misclassified, 1) if self.metric == "error" else self.curve
 
@@ -133,10 +133,10 @@ class Findings:
         """The model as set, and the remedies that are not so wild that chance could make them look best."""
         return [OWN, *(r for r in self.evidence.remedies if means.error(r) <= means["baseline"])]
 
-    def _curve(self, means: Means, loss: int) -> LearningCurve:
+    def _curve(self, means: Means, loss: int) -> ForecastCurve:
         halvings = list(range(self.study.halvings, -1, -1))
         sizes, points = [self.study.size(count) for count in halvings], means.of(halvings)
-        return LearningCurve(
+        return ForecastCurve(
             sizes,
             points.values,
             REACH * points.errors,

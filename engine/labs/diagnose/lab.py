@@ -5,14 +5,14 @@ from typing import Literal
 import numpy as np
 
 from engine.data import TableData
-from engine.data.base import Outline
-from engine.data.readers.rows import MOST_ROWS
-from engine.data.tables.checks import find_traps
-from engine.data.tables.duplicates import copies_notice
+from engine.data.base import FormHints
+from engine.data.readers.rows import MAX_ROWS
+from engine.data.tables.checks import check_table
+from engine.data.tables.duplicates import duplicates_notice
 from engine.data.tables.table import Dataset
 from engine.execution.simulation import Progress
 from engine.labs.base.costs import check_fit, check_run
-from engine.labs.base.lab import Lab, ModelSetup, is_other_problem, model_outline
+from engine.labs.base.lab import Lab, ModelSetup, is_other_problem, model_hints
 from engine.labs.diagnose.findings import Findings
 from engine.labs.diagnose.result import Diagnosis
 from engine.messages import Notice, SetupError, listed
@@ -20,17 +20,17 @@ from engine.models import Model
 from engine.models.remedies import Remedy, remedies_for
 from engine.settings import setting
 from engine.studies.diagnosis import DiagnosisStudy
-from engine.studies.folds import Folds, deal
+from engine.studies.folds import Folds, make_folds
 from engine.task import Task
 
-FEWEST_ROWS = 12
-_FEWEST_GROUPS = 4
+MIN_ROWS = 12
+_MIN_GROUPS = 4
 _SAMPLE_SIZES = (50_000, 30_000, 20_000, 10_000, 5_000, 3_000, 2_000)
-_MOST_CELLS = 4_000_000
+_MAX_CELLS = 4_000_000
 # By Model.seconds: what one fit of the model as set may take, and all the folds of one remedy.
 _FIT_SECONDS = 3
 _REMEDY_SECONDS = 30
-_MOST_HALVINGS = 4
+_MAX_HALVINGS = 4
 _SMALLEST_TRAINING_SET = 8
 
 
@@ -57,7 +57,7 @@ class DiagnoseSetup(ModelSetup):
         "Most rows",
         "A larger table is diagnosed on a random sample of this many rows",
         low=100,
-        high=MOST_ROWS,
+        high=MAX_ROWS,
         rare=True,
     )
 
@@ -77,7 +77,7 @@ class Diagnose(Lab[DiagnoseSetup]):
         model.check(table.task, max(_smallest(folds, 1), 1))
         halvings = max(
             count
-            for count in range(1, _MOST_HALVINGS + 1)
+            for count in range(1, _MAX_HALVINGS + 1)
             if count == 1
             or ((n := _smallest(folds, count)) >= _SMALLEST_TRAINING_SET and model.fits(table.task, n))
         )
@@ -87,8 +87,11 @@ class Diagnose(Lab[DiagnoseSetup]):
 
     def report(self, setup: DiagnoseSetup, study: DiagnosisStudy, progress: Progress) -> Diagnosis:
         table, evidence, is_final = setup.data.load(), progress.summary, progress.done == progress.runs
-        traps = find_traps(setup.data, table)
-        notices = [*(trap.notice for trap in traps), *_table_notices(table, study.folds)]
+        failed_checks = check_table(setup.data, table)
+        notices = [
+            *(failed_check.notice for failed_check in failed_checks),
+            *_table_notices(table, study.folds),
+        ]
         skipped = [remedy for remedy in study.remedies if is_final and remedy not in evidence.remedies]
         reasons = {
             "they would be slow on this table": _remedies(setup.model, table.task, study.folds)[1],
@@ -100,15 +103,15 @@ class Diagnose(Lab[DiagnoseSetup]):
                 notices.append(Notice("untried-remedies", f"Not tried, as {reason}: {names}."))
         notices += [*setup.model.notices(table.task, study.size(1)), *progress.notices]
         findings = Findings(study, evidence, _metric(setup, table.task))
-        return Diagnosis(setup, progress.done, progress.runs, tuple(notices), table, traps, findings)
+        return Diagnosis(setup, progress.done, progress.runs, tuple(notices), table, failed_checks, findings)
 
-    def own_outline(self, setup: DiagnoseSetup) -> Outline:
+    def lab_hints(self, setup: DiagnoseSetup) -> FormHints:
         table = setup.data.load()
         metrics = _metrics(table.task)
-        outline = Outline(
+        hints = FormHints(
             {"metric": metrics}, {"metric": next(iter(metrics))}, hidden=frozenset({"data.positive"})
         )
-        return outline | model_outline(setup.model, table.task, _smallest(_folds(setup, table), 1))
+        return hints | model_hints(setup.model, table.task, _smallest(_folds(setup, table), 1))
 
     def follow(self, old: DiagnoseSetup, new: DiagnoseSetup) -> DiagnoseSetup:
         if is_other_problem(old.data, new.data):
@@ -128,25 +131,25 @@ def _metric(setup: DiagnoseSetup, task: Task) -> str:
 
 
 def _folds(setup: DiagnoseSetup, table: Dataset) -> Folds:
-    if table.rows < FEWEST_ROWS:
+    if table.rows < MIN_ROWS:
         raise SetupError(
-            "data.path", f"a diagnosis needs {FEWEST_ROWS} usable rows, and the table has {table.rows}."
+            "data.path", f"a diagnosis needs {MIN_ROWS} usable rows, and the table has {table.rows}."
         )
     most = setup.sample or next(
         (rows for rows in _SAMPLE_SIZES if _is_affordable(setup.model, table.task, min(rows, table.rows))),
         _SAMPLE_SIZES[-1],
     )
-    folds = deal(table, min(most, table.rows), setup.seed)
-    if folds.unit_count < _FEWEST_GROUPS or _smallest(folds, 1) < 2:
+    folds = make_folds(table, min(most, table.rows), setup.seed)
+    if folds.unit_count < _MIN_GROUPS or _smallest(folds, 1) < 2:
         key, units = ("data.path", "distinct rows") if table.groups is None else ("data.group", "groups")
         raise SetupError(
-            key, f"a diagnosis needs {_FEWEST_GROUPS} {units} of similar size to keep its parts apart."
+            key, f"a diagnosis needs {_MIN_GROUPS} {units} of similar size to keep its parts apart."
         )
     return folds
 
 
 def _is_affordable(model: Model, task: Task, rows: int) -> bool:
-    return rows * task.width <= _MOST_CELLS and _seconds(model, task, rows * 4 // 5) <= _FIT_SECONDS
+    return rows * task.width <= _MAX_CELLS and _seconds(model, task, rows * 4 // 5) <= _FIT_SECONDS
 
 
 def _seconds(model: Model, task: Task, n: int) -> float:
@@ -168,8 +171,10 @@ def _remedies(model: Model, task: Task, folds: Folds) -> tuple[tuple[Remedy, ...
 
 def _table_notices(table: Dataset, folds: Folds) -> list[Notice]:
     notices = [notice for notice in table.notices if notice.code != "duplicate-rows"]
-    if table.copies is not None:
-        notices.append(copies_notice(table.copies, "Each stays with its copies on one side of every split."))
+    if table.duplicates is not None:
+        notices.append(
+            duplicates_notice(table.duplicates, "Each stays with its copies on one side of every split.")
+        )
     if folds.rows < table.rows:
         text = (
             f"This is a diagnosis of a random {folds.rows:,} of the {table.rows:,} rows, "

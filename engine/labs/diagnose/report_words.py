@@ -11,7 +11,7 @@ from engine.labs.diagnose.result import Diagnosis
 from engine.messages import counted, listed, number, quoted
 from engine.stats.means import REACH
 
-_MOST_FEATURES_NAMED = 40
+_MAX_FEATURES_NAMED = 40
 
 
 def title(result: Diagnosis) -> str:
@@ -76,5 +76,5 @@ def method(result: Diagnosis) -> list[str]:
         "are approximate. Those of the remedies are widened to allow for picking the best of several. Each "
         "remedy was tried at one setting, so tuning may do better. “Twice the rows” is a forecast, not a "
         "trial.",
-        f"Features: {listed(table.features, _MOST_FEATURES_NAMED)}.",
+        f"Features: {listed(table.features, _MAX_FEATURES_NAMED)}.",
     ]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from engine.data.tables.checks import Trap
+from engine.data.tables.checks import FailedCheck
 from engine.data.tables.table import Dataset
 from engine.labs.base.lab import Result
 from engine.labs.base.reading import Reading
@@ -21,12 +21,12 @@ class Diagnosis(Result["DiagnoseSetup"]):
     """The verdict waits for the last remedy, so that none is shown and then taken back."""
 
     source: Dataset
-    traps: tuple[Trap, ...]
+    failed_checks: tuple[FailedCheck, ...]
     findings: Findings
 
     @property
     def is_suspect(self) -> bool:
-        return any(trap.action for trap in self.traps)
+        return any(failed_check.action for failed_check in self.failed_checks)
 
     @property
     def headline(self) -> str:

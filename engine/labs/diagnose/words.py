@@ -4,7 +4,7 @@ from engine.labs.base.reading import Term, part_text
 from engine.labs.diagnose.findings import METRIC_NAMES, OWN, Change, Findings
 from engine.messages import number
 from engine.models.remedies import Remedy
-from engine.stats.verdict import FEWEST_UNITS
+from engine.stats.verdict import MIN_UNITS
 
 # Each verdict's short name, and what it means.
 _VERDICTS = {
@@ -34,9 +34,9 @@ def advice(found: Findings) -> str:
         trivial = "the class shares" if found.study.task.classes else "the mean"
         return f"No model clearly beats predicting {trivial}. Look for more informative columns."
     units = found.study.folds.unit_count
-    if units < FEWEST_UNITS:
+    if units < MIN_UNITS:
         noun = "rows" if units == found.study.folds.rows else "groups or distinct rows"
-        return f"Get more data first: {units} {noun} are too few to judge by. A verdict needs {FEWEST_UNITS}."
+        return f"Get more data first: {units} {noun} are too few to judge by. A verdict needs {MIN_UNITS}."
     rows = next(change for change in changes if change.model is None)
     models = [change for change in changes if change.model]
     best = next((change for change in models if change.is_gain), models[0] if models else None)
@@ -83,7 +83,7 @@ def details(found: Findings, tolerance: float | None) -> tuple[str, ...]:
 
 def _doubt(found: Findings) -> str:
     names = [f"“{_VERDICTS[name][0]}”" for name in found.verdict.rivals]
-    if found.study.folds.unit_count < FEWEST_UNITS or len(names) < 2:
+    if found.study.folds.unit_count < MIN_UNITS or len(names) < 2:
         return ""
     return (
         f"It lies between {names[0]} and {names[1]}. Four times the rows would halve the uncertainty, "

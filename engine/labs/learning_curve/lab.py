@@ -7,15 +7,15 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from engine.data.base import Outline
-from engine.data.readers.rows import MOST_ROWS
-from engine.data.simulated.formula import MOST_POINTS
+from engine.data.base import FormHints
+from engine.data.readers.rows import MAX_ROWS
+from engine.data.simulated.formula import MAX_POINTS
 from engine.execution.simulation import Progress
 from engine.labs.base.costs import check_fit, checked
-from engine.labs.base.lab import Lab, ModelSetup, Result, SimulatedSetup, is_other_problem, model_outline
+from engine.labs.base.lab import Lab, ModelSetup, Result, SimulatedSetup, is_other_problem, model_hints
 from engine.labs.base.reading import FIGURES, Reading, part_text
 from engine.labs.learning_curve.error_map import ErrorMap, map_axis, map_cases
-from engine.labs.learning_curve.regimes import Curve, read_curve
+from engine.labs.learning_curve.regimes import RegimeCurve, read_curve
 from engine.labs.tradeoff.reading import unstable_notice
 from engine.messages import SetupError
 from engine.settings import setting
@@ -23,10 +23,10 @@ from engine.studies.errors import Errors, ErrorStudy, Problem
 from engine.studies.problems import PROBLEMS, problem_of
 from engine.task import Floats
 
-MOST_SIZES = 100
+MAX_SIZES = 100
 METRIC_NAMES = {"mse": "mean squared error", "rmse": "root mean squared error", "error": "error rate"}
 _ROUND_SIZES = [round(step * 10**power) for power in range(7) for step in (1, 1.5, 2, 3, 4, 5, 7)][2:]
-_MOST_DEFAULT_SIZES = 18
+_MAX_DEFAULT_SIZES = 18
 _FIRST_MAP_SIZE = 10
 
 
@@ -57,11 +57,11 @@ class LearningCurveSetup(SimulatedSetup, ModelSetup):
         "Read at n",
         "On a table, the size whose regime is reported",
         low=1,
-        high=MOST_ROWS,
+        high=MAX_ROWS,
         rare=True,
         unset="the largest",
     )
-    sizes: Annotated[tuple[int, ...], Field(min_length=1, max_length=MOST_SIZES)] | None = setting(
+    sizes: Annotated[tuple[int, ...], Field(min_length=1, max_length=MAX_SIZES)] | None = setting(
         None, "Sizes", "The training sizes to try, such as [20, 100, 500]", rare=True
     )
 
@@ -72,7 +72,7 @@ class LearningCurveResult(Result[LearningCurveSetup]):
 
     problem: Problem
     errors: Errors
-    curve: Curve
+    curve: RegimeCurve
     metric: str
     listed: tuple[int, ...]
     map: ErrorMap | None
@@ -180,13 +180,13 @@ class LearningCurve(Lab[LearningCurveSetup]):
             *progress.notices,
             *problem.notices,
         )
-        curve = Curve(sizes, test, train, floor, tolerance, sizes.index(current))
+        curve = RegimeCurve(sizes, test, train, floor, tolerance, sizes.index(current))
         listed = tuple(sizes.index(n) for n in asked if n in sizes)
         return LearningCurveResult(
             setup, progress.done, progress.runs, warnings, problem, errors, curve, metric, listed, error_map
         )
 
-    def own_outline(self, setup: LearningCurveSetup) -> Outline:
+    def lab_hints(self, setup: LearningCurveSetup) -> FormHints:
         problem = problem_of(setup.data)
         n = getattr(setup.data, "n", None) or problem.for_learning_curve(setup.sizes)[1]
         relevant = {
@@ -194,7 +194,7 @@ class LearningCurve(Lab[LearningCurveSetup]):
             "at_n": not hasattr(setup.data, "n"),
             "tolerance": setup.show == "curve",
         }
-        return model_outline(setup.model, problem.task, n) | Outline(
+        return model_hints(setup.model, problem.task, n) | FormHints(
             {"metric": {"mse": "MSE", "rmse": "RMSE"}},
             {"metric": "mse"},
             hidden=frozenset(key for key, applies in relevant.items() if not applies),
@@ -220,8 +220,8 @@ def _layout(setup: LearningCurveSetup) -> tuple[Problem, tuple[int, ...], int]:
         )
     check_fit(setup.model, problem.task, current)
     for n in setup.sizes or ():
-        if n < 1 or (own_size and n > MOST_POINTS):
-            raise SetupError("sizes", f"each size must be from 1 to {MOST_POINTS:,}, not {n:,}.")
+        if n < 1 or (own_size and n > MAX_POINTS):
+            raise SetupError("sizes", f"each size must be from 1 to {MAX_POINTS:,}, not {n:,}.")
         try:
             check_fit(setup.model, problem.task, n)
         except SetupError as error:
@@ -233,7 +233,7 @@ def _default_sizes(setup: LearningCurveSetup, problem: Problem, largest: int) ->
     # A map keeps its sizes while the model moves across it.
     start = _FIRST_MAP_SIZE if setup.show == "map" else setup.model.comfortable_size(problem.task)
     sizes = [n for n in _ROUND_SIZES if min(start, largest // 4) <= n < 0.9 * largest]
-    sizes = [*sizes[:: len(sizes) // _MOST_DEFAULT_SIZES + 1], largest]
+    sizes = [*sizes[:: len(sizes) // _MAX_DEFAULT_SIZES + 1], largest]
     return tuple(n for n in sizes if setup.show == "map" or setup.model.fits(problem.task, n))
 
 

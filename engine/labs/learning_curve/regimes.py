@@ -22,7 +22,7 @@ _DIAGNOSES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class RegimeCurve:
     """Errors in the chosen metric at each size. `floor` is the noise, where it is known."""
 
     sizes: tuple[int, ...]
@@ -40,7 +40,7 @@ class Curve:
         return "high-variance" if self.train[index] <= self.tolerance else "high-bias"
 
 
-def read_curve(curve: Curve, test_error: float, train_error: float, is_guess: bool) -> Reading:
+def read_curve(curve: RegimeCurve, test_error: float, train_error: float, is_guess: bool) -> Reading:
     """`test_error` and `train_error` are the standard errors at the current size."""
     at = curve.current
     terms = sum_of(
@@ -71,7 +71,7 @@ def read_curve(curve: Curve, test_error: float, train_error: float, is_guess: bo
     return Reading(terms, tuple(sentences))
 
 
-def _trend(curve: Curve) -> list[str]:
+def _trend(curve: RegimeCurve) -> list[str]:
     n, error = curve.sizes[curve.current], curve.test[curve.current]
     earlier = [index for index, size in enumerate(curve.sizes) if size <= n / 2]
     if not earlier:
@@ -80,7 +80,7 @@ def _trend(curve: Curve) -> list[str]:
     return [f"The test error goes from {before} to {number(error)} at n = {n:,}."]
 
 
-def _diagnosis(curve: Curve, index: int, epsilon: str) -> list[str]:
+def _diagnosis(curve: RegimeCurve, index: int, epsilon: str) -> list[str]:
     name, symptom, remedies = _DIAGNOSES[curve.regime(index)]
     return [
         f"At n = {curve.sizes[index]:,}, {name}: {symptom.format(epsilon)}.",
@@ -88,7 +88,7 @@ def _diagnosis(curve: Curve, index: int, epsilon: str) -> list[str]:
     ]
 
 
-def _outlook(curve: Curve) -> list[str]:
+def _outlook(curve: RegimeCurve) -> list[str]:
     later = range(curve.current + 1, len(curve.sizes))
     enough = next((index for index in later if curve.test[index] <= curve.tolerance), None)
     if enough is not None:

@@ -7,19 +7,25 @@ from typing import Any, Literal
 import numpy as np
 
 from engine.data import FormulaData
-from engine.data.base import Outline
+from engine.data.base import FormHints
 from engine.execution.simulation import Progress
-from engine.labs.base.along import along_outline, along_setting, is_along_outdated
+from engine.labs.base.along import along_hints, along_setting, is_along_outdated
 from engine.labs.base.costs import checked
-from engine.labs.base.lab import Lab, ModelSetup, Result, SimulatedSetup, model_outline
+from engine.labs.base.lab import Lab, ModelSetup, Result, SimulatedSetup, model_hints
 from engine.labs.base.points import PointsSetup
 from engine.labs.base.reading import FIGURES, Reading, part_text
-from engine.labs.base.sweep import Sweep, SweepAxis, follow_sweep, sweep_outline
-from engine.labs.tradeoff.reading import read_all_fits, read_blind, read_one_fit, read_sketch, unstable_notice
+from engine.labs.base.sweep import Sweep, SweepAxis, follow_sweep, sweep_hints
+from engine.labs.tradeoff.reading import (
+    read_all_fits,
+    read_blind,
+    read_edited_fit,
+    read_one_fit,
+    unstable_notice,
+)
 from engine.settings import setting
 from engine.stats.draws import Stream, generator
 from engine.stats.expansion import running_terms
-from engine.studies.edited_fit import Sketch, sketch
+from engine.studies.edited_fit import EditedFit, fit_edited
 from engine.studies.errors import Case, Errors, ErrorStudy, Problem
 from engine.studies.pictures import CurvePicture
 from engine.studies.problems import PROBLEMS, problem_of
@@ -47,7 +53,7 @@ class TradeoffResult(Result[TradeoffSetup]):
     problem: Problem
     axis: SweepAxis
     errors: Errors
-    sketch: Sketch | None
+    edited_fit: EditedFit | None
 
     @property
     def knows_truth(self) -> bool:
@@ -65,7 +71,7 @@ class TradeoffResult(Result[TradeoffSetup]):
 
     def train_errors_of(self, fit: int) -> Floats:
         """On the training set that is shown, for each value of the sweep."""
-        return self.sketch.train_error if self.sketch else self.errors.singles["train_error"][:, fit]
+        return self.edited_fit.train_error if self.edited_fit else self.errors.singles["train_error"][:, fit]
 
     @property
     def best(self) -> int:
@@ -77,7 +83,7 @@ class TradeoffResult(Result[TradeoffSetup]):
 
     @cached_property
     def reading(self) -> Reading:
-        if self.is_blind or self.sketch:
+        if self.is_blind or self.edited_fit:
             return self.reading_of_fit(0)
         return read_all_fits(self.problem, self.axis, self.errors, self.best, self.landmark)
 
@@ -86,8 +92,8 @@ class TradeoffResult(Result[TradeoffSetup]):
         case = self.axis.current
         if self.is_blind:
             return read_blind({"training error": self.train_errors_of(fit)[case]})
-        if self.sketch:
-            return read_sketch(self.errors, case, self.sketch)
+        if self.edited_fit:
+            return read_edited_fit(self.errors, case, self.edited_fit)
         return read_one_fit(self.errors, case, fit)
 
     def plotted_records(self) -> dict[str, list[dict[str, Any]]]:
@@ -125,8 +131,8 @@ class TradeoffResult(Result[TradeoffSetup]):
                 for name, values in self.errors.singles.items()
                 if name in _OF_A_FIT
             },
-            "edited_fit": self.sketch
-            and {name: getattr(self.sketch, name)[self.axis.current] for name in _OF_A_FIT[:2]},
+            "edited_fit": self.edited_fit
+            and {name: getattr(self.edited_fit, name)[self.axis.current] for name in _OF_A_FIT[:2]},
             "terms": self.expansion and {name: means[-1] for name, means in self.expansion.items()},
         }
 
@@ -163,14 +169,14 @@ class Tradeoff(Lab[TradeoffSetup]):
             *problem.notices,
         )
         edited = setup.edited_set()
-        own = sketch(edited, axis.models, (setup.model,), setup.seed) if edited else None
+        own = fit_edited(edited, axis.models, (setup.model,), setup.seed) if edited else None
         return TradeoffResult(setup, progress.done, progress.runs, warnings, problem, axis, errors, own)
 
-    def own_outline(self, setup: TradeoffSetup) -> Outline:
+    def lab_hints(self, setup: TradeoffSetup) -> FormHints:
         problem = problem_of(setup.data)
-        outline = sweep_outline(setup.sweep, setup.model, problem.task, problem.n)
-        outline |= Outline(hidden=frozenset(() if isinstance(setup.data, FormulaData) else {"show"}))
-        return outline | along_outline(problem) | model_outline(setup.model, problem.task, problem.n)
+        hints = sweep_hints(setup.sweep, setup.model, problem.task, problem.n)
+        hints |= FormHints(hidden=frozenset(() if isinstance(setup.data, FormulaData) else {"show"}))
+        return hints | along_hints(problem) | model_hints(setup.model, problem.task, problem.n)
 
     def follow(self, old: TradeoffSetup, new: TradeoffSetup) -> TradeoffSetup:
         new = follow_sweep(old, new)

@@ -4,7 +4,7 @@ from engine.labs.base.reading import FIGURES, Reading, Term, sum_of
 from engine.labs.base.sweep import SweepAxis
 from engine.messages import Notice, listed, number
 from engine.stats.moments import is_clearly_positive
-from engine.studies.edited_fit import Sketch
+from engine.studies.edited_fit import EditedFit
 from engine.studies.errors import Errors, Problem
 
 _MEANINGS = {
@@ -125,8 +125,8 @@ def read_one_fit(errors: Errors, case: int, fit: int) -> Reading:
     )
 
 
-def read_sketch(errors: Errors, case: int, sketch: Sketch) -> Reading:
-    test, noise = sketch.test_error[case], errors.value["noise"][case]
+def read_edited_fit(errors: Errors, case: int, edited_fit: EditedFit) -> Reading:
+    test, noise = edited_fit.test_error[case], errors.value["noise"][case]
     name = "miss" if "miss" in errors.singles else "excess"
     return Reading(
         sum_of(
@@ -135,8 +135,8 @@ def read_sketch(errors: Errors, case: int, sketch: Sketch) -> Reading:
             (*FIGURES["noise"], noise, None),
         ),
         (
-            f"This fit is to your {len(sketch.y)} points.",
-            f"Its training error is {number(sketch.train_error[case])}.",
+            f"This fit is to your {len(edited_fit.y)} points.",
+            f"Its training error is {number(edited_fit.train_error[case])}.",
             f"Fits to points drawn at random average {number(errors.value['test_error'][case])}.",
         ),
     )

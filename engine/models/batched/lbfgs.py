@@ -15,7 +15,7 @@ _FLAT_GRADIENT = 1e-4
 _SMALLEST_GAIN = 1e7 * np.finfo(float).eps
 _ENOUGH_DECREASE = 1e-3
 _ENOUGH_FLATTENING = 0.9
-_MOST_TRIES = 20
+_MAX_TRIES = 20
 
 
 @dataclass
@@ -101,7 +101,7 @@ def minimise(objective: Objective, start: Floats, data: list[Floats], steps: int
     searches = _Searches.at(start, *objective(start, *data))
     is_settled = np.abs(searches.gradient).max(axis=1) <= _FLAT_GRADIENT
     while True:
-        is_over = is_settled | (searches.taken >= steps) | (searches.tries >= _MOST_TRIES)
+        is_over = is_settled | (searches.taken >= steps) | (searches.tries >= _MAX_TRIES)
         if is_over.any():
             found[searches.row], converged[searches.row] = searches.position, is_settled
             if is_over.all():

@@ -10,7 +10,7 @@ from engine.task import Floats, Integers
 # Settles ties between evenly spaced points the same way in every row.
 _NUDGE = 1e-10
 # Up to here, comparing a point with each slide near it is quicker than searching.
-_MOST_COMPARED = 60
+_MAX_COMPARED = 60
 _BUCKETS_PER_POINT = 16
 
 
@@ -60,7 +60,7 @@ class Windows:
     def at_points(self, k: int) -> Integers:
         """The window of each of the batch's points, as a flat index into n − k + 1 windows a row."""
         slides = self._halves[:, k:] + self._halves[:, :-k]
-        if self._is_own and k <= _MOST_COMPARED:
+        if self._is_own and k <= _MAX_COMPARED:
             return self._at_inputs(slides, k)
         return slides.ravel().searchsorted(self._points) + self._row
 

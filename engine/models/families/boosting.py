@@ -20,7 +20,7 @@ class Boosting(Model):
     title = "Gradient boosting"
     complexity = "stages"
     cumulative = "stages"
-    ladders: ClassVar[Mapping[str, SweepValues]] = {
+    parameter_grids: ClassVar[Mapping[str, SweepValues]] = {
         "stages": (*ENSEMBLE_SIZES, 50, 70, 100),
         "rate": (0.003, 0.01, 0.03, 0.1, 0.3, 1),
         "depth": (1, 2, 3, 4, 6),

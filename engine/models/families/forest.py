@@ -8,7 +8,7 @@ from engine.models.base import ENSEMBLE_SIZES, Model, SweepValues
 from engine.models.batched.bagging import bagged_cost, predict_bagged
 from engine.models.batched.batch import Batch, Cost
 from engine.models.families.tree import Tree
-from engine.models.parts.common import depth_ladder, depth_setting, standardised, tree_seconds
+from engine.models.parts.common import depth_grid, depth_setting, standardised, tree_seconds
 from engine.settings import setting
 from engine.task import Floats, Task
 
@@ -19,7 +19,7 @@ class Forest(Model):
     complexity = "depth"
     cumulative = "trees"
     is_random = True
-    ladders: ClassVar[Mapping[str, SweepValues]] = {"trees": (*ENSEMBLE_SIZES, 50, 100)}
+    parameter_grids: ClassVar[Mapping[str, SweepValues]] = {"trees": (*ENSEMBLE_SIZES, 50, 100)}
 
     depth: int | None = depth_setting(None)
     trees: int = setting(
@@ -41,7 +41,7 @@ class Forest(Model):
         return f"forest of {self.trees}" + (f", depth {self.depth}" if self.depth else "")
 
     def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
-        return depth_ladder(n, 8) if parameter == "depth" else super().sweep_values(parameter, task, n)
+        return depth_grid(n, 8) if parameter == "depth" else super().sweep_values(parameter, task, n)
 
     @staticmethod
     def stages_of(fitted: Any, query: Floats, task: Task) -> Iterator[Floats]:

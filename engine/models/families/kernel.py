@@ -13,9 +13,9 @@ from engine.settings import setting
 from engine.task import Floats, Task
 
 # The kernel is an n × n matrix.
-MOST_POINTS = 5_000
+MAX_POINTS = 5_000
 # Beyond this the algebra is nearly all of the time, and scikit-learn's is the faster.
-_MOST_BATCHED = 400
+_MAX_BATCHED = 400
 # With less, the system is so nearly singular that the answer depends on the solver.
 _LEAST_BATCHED_PENALTY = 1e-5
 
@@ -25,7 +25,9 @@ class Kernel(Model):
     title = "Kernel ridge"
     complexity = "gamma"
     regresses_classes = True
-    ladders: ClassVar[Mapping[str, SweepValues]] = {"gamma": (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300)}
+    parameter_grids: ClassVar[Mapping[str, SweepValues]] = {
+        "gamma": (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300)
+    }
 
     gamma: float = setting(
         1.0,
@@ -52,13 +54,13 @@ class Kernel(Model):
         return f"kernel, γ {self.gamma:g}"
 
     def check(self, task: Task, n: int) -> None:
-        if n > MOST_POINTS:
+        if n > MAX_POINTS:
             raise SetupError(
-                "model.kind", f"kernel ridge takes at most {MOST_POINTS:,} training rows, not {n:,}."
+                "model.kind", f"kernel ridge takes at most {MAX_POINTS:,} training rows, not {n:,}."
             )
 
     def is_batched(self, n: int) -> bool:
-        return n <= _MOST_BATCHED and self.alpha >= _LEAST_BATCHED_PENALTY
+        return n <= _MAX_BATCHED and self.alpha >= _LEAST_BATCHED_PENALTY
 
     @classmethod
     def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:

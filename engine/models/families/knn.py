@@ -10,8 +10,8 @@ from engine.models.base import Model, Sample, SweepValues
 from engine.models.batched.batch import Batch, Cost
 from engine.models.batched.steps import GridSteps, Windows
 from engine.models.parts.common import (
+    integer_grid,
     standardised,
-    whole_ladder,
 )
 from engine.settings import setting
 from engine.task import Floats, Task
@@ -49,7 +49,7 @@ class Neighbours(Model):
     def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
         if parameter != self.complexity:
             return super().sweep_values(parameter, task, n)
-        return range(1, n + 1) if n <= 30 else sorted({10, *whole_ladder(1, min(n, _LARGEST_SWEPT), 24)})
+        return range(1, n + 1) if n <= 30 else sorted({10, *integer_grid(1, min(n, _LARGEST_SWEPT), 24)})
 
     def check(self, task: Task, n: int) -> None:
         if self.k > n:

@@ -21,7 +21,7 @@ class Network(Model):
     complexity = "width"
     is_random = True
     may_stop_early = True
-    ladders: ClassVar[Mapping[str, SweepValues]] = {
+    parameter_grids: ClassVar[Mapping[str, SweepValues]] = {
         "width": (1, 2, 3, 5, 10, 20),
         "epochs": (1, 3, 10, 30, 100, 300),
         "alpha": (1e-4, 1e-3, 0.01, 0.1, 1, 10),

@@ -16,8 +16,8 @@ from engine.models.parts.common import (
 from engine.settings import setting
 from engine.task import Task
 
-MOST_TERMS = 2_000
-_MOST_CELLS = 100_000_000
+MAX_TERMS = 2_000
+_MAX_CELLS = 100_000_000
 _HIGHEST_SWEPT = 18
 _NAMES = {0: "constant", 1: "linear", 2: "quadratic", 3: "cubic"}
 
@@ -96,4 +96,4 @@ def _terms(task: Task, degree: int) -> int:
 
 @lru_cache(maxsize=256)
 def _highest_degree(task: Task, n: int) -> int:
-    return max(d for d in range(26) if d <= 1 or _terms(task, d) <= min(MOST_TERMS, _MOST_CELLS / n))
+    return max(d for d in range(26) if d <= 1 or _terms(task, d) <= min(MAX_TERMS, _MAX_CELLS / n))

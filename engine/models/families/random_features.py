@@ -17,9 +17,9 @@ from engine.models.parts.rough import projections, rough_features, rough_values
 from engine.settings import setting
 from engine.task import Flags, Floats, Task
 
-MOST_FEATURES = 5_000
-_MOST_CELLS = 50_000_000
-_MOST_BATCHED_CELLS = 2_000_000
+MAX_FEATURES = 5_000
+_MAX_CELLS = 50_000_000
+_MAX_BATCHED_CELLS = 2_000_000
 _CELLS_AT_ONCE = 30_000
 # A feature with no more than this share of its length outside the earlier ones depends on them.
 _DEPENDENT = 1e-7
@@ -38,7 +38,7 @@ class RandomFeatures(Model):
         "Count",
         "Random features; at n of them the fit first passes through every point",
         low=1,
-        high=MOST_FEATURES,
+        high=MAX_FEATURES,
         slider=(1, 2000),
         log=True,
     )
@@ -64,19 +64,19 @@ class RandomFeatures(Model):
         near_threshold = (round(n * share) for share in (0.8, 1, 1.25))
         elsewhere = (c for c in _ROUND_COUNTS if c <= max(10 * n, 1000) and not 0.7 * n < c < 1.4 * n)
         counts = {*near_threshold, *elsewhere}
-        return sorted(count for count in counts if count <= min(MOST_FEATURES, _MOST_CELLS / n))
+        return sorted(count for count in counts if count <= min(MAX_FEATURES, _MAX_CELLS / n))
 
     def landmark(self, parameter: str, n: int) -> tuple[float, str] | None:
         return (n, "interpolation threshold") if parameter == self.complexity else None
 
     def check(self, task: Task, n: int) -> None:
-        if self.count * n > _MOST_CELLS:
+        if self.count * n > _MAX_CELLS:
             raise SetupError(
-                "model.count", f"on {n:,} rows, at most {_MOST_CELLS // n:,} features fit in memory."
+                "model.count", f"on {n:,} rows, at most {_MAX_CELLS // n:,} features fit in memory."
             )
 
     def is_batched(self, n: int) -> bool:
-        return self.count * n <= _MOST_BATCHED_CELLS
+        return self.count * n <= _MAX_BATCHED_CELLS
 
     @classmethod
     def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:

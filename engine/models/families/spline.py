@@ -13,7 +13,7 @@ from engine.models.parts.common import on_numbers, penalty_setting, standardised
 from engine.settings import setting
 from engine.task import Floats, Integers, Task
 
-_MOST_TERMS = 5_000
+_MAX_TERMS = 5_000
 # The four B-splines that are not zero between two knots, one a column, in powers of the way across.
 _CUBICS = np.array([[1, 4, 1, 0], [-3, 0, 3, 0], [3, -6, 3, 0], [-1, 3, -3, 1]]) / 6
 
@@ -22,7 +22,9 @@ class Spline(Model):
     kind: Literal["spline"] = "spline"
     title = "Spline"
     complexity = "knots"
-    ladders: ClassVar[Mapping[str, SweepValues]] = {"knots": (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30)}
+    parameter_grids: ClassVar[Mapping[str, SweepValues]] = {
+        "knots": (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30)
+    }
 
     knots: int = setting(
         5, "Knots", "Evenly spaced joins, counting both ends", low=2, high=100, slider=(2, 30), log=True
@@ -48,7 +50,7 @@ class Spline(Model):
     def check(self, task: Task, n: int) -> None:
         if n < 2:
             raise SetupError("model.kind", "a spline needs two points or more.")
-        if task.numeric * (self.knots + 2) > _MOST_TERMS:
+        if task.numeric * (self.knots + 2) > _MAX_TERMS:
             raise SetupError(
                 "model.knots", f"{self.knots} knots on {task.numeric} features is too many terms."
             )

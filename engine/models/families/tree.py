@@ -10,7 +10,7 @@ from engine.models.batched.batch import Batch, Cost
 from engine.models.batched.growing import Grower, growing_cost, leaf_means
 from engine.models.batched.steps import nearest_inputs
 from engine.models.parts.common import (
-    depth_ladder,
+    depth_grid,
     depth_setting,
     standardised,
     tree_seconds,
@@ -41,7 +41,7 @@ class Tree(Model):
     def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
         if parameter != self.complexity:
             return super().sweep_values(parameter, task, n)
-        return depth_ladder(n)
+        return depth_grid(n)
 
     def is_batched(self, n: int) -> bool:
         return True

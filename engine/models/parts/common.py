@@ -29,7 +29,7 @@ def penalty_setting(default: float) -> Any:
     )
 
 
-def whole_ladder(low: int, high: int, steps: int) -> list[int]:
+def integer_grid(low: int, high: int, steps: int) -> list[int]:
     """About `steps` whole numbers from low to high, evenly spaced on a log scale."""
     return np.unique(np.geomspace(low, high, steps).round().astype(int)).tolist()
 
@@ -40,7 +40,7 @@ def depth_setting(default: int | None) -> Any:
     )
 
 
-def depth_ladder(n: int, deepest: int = 14) -> list[int | None]:
+def depth_grid(n: int, deepest: int = 14) -> list[int | None]:
     return [*range(1, min(ceil(log2(n)) + 4, deepest) + 1), None]
 
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.data import Data
-from engine.document.lesson import Marks
+from engine.document.lesson import ViewState
 from engine.labs.base.lab import Result
 from engine.labs.base.reading import Reading, compared
 from engine.messages import Notice
@@ -78,10 +78,10 @@ class View(QWidget, Generic[ResultT]):
         """Those that have nothing to show."""
         return set()
 
-    def marks(self) -> Marks:
-        return Marks()
+    def view_state(self) -> ViewState:
+        return ViewState()
 
-    def restore(self, marks: Marks) -> None:
+    def restore(self, view_state: ViewState) -> None:
         self.redraw()
 
     def reading(self) -> Reading | None:
@@ -107,7 +107,7 @@ class View(QWidget, Generic[ResultT]):
     def _keep_ghosts(self) -> None:
         """Draws the pinned result once, and has each plot keep a copy of its curves."""
         pinned = self.pinned and self._as_shown(self.pinned)
-        wanted = pinned and (pinned, self.marks().log)
+        wanted = pinned and (pinned, self.view_state().log)
         if wanted == self._ghosts_of:
             return
         self._ghosts_of, self._before = wanted, None

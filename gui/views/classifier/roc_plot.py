@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.labs.base.model_list import MOST_MODELS
+from engine.labs.base.model_list import MAX_MODELS
 from engine.labs.classifier.result import ClassifierResult
 from engine.stats.roc import Roc
 from engine.task import Floats, Integers
@@ -13,14 +13,14 @@ from gui.plots.handles import Knob
 from gui.plots.plot import DASHED, DOTTED, MODEL_DASHES, Plot
 from gui.views.classifier.score_plot import short
 
-_MOST_CORNERS = 1500
+_MAX_CORNERS = 1500
 # The purple of the positive class is kept for the scores in focus.
 _RIVAL_ROLES = [f"model {number}" for number in (8, 2, 3, 6, 7, 5, 1)]
 
 
 def thinned(progress: Floats) -> Integers:
     """Which corners to draw, of perhaps a million, given how far along the curve (0 to 1) each lies."""
-    places = progress.searchsorted(np.linspace(0, 1, _MOST_CORNERS))
+    places = progress.searchsorted(np.linspace(0, 1, _MAX_CORNERS))
     return np.unique(np.clip(np.r_[places - 1, places], 0, len(progress) - 1))
 
 
@@ -32,7 +32,7 @@ class UnitSquare(Plot):
         self.name_axes(x, y)
         self.set_ranges((-0.03, 1.03), (-0.05, 1.05))
         self.reference = self.line("noise", 1.5, DOTTED)
-        self.rivals = [self.line(_RIVAL_ROLES[i], 2, MODEL_DASHES[i + 1]) for i in range(MOST_MODELS - 1)]
+        self.rivals = [self.line(_RIVAL_ROLES[i], 2, MODEL_DASHES[i + 1]) for i in range(MAX_MODELS - 1)]
         self.curve = self.line("positive", 3)
 
     def show_each(

@@ -5,7 +5,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from engine.document.lesson import Marks
+from engine.document.lesson import ViewState
 from engine.labs.classifier.result import ClassifierResult
 from gui.document import Document
 from gui.plots.confusion import ClassMatrix, ConfusionTable
@@ -85,13 +85,13 @@ class ClassifierView(View[ClassifierResult]):
     def plots(self) -> dict[str, QWidget]:
         return {name: getattr(self, name) for name in ("scores", "details", "roc", "confusion")}
 
-    def marks(self) -> Marks:
-        return Marks(selected=self.details.currentIndex())
+    def view_state(self) -> ViewState:
+        return ViewState(selected=self.details.currentIndex())
 
-    def restore(self, marks: Marks) -> None:
+    def restore(self, view_state: ViewState) -> None:
         self._stop_sweep()
         pages = [page for page in range(self.details.count()) if self.details.isTabVisible(page)]
-        self.details.setCurrentIndex(marks.selected if marks.selected in pages else pages[0])
+        self.details.setCurrentIndex(view_state.selected if view_state.selected in pages else pages[0])
         self.redraw()
 
     def hideEvent(self, event: QHideEvent) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 
-from engine.labs.base.model_list import MOST_MODELS
+from engine.labs.base.model_list import MAX_MODELS
 from engine.labs.base.reading import FIGURES, part_text
 from engine.labs.compare import CompareResult
 from engine.messages import number
@@ -74,7 +74,7 @@ class ErrorBars(Plot):
         self.set_legend(legend + [("test", "⊢⊣ ± 1 standard error")] * (not result.is_blind))
 
     def _row_at(self, y: float) -> int:
-        return int(np.clip(round(-y), 0, len(self._result.setup.models) - 1 if self._result else MOST_MODELS))
+        return int(np.clip(round(-y), 0, len(self._result.setup.models) - 1 if self._result else MAX_MODELS))
 
     def _describe(self, _: float, y: float) -> str:
         assert self._result is not None

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Qt
 
-from engine.labs.base.model_list import MOST_MODELS
-from engine.studies.edited_fit import Sketch
+from engine.labs.base.model_list import MAX_MODELS
+from engine.studies.edited_fit import EditedFit
 from engine.studies.pictures import PlanePicture
 from engine.task import Floats
 from gui.plots.curves import bundle
@@ -15,7 +15,7 @@ from gui.plots.plot import DASHED, MODEL_DASHES, Plot
 from gui.plots.steady import drawable
 from gui.theme import typeset
 
-_MOST_POINTS = 400
+_MAX_POINTS = 400
 
 
 class Panel(Plot):
@@ -33,7 +33,7 @@ class Panel(Plot):
         self.singles = self.line("variance", 1, opacity=0.55)
         self._truth = self.line("test", 2, DASHED)
         self.average = self.line("bias", 2.5)
-        self.models = [self.line(f"model {i + 1}", 1.8, MODEL_DASHES[i]) for i in range(MOST_MODELS)]
+        self.models = [self.line(f"model {i + 1}", 1.8, MODEL_DASHES[i]) for i in range(MAX_MODELS)]
 
     def frame(self, picture: Any, view: tuple[float, float] | None, is_blind: bool) -> None:
         for line in (self.singles, self.average, self._truth, self._points, *self.models):
@@ -55,16 +55,20 @@ class Panel(Plot):
         self._trace(self.singles, picture, picture.fits[case, :drawn])
         self._trace(self.average, picture, average[None])
 
-    def show_training_set(self, picture: Any, fit: int, sketch: Sketch | None) -> tuple[Floats, Floats]:
+    def show_training_set(
+        self, picture: Any, fit: int, edited_fit: EditedFit | None
+    ) -> tuple[Floats, Floats]:
         """Returns its points."""
-        self.title.setText("your points" if sketch else f"training set {fit + 1}")
+        self.title.setText("your points" if edited_fit else f"training set {fit + 1}")
         self.canvas.unsetCursor()
-        x, y = (sketch.x, sketch.y) if sketch else picture.training_set(fit)
+        x, y = (edited_fit.x, edited_fit.y) if edited_fit else picture.training_set(fit)
         if isinstance(picture, PlanePicture):
-            self._classes.show(x[:_MOST_POINTS], y[:_MOST_POINTS] == 1)
+            self._classes.show(x[:_MAX_POINTS], y[:_MAX_POINTS] == 1)
         else:
-            self._points.setData(x[:_MOST_POINTS], y[:_MOST_POINTS])
-        for line, own in zip(self.models, sketch.fits if sketch else picture.fits[:, fit], strict=False):
+            self._points.setData(x[:_MAX_POINTS], y[:_MAX_POINTS])
+        for line, own in zip(
+            self.models, edited_fit.fits if edited_fit else picture.fits[:, fit], strict=False
+        ):
             self._trace(line, picture, own[None])
         return x, y
 

@@ -68,7 +68,7 @@ class CompareView(View[CompareResult]):
             if is_by_model:
                 panel.show_model(picture, place, setup.drawn, setup.names[place])
             else:
-                x, y = panel.show_training_set(picture, place, None if place else result.sketch)
+                x, y = panel.show_training_set(picture, place, None if place else result.edited_fit)
             if not place:
                 self.editor.offer(*((x, y) if result.knows_truth and not is_by_model else ()))
         self._legend.show_entries(self._legend_entries(result))

@@ -1,9 +1,9 @@
-"""The Diagnose view: any trap, the verdict, and the evidence for it."""
+"""The Diagnose view: any failed data check, the verdict, and the evidence for it."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QWidget
 
-from engine.data.tables.checks import Trap
+from engine.data.tables.checks import FailedCheck
 from engine.labs.base.reading import Reading
 from engine.labs.diagnose.result import Diagnosis
 from engine.messages import Notice
@@ -20,13 +20,13 @@ class DiagnoseView(View[Diagnosis]):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._selected: int | None = None
-        self._trap: Trap | None = None
-        self.trap_text, self.fix = _label(1), QPushButton()
-        self.fix.clicked.connect(self._remove_trap)
-        self.trap = named(QFrame(), "trap")
-        row = QHBoxLayout(self.trap)
+        self._failed_check: FailedCheck | None = None
+        self.check_text, self.fix = _label(1), QPushButton()
+        self.fix.clicked.connect(self._fix_data)
+        self.failed_check = named(QFrame(), "failed_check")
+        row = QHBoxLayout(self.failed_check)
         row.setContentsMargins(0, 3, 8, 3)
-        row.addWidget(self.trap_text, 1)
+        row.addWidget(self.check_text, 1)
         row.addWidget(self.fix)
         self.headline, self.advice = Title(), _label(1.1)
         typeset(self.headline, 1.55, bold=True)
@@ -34,7 +34,7 @@ class DiagnoseView(View[Diagnosis]):
         # Two lines from the start, so that the plots do not move when the verdict comes.
         self.advice.setMinimumHeight(2 * self.advice.fontMetrics().lineSpacing() + 8)
         self.parts, self.curve, self.remedies = PartsPlot(), ForecastPlot(), RemedyPlot()
-        for line, widget in enumerate((self.trap, self.headline, self.advice)):
+        for line, widget in enumerate((self.failed_check, self.headline, self.advice)):
             self.grid.addWidget(widget, line, 0, 1, 2)
         self.grid.addWidget(self.parts, 3, 0)
         self.grid.addWidget(self.curve, 4, 0)
@@ -86,7 +86,9 @@ class DiagnoseView(View[Diagnosis]):
 
     def warnings(self) -> tuple[Notice, ...]:
         return tuple(
-            notice for notice in super().warnings() if not (self._trap and notice == self._trap.notice)
+            notice
+            for notice in super().warnings()
+            if not (self._failed_check and notice == self._failed_check.notice)
         )
 
     def show_result(self, result: Diagnosis) -> None:
@@ -95,13 +97,13 @@ class DiagnoseView(View[Diagnosis]):
         super().show_result(result)
 
     def draw(self, result: Diagnosis) -> None:
-        self._trap = next(iter(result.traps), None)
-        self.trap.setVisible(self._trap is not None)
-        if self._trap:
-            more = f" ({len(result.traps) - 1} more in Reading.)" * (len(result.traps) > 1)
-            self.trap_text.setText(self._trap.notice.text + more)
-            self.fix.setText(self._trap.action)
-            self.fix.setVisible(self._trap.edit is not None)
+        self._failed_check = next(iter(result.failed_checks), None)
+        self.failed_check.setVisible(self._failed_check is not None)
+        if self._failed_check:
+            more = f" ({len(result.failed_checks) - 1} more in Reading.)" * (len(result.failed_checks) > 1)
+            self.check_text.setText(self._failed_check.notice.text + more)
+            self.fix.setText(self._failed_check.action)
+            self.fix.setVisible(self._failed_check.edit is not None)
         self.headline.setText(result.headline)
         self.advice.setText(result.advice)
         self.parts.draw(result)
@@ -123,9 +125,9 @@ class DiagnoseView(View[Diagnosis]):
         if row is not None and (model := self.remedies.changes[row].model):
             self.document.edit({"model": model})
 
-    def _remove_trap(self) -> None:
-        if self._trap and self._trap.edit:
-            self.document.edit(self._trap.edit)
+    def _fix_data(self) -> None:
+        if self._failed_check and self._failed_check.edit:
+            self.document.edit(self._failed_check.edit)
 
     def _nudge_tolerance(self, up: int) -> None:
         if self.result and up:

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
-from engine.document.lesson import Marks
+from engine.document.lesson import ViewState
 from engine.labs.base.reading import FIGURES
 from engine.labs.learning_curve.lab import METRIC_NAMES, LearningCurveResult
 from engine.messages import number
@@ -95,12 +95,12 @@ class LearningCurveView(View[LearningCurveResult]):
     def absent_plots(self, result: LearningCurveResult) -> set[str]:
         return {"parts"} if result.is_blind else set()
 
-    def marks(self) -> Marks:
-        return Marks(selected=self._run if self.show_run.isChecked() else None)
+    def view_state(self) -> ViewState:
+        return ViewState(selected=self._run if self.show_run.isChecked() else None)
 
-    def restore(self, marks: Marks) -> None:
-        self._run = marks.selected or 0
-        self.show_run.setChecked(marks.selected is not None)
+    def restore(self, view_state: ViewState) -> None:
+        self._run = view_state.selected or 0
+        self.show_run.setChecked(view_state.selected is not None)
         self.redraw()
 
     def _draw_curve(self, result: LearningCurveResult) -> None:

@@ -16,12 +16,12 @@ from gui.views.base.sweep_plot import simplest
 from gui.views.base.view import subject_of
 from gui.views.tradeoff.fits import Fits, Showing
 
-_MOST_POINTS = 2000
+_MAX_POINTS = 2000
 _PICK_PIXELS = 12
 
 
 class CurveFits(Fits):
-    most_drawn = 80
+    max_drawn = 80
 
     def __init__(self, document: Document) -> None:
         help = "Click a fit, or press Up or Down, to see its own error. Left and Right move the probe."
@@ -104,7 +104,7 @@ class CurveFits(Fits):
         self.singles.setData(*bundle(picture.x, drawable(picture.fits[self._case, self.visible], view)))
         self.singles.setOpacity(float(np.clip(1.6 / len(self.visible) ** 0.5, 0.25, 0.55)))
         x, y, own, name = self.shown_set()
-        self.points.setData(x[:_MOST_POINTS], y[:_MOST_POINTS], size=8 if len(x) <= 100 else 6)
+        self.points.setData(x[:_MAX_POINTS], y[:_MAX_POINTS], size=8 if len(x) <= 100 else 6)
         # The average of one fit is that fit, and would hide it.
         has_others = not is_blind and self.showing.drawn != 1
         average = picture.average_of(self._case, self.showing.drawn) if has_others else None

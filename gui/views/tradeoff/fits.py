@@ -27,7 +27,7 @@ class Showing:
 
 class Fits(QWidget):
     selected = Signal(object)
-    most_drawn: int
+    max_drawn: int
 
     def __init__(self, document: Document, plot: Plot, below: Plot) -> None:
         super().__init__()
@@ -45,8 +45,8 @@ class Fits(QWidget):
 
     def draw(self, result: TradeoffResult, showing: Showing, is_held: bool) -> None:
         self.result, self.showing = result, showing
-        last = showing.drawn or min(result.errors.picture.fits.shape[1], self.most_drawn)
-        self.visible = range(max(0, last - self.most_drawn), last)
+        last = showing.drawn or min(result.errors.picture.fits.shape[1], self.max_drawn)
+        self.visible = range(max(0, last - self.max_drawn), last)
         count = 1 if result.is_blind else showing.drawn or result.done
         self.plot.title.setText(f"What the model learns from {counted(count, 'training set')}")
 
@@ -54,14 +54,14 @@ class Fits(QWidget):
         """The training set that is drawn, its fit if that is to stand out, and its name."""
         assert self.result is not None
         result, marked = self.result, self.showing.highlighted
-        case, picture, sketch = result.axis.current, result.errors.picture, result.sketch
-        if sketch:
-            x, y, fit, name = sketch.x, sketch.y, sketch.fits[case], "your points"
+        case, picture, edited_fit = result.axis.current, result.errors.picture, result.edited_fit
+        if edited_fit:
+            x, y, fit, name = edited_fit.x, edited_fit.y, edited_fit.fits[case], "your points"
         else:
             (x, y), name = picture.training_set(marked or 0), f"training set {(marked or 0) + 1}"
             fit = picture.fits[case, marked or 0]
         self.editor.offer(*((x, y) if result.knows_truth else ()))
-        return x, y, fit if sketch or result.is_blind or marked is not None else None, name
+        return x, y, fit if edited_fit or result.is_blind or marked is not None else None, name
 
     def _select_next(self, step: int) -> None:
         if step and self.visible:

@@ -11,7 +11,7 @@ from gui.views.tradeoff.fits import Fits, Showing
 
 
 class PlaneFits(Fits):
-    most_drawn = 25
+    max_drawn = 25
 
     def __init__(self, document: Document) -> None:
         plot = Plot("Boundaries", "Click a boundary, or press Up or Down, to see that fit's own error.")

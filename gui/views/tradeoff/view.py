@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from engine.document.lesson import Marks
+from engine.document.lesson import ViewState
 from engine.labs.base.reading import Reading
 from engine.labs.tradeoff.lab import TradeoffResult
 from engine.studies.pictures import CurvePicture, PlanePicture
@@ -77,13 +77,15 @@ class TradeoffView(View[TradeoffResult]):
             return {"error-sources", "terms"}
         return {"complexity" if result.expansion else "terms"}
 
-    def marks(self) -> Marks:
-        return Marks(drawn=self.player.drawn, selected=self._selected, log=self.complexity.log.isChecked())
+    def view_state(self) -> ViewState:
+        return ViewState(
+            drawn=self.player.drawn, selected=self._selected, log=self.complexity.log.isChecked()
+        )
 
-    def restore(self, marks: Marks) -> None:
-        self.player.reset(marks.drawn)
-        self.complexity.log.setChecked(marks.log)
-        self._select(marks.selected)
+    def restore(self, view_state: ViewState) -> None:
+        self.player.reset(view_state.drawn)
+        self.complexity.log.setChecked(view_state.log)
+        self._select(view_state.selected)
 
     def reading(self) -> Reading | None:
         result, showing = self.result, self.showing

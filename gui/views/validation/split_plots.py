@@ -16,9 +16,9 @@ from gui.plots.plot import DASHED, Plot
 from gui.plots.points import PointEditor
 from gui.plots.steady import drawable
 
-_MOST_COLUMNS = 400
-_MOST_INNER = 10
-_MOST_POINTS = 1000
+_MAX_COLUMNS = 400
+_MAX_INNER = 10
+_MAX_POINTS = 1000
 
 
 class SplitsPlot(Plot):
@@ -41,9 +41,9 @@ class SplitsPlot(Plot):
         )
 
     def draw(self, result: ValidationResult, current: int) -> None:
-        table, pictured = result.found.cohort.table, result.found.pictured
+        table, pictured = result.found.resampled.table, result.found.pictured
         order, ordered_by = _row_order(result)
-        shown = order[np.unique(np.linspace(0, table.rows - 1, _MOST_COLUMNS).astype(int))]
+        shown = order[np.unique(np.linspace(0, table.rows - 1, _MAX_COLUMNS).astype(int))]
         lanes: dict[str, Floats] = {}
         self._split_of_lane = []
         for place, split in enumerate(own.split for own in pictured):
@@ -52,7 +52,7 @@ class SplitsPlot(Plot):
                 split, split.test[:0] if is_nested or not split.inner else split.inner[0].test, table.rows
             )
             for step, inner in enumerate(
-                split.inner[:_MOST_INNER] if is_nested and place == current else (), 1
+                split.inner[:_MAX_INNER] if is_nested and place == current else (), 1
             ):
                 lanes[f"{place + 1}.{step}"] = _lane(
                     Split(inner.train, split.test[:0]), inner.test, table.rows
@@ -89,12 +89,12 @@ def _lane(split: Split, validation: Integers, rows: int) -> Floats:
 
 
 def _row_order(result: ValidationResult) -> tuple[Integers, str]:
-    table = result.found.cohort.table
+    table = result.found.resampled.table
     if table.groups is not None:
         return table.groups.argsort(kind="stable"), "by group"
     if table.labels:
         return table.y.argsort(kind="stable"), "by class"
-    if result.found.cohort.grid:
+    if result.found.resampled.grid:
         return table.x[:, 0].argsort(), "in order of x"
     return np.arange(table.rows), "as in the table"
 
@@ -126,34 +126,34 @@ class FoldPlot(Plot):
         ):
             item.setData([], [])
         self._classes.show(np.zeros((0, 2)), np.zeros(0, dtype=bool))
-        draw = self._draw_plane if result.found.cohort.plane else self._draw_residuals
+        draw = self._draw_plane if result.found.resampled.plane else self._draw_residuals
         draw(result, pictured, model)
-        cohort = result.found.cohort
-        self.editor.offer(*((cohort.table.x, cohort.table.y) if cohort.true_error else ()))
+        resampled = result.found.resampled
+        self.editor.offer(*((resampled.table.x, resampled.table.y) if resampled.true_error else ()))
         self._truth.setVisible(not result.is_blind)
         error = number(float(pictured.losses[model].mean()))
         self.title.setText(f"Split {place + 1}, {result.axis.label(model)}: test error {error}")
 
     def _draw_plane(self, result: ValidationResult, pictured: PicturedSplit, model: int) -> None:
-        table, plane, split = result.found.cohort.table, result.found.cohort.plane, pictured.split
+        table, plane, split = result.found.resampled.table, result.found.resampled.plane, pictured.split
         assert plane is not None
         frame_plane(self, plane.xs, plane.ys)
         self.axes["bottom"].set_scale()
         self.name_axes(*table.features)
-        self._trained.setData(*table.x[split.train[:_MOST_POINTS]].T, size=5)
+        self._trained.setData(*table.x[split.train[:_MAX_POINTS]].T, size=5)
         self._classes.show(table.x[split.test], table.y[split.test] == 1)
         self.fit.setData(*boundaries(plane.xs, plane.ys, pictured.fitted[model, len(split.test) :]))
         self._truth.setData(*boundaries(plane.xs, plane.ys, plane.probability))
-        self.mistakes.setData(*table.x[split.test[pictured.losses[model] > 0][:_MOST_POINTS]].T)
+        self.mistakes.setData(*table.x[split.test[pictured.losses[model] > 0][:_MAX_POINTS]].T)
         legend = [("train", "● train"), ("positive", "●▲ test"), ("error", "× wrong"), ("variance", "— fit")]
         self.set_legend(legend + [("test", "- - Bayes")] * (not result.is_blind))
 
     def _draw_residuals(self, result: ValidationResult, pictured: PicturedSplit, model: int) -> None:
-        cohort, split = result.found.cohort, pictured.split
-        table, y = cohort.table, cohort.table.plotted_target
+        resampled, split = result.found.resampled, pictured.split
+        table, y = resampled.table, resampled.table.plotted_target
         along = profile(table, None)
         x, categories = table.x[:, along.feature], table.categories[along.feature]
-        span = cohort.canvas[[0, -1], 0] if cohort.grid else along.edges[[0, -1]]
+        span = resampled.evaluation_grid[[0, -1], 0] if resampled.grid else along.edges[[0, -1]]
         room = 0.15 * np.ptp(y) or 1
         view = y.min() - room, y.max() + room
         if self._document.is_dragging and result.setup.points:
@@ -161,21 +161,23 @@ class FoldPlot(Plot):
         self.set_ranges((span[0] - np.ptp(span) / 60, span[1] + np.ptp(span) / 60), view)
         self.axes["bottom"].set_scale(names=dict(enumerate(categories)) if categories else None)
         self.name_axes(table.features[along.feature], table.plotted_name)
-        train = split.train[~np.isnan(x[split.train])][:_MOST_POINTS]
-        places = np.flatnonzero(~np.isnan(x[split.test]))[:_MOST_POINTS]
+        train = split.train[~np.isnan(x[split.train])][:_MAX_POINTS]
+        places = np.flatnonzero(~np.isnan(x[split.test]))[:_MAX_POINTS]
         test, predicted = split.test[places], drawable(pictured.fitted[model, places], view)
         self._trained.setData(x[train], y[train], size=7)
         self.tested.setData(x[test], y[test], size=9 if len(test) < 40 else 6)
         self.residuals.setData(
             x[test].repeat(3), np.column_stack([y[test], predicted, np.full(len(test), np.nan)]).ravel()
         )
-        if len(cohort.canvas):
-            self.fit.setData(cohort.canvas[:, 0], drawable(pictured.fitted[model, len(split.test) :], view))
+        if len(resampled.evaluation_grid):
+            self.fit.setData(
+                resampled.evaluation_grid[:, 0], drawable(pictured.fitted[model, len(split.test) :], view)
+            )
         else:
             self._predicted.setData(x[test], predicted)
         legend = [("train", "● train"), ("estimate", "■ test, with residual")]
-        legend.append(("variance", "— fit" if len(cohort.canvas) else "● prediction"))
-        if cohort.grid and not result.is_blind:
-            self._truth.setData(cohort.grid.x, cohort.grid.truth)
+        legend.append(("variance", "— fit" if len(resampled.evaluation_grid) else "● prediction"))
+        if resampled.grid and not result.is_blind:
+            self._truth.setData(resampled.grid.x, resampled.grid.truth)
             legend.append(("test", "- - true f"))
         self.set_legend(legend)

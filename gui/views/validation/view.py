@@ -5,7 +5,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.document.lesson import Marks
+from engine.document.lesson import ViewState
 from engine.labs.validation import ValidationResult
 from engine.task import Floats
 from gui.document import Document
@@ -15,7 +15,7 @@ from gui.views.base.sweep_plot import SweepPlot
 from gui.views.base.view import View
 from gui.views.validation.split_plots import FoldPlot, SplitsPlot
 
-_MOST_GHOSTS = 12
+_MAX_GHOSTS = 12
 _STEP_MS = 900
 
 
@@ -73,12 +73,12 @@ class ValidationView(View[ValidationResult]):
     def plots(self) -> dict[str, QWidget]:
         return {"splits": self.splits, "one-split": self.fold, "complexity": self.sweep}
 
-    def marks(self) -> Marks:
-        return Marks(selected=self.split or None, log=self.sweep.log.isChecked())
+    def view_state(self) -> ViewState:
+        return ViewState(selected=self.split or None, log=self.sweep.log.isChecked())
 
-    def restore(self, marks: Marks) -> None:
-        self.sweep.log.setChecked(marks.log)
-        self._show_split(marks.selected or 0)
+    def restore(self, view_state: ViewState) -> None:
+        self.sweep.log.setChecked(view_state.log)
+        self._show_split(view_state.selected or 0)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.play.setChecked(False)
@@ -110,7 +110,7 @@ class ValidationView(View[ValidationResult]):
         if self._whole is None or result.axis.models != self._whole.axis.models:
             return []
         others = [curve for shuffle, curve in self._earlier.items() if shuffle != result.setup.shuffle]
-        return others[-_MOST_GHOSTS:]
+        return others[-_MAX_GHOSTS:]
 
     def _show_split(self, split: int) -> None:
         self.split = split % len(self.result.found.pictured) if self.result else 0

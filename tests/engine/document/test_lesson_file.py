@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import engine
-from engine.document.lesson import Lesson, Marks, Step
+from engine.document.lesson import Lesson, Step, ViewState
 from engine.document.lesson_file import VERSION, load_lesson, save_lesson, table_files
 from engine.document.presets import PRESETS
 from engine.document.workspace import Workspace
@@ -49,13 +49,13 @@ def test_the_sample_of_each_version_opens_whole(version):
     assert engine.run(table.lab, dict(table.setup)).to_json()["estimate"] == pytest.approx(press)
     assert (full.question, full.asking, full.hide_truth) == ("What then?", "pinned", True)
     assert (full.hidden_plots, full.controls) == (("error-sources",), ("data.n", "draw-one"))
-    assert full.marks == Marks(drawn=3, selected=1, log=True)
+    assert full.view_state == ViewState(drawn=3, selected=1, log=True)
     assert full.pinned.model.kind == "knn" and full.setup.points == ((0, 0), (1, 1), (2, 2))
 
 
 def test_every_lab_with_every_preset_comes_back_equal(tmp_path):
-    desks = (Workspace.opening().with_preset(preset).in_lab(lab) for preset in PRESETS for lab in LABS)
-    lesson = Lesson("Å “title”", tuple(Step.of(own, Marks()) for own in desks))
+    workspaces = (Workspace.opening().with_preset(preset).in_lab(lab) for preset in PRESETS for lab in LABS)
+    lesson = Lesson("Å “title”", tuple(Step.of(own, ViewState()) for own in workspaces))
     save_lesson(lesson, tmp_path / "all.bvlab")
     assert load_lesson(tmp_path / "all.bvlab") == lesson
 

@@ -22,7 +22,7 @@ def folds_of(splits):
 @pytest.mark.parametrize("method", ["holdout", "subsampling", "kfold", "loo"])
 def test_estimates_equal_scikit_learns_on_the_same_splits(model, method):
     result = run(data={"n": 23}, model=model, method=method)
-    table = result.found.cohort.table
+    table = result.found.resampled.table
     cv = folds_of(own.split for own in result.found.pictured)
     scores = cross_val_score(
         result.setup.model.estimator(table.task, 0), table.x, table.y, cv=cv, scoring=SCORING
@@ -38,7 +38,7 @@ def test_repeated_splits_get_the_nadeau_bengio_error():
 
 def test_nested_folds_equal_a_grid_search_inside_each():
     result = run(data={"n": 40}, model={"k": 1}, sweep={"values": [1, 3, 9]}, method="nested", folds=4)
-    table, errors = result.found.cohort.table, []
+    table, errors = result.found.resampled.table, []
     for split in (own.split for own in result.found.pictured):
         estimator, grid = (
             result.setup.model.estimator(table.task, 0),
@@ -66,7 +66,7 @@ def test_the_leave_one_out_shortcut_is_exact_even_for_a_lone_category(write_tabl
     y = np.sqrt(x) + rng.normal(size=80)
     data = {"path": write_table(x=x, kind=kind, y=y), "target": "y"}
     result = run(data=data, model={"degree": 4}, sweep={"values": [0, 4]}, method="loo")
-    table, everyone = result.found.cohort.table, np.arange(80)
+    table, everyone = result.found.resampled.table, np.arange(80)
     refitted = [
         predict(
             result.axis.models, table.task, table.x[everyone != row], y[everyone != row], table.x[[row]], 0
@@ -76,7 +76,7 @@ def test_the_leave_one_out_shortcut_is_exact_even_for_a_lone_category(write_tabl
     assert result.runs < 80
     assert result.assessment.curve == approx(np.mean((np.squeeze(refitted).T - y) ** 2, axis=1))
     numeric = run(data=data | {"features": ["x"]}, model={"degree": 4}, sweep={"values": [4]}, method="loo")
-    estimator = numeric.setup.model.estimator(numeric.found.cohort.table.task, 0)
+    estimator = numeric.setup.model.estimator(numeric.found.resampled.table.task, 0)
     assert numeric.estimate[0] == approx(
         -cross_val_score(estimator, x[:, None], y, cv=LeaveOneOut(), scoring=SCORING).mean()
     )

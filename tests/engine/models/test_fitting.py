@@ -25,7 +25,7 @@ def test_ridge_minimises_rss_plus_alpha_times_the_squared_weights():
 def test_gaps_are_filled_from_the_training_rows_alone():
     x = np.array([[0.0], [1], [5]])
     query = np.array([[np.nan], [1000], [1000]])
-    assert predict([Linear()], Task(has_gaps=True), x, 2 * x[:, 0], query, 0)[0, 0, 0] == approx(2)
+    assert predict([Linear()], Task(has_missing=True), x, 2 * x[:, 0], query, 0)[0, 0, 0] == approx(2)
 
 
 def test_categories_have_no_order_and_an_unseen_one_is_harmless():

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from engine.stats.resampling import METHOD_NAMES, Scheme, bootstrap_estimate
+from engine.stats.resampling import METHOD_NAMES, ResamplingPlan, bootstrap_estimate
 from engine.stats.splits import Rows
 
 
@@ -22,8 +22,11 @@ def test_strata_keep_their_shares():
 @given(seed=st.integers(0, 2**31), is_grouped=st.booleans())
 def test_no_row_or_group_is_on_both_sides_of_any_split(method, seed, is_grouped):
     units = np.random.default_rng(seed).permutation(np.arange(60) % 15) if is_grouped else np.arange(60)
-    rows, scheme = Rows(60, np.arange(60) % 2, units if is_grouped else None), Scheme(method, 3, 2, 0.3)
-    splits = list(scheme.splits(rows, (seed,), range(scheme.count(rows))))
+    rows, resampling = (
+        Rows(60, np.arange(60) % 2, units if is_grouped else None),
+        ResamplingPlan(method, 3, 2, 0.3),
+    )
+    splits = list(resampling.splits(rows, (seed,), range(resampling.count(rows))))
     for split in splits:
         assert len(split.train) and len(split.test) and not {*units[split.train]} & {*units[split.test]}
         for inner in split.inner:
@@ -33,7 +36,7 @@ def test_no_row_or_group_is_on_both_sides_of_any_split(method, seed, is_grouped)
         assert set(np.bincount(np.concatenate([split.test for split in splits]))) == {
             1 if method == "loo" else 2
         }
-    assert np.array_equal(next(scheme.splits(rows, (seed,), range(1, 2))).test, splits[1].test)
+    assert np.array_equal(next(resampling.splits(rows, (seed,), range(1, 2))).test, splits[1].test)
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def test_a_resample_of_two_points_always_leaves_one_out():
 def test_the_size_of_a_batch_changes_no_figure(monkeypatch, model):
     settings = {"model": model, "runs": 12, "sizes": [10, 25]}
     together = engine.run("learning-curve", settings)
-    monkeypatch.setattr(pacing, "MOST_VALUES", 1)
+    monkeypatch.setattr(pacing, "MAX_VALUES", 1)
     assert plan("learning-curve", settings).batch == 1
     apart = engine.run("learning-curve", settings)
     assert apart.warnings == together.warnings

@@ -36,7 +36,7 @@ def test_every_step_can_be_given_with_the_keyboard(app, number):
     open_lesson(app, number)
     key(app, Key.Key_F5)
     assert window.isFullScreen() and not any(own.isVisible() for own in (window.tabs, *window.settings_docks))
-    for place, step in enumerate(window.document.desk.lesson.steps):
+    for place, step in enumerate(window.document.state.lesson.steps):
         if step.question:
             assert (dock.title.text(), note(app)) == ("Predict", step.question)
             assert (window.stage.currentWidget() is window.stage.placeholder) or step.asking != "blank"
@@ -46,7 +46,7 @@ def test_every_step_can_be_given_with_the_keyboard(app, number):
             window.view,
             {tool.objectName() for tool in (*window.view.tools, *window.teaching.moves)},
         )
-        assert (window.document.desk.place, dock.title.text()) == (place, step.title)
+        assert (window.document.state.place, dock.title.text()) == (place, step.title)
         assert window.stage.currentWidget() is view and view.result.setup == step.setup
         shown = {name for name, plot in view.plots().items() if plot.isVisible()}
         assert shown and set(step.hidden_plots) <= view.plots().keys() - shown
@@ -56,7 +56,7 @@ def test_every_step_can_be_given_with_the_keyboard(app, number):
         assert not window.document.is_modified
         key(app, Key.Key_PageDown)
     key(app, Key.Key_PageUp)
-    assert window.document.desk.place == place - 1
+    assert window.document.state.place == place - 1
     key(app, Key.Key_Escape)
     assert not window.isFullScreen() and window.data_dock.isVisible() and theme.scale == 1
 
@@ -70,7 +70,7 @@ def test_b_blanks_and_the_next_step_is_ready_before_it_is_wanted(app, fits_start
     assert window.presenter.curtain.isVisible() and window.presenter.curtain.size() == window.size()
     key(app, Key.Key_Space)
     assert not window.presenter.curtain.isVisible() and "**" not in note(app) and "cross" in note(app)
-    ahead = window.document.desk.lesson.steps[1].setup
+    ahead = window.document.state.lesson.steps[1].setup
     app.qtbot.waitUntil(lambda: ahead in prepared)
     known = list(fits_started)
     key(app, Key.Key_Down)
@@ -102,7 +102,7 @@ def test_a_lecturer_writes_reorders_and_deletes_steps(app):
         return preview
 
     def steps():
-        return [(step.title, step.setup.model.degree) for step in window.document.desk.lesson.steps]
+        return [(step.title, step.setup.model.degree) for step in window.document.state.lesson.steps]
 
     assert add("<b>One</b>", "Noise is *{{noise}}*.") == note(app) == "Noise is 0.250."
     assert not app.view.plots()["error-sources"].isVisible()
@@ -126,7 +126,7 @@ def test_only_the_first_launch_offers_the_lessons(launch):
     offers = first.window.offers
     assert offers.isVisible() and QApplication.activeModalWidget() is None
     first.press(offers.widgetForAction(offers.actions()[1]))
-    assert first.window.document.desk.lesson.title == "Bias and variance" and not offers.isVisible()
+    assert first.window.document.state.lesson.title == "Bias and variance" and not offers.isVisible()
     first.shut()
     second = launch().window
     second.make_offers()
@@ -136,7 +136,7 @@ def test_only_the_first_launch_offers_the_lessons(launch):
 def test_the_invitation_goes_once_any_lesson_is_open(app):
     app.window.make_offers()
     assert app.window.offers.isVisible()
-    app.window.filing.open_built_in("remedies")
+    app.window.file_actions.open_built_in("remedies")
     assert not app.window.offers.isVisible()
 
 

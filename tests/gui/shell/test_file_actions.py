@@ -58,7 +58,7 @@ def test_work_is_not_lost_without_a_question(app, answers, saves_to):
     app.type("model.degree", "7")
     answers += [Button.Cancel] * 3
     app.shortcut(Key.Key_N)
-    app.window.filing.open(str(SAMPLE))
+    app.window.file_actions.open(str(SAMPLE))
     assert not app.window.close() and not answers and app.setup.model.degree == 7
     saves_to("gone/mine.bvlab")
     answers.append(Button.Save)
@@ -78,7 +78,7 @@ def test_saving_says_that_the_table_goes_along(app, mixed_table, saves_to):
 def test_a_damaged_file_is_named_and_changes_nothing(app, tmp_path):
     app.type("model.degree", "7")
     (tmp_path / "bad.bvlab").write_bytes(SAMPLE.read_bytes()[:900])
-    app.window.filing.open(str(tmp_path / "bad.bvlab"))
+    app.window.file_actions.open(str(tmp_path / "bad.bvlab"))
     assert "bad.bvlab was not opened" in app.window.stage.banner_text.text() and app.setup.model.degree == 7
 
 
@@ -123,7 +123,7 @@ def test_an_svg_needs_no_browser(app, saves_to):
 
 
 def test_the_numbers_and_the_command_are_those_on_screen(app, saves_to, tmp_path):
-    app.window.filing.open(str(SAMPLE))
+    app.window.file_actions.open(str(SAMPLE))
     app.settle()
     path = saves_to("window.csv")
     app.window.exporter.numbers.trigger()
@@ -134,11 +134,11 @@ def test_the_numbers_and_the_command_are_those_on_screen(app, saves_to, tmp_path
 
 
 def test_a_handout_has_every_step_with_its_numbers(app, saves_to):
-    app.window.filing.open_built_in("judging-a-classifier")
+    app.window.file_actions.open_built_in("judging-a-classifier")
     misses = app.settle().to_json()["confusion"]["fn"]
     path = saves_to("handout.pdf")
     app.window.exporter.handout.trigger()
     pages = PdfReader(path).pages
     text = "".join("".join(page.extract_text() for page in pages).split())
-    assert all("".join(step.title.split()) in text for step in app.window.document.desk.lesson.steps)
+    assert all("".join(step.title.split()) in text for step in app.window.document.state.lesson.steps)
     assert f"has{misses}misses" in text and all(page.images for page in pages)

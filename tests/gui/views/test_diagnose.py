@@ -47,9 +47,9 @@ def test_the_tolerance_moves_without_a_refit(app, diagnosed, fits_started):
 def test_a_trap_stands_above_the_verdict_and_one_click_removes_it(app, write_table):
     app.go_to("diagnose")
     app.open(write_table(a=A, cents=100 * (A + NOISE), y=A + NOISE))
-    assert app.view.trap.isVisible() and "gives the target away" in app.view.trap_text.text()
+    assert app.view.failed_check.isVisible() and "gives the target away" in app.view.check_text.text()
     app.press(app.view.fix)
-    assert app.settle().source.features == ("a",) and not app.view.trap.isVisible()
+    assert app.settle().source.features == ("a",) and not app.view.failed_check.isVisible()
 
 
 def test_the_report_has_the_verdict_the_figures_and_the_plots(app, diagnosed, tmp_path, monkeypatch):

@@ -31,7 +31,7 @@ def test_the_split_before_the_first_is_the_last_even_beside_a_pin(app):
     app.shortcut(Qt.Key.Key_K)
     app.settle()
     QTest.keyClick(app.view.splits, Qt.Key.Key_Left)
-    assert app.view.fold.title.text().startswith("Split 5") and app.view.marks().selected == 4
+    assert app.view.fold.title.text().startswith("Split 5") and app.view.view_state().selected == 4
 
 
 def test_earlier_shuffles_are_not_drawn_on_the_sweep_of_a_pin(app):

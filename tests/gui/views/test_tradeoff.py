@@ -74,7 +74,7 @@ def test_draw_one_and_play_build_the_average(app):
     app.press(app.view.player.play)
     app.qtbot.waitUntil(lambda: curve_count(fits.singles) >= 6, timeout=20_000)
     app.press(app.view.player.show_all)
-    assert curve_count(fits.singles) == fits.most_drawn and not app.view.player.play.isChecked()
+    assert curve_count(fits.singles) == fits.max_drawn and not app.view.player.play.isChecked()
 
 
 def test_a_selected_fit_shows_its_own_split(app):
@@ -84,7 +84,7 @@ def test_a_selected_fit_shows_its_own_split(app):
     assert "E(h − f)²" in app.reading() and f"error of fit {chosen + 1}" in app.reading()
     assert np.interp(0, *fits.highlight.getData()) == approx(0.1, abs=0.05)
     QTest.keyClick(fits.plot, Qt.Key.Key_Up)
-    assert app.view.showing.selected == (chosen + 1) % fits.most_drawn
+    assert app.view.showing.selected == (chosen + 1) % fits.max_drawn
     QTest.keyClick(fits.plot, Qt.Key.Key_Escape)
     assert "E(h − f)²" not in app.reading() and not fits.highlight.isVisible()
 

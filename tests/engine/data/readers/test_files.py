@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from engine import SetupError
 from engine.data import ScoresData, TableData
-from engine.data.readers import rows as grid
+from engine.data.readers import rows as limits
 from engine.data.tables.opening import guess_data
 
 HEADER = ["größe", "town", "price"]
@@ -119,10 +119,10 @@ def test_missing_numbers_are_filled_or_dropped_as_asked(tmp_path, marker):
 
 
 @pytest.mark.parametrize(
-    ("limit", "value"), [("MOST_BYTES", 100), ("MOST_ROWS", 10), ("MOST_COLUMNS", 2), ("MOST_CELLS", 40)]
+    ("limit", "value"), [("MAX_BYTES", 100), ("MAX_ROWS", 10), ("MAX_COLUMNS", 2), ("MAX_CELLS", 40)]
 )
 def test_a_file_past_a_limit_is_refused(tmp_path, monkeypatch, limit, value):
-    monkeypatch.setattr(grid, limit, value)
+    monkeypatch.setattr(limits, limit, value)
     with pytest.raises(SetupError, match="limit"):
         load(tmp_path, CLEAN)
 

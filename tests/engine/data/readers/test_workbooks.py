@@ -76,7 +76,7 @@ def test_the_first_sheet_with_a_table_is_read_and_another_can_be_named(tmp_path)
 def test_other_sheets_are_offered_when_one_cannot_be_read(tmp_path):
     path = excel(tmp_path / "a.xlsx", Raw=[[1, 2, 4]] * 19, All=[HEADER, *ROWS])
     found = preview(TableData(path=path))
-    assert 'sheet "Raw"' in found.fault.reason and list(found.outline.options["data.sheet"]) == ["Raw", "All"]
+    assert 'sheet "Raw"' in found.fault.reason and list(found.hints.options["data.sheet"]) == ["Raw", "All"]
 
 
 def test_a_stray_word_is_reported_with_its_row_in_the_sheet(tmp_path):
@@ -114,7 +114,7 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch
     path = excel(tmp_path / "a.xlsx", S=[HEADER, *ROWS])
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/padding.xml", " " * 2_000_000)
-    monkeypatch.setattr(unpacking, "MOST_UNPACKED_BYTES", 1_000_000)
+    monkeypatch.setattr(unpacking, "MAX_UNPACKED_BYTES", 1_000_000)
     with pytest.raises(SetupError, match="unpacks to more"):
         load(path)
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from engine.data import TableData
-from engine.data.tables.checks import find_traps
-from engine.data.tables.duplicates import find_copies
+from engine.data.tables.checks import check_table
+from engine.data.tables.duplicates import find_duplicates
 
 RNG = np.random.default_rng(0)
 N = 300
@@ -38,17 +38,21 @@ CASES = {
 }
 
 
-def traps_of(data):
-    return find_traps(data, data.load())
+def failed_checks_of(data):
+    return check_table(data, data.load())
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_a_trap_is_named_and_a_harmless_table_is_not(write_table, name):
     columns, expected = CASES[name]
     data = TableData(path=write_table(x=X, z=Z, **columns), target="y")
-    assert {(trap.notice.code, trap.notice.column) for trap in traps_of(data)} == expected
-    for edit in (trap.edit for trap in traps_of(data) if trap.edit):
-        assert not traps_of(data.changed(**{key.removeprefix("data."): value for key, value in edit.items()}))
+    assert {
+        (failed_check.notice.code, failed_check.notice.column) for failed_check in failed_checks_of(data)
+    } == expected
+    for edit in (failed_check.edit for failed_check in failed_checks_of(data) if failed_check.edit):
+        assert not failed_checks_of(
+            data.changed(**{key.removeprefix("data."): value for key, value in edit.items()})
+        )
 
 
 def test_subject_numbers_and_free_text_are_not_features(write_table):
@@ -61,8 +65,8 @@ def test_subject_numbers_and_free_text_are_not_features(write_table):
 
 def test_copies_are_told_from_rows_that_agree_by_chance():
     twice = np.r_[:N, :40]
-    codes = find_copies([X[twice], Z[twice], Y[twice]])
+    codes = find_duplicates([X[twice], Z[twice], Y[twice]])
     assert codes[N:].tolist() == codes[:40].tolist() and len(set(codes)) == N
-    assert find_copies([X, Z, Y]) is None
-    assert find_copies(list(np.random.default_rng(1).integers(3, size=(6, N)).astype(float))) is None
-    assert find_copies([X.round(1), (X + Z / 10).round(1)]) is None
+    assert find_duplicates([X, Z, Y]) is None
+    assert find_duplicates(list(np.random.default_rng(1).integers(3, size=(6, N)).astype(float))) is None
+    assert find_duplicates([X.round(1), (X + Z / 10).round(1)]) is None
