@@ -51,9 +51,11 @@ def lessons(options: Namespace) -> str:
     found = {name: load_lesson(find_lesson(name)) for name in BUILT_IN}
     if options.json:
         return json.dumps(
-            [{"name": n, "title": own.title, "steps": len(own.steps)} for n, own in found.items()]
+            [{"name": n, "title": lesson.title, "steps": len(lesson.steps)} for n, lesson in found.items()]
         )
-    return "\n".join(f"{n:22}{own.title} ({counted(len(own.steps), 'step')})" for n, own in found.items())
+    return "\n".join(
+        f"{n:22}{lesson.title} ({counted(len(lesson.steps), 'step')})" for n, lesson in found.items()
+    )
 
 
 def handout(options: Namespace) -> str:

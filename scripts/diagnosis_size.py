@@ -47,7 +47,7 @@ def peak_memory(path: Path) -> float:
     while process.poll() is None:
         with suppress(psutil.Error):
             peak = max(
-                peak, sum(own.memory_info().rss for own in (process, *process.children(recursive=True)))
+                peak, sum(member.memory_info().rss for member in (process, *process.children(recursive=True)))
             )
         time.sleep(0.1)
     if process.returncode:
@@ -69,12 +69,12 @@ def plain_seconds(result: Any) -> float:
     study = result.findings.study
     x, y, splits = study.folds.x, study.folds.y, [(fold.train, fold.test) for fold in study.folds.each]
     options = {"scoring": "neg_mean_squared_error"}
-    own = study.model.estimator(study.task, 0)
+    estimator = study.model.estimator(study.task, 0)
     shares = [0.5**halvings for halvings in range(study.halvings + 1)]
-    learning_curve(own, x, y, train_sizes=shares, cv=splits, **options)
+    learning_curve(estimator, x, y, train_sizes=shares, cv=splits, **options)
     for train, test in splits:
         for half in np.array_split(train, 2):
-            clone(own).fit(x[half], y[half]).predict(x[test])
+            clone(estimator).fit(x[half], y[half]).predict(x[test])
     cross_val_score(DummyRegressor(), x, y, cv=splits, **options)
     for model in (remedy.model for remedy in study.remedies):
         estimator = model.estimator(study.task, 0)

@@ -62,7 +62,7 @@ def all_at(end: str, keys: list[Key]) -> Case:
 def cases(lab: str, is_quick: bool) -> Iterator[Case]:
     """The quick ones vary the lab's own keys and those of its first kind of data."""
     groups = engine.keys(lab)
-    own = groups.pop("")
+    lab_keys = groups.pop("")
     kinds = {
         side: {name.partition("=")[2]: keys for name, keys in groups.items() if name.startswith(side)}
         for side in ("data", "model")
@@ -74,10 +74,10 @@ def cases(lab: str, is_quick: bool) -> Iterator[Case]:
     fitting = {"mode": "model"} if lab == "dartboard" else {}
     for source, keys in (sources[:1] if is_quick else sources) or [({}, [])]:
         cheap = {"model.kind": "linear"} if is_quick and kinds["model"] and lab != "compare" else {}
-        yield from each_alone(source | cheap, own)
+        yield from each_alone(source | cheap, lab_keys)
         yield from each_alone(source | cheap | fitting, keys)
         if not is_quick:
-            yield from (source | all_at(end, own + keys) for end in ("low", "high"))
+            yield from (source | all_at(end, lab_keys + keys) for end in ("low", "high"))
     for (source, keys), (kind, settings) in product(() if is_quick else sources, kinds["model"].items()):
         base = source | fitting | {"model.kind": kind}
         # Every lab fits a model in the same way, so one lab tries each of its settings alone.
@@ -108,7 +108,7 @@ def attempt(lab: str, case: Case, is_quick: bool) -> str:
     json.dumps([result.to_json(), result.table()], allow_nan=False)
     if not is_quick:
         shielded(lambda: staged_view(Step(lab, result.setup), result, None).grab())
-    faults += [RuntimeError(own.text) for own in result.warnings if own.code == "failed-fits"]
+    faults += [RuntimeError(notice.text) for notice in result.warnings if notice.code == "failed-fits"]
     if faults:
         raise faults[0]
     return "answered"
@@ -134,7 +134,7 @@ def main() -> int:
     counts: Counter[str] = Counter()
     context: Any = multiprocessing.get_context("spawn")
     with ProcessPool(1, initializer=_prepare_worker, context=context) as pool:
-        for lab, case in ((name, own) for name in options.labs for own in cases(name, options.quick)):
+        for lab, case in ((name, case) for name in options.labs for case in cases(name, options.quick)):
             future = pool.schedule(attempt, (lab, case, options.quick), timeout=options.patience)
             try:
                 outcome, detail = future.result(), ""

@@ -20,7 +20,7 @@ Scene = Callable[[MainWindow], None]
 def _lab(name: str, preset: str = "", changes: dict[str, object] | None = None) -> Scene:
     def show(window: MainWindow) -> None:
         window.document.apply(lambda workspace: workspace.in_lab(name))
-        if chosen := next((own for own in PRESETS if own.title == preset), None):
+        if chosen := next((known for known in PRESETS if known.title == preset), None):
             window.document.apply(lambda workspace: workspace.with_preset(chosen))
         window.document.edit(changes or {})
 

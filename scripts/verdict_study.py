@@ -106,8 +106,8 @@ def cases(seed: int) -> list[Case]:
     grid = list(product(SIGNALS, (False, True), MODELS))
     sizes = rng.permutation(np.resize(SIZES, len(grid))).tolist()
     return [
-        Case(*own, rows, int(rng.choice([3, 5, 10])), float(rng.choice([1, 2])), int(rng.integers(2**31)))
-        for own, rows in zip(grid, sizes, strict=True)
+        Case(*case, rows, int(rng.choice([3, 5, 10])), float(rng.choice([1, 2])), int(rng.integers(2**31)))
+        for case, rows in zip(grid, sizes, strict=True)
     ]
 
 
@@ -156,9 +156,9 @@ def measure(case: Case) -> dict[str, Any]:
 
 
 def summarise(scores: list[dict[str, Any]]) -> None:
-    given = [own for own in scores if own["found"]["verdict"] != "unclear"]
-    wrong = [own for own in given if own["found"]["verdict"] != own["verdict"]]
-    forecasts = [(own["found"]["forecast"], own["error_ahead"]) for own in scores]
+    given = [score for score in scores if score["found"]["verdict"] != "unclear"]
+    wrong = [score for score in given if score["found"]["verdict"] != score["verdict"]]
+    forecasts = [(score["found"]["forecast"], score["error_ahead"]) for score in scores]
     covered = sum(ahead["interval"][0] <= truth <= ahead["interval"][1] for ahead, truth in forecasts)
     for name, count, total in (
         ("right among the verdicts given", len(given) - len(wrong), len(given)),
@@ -170,7 +170,7 @@ def summarise(scores: list[dict[str, Any]]) -> None:
     widths = [np.ptp(ahead["interval"]) / 2 / truth for ahead, truth in forecasts]
     print(f"its interval: median half-width {np.median(widths):.1%}")
     for method in ("pairs", "mlxtend"):
-        ratios = np.array([own[method] for own in scores])
+        ratios = np.array([score[method] for score in scores])
         low, middle, high = np.quantile(ratios, [0.1, 0.5, 0.9])
         print(
             f"variance by {method}: median miss {np.median(np.abs(ratios - 1)):.0%}; "
@@ -180,12 +180,12 @@ def summarise(scores: list[dict[str, Any]]) -> None:
         Counter((o["verdict"], o["found"]["verdict"]) for o in scores).items()
     ):
         print(f"{count:3} truly {truth}, said {said}")
-    for own in wrong:
-        case = own["case"]
+    for score in wrong:
+        case = score["case"]
         task = "classes" if case.is_classes else "regression"
         print(
             f"wrong: {case.signal} {task}, {case.rows} rows of {case.features}, {case.model.name}: "
-            f"truly {own['verdict']}, said {own['found']['verdict']}"
+            f"truly {score['verdict']}, said {score['found']['verdict']}"
         )
 
 

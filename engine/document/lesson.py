@@ -72,5 +72,8 @@ class Lesson:
     @property
     def is_bare_setup(self) -> bool:
         """Whether it is one saved setup, with nothing written about it."""
-        words = (self.title, *(own for step in self.steps for own in (step.title, step.note, step.question)))
+        words = (
+            self.title,
+            *(text for step in self.steps for text in (step.title, step.note, step.question)),
+        )
         return len(self.steps) == 1 and not any(words)

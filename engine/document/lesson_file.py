@@ -88,8 +88,8 @@ def find_lesson(name: str) -> Path:
 
 
 def table_files(lesson: Lesson) -> list[Path]:
-    setups = (own for step in lesson.steps for own in (step.setup, step.pinned) if own)
-    return list(dict.fromkeys(Path(path).expanduser() for own in setups if (path := _file_of(own))))
+    setups = (setup for step in lesson.steps for setup in (step.setup, step.pinned) if setup)
+    return list(dict.fromkeys(Path(path).expanduser() for setup in setups if (path := _file_of(setup))))
 
 
 def is_unpacked(path: Path) -> bool:
@@ -100,7 +100,7 @@ def is_unpacked(path: Path) -> bool:
 def save_lesson(lesson: Lesson, path: Path, keeps_paths: bool = False) -> None:
     """Raises SetupError. With `keeps_paths`, tables on this machine are named and not embedded."""
     tables, places = {}, {}
-    for file in (own for own in table_files(lesson) if is_unpacked(own) or not keeps_paths):
+    for file in (file for file in table_files(lesson) if is_unpacked(file) or not keeps_paths):
         try:
             content = file.read_bytes()
         except OSError as error:

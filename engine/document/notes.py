@@ -22,8 +22,8 @@ def filled(note: str, values: dict[str, Any] | None) -> str:
         return _PLACEHOLDER.sub("…", note)
     plain = (name for name, style in _PLACEHOLDER.findall(note) if not style)
     figures = (_find(values, name) for name in (*plain, *_HEADLINES))
-    scale = max((abs(own) for own in figures if isinstance(own, float)), default=None)
-    return _PLACEHOLDER.sub(lambda own: _text(_find(values, own[1]), own[2], scale), note)
+    scale = max((abs(figure) for figure in figures if isinstance(figure, float)), default=None)
+    return _PLACEHOLDER.sub(lambda match: _text(_find(values, match[1]), match[2], scale), note)
 
 
 def number_names(values: Any, prefix: str = "") -> list[str]:

@@ -172,7 +172,7 @@ class Runner(QThread):
                     self._simulation = Simulation(study, self.pool)
             elif self._simulation.advance() and self._simulation.is_finished:
                 self._remember(self._simulation)
-                self._ahead = [own for own in self._ahead if own[1] is not self._setup_ahead]
+                self._ahead = [waiting for waiting in self._ahead if waiting[1] is not self._setup_ahead]
                 self.prepared.emit(self._setup_ahead)
         except (SetupError, SimulationError):
             # The fault is reported when the setup's turn comes.

@@ -148,7 +148,7 @@ def _watch(study: Study, runs: range) -> list[Outcome]:
             stopped |= warning.message.runs if len(runs) > 1 else {runs[0]}
         elif warning.category.__name__ == "ConvergenceWarning":
             stopped.add(runs[0])
-    return [replace(own, unconverged=len(stopped.intersection(own.runs))) for own in outcomes]
+    return [replace(outcome, unconverged=len(stopped.intersection(outcome.runs))) for outcome in outcomes]
 
 
 def _loop(study: Study, runs: range) -> tuple[list[Outcome], float]:

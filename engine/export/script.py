@@ -92,8 +92,8 @@ def _rows_json(result: Diagnosis) -> str:
     table, folds = result.source, result.findings.study.folds
     names = (*table.categories, table.labels.names if table.labels else None)
     columns = {
-        name: [None if math.isnan(v) else own[int(v)] if own else v for v in values.tolist()]
-        for name, own, values in zip(
+        name: [None if math.isnan(v) else value_names[int(v)] if value_names else v for v in values.tolist()]
+        for name, value_names, values in zip(
             (*table.features, table.target), names, (*folds.x.T, folds.y), strict=True
         )
     }
@@ -176,7 +176,7 @@ class _Writer:
         return "np.inf" if value == np.inf else repr(value)
 
     def _estimator(self, estimator: Any) -> str:
-        family = next(own for own in type(estimator).__mro__ if own.__module__.startswith("sklearn."))
+        family = next(base for base in type(estimator).__mro__ if base.__module__.startswith("sklearn."))
         defaults = inspect.signature(family).parameters
         given = estimator.get_params(deep=False)
         changed = {

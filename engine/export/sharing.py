@@ -22,9 +22,9 @@ def numbers_csv(result: Result) -> bytes:
     figures = {name: value for name, value in result.to_json().items() if name not in _WORDS}
     figures |= result.plotted_records()
     lists = {
-        name: own
-        for name, own in figures.items()
-        if isinstance(own, list) and own and isinstance(own[0], dict)
+        name: value
+        for name, value in figures.items()
+        if isinstance(value, list) and value and isinstance(value[0], dict)
     }
     text = io.StringIO()
     writer = csv.writer(text)
@@ -63,8 +63,8 @@ def command_settings(setup: Setup) -> list[str]:
     """The kinds of data and model, and every key that differs from what those bring."""
     groups = [name for name, value in setup if isinstance(value, Settings)]
     kinds = {f"{name}.kind": setup.value(f"{name}.kind") for name in groups if name in ("data", "model")}
-    own, usual = (_dotted(values, groups) for values in (setup, setup.build(kinds)))
-    chosen = kinds | {key: value for key, value in own.items() if value != usual[key]}
+    current, usual = (_dotted(values, groups) for values in (setup, setup.build(kinds)))
+    chosen = kinds | {key: value for key, value in current.items() if value != usual[key]}
     if len(setup.data_kinds) == 1 and setup.data.kind != "table":
         del chosen["data.kind"]
     as_json = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))

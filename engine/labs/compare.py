@@ -134,8 +134,8 @@ class Compare(Lab[CompareSetup]):
             *problem.notices,
         )
         edited = setup.edited_set()
-        own = fit_edited(edited, setup.models, setup.models, setup.seed) if edited else None
-        return CompareResult(setup, progress.done, progress.runs, warnings, problem, errors, own)
+        edited_fit = fit_edited(edited, setup.models, setup.models, setup.seed) if edited else None
+        return CompareResult(setup, progress.done, progress.runs, warnings, problem, errors, edited_fit)
 
     def lab_hints(self, setup: CompareSetup) -> FormHints:
         problem = problem_of(setup.data)

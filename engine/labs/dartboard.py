@@ -162,7 +162,9 @@ class DartboardResult(Result[DartboardSetup]):
         if self.inputs:
             return figures | {"inputs": self.inputs}
         if self.setup.mode == "corners":
-            return figures | {"corners": [{"name": name, **own.value} for name, own in self.corners.items()]}
+            return figures | {
+                "corners": [{"name": name, **board.value} for name, board in self.corners.items()]
+            }
         return figures | {
             "best_shrinkage": round(float(SHARES[self.best_share]), 2),
             "lowest_squared_error": self.shrinkage_curve["squared_error"][self.best_share],

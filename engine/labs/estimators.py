@@ -159,9 +159,9 @@ class EstimatorsResult(Result[EstimatorsSetup]):
             if is_clearly_positive(-excess)
             else "about as much as"
         )
-        own, other = (number(self.grades[place].value["sd"]) for place in (-1, steadiest))
+        loo_sd, other = (number(self.grades[place].value["sd"]) for place in (-1, steadiest))
         return [
-            f"With this model, leave-one-out (SD {own}) varies {verdict} the steadiest other choice, "
+            f"With this model, leave-one-out (SD {loo_sd}) varies {verdict} the steadiest other choice, "
             f"{self.estimators[steadiest].name} (SD {other}). Try a less stable model, or a more stable one."
         ]
 
@@ -228,11 +228,11 @@ class Estimators(Lab[EstimatorsSetup]):
         candidates = tuple(axis.models[index] for index in sorted(set(axis.listed))) if axis else ()
         fits = (
             (
-                candidates if own.is_tuned else (setup.model,),
+                candidates if estimator.is_tuned else (setup.model,),
                 n,
-                fit_count(own.resampling, n) if own.resampling else 1,
+                fit_count(estimator.resampling, n) if estimator.resampling else 1,
             )
-            for own in estimators
+            for estimator in estimators
         )
         check_run(setup.data, task, fits, "fewer splits")
         return EstimatorsStudy(
@@ -259,8 +259,8 @@ class Estimators(Lab[EstimatorsSetup]):
         hidden |= {"methods"} if setup.show != "methods" else set()
         hidden |= {"folds"} if setup.show == "folds" else set()
         hidden |= set() if any(e.is_tuned for e in estimators) else {"sweep.parameter", "sweep.values"}
-        own = sweep_hints(setup.sweep, setup.model, table.task, table.rows)
-        return own | model_hints(setup.model, table.task, table.rows) | FormHints(hidden=frozenset(hidden))
+        hints = sweep_hints(setup.sweep, setup.model, table.task, table.rows)
+        return hints | model_hints(setup.model, table.task, table.rows) | FormHints(hidden=frozenset(hidden))
 
     def follow(self, old: EstimatorsSetup, new: EstimatorsSetup) -> EstimatorsSetup:
         return follow_sweep(old, new)

@@ -246,11 +246,11 @@ class Intervals(Lab[IntervalsSetup]):
 
 def _counts(setup: IntervalsSetup) -> dict[str, tuple[int, int]]:
     """(correct, total) for each model, under the prefix of its keys."""
-    other, own = setup.other, {"": (setup.correct, setup.total)}
+    other, first = setup.other, {"": (setup.correct, setup.total)}
     if other.correct is None and other.total is None:
-        return own
+        return first
     if other.correct is None or other.total is None:
         raise SetupError(
             "other.correct" if other.correct is None else "other.total", "a second model needs both counts."
         )
-    return own | {"other.": (other.correct, other.total)}
+    return first | {"other.": (other.correct, other.total)}

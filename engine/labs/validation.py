@@ -67,8 +67,11 @@ class ValidationResult(Result[ValidationSetup]):
     @property
     def estimate(self) -> tuple[float, float]:
         """With its standard error: of the tuned model if the method tunes, else of the model as set."""
-        own = self.assessment
-        return own.tuned or (float(own.curve[self.axis.current]), float(own.error[self.axis.current]))
+        assessment = self.assessment
+        return assessment.tuned or (
+            float(assessment.curve[self.axis.current]),
+            float(assessment.error[self.axis.current]),
+        )
 
     @property
     def judged(self) -> int:
@@ -81,7 +84,7 @@ class ValidationResult(Result[ValidationSetup]):
 
     @cached_property
     def reading(self) -> Reading:
-        (estimate, error), full, axis, own = self.estimate, self.found.full, self.axis, self.assessment
+        (estimate, error), full, axis, assessment = self.estimate, self.found.full, self.axis, self.assessment
         has_error = error > 0
         terms = [
             Term(
@@ -100,26 +103,25 @@ class ValidationResult(Result[ValidationSetup]):
                     workings=("of the fit to all rows",),
                 )
             )
-        if own.tuned:
-            picks = Counter(own.choices).most_common(3)
+        if assessment.tuned:
+            picks = Counter(assessment.choices).most_common(3)
             shown = ", ".join(
-                axis.label(i) + (f" ({count}×)" if len(own.choices) > 1 else "") for i, count in picks
+                axis.label(i) + (f" ({count}×)" if len(assessment.choices) > 1 else "") for i, count in picks
             )
             sentences = [f"Tuning chose {shown}, and the estimate comes from rows that it never saw."]
         elif len(axis.values) > 1:
             simplest = self.one_standard_error
-            rule = "agrees" if simplest == own.minimum else f"prefers {axis.label(simplest)}"
-            sentences = [
-                f"The estimate is lowest with {axis.label(own.minimum)}; the one-standard-error rule {rule}."
-            ]
+            rule = "agrees" if simplest == assessment.minimum else f"prefers {axis.label(simplest)}"
+            lowest = axis.label(assessment.minimum)
+            sentences = [f"The estimate is lowest with {lowest}; the one-standard-error rule {rule}."]
         else:
             sentences = []
         if full.true_error is not None and len(axis.values) > 1:
             sentences.append(f"The true error is lowest with {axis.label(int(full.true_error.argmin()))}.")
-        return Reading(tuple(terms), (*sentences, *[_CAVEATS[own.error_kind]] * has_error))
+        return Reading(tuple(terms), (*sentences, *[_CAVEATS[assessment.error_kind]] * has_error))
 
     def figures(self) -> dict[str, Any]:
-        axis, own, full = self.axis, self.assessment, self.found.full
+        axis, assessment, full = self.axis, self.assessment, self.found.full
 
         def of_fit(index: int) -> dict[str, float | None]:
             true_error = None if full.true_error is None else full.true_error[index]
@@ -128,20 +130,20 @@ class ValidationResult(Result[ValidationSetup]):
         return {
             "estimate": self.estimate[0],
             "standard_error": self.estimate[1],
-            "standard_error_from": own.error_kind,
+            "standard_error_from": assessment.error_kind,
             **of_fit(self.judged),
             "rows": self.found.resampled.table.rows,
             "splits": self.splits,
             "loss": self.loss,
             "parameter": axis.key.name,
-            "best_value": axis.values[own.minimum],
+            "best_value": axis.values[assessment.minimum],
             "one_standard_error_value": axis.values[self.one_standard_error],
-            "chosen_values": [axis.values[index] for index in own.choices],
+            "chosen_values": [axis.values[index] for index in assessment.choices],
             "sweep": [
                 {
                     "value": axis.values[i],
-                    "estimate": own.curve[i],
-                    "standard_error": own.error[i],
+                    "estimate": assessment.curve[i],
+                    "standard_error": assessment.error[i],
                     **of_fit(i),
                 }
                 for i in axis.listed
@@ -149,15 +151,19 @@ class ValidationResult(Result[ValidationSetup]):
         }
 
     def table(self) -> list[list[str]]:
-        own, full = self.assessment, self.found.full
+        assessment, full = self.assessment, self.found.full
         columns = {
-            "tuning score" if own.tuned else "estimate": own.curve,
-            "±": own.error,
+            "tuning score" if assessment.tuned else "estimate": assessment.curve,
+            "±": assessment.error,
             "training error": full.train_error,
         }
         if full.true_error is not None:
             columns["true error"] = full.true_error
-        marks = {"as set": self.axis.current, "minimum": own.minimum, "one SE": self.one_standard_error}
+        marks = {
+            "as set": self.axis.current,
+            "minimum": assessment.minimum,
+            "one SE": self.one_standard_error,
+        }
         rows = [[self.axis.name, *columns, ""]]
         for i in range(len(self.axis.values)):
             here = ", ".join(mark for mark, at in marks.items() if at == i)

@@ -134,8 +134,8 @@ class Model(Settings):
             predictions[:, :, seen] = 1
             return predictions
         fitted = cls._fit_cumulative(models, sample) if cls.cumulative else (m._fit(sample) for m in models)
-        for own, values in zip(predictions, fitted, strict=True):
-            own[:, seen] = values.reshape(len(own), -1)
+        for prediction, values in zip(predictions, fitted, strict=True):
+            prediction[:, seen] = values.reshape(len(prediction), -1)
         return predictions
 
     @staticmethod

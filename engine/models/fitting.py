@@ -84,6 +84,6 @@ def _encode(task: Task, x: Floats, query: Floats) -> tuple[Floats, Floats]:
     ]
     both = np.vstack([x, query])
     encoded = np.hstack(
-        [step.fit(x[:, own]).transform(both[:, own]) for step, own in steps if x[:, own].size]
+        [step.fit(x[:, columns]).transform(both[:, columns]) for step, columns in steps if x[:, columns].size]
     )
     return encoded[: len(x)], encoded[len(x) :]

@@ -41,7 +41,7 @@ def acceleration(statistic: str, sample: Floats) -> float:
     else:
         group = np.random.default_rng(0).permutation(rows) % _JACKKNIFE_GROUPS
         values = np.array(
-            [STATISTICS[statistic](sample[:, group != own]) for own in range(_JACKKNIFE_GROUPS)]
+            [STATISTICS[statistic](sample[:, group != left_out]) for left_out in range(_JACKKNIFE_GROUPS)]
         )
     values = values[~np.isnan(values)]
     if len(values) == 0 or np.ptp(values) <= 1e-14 * np.abs(values).max():

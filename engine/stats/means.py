@@ -29,13 +29,13 @@ class Means:
         The covariance is Nadeau and Bengio's. A few folds say little about how much a fold's mean varies,
         so their spread is pooled with what the spread of the rows implies.
         """
-        folds = [np.array(own) for own in zip(*losses.values(), strict=True)]
-        sizes = np.array([len(own) for own in units])
+        folds = [np.array(fold_losses) for fold_losses in zip(*losses.values(), strict=True)]
+        sizes = np.array([len(fold_units) for fold_units in units])
         fold_means = np.column_stack([fold.mean(axis=1) for fold in folds])
         values = fold_means @ sizes / sizes.sum()
         spread = np.zeros((len(values), len(values)))
-        for fold, own in zip(folds, units, strict=True):
-            codes = np.unique(own, return_inverse=True)[1]
+        for fold, fold_units in zip(folds, units, strict=True):
+            codes = np.unique(fold_units, return_inverse=True)[1]
             sums = np.array([np.bincount(codes, row) for row in fold - values[:, None]])
             spread += sums @ sums.T / sizes.mean() ** 2 / len(folds)
         if len(folds) > 2:

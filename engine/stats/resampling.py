@@ -88,9 +88,9 @@ class ResamplingPlan:
                     yield Split(train, test)
 
     def _inner(self, rows: Rows, train: Integers, rng: np.random.Generator) -> tuple[Split, ...]:
-        own = rows.subset(train)
-        count = min(self.folds, own.units)
-        folds = own.folds(count, rng)
+        training = rows.subset(train)
+        count = min(self.folds, training.units)
+        folds = training.folds(count, rng)
         return tuple(Split(train[folds != fold], train[folds == fold]) for fold in range(count))
 
 

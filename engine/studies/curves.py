@@ -83,11 +83,11 @@ def fit_runs(
         x, y = data.sample(seed, runs, n) if data.design == "even" else (part[:, :n] for part in largest)
         batch = Batch.of(x, y, grid, seeds=seeds, runs=np.array(runs))
         for is_batched, alike in groupby(models, methodcaller("is_batched", n)):
-            own = list(alike)
+            same_path = list(alike)
             fits.append(
-                fit_curves(own, batch)
+                fit_curves(same_path, batch)
                 if is_batched
-                else _loop(own, x[0], y[0], grid, model_seed(seed, runs[0]))
+                else _loop(same_path, x[0], y[0], grid, model_seed(seed, runs[0]))
             )
     curves, train_errors = (joined(parts, axis=0) for parts in zip(*fits, strict=True))
     return require_finite(curves), train_errors

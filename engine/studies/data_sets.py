@@ -36,10 +36,10 @@ class DataSets:
     def full_fit(self, models: Sequence[Model]) -> FullFit:
         grid, y = self.data.grid(), self.y
         batch = Batch.of(self.x, y, grid.x, self.x, self.seeds, np.array(self.runs))
-        on_grid, own = np.split(require_finite(predict_batch(models, batch)), [len(grid.x)], axis=2)
+        on_grid, on_rows = np.split(require_finite(predict_batch(models, batch)), [len(grid.x)], axis=2)
         return FullFit(
-            np.square(own - y).mean(axis=2),
-            y.var(axis=1) + np.square(own - y.mean(axis=1, keepdims=True)).mean(axis=2),
+            np.square(on_rows - y).mean(axis=2),
+            y.var(axis=1) + np.square(on_rows - y.mean(axis=1, keepdims=True)).mean(axis=2),
             np.square(on_grid - grid.truth) @ grid.weights + self.data.sigma**2,
         )
 
@@ -62,7 +62,9 @@ class DataSets:
         if not resampling.inner_count:
             return curve.min(axis=0), curve.argmin(axis=0)
         by_outer = ([split.inner for split in same] for same in zip(*assigned, strict=True))
-        inner = np.stack([self._mean_losses(models, own).mean(axis=2) for own in by_outer], axis=2)
+        inner = np.stack(
+            [self._mean_losses(models, inner_splits).mean(axis=2) for inner_splits in by_outer], axis=2
+        )
         tuned = np.take_along_axis(means, inner.argmin(axis=0)[None], axis=0)[0].mean(axis=1)
         return tuned, (inner[:, :, 0] if resampling.method == "three-way" else curve).argmin(axis=0)
 

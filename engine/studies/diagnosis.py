@@ -96,7 +96,9 @@ class DiagnosisStudy:
                 fitted = self._predict(self.model, train, np.r_[test, scored], seed + side)
                 on_test.append(fitted[: len(test)])
                 on_train.append(self._losses(fitted[len(test) :], scored).mean(axis=1))
-            found.losses[halvings] = np.mean([self._losses(own, test) for own in on_test], axis=0)
+            found.losses[halvings] = np.mean(
+                [self._losses(predictions, test) for predictions in on_test], axis=0
+            )
             found.training[halvings] = np.mean(on_train, axis=0)
             if halvings in _DECOMPOSITION_NAMES:
                 parts = pair_decomposition(on_test[0], on_test[1], self._targets(test))

@@ -40,7 +40,7 @@ def fit_edited(source: Edited, models: tuple[Model, ...], needed: tuple[Model, .
         is_batched(possible, resampled) and split_cost(possible, resampled).seconds(1) <= _SPARE_SECONDS
     )
     is_fitted = np.array([model in needed or (is_cheap and model in possible) for model in models])
-    chosen = [model for model, own in zip(models, is_fitted, strict=True) if own]
+    chosen = [model for model, is_chosen in zip(models, is_fitted, strict=True) if is_chosen]
     with warnings.catch_warnings(action="ignore"):
         (fitted,) = fit_splits(chosen, resampled, [Split(rows, rows)], model_seed(seed, 0), on_grid=True)
     on_rows, on_grid = fitted[:, : table.rows], fitted[:, table.rows :]

@@ -99,16 +99,16 @@ class EstimatorsStudy(Paced):
     @cached_property
     def pace(self) -> Pace:
         data, sets = self.source, self._model_sets
-        models = [model for own in sets.values() for model in own]
+        models = [model for group in sets.values() for model in group]
         if not (isinstance(data, FormulaData) and all(model.is_batched(data.n) for model in models)):
             return Pace()
         n, asked = data.n, data.n + len(data.grid().x)
         plans = [(e.resampling, sets[e.is_tuned]) for e in self.estimators if e.resampling]
-        values = max([len(models) * asked, *(fit_count(s, n) * len(own) * n for s, own in plans)])
+        values = max([len(models) * asked, *(fit_count(s, n) * len(group) * n for s, group in plans)])
         # A data set whose splits do not fit in memory together takes them a few at a time.
         if values > MAX_VALUES:
             return Pace()
-        costs = (assessing_cost(resampling, own, n) for resampling, own in plans)
+        costs = (assessing_cost(resampling, group, n) for resampling, group in plans)
         return Pace.of(models, sum(costs, batch_cost(models, n, asked)), values)
 
     def _assess(

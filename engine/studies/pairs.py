@@ -119,7 +119,7 @@ class PairProblem(Problem):
                 second = first
                 variance = rest = np.full((len(models), len(test)), np.nan)
             by_row = {"bias2_plus_noise": rest, "variance": variance}
-            figures = {name: (own + second.figures[name]) / 2 for name, own in first.figures.items()}
+            figures = {name: (figure + second.figures[name]) / 2 for name, figure in first.figures.items()}
             pairs.append(_Pair(first, figures | {name: v.mean(axis=1) for name, v in by_row.items()}, by_row))
         return pairs
 

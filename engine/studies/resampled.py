@@ -145,8 +145,11 @@ def fit_splits(
             tests = np.array([np.resize(split.test, most) for split in chosen])
             batch = Batch.of(x[trains, 0], y[trains], evaluation_grid[:, 0], x[tests, 0], seed)
             fitted = require_finite(predict_batch(models, batch))
-            for own, split in zip(fitted.transpose(1, 0, 2), chosen, strict=True):
-                drawn, on_test = own[:, : len(evaluation_grid)], own[:, len(evaluation_grid) :]
+            for predictions, split in zip(fitted.transpose(1, 0, 2), chosen, strict=True):
+                drawn, on_test = (
+                    predictions[:, : len(evaluation_grid)],
+                    predictions[:, len(evaluation_grid) :],
+                )
                 yield np.hstack([on_test[:, : len(split.test)], drawn])[..., None]
 
 
@@ -181,12 +184,12 @@ class FullFit:
         (fitted,) = fit_splits(
             models, resampled, [Split(everyone, everyone)], seed, resampled.true_error is not None
         )
-        own, y = fitted[:, : table.rows], table.y
+        on_rows, y = fitted[:, : table.rows], table.y
         chance: Any
         if table.labels:
             shares = np.bincount(table.labels.codes, minlength=table.task.classes) / table.rows
-            chance = 1 - shares[own.argmax(axis=2)].mean(axis=1)
+            chance = 1 - shares[on_rows.argmax(axis=2)].mean(axis=1)
         else:
-            chance = y.var() + np.square(own[..., 0] - y.mean()).mean(axis=1)
+            chance = y.var() + np.square(on_rows[..., 0] - y.mean()).mean(axis=1)
         true_error = resampled.true_error(fitted[:, table.rows :]) if resampled.true_error else None
-        return cls(resampled.losses(own, everyone).mean(axis=1), chance, true_error)
+        return cls(resampled.losses(on_rows, everyone).mean(axis=1), chance, true_error)

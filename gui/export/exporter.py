@@ -42,8 +42,8 @@ class Exporter(QObject):
         is_drawn = window.stage.currentWidget() is not window.stage.placeholder
         for menu in (self.save_menu, self.copy_menu):
             menu.setEnabled(is_drawn)
-        for own in (self.numbers, self.command):
-            own.setEnabled(window.session.is_settled)
+        for tool in (self.numbers, self.command):
+            tool.setEnabled(window.session.is_settled)
 
     def save_figure(self, widget: QWidget) -> None:
         from gui.export.figure import FORMATS, figure_bytes

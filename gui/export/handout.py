@@ -29,16 +29,16 @@ def handout_bytes(lesson: Lesson, on_wait: Callable[[int], None]) -> bytes:
     with closing(Pool()) as pool:
         for place, step in enumerate(lesson.steps):
             try:
-                own = [
+                finals = [
                     _final(step, setup, pool, partial(on_wait, place))
                     for setup in (step.setup, step.pinned)
                     if setup
                 ]
             except SetupError as error:
                 raise SetupError(f"step {place + 1}: {error.key}", error.reason) from None
-            results.append((own[0], own[1] if step.pinned else None))
+            results.append((finals[0], finals[1] if step.pinned else None))
     with theme.printing(scale=1):
-        blocks = [_step_block(lesson, place, *own) for place, own in enumerate(results)]
+        blocks = [_step_block(lesson, place, *pair) for place, pair in enumerate(results)]
         return pdf_bytes(lesson.title or "Handout", blocks)
 
 

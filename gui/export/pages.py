@@ -44,16 +44,16 @@ def pdf_bytes(title: str, blocks: Iterable[Page]) -> bytes:
     height, used = writer.height() / scale, 0.0
     with QPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
-        for own in blocks:
-            needed = own.size().height()
-            own.setPageSize(QSizeF(PAGE_WIDTH, height))
-            for part in range(own.pageCount()):
+        for page in blocks:
+            needed = page.size().height()
+            page.setPageSize(QSizeF(PAGE_WIDTH, height))
+            for part in range(page.pageCount()):
                 if part or (used and used + needed > height):
                     writer.newPage()
                     used = 0
                 painter.resetTransform()
                 painter.scale(scale, scale)
                 painter.translate(0, used - part * height)
-                own.drawContents(painter, QRectF(0, part * height, PAGE_WIDTH, height))
+                page.drawContents(painter, QRectF(0, part * height, PAGE_WIDTH, height))
             used += needed + _GAP
     return bytes(buffer.data().data())

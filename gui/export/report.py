@@ -35,7 +35,9 @@ def report_bytes(result: Diagnosis) -> bytes:
             _block(None, _heading("The remedies in figures"), _table(result.table())),
             *([_block(None, _heading("About the table"), *map(paragraph, notes))] if notes else []),
             _block(
-                None, _heading("Method"), *(paragraph(own, 1, "muted") for own in report_words.method(result))
+                None,
+                _heading("Method"),
+                *(paragraph(text, 1, "muted") for text in report_words.method(result)),
             ),
         ]
         return pdf_bytes(report_words.title(result), blocks)
@@ -71,7 +73,7 @@ def _table(rows: list[list[str]]) -> str:
     lines = []
     for place, (*figures, name) in enumerate(rows):
         cells = f"<td>{escape(name)}</td>" + "".join(
-            f'<td align="right">{escape(own)}</td>' for own in figures
+            f'<td align="right">{escape(figure)}</td>' for figure in figures
         )
         shade = theme.hex("paper" if place % 2 else "panel")
         style = f"color:{theme.hex('test')}; background:{shade}; font-weight:{400 if place else 600}"

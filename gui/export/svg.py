@@ -25,7 +25,9 @@ def portable(content: bytes) -> bytes:
             group.set("font-family", _FONTS)
         if group.tag == f"{_SVG}image":
             _sharpen(group)
-        group[:] = [own for own in group if own.get("d") != "" and (own.tag != f"{_SVG}g" or len(own))]
+        group[:] = [
+            child for child in group if child.get("d") != "" and (child.tag != f"{_SVG}g" or len(child))
+        ]
         for shape in group:
             if shape.attrib.pop("vector-effect", "") == "non-scaling-stroke" and "transform" in group.attrib:
                 _fix_stroke(shape, group)

@@ -27,7 +27,7 @@ def formula(latex: str, pixels: int, is_inline: bool, sharpness: float) -> QImag
     """None if it cannot be typeset. A role such as bias may stand for a colour."""
     coloured = re.sub(
         r"\\color\{(\w+)\}",
-        lambda own: f"\\color{{{theme.hex(own[1]) if own[1] in ROLES else own[1]}}}",
+        lambda match: f"\\color{{{theme.hex(match[1]) if match[1] in ROLES else match[1]}}}",
         latex,
     )
     return _image(coloured, pixels, is_inline, theme.hex("test"), sharpness)

@@ -26,7 +26,9 @@ def _markdown() -> Any:
     for name, is_inline in (("math_inline", True), ("math_inline_double", False), ("math_block", False)):
         parser.add_render_rule(
             name,
-            lambda _, tokens, at, __, page, own=is_inline: page["maths"](tokens[at].content.strip(), own),
+            lambda _, tokens, at, __, page, inline=is_inline: page["maths"](
+                tokens[at].content.strip(), inline
+            ),
         )
     return parser
 

@@ -63,8 +63,8 @@ class Teaching(QObject):
         )
         self.delete = action(window, "De&lete step", lambda: self._go(DocumentState.without_step))
         dock = window.lesson_dock
-        for button, own in ((dock.edit, self.edit), (dock.back, self.back), (dock.forward, self.forward)):
-            button.setDefaultAction(own)
+        for button, tool in ((dock.edit, self.edit), (dock.back, self.back), (dock.forward, self.forward)):
+            button.setDefaultAction(tool)
         dock.keep.clicked.connect(self.keep.trigger)
 
     @property
@@ -80,17 +80,17 @@ class Teaching(QObject):
         self.reset_points.setEnabled(getattr(workspace.setup, "points", None) is not None)
         self.forward.setText("&Reveal" if state.is_asking else "&Next")
         self.forward.setEnabled(state.is_asking or state.place < last)
-        for own in (self.back, self.earlier):
-            own.setEnabled(state.place > 0)
+        for tool in (self.back, self.earlier):
+            tool.setEnabled(state.place > 0)
         self.later.setEnabled(state.place < last)
-        for own in (self.keep, self.delete):
-            own.setEnabled(state.step is not None and not (own is self.keep and state.is_asking))
+        for tool in (self.keep, self.delete):
+            tool.setEnabled(state.step is not None and not (tool is self.keep and state.is_asking))
         self.edit.setEnabled(state.step is not None)
 
     def prepare_ahead(self) -> None:
         state = self._document.state
         steps = state.lesson.steps[state.place + (not state.is_asking) : state.place + 1 + _STEPS_AHEAD]
-        setups = [(LABS[step.lab], own) for step in steps for own in (step.pinned, step.setup) if own]
+        setups = [(LABS[step.lab], setup) for step in steps for setup in (step.pinned, step.setup) if setup]
         self._window.session.runner.prepare(setups)
 
     def _go(self, move: Callable[[DocumentState], DocumentState]) -> None:
@@ -100,10 +100,12 @@ class Teaching(QObject):
             self._window.lesson_dock.body.setFocus()
 
     def _pin(self) -> None:
-        self._document.apply(lambda own: replace(own, pinned=None if own.pinned else own.setup))
+        self._document.apply(
+            lambda workspace: replace(workspace, pinned=None if workspace.pinned else workspace.setup)
+        )
 
     def _hide(self) -> None:
-        self._document.apply(lambda own: replace(own, hide_truth=not own.hide_truth))
+        self._document.apply(lambda workspace: replace(workspace, hide_truth=not workspace.hide_truth))
 
     def _add(self) -> None:
         before, result = self._document.state.lesson, self._window.view.result
@@ -120,7 +122,7 @@ class Teaching(QObject):
     def _edit(self) -> None:
         state = self._document.state
         if state.step and (state.is_asking or state.step.lab != state.workspace.lab):
-            self._document.turn(lambda own: own.at(own.place, asks=False))
+            self._document.turn(lambda state: state.at(state.place, asks=False))
         view = self._window.view
         controls = {
             name: f"{key.label} ({name})" for name, key in settings_of(self._document.workspace).items()

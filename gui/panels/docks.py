@@ -42,7 +42,7 @@ def share_height(window: QMainWindow, docks: Sequence[Dock]) -> None:
     spare = [dock.scroller.height() - dock.wanted_height() for dock in column]
     if column and min(spare) < 0 < max(spare):
         even = sum(spare) // len(column)
-        heights = [dock.height() - own + even for dock, own in zip(column, spare, strict=True)]
+        heights = [dock.height() - excess + even for dock, excess in zip(column, spare, strict=True)]
         window.resizeDocks(column, heights, Qt.Orientation.Vertical)
 
 

@@ -24,7 +24,7 @@ class Offers(QToolBar):
         for old in self.actions()[1:]:
             self.removeAction(old)
         for name, slot in choices.items():
-            action(self, name, lambda own=slot: (self.hide(), own()))  # type: ignore[misc, func-returns-value]
+            action(self, name, lambda chosen=slot: (self.hide(), chosen()))  # type: ignore[misc, func-returns-value]
         self.show()
 
     def withdraw(self, text: str) -> None:

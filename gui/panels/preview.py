@@ -155,7 +155,7 @@ class PreviewDialog(QDialog):
         for choice in types if place == TYPE else ROLES:
             action = self.menu.addAction(choice)
             action.triggered.connect(
-                lambda _=False, own=choice: self.corrected.emit(change(column.name, own), False)
+                lambda _=False, chosen=choice: self.corrected.emit(change(column.name, chosen), False)
             )
         corner = self.columns.visualRect(self.columns.model().index(row, place)).bottomLeft()
         self.menu.popup(self.columns.viewport().mapToGlobal(corner))

@@ -59,7 +59,7 @@ class Dots(_Boxed, pg.ScatterPlotItem):
     def setData(self, x: Any = (), y: Any = (), **options: Any) -> None:
         options["size"] = options.get("size", self._size) * theme.scale
         last, given = self._given or {}, {"x": np.array(x), "y": np.array(y), **options}
-        if last.keys() != given.keys() or not all(np.array_equal(last[own], given[own]) for own in given):
+        if last.keys() != given.keys() or not all(np.array_equal(last[key], given[key]) for key in given):
             self._given = given
             super().setData(**given)
             self.setFlag(self.GraphicsItemFlag.ItemHasNoContents, not len(self.data))

@@ -26,7 +26,7 @@ def notices() -> dict[str, Path]:
     """Each part's notice. The executable's build adds those of the libraries that it holds."""
     found = {file.stem: file for file in FOLDER.glob("notices/*.txt")}
     found["Inter font"] = FOLDER / "fonts" / "OFL.txt"
-    return {name: found[name] for name in sorted(found, key=lambda own: (own != _TITLE, own.casefold()))}
+    return {name: found[name] for name in sorted(found, key=lambda part: (part != _TITLE, part.casefold()))}
 
 
 def show_about(window: QWidget) -> None:

@@ -59,7 +59,7 @@ class ExceptionHandler(QObject):
         # Queued, since the fault may come from another thread or from the middle of painting.
         self._caught.connect(self._show, Qt.ConnectionType.QueuedConnection)
         sys.excepthook = self._catch
-        threading.excepthook = lambda own: self._catch(own.exc_type, own.exc_value, own.exc_traceback)
+        threading.excepthook = lambda info: self._catch(info.exc_type, info.exc_value, info.exc_traceback)
 
     def _catch(self, kind: type[BaseException], error: BaseException | None, _: TracebackType | None) -> None:
         logging.getLogger(__name__).error("An unexpected fault", exc_info=error)

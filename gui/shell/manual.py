@@ -52,7 +52,9 @@ class Manual(QDialog):
 
     def show_page(self, name: str, heading: str = "") -> None:
         if not self.contents.count():
-            self.contents.addItems([_text(own).partition("\n")[0].removeprefix("# ") for own in PAGES])
+            self.contents.addItems(
+                [_text(page_name).partition("\n")[0].removeprefix("# ") for page_name in PAGES]
+            )
         self.show()
         self.raise_()
         self.contents.setCurrentRow(PAGES.index(name))

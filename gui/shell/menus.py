@@ -103,27 +103,34 @@ class Menus:
         self.themes = {
             mode: action(themes, text, partial(theme.set_mode, mode)) for mode, text in MODES.items()
         }
-        for mode, own in self.themes.items():
-            own.setCheckable(True)
-            own.setChecked(mode == theme.mode)
-            group.addAction(own)
+        for mode, choice in self.themes.items():
+            choice.setCheckable(True)
+            choice.setChecked(mode == theme.mode)
+            group.addAction(choice)
         docks = (dock.toggleViewAction() for dock in window.docks)
         _fill(menu, *docks, self.plots, self.reset_layout, None, larger, smaller, usual, themes)
 
     def _add_lesson_menu(self, menu: QMenu) -> None:
-        own = self._window.teaching
+        teaching = self._window.teaching
         self.lessons = QMenu("&Open a lesson", menu)
         self.lessons.aboutToShow.connect(self._list_lessons)
-        writing = own.add, own.edit, own.keep, own.earlier, own.later, own.delete
-        _fill(menu, self.lessons, None, own.present, own.forward, own.back, None, *writing)
+        writing = (
+            teaching.add,
+            teaching.edit,
+            teaching.keep,
+            teaching.earlier,
+            teaching.later,
+            teaching.delete,
+        )
+        _fill(menu, self.lessons, None, teaching.present, teaching.forward, teaching.back, None, *writing)
 
     def _add_corner(self) -> None:
         teaching, self._corner = self._window.teaching, QWidget()
         row = QHBoxLayout(self._corner)
         row.setContentsMargins(0, 0, 4, 0)
-        self.buttons = {own: QToolButton() for own in (teaching.pin, teaching.hide_truth, teaching.present)}
-        for own, button in self.buttons.items():
-            button.setDefaultAction(own)
+        self.buttons = {tool: QToolButton() for tool in (teaching.pin, teaching.hide_truth, teaching.present)}
+        for tool, button in self.buttons.items():
+            button.setDefaultAction(tool)
             row.addWidget(button)
         self._window.menuBar().setCornerWidget(self._corner)
 
@@ -147,14 +154,16 @@ class Menus:
         self.plots.clear()
         names, hidden = list(self._window.view.plots()), self._window.document.workspace.hidden_plots
         for name in names:
-            own = action(self.plots, plot_label(name), partial(self._toggle_plot, name))
-            own.setCheckable(True)
-            own.setChecked(name not in hidden)
-            own.setEnabled(name in hidden or len(set(names) - set(hidden)) > 1)
+            toggle = action(self.plots, plot_label(name), partial(self._toggle_plot, name))
+            toggle.setCheckable(True)
+            toggle.setChecked(name not in hidden)
+            toggle.setEnabled(name in hidden or len(set(names) - set(hidden)) > 1)
 
     def _toggle_plot(self, name: str) -> None:
         self._window.document.apply(
-            lambda own: replace(own, hidden_plots=tuple(sorted(set(own.hidden_plots) ^ {name})))
+            lambda workspace: replace(
+                workspace, hidden_plots=tuple(sorted(set(workspace.hidden_plots) ^ {name}))
+            )
         )
 
 

@@ -56,13 +56,13 @@ class Recovery(QObject):
 
     def offer_leftover(self) -> bool:
         """Offers the newest work that a dead window left. Returns whether there was any."""
-        for file in sorted(kept_folder().glob(f"{_STEM}-*{SUFFIX}"), key=lambda own: -own.stat().st_mtime):
+        for file in sorted(kept_folder().glob(f"{_STEM}-*{SUFFIX}"), key=lambda left: -left.stat().st_mtime):
             lock = _lock_of(file)
             if lock.tryLock(0):
                 lock.unlock()
                 choices = {
-                    "Restore it": lambda own=file: self._restore(own),
-                    "Discard it": lambda own=file: _discard(own),
+                    "Restore it": lambda left=file: self._restore(left),
+                    "Discard it": lambda left=file: _discard(left),
                 }
                 self._window.offers.offer("The program stopped with unsaved work.", choices)
                 return True

@@ -97,7 +97,9 @@ def _gaussian_classes() -> None:
 
 def _pool() -> None:
     settings = {"data.kind": "classes", "runs": 2, "models": [{"kind": "forest"}, {"kind": "network"}]}
-    pooled, alone = (engine.run("compare", settings, parallel=own).to_json() for own in (True, False))
+    pooled, alone = (
+        engine.run("compare", settings, parallel=parallel).to_json() for parallel in (True, False)
+    )
     for one, other in zip(pooled["models"], alone["models"], strict=True):
         _expect_near(one["test_error"], other["test_error"], 1e-3)
 

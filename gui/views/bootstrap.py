@@ -45,8 +45,8 @@ class BootstrapView(View[BootstrapResult]):
         self._true_error = self.spread.line("test", 2, DASHED)
         self.running = self.spread.line("variance", 2.5)
         for row, plots in enumerate(((self.resample, plot), (self.spread, self.intervals))):
-            for column, own in enumerate(plots):
-                self.grid.addWidget(own, row, column)
+            for column, panel in enumerate(plots):
+                self.grid.addWidget(panel, row, column)
             self.grid.setRowStretch(row, (56, 44)[row])
             self.grid.setColumnStretch(row, (43, 57)[row])
         self.player = Player(

@@ -96,8 +96,8 @@ class EstimatorsView(View[EstimatorsResult]):
         self._highlight.setOpts(x0=view[0], width=view[1] - view[0], y0=-self.selected - 0.5, height=1)
         for shape in self._shapes[len(heights) :]:
             shape.clear()
-        for shape, own, row in zip(self._shapes, misses, heights, strict=False):
-            counts, edges = np.histogram(own, 45, view)
+        for shape, miss, row in zip(self._shapes, misses, heights, strict=False):
+            counts, edges = np.histogram(miss, 45, view)
             x, y = step_outline(edges, 0.62 * counts / max(counts.max(), 1))
             shape.show(x, np.full(len(x), row - 0.2), row - 0.2 + y)
         bias, sd = (np.array([grade.value[name] for grade in result.grades]) for name in ("bias", "sd"))

@@ -149,8 +149,8 @@ class IntervalsView(View[IntervalsResult]):
         (_, low, high), hits = result.repeated[:, :_MAX_REPEATS], result.hits[:_MAX_REPEATS]
         numbers = np.arange(1.0, len(low) + 1)
         self.repeats.set_ranges((0, len(low) + 1), self._around(2, np.r_[low, high, result.truth]))
-        for line, own in ((self.hits, hits), (self.misses, ~hits)):
-            line.setData(*whiskers(low[own], high[own], numbers[own], 0.2)[::-1])
+        for line, selected in ((self.hits, hits), (self.misses, ~hits)):
+            line.setData(*whiskers(low[selected], high[selected], numbers[selected], 0.2)[::-1])
         self.truths[0].place(result.truth, f"truth {percent(result.truth)}")
         name = METHOD_NAMES[result.setup.method]
         self.repeats.title.setText(

@@ -56,7 +56,7 @@ def as_a_hand(move: Callable[[list[float]], None], seconds: float) -> None:
 
     def catch_up() -> None:
         now = time.perf_counter()
-        if times := [due.popleft() for _ in range(sum(own <= now for own in due))]:
+        if times := [due.popleft() for _ in range(sum(moment <= now for moment in due))]:
             move(times)
         if due:
             timer.start(max(0, math.ceil(1000 * (due[0] - time.perf_counter()))))

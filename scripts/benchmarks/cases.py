@@ -27,8 +27,8 @@ class Case:
     def run(self, runs: int) -> None:
         """Just what `bvlab run --json` does, in one process."""
         model = {"kind": self.kind, MODELS[self.kind].complexity: self.values[0]}
-        own = {"tradeoff": {"sweep.values": self.values}, "learning-curve": {"sizes": self.sizes}}
-        settings = {"data.n": DATA.n, "model": model, "runs": runs, **own.get(self.lab, {})}
+        extra = {"tradeoff": {"sweep.values": self.values}, "learning-curve": {"sizes": self.sizes}}
+        settings = {"data.n": DATA.n, "model": model, "runs": runs, **extra.get(self.lab, {})}
         engine.run(self.lab, settings).to_json()
 
 

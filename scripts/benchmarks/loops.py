@@ -98,8 +98,11 @@ def estimators(data: FormulaData, make: Maker, value: Any, runs: int) -> Floats:
         LeaveOneOut(),
     )
     for x, y in zip(*data.sample(SEED, range(runs), data.n), strict=True):
-        on_grid, own = np.split(_fit(make(value, 0), x, y, np.r_[grid.x, x]), [len(grid.x)])
-        found = [np.square(on_grid - grid.truth) @ grid.weights + data.sigma**2, np.square(own - y).mean()]
+        on_grid, on_rows = np.split(_fit(make(value, 0), x, y, np.r_[grid.x, x]), [len(grid.x)])
+        found = [
+            np.square(on_grid - grid.truth) @ grid.weights + data.sigma**2,
+            np.square(on_rows - y).mean(),
+        ]
         resamples = rng.integers(data.n, size=(_RESAMPLES, data.n))
         bootstrap = ((rows, np.setdiff1d(np.arange(data.n), rows)) for rows in resamples)
         for splits in (*(method.split(x) for method in methods), bootstrap):

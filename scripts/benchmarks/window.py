@@ -54,8 +54,8 @@ def _frames(changes: dict[str, Any]) -> Line:
 
 
 def _sliders(window: MainWindow) -> dict[str, SliderEditor]:
-    editors = (own for dock in window.settings_docks for own in dock.findChildren(SliderEditor))
-    return {own.path: own for own in editors if own.isVisible()}
+    editors = (editor for dock in window.settings_docks for editor in dock.findChildren(SliderEditor))
+    return {editor.path: editor for editor in editors if editor.isVisible()}
 
 
 def _drag(kind: str, key: str) -> Line:
@@ -74,11 +74,11 @@ def _drag(kind: str, key: str) -> Line:
 
         def move(times: list[float]) -> None:
             slider.setValue([next(places) for _ in times][-1])
-            waiting.extend((window.document.setup, own) for own in times)
+            waiting.extend((window.document.setup, moment) for moment in times)
 
         def on_paint() -> None:
             drawn = window.view.result and window.view.result.setup
-            answered = max((n for n, (own, _) in enumerate(waiting, 1) if own is drawn), default=0)
+            answered = max((n for n, (setup, _) in enumerate(waiting, 1) if setup is drawn), default=0)
             delays.extend(time.perf_counter() - started for _, started in waiting[:answered])
             del waiting[:answered]
             if answered:
@@ -145,7 +145,7 @@ def _edits() -> Line:
             if edit % 20 == 0:
                 gc.collect()
                 sizes.append(process.memory_info().rss / 1e6)
-    third, last = (max(own) for own in np.array_split(sizes, 4)[2:])
+    third, last = (max(quarter) for quarter in np.array_split(sizes, 4)[2:])
     time.sleep(2)
     left = threading.active_count() - threads + window.session.runner.isRunning() + _workers(process)
     cells = f"{last:.0f} MB, {left} left running", f"{third:.0f} MB", f"{last / third:.2f}x", "≤ 1.1x, 0"
@@ -169,8 +169,8 @@ TABLE = Table(
         **{f"frames-{name}": partial(_frames, changes) for name, changes in _SLOW.items()},
         **{
             f"drag-{kind}-{key.partition('.')[2]}": partial(_drag, kind, key)
-            for kind, own in (("polynomial", "degree"), ("knn", "k"), ("tree", "depth"))
-            for key in ("data.n", "data.sigma", f"model.{own}")
+            for kind, complexity in (("polynomial", "degree"), ("knn", "k"), ("tree", "depth"))
+            for key in ("data.n", "data.sigma", f"model.{complexity}")
         },
         "refits": _refits,
         "stop": partial(_interrupt, lambda window: window.status.stop.trigger()),

@@ -22,7 +22,7 @@ found = Analysis(
     pathex=[str(ROOT)],
     datas=[
         (str(MANUAL), MANUAL.name),
-        *(own for name in PACKAGES_WITH_DATA for own in collect_data_files(name)),
+        *(entry for name in PACKAGES_WITH_DATA for entry in collect_data_files(name)),
     ],
     # pyqtgraph imports these by name.
     hiddenimports=["PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets"],
@@ -33,7 +33,7 @@ found = Analysis(
 )
 notices = write_notices(WORK / "notices", found.pure, found.binaries, ROOT / "LICENSE")
 datas = [*filter(is_needed, found.datas), *((f"resources/notices/{n.name}", str(n), "DATA") for n in notices)]
-binaries = [stripped(own, WORK / "stripped") for own in found.binaries if is_needed(own)]
+binaries = [stripped(entry, WORK / "stripped") for entry in found.binaries if is_needed(entry)]
 modules = PYZ(found.pure)
 
 

@@ -26,13 +26,13 @@ _QT = (
 )
 
 
-def write_notices(folder: Path, modules: list[Entry], binaries: list[Entry], own: Path) -> list[Path]:
+def write_notices(folder: Path, modules: list[Entry], binaries: list[Entry], licence: Path) -> list[Path]:
     """One file for each part, named as the About box lists it."""
     owners = packages_distributions()
     names = {name for module, _, _ in modules for name in owners.get(module.partition(".")[0], ())}
     python = (Path(place, "LICENSE.txt") for place in (sysconfig.get_path("stdlib"), sys.base_prefix))
     texts = {
-        "Bias-Variance Lab": _read(own),
+        "Bias-Variance Lab": _read(licence),
         f"Python {platform.python_version()}": _read(next(filter(Path.exists, python))),
         # Qt's wheels hold no licence text, and pebble has the same licence.
         "Qt": f"{_QT}\n\n{_licence_texts(distribution('pebble'))}",
@@ -77,7 +77,7 @@ def _system_libraries(binaries: list[Entry]) -> Iterator[tuple[str, str]]:
     for package in set(re.findall(r"^([\w.+-]+)[:,]", found.stdout, re.MULTILINE)):
         for notice in Path("/usr/share/doc", package).glob("copyright"):
             text = _read(notice)
-            cited = (own for own in Path("/usr/share/common-licenses").iterdir() if str(own) in text)
+            cited = (path for path in Path("/usr/share/common-licenses").iterdir() if str(path) in text)
             yield package, "\n\n".join([text, *map(_read, sorted(cited))])
 
 

@@ -33,7 +33,7 @@ def main() -> None:
     kind = "zip" if sys.platform == "win32" else "gztar"
     archive = Path(shutil.make_archive(str(DIST / name), kind, DIST, folder.name))
     for made in (folder, archive):
-        size = sum(own.lstat().st_size for own in (made, *made.rglob("*")))
+        size = sum(path.lstat().st_size for path in (made, *made.rglob("*")))
         print(f"{made.relative_to(ROOT)}: {size / 2**20:.0f} MiB")
 
 

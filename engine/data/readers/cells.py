@@ -33,7 +33,7 @@ class Cells:
     notices: tuple[Notice, ...]
 
     def without(self, is_dropped: list[bool]) -> "Cells":
-        kept = [not own for own in is_dropped]
+        kept = [not dropped for dropped in is_dropped]
         columns = ["\n".join(compress(column.split("\n"), kept)) for column in self.columns]
         return replace(self, columns=columns, lines=list(compress(self.lines, kept)))
 
@@ -75,9 +75,9 @@ def _filled(rows: Iterator[Row]) -> Iterator[Row]:
         check_size(0, len(cells))
         text = "".join(cells)
         is_tidy = text.isascii() and text.isprintable() and " " not in text
-        own = cells if is_tidy else list(map(tidy, cells))
-        if any(own) and not own[0].startswith("```"):
-            yield line, own
+        tidied = cells if is_tidy else list(map(tidy, cells))
+        if any(tidied) and not tidied[0].startswith("```"):
+            yield line, tidied
 
 
 def _header(opening: list[Row], given_line: int | None) -> tuple[int, list[str], list[Row]]:

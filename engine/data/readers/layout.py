@@ -65,7 +65,7 @@ def is_spaced(rows: list[Row]) -> bool:
     """Whether a single column is really several, with spaces between them."""
     words = [cells[0].split() for _, cells in rows[:SAMPLE_ROWS]]
     return len(words[0]) > 1 and all(
-        len(own) >= len(words[0]) and any(map(_NUMBER.fullmatch, own)) for own in words[1:]
+        len(tokens) >= len(words[0]) and any(map(_NUMBER.fullmatch, tokens)) for tokens in words[1:]
     )
 
 

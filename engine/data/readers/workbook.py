@@ -84,7 +84,7 @@ def _rows(sheet: Any, decimal_mark: str) -> Iterator[Row]:
     carried: list[tuple[int, int, str]] = []
     for row, values in enumerate(sheet.iter_rows()):
         cells = [_text(value, decimal_mark) for value in values]
-        carried = [own for own in carried if own[1] >= row]
+        carried = [merge for merge in carried if merge[1] >= row]
         for place, _, text in carried if any(cells) else ():
             cells[place] = text
         carried += (

@@ -107,9 +107,10 @@ def _plane(shape: str, separation: float, prevalence: float, cells: int) -> Plan
     reach = np.abs(centres).max(axis=(0, 1)) + _MARGIN
     xs, ys = (edge * ((2 * np.arange(cells) + 1) / cells - 1) for edge in reach)
     masses = []
-    for own, share in zip(centres, (1 - prevalence, prevalence), strict=True):
+    for class_centres, share in zip(centres, (1 - prevalence, prevalence), strict=True):
         across, up = (
-            np.exp(-np.square(axis - at[:, None]) / 2) for axis, at in zip((xs, ys), own.T, strict=True)
+            np.exp(-np.square(axis - at[:, None]) / 2)
+            for axis, at in zip((xs, ys), class_centres.T, strict=True)
         )
         density = (up.T @ across).ravel() + 1e-300
         masses.append(share * density / density.sum())

@@ -53,7 +53,9 @@ def _leaks(table: Dataset) -> Iterator[FailedCheck]:
     rows = np.random.default_rng(0).permutation(table.rows)[:_MAX_SAMPLED]
     x, y = table.x[rows], table.y[rows]
     target = y if table.labels else _ranks(y)
-    alone = [name for name, own in zip(table.features, x.T, strict=True) if _determines(own, target, table)]
+    alone = [
+        name for name, feature in zip(table.features, x.T, strict=True) if _determines(feature, target, table)
+    ]
     together = [] if alone or table.labels else _exact_sum(x[:, : table.task.numeric], y, table.features)
     for name in alone or together[:1]:
         partners = f"with {listed(map(quoted, together[1:]), 4)}" if together[1:] else "alone"
@@ -113,7 +115,9 @@ def _time_order(columns: list[Column], table: Dataset) -> Iterator[FailedCheck]:
     if table.labels or _is_in_blocks(table.y):
         return
     # Neighbours are also alike in a file that is sorted by a feature or a group, which is harmless.
-    sorters = [own for own in (*table.x.T, table.groups) if own is not None and _is_in_blocks(own)]
+    sorters = [
+        column for column in (*table.x.T, table.groups) if column is not None and _is_in_blocks(column)
+    ]
     ranks = _ranks(table.y) - (table.rows - 1) / 2
     if not sorters and ranks[1:] @ ranks[:-1] / (ranks @ ranks) > max(0.5, 4 / np.sqrt(table.rows)):
         text = f"Neighbouring rows have similar targets, as if they were in order of time. {consequence}"

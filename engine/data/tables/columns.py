@@ -39,12 +39,12 @@ class Column:
 
 def find_name(wanted: str, names: Sequence[str], key: str) -> int:
     """The place of a column's name, in any letter case. `key` is the setting that asked for it."""
-    own = tidy(wanted)
-    if own in names:
-        return names.index(own)
-    found = [place for place, name in enumerate(names) if name.casefold() == own.casefold()]
+    spelling = tidy(wanted)
+    if spelling in names:
+        return names.index(spelling)
+    found = [place for place, name in enumerate(names) if name.casefold() == spelling.casefold()]
     if len(found) != 1:
-        raise SetupError(key, f"there is no column {quoted(wanted)}. {suggestion(own, names)}")
+        raise SetupError(key, f"there is no column {quoted(wanted)}. {suggestion(spelling, names)}")
     return found[0]
 
 
@@ -81,8 +81,10 @@ class _ColumnTyper:
                 self._dates[place] = _readings(column, [given.dates] if given.dates else ORDERS)
             elif numerals.is_numeric or place in self._as_numbers:
                 self._numerals[place] = numerals
-        self.styles = {style for own in self._numerals.values() if (style := own.evident_style)}
-        self.orders = {order for own in self._dates.values() if len(own) == 1 for order in own if order}
+        self.styles = {style for numerals in self._numerals.values() if (style := numerals.evident_style)}
+        self.orders = {
+            order for readings in self._dates.values() if len(readings) == 1 for order in readings if order
+        }
 
     def column(self, place: int) -> Column:
         name, text, is_date = self._names[place], self._cells.columns[place], place in self._dates

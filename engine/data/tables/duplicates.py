@@ -40,8 +40,8 @@ def _repeats(codes: Integers) -> int:
 def _row_codes(columns: Iterable[Floats]) -> Integers:
     codes = np.zeros(1, np.intp)
     for column in columns:
-        own = np.unique(column, return_inverse=True)[1]
-        codes = np.unique(codes * len(column) + own, return_inverse=True)[1]
+        column_codes = np.unique(column, return_inverse=True)[1]
+        codes = np.unique(codes * len(column) + column_codes, return_inverse=True)[1]
         if not _repeats(codes):
             break
     return codes

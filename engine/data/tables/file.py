@@ -94,7 +94,7 @@ class FileData(Data):
 
     def read(self) -> Sheet:
         return open_sheet(
-            self.path, Dialect(**{own.name: getattr(self, own.name) for own in fields(Dialect)})
+            self.path, Dialect(**{option.name: getattr(self, option.name) for option in fields(Dialect)})
         )
 
     def target_column(self, sheet: Sheet) -> Column:

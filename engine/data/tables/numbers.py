@@ -85,7 +85,7 @@ class Numerals:
         each = _shapes(column)
         if percents and bare:
             counts = Counter(each)
-            odd = min(percents, bare, key=lambda own: sum(counts[shape] for shape in own))
+            odd = min(percents, bare, key=lambda group: sum(counts[shape] for shape in group))
         else:
             odd = set()
         readable = self.shapes - self.unreadable[style] - odd

@@ -47,14 +47,18 @@ class Preview:
     def with_role(self, name: str, role: str) -> TableData:
         """The column that had the role before becomes a feature, if it was the target, or else is ignored."""
         roles = {column.name: column.role for column in self.columns}
-        for other in (other for other, own in roles.items() if own == role and role in ("target", "group")):
+        for other in (
+            other for other, its_role in roles.items() if its_role == role and role in ("target", "group")
+        ):
             roles[other] = "feature" if role == "target" else "ignore"
         roles[name] = role
-        holder = {own: other for other, own in roles.items()}
+        holder = {its_role: other for other, its_role in roles.items()}
         changes: dict[str, Any] = {"target": holder.get("target"), "group": holder.get("group")}
         if changes["target"] != self.data.target:
             changes |= {"task": None, "positive": None}
-        return self.data.changed(features=tuple(n for n, own in roles.items() if own == "feature"), **changes)
+        return self.data.changed(
+            features=tuple(n for n, its_role in roles.items() if its_role == "feature"), **changes
+        )
 
     def with_type(self, name: str, type: str) -> TableData:
         lists = {

@@ -47,8 +47,8 @@ def profile(table: Dataset, along: str | None) -> Profile:
     bins = np.where(known, edges[1:-1].searchsorted(values), -1)
     own_bin = edges[1:-1].searchsorted(x)
     if len(table.features) == 1 or not known.any():
-        own = distinct[own_bin] if table.categories[feature] else x
-        return Profile(feature, x, np.tile(own[:, None], len(table.features)), np.eye(len(x)), edges, bins)
+        points = distinct[own_bin] if table.categories[feature] else x
+        return Profile(feature, x, np.tile(points[:, None], len(table.features)), np.eye(len(x)), edges, bins)
     ordered = np.argsort(values, kind="stable")[: known.sum()]
     rows = ordered[np.unique(np.linspace(0, len(ordered) - 1, _MAX_ROWS).astype(int))]
     if table.categories[feature]:

@@ -109,8 +109,8 @@ def _example(name: str, categorical: tuple[str, ...]) -> Sheet:
     features = [Column(str(title), x) for title, x in zip(table.feature_names, table.data.T, strict=True)]
     classes = tuple(map(str, table.target_names)) if "target_names" in table else None
     sheet = Sheet((*features, Column(EXAMPLE_TARGETS[name], table.target.astype(float), classes)))
-    chosen = [sheet.column(own, "data.categorical") for own in categorical]
-    return Sheet(tuple(_as_categories(own) if own in chosen else own for own in sheet.columns))
+    chosen = [sheet.column(name, "data.categorical") for name in categorical]
+    return Sheet(tuple(_as_categories(column) if column in chosen else column for column in sheet.columns))
 
 
 def _as_categories(column: Column) -> Column:

@@ -30,10 +30,10 @@ def total_rows(columns: list[Column]) -> Flags:
 
 
 def _summarises(block: np.ndarray) -> bool:
-    own, above = block[~np.isnan(block[:, -1]), -1], block[~np.isnan(block[:, -1]), :-1]
+    summary, above = block[~np.isnan(block[:, -1]), -1], block[~np.isnan(block[:, -1]), :-1]
     sums, counts = np.nansum(above, axis=1), (~np.isnan(above)).sum(axis=1)
-    fits = np.isclose(own, sums, rtol=1e-3) | np.isclose(own, sums / np.maximum(counts, 1), rtol=1e-3)
-    return bool(len(own) and counts.max() > 0 and fits.all())
+    fits = np.isclose(summary, sums, rtol=1e-3) | np.isclose(summary, sums / np.maximum(counts, 1), rtol=1e-3)
+    return bool(len(summary) and counts.max() > 0 and fits.all())
 
 
 def _ends_in_sums(columns: list[Column]) -> bool:

@@ -35,7 +35,7 @@ def check_run(data: object, task: Task, fits: Iterable[Fits], fewer: str) -> Non
     listed = list(fits)
     seconds = sum(times * _seconds(models, data, task, n) for models, n, times in listed)
     if seconds > _SECONDS_FOR_A_RUN + max(n for _, n, _ in listed) * _RUN_SECONDS_FOR_A_ROW:
-        models = [model for own, _, _ in listed for model in own]
+        models = [model for group, _, _ in listed for model in group]
         raise _refusal(models, "the first result", seconds, f"fewer rows or {fewer}")
 
 

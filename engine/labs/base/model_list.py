@@ -52,12 +52,14 @@ class ModelListSetup(Setup):
         return [m.name + (f" ({i})" if repeats[m.name] > 1 else "") for i, m in enumerate(self.models, 1)]
 
     def edited(self, changes: Mapping[str, Any]) -> Self:
-        own = {
+        model_changes = {
             key.removeprefix("model."): value for key, value in changes.items() if key.startswith("model.")
         }
         rest = {key: value for key, value in changes.items() if key.partition(".")[0] != "model"}
         if len(rest) < len(changes):
-            model = build_kind("model", {**dict(changes.get("model", self.model)), **own}, MODELS, _PLAIN)
+            model = build_kind(
+                "model", {**dict(changes.get("model", self.model)), **model_changes}, MODELS, _PLAIN
+            )
             rest["models"] = (*self.models[: self.place], model, *self.models[self.place + 1 :])
         return super().edited(rest)
 

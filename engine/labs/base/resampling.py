@@ -42,7 +42,7 @@ class ResamplingSetup(ModelSetup):
 def unused_keys(methods: Iterable[str]) -> set[str]:
     used = set(methods)
     users = {"folds": FOLDED, "repeats": DEFAULT_REPEATS, "holdout": HELD_OUT}
-    return {key for key, own in users.items() if used.isdisjoint(own)}
+    return {key for key, takers in users.items() if used.isdisjoint(takers)}
 
 
 def smallest_training_set(resampling: ResamplingPlan, rows: Rows, seed: tuple[int, ...]) -> int:

@@ -90,7 +90,13 @@ class SweepAxis:
         )
         values = tuple(getattr(variant, name) for variant in models)
         places = {variant: place for place, variant in enumerate(models)}
-        return cls(keys[name], tuple(models), values, tuple(places[own] for own in asked), places[model])
+        return cls(
+            keys[name],
+            tuple(models),
+            values,
+            tuple(places[asked_model] for asked_model in asked),
+            places[model],
+        )
 
     @property
     def name(self) -> str:

@@ -35,14 +35,14 @@ class Classifier(Lab[ClassifierSetup]):
         place = setup.place if is_fitted else 0
         names = setup.names if is_fitted else [scored.score_name for scored in everyone]
         thresholds = [_threshold(setup, scored) for scored in everyone]
-        own = everyone[place]
+        in_focus = everyone[place]
         comparisons = tuple(
-            Comparison.of(names[other], own, thresholds[place], everyone[other], thresholds[other])
+            Comparison.of(names[other], in_focus, thresholds[place], everyone[other], thresholds[other])
             for other in range(len(everyone))
             if other != place
         )
-        confusion = Confusion.at(thresholds[place], own.scores, own.is_positive)
-        warnings = (*_few_cases(own), *progress.notices, *own.notices)
+        confusion = Confusion.at(thresholds[place], in_focus.scores, in_focus.is_positive)
+        warnings = (*_few_cases(in_focus), *progress.notices, *in_focus.notices)
         return ClassifierResult(
             setup, 1, 1, warnings, everyone, tuple(names), place, thresholds[place], confusion, comparisons
         )

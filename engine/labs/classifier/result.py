@@ -72,12 +72,15 @@ class Comparison:
 
     @classmethod
     def of(
-        cls, name: str, own: Scored, threshold: float, other: Scored, other_threshold: float
+        cls, name: str, in_focus: Scored, threshold: float, other: Scored, other_threshold: float
     ) -> "Comparison":
-        truth = own.is_positive
-        is_right = (own.scores >= threshold) == truth, (other.scores >= other_threshold) == truth
+        truth = in_focus.is_positive
+        is_right = (in_focus.scores >= threshold) == truth, (other.scores >= other_threshold) == truth
         return cls(
-            name, own.roc.auc - other.roc.auc, delong_p(own.scores, other.scores, truth), mcnemar_p(*is_right)
+            name,
+            in_focus.roc.auc - other.roc.auc,
+            delong_p(in_focus.scores, other.scores, truth),
+            mcnemar_p(*is_right),
         )
 
     @property
@@ -113,8 +116,12 @@ class ClassifierResult(Result[ClassifierSetup]):
 
     def without_truth(self) -> Self:
         everyone = tuple(
-            replace(own, best_roc=None, surface=own.surface and replace(own.surface, true_probability=None))
-            for own in self.everyone
+            replace(
+                scored,
+                best_roc=None,
+                surface=scored.surface and replace(scored.surface, true_probability=None),
+            )
+            for scored in self.everyone
         )
         return replace(super().without_truth(), everyone=everyone)
 
@@ -225,8 +232,8 @@ class ClassifierResult(Result[ClassifierSetup]):
             if matrix is None
             else {"classes": scored.classes, "counts": matrix.tolist()},
             "classifiers": [
-                {"name": name, "auc": own.roc.auc, "auc_interval": own.auc_interval}
-                for name, own in zip(self.names, self.everyone, strict=True)
+                {"name": name, "auc": scored.roc.auc, "auc_interval": scored.auc_interval}
+                for name, scored in zip(self.names, self.everyone, strict=True)
             ],
             "comparison": comparisons[0] if comparisons else None,
             "comparisons": comparisons,

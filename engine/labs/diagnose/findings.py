@@ -95,8 +95,10 @@ class Findings:
         changes = [Change(MORE_ROWS, None, ahead.change, REACH * ahead.change_spread)]
         if tried:
             paired = self.means.of(tried, less=OWN)
-            own = zip(tried, paired.values.tolist(), paired.joint_margins().tolist(), strict=True)
-            changes += [Change(remedy.name, remedy.model, change, margin) for remedy, change, margin in own]
+            measured = zip(tried, paired.values.tolist(), paired.joint_margins().tolist(), strict=True)
+            changes += [
+                Change(remedy.name, remedy.model, change, margin) for remedy, change, margin in measured
+            ]
         return sorted(changes, key=lambda change: change.change)
 
     @property

@@ -57,12 +57,12 @@ class Diagnosis(Result["DiagnoseSetup"]):
         error = self.findings.error
         return [["change", "90% interval", "error", "remedy"]] + [
             [
-                words.signed(own.change, error),
-                " to ".join(words.signed(end, error) for end in own.interval),
-                number(error + own.change, error if own.change < 100 * error else None),
-                own.name,
+                words.signed(change.change, error),
+                " to ".join(words.signed(end, error) for end in change.interval),
+                number(error + change.change, error if change.change < 100 * error else None),
+                change.name,
             ]
-            for own in self.findings.changes
+            for change in self.findings.changes
         ]
 
     def figures(self) -> dict[str, Any]:
@@ -99,13 +99,13 @@ class Diagnosis(Result["DiagnoseSetup"]):
             },
             "remedies": [
                 {
-                    "name": own.name,
-                    "change": own.change,
-                    "interval": own.interval,
-                    "is_gain": own.is_gain,
-                    "model": own.model and own.model.model_dump(mode="json"),
+                    "name": change.name,
+                    "change": change.change,
+                    "interval": change.interval,
+                    "is_gain": change.is_gain,
+                    "model": change.model and change.model.model_dump(mode="json"),
                 }
-                for own in found.changes
+                for change in found.changes
             ],
             "metric": found.metric,
             "tolerance": self.setup.tolerance,

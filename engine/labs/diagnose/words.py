@@ -99,8 +99,8 @@ def _size(found: Findings) -> str:
             f"The model gets {rates[OWN]:.1%} of new rows wrong; always naming the commonest class gets "
             f"{rates['baseline']:.1%} wrong."
         )
-    own, trivial = found.error**0.5, found.means["baseline"] ** 0.5
-    return f"The typical miss (RMSE) is {number(own)}, against {number(trivial)} for predicting the mean."
+    rmse, trivial = found.error**0.5, found.means["baseline"] ** 0.5
+    return f"The typical miss (RMSE) is {number(rmse)}, against {number(trivial)} for predicting the mean."
 
 
 def _bounds(found: Findings) -> str:

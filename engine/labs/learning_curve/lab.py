@@ -162,8 +162,8 @@ class LearningCurve(Lab[LearningCurveSetup]):
     def report(self, setup: LearningCurveSetup, study: ErrorStudy, progress: Progress) -> LearningCurveResult:
         problem, asked, current = _layout(setup)
         metric = _metric(setup, problem)
-        own = [place for place, case in enumerate(study.cases) if case.model == setup.model]
-        errors, sizes = progress.summary.subset(own), tuple(study.cases[place].n for place in own)
+        places = [place for place, case in enumerate(study.cases) if case.model == setup.model]
+        errors, sizes = progress.summary.subset(places), tuple(study.cases[place].n for place in places)
         everywhere = (progress.summary.value[name] for name in _figure_names(problem, metric))
         error_map = ErrorMap.of(setup.model, study, *everywhere) if setup.show == "map" else None
         test, train = (errors.value[name] for name in _figure_names(problem, metric))

@@ -106,8 +106,11 @@ class TradeoffResult(Result[TradeoffSetup]):
             "parts": {"x": picture.layer_x, **picture.layers_of(case, None)},
         }
         return {
-            name: [dict(zip(own, row, strict=True)) for row in np.column_stack(list(own.values())).tolist()]
-            for name, own in tables.items()
+            name: [
+                dict(zip(columns, row, strict=True))
+                for row in np.column_stack(list(columns.values())).tolist()
+            ]
+            for name, columns in tables.items()
         }
 
     def figures(self) -> dict[str, Any]:
@@ -169,8 +172,10 @@ class Tradeoff(Lab[TradeoffSetup]):
             *problem.notices,
         )
         edited = setup.edited_set()
-        own = fit_edited(edited, axis.models, (setup.model,), setup.seed) if edited else None
-        return TradeoffResult(setup, progress.done, progress.runs, warnings, problem, axis, errors, own)
+        edited_fit = fit_edited(edited, axis.models, (setup.model,), setup.seed) if edited else None
+        return TradeoffResult(
+            setup, progress.done, progress.runs, warnings, problem, axis, errors, edited_fit
+        )
 
     def lab_hints(self, setup: TradeoffSetup) -> FormHints:
         problem = problem_of(setup.data)

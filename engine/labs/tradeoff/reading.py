@@ -95,9 +95,9 @@ def _peak(axis: SweepAxis, errors: Errors, landmark: tuple[float, str] | None) -
 
 
 def read_one_fit(errors: Errors, case: int, fit: int) -> Reading:
-    own = {name: values[case, fit] for name, values in errors.singles.items()}
-    test, train = own["test_error"], own["train_error"]
-    name = next((name for name in ("miss", "excess") if name in own), None)
+    of_fit = {name: values[case, fit] for name, values in errors.singles.items()}
+    test, train = of_fit["test_error"], of_fit["train_error"]
+    name = next((name for name in ("miss", "excess") if name in of_fit), None)
     if name is None:
         usual = number(errors.value["test_error"][case])
         terms = (
@@ -113,7 +113,7 @@ def read_one_fit(errors: Errors, case: int, fit: int) -> Reading:
     return Reading(
         sum_of(
             (f"error of fit {fit + 1}", "test", test, None),
-            (*FIGURES[name], own[name], None),
+            (*FIGURES[name], of_fit[name], None),
             ("noise σ²" if name == "miss" else "noise", "noise", noise, None),
         ),
         (

@@ -69,9 +69,9 @@ class Batch:
 
     def slices(self, size: int) -> Iterator["Batch"]:
         for start in range(0, len(self.x), size):
-            own = slice(start, start + size)
-            held = None if self.held is None else self.held[own]
-            yield Batch(self.x[own], self.y[own], self.grid, held, self.seeds[own], self.runs[own])
+            rows = slice(start, start + size)
+            held = None if self.held is None else self.held[rows]
+            yield Batch(self.x[rows], self.y[rows], self.grid, held, self.seeds[rows], self.runs[rows])
 
 
 def centre_and_spread(values: Floats) -> tuple[Floats, Floats]:

@@ -61,35 +61,35 @@ class _Searches:
 
     def accept(self, is_accepted: Flags, move: Floats, loss: Floats, gradient: Floats) -> None:
         """Takes these moves, and remembers each in place of the oldest."""
-        own = is_accepted.nonzero()[0]
-        turn, slot = gradient - self.gradient, self.taken[own] % _MEMORY
-        curvature = np.vecdot(move, turn)[own]
-        self.inverse[own, slot] = 0
-        self.inverse[own, :, slot] = 0
+        rows = is_accepted.nonzero()[0]
+        turn, slot = gradient - self.gradient, self.taken[rows] % _MEMORY
+        curvature = np.vecdot(move, turn)[rows]
+        self.inverse[rows, slot] = 0
+        self.inverse[rows, :, slot] = 0
         overlaps = np.matvec(self.inverse, np.matvec(self.moves, turn))
-        self.inverse[own, :, slot] = overlaps[own] / -curvature[:, None]
-        self.inverse[own, slot, slot] = 1 / curvature
-        self.moves[own, slot], self.turns[own, slot] = move[own], turn[own]
-        self.curvatures[own, slot] = curvature
-        self.scale[own] = curvature / np.vecdot(turn, turn)[own]
+        self.inverse[rows, :, slot] = overlaps[rows] / -curvature[:, None]
+        self.inverse[rows, slot, slot] = 1 / curvature
+        self.moves[rows, slot], self.turns[rows, slot] = move[rows], turn[rows]
+        self.curvatures[rows, slot] = curvature
+        self.scale[rows] = curvature / np.vecdot(turn, turn)[rows]
         self.position += move * is_accepted[:, None]
         self.loss = np.where(is_accepted, loss, self.loss)
         self.gradient = np.where(is_accepted[:, None], gradient, self.gradient)
         self.taken += is_accepted
-        self.step[own], self.tries[own] = 1, 0
+        self.step[rows], self.tries[rows] = 1, 0
 
-    def retry(self, own: Integers, opening: Floats, loss: Floats, slope: Floats, is_lower: Flags) -> None:
+    def retry(self, rows: Integers, opening: Floats, loss: Floats, slope: Floats, is_lower: Flags) -> None:
         """Narrows the bracket round the refused steps, or reaches further if it has no far end yet."""
-        fresh = own[self.tries[own] == 0]
+        fresh = rows[self.tries[rows] == 0]
         self.near[fresh, 0], self.near[fresh, 1], self.near[fresh, 2] = 0, self.loss[fresh], opening[fresh]
         self.far[fresh] = np.nan
-        tried, near = np.array([self.step[own], loss[own], slope[own]]), self.near[own].T
+        tried, near = np.array([self.step[rows], loss[rows], slope[rows]]), self.near[rows].T
         reach = tried[0] + 4 * (tried[0] - near[0])
-        is_short = is_lower[own] & (tried[2] < 0)
-        near, far = np.where(is_short, tried, near), np.where(is_short, self.far[own].T, tried)
-        self.near[own], self.far[own] = near.T, far.T
-        self.step[own] = np.where(np.isnan(far[0]), reach, _lowest_between(near, far))
-        self.tries[own] += 1
+        is_short = is_lower[rows] & (tried[2] < 0)
+        near, far = np.where(is_short, tried, near), np.where(is_short, self.far[rows].T, tried)
+        self.near[rows], self.far[rows] = near.T, far.T
+        self.step[rows] = np.where(np.isnan(far[0]), reach, _lowest_between(near, far))
+        self.tries[rows] += 1
 
 
 def minimise(objective: Objective, start: Floats, data: list[Floats], steps: int) -> tuple[Floats, Flags]:

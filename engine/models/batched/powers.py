@@ -78,9 +78,9 @@ def _fit_shapes(shapes: Shapes, design: Floats, y: Floats, distinct: Integers) -
         settled = independent if alpha else np.minimum(independent, distinct - 1)
         for place, degree in zip(places, degrees.tolist(), strict=True):
             if (is_open := settled < degree).any():
-                own = design[is_open, :, :degree]
-                weights[is_open, place, :degree] = smallest = smallest_weights(own, y[is_open], alpha)
-                squares[is_open, place] = np.square(y[is_open] - np.matvec(own, smallest)).sum(axis=1)
+                terms = design[is_open, :, :degree]
+                weights[is_open, place, :degree] = smallest = smallest_weights(terms, y[is_open], alpha)
+                squares[is_open, place] = np.square(y[is_open] - np.matvec(terms, smallest)).sum(axis=1)
     return weights, squares
 
 

@@ -73,11 +73,11 @@ class Neighbours(Model):
         sums = np.zeros((len(y), batch.n + 1))
         (y - level).cumsum(axis=1, out=sums[:, 1:])
         predictions = np.empty((len(models), len(x), batch.asked))
-        for own, k in zip(predictions, (model.k for model in models), strict=True):
+        for prediction, k in zip(predictions, (model.k for model in models), strict=True):
             means = level + (sums[:, k:] - sums[:, :-k]) / k if k > 1 else y
             if len(grid):
-                own[:, : len(grid)] = steps.draw(means, (x[:, k:] + x[:, :-k]) / 2)
-            own[:, len(grid) :] = means.take(windows.at_points(k))
+                prediction[:, : len(grid)] = steps.draw(means, (x[:, k:] + x[:, :-k]) / 2)
+            prediction[:, len(grid) :] = means.take(windows.at_points(k))
         return predictions
 
     @classmethod

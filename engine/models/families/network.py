@@ -65,12 +65,12 @@ class Network(Model):
         level, spread = centre_and_spread(batch.y)
         draws = _uniform_draws(batch.seeds, 3 * max(model.width for model in models) + 1)
         predictions = np.empty((len(models), len(z), batch.asked))
-        for own, model in zip(predictions, models, strict=True):
+        for prediction, model in zip(predictions, models, strict=True):
             start = np.sqrt(6 / (model.width + 1)) * draws[:, : 3 * model.width + 1]
             penalties = np.repeat([model.alpha, 0, model.alpha, 0], [model.width] * 3 + [1])
             objective = partial(loss_and_gradient, penalties)
             weights, converged = minimise(objective, start, [z, (batch.y - level) / spread], model.epochs)
-            own[:] = level + spread * _forward(weights, query)[1]
+            prediction[:] = level + spread * _forward(weights, query)[1]
             if not converged.all():
                 warnings.warn(UnconvergedWarning(batch.runs[~converged].tolist()), stacklevel=1)
         return predictions
@@ -86,9 +86,9 @@ class Network(Model):
 
 def _uniform_draws(seeds: Integers, count: int) -> Floats:
     state, draws = np.random.RandomState(0), np.empty((len(seeds), count))
-    for own, seed in zip(draws, seeds.tolist(), strict=True):
+    for row, seed in zip(draws, seeds.tolist(), strict=True):
         state.seed(seed)
-        own[:] = state.uniform(-1, 1, count)
+        row[:] = state.uniform(-1, 1, count)
     return draws
 
 

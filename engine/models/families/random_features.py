@@ -109,9 +109,9 @@ def _weighted_features(lines: Floats, weights: Floats, counts: list[int], query:
     at_once = max(1, _CELLS_AT_ONCE // max(query.shape[2], 1))
     rows_at_once = max(1, at_once // counts[-1])
     for row, start in product(range(0, len(lines), rows_at_once), range(0, counts[-1], at_once)):
-        rows, own = slice(row, row + rows_at_once), slice(start, start + at_once)
+        rows, block = slice(row, row + rows_at_once), slice(start, start + at_once)
         users = slice(bisect_right(counts, start), None)
-        sums[rows, users] += weights[rows, users, own] @ rough_values(lines[rows, own] @ query[rows])
+        sums[rows, users] += weights[rows, users, block] @ rough_values(lines[rows, block] @ query[rows])
     return sums
 
 
@@ -125,12 +125,12 @@ def _fit_counts(features: Floats, y: Floats, counts: list[int]) -> Iterator[Floa
             yield _mended(nested[:, count, :count], independent < count, features, y)
     gram, done = np.zeros((len(y), n, n * (counts[-1] > n))), 0
     for count in counts[len(narrow) :]:
-        added, own, done = features[:, :, done:count], features[:, :, :count], count
+        added, used, done = features[:, :, done:count], features[:, :, :count], count
         gram += added @ added.mT
         # The least that keeps repeated points from making the system singular.
         duals = np.linalg.solve(gram + 1e-14 * count * np.eye(n), y[:, :, None])[:, :, 0]
-        weights = np.vecmat(duals, own)
-        missed = np.abs(np.matvec(own, weights) - y).max(axis=1) > 1e-10 * np.abs(y).max(axis=1)
+        weights = np.vecmat(duals, used)
+        missed = np.abs(np.matvec(used, weights) - y).max(axis=1) > 1e-10 * np.abs(y).max(axis=1)
         yield _mended(weights, missed, features, y)
 
 

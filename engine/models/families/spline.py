@@ -66,13 +66,13 @@ class Spline(Model):
         inputs, asked = (z - low) / span, np.clip((query - low) / span, 0, 1)
         level = batch.y.mean(axis=1, keepdims=True)
         predictions = np.empty((len(models), len(z), batch.asked))
-        for own, model in zip(predictions, models, strict=True):
+        for prediction, model in zip(predictions, models, strict=True):
             basis = _basis(inputs, model.knots)
             centre = np.full(batch.n, 1 / batch.n) @ basis
             basis -= centre[:, None]
             weights = ridge_weights(basis, batch.y - level, model.alpha)
             # The B-splines sum to one, so the intercept can join their weights.
-            own[:] = _curve(weights + level - np.vecdot(weights, centre)[:, None], asked, model.knots)
+            prediction[:] = _curve(weights + level - np.vecdot(weights, centre)[:, None], asked, model.knots)
         return predictions
 
     @classmethod

@@ -63,7 +63,7 @@ class _Grid:
         self._layout = layout
         items = ((layout.itemAt(index), layout.getItemPosition(index)) for index in range(layout.count()))
         self._cells: dict[QWidget, Any] = {
-            own: cell for item, cell in items if item and (own := item.widget())
+            widget: cell for item, cell in items if item and (widget := item.widget())
         }
         self._stretches = (
             list(map(layout.rowStretch, range(layout.rowCount()))),

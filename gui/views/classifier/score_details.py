@@ -74,11 +74,11 @@ class CalibrationPlot(UnitSquare):
 
     def draw(self, result: ClassifierResult) -> None:
         tables = [result.calibration(scored) for scored in result.everyone]
-        own = tables[result.place]
-        if own is None:
+        in_focus = tables[result.place]
+        if in_focus is None:
             return
         points = [(bins.score, bins.share) if bins else (np.zeros(0), np.zeros(0)) for bins in tables]
         legend = self.show_each(result, points, [""] * len(tables))
-        self.dots.setData(own.score, own.share)
-        self._whiskers.setData(*whiskers(*own.intervals, own.score, 0.006)[::-1])
+        self.dots.setData(in_focus.score, in_focus.share)
+        self._whiskers.setData(*whiskers(*in_focus.intervals, in_focus.score, 0.006)[::-1])
         self.set_legend([*legend, ("muted", "I 95% interval"), ("noise", "··· calibrated")])

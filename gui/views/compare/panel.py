@@ -66,10 +66,10 @@ class Panel(Plot):
             self._classes.show(x[:_MAX_POINTS], y[:_MAX_POINTS] == 1)
         else:
             self._points.setData(x[:_MAX_POINTS], y[:_MAX_POINTS])
-        for line, own in zip(
+        for line, fitted in zip(
             self.models, edited_fit.fits if edited_fit else picture.fits[:, fit], strict=False
         ):
-            self._trace(line, picture, own[None])
+            self._trace(line, picture, fitted[None])
         return x, y
 
     def _trace(self, line: Any, picture: Any, rows: Any) -> None:

@@ -143,11 +143,11 @@ class RemedyPlot(Plot):
     def draw(self, result: Diagnosis, selected: int | None = None) -> None:
         found = result.findings
         self.changes, self._error = found.changes, found.error
-        values, margins = np.array([(own.change, own.margin) for own in self.changes]).T
+        values, margins = np.array([(change.change, change.margin) for change in self.changes]).T
         scale = max(found.error, found.negligible)
         low = 1.08 * max(min((values - margins).min(), -0.05 * scale), -1.3 * scale)
         view = low, float(np.clip(1.08 * (values + margins).max(), -low / 5, max(-low, 0.25 * scale)))
-        rows = self.name_rows([own.name for own in self.changes], view)
+        rows = self.name_rows([change.name for change in self.changes], view)
         # Room for the remedies still to come, so that rows do not shrink as they arrive.
         self.set_ranges(
             view, (-(len(rows) if result.is_final else len(found.study.remedies) + 1) + 0.45, 0.55)
@@ -157,14 +157,14 @@ class RemedyPlot(Plot):
         self._zero.setData([0, 0], [1, -len(found.study.remedies) - 1])
         self._highlight.setVisible(selected is not None)
         self._highlight.setOpts(x0=view[0], width=view[1] - view[0], y0=-(selected or 0) - 0.5, height=1)
-        roles = np.array(["estimate" if own.is_gain else "noise" for own in self.changes])
-        symbols = np.where(values > view[1], "t2", ["o" if own.model else "d" for own in self.changes])
+        roles = np.array(["estimate" if change.is_gain else "noise" for change in self.changes])
+        symbols = np.where(values > view[1], "t2", ["o" if change.model else "d" for change in self.changes])
         for role, line in self.intervals.items():
-            own = roles == role
-            ends = (drawable(values + side * margins, view)[own] for side in (-1, 1))
-            line.setData(*whiskers(next(ends), next(ends), rows[own], 0.14))
-            inside = np.minimum(values[own], view[1] - np.ptp(view) / 40)
-            self.dots[role].setData(inside, rows[own], symbol=symbols[own].tolist())
+            in_role = roles == role
+            ends = (drawable(values + side * margins, view)[in_role] for side in (-1, 1))
+            line.setData(*whiskers(next(ends), next(ends), rows[in_role], 0.14))
+            inside = np.minimum(values[in_role], view[1] - np.ptp(view) / 40)
+            self.dots[role].setData(inside, rows[in_role], symbol=symbols[in_role].tolist())
         texts = (signed(value, found.error) for value in values)
         self._labels.show(list(zip(roles.tolist(), texts, rows.tolist(), strict=True)))
         legend = [("estimate", "● clear gain"), ("noise", "● no clear gain"), ("muted", "⊢⊣ 90% interval")]
@@ -177,9 +177,9 @@ class RemedyPlot(Plot):
         row = self.row_at(y)
         if row is None:
             return ""
-        own = self.changes[row]
-        low, high = (signed(end, self._error) for end in own.interval)
+        change = self.changes[row]
+        low, high = (signed(end, self._error) for end in change.interval)
         return (
-            f"{own.name}\nerror: {number(self._error + own.change, self._error)}\n"
-            f"change: {signed(own.change, self._error)} ({low} to {high})"
+            f"{change.name}\nerror: {number(self._error + change.change, self._error)}\n"
+            f"change: {signed(change.change, self._error)} ({low} to {high})"
         )

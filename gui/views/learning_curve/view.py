@@ -35,8 +35,8 @@ class LearningCurveView(View[LearningCurveResult]):
         self._curve_page = QWidget()
         row = QGridLayout(self._curve_page)
         row.setContentsMargins(0, 0, 0, 0)
-        for column, (own, share) in enumerate(((plot, 61), (self.parts_plot, 39))):
-            row.addWidget(own, 0, column)
+        for column, (child, share) in enumerate(((plot, 61), (self.parts_plot, 39))):
+            row.addWidget(child, 0, column)
             row.setColumnStretch(column, share)
         self.map = MapPage()
         self.map.chosen.connect(lambda model, n: document.edit({"model": model, self._size_key(): n}))

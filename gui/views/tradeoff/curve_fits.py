@@ -103,13 +103,13 @@ class CurveFits(Fits):
         is_blind = bool(self.result and self.result.is_blind)
         self.singles.setData(*bundle(picture.x, drawable(picture.fits[self._case, self.visible], view)))
         self.singles.setOpacity(float(np.clip(1.6 / len(self.visible) ** 0.5, 0.25, 0.55)))
-        x, y, own, name = self.shown_set()
+        x, y, fit, name = self.shown_set()
         self.points.setData(x[:_MAX_POINTS], y[:_MAX_POINTS], size=8 if len(x) <= 100 else 6)
         # The average of one fit is that fit, and would hide it.
         has_others = not is_blind and self.showing.drawn != 1
         average = picture.average_of(self._case, self.showing.drawn) if has_others else None
         truth = None if is_blind else picture.truth
-        for line, values in ((self.truth, truth), (self.highlight, own), (self.average, average)):
+        for line, values in ((self.truth, truth), (self.highlight, fit), (self.average, average)):
             line.setVisible(values is not None)
             if values is not None:
                 line.setData(picture.x, drawable(values, view))

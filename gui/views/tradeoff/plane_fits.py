@@ -41,10 +41,10 @@ class PlaneFits(Fits):
         super().draw(result, showing, is_held)
         picture, case = self.picture, result.axis.current
         axes = picture.plane.xs, picture.plane.ys
-        x, labels, own, _ = self.shown_set()
+        x, labels, fit, _ = self.shown_set()
         self.points.show(x, labels == 1)
         self.singles.setData(*boundaries(*axes, picture.fits[case, self.visible]))
-        self.highlight.setData(*boundaries(*axes, picture.fits[case, :0] if own is None else own))
+        self.highlight.setData(*boundaries(*axes, picture.fits[case, :0] if fit is None else fit))
         self.vote.setData(*boundaries(*axes, picture.vote_of(case, showing.drawn)))
         self.vote.setVisible(showing.drawn != 1 and not result.is_blind)
         for item in (self.singles, self._bayes[0]):

@@ -46,7 +46,7 @@ class SplitsPlot(Plot):
         shown = order[np.unique(np.linspace(0, table.rows - 1, _MAX_COLUMNS).astype(int))]
         lanes: dict[str, Floats] = {}
         self._split_of_lane = []
-        for place, split in enumerate(own.split for own in pictured):
+        for place, split in enumerate(picture.split for picture in pictured):
             is_nested = len(split.inner) > 1
             lanes[f"{place + 1}"] = _lane(
                 split, split.test[:0] if is_nested or not split.inner else split.inner[0].test, table.rows

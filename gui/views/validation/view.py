@@ -86,20 +86,27 @@ class ValidationView(View[ValidationResult]):
         super().hideEvent(event)
 
     def _draw_sweep(self, result: ValidationResult) -> None:
-        plot, own, full, x = self.sweep, result.assessment, result.found.full, result.axis.positions
+        plot, assessment, full, x = self.sweep, result.assessment, result.found.full, result.axis.positions
         # The truth does not depend on the shuffle, so it gives the steadier scale.
         truth = {} if full.true_error is None else {"true_error": full.true_error}
         plot.show_sweep(
-            result.axis, {**truth, "estimate": own.curve, "train_error": full.train_error}, result.loss, 1.25
+            result.axis,
+            {**truth, "estimate": assessment.curve, "train_error": full.train_error},
+            result.loss,
+            1.25,
         )
-        plot.mark_lowest(own.curve, "")
-        error = np.nan_to_num(own.error)
-        self._band.show(x, plot.scaled(np.maximum(own.curve - error, 0)), plot.scaled(own.curve + error))
+        plot.mark_lowest(assessment.curve, "")
+        error = np.nan_to_num(assessment.error)
+        self._band.show(
+            x, plot.scaled(np.maximum(assessment.curve - error, 0)), plot.scaled(assessment.curve + error)
+        )
         earlier = self._earlier_curves(result)
         curves = plot.scaled(np.reshape(earlier, (len(earlier), len(x))))
         self.ghosts.setData(*bundle(x, drawable(curves, plot.box.targetRange()[1])))
         at = result.one_standard_error
-        self.one_error.setData(x[[at]], plot.scaled(own.curve)[[at]], size=10 if at == own.minimum else 16)
+        self.one_error.setData(
+            x[[at]], plot.scaled(assessment.curve)[[at]], size=10 if at == assessment.minimum else 16
+        )
         ghosts = [("estimate", "— earlier shuffles")] if earlier else []
         plot.set_legend(
             [("test", "★ minimum"), ("warning", "◆ one-SE choice"), ("estimate", "■ ± 1 SE"), *ghosts]
