@@ -35,6 +35,14 @@ class Notice:
         return fields if self.column is None else {**fields, "column": self.column}
 
 
+class NoticeWarning(UserWarning):
+    """Raised as a warning during a fit, so that its notice reaches the result."""
+
+    def __init__(self, notice: Notice) -> None:
+        super().__init__(notice.text)
+        self.notice = notice
+
+
 def quoted(text: str) -> str:
     """A user's text, short enough for a message."""
     return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'

@@ -1,7 +1,7 @@
 """A setting is declared once; the form, the validation and the command line all read that declaration."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from types import NoneType, UnionType
@@ -38,6 +38,20 @@ class Key:
     order: int = 0
     # For a model's setting: 1 if larger is more flexible, -1 if it is simpler, 0 if neither.
     flexibility: int = 1
+    # For a model's setting: the values that a sweep tries. Without it, they are spread over its range.
+    grid: tuple[float | None, ...] | None = None
+    # For a model's setting: whether it is a ridge penalty, which a diagnosis may strengthen.
+    is_penalty: bool = False
+    # Whether Hide truth hides it.
+    reveals_truth: bool = False
+    # For a setting of the data: "problem" if errors under two values cannot be compared, and "picture" if
+    # they can, but the plots need new axes.
+    defines: Literal["problem", "picture"] | None = None
+
+    def range_text(self, style: str) -> str:
+        """Such as " from 1 to 100", with the numbers in a format `style`."""
+        ends = {"from": self.low, "up to" if self.low is None else "to": self.high}
+        return "".join(f" {word} {end:{style}}" for word, end in ends.items() if end is not None)
 
 
 def setting(default: Any, label: str, help: str, **hints: Any) -> Any:
@@ -61,9 +75,10 @@ class Settings(BaseModel):
     def build(cls, values: Mapping[str, Any], prefix: str = "") -> Self:
         """Validate `values`, in which a list or null may still be the text that the user typed."""
         keys = keys_of(cls)
-        for name in values:
-            if name not in cls.model_fields:
-                known = [prefix + other for other in cls.model_fields]
+        for name, value in values.items():
+            # An excluded field holds an object that the program made, and nothing that can be typed.
+            if name not in cls.model_fields or (cls.model_fields[name].exclude and isinstance(value, str)):
+                known = [prefix + other for other, info in cls.model_fields.items() if not info.exclude]
                 raise SetupError(prefix + name, f"no such key here. {suggestion(prefix + name, known)}")
         typed = {name: _typed(keys.get(name), value, prefix) for name, value in values.items()}
         try:
@@ -97,6 +112,18 @@ def keys_of(settings: type[Settings]) -> dict[str, Key]:
             **hints,
         )
     return dict(sorted(keys.items(), key=lambda item: item[1].order))
+
+
+def parse_settings(words: Iterable[str]) -> dict[str, str]:
+    """From words of the form KEY=VALUE. The values stay text until `Settings.build` knows their types."""
+    settings: dict[str, str] = {}
+    for word in words:
+        key, equals, value = word.partition("=")
+        if not equals:
+            raise SetupError(word, "is not of the form KEY=VALUE.")
+        if settings.setdefault(key, value) != value:
+            raise SetupError(key, "is given twice, with different values.")
+    return settings
 
 
 def nested(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -160,5 +187,4 @@ def _reason(fault: ErrorDetails, key: Key | None) -> str:
     if key.type == "list":
         return f"{given} does not fit: {fault['msg'].lower().replace('tuple', 'list')}."
     noun = "a whole number" if key.type == "integer" else "a number"
-    bounds = "" if key.low is None else f" from {key.low:,.10g} to {key.high:,.10g}"
-    return f"must be {noun}{bounds}, not {given}."
+    return f"must be {noun}{key.range_text(',.10g')}, not {given}."

@@ -53,3 +53,12 @@ def mixed_table(write_table):
         sold=np.where(size + rng.normal(0, 1, 90) > 3, "yes", "no"),
         price=price,
     )
+
+
+@pytest.fixture(autouse=True)
+def unread_tables():
+    """Tables are remembered by content, which would hide a limit that a test has changed."""
+    from engine.data.tables import sheet, table
+
+    sheet.SHEETS.clear()
+    table.DATASETS.clear()

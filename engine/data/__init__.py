@@ -1,21 +1,15 @@
-"""The kinds of data, by the name that `data.kind` takes."""
+"""The sources of data, by the name that `data.kind` takes."""
+
+from pkgutil import resolve_name
 
 from engine.data.base import Data
-from engine.data.simulated.classes import ClassesData
-from engine.data.simulated.formula import FormulaData
-from engine.data.simulated.population import NoData, PopulationData
-from engine.data.tables.scores import ScoresData
-from engine.data.tables.table import TableData
 
+# A new kind goes last: a command that names no kind gets the first that has all of its keys.
 DATA_KINDS: dict[str, type[Data]] = {
-    "formula": FormulaData,
-    "classes": ClassesData,
-    "table": TableData,
-    "scores": ScoresData,
-    "population": PopulationData,
-    "none": NoData,
+    "formula": resolve_name("engine.data.simulated.formula:FormulaData"),
+    "classes": resolve_name("engine.data.simulated.classes:ClassesData"),
+    "table": resolve_name("engine.data.tables.table:TableData"),
+    "scores": resolve_name("engine.data.tables.scores:ScoresData"),
+    "population": resolve_name("engine.data.simulated.population:PopulationData"),
+    "none": resolve_name("engine.data.base:NoData"),
 }
-# The keys that would give away a hidden truth. "data.source" stands for the name of a preset.
-TRUTH_KEYS = frozenset(
-    f"data.{name}" for name in ("source", "f", "sigma", "shape", "separation", "prevalence", "correlation")
-)

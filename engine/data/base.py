@@ -1,9 +1,11 @@
 """What every kind of data offers."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
-from engine.settings import Settings
+from engine.data.dataset import Dataset
+from engine.settings import Settings, keys_of
 
 
 @dataclass(frozen=True)
@@ -27,14 +29,87 @@ class FormHints:
 
 
 class Data(Settings):
+    """A source of data. What more it can do is said by the capability that it inherits.
+
+    Those are `Table`, below, and the classes in `engine.data.simulated.base`.
+    """
+
     kind: str
+    # What messages call it, such as "a formula".
     noun: ClassVar[str]
     default_runs: ClassVar[int] = 100
     default_model: ClassVar[dict[str, Any]] = {"kind": "knn", "k": 5}
 
+    @classmethod
+    def examples(cls) -> dict[str, "Data"]:
+        """What the Source list offers of this kind, by title."""
+        return {}
+
+    def resembles(self, example: "Data") -> bool:
+        """Whether the Source list may still show that example's title for these settings."""
+        return self.subject == example.subject
+
+    @property
+    def label(self) -> str:
+        """What the Source list shows if no example resembles it."""
+        return self.noun[:1].upper() + self.noun[1:]
+
+    @property
+    def problem(self) -> Hashable:
+        """Errors can be compared, and a pin kept, for as long as this stays the same."""
+        return self._values_that_define("problem")
+
+    @property
+    def subject(self) -> Hashable:
+        """A plot's axes hold still for as long as this stays the same."""
+        return self._values_that_define("problem", "picture")
+
+    @property
+    def training_size(self) -> int | None:
+        """The rows in a training set, if the setting `n` chooses that."""
+        return None
+
+    @property
+    def chosen_features(self) -> tuple[str, ...] | None:
+        """The features, if the user has listed them."""
+        return None
+
+    @property
+    def point_width(self) -> int | None:
+        """How many numbers make one point, if the points of a training set can be moved by hand."""
+        return None
+
+    @property
+    def file_key(self) -> Hashable:
+        """Equal for settings that read one file in one way. None if no file is read."""
+        return None
+
+    def with_snapshot(self) -> Self:
+        """These settings, bound to what their file holds now unless they are bound already."""
+        return self
+
     def follow(self, old: "Data") -> Self:
-        """These settings, less any that the edit from `old` has outdated."""
+        """These settings, with those reset that the edit from `old` has outdated."""
         return self
 
     def hints(self) -> FormHints:
         return FormHints()
+
+    def _values_that_define(self, *roles: str) -> Hashable:
+        keys = keys_of(type(self)).values()
+        return self.kind, *(getattr(self, key.name) for key in keys if key.defines in roles)
+
+
+class Table(Data):
+    """Gives one fixed set of rows, and knows no truth."""
+
+    def load(self) -> Dataset:
+        """Raises SetupError."""
+        raise NotImplementedError
+
+
+class NoData(Data):
+    """For a lab whose own settings are all that it needs."""
+
+    kind: Literal["none"] = "none"
+    noun = "no data"

@@ -2,7 +2,7 @@
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 sys.path.insert(0, SPECPATH)
 
@@ -24,8 +24,8 @@ found = Analysis(
         (str(MANUAL), MANUAL.name),
         *(entry for name in PACKAGES_WITH_DATA for entry in collect_data_files(name)),
     ],
-    # pyqtgraph imports these by name.
-    hiddenimports=["PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets"],
+    # pyqtgraph, and the registries of data and models, import by name.
+    hiddenimports=["PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets", *collect_submodules("engine")],
     hookspath=[str(Path(SPECPATH, "hooks"))],
     excludes=UNUSED_MODULES,
     # An exported script quotes the source of a model.

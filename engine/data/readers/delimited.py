@@ -1,9 +1,10 @@
 """The rows of a text file with a separator between its cells."""
 
 import csv
+import io
 from collections.abc import Iterator
-from pathlib import Path
 
+from engine.data.readers.progress import report_progress
 from engine.data.readers.rows import MAX_BYTES, Dialect, RawTable, Row, refusal
 from engine.messages import SetupError
 
@@ -19,29 +20,29 @@ ENCODINGS = {
     "gb18030": "Chinese",
 }
 _SAMPLE_LINES = 60
+_LINES_BETWEEN_REPORTS = 200
 
 
-def read_delimited(path: Path, given: Dialect) -> RawTable:
-    encoding = given.encoding or _encoding(path)
-    separator = given.separator or _separator(_lines(path, encoding, given))
-    rows = _rows(_lines(path, encoding, given), SEPARATORS[separator])
+def read_delimited(content: bytes, given: Dialect) -> RawTable:
+    encoding = given.encoding or _encoding(content)
+    separator = given.separator or _separator(_lines(content, encoding, given))
+    rows = _rows(_lines(content, encoding, given), SEPARATORS[separator])
     return RawTable(rows, Dialect(separator=separator, encoding=encoding))
 
 
-def _encoding(path: Path) -> str:
+def _encoding(content: bytes) -> str:
     import chardet
 
     options = [*ENCODINGS, "utf-8-sig"]
-    return (
-        chardet.detect(path.read_bytes(), include_encodings=options, max_bytes=MAX_BYTES)["encoding"]
-        or "utf-8"
-    )
+    return chardet.detect(content, include_encodings=options, max_bytes=MAX_BYTES)["encoding"] or "utf-8"
 
 
-def _lines(path: Path, encoding: str, given: Dialect) -> Iterator[str]:
+def _lines(content: bytes, encoding: str, given: Dialect) -> Iterator[str]:
     try:
-        with path.open(encoding=encoding) as file:
-            for line in file:
+        with io.TextIOWrapper(io.BytesIO(content), encoding) as file:
+            for count, line in enumerate(file, 1):
+                if count % _LINES_BETWEEN_REPORTS == 0:
+                    report_progress(file.buffer.tell() / len(content))
                 if "\0" in line:
                     raise refusal("the file holds NUL bytes, so it is not a text table. Save it as CSV.")
                 yield line.removeprefix("\ufeff")

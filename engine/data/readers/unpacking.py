@@ -1,11 +1,12 @@
 """Refusing a small workbook that would unpack to a huge one, before its reader runs out of memory."""
 
+import io
 import re
-from pathlib import Path
 from typing import IO
 from xml.parsers import expat
 from zipfile import ZipFile
 
+from engine.data.readers.progress import report_progress
 from engine.data.readers.rows import MAX_CELLS, refusal
 
 MAX_UNPACKED_BYTES = 500_000_000
@@ -14,9 +15,9 @@ _BLOCK = 2**22
 _FILLED_CELL = re.compile(rb"""[<:]c\s(?:[^>]*?\s)?r\s*=\s*["']([A-Za-z]+)(\d+)["'][^>]*(?<!/)>""")
 
 
-def check_unpacked_size(path: Path) -> None:
+def check_unpacked_size(workbook: bytes) -> None:
     """A sheet is held as one rectangle, so two cells far apart cost as much as all those between them."""
-    with ZipFile(path) as archive:
+    with ZipFile(io.BytesIO(workbook)) as archive:
         members = archive.infolist()
         if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
             raise refusal(f"the workbook unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
@@ -43,6 +44,7 @@ def _scan_excel(content: IO[bytes]) -> None:
     rows = columns = 0
     carried = b""
     while block := content.read(_BLOCK):
+        report_progress(0)
         if cells := _FILLED_CELL.findall(carried + block):
             letters, numbers = map(set, zip(*cells, strict=True))
             rows, columns = max(rows, *map(int, numbers)), max(columns, *map(_column_number, letters))
@@ -66,6 +68,7 @@ class _OpenDocumentExtent:
         parser.ParseFile(content)
 
     def _on_element(self, name: str, attributes: dict[str, str]) -> None:
+        report_progress(0)
         if name == "table:table":
             self._earlier += self._rows * self._columns
             self._row = self._rows = self._columns = 0

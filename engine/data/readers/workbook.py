@@ -1,12 +1,13 @@
 """The rows of one sheet of an Excel or OpenDocument workbook. Formulas give their stored values."""
 
+import io
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, timedelta
-from pathlib import Path
 from typing import Any
 
+from engine.data.readers.progress import Interrupted, report_progress
 from engine.data.readers.rows import Dialect, RawTable, Row, refusal, tidy
 from engine.data.readers.unpacking import check_unpacked_size
 from engine.messages import SetupError, quoted, suggestion
@@ -16,17 +17,17 @@ _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _COVER_ROWS = 12
 
 
-def is_workbook(path: Path) -> bool:
+def is_workbook(content: bytes) -> bool:
     """By content: programs often write text and call it .xls."""
-    return _signature(path) in (_ZIP, _OLD_EXCEL)
+    return content.startswith((_ZIP, _OLD_EXCEL))
 
 
-def read_workbook(path: Path, given: Dialect) -> RawTable:
+def read_workbook(content: bytes, given: Dialect) -> RawTable:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    with _refusing_damage(), path.open("rb") as file:
-        if _signature(path) == _ZIP:
-            check_unpacked_size(path)
+    with _refusing_damage(), io.BytesIO(content) as file:
+        if content.startswith(_ZIP):
+            check_unpacked_size(content)
         book = CalamineWorkbook.from_filelike(file)
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
@@ -48,18 +49,13 @@ def read_workbook(path: Path, given: Dialect) -> RawTable:
     )
 
 
-def _signature(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(4)
-
-
 @contextmanager
 def _refusing_damage() -> Iterator[None]:
     from python_calamine import PasswordError
 
     try:
         yield
-    except (SetupError, KeyboardInterrupt):
+    except (SetupError, KeyboardInterrupt, Interrupted):
         raise
     except PasswordError:
         raise refusal("the workbook has a password. Save a copy without one.") from None
@@ -83,6 +79,7 @@ def _rows(sheet: Any, decimal_mark: str) -> Iterator[Row]:
         merged[top].append((left - sheet.start[1], bottom))
     carried: list[tuple[int, int, str]] = []
     for row, values in enumerate(sheet.iter_rows()):
+        report_progress(row / (sheet.end[0] + 1))
         cells = [_text(value, decimal_mark) for value in values]
         carried = [merge for merge in carried if merge[1] >= row]
         for place, _, text in carried if any(cells) else ():

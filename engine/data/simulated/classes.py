@@ -1,52 +1,25 @@
 """Two classes in the plane. Each is a mixture of unit Gaussians, so its density is known exactly."""
 
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, ClassVar, Literal
+from typing import Literal
 
 import numpy as np
 
 from engine.data.base import Data
-from engine.data.simulated.formula import MAX_POINTS
+from engine.data.simulated.base import FINE_CELLS, MAX_POINTS, SimulatedPlane
+from engine.data.simulated.grids import Plane
 from engine.settings import setting
 from engine.stats import draws
 from engine.stats.draws import Stream
-from engine.stats.roc import Roc, weighted_roc
-from engine.task import Floats, Integers, Task
+from engine.task import Floats, Integers
 
-PLANE_TASK = Task(numeric=2, classes=2)
-CLASS_NAMES = ("negative", "positive")
 _CENTRES_PER_CLASS = 96
 _MARGIN = 4.0
-_FINE_CELLS = 400
 
 
-@dataclass(frozen=True, eq=False)
-class Plane:
-    """A grid over the data, with the probability mass of each class in each cell, row by row."""
-
-    xs: Floats
-    ys: Floats
-    negative: Floats
-    positive: Floats
-
-    @property
-    def points(self) -> Floats:
-        return np.stack(np.meshgrid(self.xs, self.ys), axis=-1).reshape(-1, 2)
-
-    @property
-    def weights(self) -> Floats:
-        return self.negative + self.positive
-
-    @property
-    def probability(self) -> Floats:
-        return self.positive / self.weights
-
-
-class ClassesData(Data):
+class ClassesData(SimulatedPlane):
     kind: Literal["classes"] = "classes"
     noun = "two simulated classes"
-    default_model: ClassVar[dict[str, Any]] = {"kind": "knn", "k": 10}
 
     shape: Literal["gaussians", "moons", "rings"] = setting(
         "gaussians",
@@ -54,6 +27,8 @@ class ClassesData(Data):
         "How the two classes lie in the plane",
         choices={"gaussians": "Gaussians", "moons": "Moons", "rings": "Rings"},
         editor="none",
+        defines="picture",
+        reveals_truth=True,
     )
     n: int = setting(200, "Points n", "Points drawn", low=2, high=MAX_POINTS, slider=(10, 2000), log=True)
     separation: float = setting(
@@ -63,10 +38,25 @@ class ClassesData(Data):
         low=0,
         high=8,
         slider=(0, 6),
+        reveals_truth=True,
     )
     prevalence: float = setting(
-        0.5, "Prevalence", "Share of the positive class", low=0.001, high=0.999, slider=(0.02, 0.98)
+        0.5,
+        "Prevalence",
+        "Share of the positive class",
+        low=0.001,
+        high=0.999,
+        slider=(0.02, 0.98),
+        reveals_truth=True,
     )
+
+    @classmethod
+    def examples(cls) -> dict[str, Data]:
+        return {
+            "Two Gaussians": cls(),
+            "Two moons": cls(shape="moons", separation=2.5),
+            "Two rings": cls(shape="rings", separation=3),
+        }
 
     def sample(self, seed: int, run: int, n: int) -> tuple[Floats, Integers]:
         runs = range(run, run + 1)
@@ -76,16 +66,8 @@ class ClassesData(Data):
         noise = [draws.normal(seed, stream, runs, n)[0] for stream in (Stream.NOISE, Stream.SECOND_NOISE)]
         return centres[labels, picks] + np.column_stack(noise), labels
 
-    def plane(self, cells: int = _FINE_CELLS) -> Plane:
+    def plane(self, cells: int = FINE_CELLS) -> Plane:
         return _plane(self.shape, self.separation, self.prevalence, cells)
-
-    def bayes_error(self) -> float:
-        plane = self.plane()
-        return float(np.minimum(plane.negative, plane.positive).sum())
-
-    def best_roc(self) -> Roc:
-        plane = self.plane()
-        return weighted_roc(plane.probability.round(12), plane.positive, plane.negative)
 
 
 def _centres(shape: str, separation: float) -> Floats:

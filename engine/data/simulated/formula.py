@@ -1,55 +1,46 @@
-"""Simulated regression data: y = f(x) + Gaussian noise."""
+"""Simulated regression on a typed formula of one input."""
 
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, ClassVar, Literal
+from functools import lru_cache, partial
+from math import pi
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import field_validator
 
 from engine.data.base import Data
+from engine.data.simulated.base import SimulatedCurve, noise_setting, size_setting
 from engine.data.simulated.expression import evaluate, parse
+from engine.data.simulated.grids import EvaluationGrid, curve_grid
 from engine.messages import SetupError
 from engine.settings import setting
-from engine.stats import draws
-from engine.stats.draws import Stream
 from engine.task import Floats
 
-MAX_POINTS = 10_000
-_LARGEST_VALUE = 1e12
-_GRID_SIZES = (256, 512, 1024, 2048, 4096)
 
-_CHECK_POINTS = 32_768
+def _end_setting(default: float, label: str, help: str) -> Any:
+    return setting(default, label, help, low=-1e9, high=1e9, rare=True, defines="picture")
 
 
-@dataclass(frozen=True, eq=False)
-class EvaluationGrid:
-    """Points and weights for averaging over x, with f at each."""
-
-    x: Floats
-    weights: Floats
-    truth: Floats
-
-
-class FormulaData(Data):
+class FormulaData(SimulatedCurve):
     kind: Literal["formula"] = "formula"
     noun = "a formula"
-    default_runs = 500
-    default_model: ClassVar[dict[str, Any]] = {"kind": "polynomial"}
 
-    f: str = setting("sin(x)", "f(x)", "The true function of x, such as x*sin(x^2) or min(0.1*x^2, 3)")
-    n: int = setting(
-        20, "Points n", "Points in each training set", low=1, high=MAX_POINTS, slider=(2, 1000), log=True
+    f: str = setting(
+        "sin(x)",
+        "f(x)",
+        "The true function of x, such as x*sin(x^2) or min(0.1*x^2, 3)",
+        defines="problem",
+        reveals_truth=True,
     )
-    sigma: float = setting(0.3, "Noise σ", "Standard deviation of the noise", low=0, high=1e9, slider=(0, 2))
+    n: int = size_setting(20)
+    sigma: float = noise_setting(0.3)
     design: Literal["random", "even"] = setting(
         "random",
         "Inputs",
         "Draw x afresh for each training set, or fix it at evenly spaced points",
         choices={"random": "Random", "even": "Evenly spaced"},
     )
-    low: float = setting(-np.pi, "x from", "Lower end of x, such as -pi", low=-1e9, high=1e9, rare=True)
-    high: float = setting(2 * np.pi, "x to", "Upper end of x, such as 2*pi", low=-1e9, high=1e9, rare=True)
+    low: float = _end_setting(-pi, "x from", "Lower end of x, such as -pi")
+    high: float = _end_setting(2 * pi, "x to", "Upper end of x, such as 2*pi")
 
     @field_validator("f")
     @classmethod
@@ -62,48 +53,43 @@ class FormulaData(Data):
     def _may_be_formula(cls, value: Any) -> Any:
         return float(evaluate(value, np.array(np.nan))) if isinstance(value, str) else value
 
+    @classmethod
+    def examples(cls) -> dict[str, Data]:
+        return {
+            # Evenly spaced inputs keep the variance finite, which gives a clean U.
+            "Sine, even inputs": cls(n=40, sigma=0.5, design="even"),
+            "Sine, 20 points": cls(),
+            "Chirp": cls(f="x*sin(x^2)", low=0, high=2 * pi, n=200),
+            "Plateau": cls(f="min(0.1*x^2, 3)", low=-5, high=10, sigma=1, n=10),
+            "Step": cls(f="step(x)", low=-1, high=1, sigma=0.2, n=40),
+            "Line": cls(f="1 + 0.5*x", low=-3, high=3, sigma=0.5, n=30),
+        }
+
+    def resembles(self, example: Data) -> bool:
+        return self.problem == example.problem
+
+    @property
+    def label(self) -> str:
+        return "Your formula"
+
+    @property
+    def span(self) -> tuple[float, float]:
+        return self.low, self.high
+
+    @property
+    def has_fixed_inputs(self) -> bool:
+        return self.design == "even"
+
+    def curve(self, x: Floats) -> Floats:
+        return evaluate(self.f, x)
+
     def grid(self) -> EvaluationGrid:
-        """Raises SetupError unless f is usable over the whole range."""
         if self.high - self.low <= 1e-9 * max(abs(self.low), abs(self.high), 1e-3):
             raise SetupError("data.high", f"must be above the lower end, {self.low:g}.")
         return _grid(self.f, self.low, self.high)
 
-    def sample(self, seed: int, runs: range, n: int) -> tuple[Floats, Floats]:
-        """Training sets, one a row."""
-        if self.design == "even":
-            places = np.tile(_midpoints(0, 1, n), (len(runs), 1))
-        else:
-            places = draws.uniform(seed, Stream.INPUT, runs, n)
-        x = self.low + (self.high - self.low) * places
-        return x, evaluate(self.f, x) + self.sigma * draws.normal(seed, Stream.NOISE, runs, n)
-
-
-def _midpoints(low: float, high: float, count: int) -> Floats:
-    return low + (high - low) * (np.arange(count) + 0.5) / count
-
 
 @lru_cache(maxsize=16)
 def _grid(f: str, low: float, high: float) -> EvaluationGrid:
-    dense = _midpoints(low, high, _CHECK_POINTS)
-    exact = _finite_values(f, dense)
-    spread = exact.var() + 1e-24 * np.square(exact).mean()
-    for size in _GRID_SIZES:
-        # Cells narrow towards the ends, where a polynomial's variance shoots up.
-        edges = (1 - np.cos(np.linspace(0, np.pi, size + 1))) / 2
-        x = low + (high - low) * (edges[1:] + edges[:-1]) / 2
-        truth = _finite_values(f, x)
-        missed = np.square(np.interp(dense, x, truth) - exact).mean()
-        if missed <= (1e-3 if size < _GRID_SIZES[-1] else 2e-2) * spread:
-            return EvaluationGrid(x, np.diff(edges), truth)
-    raise SetupError("data.f", f"has a pole, or swings too fast to follow, between {low:g} and {high:g}.")
-
-
-def _finite_values(f: str, x: Floats) -> Floats:
-    values = evaluate(f, x)
-    for is_bad, fault in (
-        (np.isnan(values), "is undefined"),
-        (np.abs(values) > _LARGEST_VALUE, f"is larger than {_LARGEST_VALUE:g}"),
-    ):
-        if is_bad.any():
-            raise SetupError("data.f", f"{fault} at x = {x[is_bad][0]:.3g}. Change it or the range of x.")
-    return values
+    """Kept by these three alone, so that dragging σ builds no new grid."""
+    return curve_grid(partial(evaluate, f), low, high, "data.f")

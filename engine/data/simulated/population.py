@@ -1,12 +1,13 @@
-"""Known populations to draw one sample from, and the absence of data."""
+"""Known populations to draw one sample from."""
 
 from math import log, sqrt
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
-from engine.data.base import Data
-from engine.settings import setting
+from engine.data.base import Data, FormHints
+from engine.data.simulated.base import Population
+from engine.settings import keys_of, setting
 from engine.task import Floats
 
 _NORMAL = {"mean": 0.0, "median": 0.0, "sd": 1.0}
@@ -18,7 +19,7 @@ _PARAMETERS = {
 }
 
 
-class PopulationData(Data):
+class PopulationData(Population):
     kind: Literal["population"] = "population"
     noun = "a known population"
 
@@ -28,14 +29,25 @@ class PopulationData(Data):
         "Standard normal, exponential with mean 1, uniform from 0 to 1, or two correlated normals",
         choices={"normal": "Normal", "skewed": "Skewed", "uniform": "Uniform", "pair": "Correlated pair"},
         editor="none",
+        defines="picture",
+        reveals_truth=True,
     )
     n: int = setting(25, "Points n", "Size of the sample", low=3, high=2000, slider=(5, 500), log=True)
     correlation: float = setting(
-        0.6, "Correlation", "Of the pair", low=-0.999, high=0.999, slider=(-0.98, 0.98)
+        0.6, "Correlation", "Of the pair", low=-0.999, high=0.999, slider=(-0.98, 0.98), reveals_truth=True
     )
 
+    @classmethod
+    def examples(cls) -> dict[str, Data]:
+        return {title: cls.build({"shape": shape}) for shape, title in keys_of(cls)["shape"].choices.items()}
+
+    def hints(self) -> FormHints:
+        return FormHints(hidden=frozenset(() if self.shape == "pair" else {"data.correlation"}))
+
+    def as_pairs(self) -> Self:
+        return self.changed(shape="pair")
+
     def parameter(self, statistic: str) -> float | None:
-        """The population's own value. None if it has none, as for the maximum of a normal."""
         return self.correlation if statistic == "correlation" else _PARAMETERS[self.shape].get(statistic)
 
     def samples(self, rng: np.random.Generator, count: int) -> Floats:
@@ -47,10 +59,3 @@ class PopulationData(Data):
             self.shape
         ]
         return getattr(rng, draw)((self.n, 1, count)).T
-
-
-class NoData(Data):
-    """For a lab whose own settings are all that it needs."""
-
-    kind: Literal["none"] = "none"
-    noun = "no data"

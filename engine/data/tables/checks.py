@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from engine.data.dataset import Dataset
+from engine.data.tables.cache import TableCache
 from engine.data.tables.columns import Column
 from engine.data.tables.identifiers import is_subject
-from engine.data.tables.table import Dataset, TableData
+from engine.data.tables.sheet import Sheet
+from engine.data.tables.table import TableData
 from engine.messages import Notice, counted, listed, quoted
 from engine.task import Floats, Integers
 
@@ -25,18 +27,25 @@ _TIME_NAME = re.compile(
 )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class FailedCheck:
     """`edit` cures the problem, and `action` is its button. Until it is applied, a verdict is suspect."""
 
     notice: Notice
     action: str = ""
-    edit: dict[str, Any] | None = None
+    edit: dict[str, Any] | None = field(default=None, hash=False)
 
 
-@lru_cache(maxsize=2)
-def check_table(data: TableData, table: Dataset) -> tuple[FailedCheck, ...]:
-    others = [c for c in data.read().columns if c.name != table.target and not c.fault]
+_CHECKED: TableCache[tuple[FailedCheck, ...]] = TableCache(len)
+
+
+def check_table(data: TableData) -> tuple[FailedCheck, ...]:
+    return data.prepared(_CHECKED, _failed_checks)
+
+
+def _failed_checks(data: TableData, sheet: Sheet) -> tuple[FailedCheck, ...]:
+    table = data.load()
+    others = [c for c in sheet.columns if c.name != table.target and not c.fault]
     if table.rows < _MIN_ROWS:
         return tuple(_rare_classes(table))
     return (

@@ -6,13 +6,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.data.labels import Labels
 from engine.data.readers.cells import Cells
+from engine.data.readers.progress import phase, report_progress
 from engine.data.readers.rows import Dialect, tidy
 from engine.data.tables.dates import ORDERS, century_remark, looks_like_dates, read_dates
 from engine.data.tables.numbers import MISSING, Numerals
 from engine.data.tables.units import plain_numbers
 from engine.messages import Notice, SetupError, counted, listed, quoted, suggestion
-from engine.task import Floats
+from engine.task import Flags, Floats
+
+MAX_CLASSES = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +40,18 @@ class Column:
             raise SetupError(self.fault.key, self.fault.reason)
         return self
 
+    def labels(self, rows: Flags) -> Labels:
+        """The values in these rows, as classes."""
+        distinct, codes = np.unique(self.values[rows], return_inverse=True)
+        if not 2 <= len(distinct) <= MAX_CLASSES:
+            raise SetupError(
+                "data.target",
+                f"classes need 2 to {MAX_CLASSES} different values, and {quoted(self.name)} has "
+                f"{len(distinct):,}.",
+            )
+        names = self.categories
+        return Labels(codes, tuple(names[int(v)] if names else f"{v:.15g}" for v in distinct))
+
 
 def find_name(wanted: str, names: Sequence[str], key: str) -> int:
     """The place of a column's name, in any letter case. `key` is the setting that asked for it."""
@@ -50,8 +66,12 @@ def find_name(wanted: str, names: Sequence[str], key: str) -> int:
 
 def typed_columns(cells: Cells, given: Dialect, separator: str | None) -> tuple[list[Column], Dialect]:
     """The columns, and the decimal mark and order of dates that the file turned out to have."""
-    typer = _ColumnTyper(cells, given, separator)
-    columns = [replace(typer.column(place), has_heading=bool(name)) for place, name in enumerate(cells.names)]
+    with phase(0, 0.5):
+        typer = _ColumnTyper(cells, given, separator)
+    columns = []
+    for place, name in enumerate(cells.names):
+        report_progress(0.5 + place / len(cells.names) / 2)
+        columns.append(replace(typer.column(place), has_heading=bool(name)))
     return columns, Dialect(decimal=_only(typer.styles), dates=_only(typer.orders))
 
 
@@ -73,6 +93,7 @@ class _ColumnTyper:
         self._numerals: dict[int, Numerals] = {}
         self._dates: dict[int, dict[str, Floats]] = {}
         for place, column in enumerate(cells.columns):
+            report_progress(place / len(cells.names))
             if place in as_words:
                 continue
             self._plain[place] = plain_numbers(column)

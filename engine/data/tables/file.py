@@ -1,21 +1,33 @@
 """The settings shared by data that comes from a file."""
 
 import codecs
+from collections.abc import Callable, Hashable
 from dataclasses import fields
-from typing import Any, Literal
+from pathlib import Path
+from typing import Any, Literal, Self, TypeVar
 
 import numpy as np
-from pydantic import field_validator
+from pydantic import Field, InstanceOf, ValidationInfo, field_validator
 
 from engine.data.base import Data, FormHints
 from engine.data.readers.delimited import ENCODINGS, SEPARATORS
 from engine.data.readers.rows import MAX_ROWS, Dialect
+from engine.data.readers.snapshot import Snapshot
+from engine.data.tables.cache import TableCache
 from engine.data.tables.columns import Column
-from engine.data.tables.sheet import EXAMPLE_PREFIX, EXAMPLE_TARGETS, Sheet, UnreadableSheet, open_sheet
+from engine.data.tables.sheet import (
+    EXAMPLE_PREFIX,
+    EXAMPLE_TARGETS,
+    Sheet,
+    UnreadableSheet,
+    example_sheet,
+    read_sheet,
+)
 from engine.messages import Notice, SetupError, counted, listed, quoted
 from engine.settings import setting
 from engine.task import Flags
 
+T = TypeVar("T")
 DIALECT_KEYS = ("sheet", "separator", "encoding", "header", "decimal", "dates")
 _UNDETECTED_ENCODINGS = {
     "cp1250": "Central European (Windows)",
@@ -36,8 +48,11 @@ class FileData(Data):
         "File",
         "A CSV, Excel or ODS file, or example:diabetes, breast-cancer, wine or iris",
         editor="none",
+        defines="problem",
     )
-    target: str | None = setting(None, "Target", "The column to predict", editor="option", unset="choose one")
+    target: str | None = setting(
+        None, "Target", "The column to predict", editor="option", unset="choose one", defines="problem"
+    )
     positive: str | None = setting(
         None, "Positive", "The class that counts as positive, against all the rest", editor="option"
     )
@@ -70,6 +85,14 @@ class FileData(Data):
         (), "Categorical", "Columns to read as categories, such as postcodes", editor="none"
     )
 
+    # What the file held when it was opened. Without it, the file is read as it is at each use.
+    snapshot: InstanceOf[Snapshot] | None = Field(None, exclude=True)
+
+    @field_validator("snapshot")
+    @classmethod
+    def _is_of_this_path(cls, snapshot: Snapshot | None, info: ValidationInfo) -> Snapshot | None:
+        return snapshot if snapshot and snapshot.path == info.data.get("path") else None
+
     @field_validator("path", "target", "positive", "sheet", mode="before")
     @classmethod
     def _as_text(cls, value: Any) -> Any:
@@ -92,14 +115,44 @@ class FileData(Data):
             ) from None
         return value and codecs.lookup(value).name
 
-    def read(self) -> Sheet:
-        return open_sheet(
-            self.path, Dialect(**{option.name: getattr(self, option.name) for option in fields(Dialect)})
+    @property
+    def is_example(self) -> bool:
+        return self.path.startswith(EXAMPLE_PREFIX)
+
+    @property
+    def label(self) -> str:
+        return Path(self.path).name
+
+    @property
+    def dialect(self) -> Dialect:
+        return Dialect(**{option.name: getattr(self, option.name) for option in fields(Dialect)})
+
+    @property
+    def file_key(self) -> Hashable:
+        return self.snapshot.digest if self.snapshot else self.path, self.dialect
+
+    def resembles(self, example: Data) -> bool:
+        return isinstance(example, type(self)) and example.path == self.path
+
+    def with_snapshot(self) -> Self:
+        """Raises SetupError if the file cannot be read."""
+        return (
+            self if self.snapshot or self.is_example else self.changed(snapshot=Snapshot.of_file(self.path))
         )
 
+    def read(self) -> Sheet:
+        if self.is_example:
+            return example_sheet(self.path.removeprefix(EXAMPLE_PREFIX), self.categorical)
+        return read_sheet(self.snapshot or Snapshot.of_file(self.path), self.dialect)
+
+    def prepared(self, cache: TableCache[T], prepare: Callable[[Self, Sheet], T]) -> T:
+        """What `prepare` makes of these settings and the file's columns, made once for each content."""
+        data = self.with_snapshot()
+        key = data.file_key, ascii(data.model_dump(exclude={"path"}))
+        return cache.get(key, lambda: prepare(data, data.read()))
+
     def target_column(self, sheet: Sheet) -> Column:
-        is_example = self.path.startswith(EXAMPLE_PREFIX)
-        name = self.target or (is_example and EXAMPLE_TARGETS[self.path.removeprefix(EXAMPLE_PREFIX)])
+        name = self.target or (self.is_example and EXAMPLE_TARGETS[self.path.removeprefix(EXAMPLE_PREFIX)])
         if not name:
             raise SetupError(
                 "data.target", f"the target column is needed. Choose from {listed(sheet.names)}."
@@ -119,7 +172,7 @@ class FileData(Data):
         return _dialect_hints(sheet.sheets, bool(sheet.dialect.encoding), bool(has_dates)) | FormHints(
             {"data.target": {name: name for name in sheet.names}},
             {key: value for key, value in found.items() if value is not None},
-            hidden=frozenset(found if self.path.startswith(EXAMPLE_PREFIX) else ()),
+            hidden=frozenset(found if self.is_example else ()),
         )
 
 

@@ -7,7 +7,6 @@ import numpy as np
 from engine.data.tables.columns import Column
 from engine.data.tables.file import FileData
 from engine.data.tables.identifiers import is_identifier
-from engine.data.tables.labels import Labels
 from engine.data.tables.scores import MAX_SCORE_COLUMNS, ScoresData, score_candidates
 from engine.data.tables.sheet import Sheet
 from engine.data.tables.table import TableData
@@ -19,7 +18,9 @@ _DATE_NAME = re.compile(r"year|date|time(stamp)?", re.IGNORECASE)
 
 
 def guess_data(path: str, as_scores: bool = False) -> FileData:
-    sheet = FileData(kind="", path=path).read()
+    """The result holds a snapshot of the file. Raises SetupError."""
+    file = FileData(kind="", path=path).with_snapshot()
+    sheet, snapshot = file.read(), file.snapshot
     columns = _informative(sheet)
     two_valued = [column for column in columns if len(np.unique(column.present)) == 2]
     if two_valued:
@@ -28,10 +29,12 @@ def guess_data(path: str, as_scores: bool = False) -> FileData:
         only_scores = len(scores) == len(columns) - 1 > 0 and all(_SCORE_NAME.search(c.name) for c in scores)
         if as_scores or (only_scores and _named_target([labels])) or (only_scores and len(scores) == 1):
             scores = _likeliest_scores(scores, labels)
-            return ScoresData(path=path, target=labels.name, scores=tuple(c.name for c in scores))
+            return ScoresData(
+                path=path, snapshot=snapshot, target=labels.name, scores=tuple(c.name for c in scores)
+            )
     if as_scores:
-        return ScoresData(path=path, target=(_named_target(columns) or columns[0]).name)
-    return TableData(path=path, target=guess_target(sheet))
+        return ScoresData(path=path, snapshot=snapshot, target=(_named_target(columns) or columns[0]).name)
+    return TableData(path=path, snapshot=snapshot, target=guess_target(sheet))
 
 
 def guess_target(sheet: Sheet) -> str:
@@ -55,7 +58,7 @@ def _named_target(columns: list[Column]) -> Column | None:
 
 def _likeliest_scores(columns: list[Column], labels: Column) -> list[Column]:
     """Not the hard 0/1 predictions, nor the probability of the negative class."""
-    classes = Labels.of(labels, ~np.isnan(labels.values))
+    classes = labels.labels(~np.isnan(labels.values))
     others = {name.casefold() for name in classes.names} - {classes.names[classes.positive(None)].casefold()}
     tests = (
         lambda column: len(np.unique(column.present)) > 2,

@@ -72,6 +72,7 @@ class Preview:
 def preview(data: TableData, is_reread: bool = False) -> Preview:
     """`is_reread` says that the file is read in a new way, which may have given it other columns."""
     try:
+        data = data.with_snapshot()
         data = _for_new_columns(data) if is_reread else data
         sheet = data.read()
     except SetupError as fault:

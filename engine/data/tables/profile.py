@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from engine.data.tables.table import Dataset
+from engine.data.dataset import Dataset
 from engine.messages import SetupError, quoted, suggestion
 from engine.task import Floats, Integers
 

@@ -2,14 +2,15 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal, Self
 
 from engine.data.base import Data, FormHints
+from engine.data.content import ByContent
+from engine.data.labels import Labels
+from engine.data.tables.cache import TableCache
 from engine.data.tables.columns import Column
 from engine.data.tables.file import FileData, complete_rows
 from engine.data.tables.identifiers import is_identifier
-from engine.data.tables.labels import Labels
 from engine.data.tables.sheet import Sheet
 from engine.messages import Notice, SetupError, listed, quoted
 from engine.settings import setting
@@ -19,11 +20,14 @@ MAX_SCORE_COLUMNS = 8
 
 
 @dataclass(frozen=True, eq=False)
-class ScoredRows:
+class ScoredRows(ByContent):
     scores: dict[str, Floats]
     labels: Labels
     positive: int
     notices: tuple[Notice, ...]
+
+
+_SCORED_ROWS: TableCache[ScoredRows] = TableCache(lambda rows: sum(map(len, rows.scores.values())))
 
 
 class ScoresData(FileData):
@@ -31,7 +35,7 @@ class ScoresData(FileData):
     noun = "a file of scores"
 
     target: str | None = setting(
-        None, "Labels", "The column of true classes", editor="option", unset="choose one"
+        None, "Labels", "The column of true classes", editor="option", unset="choose one", defines="problem"
     )
     scores: tuple[str, ...] | None = setting(
         None,
@@ -39,10 +43,11 @@ class ScoresData(FileData):
         "Columns of scores, higher for the positive class, to be compared",
         editor="options",
         unset="the only number column",
+        defines="problem",
     )
 
     def load(self) -> ScoredRows:
-        return _scored_rows(self, self.read())
+        return self.prepared(_SCORED_ROWS, _scored_rows)
 
     def follow(self, old: Data) -> Self:
         is_relabelled = isinstance(old, ScoresData) and old.path == self.path and old.target != self.target
@@ -68,7 +73,6 @@ def score_candidates(sheet: Sheet, target: Column) -> list[Column]:
     ]
 
 
-@lru_cache(maxsize=2)
 def _scored_rows(data: ScoresData, sheet: Sheet) -> ScoredRows:
     target = data.target_column(sheet)
     if data.scores is None:
@@ -87,7 +91,7 @@ def _scored_rows(data: ScoresData, sheet: Sheet) -> ScoredRows:
         if column.usable().categories is not None or column is target:
             raise SetupError("data.scores", f"{quoted(column.name)} is not a column of scores.")
     rows, dropped = complete_rows([target, *chosen], "no label or no score")
-    labels = Labels.of(target, rows)
+    labels = target.labels(rows)
     positive = labels.positive(data.positive)
     notices = [*sheet.notices, *dropped]
     if data.positive is None and not labels.has_evident_positive:

@@ -3,16 +3,17 @@
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import compress
-from pathlib import Path
 
 import numpy as np
 
-from engine.data.readers import rows
 from engine.data.readers.cells import read_cells
 from engine.data.readers.delimited import read_delimited
 from engine.data.readers.layout import summary_notice
-from engine.data.readers.rows import Dialect, refusal
+from engine.data.readers.progress import phase, report_progress
+from engine.data.readers.rows import Dialect
+from engine.data.readers.snapshot import Snapshot
 from engine.data.readers.workbook import is_workbook, read_workbook
+from engine.data.tables.cache import TableCache
 from engine.data.tables.columns import Column, find_name, typed_columns
 from engine.data.tables.totals import total_rows
 from engine.messages import Notice, SetupError, listed, quoted, suggestion
@@ -51,30 +52,20 @@ class UnreadableSheet(SetupError):
     sheets: tuple[str, ...] = ()
 
 
-def open_sheet(path: str, given: Dialect) -> Sheet:
-    """Reads a file again only when it has changed."""
-    if path.startswith(EXAMPLE_PREFIX):
-        return _example(path.removeprefix(EXAMPLE_PREFIX), given.categorical)
-    if not path:
-        raise refusal("give the path of a table, or an example such as example:iris.")
-    try:
-        file = Path(path).expanduser()
-        status = file.stat()
-        if not file.is_file():
-            raise refusal(f"{quoted(path)} is not a file.")
-        if status.st_size > rows.MAX_BYTES:
-            raise refusal(f"the file is larger than the limit of {rows.MAX_BYTES // 10**6} MB.")
-        return _read(file.resolve(), given, (status.st_mtime_ns, status.st_size))
-    except (OSError, RuntimeError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or str(error)
-        raise refusal(f"cannot read {path}: {cause.lower()}.") from None
+SHEETS: TableCache[Sheet] = TableCache(lambda sheet: sum(len(column.values) for column in sheet.columns))
 
 
-@lru_cache(maxsize=2)
-def _read(file: Path, given: Dialect, _version: tuple[int, int]) -> Sheet:
-    source = (read_workbook if is_workbook(file) else read_delimited)(file, given)
+def read_sheet(snapshot: Snapshot, given: Dialect) -> Sheet:
+    """Raises SetupError."""
+    return SHEETS.get((snapshot.digest, given), lambda: _read(snapshot.content, given))
+
+
+def _read(content: bytes, given: Dialect) -> Sheet:
+    report_progress(0)
+    source = (read_workbook if is_workbook(content) else read_delimited)(content, given)
     try:
-        cells = read_cells(source.rows, given.header)
+        with phase(0, 0.4):
+            cells = read_cells(source.rows, given.header)
     except SetupError as error:
         if len(source.sheets) < 2:
             raise
@@ -84,7 +75,8 @@ def _read(file: Path, given: Dialect, _version: tuple[int, int]) -> Sheet:
         fault.sheets = source.sheets
         raise fault from None
     notices = list(cells.notices)
-    columns, found = typed_columns(cells, given, source.dialect.separator)
+    with phase(0.4, 1):
+        columns, found = typed_columns(cells, given, source.dialect.separator)
     if (is_total := total_rows(columns)).any():
         notices.insert(0, summary_notice(*compress(cells.lines, is_total)))
         columns, found = typed_columns(cells.without(is_total.tolist()), given, source.dialect.separator)
@@ -97,7 +89,7 @@ def _read(file: Path, given: Dialect, _version: tuple[int, int]) -> Sheet:
 
 
 @lru_cache
-def _example(name: str, categorical: tuple[str, ...]) -> Sheet:
+def example_sheet(name: str, categorical: tuple[str, ...]) -> Sheet:
     from sklearn import datasets
 
     if name not in EXAMPLE_TARGETS:

@@ -1,64 +1,31 @@
 """The user's own table, as inputs and a target."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal, Self
 
 import numpy as np
 
-from engine.data.base import Data, FormHints
+from engine.data.base import Data, FormHints, Table
+from engine.data.dataset import Dataset
+from engine.data.tables.cache import TableCache
 from engine.data.tables.columns import Column
 from engine.data.tables.duplicates import duplicates_notice, find_duplicates
 from engine.data.tables.file import FileData, complete_rows
 from engine.data.tables.identifiers import is_identifier
-from engine.data.tables.labels import Labels
-from engine.data.tables.sheet import Sheet
+from engine.data.tables.sheet import EXAMPLE_PREFIX, EXAMPLE_TARGETS, Sheet
 from engine.messages import Notice, SetupError, counted, quoted
 from engine.settings import setting
-from engine.stats.splits import Rows
-from engine.task import MAX_CATEGORIES, Floats, Integers, Task
+from engine.task import MAX_CATEGORIES, Floats, Task
 
 MIN_ROWS = 3
 _MAX_ASSUMED_CLASSES = 10
 _MAX_INDICATOR_CELLS = 50_000_000
 
 
-@dataclass(frozen=True, eq=False)
-class Dataset:
-    """`x` has the numeric features first. With `labels`, `y` holds their codes."""
-
-    x: Floats
-    y: Floats
-    features: tuple[str, ...]
-    categories: tuple[tuple[str, ...] | None, ...]
-    target: str
-    task: Task
-    labels: Labels | None
-    positive: int
-    notices: tuple[Notice, ...]
-    groups: Integers | None = None
-    # If rows were entered more than once, a code that the copies of each share.
-    duplicates: Integers | None = None
-
-    def splittable(self, is_stratified: bool) -> Rows:
-        return Rows(self.rows, self.labels.codes if self.labels and is_stratified else None, self.groups)
-
-    @property
-    def rows(self) -> int:
-        return len(self.y)
-
-    @property
-    def plotted_name(self) -> str:
-        return f"P({self.labels.names[self.positive]})" if self.labels else self.target
-
-    @property
-    def plotted_target(self) -> Floats:
-        """The target as one number a row: itself, or 1 for the positive class and 0 for the rest."""
-        return (self.y == self.positive).astype(float) if self.labels else self.y
+DATASETS: TableCache[Dataset] = TableCache(lambda table: table.x.size)
 
 
-class TableData(FileData):
+class TableData(FileData, Table):
     kind: Literal["table"] = "table"
     noun = "a table"
     default_runs = 50
@@ -71,6 +38,7 @@ class TableData(FileData):
         "Task",
         "Whether the target is a quantity or a class",
         choices={"regression": "Regression", "classification": "Classification"},
+        defines="problem",
     )
     group: str | None = setting(
         None,
@@ -88,8 +56,19 @@ class TableData(FileData):
         rare=True,
     )
 
+    @classmethod
+    def examples(cls) -> dict[str, Data]:
+        return {
+            name.replace("-", " ").capitalize(): cls(path=EXAMPLE_PREFIX + name, target=target)
+            for name, target in EXAMPLE_TARGETS.items()
+        }
+
+    @property
+    def chosen_features(self) -> tuple[str, ...] | None:
+        return self.features
+
     def load(self) -> Dataset:
-        return _dataset(self, self.read())
+        return self.prepared(DATASETS, _dataset)
 
     def follow(self, old: Data) -> Self:
         if not isinstance(old, TableData) or old.path != self.path:
@@ -137,7 +116,6 @@ class TableData(FileData):
         )
 
 
-@lru_cache(maxsize=2)
 def _dataset(data: TableData, sheet: Sheet) -> Dataset:
     target = data.target_column(sheet)
     group = [] if data.group is None else [sheet.column(data.group, "data.group").usable()]
@@ -153,7 +131,7 @@ def _dataset(data: TableData, sheet: Sheet) -> Dataset:
     if rows.sum() < MIN_ROWS:
         raise SetupError("data.path", f"{MIN_ROWS} usable rows are needed, and the table has {rows.sum()}.")
     is_classes, assumed = _task(data, target, target.values[rows])
-    labels = Labels.of(target, rows) if is_classes else None
+    labels = target.labels(rows) if is_classes else None
     x = np.column_stack([column.values[rows] for column in features])
     y = labels.codes.astype(float) if labels else target.values[rows]
     numeric = sum(column.categories is None for column in features)

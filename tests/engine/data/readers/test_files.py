@@ -4,9 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import SetupError
-from engine.data import ScoresData, TableData
 from engine.data.readers import rows as limits
 from engine.data.tables.opening import guess_data
+from engine.data.tables.scores import ScoresData
+from engine.data.tables.table import TableData
 
 HEADER = ["größe", "town", "price"]
 ROWS = [[f"{1000 + 137.5 * i}", ("Köln", "None", "Zürich")[i % 3], f"{i * 1.25}"] for i in range(15)]
@@ -177,13 +178,13 @@ def test_the_examples_load(name, rows, features, classes):
 
 
 def test_opening_guesses_the_target_and_recognises_scores(write_table, mixed_table):
-    assert guess_data(mixed_table) == TableData(path=mixed_table, target="price")
+    assert guess_data(mixed_table) == TableData(path=mixed_table, target="price").with_snapshot()
     names_last = write_table(
         "cars.csv", mpg=range(20), weight=range(20), name=[f"car {i}" for i in range(20)]
     )
     assert guess_data(names_last).target == "mpg"
     scores = write_table("scores.csv", score=[0.1, 0.9, 0.4], label=[0, 1, 1])
-    assert guess_data(scores) == ScoresData(path=scores, target="label", scores=("score",))
+    assert guess_data(scores) == ScoresData(path=scores, target="label", scores=("score",)).with_snapshot()
 
 
 @pytest.mark.parametrize("cell", ["-$5.85", "$-5.85", "(5.85)", "(₹5.85)", "−5.85 €"])

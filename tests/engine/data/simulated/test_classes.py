@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 from scipy.stats import norm
 
-from engine.data import ClassesData
+from engine.data.simulated.classes import ClassesData
 
 
 @pytest.mark.parametrize(("separation", "prevalence"), [(2, 0.5), (1, 0.2), (4, 0.9)])

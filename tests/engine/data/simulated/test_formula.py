@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from engine import SetupError
-from engine.data import FormulaData
 from engine.data.simulated.expression import evaluate
+from engine.data.simulated.formula import FormulaData
 
 X = np.array([-1.5, 0.25, 2.0])
 

@@ -3,9 +3,9 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from engine.data import TableData
 from engine.data.tables.checks import check_table
 from engine.data.tables.duplicates import find_duplicates
+from engine.data.tables.table import TableData
 
 RNG = np.random.default_rng(0)
 N = 300
@@ -39,7 +39,7 @@ CASES = {
 
 
 def failed_checks_of(data):
-    return check_table(data, data.load())
+    return check_table(data)
 
 
 @pytest.mark.parametrize("name", CASES)

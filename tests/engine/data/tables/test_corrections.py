@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import SetupError
-from engine.data import TableData
 from engine.data.readers import cells
 from engine.data.tables.dates import date_texts
 from engine.data.tables.numbers import Numerals
 from engine.data.tables.preview import preview
+from engine.data.tables.table import TableData
 
 DAYS = [date(2023, 11, 3) + timedelta(9 * i) for i in range(14)]
 

@@ -1,15 +1,13 @@
-"""Reading a column as class labels, and choosing the positive class."""
+"""Class labels, and the choice of the positive class."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.data.readers.rows import tidy
-from engine.data.tables.columns import Column
 from engine.messages import SetupError, quoted, suggestion
-from engine.task import Flags, Integers
+from engine.task import Integers
 
-MAX_CLASSES = 50
 _POSITIVE_WORDS = ("1", "true", "yes", "y", "positive", "pos")
 
 
@@ -17,18 +15,6 @@ _POSITIVE_WORDS = ("1", "true", "yes", "y", "positive", "pos")
 class Labels:
     codes: Integers
     names: tuple[str, ...]
-
-    @classmethod
-    def of(cls, column: Column, rows: Flags) -> "Labels":
-        distinct, codes = np.unique(column.values[rows], return_inverse=True)
-        if not 2 <= len(distinct) <= MAX_CLASSES:
-            raise SetupError(
-                "data.target",
-                f"classes need 2 to {MAX_CLASSES} different values, and {quoted(column.name)} has "
-                f"{len(distinct):,}.",
-            )
-        categories = column.categories
-        return cls(codes, tuple(categories[int(v)] if categories else f"{v:.15g}" for v in distinct))
 
     def positive(self, wanted: str | None) -> int:
         """The class named; without a name, one called 1, true or yes, and failing that the rarest."""
