@@ -1,26 +1,19 @@
 """The families of models, by the name that `model.kind` takes."""
 
-from engine.models.base import Model
-from engine.models.families.boosting import Boosting
-from engine.models.families.forest import Forest
-from engine.models.families.kernel import Kernel
-from engine.models.families.knn import Neighbours
-from engine.models.families.linear import Linear
-from engine.models.families.network import Network
-from engine.models.families.polynomial import Polynomial
-from engine.models.families.random_features import RandomFeatures
-from engine.models.families.spline import Spline
-from engine.models.families.tree import Tree
+from pkgutil import resolve_name
 
+from engine.models.base import Model
+
+# A new kind goes last: a command that names no kind gets the first that has all of its keys.
 MODELS: dict[str, type[Model]] = {
-    "linear": Linear,
-    "polynomial": Polynomial,
-    "knn": Neighbours,
-    "tree": Tree,
-    "forest": Forest,
-    "boosting": Boosting,
-    "network": Network,
-    "spline": Spline,
-    "kernel": Kernel,
-    "random-features": RandomFeatures,
+    "linear": resolve_name("engine.models.families.linear:Linear"),
+    "polynomial": resolve_name("engine.models.families.polynomial:Polynomial"),
+    "knn": resolve_name("engine.models.families.knn:Neighbours"),
+    "tree": resolve_name("engine.models.families.tree:Tree"),
+    "forest": resolve_name("engine.models.families.forest:Forest"),
+    "boosting": resolve_name("engine.models.families.boosting:Boosting"),
+    "network": resolve_name("engine.models.families.network:Network"),
+    "spline": resolve_name("engine.models.families.spline:Spline"),
+    "kernel": resolve_name("engine.models.families.kernel:Kernel"),
+    "random-features": resolve_name("engine.models.families.random_features:RandomFeatures"),
 }

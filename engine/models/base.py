@@ -1,20 +1,24 @@
 """What every family of models offers. scikit-learn is imported only when a fit needs it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+import warnings
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from engine.messages import Notice, SetupError, counted
+from engine.messages import Notice, NoticeWarning, SetupError, counted
 from engine.models.batched.batch import Batch, Cost
-from engine.settings import Settings, setting
+from engine.models.grids import ENSEMBLE_SIZES, SweepValues, parameter_grid
+from engine.settings import Key, Settings, keys_of, setting
 from engine.task import Floats, Task
 
-SweepValues = Sequence[float | None]
-PENALTIES: SweepValues = (0, *(float(f"{10 ** (power / 2):.1g}") for power in range(-8, 9)))
-
-ENSEMBLE_SIZES: SweepValues = (1, 2, 3, 5, 7, 10, 15, 20, 30)
+_NO_PROBABILITIES = Notice(
+    "no-probabilities",
+    "The model gives no probabilities, so each fit counts as certain of the class that it predicts. "
+    "A Brier score is then twice the error rate.",
+)
 
 
 @dataclass(frozen=True)
@@ -26,15 +30,18 @@ class Sample:
     query: Floats
     task: Task
     seed: int
+    # Whether the predictions only rank the rows, as for an ROC, and so need not be probabilities.
+    is_for_ranking: bool = False
 
 
 class Model(Settings):
+    """A family needs its `kind`, its settings and `estimator`. All else here has a default."""
+
     kind: str
+    # By default, the name of the class in words.
     title: ClassVar[str]
-    # The setting that is swept unless another is named.
+    # The setting that is swept unless another is named. By default, the first that is a number.
     complexity: ClassVar[str]
-    # Default sweeps that do not depend on the data.
-    parameter_grids: ClassVar[Mapping[str, SweepValues]] = {}
     # Whether a fit depends on its seed, even without bags.
     is_random: ClassVar[bool] = False
     # Whether a batched fit may warn that it stopped early. Only a worker process can catch that safely.
@@ -53,8 +60,20 @@ class Model(Settings):
         slider=(1, 50),
         log=True,
         flexibility=0,
+        grid=ENSEMBLE_SIZES,
         order=1,
     )
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        if "title" not in vars(cls):
+            cls.title = re.sub(r"(?<=[a-z])[A-Z]", lambda capital: f" {capital[0].lower()}", cls.__name__)
+        if "complexity" not in vars(cls):
+            cls.complexity = next(iter(cls.sweepable()))
+
+    @classmethod
+    def sweepable(cls) -> dict[str, Key]:
+        return {name: key for name, key in keys_of(cls).items() if key.type in ("integer", "number")}
 
     def estimator(self, task: Task, seed: int) -> Any:
         """The scikit-learn estimator that defines one bag, on imputed and one-hot encoded inputs."""
@@ -62,7 +81,12 @@ class Model(Settings):
 
     def describe(self) -> str:
         """A few words that tell this model from others, leaving out its bags."""
-        raise NotImplementedError
+        changed = (
+            f"{name} {value:g}" if isinstance(value, float) else f"{name} {value}"
+            for name, key in keys_of(type(self)).items()
+            if name != "bags" and ((value := getattr(self, name)) != key.default or name == self.complexity)
+        )
+        return ", ".join([self.title.lower(), *changed])
 
     @property
     def name(self) -> str:
@@ -70,7 +94,13 @@ class Model(Settings):
 
     def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
         """Values of `parameter` that show its effect on training sets of n points."""
-        return {"alpha": PENALTIES, "bags": ENSEMBLE_SIZES, **self.parameter_grids}[parameter]
+        grid = parameter_grid(self.sweepable()[parameter])
+        usable = [value for value in grid if self.model_copy(update={parameter: value}).fits(task, n)]
+        return usable or [getattr(self, parameter)]
+
+    def averaged(self, bags: int, trees: int) -> Self:
+        """This model with its variance lowered by averaging, over that many bags or trees."""
+        return self if self.bags else self.changed(bags=bags)
 
     def landmark(self, parameter: str, n: int) -> tuple[float, str] | None:
         """A value of `parameter` that deserves a mark on the sweep, and its name."""
@@ -94,8 +124,14 @@ class Model(Settings):
         return {}
 
     def seconds(self, task: Task, n: int) -> float:
-        """Roughly how long one bag takes on n rows. A formula, so that no result depends on the machine."""
-        raise NotImplementedError
+        """Roughly how long one bag takes on n rows. A formula, so that no result depends on the machine.
+
+        A family that leaves it at 0 is never refused or skipped as too costly.
+        """
+        return 0
+
+    def gives_probabilities(self, task: Task) -> bool:
+        return self.regresses_classes or hasattr(self.estimator(task, 0), "predict_proba")
 
     def comfortable_size(self, task: Task) -> int:
         """Where a default learning curve starts."""
@@ -148,7 +184,7 @@ class Model(Settings):
         if not sample.task.classes:
             return estimator.fit(sample.x, sample.y).predict(sample.query)
         if not self.regresses_classes:
-            return estimator.fit(sample.x, sample.y).predict_proba(sample.query)
+            return _class_scores(estimator.fit(sample.x, sample.y), sample)
         indicators = (sample.y[:, None] == np.unique(sample.y)).astype(float)
         shares = np.maximum(estimator.fit(sample.x, indicators).predict(sample.query), 1e-300)
         return shares / shares.sum(axis=1, keepdims=True)
@@ -165,3 +201,17 @@ class Model(Settings):
                 if (shorter := longest.model_copy(update={name: count})) in models:
                     known[shorter] = values
         return [known[model] for model in models]
+
+
+def _class_scores(fitted: Any, sample: Sample) -> Floats:
+    """From 0 to 1, for each class that the fit has seen. The predicted class scores highest."""
+    if hasattr(fitted, "predict_proba"):
+        return fitted.predict_proba(sample.query)
+    if not sample.is_for_ranking:
+        warnings.warn(NoticeWarning(_NO_PROBABILITIES), stacklevel=1)
+    elif hasattr(fitted, "decision_function"):
+        margins = fitted.decision_function(sample.query)
+        # A logistic curve would round large margins to 1, and so tie them.
+        scores = (1 + margins / (1 + np.abs(margins))) / 2
+        return scores if scores.ndim > 1 else np.column_stack([1 - scores, scores])
+    return (fitted.predict(sample.query)[:, None] == np.unique(sample.y)).astype(float)

@@ -12,11 +12,19 @@ from engine.stats.draws import Stream, generator
 from engine.task import Floats, Integers, Task
 
 
-def predict(models: Sequence[Model], task: Task, x: Floats, y: Floats, query: Floats, seed: int) -> Floats:
+def predict(
+    models: Sequence[Model],
+    task: Task,
+    x: Floats,
+    y: Floats,
+    query: Floats,
+    seed: int,
+    is_for_ranking: bool = False,
+) -> Floats:
     """Predictions shaped (models, query, outputs), with everything learned from x and y alone."""
     if task.categorical or task.has_missing:
         x, query = _encode(task, x, query)
-    sample = Sample(x, y, query, task, seed)
+    sample = Sample(x, y, query, task, seed, is_for_ranking)
     plain = [model.model_copy(update={"bags": 0}) for model in models]
     predictions = np.zeros((len(models), len(query), task.classes or 1))
     # Round 0 is the training set itself. Every model with enough bags shares each later round's resample.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import ceil, log2
+from math import ceil, inf, log2
 
 from engine.models.base import Model
 from engine.models.families.boosting import Boosting
@@ -11,7 +11,7 @@ from engine.models.families.kernel import Kernel
 from engine.models.families.linear import Linear
 from engine.models.families.polynomial import Polynomial
 from engine.models.families.spline import Spline
-from engine.settings import keys_of
+from engine.settings import Key
 from engine.task import Task
 
 _BAGS = 15
@@ -40,30 +40,36 @@ def remedies_for(model: Model, task: Task, n: int) -> list[Remedy]:
 
 
 def _adjusted(model: Model, task: Task, n: int) -> Iterator[Remedy]:
-    keys = keys_of(type(model))
-    key, value = keys[model.complexity], getattr(model, model.complexity)
+    keys = model.sweepable()
+    complexity = keys[model.complexity]
+    if complexity.flexibility and not complexity.is_penalty:
+        for direction, value in _steps(complexity, getattr(model, complexity.name), n).items():
+            kind = "More flexible" if direction == complexity.flexibility else "Simpler"
+            yield Remedy(kind, model.changed(**{complexity.name: _allowed(complexity, value)}))
+    for key in (key for key in keys.values() if key.is_penalty):
+        penalty = getattr(model, key.name)
+        yield Remedy(
+            "Regularised", model.changed(**{key.name: _allowed(key, 10 * penalty or _penalty(task))})
+        )
+        if key is complexity and penalty:
+            yield Remedy("More flexible", model.changed(**{key.name: _allowed(key, penalty / 10)}))
+    yield Remedy("Bagged", model.averaged(_BAGS, _TREES))
+
+
+def _steps(key: Key, value: float | None, n: int) -> dict[int, float]:
+    """A clearly smaller value under -1, and a clearly larger one under 1."""
     if value is None:
-        steps = {-1: max(ceil(log2(n)) - 4, 1)}
-    elif key.log:
-        steps = {-1: value / 3, 1: value * 3}
-    else:
-        steps = {-1: value * 2 // 3, 1: max(ceil(value * 1.5), 1)}
-    if key.name != "alpha":
-        for direction, step in steps.items():
-            within = min(max(step, key.low or 0), key.high or step)
-            kind = "More flexible" if direction == key.flexibility else "Simpler"
-            rounded = round(within) if key.type == "integer" else _plain(within)
-            yield Remedy(kind, model.changed(**{key.name: rounded}))
-    if "alpha" in keys:
-        alpha = dict(model)["alpha"]
-        stronger = min(10 * alpha, keys["alpha"].high or 0) or _penalty(task)
-        yield Remedy("Regularised", model.changed(alpha=_plain(stronger)))
-        if key.name == "alpha" and alpha:
-            yield Remedy("More flexible", model.changed(alpha=_plain(alpha / 10)))
-    if "trees" in keys:
-        yield Remedy("Bagged", model.changed(trees=max(dict(model)["trees"], _TREES)))
-    elif not model.bags:
-        yield Remedy("Bagged", model.changed(bags=_BAGS))
+        return {-1: max(ceil(log2(n)) - 4, 1)}
+    if key.log:
+        return {-1: value / 3, 1: value * 3}
+    if key.type == "integer":
+        return {-1: value * 2 // 3, 1: max(ceil(value * 1.5), 1)}
+    return {-1: value - abs(value) / 3, 1: value + abs(value) / 2}
+
+
+def _allowed(key: Key, value: float) -> float:
+    rounded = round(value) if key.type == "integer" else _plain(value)
+    return min(max(rounded, -inf if key.low is None else key.low), inf if key.high is None else key.high)
 
 
 def _other_families(task: Task) -> Iterator[Remedy]:

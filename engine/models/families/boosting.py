@@ -1,15 +1,16 @@
 """Gradient boosting: small trees, each fitted to what the earlier ones left unexplained."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, ClassVar, Literal, Self
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from engine.messages import SetupError
-from engine.models.base import ENSEMBLE_SIZES, Model, SweepValues
+from engine.models.base import Model
 from engine.models.batched.batch import Batch, Cost
 from engine.models.batched.growing import Grower, growing_cost, leaf_means
 from engine.models.batched.steps import nearest_inputs
+from engine.models.grids import ENSEMBLE_SIZES
 from engine.models.parts.common import depth_setting, standardised, tree_seconds
 from engine.settings import setting
 from engine.task import Floats, Task
@@ -20,13 +21,17 @@ class Boosting(Model):
     title = "Gradient boosting"
     complexity = "stages"
     cumulative = "stages"
-    parameter_grids: ClassVar[Mapping[str, SweepValues]] = {
-        "stages": (*ENSEMBLE_SIZES, 50, 70, 100),
-        "rate": (0.003, 0.01, 0.03, 0.1, 0.3, 1),
-        "depth": (1, 2, 3, 4, 6),
-    }
 
-    stages: int = setting(100, "Stages", "Trees added in turn", low=1, high=2000, slider=(1, 300), log=True)
+    stages: int = setting(
+        100,
+        "Stages",
+        "Trees added in turn",
+        low=1,
+        high=2000,
+        slider=(1, 300),
+        log=True,
+        grid=(*ENSEMBLE_SIZES, 50, 70, 100),
+    )
     rate: float = setting(
         0.1,
         "Rate",
@@ -34,9 +39,10 @@ class Boosting(Model):
         low=1e-4,
         high=1,
         slider=(0.003, 1),
+        grid=(0.003, 0.01, 0.03, 0.1, 0.3, 1),
         log=True,
     )
-    depth: int | None = depth_setting(3)
+    depth: int | None = depth_setting(3, grid=(1, 2, 3, 4, 6))
     binned: bool = setting(
         False, "Binned", "Round each feature to 255 levels, which is far faster on a large table", rare=True
     )

@@ -1,13 +1,14 @@
 """A random forest: the average of trees grown on bootstrap samples."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, Literal, Self
 
-from engine.models.base import ENSEMBLE_SIZES, Model, SweepValues
+from engine.models.base import Model
 from engine.models.batched.bagging import bagged_cost, predict_bagged
 from engine.models.batched.batch import Batch, Cost
 from engine.models.families.tree import Tree
+from engine.models.grids import ENSEMBLE_SIZES, SweepValues
 from engine.models.parts.common import depth_grid, depth_setting, standardised, tree_seconds
 from engine.settings import setting
 from engine.task import Floats, Task
@@ -19,11 +20,18 @@ class Forest(Model):
     complexity = "depth"
     cumulative = "trees"
     is_random = True
-    parameter_grids: ClassVar[Mapping[str, SweepValues]] = {"trees": (*ENSEMBLE_SIZES, 50, 100)}
 
     depth: int | None = depth_setting(None)
     trees: int = setting(
-        10, "Trees", "Trees averaged", low=1, high=1000, slider=(1, 100), log=True, flexibility=0
+        10,
+        "Trees",
+        "Trees averaged",
+        low=1,
+        high=1000,
+        slider=(1, 100),
+        log=True,
+        flexibility=0,
+        grid=(*ENSEMBLE_SIZES, 50, 100),
     )
 
     def estimator(self, task: Task, seed: int) -> Any:
@@ -42,6 +50,9 @@ class Forest(Model):
 
     def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
         return depth_grid(n, 8) if parameter == "depth" else super().sweep_values(parameter, task, n)
+
+    def averaged(self, bags: int, trees: int) -> Self:
+        return self.changed(trees=max(self.trees, trees))
 
     @staticmethod
     def stages_of(fitted: Any, query: Floats, task: Task) -> Iterator[Floats]:

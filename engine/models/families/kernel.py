@@ -1,12 +1,12 @@
 """Kernel ridge regression with a Gaussian kernel."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Literal, Self
+from collections.abc import Sequence
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from engine.messages import SetupError
-from engine.models.base import Model, SweepValues
+from engine.models.base import Model
 from engine.models.batched.batch import Batch, Cost
 from engine.models.parts.common import on_standard_target, penalty_setting, standardised
 from engine.settings import setting
@@ -25,9 +25,6 @@ class Kernel(Model):
     title = "Kernel ridge"
     complexity = "gamma"
     regresses_classes = True
-    parameter_grids: ClassVar[Mapping[str, SweepValues]] = {
-        "gamma": (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300)
-    }
 
     gamma: float = setting(
         1.0,
@@ -36,6 +33,7 @@ class Kernel(Model):
         low=1e-6,
         high=1e6,
         slider=(0.01, 300),
+        grid=(0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300),
         log=True,
     )
     alpha: float = penalty_setting(0.1)

@@ -6,9 +6,10 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from engine.messages import SetupError
-from engine.models.base import Model, Sample, SweepValues
+from engine.models.base import Model, Sample
 from engine.models.batched.batch import Batch, Cost
 from engine.models.batched.steps import GridSteps, Windows
+from engine.models.grids import SweepValues
 from engine.models.parts.common import (
     integer_grid,
     standardised,

@@ -1,13 +1,13 @@
 """A neural network with one hidden layer of tanh units."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
-from engine.models.base import Model, SweepValues
+from engine.models.base import Model
 from engine.models.batched.batch import Batch, Cost, UnconvergedWarning, centre_and_spread
 from engine.models.batched.lbfgs import minimise
 from engine.models.parts.common import on_standard_target, penalty_setting, standardised
@@ -21,13 +21,10 @@ class Network(Model):
     complexity = "width"
     is_random = True
     may_stop_early = True
-    parameter_grids: ClassVar[Mapping[str, SweepValues]] = {
-        "width": (1, 2, 3, 5, 10, 20),
-        "epochs": (1, 3, 10, 30, 100, 300),
-        "alpha": (1e-4, 1e-3, 0.01, 0.1, 1, 10),
-    }
 
-    width: int = setting(10, "Width", "Hidden units", low=1, high=500, slider=(1, 100), log=True)
+    width: int = setting(
+        10, "Width", "Hidden units", low=1, high=500, slider=(1, 100), log=True, grid=(1, 2, 3, 5, 10, 20)
+    )
     epochs: int = setting(
         300,
         "Epochs",
@@ -35,9 +32,10 @@ class Network(Model):
         low=1,
         high=10_000,
         slider=(1, 2000),
+        grid=(1, 3, 10, 30, 100, 300),
         log=True,
     )
-    alpha: float = penalty_setting(0.01)
+    alpha: float = penalty_setting(0.01, grid=(1e-4, 1e-3, 0.01, 0.1, 1, 10))
 
     def estimator(self, task: Task, seed: int) -> Any:
         from sklearn.neural_network import MLPClassifier, MLPRegressor

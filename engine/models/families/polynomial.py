@@ -5,9 +5,9 @@ from math import comb
 from typing import Any, Literal
 
 from engine.messages import Notice, SetupError, counted
-from engine.models.base import SweepValues
 from engine.models.batched.powers import PowerModel
 from engine.models.batched.ridge import head_seconds, linear_head
+from engine.models.grids import SweepValues
 from engine.models.parts.common import (
     on_numbers,
     penalty_setting,

@@ -9,9 +9,10 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from engine.messages import SetupError
-from engine.models.base import Model, SweepValues
+from engine.models.base import Model
 from engine.models.batched.batch import Batch, Cost
 from engine.models.batched.ridge import RANK_TOLERANCE, head_seconds, nested_fits, smallest_weights
+from engine.models.grids import SweepValues
 from engine.models.parts.common import on_standard_target, standardised
 from engine.models.parts.rough import projections, rough_features, rough_values
 from engine.settings import setting

@@ -1,12 +1,12 @@
 """A cubic regression spline for each numeric feature, added together."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Literal, Self
+from collections.abc import Sequence
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from engine.messages import SetupError
-from engine.models.base import Model, SweepValues
+from engine.models.base import Model
 from engine.models.batched.batch import Batch, Cost
 from engine.models.batched.ridge import head_seconds, linear_head, ridge_cost, ridge_weights
 from engine.models.parts.common import on_numbers, penalty_setting, standardised
@@ -22,12 +22,16 @@ class Spline(Model):
     kind: Literal["spline"] = "spline"
     title = "Spline"
     complexity = "knots"
-    parameter_grids: ClassVar[Mapping[str, SweepValues]] = {
-        "knots": (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30)
-    }
 
     knots: int = setting(
-        5, "Knots", "Evenly spaced joins, counting both ends", low=2, high=100, slider=(2, 30), log=True
+        5,
+        "Knots",
+        "Evenly spaced joins, counting both ends",
+        low=2,
+        high=100,
+        slider=(2, 30),
+        log=True,
+        grid=(2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30),
     )
     alpha: float = penalty_setting(0.01)
 
@@ -42,10 +46,6 @@ class Spline(Model):
 
     def describe(self) -> str:
         return f"{self.knots}-knot spline"
-
-    def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
-        values = super().sweep_values(parameter, task, n)
-        return [value for value in values if self.changed(**{parameter: value}).fits(task, n)]
 
     def check(self, task: Task, n: int) -> None:
         if n < 2:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.models.grids import PENALTIES, SweepValues
 from engine.settings import setting
 from engine.task import Task
 
@@ -16,7 +17,7 @@ def standardised(*steps: Any) -> Any:
     return make_pipeline(StandardScaler(), *steps)
 
 
-def penalty_setting(default: float) -> Any:
+def penalty_setting(default: float, grid: SweepValues = PENALTIES) -> Any:
     return setting(
         default,
         "Ridge α",
@@ -26,6 +27,8 @@ def penalty_setting(default: float) -> Any:
         slider=(1e-4, 1e4),
         log=True,
         flexibility=-1,
+        grid=grid,
+        is_penalty=True,
     )
 
 
@@ -34,9 +37,16 @@ def integer_grid(low: int, high: int, steps: int) -> list[int]:
     return np.unique(np.geomspace(low, high, steps).round().astype(int)).tolist()
 
 
-def depth_setting(default: int | None) -> Any:
+def depth_setting(default: int | None, grid: SweepValues | None = None) -> Any:
     return setting(
-        default, "Depth", "Most splits from root to leaf", low=1, high=100, slider=(1, 14), unset="unlimited"
+        default,
+        "Depth",
+        "Most splits from root to leaf",
+        low=1,
+        high=100,
+        slider=(1, 14),
+        unset="unlimited",
+        grid=grid,
     )
 
 

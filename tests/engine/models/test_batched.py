@@ -6,21 +6,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from engine.models import (
-    MODELS,
-    Boosting,
-    Forest,
-    Kernel,
-    Linear,
-    Neighbours,
-    Polynomial,
-    RandomFeatures,
-    Spline,
-    Tree,
-)
+from engine.models import MODELS
 from engine.models.batched.bagging import resampled
 from engine.models.batched.batch import Batch
 from engine.models.batched.fitting import fit_curves, predict_batch
+from engine.models.families.boosting import Boosting
+from engine.models.families.forest import Forest
+from engine.models.families.kernel import Kernel
+from engine.models.families.knn import Neighbours
+from engine.models.families.linear import Linear
+from engine.models.families.polynomial import Polynomial
+from engine.models.families.random_features import RandomFeatures
+from engine.models.families.spline import Spline
+from engine.models.families.tree import Tree
 from engine.models.fitting import predict
 from engine.task import Task
 

@@ -5,8 +5,13 @@ import pytest
 from pytest import approx
 
 import engine
-from engine.models import Boosting, Forest, Kernel, Linear, Neighbours, RandomFeatures, Spline
-from engine.models.families.random_features import rough_features
+from engine.models.families.boosting import Boosting
+from engine.models.families.forest import Forest
+from engine.models.families.kernel import Kernel
+from engine.models.families.knn import Neighbours
+from engine.models.families.linear import Linear
+from engine.models.families.random_features import RandomFeatures, rough_features
+from engine.models.families.spline import Spline
 from engine.models.fitting import predict
 from engine.task import Task
 

@@ -2,7 +2,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from engine.models import MODELS, Linear, Polynomial, Tree
+from engine.models import MODELS
+from engine.models.families.linear import Linear
+from engine.models.families.polynomial import Polynomial
+from engine.models.families.tree import Tree
 from engine.models.fitting import predict
 from engine.task import Task
 

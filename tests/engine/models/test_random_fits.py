@@ -8,10 +8,10 @@ from pytest import approx
 from scipy import optimize
 
 import engine
-from engine.models import MODELS, Network
+from engine.models import MODELS
 from engine.models.batched.batch import Batch, UnconvergedWarning
 from engine.models.batched.lbfgs import minimise
-from engine.models.families.network import loss_and_gradient
+from engine.models.families.network import Network, loss_and_gradient
 from engine.task import Task
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
