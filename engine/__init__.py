@@ -6,7 +6,7 @@
 """
 
 from engine.api import keys, lab_names, run, stream
-from engine.labs.base.lab import Result
+from engine.labs.base.result import Result
 from engine.messages import SetupError, SimulationError
 
 __all__ = ["Result", "SetupError", "SimulationError", "keys", "lab_names", "run", "stream"]

@@ -7,11 +7,12 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
-from engine.data import DATA_KINDS
 from engine.execution.pool import Pool
-from engine.execution.simulation import Simulation
+from engine.execution.work import Plan, Work
 from engine.labs import LABS
-from engine.labs.base.lab import Lab, Result, Setup
+from engine.labs.base.lab import AnyLab
+from engine.labs.base.result import Result
+from engine.labs.base.setup import Setup
 from engine.messages import SetupError, quoted, suggestion
 from engine.models import MODELS
 from engine.settings import Key, Settings, keys_of
@@ -43,16 +44,18 @@ def stream(
         yield from filter(None, work)
 
 
-def work_on(lab: Lab[Any], setup: Setup, pool: Pool | None) -> Generator[Result | None, None, None]:
+def work_on(lab: AnyLab, setup: Setup, pool: Pool | None) -> Generator[Result | None, None, None]:
     """As `stream`, with None between results, so that the caller is never kept waiting long."""
     if pool and lab.always_pools:
-        pool.start()  # The workers start while the file is read.
-    study = lab.plan(setup)
-    with closing(Simulation(study, pool if study.runs > 1 else None)) as work:
+        pool.start()
+    plan = Plan.of(lab, setup)
+    with closing(Work()) as work:
+        # One run is over sooner than the workers would start.
+        work.begin(plan, pool if plan.study.runs > 1 else None)
         due = 0.0
-        while not work.is_finished:
-            if work.advance() and work.has_result and (work.is_finished or time.monotonic() >= due):
-                yield lab.report(setup, study, work.progress())
+        while work.is_busy:
+            if work.advance() and (not work.is_busy or time.monotonic() >= due):
+                yield work.result()
                 due = time.monotonic() + _SECONDS_BETWEEN_RESULTS
             else:
                 yield None
@@ -66,14 +69,16 @@ def keys(lab: str) -> dict[str, list[Key]]:
         if isinstance(field.default, Settings):
             groups[""] += _named(f"{name}.", type(field.default))
     groups |= {
-        f"data.kind={kind}": _named("data.", DATA_KINDS[kind]) for kind in setup.data_kinds if kind != "none"
+        f"data.kind={kind}": _named("data.", data)
+        for kind, data in setup.data_kinds().items()
+        if keys_of(data)
     }
     if setup.model_fields.keys() & {"model", "models"}:
         groups |= {f"model.kind={kind}": _named("model.", family) for kind, family in MODELS.items()}
     return groups
 
 
-def find_lab(name: str) -> Lab[Any]:
+def find_lab(name: str) -> AnyLab:
     if name not in LABS:
         raise SetupError("lab", f"there is no lab {quoted(name)}. {suggestion(name, LABS)}")
     return LABS[name]

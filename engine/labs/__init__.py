@@ -1,8 +1,6 @@
 """The labs, by the name that `bvlab run` takes, in the order of their tabs."""
 
-from typing import Any
-
-from engine.labs.base.lab import Lab
+from engine.labs.base.lab import AnyLab
 from engine.labs.bootstrap import Bootstrap
 from engine.labs.classifier.lab import Classifier
 from engine.labs.compare import Compare
@@ -14,7 +12,7 @@ from engine.labs.learning_curve.lab import LearningCurve
 from engine.labs.tradeoff.lab import Tradeoff
 from engine.labs.validation import Validation
 
-LABS: dict[str, Lab[Any]] = {
+LABS: dict[str, AnyLab] = {
     "dartboard": Dartboard(),
     "tradeoff": Tradeoff(),
     "compare": Compare(),

@@ -6,18 +6,21 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from engine.data import PopulationData, TableData
 from engine.data.base import FormHints
+from engine.data.simulated.base import Population
 from engine.data.tables.file import complete_rows
 from engine.data.tables.identifiers import is_identifier
 from engine.data.tables.sheet import Sheet
-from engine.execution.simulation import Progress
-from engine.labs.base.lab import Lab, Result, level_setting, runs_setting
+from engine.data.tables.table import TableData
+from engine.labs.base.lab import Lab
 from engine.labs.base.points import PointsSetup
 from engine.labs.base.reading import Reading, Term
+from engine.labs.base.result import Result
+from engine.labs.base.setup import level_setting, runs_setting
 from engine.messages import Notice, SetupError, SimulationError, counted, number, percent, quoted
 from engine.settings import setting
 from engine.stats.bootstrap import INTERVAL_NAMES, STATISTICS, Interval, intervals, running_standard_error
+from engine.studies.base import Progress
 from engine.studies.bootstrap import BootstrapStudy, Observed, Resampled
 from engine.task import Floats
 
@@ -32,7 +35,7 @@ _TABLE_KEYS = {f"data.{name}" for name in ("target", "positive", "features", "ta
 
 
 class BootstrapSetup(PointsSetup):
-    data_kinds = ("population", "table")
+    takes = (Population, TableData)
 
     runs: int = runs_setting("Checks", "Fresh samples from a known population, on which coverage is measured")
     statistic: Literal["mean", "median", "sd", "maximum", "correlation"] = setting(
@@ -71,7 +74,7 @@ class BootstrapResult(Result[BootstrapSetup]):
 
     @property
     def knows_truth(self) -> bool:
-        return isinstance(self.setup.data, PopulationData)
+        return isinstance(self.setup.data, Population)
 
     def without_truth(self) -> Self:
         found = Resampled(self.found.replicates, self.found.skew)
@@ -168,21 +171,23 @@ class BootstrapResult(Result[BootstrapSetup]):
         return [["low", "high", "coverage", "interval"], *rows]
 
 
-class Bootstrap(Lab[BootstrapSetup]):
+class Bootstrap(Lab[BootstrapSetup, BootstrapStudy]):
     title = "Bootstrap"
     question = "How uncertain is my statistic?"
     setup = BootstrapSetup
 
     def plan(self, setup: BootstrapSetup) -> BootstrapStudy:
         data = setup.data
-        if not isinstance(data, PopulationData):
+        if not isinstance(data, Population):
             if setup.points is not None:
                 raise SetupError("points", "apply to a population, not to a table.")
-            return BootstrapStudy(_observed(setup)[0], setup.statistic, setup.resamples, setup.seed)
+            return BootstrapStudy(_observed(setup), setup.statistic, setup.resamples, setup.seed)
         if setup.columns is not None:
             raise SetupError("columns", "apply to a table, not to a population.")
-        if setup.statistic == "correlation" and data.shape != "pair":
-            raise SetupError("statistic", "a correlation needs the correlated pair (data.shape=pair).")
+        if setup.statistic == "correlation" and data.as_pairs() != data:
+            raise SetupError(
+                "statistic", "a correlation needs a population of pairs, such as data.shape=pair."
+            )
         if setup.points is not None:
             values = np.array(setup.checked_points(_column_count(setup))).T
             return BootstrapStudy(
@@ -191,20 +196,17 @@ class Bootstrap(Lab[BootstrapSetup]):
         checks = 0 if data.parameter(setup.statistic) is None else setup.runs
         return BootstrapStudy(data, setup.statistic, setup.resamples, setup.seed, setup.level, checks)
 
-    def report(self, setup: BootstrapSetup, study: BootstrapStudy, progress: Progress) -> BootstrapResult:
-        found: Resampled = progress.summary
+    def report(self, setup: BootstrapSetup, progress: Progress[BootstrapStudy]) -> BootstrapResult:
+        study, found = progress.study, progress.summary
         replicates = found.replicates[~np.isnan(found.replicates)]
         if len(replicates) == 0:
             raise SimulationError("The correlation was undefined in every resample. Draw more of them.")
-        warnings, truth = list(progress.notices), None
-        if isinstance(setup.data, PopulationData):
+        warnings, truth = [*progress.notices, *study.sample.notices], None
+        if isinstance(setup.data, Population):
             truth = setup.data.parameter(setup.statistic)
             if truth is None:
-                warnings.append(
-                    Notice("no-true-value", "This population has no maximum to cover. Try the uniform one.")
-                )
-        else:
-            warnings += _observed(setup)[1]
+                text = f"This population has no {setup.statistic} to cover. Try the uniform one."
+                warnings.append(Notice("no-true-value", text))
         if undefined := len(found.replicates) - len(replicates):
             text = (
                 f"Left out: {counted(undefined, 'resample')} with a constant column, and so no correlation."
@@ -216,12 +218,8 @@ class Bootstrap(Lab[BootstrapSetup]):
         )
 
     def hints(self, setup: BootstrapSetup) -> FormHints:
-        if isinstance(setup.data, PopulationData):
-            return FormHints(
-                hidden=frozenset(
-                    {"columns"} | ({"data.correlation"} if setup.data.shape != "pair" else set())
-                )
-            )
+        if isinstance(setup.data, Population):
+            return setup.data.hints() | FormHints(hidden=frozenset({"columns"}))
         return super().hints(setup) | FormHints(hidden=frozenset({"runs", *_TABLE_KEYS}))
 
     def lab_hints(self, setup: BootstrapSetup) -> FormHints:
@@ -231,14 +229,15 @@ class Bootstrap(Lab[BootstrapSetup]):
     def follow(self, old: BootstrapSetup, new: BootstrapSetup) -> BootstrapSetup:
         data, wanted = new.data, _column_count(new)
         new = new if wanted == _column_count(old) else new.changed(points=None)
-        if isinstance(data, PopulationData):
-            if wanted == 1 or data.shape == "pair":
+        if isinstance(data, Population):
+            pairs = data.as_pairs()
+            if wanted == 1 or pairs == data:
                 return new.changed(columns=None)
+            is_asked_for = pairs is not None and old.statistic != new.statistic
             return new.edited(
-                {"columns": None}
-                | ({"statistic": "mean"} if old.statistic == new.statistic else {"data.shape": "pair"})
+                {"columns": None} | ({"data": pairs} if is_asked_for else {"statistic": "mean"})
             )
-        if getattr(old.data, "path", None) != getattr(data, "path", None) or new.columns is None:
+        if not data.resembles(old.data) or new.columns is None:
             return new.changed(columns=None)
         if len(new.columns) < wanted and old.statistic != new.statistic:
             return new.changed(columns=None)
@@ -262,7 +261,7 @@ def _default_columns(setup: BootstrapSetup) -> tuple[str, ...]:
     return tuple(columns[: _column_count(setup)])
 
 
-def _observed(setup: BootstrapSetup) -> tuple[Observed, tuple[Notice, ...]]:
+def _observed(setup: BootstrapSetup) -> Observed:
     if setup.value("data.group") is not None:
         raise SetupError("data.group", "the bootstrap resamples single rows here. Clear the group.")
     names = _default_columns(setup) if setup.columns is None else setup.columns
@@ -274,7 +273,7 @@ def _observed(setup: BootstrapSetup) -> tuple[Observed, tuple[Notice, ...]]:
 
 
 @lru_cache(maxsize=4)
-def _read_columns(sheet: Sheet, names: tuple[str, ...]) -> tuple[Observed, tuple[Notice, ...]]:
+def _read_columns(sheet: Sheet, names: tuple[str, ...]) -> Observed:
     columns = [sheet.column(name, "columns").usable() for name in names]
     rows, dropped = complete_rows(columns, "a missing value")
     for column in columns:
@@ -285,4 +284,4 @@ def _read_columns(sheet: Sheet, names: tuple[str, ...]) -> tuple[Observed, tuple
         if len(columns) == 2 and np.ptp(column.values[rows]) == 0:
             raise SetupError("columns", f"{quoted(column.name)} is constant, so it has no correlation.")
     values = np.array([column.values[rows] for column in columns])
-    return Observed(values, tuple(column.name for column in columns)), (*sheet.notices, *dropped)
+    return Observed(values, tuple(column.name for column in columns), (*sheet.notices, *dropped))

@@ -8,25 +8,31 @@ import numpy as np
 from pydantic import SerializeAsAny
 
 from engine.data.base import FormHints
-from engine.execution.simulation import Progress
 from engine.labs.base.along import along_hints, along_setting, is_along_outdated
 from engine.labs.base.costs import checked
-from engine.labs.base.lab import Lab, Result, SimulatedSetup, model_hints
+from engine.labs.base.lab import Lab, model_hints
 from engine.labs.base.model_list import ModelListSetup, models_setting
 from engine.labs.base.points import PointsSetup
 from engine.labs.base.reading import FIGURES, Reading, part_text, sum_of
+from engine.labs.base.result import Result
+from engine.labs.base.setup import SimulatedSetup
 from engine.labs.tradeoff.reading import read_blind, table_caveat, unstable_notice
-from engine.models import Linear, Model, Neighbours, Polynomial, Tree
+from engine.models.base import Model
+from engine.models.families.knn import Neighbours
+from engine.models.families.linear import Linear
+from engine.models.families.polynomial import Polynomial
+from engine.models.families.tree import Tree
 from engine.settings import setting
 from engine.stats.moments import is_clearly_positive
-from engine.studies.edited_fit import EditedFit, fit_edited
+from engine.studies.base import Progress
+from engine.studies.edited_fit import EditedFitStudy
 from engine.studies.errors import Case, Errors, ErrorStudy, Problem
-from engine.studies.problems import PROBLEMS, problem_of
+from engine.studies.problems import DECOMPOSABLE, problem_of
 from engine.task import Floats
 
 
 class CompareSetup(ModelListSetup, PointsSetup, SimulatedSetup):
-    data_kinds = tuple(PROBLEMS)
+    takes = DECOMPOSABLE
 
     models: tuple[SerializeAsAny[Model], ...] = models_setting(
         Linear(), Polynomial(degree=2), Neighbours(), Tree(depth=None)
@@ -45,7 +51,6 @@ class CompareSetup(ModelListSetup, PointsSetup, SimulatedSetup):
 class CompareResult(Result[CompareSetup]):
     problem: Problem
     errors: Errors
-    edited_fit: EditedFit | None
 
     @property
     def knows_truth(self) -> bool:
@@ -109,7 +114,7 @@ class CompareResult(Result[CompareSetup]):
         return rows
 
 
-class Compare(Lab[CompareSetup]):
+class Compare(Lab[CompareSetup, ErrorStudy]):
     title = "Compare"
     question = "How do model families differ on the same training sets?"
     setup = CompareSetup
@@ -121,8 +126,12 @@ class Compare(Lab[CompareSetup]):
         study = ErrorStudy(problem, cases, setup.seed, setup.runs, is_pictured=True)
         return checked(study, setup.data, "fewer models")
 
-    def report(self, setup: CompareSetup, study: ErrorStudy, progress: Progress) -> CompareResult:
-        problem, errors = study.problem, progress.summary
+    def plan_edited_fit(self, setup: CompareSetup, study: ErrorStudy) -> EditedFitStudy | None:
+        edited = setup.edited_set()
+        return EditedFitStudy.of(edited, setup.models, setup.models, setup.seed) if edited else None
+
+    def report(self, setup: CompareSetup, progress: Progress[ErrorStudy]) -> CompareResult:
+        problem, errors = progress.study.problem, progress.summary
         warnings = (
             *unstable_notice(
                 [name for name, shaky in zip(setup.names, errors.is_unstable, strict=True) if shaky]
@@ -133,9 +142,7 @@ class Compare(Lab[CompareSetup]):
             *progress.notices,
             *problem.notices,
         )
-        edited = setup.edited_set()
-        edited_fit = fit_edited(edited, setup.models, setup.models, setup.seed) if edited else None
-        return CompareResult(setup, progress.done, progress.runs, warnings, problem, errors, edited_fit)
+        return CompareResult(setup, progress.done, progress.runs, warnings, problem, errors)
 
     def lab_hints(self, setup: CompareSetup) -> FormHints:
         problem = problem_of(setup.data)

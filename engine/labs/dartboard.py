@@ -6,20 +6,21 @@ from itertools import product
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, SerializeAsAny
 
-from engine.data import FormulaData
 from engine.data.base import FormHints
-from engine.data.simulated.expression import evaluate
-from engine.execution.simulation import Progress
+from engine.data.simulated.base import SimulatedCurve
 from engine.labs.base.costs import check_fit
-from engine.labs.base.lab import Lab, ModelSetup, Result, is_other_problem, model_hints, runs_setting
+from engine.labs.base.lab import Lab, model_hints
 from engine.labs.base.reading import FIGURES, Reading, Term, sum_of
+from engine.labs.base.result import Result
+from engine.labs.base.setup import ModelSetup, runs_setting
 from engine.labs.tradeoff.reading import unstable_notice
 from engine.messages import Notice, SetupError, counted, number
 from engine.settings import setting
 from engine.stats.board import FIGURE_NAMES, Board
 from engine.stats.moments import HeavyTail
+from engine.studies.base import Progress
 from engine.studies.darts import ModelThrows, StandardThrows, Throws
 from engine.task import Floats, Task
 
@@ -36,7 +37,8 @@ _HIDDEN = {
 
 
 class DartboardSetup(ModelSetup):
-    data_kinds = ("formula",)
+    takes = (SimulatedCurve,)
+    data: SerializeAsAny[SimulatedCurve]
 
     runs: int = runs_setting("Darts", "How many readings, or training sets, are drawn")
     mode: Literal["gps", "corners", "model"] = setting(
@@ -47,7 +49,10 @@ class DartboardSetup(ModelSetup):
         order=-1,
     )
     offset: tuple[Coordinate, Coordinate] = setting(
-        (1.5, 1.0), "Offset", "Where the readings centre, as [x, y]; the truth is at [0, 0]"
+        (1.5, 1.0),
+        "Offset",
+        "Where the readings centre, as [x, y]; the truth is at [0, 0]",
+        reveals_truth=True,
     )
     spread: float = setting(
         1.5, "Spread", "Standard deviation of a reading on each axis", low=0, high=1e9, slider=(0, 3)
@@ -79,10 +84,6 @@ class DartboardResult(Result[DartboardSetup]):
     @property
     def status(self) -> str:
         return super().status if self.inputs else f"{self.done:,} of {self.runs:,} readings"
-
-    @property
-    def formula(self) -> FormulaData:
-        return _formula(self.setup)
 
     @cached_property
     def shrinkage_curve(self) -> dict[str, Floats]:
@@ -134,7 +135,7 @@ class DartboardResult(Result[DartboardSetup]):
             f"and they scatter {number(board.spread)} around that mean (the ring)."
         ]
         if self.inputs:
-            where = " and ".join(number(x, 10 * (self.formula.high - self.formula.low)) for x in self.inputs)
+            where = " and ".join(number(x, 10 * np.ptp(self.setup.data.span)) for x in self.inputs)
             sentences.insert(0, f"Each dart is one training set: its fit's predictions at x = {where}.")
         elif count is None:
             sentences.append(self._shrinkage_sentence())
@@ -190,36 +191,32 @@ class DartboardResult(Result[DartboardSetup]):
         ]
 
 
-class Dartboard(Lab[DartboardSetup]):
+class Dartboard(Lab[DartboardSetup, StandardThrows | ModelThrows]):
     title = "Dartboard"
     question = "What are bias and variance?"
     setup = DartboardSetup
-    truth_keys = frozenset({"offset"})
 
     def plan(self, setup: DartboardSetup) -> StandardThrows | ModelThrows:
         if setup.mode != "model":
             return StandardThrows(setup.seed, setup.runs)
-        data = _formula(setup)
+        data, (low, high) = setup.data, setup.data.span
         data.grid()
         check_fit(setup.model, Task(), data.n)
-        width = data.high - data.low
-        inputs = setup.inputs or (data.low + width / 2, data.low + width * 0.85)
-        if (
-            not all(data.low <= x <= data.high for x in inputs)
-            or not np.isfinite(evaluate(data.f, np.array(inputs))).all()
-        ):
-            raise SetupError(
-                "inputs", f"both must lie from {data.low:g} to {data.high:g}, where f is defined."
-            )
+        width = high - low
+        inputs = setup.inputs or (low + width / 2, low + width * 0.85)
+        if not all(low <= x <= high for x in inputs) or not np.isfinite(data.curve(np.array(inputs))).all():
+            raise SetupError("inputs", f"both must lie from {low:g} to {high:g}, where f is defined.")
         return ModelThrows(data, setup.model, inputs, setup.seed, setup.runs)
 
-    def report(self, setup: DartboardSetup, study: Any, progress: Progress) -> DartboardResult:
-        throws: Throws = progress.summary
+    def report(
+        self, setup: DartboardSetup, progress: Progress[StandardThrows | ModelThrows]
+    ) -> DartboardResult:
+        study, throws = progress.study, progress.summary
         warnings: tuple[Notice, ...] = progress.notices
         inputs = study.inputs if isinstance(study, ModelThrows) else None
         if inputs:
-            raw = board = Board.of(evaluate(study.data.f, np.array(inputs)), throws.darts)
-            warnings += (*_unstable(board), *setup.model.notices(Task(), study.data.n))
+            raw = board = Board.of(setup.data.curve(np.array(inputs)), throws.darts)
+            warnings += (*_unstable(board), *setup.model.notices(Task(), setup.data.n))
         else:
             raw = Board.of(np.zeros(2), setup.spread * throws.darts + setup.offset)
             board = raw.shrunk(np.array(setup.prior), setup.shrinkage)
@@ -227,18 +224,12 @@ class Dartboard(Lab[DartboardSetup]):
 
     def lab_hints(self, setup: DartboardSetup) -> FormHints:
         return FormHints(hidden=frozenset(_HIDDEN[setup.mode])) | model_hints(
-            setup.model, Task(), _formula(setup).n
+            setup.model, Task(), setup.data.n
         )
 
     def follow(self, old: DartboardSetup, new: DartboardSetup) -> DartboardSetup:
-        before, after = _formula(old), _formula(new)
-        has_moved = is_other_problem(before, after) or (before.low, before.high) != (after.low, after.high)
+        has_moved = (old.data.problem, old.data.span) != (new.data.problem, new.data.span)
         return new.changed(inputs=None) if has_moved else new
-
-
-def _formula(setup: DartboardSetup) -> FormulaData:
-    assert isinstance(setup.data, FormulaData)
-    return setup.data
 
 
 def _unstable(board: Board) -> tuple[Notice, ...]:

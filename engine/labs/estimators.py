@@ -5,14 +5,16 @@ from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import Field, SerializeAsAny, field_validator
 
 from engine.data.base import FormHints
-from engine.execution.simulation import Progress
+from engine.data.simulated.base import Simulated
 from engine.labs.base.costs import check_fit, check_run
-from engine.labs.base.lab import Lab, Result, SimulatedSetup, model_hints, runs_setting
+from engine.labs.base.lab import Lab, model_hints
 from engine.labs.base.reading import Reading, Role, Term
 from engine.labs.base.resampling import ResamplingSetup, smallest_training_set, unused_keys
+from engine.labs.base.result import Result
+from engine.labs.base.setup import SimulatedSetup, runs_setting
 from engine.labs.base.sweep import SweepAxis, follow_sweep, sweep_hints
 from engine.messages import Notice, listed, number
 from engine.settings import setting
@@ -20,6 +22,7 @@ from engine.stats.grading import Grade
 from engine.stats.moments import HeavyTail, is_clearly_positive
 from engine.stats.resampling import METHOD_NAMES, Method
 from engine.stats.splits import Rows
+from engine.studies.base import Progress
 from engine.studies.data_sets import fit_count
 from engine.studies.estimators import Estimator, EstimatorsStudy
 from engine.studies.resampled import resampled_data, source_of
@@ -30,7 +33,8 @@ _FOLD_COUNTS = (2, 3, 5, 10, 20, 50)
 
 
 class EstimatorsSetup(ResamplingSetup, SimulatedSetup):
-    data_kinds = ("formula", "classes")
+    takes = (Simulated,)
+    data: SerializeAsAny[Simulated]
 
     runs: int = runs_setting("Data sets", "How many data sets the whole exercise is repeated on")
     show: Literal["methods", "folds", "tuning"] = setting(
@@ -212,7 +216,7 @@ class EstimatorsResult(Result[EstimatorsSetup]):
         return [["bias", "SD", "RMSE", "correlation", "estimator"], *rows]
 
 
-class Estimators(Lab[EstimatorsSetup]):
+class Estimators(Lab[EstimatorsSetup, EstimatorsStudy]):
     title = "Estimators"
     question = "How good are those estimates, really?"
     setup = EstimatorsSetup
@@ -236,15 +240,15 @@ class Estimators(Lab[EstimatorsSetup]):
         )
         check_run(setup.data, task, fits, "fewer splits")
         return EstimatorsStudy(
-            source_of(setup.data), setup.model, candidates, estimators, setup.seed, setup.runs
+            setup.data, setup.model, candidates, estimators, setup.seed, setup.runs, smallest
         )
 
-    def report(self, setup: EstimatorsSetup, study: EstimatorsStudy, progress: Progress) -> EstimatorsResult:
-        task, n, smallest = _sizes(setup)
+    def report(self, setup: EstimatorsSetup, progress: Progress[EstimatorsStudy]) -> EstimatorsResult:
+        study, task, n = progress.study, setup.data.task, setup.data.n
         estimates, truths = progress.summary.transpose(2, 0, 1)
         warnings = (
             *_unstable(study, estimates - truths),
-            *setup.model.notices(task, smallest),
+            *setup.model.notices(task, study.smallest_training_set),
             *progress.notices,
         )
         loss = "error rate" if task.classes else "mean squared error"

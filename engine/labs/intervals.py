@@ -6,9 +6,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from engine.execution.simulation import Progress, SingleRun
-from engine.labs.base.lab import Lab, Result, Setup, level_setting
+from engine.data.base import NoData
+from engine.labs.base.lab import Lab
 from engine.labs.base.reading import Reading, Term
+from engine.labs.base.result import Result
+from engine.labs.base.setup import Setup, level_setting
 from engine.messages import Notice, SetupError, percent
 from engine.settings import Settings, setting
 from engine.stats.draws import Stream, uniform
@@ -21,6 +23,8 @@ from engine.stats.proportions import (
     half_width,
     interval,
 )
+from engine.studies.base import Progress, SingleRun
+from engine.studies.pacing import ONE_QUICK_RUN
 from engine.task import Floats
 
 _MAX_CASES = 100_000_000
@@ -42,7 +46,7 @@ class OtherModel(Settings):
 
 
 class IntervalsSetup(Setup):
-    data_kinds = ("none",)
+    takes = (NoData,)
 
     correct: int = setting(80, "Correct", "Right answers", low=0, high=_MAX_CASES, order=-1)
     total: int = setting(
@@ -69,7 +73,13 @@ class IntervalsSetup(Setup):
         "wilson", "Method", "The interval that is repeated, and quoted in the reading", choices=METHOD_NAMES
     )
     true_accuracy: float | None = setting(
-        None, "True accuracy", "Around which the repeated intervals fall", low=0, high=1, unset="as observed"
+        None,
+        "True accuracy",
+        "Around which the repeated intervals fall",
+        low=0,
+        high=1,
+        unset="as observed",
+        reveals_truth=True,
     )
     other: OtherModel = OtherModel()
     runs: int = setting(
@@ -85,10 +95,10 @@ class IntervalsSetup(Setup):
 
 
 @dataclass(frozen=True)
-class CoverageStudy(SingleRun):
+class CoverageStudy(SingleRun[dict[str, Floats]]):
     total: int
     level: float
-    batch = 1
+    pace = ONE_QUICK_RUN
 
     def trial(self, runs: range) -> dict[str, Floats]:
         return {method: exact_coverage(method, self.total, self.level, ACCURACIES) for method in METHODS}
@@ -186,11 +196,10 @@ class IntervalsResult(Result[IntervalsSetup]):
         ]
 
 
-class Intervals(Lab[IntervalsSetup]):
+class Intervals(Lab[IntervalsSetup, CoverageStudy]):
     title = "Intervals"
     question = "What does 80 right out of 100 tell me?"
     setup = IntervalsSetup
-    truth_keys = frozenset({"true_accuracy"})
 
     def plan(self, setup: IntervalsSetup) -> CoverageStudy:
         for prefix, (correct, total) in _counts(setup).items():
@@ -198,7 +207,7 @@ class Intervals(Lab[IntervalsSetup]):
                 raise SetupError(f"{prefix}correct", f"{correct:,} is more than the {total:,} test cases.")
         return CoverageStudy(setup.total, setup.level)
 
-    def report(self, setup: IntervalsSetup, study: CoverageStudy, progress: Progress) -> IntervalsResult:
+    def report(self, setup: IntervalsSetup, progress: Progress[CoverageStudy]) -> IntervalsResult:
         from scipy.stats import binom
 
         level, accuracy, counts = setup.level, setup.correct / setup.total, list(_counts(setup).values())

@@ -7,17 +7,19 @@ from typing import Any, Self
 
 import numpy as np
 
-from engine.data.base import FormHints
-from engine.execution.simulation import Progress
+from engine.data.base import FormHints, Table
+from engine.data.simulated.base import Simulated
 from engine.labs.base.costs import check_run
-from engine.labs.base.lab import Lab, Result, model_hints
+from engine.labs.base.lab import Lab, model_hints
 from engine.labs.base.points import PointsSetup
 from engine.labs.base.reading import Reading, Term
 from engine.labs.base.resampling import ResamplingSetup, smallest_training_set, unused_keys
+from engine.labs.base.result import Result
 from engine.labs.base.sweep import SweepAxis, follow_sweep, sweep_hints
 from engine.messages import Notice, SetupError, counted, number, quoted
 from engine.settings import setting
 from engine.stats.resampling import METHOD_NAMES, Assessment, Method
+from engine.studies.base import Progress
 from engine.studies.resampled import ResampledData, Source, resampled_data, source_of
 from engine.studies.validation import Validated, ValidationStudy
 
@@ -29,7 +31,7 @@ _CAVEATS = {
 
 
 class ValidationSetup(ResamplingSetup, PointsSetup):
-    data_kinds = ("formula", "classes", "table")
+    takes = (Simulated, Table)
 
     method: Method = setting("kfold", "Method", "How the rows are split", choices=METHOD_NAMES, order=-1)
     stratify: bool = setting(True, "Stratify", "Keep the classes in proportion in every part", rare=True)
@@ -171,7 +173,7 @@ class ValidationResult(Result[ValidationSetup]):
         return rows
 
 
-class Validation(Lab[ValidationSetup]):
+class Validation(Lab[ValidationSetup, ValidationStudy]):
     title = "Validation"
     question = "How do I estimate test error from one data set?"
     setup = ValidationSetup
@@ -185,12 +187,12 @@ class Validation(Lab[ValidationSetup]):
         fits = [(models, resampled.table.rows, 1), (models, n, 1 + resampling.inner_count)]
         check_run(setup.data, resampled.table.task, fits, "fewer sweep values")
         return ValidationStudy.of(
-            _source(setup), models, resampling, setup.stratify, setup.seed, setup.shuffle
+            _source(setup), models, resampling, setup.stratify, setup.seed, setup.shuffle, n
         )
 
-    def report(self, setup: ValidationSetup, study: ValidationStudy, progress: Progress) -> ValidationResult:
-        resampled, n = _resampled(setup)
-        table = resampled.table
+    def report(self, setup: ValidationSetup, progress: Progress[ValidationStudy]) -> ValidationResult:
+        study, resampled = progress.study, progress.summary.resampled
+        table, n = resampled.table, study.smallest_training_set
         axis = SweepAxis.of(setup.sweep, setup.model, table.task, n)
         warnings = (
             *_rare_classes(resampled),

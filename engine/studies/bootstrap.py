@@ -5,9 +5,13 @@ from math import ceil
 
 import numpy as np
 
-from engine.data.simulated.population import PopulationData
+from engine.data.content import ByContent
+from engine.data.simulated.base import Population
+from engine.messages import Notice
 from engine.stats.bootstrap import INTERVAL_NAMES, STATISTICS, acceleration, intervals
 from engine.stats.draws import Stream, generator
+from engine.studies.base import Study
+from engine.studies.pacing import ONE_QUICK_RUN
 from engine.task import Floats, Integers
 
 _BLOCK_VALUES = 400_000
@@ -16,11 +20,12 @@ _TRUE_DRAWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
-class Observed:
+class Observed(ByContent):
     """`values` is shaped (columns, rows)."""
 
     values: Floats
     names: tuple[str, ...]
+    notices: tuple[Notice, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,16 +40,16 @@ class Resampled:
 
 
 @dataclass(frozen=True)
-class BootstrapStudy:
+class BootstrapStudy(Study[Resampled, Resampled]):
     """Its runs are blocks of work: the sample's own figures, then its resamples, then the coverage checks."""
 
-    source: PopulationData | Observed
+    source: Population | Observed
     statistic: str
     resamples: int
     seed: int
     level: float = 0.0
     checks: int = 0
-    batch = 1
+    pace = ONE_QUICK_RUN
 
     @property
     def sample(self) -> Observed:
@@ -107,7 +112,7 @@ class BootstrapStudy:
 
     def _covers(self, check: int) -> list[bool]:
         """Whether each interval from a fresh sample holds the population's value. A missing one does not."""
-        assert isinstance(self.source, PopulationData)
+        assert isinstance(self.source, Population)
         rng, statistic = generator(self.seed, Stream.INPUT, check + 1), STATISTICS[self.statistic]
         (values,) = self.source.samples(rng, 1)
         rows = rng.integers(self._rows, size=(min(self.resamples, MAX_COVERAGE_RESAMPLES), self._rows))

@@ -1,18 +1,20 @@
-"""Errors on a formula, where the truth is known."""
+"""Errors of simulated regression, where the truth is known."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import methodcaller
+from typing import Self
 
 import numpy as np
 
-from engine.data.simulated.formula import FormulaData
-from engine.models import Model
+from engine.data.simulated.base import SimulatedCurve, SimulatedRegression
+from engine.models.base import Model
 from engine.models.batched.batch import Batch, Cost, joined
 from engine.models.batched.fitting import batch_cost, fit_curves
 from engine.models.fitting import model_seed, model_seeds, predict
 from engine.stats.decomposition import SquaredDecomposition
 from engine.studies.errors import (
+    CURVE_END,
     ErrorAccumulator,
     Errors,
     ErrorStudy,
@@ -27,38 +29,43 @@ from engine.task import Floats, Task
 
 # Training sizes, each with its models.
 Groups = list[tuple[int, list[Model]]]
+# Predictions shaped (cases, runs, points), and the training errors.
+Fits = tuple[Floats, Floats]
 
 
 @dataclass(frozen=True)
-class CurveProblem(Problem):
-    data: FormulaData
+class CurveProblem(Problem[Fits]):
+    data: SimulatedRegression
+
     parts = ("bias2", "variance", "noise")
     reported = parts
 
-    @classmethod
-    def of(cls, data: FormulaData, along: str | None) -> "CurveProblem":
-        data.grid()
-        return cls(data)
-
     @property
     def task(self) -> Task:
-        return Task()
+        return self.data.task
 
     @property
     def n(self) -> int:
         return self.data.n
 
-    def for_learning_curve(self, sizes: tuple[int, ...] | None) -> tuple[Problem, int]:
-        # The cases carry the sizes, so moving n along the curve leaves the study as it is.
-        return CurveProblem(self.data.changed(n=1)), 1000
+    def for_learning_curve(self, sizes: tuple[int, ...] | None) -> Self:
+        return replace(self, data=self.data.of_size(CURVE_END))
 
     def pace(self, study: ErrorStudy) -> Pace:
+        if not isinstance(self.data, SimulatedCurve):
+            return Pace()
         return curve_pace(list(study.by_size()), len(self.data.grid().x))
 
-    def trial(self, study: ErrorStudy, runs: range) -> tuple[Floats, Floats]:
-        return fit_runs(self.data, list(study.by_size()), study.seed, runs, self.data.grid().x)
+    def trial(self, study: ErrorStudy, runs: range) -> Fits:
+        data, groups, seed = self.data, list(study.by_size()), study.seed
+        if isinstance(data, SimulatedCurve):
+            return fit_runs(data, groups, seed, runs, data.grid().x)
+        points, fit_seed = data.evaluation_points(), model_seed(seed, runs[0])
+        return _all_cases(
+            [_loop(models, *data.training_set(seed, runs[0], n), points, fit_seed) for n, models in groups]
+        )
 
-    def accumulator(self, study: ErrorStudy) -> ErrorAccumulator:
+    def accumulator(self, study: ErrorStudy) -> ErrorAccumulator[Fits]:
         return _CurveAccumulator(study, self.data)
 
 
@@ -71,35 +78,37 @@ def curve_pace(groups: Groups, points: int) -> Pace:
     return Pace.of((model for _, model in cases), cost, points * len(cases) + max(n for n, _ in groups))
 
 
-def fit_runs(
-    data: FormulaData, groups: Groups, seed: int, runs: range, grid: Floats
-) -> tuple[Floats, Floats]:
+def fit_runs(data: SimulatedCurve, groups: Groups, seed: int, runs: range, grid: Floats) -> Fits:
     """Predictions on the ascending grid, and training errors. Unless all models are batched, one run only."""
     seeds = model_seeds([model for _, models in groups for model in models], seed, runs)
     largest = data.sample(seed, runs, max(n for n, _ in groups))
     fits = []
     for n, models in groups:
         # A smaller random sample is the start of a larger one.
-        x, y = data.sample(seed, runs, n) if data.design == "even" else (part[:, :n] for part in largest)
+        x, y = data.sample(seed, runs, n) if data.has_fixed_inputs else (part[:, :n] for part in largest)
         batch = Batch.of(x, y, grid, seeds=seeds, runs=np.array(runs))
         for is_batched, alike in groupby(models, methodcaller("is_batched", n)):
             same_path = list(alike)
             fits.append(
                 fit_curves(same_path, batch)
                 if is_batched
-                else _loop(same_path, x[0], y[0], grid, model_seed(seed, runs[0]))
+                else _loop(same_path, x.T, y[0], grid[:, None], model_seed(seed, runs[0]))
             )
+    return _all_cases(fits)
+
+
+def _all_cases(fits: list[Fits]) -> Fits:
     curves, train_errors = (joined(parts, axis=0) for parts in zip(*fits, strict=True))
     return require_finite(curves), train_errors
 
 
-def _loop(models: list[Model], x: Floats, y: Floats, grid: Floats, seed: int) -> tuple[Floats, Floats]:
-    fitted = predict(models, Task(), x[:, None], y, np.r_[grid, x][:, None], seed).transpose(0, 2, 1)
-    return fitted[..., : len(grid)], np.square(fitted[..., len(grid) :] - y).mean(axis=-1)
+def _loop(models: list[Model], x: Floats, y: Floats, points: Floats, seed: int) -> Fits:
+    fitted = predict(models, Task(x.shape[1]), x, y, np.vstack([points, x]), seed).transpose(0, 2, 1)
+    return fitted[..., : len(points)], np.square(fitted[..., len(points) :] - y).mean(axis=-1)
 
 
-class _CurveAccumulator(ErrorAccumulator):
-    def __init__(self, study: ErrorStudy, data: FormulaData) -> None:
+class _CurveAccumulator(ErrorAccumulator[Fits]):
+    def __init__(self, study: ErrorStudy, data: SimulatedRegression) -> None:
         super().__init__(study)
         self._data = data
         self._grid = data.grid()
@@ -108,10 +117,10 @@ class _CurveAccumulator(ErrorAccumulator):
         )
         self._fits = FirstRuns(fits_to_keep(study.runs, len(study.cases), len(self._grid.x)))
 
-    def add(self, runs: range, trial: tuple[Floats, Floats]) -> None:
+    def add(self, runs: range, trial: Fits) -> None:
         curves, train_errors = trial
         if self.study.is_pictured:
-            self._fits.add(runs, curves)
+            self._fits.add(runs, curves[..., self._grid.drawn])
         misses = self._decomposition.add(curves)
         self.watch_tail(misses)
         self.record(runs, with_roots(misses + self._data.sigma**2, train_errors) | {"miss": misses})
@@ -124,17 +133,17 @@ class _CurveAccumulator(ErrorAccumulator):
     def _picture(self) -> CurvePicture:
         grid, data, runs = self._grid, self._data, tuple(self._fits.runs)
         seed = self.study.seed
-        bias2, variance = self._decomposition.along_x()
+        bias2, variance = (part[:, grid.drawn] for part in self._decomposition.along_x())
 
         def training_set(fit: int) -> tuple[Floats, Floats]:
-            x, y = data.sample(seed, range(runs[fit], runs[fit] + 1), data.n)
-            return x[0], y[0]
+            x, y = data.training_set(seed, runs[fit], data.n)
+            return x[:, 0], y
 
         return CurvePicture(
             grid.x,
-            grid.truth,
+            grid.truth[grid.drawn],
             self._fits.values,
-            self._decomposition.average_fit,
+            self._decomposition.average_fit[:, grid.drawn],
             grid.x,
             {
                 "noise": np.full_like(bias2, data.sigma**2),
@@ -143,4 +152,5 @@ class _CurveAccumulator(ErrorAccumulator):
             },
             training_set,
             (grid.truth.min() - 2.5 * data.sigma, grid.truth.max() + 2.5 * data.sigma),
+            data.input_names[0] + " (the other inputs at their medians)" * (data.input_count > 1),
         )

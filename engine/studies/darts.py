@@ -1,16 +1,18 @@
 """The studies behind Dartboard. Each run throws one dart: a point with two coordinates."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from engine.data import FormulaData
-from engine.models import Model
+from engine.data.simulated.base import SimulatedCurve
+from engine.models.base import Model
 from engine.stats import draws
 from engine.stats.draws import Stream
+from engine.studies.base import Study
 from engine.studies.curves import curve_pace, fit_runs
 from engine.studies.errors import FirstRuns
-from engine.studies.pacing import Pace, Paced
+from engine.studies.pacing import Pace
 from engine.task import Floats
 
 _KEPT_FITS = 200
@@ -37,12 +39,12 @@ class _ThrowAccumulator:
 
 
 @dataclass(frozen=True)
-class StandardThrows:
+class StandardThrows(Study[Throws, Throws]):
     """Standard normal darts. Offset, spread and shrinkage only move them, so none needs a new run."""
 
     seed: int
     runs: int
-    batch = 8192
+    pace = Pace(8192, is_quick=True)
 
     def trial(self, runs: range) -> Throws:
         return Throws(draws.normal(self.seed, Stream.NOISE, runs, 2), np.zeros((len(runs), 0)))
@@ -52,16 +54,16 @@ class StandardThrows:
 
 
 @dataclass(frozen=True)
-class ModelThrows(Paced):
+class ModelThrows(Study[Throws, Throws]):
     """A dart is one fit's predictions at the two inputs."""
 
-    data: FormulaData
+    data: SimulatedCurve
     model: Model
     inputs: tuple[float, float]
     seed: int
     runs: int
 
-    @property
+    @cached_property
     def pace(self) -> Pace:
         return curve_pace([(self.data.n, [self.model])], len(self.data.grid().x))
 

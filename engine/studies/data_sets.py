@@ -1,4 +1,4 @@
-"""Many data sets from one formula, with all their splits fitted in a few batches."""
+"""Many data sets from one curve, with all their splits fitted in a few batches."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,8 +6,8 @@ from itertools import groupby
 
 import numpy as np
 
-from engine.data import FormulaData
-from engine.models import Model
+from engine.data.simulated.base import SimulatedCurve
+from engine.models.base import Model
 from engine.models.batched.batch import Batch, Cost
 from engine.models.batched.fitting import batch_cost, predict_batch
 from engine.models.fitting import model_seeds
@@ -22,7 +22,7 @@ from engine.task import Floats, Integers
 class DataSets:
     """One data set a row. Figures are shaped (models, data sets), and equal those of each set alone."""
 
-    data: FormulaData
+    data: SimulatedCurve
     seed: int
     runs: range
     x: Floats
@@ -30,7 +30,7 @@ class DataSets:
     seeds: Integers
 
     @classmethod
-    def of(cls, data: FormulaData, models: Sequence[Model], seed: int, runs: range) -> "DataSets":
+    def of(cls, data: SimulatedCurve, models: Sequence[Model], seed: int, runs: range) -> "DataSets":
         return cls(data, seed, runs, *data.sample(seed, runs, data.n), model_seeds(models, seed, runs))
 
     def full_fit(self, models: Sequence[Model]) -> FullFit:

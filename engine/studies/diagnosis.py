@@ -1,20 +1,25 @@
-"""The study behind Diagnose: a model's learning curve and split, then each remedy, all on the same folds."""
+"""The study behind Diagnose: a model's learning curve and decomposition, then each remedy."""
 
 import warnings
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from engine.messages import SimulationError
-from engine.models import Model, Polynomial
+from engine.data.tables.checks import FailedCheck
+from engine.messages import Notice, SimulationError
+from engine.models.base import Model
+from engine.models.families.polynomial import Polynomial
 from engine.models.fitting import model_seed, predict
 from engine.models.remedies import Remedy
 from engine.stats.decomposition import pair_decomposition
 from engine.stats.means import Means
+from engine.studies.base import Study
 from engine.studies.errors import require_finite
 from engine.studies.folds import Fold, Folds
+from engine.studies.pacing import Pace
 from engine.task import Floats, Integers, Task
 
 _MAX_TRAINING_ROWS_SCORED = 1000
@@ -35,8 +40,8 @@ class FoldLosses:
 class Evidence:
     """Figures are named "baseline", "variance", "bias2_plus_noise", a remedy, or a count of halvings.
 
-    The count stands for the model as set, trained on a fold's rows halved that many times. The split is at
-    one halving, and "earlier_variance" at two.
+    The count stands for the model as set, trained on a fold's rows halved that many times. The decomposition
+    is at one halving, and "earlier_variance" at two.
     """
 
     squared: Means
@@ -46,8 +51,8 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class DiagnosisStudy:
-    """Each run is one fold of one model. The model as set comes first, so its picture does too."""
+class DiagnosisStudy(Study[FoldLosses | None, Evidence]):
+    """Each run is one fold of one model. The model as set comes first, so that it is drawn first."""
 
     folds: Folds
     task: Task
@@ -55,15 +60,17 @@ class DiagnosisStudy:
     halvings: int
     remedies: tuple[Remedy, ...]
     seed: int
-    batch = 0
+    # What the report says of the table. It is here so that it cannot be about other rows than the fits.
+    failed_checks: tuple[FailedCheck, ...] = ()
+    notices: tuple[Notice, ...] = ()
 
     @property
     def runs(self) -> int:
         return (1 + len(self.remedies)) * len(self.folds.each)
 
-    @property
-    def max_at_once(self) -> int | None:
-        return 3 if self.folds.rows * self.task.width > _LARGE_CELLS else None
+    @cached_property
+    def pace(self) -> Pace:
+        return Pace(max_at_once=3 if self.folds.rows * self.task.width > _LARGE_CELLS else None)
 
     def size(self, halvings: int) -> int:
         return round(float(np.mean([len(fold.train) >> halvings for fold in self.folds.each])))
@@ -73,7 +80,7 @@ class DiagnosisStudy:
         which, place = divmod(runs[0], len(self.folds.each))
         fold, seed = self.folds.each[place], model_seed(self.seed, place)
         if not which:
-            return self._own(fold, seed)
+            return self._model_as_set(fold, seed)
         remedy = self.remedies[which - 1]
         try:
             with warnings.catch_warnings(action="ignore"):
@@ -85,7 +92,7 @@ class DiagnosisStudy:
     def accumulator(self) -> "_Accumulator":
         return _Accumulator(self)
 
-    def _own(self, fold: Fold, seed: int) -> FoldLosses:
+    def _model_as_set(self, fold: Fold, seed: int) -> FoldLosses:
         test = fold.test
         trivial = self._predict(Polynomial(degree=0), fold.train, test, seed)
         found = FoldLosses({"baseline": self._losses(trivial, test)}, {})

@@ -1,16 +1,19 @@
 """Fits to a training set that was edited by hand. They stand beside the simulation, and do not enter it."""
 
-import warnings
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
+from itertools import compress
+from typing import Self
 
 import numpy as np
 
 from engine.messages import SetupError
-from engine.models import Model
+from engine.models.base import Model
 from engine.models.fitting import model_seed
 from engine.stats.resampling import Split
-from engine.studies.resampled import Edited, fit_splits, is_batched, resampled_data, split_cost
+from engine.studies.base import SingleRun
+from engine.studies.pacing import ONE_QUICK_RUN, Pace, is_quick
+from engine.studies.resampled import Edited, ResampledData, fit_splits, is_batched, resampled_data, split_cost
 from engine.task import Floats
 
 _SPARE_SECONDS = 0.03
@@ -27,34 +30,52 @@ class EditedFit:
     test_error: Floats
 
 
-@lru_cache(maxsize=2)
-def fit_edited(source: Edited, models: tuple[Model, ...], needed: tuple[Model, ...], seed: int) -> EditedFit:
-    """Fits the `needed` models, and any others that cost next to nothing."""
-    resampled = resampled_data(source, seed, 0)
-    table, rows = resampled.table, np.arange(len(source.points))
-    for model in needed:
-        if not model.fits(table.task, table.rows):
-            raise SetupError("points", f"{table.rows} points are too few for {model.name}.")
-    possible = [model for model in models if model.fits(table.task, table.rows)]
-    is_cheap = (
-        is_batched(possible, resampled) and split_cost(possible, resampled).seconds(1) <= _SPARE_SECONDS
-    )
-    is_fitted = np.array([model in needed or (is_cheap and model in possible) for model in models])
-    chosen = [model for model, is_chosen in zip(models, is_fitted, strict=True) if is_chosen]
-    with warnings.catch_warnings(action="ignore"):
-        (fitted,) = fit_splits(chosen, resampled, [Split(rows, rows)], model_seed(seed, 0), on_grid=True)
-    on_rows, on_grid = fitted[:, : table.rows], fitted[:, table.rows :]
-    assert resampled.true_error is not None
+@dataclass(frozen=True)
+class EditedFitStudy(SingleRun[EditedFit]):
+    """Of a lab's `models`, only the `fitted` ones get figures."""
 
-    def spread(values: Floats) -> Floats:
-        everyone = np.full((len(models), *values.shape[1:]), np.nan)
-        everyone[is_fitted] = values
-        return everyone
+    source: Edited
+    models: tuple[Model, ...]
+    fitted: tuple[Model, ...]
+    seed: int
 
-    return EditedFit(
-        table.x[:, 0] if resampled.grid else table.x,
-        table.y,
-        spread(on_grid[..., table.positive]),
-        spread(resampled.losses(on_rows, rows).mean(axis=1)),
-        spread(resampled.true_error(on_grid)),
-    )
+    @classmethod
+    def of(cls, source: Edited, models: tuple[Model, ...], needed: tuple[Model, ...], seed: int) -> Self:
+        """Fits the `needed` models, and the others too if that costs next to nothing."""
+        task, rows = source.data.task, len(source.points)
+        for model in needed:
+            if not model.fits(task, rows):
+                raise SetupError("points", f"{rows} points are too few for {model.name}.")
+        possible = tuple(model for model in models if model.fits(task, rows))
+        is_cheap = _seconds(possible, resampled_data(source, seed, 0)) <= _SPARE_SECONDS
+        return cls(source, models, possible if is_cheap else needed, seed)
+
+    @cached_property
+    def pace(self) -> Pace:
+        seconds = _seconds(self.fitted, resampled_data(self.source, self.seed, 0))
+        return ONE_QUICK_RUN if is_quick(self.fitted, seconds) else Pace()
+
+    def trial(self, runs: range) -> EditedFit:
+        resampled = resampled_data(self.source, self.seed, 0)
+        table, rows = resampled.table, np.arange(resampled.table.rows)
+        is_fitted = [model in self.fitted for model in self.models]
+        chosen, seed = list(compress(self.models, is_fitted)), model_seed(self.seed, 0)
+        (predictions,) = fit_splits(chosen, resampled, [Split(rows, rows)], seed, on_grid=True)
+        on_rows, on_grid = np.split(predictions, [table.rows], axis=1)
+
+        def for_all_models(values: Floats) -> Floats:
+            everyone = np.full((len(self.models), *values.shape[1:]), np.nan)
+            everyone[is_fitted] = values
+            return everyone
+
+        return EditedFit(
+            table.x[:, 0] if resampled.has_curve else table.x,
+            table.y,
+            for_all_models(on_grid[..., table.positive]),
+            for_all_models(resampled.losses(on_rows, rows).mean(axis=1)),
+            for_all_models(self.source.data.true_error(on_grid)),
+        )
+
+
+def _seconds(models: tuple[Model, ...], resampled: ResampledData) -> float:
+    return split_cost(models, resampled).seconds(1) if is_batched(models, resampled) else np.inf

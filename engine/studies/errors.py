@@ -3,20 +3,26 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic, Self
 
 import numpy as np
 
 from engine.messages import Notice
-from engine.models import Model
+from engine.models.base import Model
 from engine.stats.decomposition import Estimates
 from engine.stats.moments import HeavyTail, Moments
-from engine.studies.pacing import Pace, Paced
+from engine.studies.base import Study, TrialT
+from engine.studies.pacing import Pace
+from engine.studies.pictures import Picture
 from engine.task import Flags, Floats, Task
 
 # Bands and single runs come from the first runs, so memory does not grow with their number.
 _KEPT_RUNS = 1000
+# Where a default learning curve on simulated data ends. Its cases carry the sizes, so the study stays the
+# same while the user moves n along the curve.
+CURVE_END = 1000
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,12 @@ class Errors:
     singles: dict[str, Floats]
     parts: tuple[str, ...]
     is_unstable: Flags
-    picture: Any
+    _picture: Picture | None
+
+    @property
+    def picture(self) -> Picture:
+        assert self._picture is not None, "Only a pictured study has one."
+        return self._picture
 
     def subset(self, cases: list[int]) -> "Errors":
         value, error, singles = (
@@ -55,7 +66,7 @@ class Errors:
         return {**pick(self.value), "standard_error": pick(self.standard_error)}
 
 
-class Problem:
+class Problem(Generic[TrialT]):
     """One kind of data, as something to train on and score against."""
 
     parts: ClassVar[tuple[str, ...]]
@@ -84,38 +95,47 @@ class Problem:
     def notices(self) -> tuple[Notice, ...]:
         return ()
 
-    def for_learning_curve(self, sizes: tuple[int, ...] | None) -> tuple["Problem", int]:
-        """The problem as a learning curve sees it, and the size at which a default curve ends."""
+    @property
+    def drawn_features(self) -> tuple[str, ...]:
+        """Those that the fits can be drawn along, if there is a choice."""
+        return ()
+
+    @property
+    def drawn_feature(self) -> str | None:
+        return None
+
+    def for_learning_curve(self, sizes: tuple[int, ...] | None) -> Self:
+        """The problem as a learning curve sees it. Its `n` is the size at which a default curve ends."""
         raise NotImplementedError
 
     def pace(self, study: "ErrorStudy") -> Pace:
         return Pace()
 
-    def trial(self, study: "ErrorStudy", runs: range) -> Any:
+    def trial(self, study: "ErrorStudy", runs: range) -> TrialT:
         raise NotImplementedError
 
-    def accumulator(self, study: "ErrorStudy") -> "ErrorAccumulator":
+    def accumulator(self, study: "ErrorStudy") -> "ErrorAccumulator[TrialT]":
         raise NotImplementedError
 
 
 @dataclass(frozen=True)
-class ErrorStudy(Paced):
+class ErrorStudy(Study[TrialT, Errors]):
     """With `is_pictured`, the summary also carries single fits to draw."""
 
-    problem: Problem
+    problem: Problem[TrialT]
     cases: tuple[Case, ...]
     seed: int
     runs: int
     is_pictured: bool = False
 
-    @property
+    @cached_property
     def pace(self) -> Pace:
         return self.problem.pace(self)
 
-    def trial(self, runs: range) -> Any:
+    def trial(self, runs: range) -> TrialT:
         return self.problem.trial(self, runs)
 
-    def accumulator(self) -> "ErrorAccumulator":
+    def accumulator(self) -> "ErrorAccumulator[TrialT]":
         return self.problem.accumulator(self)
 
     def by_size(self) -> Iterator[tuple[int, list[Model]]]:
@@ -136,7 +156,7 @@ class FirstRuns:
         self.runs += runs[: self.capacity - start]
         new = values[:, : len(self.runs) - start]
         if self._values is None:
-            # A drag never gets past the first batch, and fresh memory would cost more than the fits.
+            # The full array waits for a second batch: a drag needs only one, and allocating is slow.
             self._values = new.astype(float)
             return
         if self._values.shape[1] < len(self.runs):
@@ -150,7 +170,7 @@ class FirstRuns:
         return self._values[:, : len(self.runs)]
 
 
-class ErrorAccumulator:
+class ErrorAccumulator(Generic[TrialT]):
     """Collects the figures that each run has on its own. A subclass adds the parts and the picture."""
 
     def __init__(self, study: ErrorStudy) -> None:
@@ -159,7 +179,7 @@ class ErrorAccumulator:
         self._singles: dict[str, FirstRuns] = defaultdict(lambda: FirstRuns(min(study.runs, _KEPT_RUNS)))
         self._tail = HeavyTail(len(study.cases), study.runs)
 
-    def add(self, runs: range, trial: Any) -> None:
+    def add(self, runs: range, trial: TrialT) -> None:
         raise NotImplementedError
 
     def summary(self) -> Errors:
@@ -176,9 +196,9 @@ class ErrorAccumulator:
     def watch_tail(self, errors: Floats) -> None:
         self._tail.add(errors)
 
-    def errors(self, estimates: Estimates, picture: Any, negligible: float = 0) -> Errors:
+    def errors(self, estimates: Estimates, picture: Picture | None, negligible: float = 0) -> Errors:
         figures = {name: (m.mean, m.standard_error) for name, m in self._moments.items()} | estimates
-        # What rounding leaves of an exact fit is zero.
+        # An exact fit's error is rounding noise, and is shown as zero.
         dust = {name: (negligible * 1e-14) ** (0.5 if name.endswith("rmse") else 1) for name in figures}
         value = {name: np.where(np.abs(mean) < dust[name], 0.0, mean) for name, (mean, _) in figures.items()}
         parts = self.study.problem.parts

@@ -5,15 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.data import FormulaData
-from engine.models import Model
+from engine.data.simulated.base import Simulated, SimulatedCurve
+from engine.models.base import Model
 from engine.models.batched.fitting import batch_cost
 from engine.models.fitting import model_seed
 from engine.stats.resampling import TUNED, Assessment, ResamplingPlan, Scores
+from engine.studies.base import Study
 from engine.studies.data_sets import DataSets, assessing_cost, fit_count
 from engine.studies.errors import FirstRuns
-from engine.studies.pacing import MAX_VALUES, Pace, Paced
-from engine.studies.resampled import FullFit, ResampledData, Source, resampled_data, score_splits
+from engine.studies.pacing import MAX_VALUES, Pace
+from engine.studies.resampled import FullFit, ResampledData, resampled_data, score_splits
 from engine.task import Floats
 
 
@@ -32,25 +33,26 @@ class Estimator:
 
 
 @dataclass(frozen=True)
-class EstimatorsStudy(Paced):
+class EstimatorsStudy(Study[Floats, Floats]):
     """Its summary is shaped (estimators, runs, 2): each estimate, and the true error of the fit to all rows.
 
     An estimator that tunes chooses among `candidates`, and is compared with the fit that it would choose.
     """
 
-    source: Source
+    source: Simulated
     model: Model
     candidates: tuple[Model, ...]
     estimators: tuple[Estimator, ...]
     seed: int
     runs: int
+    smallest_training_set: int
 
     def trial(self, runs: range) -> Floats:
-        return self.together(runs) if self.batch else self.alone(runs[0])
+        return self.together(runs) if self.pace.batch else self.alone(runs[0])
 
     def together(self, runs: range) -> Floats:
-        """As `alone` for each of the runs, with batched models on a formula."""
-        assert isinstance(self.source, FormulaData)
+        """As `alone` for each of the runs, with batched models on one input."""
+        assert isinstance(self.source, SimulatedCurve)
         sets, everyone = self._model_sets, np.arange(len(runs))
         data_sets = DataSets.of(self.source, (self.model, *self.candidates), self.seed, runs)
         fits = {is_tuned: data_sets.full_fit(models) for is_tuned, models in sets.items()}
@@ -100,7 +102,7 @@ class EstimatorsStudy(Paced):
     def pace(self) -> Pace:
         data, sets = self.source, self._model_sets
         models = [model for group in sets.values() for model in group]
-        if not (isinstance(data, FormulaData) and all(model.is_batched(data.n) for model in models)):
+        if not (isinstance(data, SimulatedCurve) and all(model.is_batched(data.n) for model in models)):
             return Pace()
         n, asked = data.n, data.n + len(data.grid().x)
         plans = [(e.resampling, sets[e.is_tuned]) for e in self.estimators if e.resampling]

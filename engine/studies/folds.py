@@ -1,12 +1,12 @@
 """The folds on which a diagnosis scores every model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from math import ceil
 
 import numpy as np
 
-from engine.data.tables.table import Dataset
+from engine.data.dataset import Dataset
 from engine.stats.draws import Stream, generator
 from engine.stats.splits import Rows
 from engine.task import Floats, Integers
@@ -26,19 +26,31 @@ class Fold:
     test: Integers
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Folds:
-    """Some or all of a table's rows. Those with one code in `units` stay on one side of every split."""
+    """`table` has some or all of `table_rows`. Rows with one code in `units` are never split apart.
 
-    x: Floats
-    y: Floats
-    units: Integers
-    parts: int
-    each: tuple[Fold, ...]
+    Equal if they were made from equal rows with the same seed.
+    """
+
+    table: Dataset
+    table_rows: int
+    seed: int
+    units: Integers = field(compare=False)
+    parts: int = field(compare=False)
+    each: tuple[Fold, ...] = field(compare=False)
+
+    @property
+    def x(self) -> Floats:
+        return self.table.x
+
+    @property
+    def y(self) -> Floats:
+        return self.table.y
 
     @property
     def rows(self) -> int:
-        return len(self.y)
+        return self.table.rows
 
     @property
     def unit_count(self) -> int:
@@ -82,4 +94,4 @@ def make_folds(table: Dataset, max_rows: int, seed: int) -> Folds:
         for fold in range(min(parts, max(2, ceil(parts * _ENOUGH_TESTED / rows.count)))):
             order = rows.shuffled(rng)
             each.append(Fold(order[fold_of[order] != fold], np.flatnonzero(fold_of == fold)))
-    return Folds(table.x[kept], table.y[kept], rows.unit_of_row(), parts, tuple(each))
+    return Folds(table.subset(kept), table.rows, seed, rows.unit_of_row(), parts, tuple(each))

@@ -1,22 +1,22 @@
 """The study behind Classifier: scores for rows whose class is known."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from engine.data.simulated.classes import ClassesData
-from engine.data.tables.labels import Labels
-from engine.data.tables.scores import ScoredRows, ScoresData
-from engine.data.tables.table import Dataset, TableData
-from engine.execution.simulation import SingleRun
+from engine.data.dataset import Dataset
+from engine.data.labels import Labels
+from engine.data.simulated.base import SimulatedPlane
+from engine.data.tables.scores import ScoredRows
 from engine.messages import Notice, SetupError, quoted
-from engine.models import Model
+from engine.models.base import Model
 from engine.models.fitting import model_seed, predict
 from engine.stats.draws import Stream, generator
 from engine.stats.roc import Roc, auc_interval, roc_curve
+from engine.studies.base import SingleRun
 from engine.studies.errors import require_finite
+from engine.studies.pacing import ONE_QUICK_RUN
 from engine.studies.resampled import resampled_data
 from engine.task import Flags, Floats, Integers, Task
 
@@ -51,10 +51,12 @@ class Scored:
     classes: tuple[str, ...] = ()
     # With more than two classes: the likeliest class in rows, against the true one in columns.
     class_matrix: Integers | None = None
+    # Whether the scores are a model's decision values, squeezed between 0 and 1.
+    are_margins: bool = False
 
     @property
     def are_probabilities(self) -> bool:
-        return bool(self.scores.min() >= 0 and self.scores.max() <= 1)
+        return not self.are_margins and bool(self.scores.min() >= 0 and self.scores.max() <= 1)
 
     @classmethod
     def of(
@@ -75,9 +77,9 @@ class Scored:
 
 
 @dataclass(frozen=True)
-class GivenScores(SingleRun):
+class GivenScores(SingleRun[tuple[Scored, ...]]):
     rows: ScoredRows
-    batch = 1
+    pace = ONE_QUICK_RUN
 
     def trial(self, runs: range) -> tuple[Scored, ...]:
         rows = self.rows
@@ -95,12 +97,11 @@ class GivenScores(SingleRun):
 
 
 @dataclass(frozen=True)
-class HoldoutStudy(SingleRun):
-    source: ClassesData | Dataset
+class HoldoutStudy(SingleRun[tuple[Scored, ...]]):
+    source: SimulatedPlane | Dataset
     models: tuple[Model, ...]
     share: float
     seed: int
-    batch = 0
 
     def split(self) -> tuple[Dataset, Labels, Integers, Integers]:
         """Raises SetupError unless the hold-out has positives and negatives."""
@@ -125,16 +126,18 @@ class HoldoutStudy(SingleRun):
 
     def trial(self, runs: range) -> tuple[Scored, ...]:
         table, labels, train, held = self.split()
-        truth = self.source if isinstance(self.source, ClassesData) else None
+        truth = self.source if isinstance(self.source, SimulatedPlane) else None
         axes = _surface_axes(table, truth)
         grid = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2) if axes else table.x[:0]
         query, seed = np.vstack([table.x[held], grid]), model_seed(self.seed, 0)
-        fits = require_finite(predict(self.models, table.task, table.x[train], table.y[train], query, seed))
+        x, y = table.x[train], table.y[train]
+        fits = require_finite(predict(self.models, table.task, x, y, query, seed, is_for_ranking=True))
         probability, best_roc = (
             (truth.plane(_SURFACE_CELLS).probability, truth.best_roc()) if truth else (None, None)
         )
         everyone = []
-        for fitted in fits:
+        for model, fitted in zip(self.models, fits, strict=True):
+            are_margins, name = not model.gives_probabilities(table.task), labels.names[table.positive]
             scores, on_grid = np.split(np.clip(fitted[:, table.positive], 0, 1), [len(held)])
             count = table.task.classes
             cells = fitted[: len(held)].argmax(axis=1) * count + labels.codes[held]
@@ -143,7 +146,10 @@ class HoldoutStudy(SingleRun):
                 labels.codes[held],
                 labels.names,
                 table.positive,
-                score_name=f"score: estimated P({labels.names[table.positive]})",
+                score_name=f"score for {name} (no probability)"
+                if are_margins
+                else f"score: estimated P({name})",
+                are_margins=are_margins,
                 notices=table.notices,
                 trained_on=len(train),
                 surface=Surface(*axes, on_grid, table.x[held], table.features, probability) if axes else None,
@@ -156,7 +162,7 @@ class HoldoutStudy(SingleRun):
         return tuple(everyone)
 
 
-def _surface_axes(table: Dataset, truth: ClassesData | None) -> tuple[Floats, Floats] | None:
+def _surface_axes(table: Dataset, truth: SimulatedPlane | None) -> tuple[Floats, Floats] | None:
     if truth:
         plane = truth.plane(_SURFACE_CELLS)
         return plane.xs, plane.ys
@@ -166,18 +172,3 @@ def _surface_axes(table: Dataset, truth: ClassesData | None) -> tuple[Floats, Fl
     margin = np.where(high > low, (high - low) / 15, 1)
     xs, ys = np.linspace(low - margin, high + margin, _SURFACE_CELLS).T
     return xs, ys
-
-
-def _given(data: ScoresData, models: tuple[Model, ...], share: float, seed: int) -> GivenScores:
-    return GivenScores(data.load())
-
-
-def _on_table(data: TableData, models: tuple[Model, ...], share: float, seed: int) -> HoldoutStudy:
-    return HoldoutStudy(data.load(), models, share, seed)
-
-
-SCORING_STUDIES: dict[str, Callable[[Any, tuple[Model, ...], float, int], HoldoutStudy | GivenScores]] = {
-    "classes": HoldoutStudy,
-    "table": _on_table,
-    "scores": _given,
-}

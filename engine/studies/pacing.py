@@ -1,23 +1,27 @@
-"""How many runs of a batched study go together, and whether that is quick enough for the window's thread."""
+"""How many runs of a study go together, and whether they need the worker processes."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from engine.models import Model
+from engine.models.base import Model
 from engine.models.batched.batch import Cost
 from engine.stats.draws import RUNS_PER_GENERATOR
 
-# A newer edit waits for the batch in hand.
+# A batch in the simulation's thread cannot be interrupted, so this is the longest that an edit waits.
 _LONGEST_IN_THREAD = 0.05
 MAX_VALUES = 1_500_000
 
 
 @dataclass(frozen=True)
 class Pace:
-    """Study.batch and Study.is_slow. The default is that of a scikit-learn loop."""
+    """The default is that of a scikit-learn loop: one run at a time, in the workers."""
 
+    # How many runs one numpy call takes, or 0 if the runs are not batched.
     batch: int = 0
-    is_slow: bool = True
+    # Whether a batch is short enough for the simulation's thread.
+    is_quick: bool = False
+    # A limit on the runs in the workers at one time, if each needs much memory.
+    max_at_once: int | None = None
 
     @classmethod
     def of(cls, models: Iterable[Model], cost: Cost, values: int) -> "Pace":
@@ -26,25 +30,12 @@ class Pace:
         in_one_block = min(RUNS_PER_GENERATOR, int(_LONGEST_IN_THREAD / 2 / cost.row))
         batch = max(1, min(max(cost.rows_at_once, in_one_block), MAX_VALUES // values))
         batch -= batch % RUNS_PER_GENERATOR if batch > RUNS_PER_GENERATOR else 0
-        return cls(batch, not is_quick(models, cost.seconds(batch)))
+        return cls(batch, is_quick(models, cost.seconds(batch)))
 
 
 def is_quick(models: Iterable[Model], seconds: float) -> bool:
-    """Whether a batched step of that length may run in the window's thread."""
+    """Whether a batched step of that length may run in the simulation's thread."""
     return seconds <= _LONGEST_IN_THREAD and not any(model.may_stop_early for model in models)
 
 
-class Paced:
-    """For a study that works out its own pace."""
-
-    @property
-    def pace(self) -> Pace:
-        raise NotImplementedError
-
-    @property
-    def batch(self) -> int:
-        return self.pace.batch
-
-    @property
-    def is_slow(self) -> bool:
-        return self.pace.is_slow
+ONE_QUICK_RUN = Pace(1, is_quick=True)

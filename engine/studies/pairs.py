@@ -1,13 +1,15 @@
 """Errors on a table, split by pairs of fits on disjoint rows."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
+from engine.data.base import Table
+from engine.data.dataset import Dataset
 from engine.data.tables.profile import profile
-from engine.data.tables.table import Dataset, TableData
 from engine.messages import Notice, SetupError
-from engine.models import Model
+from engine.models.base import Model
 from engine.models.fitting import model_seed, predict
 from engine.stats.decomposition import pair_decomposition
 from engine.stats.draws import Stream, generator
@@ -45,7 +47,7 @@ class _Pair:
 
 
 @dataclass(frozen=True)
-class PairProblem(Problem):
+class PairProblem(Problem[list[_Pair]]):
     """Each run shuffles the rows, sets `held` of them aside for testing, and trains on the others."""
 
     table: Dataset
@@ -56,7 +58,7 @@ class PairProblem(Problem):
     reported = (*parts, "bias2", "noise")
 
     @classmethod
-    def of(cls, data: TableData, along: str | None) -> "PairProblem":
+    def of(cls, data: Table, along: str | None) -> "PairProblem":
         table = data.load()
         profile(table, along)
         held = max(table.rows // 10, 2)
@@ -90,15 +92,19 @@ class PairProblem(Problem):
         return self.table.notices
 
     @property
+    def drawn_features(self) -> tuple[str, ...]:
+        return self.table.features if len(self.table.features) > 1 else ()
+
+    @property
     def drawn_feature(self) -> str:
         return self.table.features[profile(self.table, self.along).feature]
 
-    def for_learning_curve(self, sizes: tuple[int, ...] | None) -> tuple[Problem, int]:
+    def for_learning_curve(self, sizes: tuple[int, ...] | None) -> Self:
         rows = self.table.rows - _slack(self.table)
         largest = max(sizes) if sizes else rows - rows // 5
         if largest >= rows:
             raise SetupError("sizes", f"{largest:,} leaves none of the table's {rows:,} rows to test on.")
-        return replace(self, held=min(rows // 5, rows - largest), size=largest), largest
+        return replace(self, held=min(rows // 5, rows - largest), size=largest)
 
     def rows(self, seed: int, run: int) -> tuple[Integers, Integers]:
         """One run's test rows, and the rows that it may train on."""
@@ -146,7 +152,7 @@ class PairProblem(Problem):
         return _Fit(on_test, on_drawn[:, :, self.table.positive], figures)
 
 
-class _PairAccumulator(ErrorAccumulator):
+class _PairAccumulator(ErrorAccumulator[list[_Pair]]):
     def __init__(self, study: ErrorStudy, problem: PairProblem) -> None:
         super().__init__(study)
         self._problem = problem

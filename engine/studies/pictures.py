@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.data.simulated.classes import Plane
-from engine.task import Flags, Floats, Integers
+from engine.data.simulated.grids import Plane
+from engine.task import Flags, Floats
 
 _MAX_FITS = 500
 _MAX_VALUES = 2_500_000
@@ -48,7 +48,7 @@ class PlanePicture:
     plane: Plane
     fits: Floats
     positive_share: Floats
-    training_set: Callable[[int], tuple[Floats, Integers]]
+    training_set: Callable[[int], tuple[Floats, Floats]]
 
     def vote_of(self, case: int, first: int | None) -> Floats:
         """The share that chooses the positive class, among the first few fits or all."""
@@ -61,6 +61,9 @@ class PlanePicture:
         """Where the vote is wrong, so that a fit which departs from it is right."""
         vote_is_wrong = (self.positive_share[case] > 0.5) != (self.plane.probability > 0.5)
         return vote_is_wrong & (self.disagreement(case) > 0)
+
+
+Picture = CurvePicture | PlanePicture
 
 
 def fits_to_keep(runs: int, cases: int, points: int) -> int:

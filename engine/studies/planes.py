@@ -1,32 +1,35 @@
 """0-1 loss on two classes in the plane, where the true probabilities are known."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from engine.data.simulated.classes import PLANE_TASK, ClassesData
+from engine.data.simulated.base import FIT_CELLS, SimulatedPlane
 from engine.models.fitting import model_seed, predict
 from engine.stats.decomposition import VoteDecomposition
-from engine.studies.errors import ErrorAccumulator, Errors, ErrorStudy, FirstRuns, Problem, require_finite
+from engine.studies.errors import (
+    CURVE_END,
+    ErrorAccumulator,
+    Errors,
+    ErrorStudy,
+    FirstRuns,
+    Problem,
+    require_finite,
+)
 from engine.studies.pictures import PlanePicture, fits_to_keep
 from engine.task import Floats, Task
 
-CELLS = 56
-
 
 @dataclass(frozen=True)
-class PlaneProblem(Problem):
-    data: ClassesData
+class PlaneProblem(Problem[tuple[Floats, Floats]]):
+    data: SimulatedPlane
     parts = ("bias_effect", "variance_effect", "noise")
     reported = (*parts, "variance")
 
-    @classmethod
-    def of(cls, data: ClassesData, along: str | None) -> "PlaneProblem":
-        return cls(data)
-
     @property
     def task(self) -> Task:
-        return PLANE_TASK
+        return self.data.task
 
     @property
     def n(self) -> int:
@@ -40,16 +43,16 @@ class PlaneProblem(Problem):
     def error_rate_figures(self) -> tuple[str, str]:
         return "test_error", "train_error"
 
-    def for_learning_curve(self, sizes: tuple[int, ...] | None) -> tuple[Problem, int]:
-        return PlaneProblem(self.data.changed(n=2)), 1000
+    def for_learning_curve(self, sizes: tuple[int, ...] | None) -> Self:
+        return replace(self, data=self.data.of_size(CURVE_END))
 
     def trial(self, study: ErrorStudy, runs: range) -> tuple[Floats, Floats]:
-        grid = self.data.plane(CELLS).points
+        grid = self.data.plane(FIT_CELLS).points
         on_grid, train_errors = [], []
         for n, models in study.by_size():
-            x, y = self.data.sample(study.seed, runs[0], n)
+            x, y = self.data.training_set(study.seed, runs[0], n)
             query = np.vstack([grid, x])
-            fitted = predict(models, PLANE_TASK, x, y.astype(float), query, model_seed(study.seed, runs[0]))
+            fitted = predict(models, self.data.task, x, y, query, model_seed(study.seed, runs[0]))
             positive = require_finite(fitted)[:, :, 1]
             on_grid.append(positive[:, : len(grid)])
             train_errors.append(((positive[:, len(grid) :] > 0.5) != y).mean(axis=1))
@@ -59,11 +62,11 @@ class PlaneProblem(Problem):
         return _PlaneAccumulator(study, self.data)
 
 
-class _PlaneAccumulator(ErrorAccumulator):
-    def __init__(self, study: ErrorStudy, data: ClassesData) -> None:
+class _PlaneAccumulator(ErrorAccumulator[tuple[Floats, Floats]]):
+    def __init__(self, study: ErrorStudy, data: SimulatedPlane) -> None:
         super().__init__(study)
         self._data = data
-        self._plane = plane = data.plane(CELLS)
+        self._plane = plane = data.plane(FIT_CELLS)
         self._noise = data.bayes_error()
         self._decomposition = VoteDecomposition(
             plane.probability, plane.weights, len(study.cases), study.runs
@@ -87,5 +90,5 @@ class _PlaneAccumulator(ErrorAccumulator):
             self._plane,
             self._fits.values,
             self._decomposition.positive_share,
-            lambda fit: data.sample(seed, runs[fit], data.n),
+            lambda fit: data.training_set(seed, runs[fit], data.n),
         )

@@ -1,26 +1,23 @@
 """One data set to resample, and the fitting of many splits of it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 
-from engine.data import ClassesData, Data, FormulaData, TableData
-from engine.data.simulated.classes import CLASS_NAMES, PLANE_TASK, Plane
-from engine.data.simulated.formula import EvaluationGrid
-from engine.data.tables.labels import Labels
-from engine.data.tables.table import Dataset
-from engine.models import Model
+from engine.data.base import Data, Table
+from engine.data.dataset import Dataset
+from engine.data.simulated.base import FIT_CELLS, Simulated, SimulatedCurve, SimulatedPlane
+from engine.data.simulated.grids import EvaluationGrid, Plane
+from engine.models.base import Model
 from engine.models.batched.batch import Batch, Cost
 from engine.models.batched.fitting import batch_cost, predict_batch
 from engine.models.fitting import predict
 from engine.stats.resampling import Split, SplitScore
 from engine.studies.errors import require_finite
-from engine.studies.planes import CELLS
-from engine.task import Floats, Integers, Task
+from engine.task import Floats, Integers
 
 Points = tuple[tuple[float, ...], ...]
 _BATCH_VALUES = 1_000_000
@@ -31,22 +28,30 @@ _CURVE_POINTS = 200
 class Edited:
     """Points placed by hand, whose fits are judged against the truth of `data`."""
 
-    data: FormulaData | ClassesData
+    data: Simulated
     points: Points
 
 
-Source = FormulaData | ClassesData | Dataset | Edited
+Source = Simulated | Dataset | Edited
 
 
 @dataclass(frozen=True, eq=False)
 class ResampledData:
-    """Fits are drawn on `evaluation_grid`. Where the truth is known, `true_error` judges them there."""
+    """Fits also predict on `evaluation_grid`, where `true_error` judges them if the truth is known.
+
+    `grid` or `plane` is that truth, if it can be drawn.
+    """
 
     table: Dataset
     evaluation_grid: Floats
     true_error: Callable[[Floats], Floats] | None = None
     grid: EvaluationGrid | None = None
     plane: Plane | None = None
+
+    @property
+    def has_curve(self) -> bool:
+        """Whether a fit can be drawn as a curve over one input."""
+        return self.evaluation_grid.shape[1] == 1 and len(self.evaluation_grid) > 0
 
     def losses(self, predictions: Floats, rows: Integers) -> Floats:
         """Squared errors, or 1 for each wrong class."""
@@ -58,54 +63,33 @@ class ResampledData:
         )
 
 
-def source_of(data: Data) -> Source:
+def source_of(data: Data) -> Simulated | Dataset:
     """Raises SetupError if the data cannot be used."""
-    if isinstance(data, TableData):
+    if isinstance(data, Table):
         return data.load()
-    if isinstance(data, FormulaData):
-        data.grid()
-    assert isinstance(data, FormulaData | ClassesData)
+    assert isinstance(data, Simulated)
+    data.evaluation_points()
     return data
 
 
 def resampled_data(source: Source, seed: int, run: int) -> ResampledData:
     if isinstance(source, Edited):
-        drawn, values = resampled_data(source.data, seed, run), np.array(source.points)
-        classes = drawn.table.labels and Labels(values[:, -1].astype(np.intp), CLASS_NAMES)
-        return replace(drawn, table=replace(drawn.table, x=values[:, :-1], y=values[:, -1], labels=classes))
-    if isinstance(source, FormulaData):
-        (x,), (y,) = source.sample(seed, range(run, run + 1), source.n)
-        table, grid = Dataset(x[:, None], y, ("x",), (None,), "y", Task(), None, 0, ()), source.grid()
-        return ResampledData(table, grid.x[:, None], partial(_squared_error, grid, source.sigma), grid=grid)
-    if isinstance(source, ClassesData):
-        x, labels = source.sample(seed, run, source.n)
-        names, plane = ("x₁", "x₂"), source.plane(CELLS)
-        table = Dataset(
-            x,
-            labels.astype(float),
-            names,
-            (None, None),
-            "class",
-            PLANE_TASK,
-            Labels(labels, CLASS_NAMES),
-            1,
-            (),
-        )
-        return ResampledData(
-            table, plane.points, partial(_error_rate, plane, source.bayes_error()), plane=plane
-        )
+        values = np.array(source.points)
+        return _with_truth(source.data, values[:, :-1], values[:, -1])
+    if isinstance(source, Simulated):
+        return _with_truth(source, *source.training_set(seed, run, source.n))
     is_curve = (source.task.numeric, source.task.categorical) == (1, 0) and not np.isnan(source.x).all()
     ends = (np.nanmin(source.x), np.nanmax(source.x)) if is_curve else None
     return ResampledData(source, np.linspace(*ends, _CURVE_POINTS)[:, None] if ends else source.x[:0])
 
 
-def _squared_error(grid: EvaluationGrid, sigma: float, predictions: Floats) -> Floats:
-    return np.square(predictions[..., 0] - grid.truth) @ grid.weights + sigma**2
-
-
-def _error_rate(plane: Plane, bayes_error: float, predictions: Floats) -> Floats:
-    return bayes_error + ((predictions[..., 1] > 0.5) != (plane.probability > 0.5)) @ np.abs(
-        plane.positive - plane.negative
+def _with_truth(source: Simulated, x: Floats, y: Floats) -> ResampledData:
+    return ResampledData(
+        source.dataset(x, y),
+        source.evaluation_points(),
+        source.true_error,
+        source.grid() if isinstance(source, SimulatedCurve) else None,
+        source.plane(FIT_CELLS) if isinstance(source, SimulatedPlane) else None,
     )
 
 

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from engine.messages import SimulationError
-from engine.models import Model
+from engine.models.base import Model
 from engine.models.fitting import leave_one_out, model_seed
 from engine.stats.resampling import Assessment, ResamplingPlan, Scores, Split, SplitScore
 from engine.stats.splits import Rows
-from engine.studies.pacing import is_quick
+from engine.studies.base import Study
+from engine.studies.pacing import ONE_QUICK_RUN, Pace, is_quick
 from engine.studies.resampled import (
     FullFit,
     ResampledData,
@@ -44,8 +46,11 @@ class Validated:
     pictured: tuple[PicturedSplit, ...]
 
 
+Trial = list[FullFit | tuple[SplitScore, PicturedSplit | None]]
+
+
 @dataclass(frozen=True)
-class ValidationStudy:
+class ValidationStudy(Study[Trial, Validated]):
     """Run 0 fits all the rows. Each later run is one split, or all those left if a shortcut covers them."""
 
     source: Source
@@ -56,7 +61,7 @@ class ValidationStudy:
     shuffle: int
     splits: int
     has_shortcut: bool
-    batch: int
+    smallest_training_set: int
 
     @classmethod
     def of(
@@ -67,6 +72,7 @@ class ValidationStudy:
         is_stratified: bool,
         seed: int,
         shuffle: int,
+        smallest_training_set: int,
     ) -> "ValidationStudy":
         resampled = resampled_data(source, seed, 0)
         table = resampled.table
@@ -86,18 +92,27 @@ class ValidationStudy:
             shuffle,
             count,
             has_shortcut,
-            _batch(models, resampled, resampling),
+            smallest_training_set,
         )
 
     @property
     def runs(self) -> int:
         return 1 + (min(self.splits, MAX_PICTURED + 1) if self.has_shortcut else self.splits)
 
-    def trial(self, runs: range) -> list[FullFit | tuple[SplitScore, PicturedSplit | None]]:
+    @cached_property
+    def pace(self) -> Pace:
+        resampled = resampled_data(self.source, self.seed, 0)
+        if not is_batched(self.models, resampled):
+            return Pace()
+        fits = 1 + self.resampling.inner_count
+        seconds = split_cost(self.models, resampled).repeated(min(fits, 3), fits).seconds(1)
+        return ONE_QUICK_RUN if is_quick(self.models, seconds) else Pace()
+
+    def trial(self, runs: range) -> Trial:
         resampled, seed = resampled_data(self.source, self.seed, 0), model_seed(self.seed, 0)
         table = resampled.table
         rows = table.splittable(self.is_stratified)
-        found: list[FullFit | tuple[SplitScore, PicturedSplit | None]] = []
+        found: Trial = []
         for index in (run - 1 for run in runs):
             if index < 0:
                 found.append(FullFit.of(self.models, resampled, seed))
@@ -137,14 +152,6 @@ class ValidationStudy:
             yield SplitScore(np.array([row]), table.rows - 1, losses[:, row, None])
 
 
-def _batch(models: tuple[Model, ...], resampled: ResampledData, resampling: ResamplingPlan) -> int:
-    """One split at a time in this thread if that is quick, and otherwise none."""
-    if not is_batched(models, resampled):
-        return 0
-    fits = 1 + resampling.inner_count
-    return int(is_quick(models, split_cost(models, resampled).repeated(min(fits, 3), fits).seconds(1)))
-
-
 class _Accumulator:
     def __init__(self, resampled: ResampledData, resampling: ResamplingPlan) -> None:
         self._resampled = resampled
@@ -152,7 +159,7 @@ class _Accumulator:
         self._full: FullFit | None = None
         self._pictured: list[PicturedSplit] = []
 
-    def add(self, runs: range, trial: list[FullFit | tuple[SplitScore, PicturedSplit | None]]) -> None:
+    def add(self, runs: range, trial: Trial) -> None:
         for found in trial:
             if isinstance(found, FullFit):
                 self._full = found

@@ -2,12 +2,9 @@
 
 from typing import Any
 
-from engine.data import Data
-from engine.data.base import FormHints
-from engine.labs.base.lab import is_other_problem
+from engine.data.base import Data, FormHints
 from engine.settings import setting
 from engine.studies.errors import Problem
-from engine.studies.pairs import PairProblem
 
 
 def along_setting() -> Any:
@@ -17,15 +14,12 @@ def along_setting() -> Any:
 
 
 def along_hints(problem: Problem) -> FormHints:
-    if not isinstance(problem, PairProblem) or len(problem.table.features) == 1:
+    if not problem.drawn_features:
         return FormHints(hidden=frozenset({"along"}))
-    return FormHints(
-        {"along": {name: name for name in problem.table.features}}, {"along": problem.drawn_feature}
-    )
+    options = {name: name for name in problem.drawn_features}
+    return FormHints({"along": options}, {"along": problem.drawn_feature})
 
 
 def is_along_outdated(along: str | None, old: Data, new: Data) -> bool:
-    features = getattr(new, "features", None)
-    return is_other_problem(old, new) or (
-        features != getattr(old, "features", None) and along not in (features or ())
-    )
+    features = new.chosen_features
+    return old.problem != new.problem or (features != old.chosen_features and along not in (features or ()))

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 
-from engine.data import FormulaData
+from engine.data.base import Data
+from engine.data.simulated.base import SimulatedCurve
 from engine.messages import SetupError, counted
-from engine.models import Model
+from engine.models.base import Model
 from engine.models.batched.fitting import batch_cost
 from engine.studies.errors import ErrorStudy
 from engine.task import Task
 
 _SECONDS_FOR_A_FIT = 60
 _SECONDS_FOR_A_RUN = 120
-# Whoever brings a huge table expects to wait for it.
+# The limits grow with the rows, as a large table is expected to take longer.
 _SECONDS_FOR_A_ROW = 0.001
 _RUN_SECONDS_FOR_A_ROW = 0.005
 # What scikit-learn takes over a fit, and over each stage of a cumulative one, however few the rows.
@@ -30,22 +31,24 @@ def check_fit(model: Model, task: Task, n: int) -> None:
         raise _refusal([model], f"each fit to {n:,} rows", seconds, "or fewer rows")
 
 
-def check_run(data: object, task: Task, fits: Iterable[Fits], fewer: str) -> None:
+def check_run(data: Data, task: Task, fits: Iterable[Fits], fewer: str) -> None:
     """Raises SetupError if one run would take too long. `fewer` names what would make its fits fewer."""
     listed = list(fits)
     seconds = sum(times * _seconds(models, data, task, n) for models, n, times in listed)
     if seconds > _SECONDS_FOR_A_RUN + max(n for _, n, _ in listed) * _RUN_SECONDS_FOR_A_ROW:
         models = [model for group, _, _ in listed for model in group]
-        raise _refusal(models, "the first result", seconds, f"fewer rows or {fewer}")
+        raise _refusal(models, "each run", seconds, f"fewer rows or {fewer}")
 
 
-def checked(study: ErrorStudy, data: object, fewer: str) -> ErrorStudy:
-    check_run(data, study.problem.task, ((models, n, 1) for n, models in study.by_size()), fewer)
+def checked(study: ErrorStudy, data: Data, fewer: str) -> ErrorStudy:
+    """`check_run` for an error study. A quick one is far below the limit, and so is not costed again."""
+    if not study.pace.is_quick:
+        check_run(data, study.problem.task, ((models, n, 1) for n, models in study.by_size()), fewer)
     return study
 
 
-def _seconds(models: Sequence[Model], data: object, task: Task, n: int) -> float:
-    if isinstance(data, FormulaData) and all(model.is_batched(n) for model in models):
+def _seconds(models: Sequence[Model], data: Data, task: Task, n: int) -> float:
+    if isinstance(data, SimulatedCurve) and all(model.is_batched(n) for model in models):
         return batch_cost(models, n, n + _GRID).row
     # Models that differ only in their bags or their stages are read off the largest of them.
     largest: dict[Model, float] = {}

@@ -7,9 +7,10 @@ from typing import Any, Self
 from pydantic import SerializeAsAny, field_validator
 
 from engine.labs.base.costs import check_fit
-from engine.labs.base.lab import Setup, build_kind
+from engine.labs.base.setup import Setup, build_kind
 from engine.messages import SetupError
-from engine.models import MODELS, Model
+from engine.models import MODELS
+from engine.models.base import Model
 from engine.settings import setting
 from engine.task import Task
 

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field
 
-from engine.data import ClassesData, FormulaData
-from engine.labs.base.lab import Setup
+from engine.data.simulated.base import Simulated
+from engine.labs.base.setup import Setup
 from engine.messages import SetupError
 from engine.settings import setting
 from engine.studies.resampled import Edited, Points
@@ -43,9 +43,9 @@ class PointsSetup(Setup):
     def edited_set(self) -> Edited | None:
         if self.points is None:
             return None
-        if not isinstance(self.data, FormulaData | ClassesData):
-            raise SetupError("points", "apply to simulated data, not to a table.")
-        points = self.checked_points(2 if isinstance(self.data, FormulaData) else 3)
-        if any(point[2:] not in ((), (0,), (1,)) for point in points):
+        if not (isinstance(self.data, Simulated) and self.data.point_width):
+            raise SetupError("points", f"apply to a simulated curve or plane, not to {self.data.noun}.")
+        points = self.checked_points(self.data.point_width)
+        if self.data.task.classes and any(point[-1] not in (0, 1) for point in points):
             raise SetupError("points", "a point's class is 0 or 1.")
         return Edited(self.data, points)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from engine.labs.base.lab import ModelSetup
+from engine.labs.base.setup import ModelSetup
 from engine.labs.base.sweep import Sweep
 from engine.messages import SetupError
 from engine.settings import setting

@@ -1,6 +1,7 @@
 """Which setting of a model is swept, over what values, and where they lie on an axis."""
 
 import math
+import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Annotated
@@ -10,10 +11,10 @@ from pydantic import Field
 
 from engine.data.base import FormHints
 from engine.labs.base.costs import check_fit
-from engine.labs.base.lab import SetupT, is_other_problem
+from engine.labs.base.setup import SetupT
 from engine.messages import SetupError, counted, quoted, suggestion
-from engine.models import Model
-from engine.settings import Key, Settings, keys_of, setting
+from engine.models.base import Model
+from engine.settings import Key, Settings, setting
 from engine.task import Floats, Task
 
 MAX_SWEPT = 200
@@ -28,12 +29,8 @@ class Sweep(Settings):
     )
 
 
-def sweepable(model: Model) -> dict[str, Key]:
-    return {name: key for name, key in keys_of(type(model)).items() if key.type in ("integer", "number")}
-
-
 def sweep_hints(sweep: Sweep, model: Model, task: Task, n: int) -> FormHints:
-    keys = sweepable(model)
+    keys = model.sweepable()
     hints = FormHints(
         {"sweep.parameter": {name: key.label for name, key in keys.items()}},
         {"sweep.parameter": model.complexity},
@@ -50,7 +47,7 @@ def follow_sweep(old: SetupT, new: SetupT) -> SetupT:
     """Lab.follow for a setup that has a sweep."""
     if new.value("model.kind") != old.value("model.kind"):
         return new.changed(sweep=Sweep())
-    if new.value("sweep.parameter") != old.value("sweep.parameter") or is_other_problem(old.data, new.data):
+    if new.value("sweep.parameter") != old.value("sweep.parameter") or old.data.problem != new.data.problem:
         return new.edited({"sweep.values": None})
     return new
 
@@ -72,7 +69,7 @@ class SweepAxis:
     @lru_cache(maxsize=8)
     def of(cls, sweep: Sweep, model: Model, task: Task, n: int) -> "SweepAxis":
         check_fit(model, task, n)
-        keys = sweepable(model)
+        keys = model.sweepable()
         name = (sweep.parameter or model.complexity).removeprefix("model.")
         if name not in keys:
             reason = f"{model.kind} has no setting {quoted(name)}. {suggestion(name, keys)}"
@@ -128,6 +125,6 @@ class SweepAxis:
     def label(self, index: int) -> str:
         if self.values[index] is None:
             return f"{self.key.unset} {self.name}"
-        if self.name.endswith("s"):
+        if self.key.type == "integer" and re.search(r"[^su]s$", self.name):
             return counted(int(self.values[index] or 0), self.name[:-1])
         return f"{self.name}{' ' if len(self.name) > 1 else ' = '}{self.text(index)}"

@@ -1,22 +1,22 @@
 """Classifier: what does the threshold cost?"""
 
-from typing import Any
-
 import numpy as np
 
-from engine.data.base import FormHints
-from engine.execution.simulation import Progress
+from engine.data.base import FormHints, Table
+from engine.data.simulated.base import SimulatedPlane
+from engine.data.tables.scores import ScoresData
 from engine.labs.base.costs import check_run
-from engine.labs.base.lab import Lab, is_other_problem, model_hints
+from engine.labs.base.lab import Lab, model_hints
 from engine.labs.classifier.result import ClassifierResult, ClassifierSetup, Comparison
 from engine.messages import Notice, counted, quoted
 from engine.stats.roc import Confusion
-from engine.studies.holdout import SCORING_STUDIES, GivenScores, HoldoutStudy, Scored
+from engine.studies.base import Progress
+from engine.studies.holdout import GivenScores, HoldoutStudy, Scored
 
 _ENOUGH_OF_A_CLASS = 10
 
 
-class Classifier(Lab[ClassifierSetup]):
+class Classifier(Lab[ClassifierSetup, HoldoutStudy | GivenScores]):
     title = "Classifier"
     question = "What does the threshold cost?"
     setup = ClassifierSetup
@@ -29,9 +29,11 @@ class Classifier(Lab[ClassifierSetup]):
             check_run(setup.data, task, [(setup.models, n, 1)], "fewer models")
         return study
 
-    def report(self, setup: ClassifierSetup, study: Any, progress: Progress) -> ClassifierResult:
-        everyone: tuple[Scored, ...] = progress.summary
-        is_fitted = isinstance(study, HoldoutStudy)
+    def report(
+        self, setup: ClassifierSetup, progress: Progress[HoldoutStudy | GivenScores]
+    ) -> ClassifierResult:
+        everyone = progress.summary
+        is_fitted = isinstance(progress.study, HoldoutStudy)
         place = setup.place if is_fitted else 0
         names = setup.names if is_fitted else [scored.score_name for scored in everyone]
         thresholds = [_threshold(setup, scored) for scored in everyone]
@@ -54,11 +56,16 @@ class Classifier(Lab[ClassifierSetup]):
         return FormHints(hidden=frozenset({"model", "seed", "holdout"}))
 
     def follow(self, old: ClassifierSetup, new: ClassifierSetup) -> ClassifierSetup:
-        return new.changed(threshold=None, prevalence=None) if is_other_problem(old.data, new.data) else new
+        return new.changed(threshold=None, prevalence=None) if old.data.problem != new.data.problem else new
 
 
 def _study(setup: ClassifierSetup) -> HoldoutStudy | GivenScores:
-    return SCORING_STUDIES[setup.data.kind](setup.data, setup.models, setup.holdout, setup.seed)
+    data = setup.data
+    if isinstance(data, ScoresData):
+        return GivenScores(data.load())
+    assert isinstance(data, SimulatedPlane | Table)
+    source = data.load() if isinstance(data, Table) else data
+    return HoldoutStudy(source, setup.models, setup.holdout, setup.seed)
 
 
 def _few_cases(scored: Scored) -> tuple[Notice, ...]:
@@ -72,4 +79,4 @@ def _few_cases(scored: Scored) -> tuple[Notice, ...]:
 def _threshold(setup: ClassifierSetup, scored: Scored) -> float:
     if setup.threshold is not None:
         return setup.threshold
-    return 0.5 if scored.are_probabilities else float(np.median(scored.scores))
+    return 0.5 if scored.are_probabilities or scored.are_margins else float(np.median(scored.scores))

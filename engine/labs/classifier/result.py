@@ -5,17 +5,20 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
-from engine.data import DATA_KINDS
-from engine.labs.base.lab import Result, build_kind
+from engine.data.base import Table
+from engine.data.simulated.base import SimulatedPlane
+from engine.data.tables.scores import ScoresData
 from engine.labs.base.model_list import ModelListSetup
 from engine.labs.base.reading import Reading, Term
+from engine.labs.base.result import Result
+from engine.labs.base.setup import build_kind
 from engine.messages import SetupError, counted, quoted
 from engine.models import MODELS
 from engine.settings import nested, setting
 from engine.stats.judging import Calibration, PrecisionRecall, delong_p, expected_costs, mcnemar_p
 from engine.stats.proportions import interval
 from engine.stats.roc import Confusion
-from engine.studies.holdout import SCORING_STUDIES, Scored
+from engine.studies.holdout import Scored
 from engine.task import Floats
 
 _RATES = ("misclassification", "accuracy", "precision", "recall", "fpr", "specificity", "f1", "kappa")
@@ -26,7 +29,7 @@ def _cost_setting(label: str, help: str) -> Any:
 
 
 class ClassifierSetup(ModelListSetup):
-    data_kinds = tuple(SCORING_STUDIES)
+    takes = (SimulatedPlane, Table, ScoresData)
     shares_model = True
 
     threshold: float | None = setting(
@@ -53,8 +56,7 @@ class ClassifierSetup(ModelListSetup):
         """Takes one `model`, or a list of `models`."""
         tree = nested(values)
         if "models" not in tree:
-            kinds = {kind: DATA_KINDS[kind] for kind in cls.data_kinds}
-            data = build_kind("data", tree.get("data", {}), kinds, {"kind": cls.data_kinds[0]})
+            data = cls.build_data(tree.get("data", {}))
             tree["models"] = (build_kind("model", tree.pop("model", {}), MODELS, data.default_model),)
         if "model" in tree:
             raise SetupError("model", "cannot be given together with models.")

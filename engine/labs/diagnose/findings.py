@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.models import Model
+from engine.models.base import Model
 from engine.stats.forecast import Forecast, forecast
 from engine.stats.means import REACH, Means
 from engine.stats.verdict import MARGIN, Verdict, judge

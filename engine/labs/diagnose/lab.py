@@ -1,24 +1,19 @@
 """Diagnose: on the user's own table, more data or a different model?"""
 
-from typing import Literal
-
 import numpy as np
 
-from engine.data import TableData
 from engine.data.base import FormHints
-from engine.data.readers.rows import MAX_ROWS
+from engine.data.dataset import Dataset
 from engine.data.tables.checks import check_table
 from engine.data.tables.duplicates import duplicates_notice
-from engine.data.tables.table import Dataset
-from engine.execution.simulation import Progress
 from engine.labs.base.costs import check_fit, check_run
-from engine.labs.base.lab import Lab, ModelSetup, is_other_problem, model_hints
+from engine.labs.base.lab import Lab, model_hints
 from engine.labs.diagnose.findings import Findings
-from engine.labs.diagnose.result import Diagnosis
+from engine.labs.diagnose.result import DiagnoseSetup, Diagnosis
 from engine.messages import Notice, SetupError, listed
-from engine.models import Model
+from engine.models.base import Model
 from engine.models.remedies import Remedy, remedies_for
-from engine.settings import setting
+from engine.studies.base import Progress
 from engine.studies.diagnosis import DiagnosisStudy
 from engine.studies.folds import Folds, make_folds
 from engine.task import Task
@@ -34,35 +29,7 @@ _MAX_HALVINGS = 4
 _SMALLEST_TRAINING_SET = 8
 
 
-class DiagnoseSetup(ModelSetup):
-    data_kinds = ("table",)
-
-    data: TableData
-    tolerance: float | None = setting(
-        None,
-        "Tolerance ε",
-        "The error that you could live with, in the metric's units",
-        low=0,
-        high=1e300,
-        unset="none",
-    )
-    metric: Literal["mse", "rmse", "brier", "error"] | None = setting(
-        None,
-        "Metric",
-        "The units of the tolerance and the curve: mse or rmse; for classes, brier or error (the error rate)",
-        choices={"mse": "MSE", "rmse": "RMSE", "brier": "Brier score", "error": "Error rate"},
-    )
-    sample: int | None = setting(
-        None,
-        "Most rows",
-        "A larger table is diagnosed on a random sample of this many rows",
-        low=100,
-        high=MAX_ROWS,
-        rare=True,
-    )
-
-
-class Diagnose(Lab[DiagnoseSetup]):
+class Diagnose(Lab[DiagnoseSetup, DiagnosisStudy]):
     title = "Diagnose"
     question = "On my own table: more data, or a different model?"
     setup = DiagnoseSetup
@@ -81,29 +48,24 @@ class Diagnose(Lab[DiagnoseSetup]):
             if count == 1
             or ((n := _smallest(folds, count)) >= _SMALLEST_TRAINING_SET and model.fits(table.task, n))
         )
+        remedies, too_slow = _remedies(model, table.task, folds)
+        notices = (*_table_notices(table, folds), *_untried(too_slow, "they would be slow on this table"))
         return DiagnosisStudy(
-            folds, table.task, model, halvings, _remedies(model, table.task, folds)[0], setup.seed
+            folds, table.task, model, halvings, remedies, setup.seed, check_table(setup.data), notices
         )
 
-    def report(self, setup: DiagnoseSetup, study: DiagnosisStudy, progress: Progress) -> Diagnosis:
-        table, evidence, is_final = setup.data.load(), progress.summary, progress.done == progress.runs
-        failed_checks = check_table(setup.data, table)
-        notices = [
-            *(failed_check.notice for failed_check in failed_checks),
-            *_table_notices(table, study.folds),
-        ]
-        skipped = [remedy for remedy in study.remedies if is_final and remedy not in evidence.remedies]
-        reasons = {
-            "they would be slow on this table": _remedies(setup.model, table.task, study.folds)[1],
-            "they could not be fitted": skipped,
-        }
-        for reason, remedies in reasons.items():
-            if remedies:
-                names = "; ".join(remedy.model.name for remedy in remedies)
-                notices.append(Notice("untried-remedies", f"Not tried, as {reason}: {names}."))
-        notices += [*setup.model.notices(table.task, study.size(1)), *progress.notices]
-        findings = Findings(study, evidence, _metric(setup, table.task))
-        return Diagnosis(setup, progress.done, progress.runs, tuple(notices), table, failed_checks, findings)
+    def report(self, setup: DiagnoseSetup, progress: Progress[DiagnosisStudy]) -> Diagnosis:
+        study, evidence, is_final = progress.study, progress.summary, progress.done == progress.runs
+        failed = [remedy for remedy in study.remedies if is_final and remedy not in evidence.remedies]
+        notices = (
+            *(check.notice for check in study.failed_checks),
+            *study.notices,
+            *_untried(failed, "they could not be fitted"),
+            *setup.model.notices(study.task, study.size(1)),
+            *progress.notices,
+        )
+        findings = Findings(study, evidence, _metric(setup, study.task))
+        return Diagnosis(setup, progress.done, progress.runs, notices, findings)
 
     def lab_hints(self, setup: DiagnoseSetup) -> FormHints:
         table = setup.data.load()
@@ -114,7 +76,7 @@ class Diagnose(Lab[DiagnoseSetup]):
         return hints | model_hints(setup.model, table.task, _smallest(_folds(setup, table), 1))
 
     def follow(self, old: DiagnoseSetup, new: DiagnoseSetup) -> DiagnoseSetup:
-        if is_other_problem(old.data, new.data):
+        if old.data.problem != new.data.problem:
             return new.changed(metric=None, tolerance=None)
         return new.changed(tolerance=None) if old.metric != new.metric else new
 
@@ -182,3 +144,8 @@ def _table_notices(table: Dataset, folds: Folds) -> list[Notice]:
         )
         notices.append(Notice("subsample", text))
     return notices
+
+
+def _untried(remedies: list[Remedy], reason: str) -> list[Notice]:
+    names = "; ".join(remedy.model.name for remedy in remedies)
+    return [Notice("untried-remedies", f"Not tried, as {reason}: {names}.")] if remedies else []

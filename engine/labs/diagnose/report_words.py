@@ -23,8 +23,9 @@ def subject(result: Diagnosis) -> str:
     name = Path(data.path.removeprefix(EXAMPLE_PREFIX)).name + (f", sheet {data.sheet}" if data.sheet else "")
     family = model.name if model.title.lower() in model.name else f"{model.title.lower()} ({model.name})"
     task = f"{len(table.labels.names)} classes" if table.labels else "regression"
+    rows = result.findings.study.folds.table_rows
     return (
-        f"{name}: {table.rows:,} rows, {counted(len(table.features), 'feature')}, {task}. "
+        f"{name}: {rows:,} rows, {counted(len(table.features), 'feature')}, {task}. "
         f"Model diagnosed: {family}."
     )
 

@@ -1,28 +1,65 @@
-"""The result of the Diagnose lab."""
+"""The Diagnose lab's setup and result."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Literal
 
+from pydantic import SerializeAsAny
+
+from engine.data.dataset import Dataset
+from engine.data.readers.rows import MAX_ROWS
 from engine.data.tables.checks import FailedCheck
-from engine.data.tables.table import Dataset
-from engine.labs.base.lab import Result
+from engine.data.tables.table import TableData
 from engine.labs.base.reading import Reading
+from engine.labs.base.result import Result
+from engine.labs.base.setup import ModelSetup
 from engine.labs.diagnose import words
 from engine.labs.diagnose.findings import OWN, Findings
 from engine.messages import number
 from engine.models.remedies import Remedy
+from engine.settings import setting
 
-if TYPE_CHECKING:
-    from engine.labs.diagnose.lab import DiagnoseSetup  # noqa: F401
+
+class DiagnoseSetup(ModelSetup):
+    takes = (TableData,)
+    data: SerializeAsAny[TableData]
+    tolerance: float | None = setting(
+        None,
+        "Tolerance ε",
+        "The error that you could live with, in the metric's units",
+        low=0,
+        high=1e300,
+        unset="none",
+    )
+    metric: Literal["mse", "rmse", "brier", "error"] | None = setting(
+        None,
+        "Metric",
+        "The units of the tolerance and the curve: mse or rmse; for classes, brier or error (the error rate)",
+        choices={"mse": "MSE", "rmse": "RMSE", "brier": "Brier score", "error": "Error rate"},
+    )
+    sample: int | None = setting(
+        None,
+        "Most rows",
+        "A larger table is diagnosed on a random sample of this many rows",
+        low=100,
+        high=MAX_ROWS,
+        rare=True,
+    )
 
 
 @dataclass(frozen=True, eq=False)
-class Diagnosis(Result["DiagnoseSetup"]):
+class Diagnosis(Result[DiagnoseSetup]):
     """The verdict waits for the last remedy, so that none is shown and then taken back."""
 
-    source: Dataset
-    failed_checks: tuple[FailedCheck, ...]
     findings: Findings
+
+    @property
+    def source(self) -> Dataset:
+        """The rows that were diagnosed, which in a large table are a sample."""
+        return self.findings.study.folds.table
+
+    @property
+    def failed_checks(self) -> tuple[FailedCheck, ...]:
+        return self.findings.study.failed_checks
 
     @property
     def is_suspect(self) -> bool:
@@ -74,7 +111,7 @@ class Diagnosis(Result["DiagnoseSetup"]):
         return {
             "verdict": verdict and verdict.name,
             "task": "classification" if self.source.labels else "regression",
-            "rows": self.source.rows,
+            "rows": found.study.folds.table_rows,
             "rows_used": found.study.folds.rows,
             "loss": found.loss,
             **{name: means[figure] for name, figure in parts.items()},

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.labs.base.sweep import Sweep, SweepAxis
 from engine.messages import number
-from engine.models import Model
+from engine.models.base import Model
 from engine.studies.errors import Case, ErrorStudy
 from engine.task import Floats, Integers, Task
 

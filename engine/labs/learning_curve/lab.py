@@ -9,18 +9,20 @@ from pydantic import Field
 
 from engine.data.base import FormHints
 from engine.data.readers.rows import MAX_ROWS
-from engine.data.simulated.formula import MAX_POINTS
-from engine.execution.simulation import Progress
+from engine.data.simulated.base import MAX_POINTS
 from engine.labs.base.costs import check_fit, checked
-from engine.labs.base.lab import Lab, ModelSetup, Result, SimulatedSetup, is_other_problem, model_hints
+from engine.labs.base.lab import Lab, model_hints
 from engine.labs.base.reading import FIGURES, Reading, part_text
+from engine.labs.base.result import Result
+from engine.labs.base.setup import ModelSetup, SimulatedSetup
 from engine.labs.learning_curve.error_map import ErrorMap, map_axis, map_cases
 from engine.labs.learning_curve.regimes import RegimeCurve, read_curve
 from engine.labs.tradeoff.reading import unstable_notice
 from engine.messages import SetupError
 from engine.settings import setting
+from engine.studies.base import Progress
 from engine.studies.errors import Errors, ErrorStudy, Problem
-from engine.studies.problems import PROBLEMS, problem_of
+from engine.studies.problems import DECOMPOSABLE, problem_of
 from engine.task import Floats
 
 MAX_SIZES = 100
@@ -31,7 +33,7 @@ _FIRST_MAP_SIZE = 10
 
 
 class LearningCurveSetup(SimulatedSetup, ModelSetup):
-    data_kinds = tuple(PROBLEMS)
+    takes = DECOMPOSABLE
 
     metric: Literal["mse", "rmse", "error"] | None = setting(
         None,
@@ -146,21 +148,24 @@ class LearningCurveResult(Result[LearningCurveSetup]):
         return rows
 
 
-class LearningCurve(Lab[LearningCurveSetup]):
+class LearningCurve(Lab[LearningCurveSetup, ErrorStudy]):
     title = "Learning curve"
     question = "What does more data buy?"
     setup = LearningCurveSetup
 
     def plan(self, setup: LearningCurveSetup) -> ErrorStudy:
-        problem, asked, current = _layout(setup)
+        problem = problem_of(setup.data).for_learning_curve(setup.sizes)
+        asked, current = _sizes(setup, problem)
+        _check_sizes(setup, problem, current)
         _metric(setup, problem)
         sizes = sorted({*asked, current})
         models = map_axis(setup.model, problem.task, sizes).models if setup.show == "map" else (setup.model,)
         study = ErrorStudy(problem, map_cases(models, problem.task, sizes), setup.seed, setup.runs)
         return checked(study, setup.data, "fewer sizes")
 
-    def report(self, setup: LearningCurveSetup, study: ErrorStudy, progress: Progress) -> LearningCurveResult:
-        problem, asked, current = _layout(setup)
+    def report(self, setup: LearningCurveSetup, progress: Progress[ErrorStudy]) -> LearningCurveResult:
+        study, problem = progress.study, progress.study.problem
+        asked, current = _sizes(setup, problem)
         metric = _metric(setup, problem)
         places = [place for place, case in enumerate(study.cases) if case.model == setup.model]
         errors, sizes = progress.summary.subset(places), tuple(study.cases[place].n for place in places)
@@ -188,10 +193,10 @@ class LearningCurve(Lab[LearningCurveSetup]):
 
     def lab_hints(self, setup: LearningCurveSetup) -> FormHints:
         problem = problem_of(setup.data)
-        n = getattr(setup.data, "n", None) or problem.for_learning_curve(setup.sizes)[1]
+        n = setup.data.training_size or problem.for_learning_curve(setup.sizes).n
         relevant = {
             "metric": not problem.task.classes,
-            "at_n": not hasattr(setup.data, "n"),
+            "at_n": setup.data.training_size is None,
             "tolerance": setup.show == "curve",
         }
         return model_hints(setup.model, problem.task, n) | FormHints(
@@ -201,7 +206,7 @@ class LearningCurve(Lab[LearningCurveSetup]):
         )
 
     def follow(self, old: LearningCurveSetup, new: LearningCurveSetup) -> LearningCurveSetup:
-        if is_other_problem(old.data, new.data):
+        if old.data.problem != new.data.problem:
             return new.changed(metric=None, tolerance=None, sizes=None, at_n=None)
         if new.tolerance is not None and (new.metric == "rmse") != (old.metric == "rmse"):
             converted = new.tolerance**0.5 if new.metric == "rmse" else min(new.tolerance, 1e150) ** 2
@@ -209,24 +214,25 @@ class LearningCurve(Lab[LearningCurveSetup]):
         return new
 
 
-def _layout(setup: LearningCurveSetup) -> tuple[Problem, tuple[int, ...], int]:
-    """The problem, the sizes asked for, and the size whose regime is reported."""
-    problem, largest = problem_of(setup.data).for_learning_curve(setup.sizes)
-    own_size = getattr(setup.data, "n", None)
-    current = own_size or setup.at_n or largest
-    if setup.at_n and (own_size or setup.at_n > largest):
-        raise SetupError(
-            "at_n", "applies to tables; set data.n." if own_size else f"must be at most {largest:,}."
-        )
+def _sizes(setup: LearningCurveSetup, problem: Problem) -> tuple[tuple[int, ...], int]:
+    """The sizes asked for, and the size whose regime is reported."""
+    current = setup.data.training_size or setup.at_n or problem.n
+    return setup.sizes or _default_sizes(setup, problem, max(problem.n, current)), current
+
+
+def _check_sizes(setup: LearningCurveSetup, problem: Problem, current: int) -> None:
+    is_simulated = setup.data.training_size is not None
+    if setup.at_n and (is_simulated or setup.at_n > problem.n):
+        reason = "applies to tables; set data.n." if is_simulated else f"must be at most {problem.n:,}."
+        raise SetupError("at_n", reason)
     check_fit(setup.model, problem.task, current)
     for n in setup.sizes or ():
-        if n < 1 or (own_size and n > MAX_POINTS):
+        if n < 1 or (is_simulated and n > MAX_POINTS):
             raise SetupError("sizes", f"each size must be from 1 to {MAX_POINTS:,}, not {n:,}.")
         try:
             check_fit(setup.model, problem.task, n)
         except SetupError as error:
             raise SetupError("sizes", f"{n:,} does not suit {error.key}: {error.reason}") from None
-    return problem, setup.sizes or _default_sizes(setup, problem, max(largest, current)), current
 
 
 def _default_sizes(setup: LearningCurveSetup, problem: Problem, largest: int) -> tuple[int, ...]:

@@ -6,14 +6,15 @@ from typing import Any, Literal
 
 import numpy as np
 
-from engine.data import FormulaData
 from engine.data.base import FormHints
-from engine.execution.simulation import Progress
+from engine.data.simulated.base import SimulatedCurve
 from engine.labs.base.along import along_hints, along_setting, is_along_outdated
 from engine.labs.base.costs import checked
-from engine.labs.base.lab import Lab, ModelSetup, Result, SimulatedSetup, model_hints
+from engine.labs.base.lab import Lab, model_hints
 from engine.labs.base.points import PointsSetup
 from engine.labs.base.reading import FIGURES, Reading, part_text
+from engine.labs.base.result import Result
+from engine.labs.base.setup import ModelSetup, SimulatedSetup
 from engine.labs.base.sweep import Sweep, SweepAxis, follow_sweep, sweep_hints
 from engine.labs.tradeoff.reading import (
     read_all_fits,
@@ -25,17 +26,18 @@ from engine.labs.tradeoff.reading import (
 from engine.settings import setting
 from engine.stats.draws import Stream, generator
 from engine.stats.expansion import running_terms
-from engine.studies.edited_fit import EditedFit, fit_edited
+from engine.studies.base import Progress
+from engine.studies.edited_fit import EditedFitStudy
 from engine.studies.errors import Case, Errors, ErrorStudy, Problem
 from engine.studies.pictures import CurvePicture
-from engine.studies.problems import PROBLEMS, problem_of
+from engine.studies.problems import DECOMPOSABLE, problem_of
 from engine.task import Floats
 
 _OF_A_FIT = ("test_error", "train_error", "miss", "excess")
 
 
 class TradeoffSetup(PointsSetup, SimulatedSetup, ModelSetup):
-    data_kinds = tuple(PROBLEMS)
+    takes = DECOMPOSABLE
 
     sweep: Sweep = Sweep()
     along: str | None = along_setting()
@@ -53,7 +55,6 @@ class TradeoffResult(Result[TradeoffSetup]):
     problem: Problem
     axis: SweepAxis
     errors: Errors
-    edited_fit: EditedFit | None
 
     @property
     def knows_truth(self) -> bool:
@@ -62,8 +63,9 @@ class TradeoffResult(Result[TradeoffSetup]):
     @cached_property
     def expansion(self) -> dict[str, Floats] | None:
         data, picture, case = self.setup.data, self.errors.picture, self.axis.current
-        if self.setup.show != "terms" or not isinstance(data, FormulaData):
+        if self.setup.show != "terms" or not isinstance(data, SimulatedCurve):
             return None
+        assert isinstance(picture, CurvePicture)
         grid, rng = data.grid(), generator(self.setup.seed, Stream.TEST, 0)
         return running_terms(
             picture.fits[case], picture.average[case], grid.truth, grid.weights, data.sigma, rng
@@ -88,7 +90,7 @@ class TradeoffResult(Result[TradeoffSetup]):
         return read_all_fits(self.problem, self.axis, self.errors, self.best, self.landmark)
 
     def reading_of_fit(self, fit: int) -> Reading:
-        """The split of one fitted model's own error."""
+        """The decomposition of one fitted model's own error."""
         case = self.axis.current
         if self.is_blind:
             return read_blind({"training error": self.train_errors_of(fit)[case]})
@@ -150,7 +152,7 @@ class TradeoffResult(Result[TradeoffSetup]):
         return rows
 
 
-class Tradeoff(Lab[TradeoffSetup]):
+class Tradeoff(Lab[TradeoffSetup, ErrorStudy]):
     title = "Trade-off"
     question = "How does complexity trade bias for variance?"
     setup = TradeoffSetup
@@ -162,8 +164,12 @@ class Tradeoff(Lab[TradeoffSetup]):
         study = ErrorStudy(problem, cases, setup.seed, setup.runs, is_pictured=True)
         return checked(study, setup.data, "fewer sweep values")
 
-    def report(self, setup: TradeoffSetup, study: ErrorStudy, progress: Progress) -> TradeoffResult:
-        problem, errors = study.problem, progress.summary
+    def plan_edited_fit(self, setup: TradeoffSetup, study: ErrorStudy) -> EditedFitStudy | None:
+        edited, models = setup.edited_set(), tuple(case.model for case in study.cases)
+        return EditedFitStudy.of(edited, models, (setup.model,), setup.seed) if edited else None
+
+    def report(self, setup: TradeoffSetup, progress: Progress[ErrorStudy]) -> TradeoffResult:
+        problem, errors = progress.study.problem, progress.summary
         axis = SweepAxis.of(setup.sweep, setup.model, problem.task, problem.n)
         warnings = (
             *unstable_notice([axis.label(i) for i in np.flatnonzero(errors.is_unstable).tolist()]),
@@ -171,16 +177,12 @@ class Tradeoff(Lab[TradeoffSetup]):
             *progress.notices,
             *problem.notices,
         )
-        edited = setup.edited_set()
-        edited_fit = fit_edited(edited, axis.models, (setup.model,), setup.seed) if edited else None
-        return TradeoffResult(
-            setup, progress.done, progress.runs, warnings, problem, axis, errors, edited_fit
-        )
+        return TradeoffResult(setup, progress.done, progress.runs, warnings, problem, axis, errors)
 
     def lab_hints(self, setup: TradeoffSetup) -> FormHints:
         problem = problem_of(setup.data)
         hints = sweep_hints(setup.sweep, setup.model, problem.task, problem.n)
-        hints |= FormHints(hidden=frozenset(() if isinstance(setup.data, FormulaData) else {"show"}))
+        hints |= FormHints(hidden=frozenset(() if isinstance(setup.data, SimulatedCurve) else {"show"}))
         return hints | along_hints(problem) | model_hints(setup.model, problem.task, problem.n)
 
     def follow(self, old: TradeoffSetup, new: TradeoffSetup) -> TradeoffSetup:

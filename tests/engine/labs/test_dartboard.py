@@ -38,7 +38,7 @@ def test_a_models_darts_are_its_predictions_at_the_two_inputs():
         "dartboard", {"mode": "model", "data": data, "model.degree": 0, "inputs": [3.5, 1], "runs": 5000}
     )
     assert result.board.truth.tolist() == [3.5, 1]
-    assert result.board.darts[:, 0] == approx(result.formula.sample(2025, range(5000), 10)[1].mean(axis=1))
+    assert result.board.darts[:, 0] == approx(result.setup.data.sample(2025, range(5000), 10)[1].mean(axis=1))
     assert (result.board.value["bias2"], result.board.value["variance"]) == approx(
         (1.5**2 + 1, 0.2), rel=0.05
     )

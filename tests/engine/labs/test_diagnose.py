@@ -5,7 +5,9 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import mean_squared_error
 
 import engine
-from engine.models import MODELS, Neighbours, Tree
+from engine.models import MODELS
+from engine.models.families.knn import Neighbours
+from engine.models.families.tree import Tree
 from engine.models.remedies import remedies_for
 from engine.task import Task
 

@@ -4,7 +4,7 @@ from pytest import approx
 from sklearn.neighbors import KNeighborsRegressor
 
 import engine
-from engine.data import FormulaData
+from engine.data.simulated.formula import FormulaData
 from engine.labs import LABS
 
 

@@ -22,7 +22,7 @@ def plan(lab, settings):
 def test_data_sets_together_are_assessed_as_each_alone(model, values, design):
     methods = {"methods": ["train", *METHOD_NAMES], "repeats": 2, "folds": 3}
     study = plan("estimators", {"data.design": design, "model": model, "sweep.values": values, **methods})
-    assert study.batch
+    assert study.pace.batch
     assert study.together(range(4, 8)) == approx(np.hstack([study.alone(run) for run in range(4, 8)]))
 
 
@@ -37,7 +37,7 @@ def test_the_size_of_a_batch_changes_no_figure(monkeypatch, model):
     settings = {"model": model, "runs": 12, "sizes": [10, 25]}
     together = engine.run("learning-curve", settings)
     monkeypatch.setattr(pacing, "MAX_VALUES", 1)
-    assert plan("learning-curve", settings).batch == 1
+    assert plan("learning-curve", settings).pace.batch == 1
     apart = engine.run("learning-curve", settings)
     assert apart.warnings == together.warnings
     for name, values in together.errors.value.items():
@@ -53,7 +53,7 @@ def test_a_learning_curve_passes_through_the_trade_off_at_each_size(design):
 
 def test_workers_fit_slow_batches_exactly_as_one_process_does():
     settings = {"model": {"kind": "network", "epochs": 5}, "sweep.values": [10], "runs": 300}
-    assert plan("tradeoff", settings).batch < 300
+    assert plan("tradeoff", settings).pace.batch < 300
     pooled = engine.run("tradeoff", settings, parallel=True).to_json()
     assert pooled == engine.run("tradeoff", settings).to_json()
     assert "On 300 of 300" in pooled["warnings"][0]["text"]
@@ -78,7 +78,7 @@ def test_long_steps_go_to_the_workers(lab, settings, stays):
             plan(lab, settings)
         settings = {**settings, "methods": ["holdout", "kfold"]}
     study = plan(lab, settings)
-    assert (study.batch > 0 and not getattr(study, "is_slow", False)) == stays
+    assert (study.pace.is_quick) == stays
 
 
 def test_a_looped_model_leaves_a_batched_one_beside_it_unchanged():
