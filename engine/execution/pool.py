@@ -20,7 +20,7 @@ class Pool:
     """Starts on first use, and again after `close`."""
 
     def __init__(self) -> None:
-        self.size = min(os.cpu_count() or 1, _MAX_WORKERS)
+        self.size = min(_usable_cores(), _MAX_WORKERS)
         self._processes: Any = None
         self._submitted: list[Future] = []
 
@@ -57,9 +57,14 @@ class Pool:
             self._processes, self._submitted = None, []
 
 
+def _usable_cores() -> int:
+    """A container, a cluster's scheduler or `taskset` may allow fewer cores than the machine has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 @contextmanager
 def _ctrl_c_held() -> Iterator[None]:
-    """Workers inherit this, so Ctrl+C cannot interrupt them before they have learned to ignore it."""
+    """Blocks Ctrl+C. New workers inherit the block, which covers the time until they ignore the signal."""
     if sys.platform == "win32":
         yield
         return

@@ -1,42 +1,50 @@
-"""The thread in which the window's work is done. The newest setup wins."""
+"""The thread in which the window's simulations run. The newest setup wins."""
 
 import logging
 import time
-from collections import OrderedDict
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from queue import SimpleQueue
 from threading import Event
-from typing import Any
 
 from PySide6.QtCore import QThread, Signal
 
-from engine.data import TableData
+from engine.data.base import FormHints
 from engine.data.tables.opening import guess_data
 from engine.data.tables.preview import preview
+from engine.data.tables.table import TableData
 from engine.execution.pool import Pool
-from engine.execution.simulation import Progress, Simulation, Study
-from engine.labs.base.lab import Lab, Setup
+from engine.execution.reader import Reader, ReadProgress, Sequel
+from engine.execution.work import Plan, Work
+from engine.labs.base.lab import AnyLab
+from engine.labs.base.setup import Setup
 from engine.messages import SetupError, SimulationError
 
-_REMEMBERED_STUDIES = 8
 _SECONDS_BETWEEN_RESULTS = 0.1
 _SECONDS_FOR_FIRST_RESULT = 0.3
-_SECONDS_OF_A_STILL_HAND = 0.12
+# A drag that pauses for this long has come to rest.
+_SECONDS_OF_REST = 0.12
+Setups = list[tuple[AnyLab, Setup]]
 
 
 @dataclass(frozen=True)
 class Request:
     ticket: int
-    lab: Lab[Any]
+    lab: AnyLab
     setup: Setup
     is_dragged: bool = False
+    # Set once there is a first result, or once it is clear that none will come quickly.
     answered: Event = field(default_factory=Event)
 
 
 class Runner(QThread):
-    """Each signal about a request carries it, because signals already queued outlive a newer request."""
+    """Its public methods are for the window's thread, and queue jobs for this one.
+
+    Each signal about a request carries it, because signals already queued outlive a newer request.
+    """
 
     hinted = Signal(object, object)
     produced = Signal(object, object)
@@ -45,26 +53,31 @@ class Runner(QThread):
     opened = Signal(object)
     not_opened = Signal(str, object, bool)
     previewed = Signal(object, bool)
+    # A ReadProgress, or None once no file is being read.
+    reading = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
         self.pool = Pool()
-        self._jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        self._jobs: SimpleQueue[Sequel] = SimpleQueue()
+        self._work = Work()
         self._tickets = 0
         self._is_quick = True
         self._submitted = Event()
         self._request: Request | None = None
-        self._simulation: Simulation | None = None
-        self._remembered: OrderedDict[Study, Progress] = OrderedDict()
         self._next_result = 0.0
-        self._ahead: list[tuple[Lab[Any], Setup]] = []
-        self._is_ahead = False
-        self._setup_ahead: Setup | None = None
+        # One for each purpose, so that opening a large file holds up no edit of the table in use.
+        self._readers = tuple(Reader(self._jobs.put, self._show_reading) for _ in range(4))
+        self._opener, self._previewer, self._planner, self._ahead_planner = self._readers
+        self._shown_reading: ReadProgress | None = None
+        self._planned_ahead: tuple[Setups, list[Plan]] = [], []
+        self._ahead: list[Plan] = []
+        self._in_preparation: Plan | None = None
 
-    def submit(self, lab: Lab[Any], setup: Setup, is_dragged: bool = False) -> Request:
+    def submit(self, lab: AnyLab, setup: Setup, is_dragged: bool = False) -> Request:
         self._tickets += 1
         request = Request(self._tickets, lab, setup, is_dragged)
-        self._jobs.put(partial(self._begin, request))
+        self._plan_with(self._planner, [setup], partial(self._plan, request))
         self._submitted.set()
         return request
 
@@ -73,25 +86,34 @@ class Runner(QThread):
         return self._is_quick and request.answered.wait(_SECONDS_FOR_FIRST_RESULT)
 
     def stop(self) -> None:
-        self.prepare([])
-        self._jobs.put(self._drop_simulation)
+        """Stops the simulation, and the reading of any file."""
+        self._tickets += 1
+        for reader in self._readers:
+            reader.stop()
+        self._jobs.put(self._give_up)
 
-    def prepare(self, setups: list[tuple[Lab[Any], Setup]]) -> None:
+    def prepare(self, setups: Setups) -> None:
         """Works on these whenever nothing else is wanted, so that they are ready when they are."""
-        self._jobs.put(partial(setattr, self, "_ahead", list(setups)))
+        self._plan_with(
+            self._ahead_planner, [setup for _, setup in setups], partial(self._plan_ahead, setups)
+        )
 
     def open_file(self, path: str, as_scores: bool) -> None:
-        self._jobs.put(partial(self._open, path, as_scores))
+        self._opener.submit(object(), Path(path).name, partial(self._open, path, as_scores))
 
     def preview(self, data: TableData, is_reread: bool, is_correction: bool) -> None:
         """`is_correction` comes back with the preview."""
-        self._jobs.put(lambda: self.previewed.emit(preview(data, is_reread), is_correction))
+
+        def job() -> Sequel:
+            return partial(self.previewed.emit, preview(data, is_reread), is_correction)
+
+        self._previewer.submit(data.file_key, data.label, job)
 
     def warm_up(self) -> None:
         self._jobs.put(self.pool.start)
 
     def shut_down(self, milliseconds: int) -> bool:
-        """Returns whether the thread ended in time; it may be deep in a large file."""
+        """Returns whether the thread ended in time."""
         self.requestInterruption()
         self.stop()
         return self.wait(milliseconds)
@@ -99,105 +121,132 @@ class Runner(QThread):
     def run(self) -> None:
         while not self.isInterruptionRequested():
             try:
-                if not self._jobs.empty() or not (self._simulation or self._ahead):
+                if not self._jobs.empty() or not (self._work.is_busy or self._ahead):
                     self._jobs.get()()
-                elif self._simulation and not self._is_ahead:
-                    self._advance(self._simulation)
+                elif self._work.is_busy and not self._in_preparation:
+                    self._advance()
                 else:
                     self._work_ahead()
             except Exception as error:  # Whatever went wrong, the next edit must still work.
-                if not isinstance(error, SetupError | SimulationError):
-                    logging.getLogger(__name__).exception("A simulation failed")
-                self._drop_simulation()
-                self._ahead = []
-                self.failed.emit(self._request, error)
-        self._drop_simulation()
+                self._fail(self._request, error)
+        self._give_up()
         self.pool.close()
 
-    def _begin(self, request: Request) -> None:
-        if request.ticket != self._tickets:
-            return
-        self._request = request
-        try:
-            self._answer(request)
-        finally:
-            self._submitted.clear()
-            request.answered.set()
-        if request.is_dragged and self._is_quick and request.ticket == self._tickets:
-            # The window needs the GIL to draw this result, and the next move shows that it has.
-            self._submitted.wait(_SECONDS_OF_A_STILL_HAND)
+    def _plan_with(self, reader: Reader, setups: list[Setup], job: Callable[[], Sequel]) -> None:
+        """Planning that needs no file stays in this thread, which spares each move of a drag a handover."""
+        files = [setup.data for setup in setups if setup.data.file_key]
+        if files:
+            reader.submit(frozenset(data.file_key for data in files), files[0].label, job)
+        else:
+            reader.stop()
+            self._jobs.put(lambda: job()())
 
-    def _answer(self, request: Request) -> None:
-        self.hinted.emit(request, request.lab.hints(request.setup))
-        study = request.lab.plan(request.setup)
-        self._is_ahead = False
-        if self._simulation and self._simulation.study == study:
-            if self._simulation.has_result:
-                self._report(study, self._simulation.progress())
-            return
-        self._drop_simulation()
-        if study in self._remembered:
-            self._remembered.move_to_end(study)
-            self._is_quick = True
-            self._report(study, self._remembered[study])
-            return
-        self._simulation = Simulation(study, self.pool)
-        self._is_quick, self._next_result = self._simulation.is_quick, 0
+    def _plan(self, request: Request) -> Sequel:
+        """May run in a reader's thread."""
+        if request.ticket != self._tickets:
+            return lambda: None
+        lab, setup = request.lab, request.setup
+        try:
+            with suppress(SetupError):
+                setup = setup.with_snapshot()
+            hints = lab.hints(setup)
+            try:
+                plan = replace(Plan.of(lab, setup), setup=request.setup)
+            except SetupError as error:
+                return partial(self._refuse, request, hints, error)
+            return partial(self._begin, request, hints, plan)
+        except Exception as error:
+            return partial(self._fail, request, error)
+
+    def _refuse(self, request: Request, hints: FormHints, error: SetupError) -> None:
+        self.hinted.emit(request, hints)
+        self._fail(request, error)
+
+    def _begin(self, request: Request, hints: FormHints, plan: Plan) -> None:
+        self._request, self._in_preparation = request, None
+        self.hinted.emit(request, hints)
+        self._answer(request, plan)
+        self._submitted.clear()
+        request.answered.set()
+        if request.is_dragged and self._is_quick and request.ticket == self._tickets:
+            # Fitting on would take the GIL from the window, which is drawing. Its next move ends the wait.
+            self._submitted.wait(_SECONDS_OF_REST)
+
+    def _answer(self, request: Request, plan: Plan) -> None:
+        work = self._work
+        work.begin(plan, self.pool)
+        self._is_quick, self._next_result = work.is_quick, 0
         if not self._is_quick:
             request.answered.set()
+        if work.has_result:
+            self._report()
         # Newer requests wait a moment for a first result, or a steady drag would never show anything.
         deadline = time.monotonic() + _SECONDS_FOR_FIRST_RESULT
-        while self._simulation and not self._next_result and time.monotonic() < deadline:
-            self._advance(self._simulation)
+        while not self._next_result and time.monotonic() < deadline:
+            self._advance()
 
-    def _advance(self, simulation: Simulation) -> None:
-        if not (simulation.advance() and simulation.has_result):
-            return
-        if simulation.is_finished:
-            self._report(simulation.study, self._remember(simulation))
-        elif time.monotonic() >= self._next_result:
-            self._report(simulation.study, simulation.progress())
+    def _advance(self) -> None:
+        if self._work.advance() and (not self._work.is_busy or time.monotonic() >= self._next_result):
+            self._report()
 
-    def _work_ahead(self) -> None:
-        self._is_ahead = True
-        try:
-            if self._simulation is None:
-                lab, self._setup_ahead = self._ahead[0]
-                study = lab.plan(self._setup_ahead)
-                if study in self._remembered:
-                    self._remembered.move_to_end(study)
-                    del self._ahead[0]
-                    self.prepared.emit(self._setup_ahead)
-                else:
-                    self._simulation = Simulation(study, self.pool)
-            elif self._simulation.advance() and self._simulation.is_finished:
-                self._remember(self._simulation)
-                self._ahead = [waiting for waiting in self._ahead if waiting[1] is not self._setup_ahead]
-                self.prepared.emit(self._setup_ahead)
-        except (SetupError, SimulationError):
-            # The fault is reported when the setup's turn comes.
-            self._drop_simulation()
-            del self._ahead[:1]
-
-    def _remember(self, simulation: Simulation) -> Progress:
-        self._drop_simulation()
-        progress = self._remembered[simulation.study] = simulation.progress()
-        if len(self._remembered) > _REMEMBERED_STUDIES:
-            self._remembered.popitem(last=False)
-        return progress
-
-    def _report(self, study: Study, progress: Progress) -> None:
-        assert self._request is not None
-        self.produced.emit(self._request, self._request.lab.report(self._request.setup, study, progress))
+    def _report(self) -> None:
+        self.produced.emit(self._request, self._work.result())
         self._next_result = time.monotonic() + _SECONDS_BETWEEN_RESULTS
 
-    def _drop_simulation(self) -> None:
-        if self._simulation:
-            self._simulation.close()
-        self._simulation = None
+    def _fail(self, request: Request | None, error: Exception) -> None:
+        if not isinstance(error, SetupError | SimulationError):
+            logging.getLogger(__name__).error("A simulation failed", exc_info=error)
+        self._give_up()
+        self.failed.emit(request, error)
+        if request:
+            request.answered.set()
 
-    def _open(self, path: str, as_scores: bool) -> None:
+    def _give_up(self) -> None:
+        self._work.close()
+        self._ahead, self._in_preparation = [], None
+
+    def _plan_ahead(self, setups: Setups) -> Sequel:
+        """May run in a reader's thread. The same steps are asked for at every edit, and planned once."""
+        planned, plans = self._planned_ahead
+        if planned != setups:
+            plans = []
+            for lab, setup in setups:
+                # A fault is reported when its step is reached.
+                with suppress(SetupError):
+                    plans.append(Plan.of(lab, setup))
+            self._planned_ahead = setups, plans
+        return partial(self._set_ahead, list(plans))
+
+    def _set_ahead(self, plans: list[Plan]) -> None:
+        self._ahead = plans
+
+    def _work_ahead(self) -> None:
+        plan = self._in_preparation or self._ahead[0]
         try:
-            self.opened.emit(guess_data(path, as_scores))
+            if self._in_preparation:
+                self._work.advance()
+            else:
+                self._in_preparation = plan
+                self._work.begin(plan, self.pool)
+            if self._work.is_busy:
+                return
+            self.prepared.emit(plan.setup)
+        except SimulationError:
+            self._work.close()
+        self._ahead, self._in_preparation = [other for other in self._ahead if other is not plan], None
+
+    def _open(self, path: str, as_scores: bool) -> Sequel:
+        """Runs in a reader's thread."""
+        try:
+            return partial(self.opened.emit, guess_data(path, as_scores))
         except SetupError as error:
-            self.not_opened.emit(path, error, as_scores)
+            return partial(self.not_opened.emit, path, error, as_scores)
+
+    def _show_reading(self) -> None:
+        if self._planner.progress:
+            # The simulation in hand is of an earlier setup, and would only slow the reading down.
+            self._give_up()
+        progress = self._opener.progress or self._planner.progress or self._previewer.progress
+        if progress != self._shown_reading:
+            self._shown_reading = progress
+            self.reading.emit(progress)

@@ -6,63 +6,15 @@ from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any, Generic
 
 from engine.execution.pool import Pool
-from engine.messages import Notice, SimulationError
+from engine.messages import Notice, NoticeWarning, SimulationError
 from engine.models.batched.batch import UnconvergedWarning
+from engine.studies.base import Progress, Study, StudyT_co
 
 _CHUNK_SECONDS = 0.05
 _PATIENCE_SECONDS = 0.01
-
-
-class Accumulator(Protocol):
-    def add(self, runs: range, trial: Any) -> None: ...
-
-    def summary(self) -> Any:
-        """An immutable account of the runs added so far."""
-
-
-class Study(Protocol):
-    """A study whose runs need much memory also has `max_at_once`.
-
-    One whose batches may take too long for the window's thread also has `is_slow`.
-    """
-
-    @property
-    def runs(self) -> int: ...
-
-    @property
-    def batch(self) -> int:
-        """How many runs one numpy call takes; 0 if each run is a scikit-learn loop."""
-
-    def trial(self, runs: range) -> Any: ...
-
-    def accumulator(self) -> Accumulator: ...
-
-
-class SingleRun:
-    """For a study of one run, whose trial is its own summary."""
-
-    runs = 1
-
-    class _Accumulator:
-        def add(self, runs: range, trial: Any) -> None:
-            self._trial = trial
-
-        def summary(self) -> Any:
-            return self._trial
-
-    def accumulator(self) -> Accumulator:
-        return self._Accumulator()
-
-
-@dataclass(frozen=True)
-class Progress:
-    summary: Any
-    done: int
-    runs: int
-    notices: tuple[Notice, ...]
 
 
 @dataclass(frozen=True)
@@ -71,20 +23,21 @@ class Outcome:
     trial: Any = None
     failure: str | None = None
     unconverged: int = 0
+    notices: tuple[Notice, ...] = ()
 
 
-class Simulation:
-    """Runs are tallied in order and in fixed batches, so no result depends on timing or on the workers."""
+class Simulation(Generic[StudyT_co]):
+    """Runs are added up in order and in fixed batches, so no result depends on timing or on the workers."""
 
-    def __init__(self, study: Study, pool: Pool | None = None) -> None:
+    def __init__(self, study: StudyT_co, pool: Pool | None = None) -> None:
         self.study = study
         self.done = 0
         self._failed = 0
         self._failure = ""
         self._unconverged = 0
         self._accumulator = study.accumulator()
-        self.is_quick = bool(study.batch) and not getattr(study, "is_slow", False)
-        self._outcomes = _pooled(study, pool) if pool and not self.is_quick else _inline(study, self.is_quick)
+        self._notices: dict[Notice, None] = {}
+        self._outcomes = _pooled(study, pool) if pool and not study.pace.is_quick else _inline(study)
 
     @property
     def is_finished(self) -> bool:
@@ -102,6 +55,7 @@ class Simulation:
             if outcome.failure is None:
                 self._accumulator.add(outcome.runs, outcome.trial)
                 self._unconverged += outcome.unconverged
+                self._notices |= dict.fromkeys(outcome.notices)
             else:
                 self._failed += len(outcome.runs)
                 self._failure = self._failure or outcome.failure
@@ -109,8 +63,8 @@ class Simulation:
             raise SimulationError(f"The model could not be fitted: {self._failure}")
         return bool(outcomes)
 
-    def progress(self) -> Progress:
-        notices = []
+    def progress(self) -> Progress[StudyT_co]:
+        notices = list(self._notices)
         if self._failed:
             text = f"{self._failed:,} of {self.done:,} training sets are left out. Their fit failed: "
             notices.append(Notice("failed-fits", text + self._failure))
@@ -119,7 +73,7 @@ class Simulation:
                 f"On {self._unconverged:,} of {self.done:,} training sets, an iterative fit stopped early. "
             )
             notices.append(Notice("not-converged", text + "A larger α, or more epochs for a network, helps."))
-        return Progress(self._accumulator.summary(), self.done, self.study.runs, tuple(notices))
+        return Progress(self.study, self.done, tuple(notices), self._accumulator.summary())
 
     def close(self) -> None:
         self._outcomes.close()
@@ -139,35 +93,41 @@ def _batches(runs: range, size: int) -> Iterator[range]:
 
 
 def _watch(study: Study, runs: range) -> list[Outcome]:
-    """As `_attempt`, counting the runs in which a fit stopped early."""
+    """As `_attempt`, with what the fits warn of. Catching warnings is not safe beside other threads."""
     with warnings.catch_warnings(record=True, action="always") as caught:
         outcomes = _attempt(study, runs)
     stopped: set[int] = set()
+    notices: dict[Notice, None] = {}
     for warning in caught or ():
         if isinstance(warning.message, UnconvergedWarning):
             stopped |= warning.message.runs if len(runs) > 1 else {runs[0]}
+        elif isinstance(warning.message, NoticeWarning):
+            notices[warning.message.notice] = None
         elif warning.category.__name__ == "ConvergenceWarning":
             stopped.add(runs[0])
-    return [replace(outcome, unconverged=len(stopped.intersection(outcome.runs))) for outcome in outcomes]
+    return [
+        replace(outcome, unconverged=len(stopped.intersection(outcome.runs)), notices=tuple(notices))
+        for outcome in outcomes
+    ]
 
 
 def _loop(study: Study, runs: range) -> tuple[list[Outcome], float]:
     """One batch or one run at a time, and the seconds that each took."""
-    started, batches = time.perf_counter(), list(_batches(runs, study.batch or 1))
+    started, batches = time.perf_counter(), list(_batches(runs, study.pace.batch or 1))
     outcomes = [outcome for batch in batches for outcome in _watch(study, batch)]
     return outcomes, (time.perf_counter() - started) / len(batches)
 
 
-def _inline(study: Study, is_quick: bool) -> Generator[list[Outcome], None, None]:
-    for runs in _batches(range(study.runs), study.batch or 1):
-        yield _attempt(study, runs) if is_quick else _watch(study, runs)
+def _inline(study: Study) -> Generator[list[Outcome], None, None]:
+    for runs in _batches(range(study.runs), study.pace.batch or 1):
+        yield _attempt(study, runs) if study.pace.is_quick else _watch(study, runs)
 
 
 def _pooled(study: Study, pool: Pool) -> Generator[list[Outcome], None, None]:
     pending: deque[Future] = deque()
     start = 0
-    step = batch = study.batch or 1
-    max_pending = getattr(study, "max_at_once", None) or 4 * pool.size
+    step = batch = study.pace.batch or 1
+    max_pending = study.pace.max_at_once or 4 * pool.size
     try:
         while start < study.runs or pending:
             while start < study.runs and len(pending) < max_pending and pool.has_room:

@@ -49,7 +49,7 @@ def test_a_result_does_not_change_as_later_runs_arrive():
     with closing(Pool()) as pool:
         simulation = Simulation(lab.plan(setup), pool)
         simulation.advance()
-        early = lab.report(setup, simulation.study, simulation.progress())
+        early = lab.report(setup, simulation.progress())
         figures, fits = early.to_json(), early.errors.picture.fits.copy()
         simulation.advance()
     assert not early.is_final and simulation.done > early.done

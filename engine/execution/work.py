@@ -1,0 +1,98 @@
+"""From a setup to its results: the studies that it needs, and those that are already done."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from cachetools import LRUCache
+
+from engine.execution.pool import Pool
+from engine.execution.simulation import Simulation
+from engine.labs.base.lab import AnyLab
+from engine.labs.base.result import Result
+from engine.labs.base.setup import Setup
+from engine.studies.base import Progress, Study, StudyT_co
+from engine.studies.edited_fit import EditedFitStudy
+
+_REMEMBERED_STUDIES = 8
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Holds all the rows that it needs, so that carrying it out reads no file."""
+
+    lab: AnyLab
+    setup: Setup
+    study: Study[Any, Any]
+    edited_fit: EditedFitStudy | None
+
+    @classmethod
+    def of(cls, lab: AnyLab, setup: Setup) -> "Plan":
+        """Reads the setup's file, if need be. Raises SetupError."""
+        study = lab.plan(setup.with_snapshot())
+        return cls(lab, setup, study, lab.plan_edited_fit(setup, study))
+
+
+class Work:
+    """Carries out one plan at a time. A new plan keeps whatever it shares with earlier ones."""
+
+    def __init__(self) -> None:
+        self._plan: Plan | None = None
+        self._main: Simulation[Study[Any, Any]] | None = None
+        self._edited_fit: Simulation[EditedFitStudy] | None = None
+        self._remembered: LRUCache[Study[Any, Any], Progress[Any]] = LRUCache(_REMEMBERED_STUDIES)
+
+    def begin(self, plan: Plan, pool: Pool | None) -> None:
+        is_remembered = self._remembered.get(plan.study) is not None
+        self._main = _switched(self._main, None if is_remembered else plan.study, pool)
+        self._edited_fit = _switched(self._edited_fit, plan.edited_fit, pool)
+        self._plan = plan
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._unfinished)
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether all that is left runs in this thread, in short steps."""
+        return all(simulation.study.pace.is_quick for simulation in self._unfinished)
+
+    @property
+    def has_result(self) -> bool:
+        return self._plan is not None and all(simulation.has_result for simulation in self._unfinished)
+
+    def advance(self) -> bool:
+        """Works or waits briefly. Returns whether there is a new result. Raises SimulationError."""
+        has_news = self._unfinished[0].advance()
+        if self._main and self._main.is_finished:
+            self._remembered[self._main.study] = self._main.progress()
+            self._main = _switched(self._main, None, None)
+        return has_news and self.has_result
+
+    def result(self) -> Result:
+        plan = self._plan
+        assert plan is not None
+        result = plan.lab.report(
+            plan.setup, self._main.progress() if self._main else self._remembered[plan.study]
+        )
+        return replace(result, edited_fit=self._edited_fit.progress().summary) if self._edited_fit else result
+
+    def close(self) -> None:
+        """Gives up the plan in hand. Finished studies stay remembered."""
+        self._main = _switched(self._main, None, None)
+        self._edited_fit = _switched(self._edited_fit, None, None)
+        self._plan = None
+
+    @property
+    def _unfinished(self) -> list[Simulation[Any]]:
+        """The edited fit comes first, because no result can be shown without it."""
+        return [each for each in (self._edited_fit, self._main) if each and not each.is_finished]
+
+
+def _switched(
+    running: Simulation[StudyT_co] | None, study: StudyT_co | None, pool: Pool | None
+) -> Simulation[StudyT_co] | None:
+    if running and running.study == study:
+        return running
+    if running:
+        running.close()
+    return None if study is None else Simulation(study, pool)
