@@ -1,12 +1,29 @@
-"""The `bvlab` command. Heavy imports wait until a command needs them."""
+"""The `bvlab` command.
+
+Each command imports what it needs when it runs: `--version` then answers at once, and Qt is loaded only to
+draw.
+"""
 
 import argparse
+import gc
 import io
+import json
 import multiprocessing
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from engine.document.lesson import Step
+    from engine.execution.pool import Pool
+    from engine.export.outputs import Outputs
+    from engine.labs.base.result import Result
+    from engine.labs.base.setup import Setup
 
 USAGE = """bvlab [FILE]
        bvlab run LAB|FILE.bvlab [KEY=VALUE ...] [--step N] [--json] [--figure OUT] [--csv OUT] [--save OUT]
@@ -34,8 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             output.reconfigure(errors="replace")
     words = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        is_command = words and words[0] in ("run", "diagnose", "keys", "lessons", "handout", "selftest")
-        return _command(words[0], words[1:]) if is_command else _window(words)
+        return _command(words[0], words[1:]) if words and words[0] in _COMMANDS else _window(words)
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
@@ -105,16 +121,178 @@ def _command(name: str, words: list[str]) -> int:
 
     from engine import SetupError, SimulationError
     from engine.export.text import printable
-    from gui import commands
 
     try:
-        if text := getattr(commands, name)(options):
+        if text := _COMMANDS[name](options):
             print(text, flush=True)
     except (SetupError, SimulationError) as error:
         print(f"bvlab: {printable(str(error))}", file=sys.stderr)
         return 2 if isinstance(error, SetupError) else 1
     return 0
 
+
+def _keys(options: argparse.Namespace) -> str:
+    import engine
+    from engine.export.text import keys_text
+
+    return keys_text(engine.keys(options.lab))
+
+
+def _lessons(options: argparse.Namespace) -> str:
+    from engine.document.lesson_file import BUILT_IN, find_lesson, load_lesson
+    from engine.messages import counted
+
+    lessons = [(name, load_lesson(find_lesson(name))) for name in BUILT_IN]
+    if options.json:
+        return json.dumps([{"name": n, "title": it.title, "steps": len(it.steps)} for n, it in lessons])
+    return "\n".join(f"{n:22}{it.title} ({counted(len(it.steps), 'step')})" for n, it in lessons)
+
+
+def _handout(options: argparse.Namespace) -> str:
+    from engine.document.lesson_file import find_lesson, load_lesson
+
+    lesson = load_lesson(find_lesson(options.lesson))
+    outputs = _outputs(options)
+
+    from gui.export.handout import handout_bytes
+
+    def on_wait(place: int) -> None:
+        _show_progress(f"step {place + 1} of {len(lesson.steps)}")
+
+    _draw(outputs, "handout", lambda _: handout_bytes(lesson, on_wait))
+    _show_progress("")
+    return ""
+
+
+def _selftest(options: argparse.Namespace) -> str:
+    from engine import SimulationError
+    from gui.shell.display import qt_fault
+
+    if fault := qt_fault():
+        raise SimulationError(fault)
+
+    from gui.shell.selftest import CHECKS, run_checks
+
+    if failed := run_checks():
+        raise SimulationError(f"{failed} of {len(CHECKS)} checks failed.")
+    return f"All {len(CHECKS)} checks passed."
+
+
+def _diagnose(options: argparse.Namespace) -> str:
+    from engine.document.lesson_file import find_step
+    from engine.settings import parse_settings
+
+    named = {"data.path": options.table, "data.target": options.target}
+    words = [f"{key}={value}" for key, value in named.items() if value is not None]
+    return _run_step(find_step("diagnose", None, parse_settings(words + options.settings)), options)
+
+
+def _run(options: argparse.Namespace) -> str:
+    from engine.document.lesson_file import find_step
+    from engine.settings import parse_settings
+
+    return _run_step(find_step(options.lab, options.step, parse_settings(options.settings)), options)
+
+
+def _run_step(step: "Step", options: argparse.Namespace) -> str:
+    from engine.document.lesson import Lesson
+    from engine.document.lesson_file import table_files
+    from engine.execution.pool import Pool
+    from engine.export.text import result_text
+
+    outputs = _outputs(options, table_files(Lesson(steps=(step,))))
+    # So that --save stores the very rows that were fitted.
+    step = replace(step, setup=step.setup.with_snapshot())
+    with closing(Pool()) as pool:
+        result = _final(step.lab, step.setup, pool)
+        pinned = _final(step.lab, step.pinned, pool) if step.pinned and options.figure else None
+    _write_files(outputs, step, result)
+    if options.figure or "report" in outputs.paths:
+        _draw_files(outputs, step, result, pinned)
+    return json.dumps(result.to_json(), allow_nan=False) if options.json else result_text(result)
+
+
+def _final(lab: str, setup: "Setup", pool: "Pool") -> "Result":
+    from engine.api import find_lab, work_on
+
+    with closing(work_on(find_lab(lab), setup, pool)) as work:
+        for result in filter(None, work):
+            _show_progress("" if result.is_final else result.status)
+    return result
+
+
+def _show_progress(text: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r{text:70}\r", end="", file=sys.stderr, flush=True)
+
+
+def _outputs(options: argparse.Namespace, tables: Sequence[Path] = ()) -> "Outputs":
+    from engine.export.outputs import Outputs
+    from gui.shell.display import qt_fault
+
+    outputs = Outputs(vars(options), tables)
+    for name in outputs.paths.keys() & {"figure", "report", "handout"}:
+        if fault := qt_fault():
+            raise outputs.fault(name, fault)
+    return outputs
+
+
+def _write_files(outputs: "Outputs", step: "Step", result: "Result") -> None:
+    from engine.document.lesson import Lesson
+    from engine.document.lesson_file import save_lesson, table_files
+    from engine.export.csv_file import numbers_csv
+    from engine.export.script import save_script
+    from engine.export.text import printable
+    from engine.files import write_whole
+    from engine.labs.diagnose.result import Diagnosis
+    from engine.messages import listed
+
+    lesson = Lesson(steps=(step,))
+    outputs.write("save", partial(save_lesson, lesson))
+    if "save" in outputs.paths and (names := listed(file.name for file in table_files(lesson))):
+        print(
+            printable(f"bvlab: {outputs.paths['save'].name} holds a whole copy of {names}."), file=sys.stderr
+        )
+    outputs.write("csv", lambda path: write_whole(path, numbers_csv(result)))
+    if isinstance(result, Diagnosis):
+        outputs.write("script", partial(save_script, result))
+
+
+def _draw_files(outputs: "Outputs", step: "Step", result: "Result", pinned: "Result | None") -> None:
+    from engine.labs.diagnose.result import Diagnosis
+    from gui.export.figure import figure_bytes
+    from gui.export.offscreen import staged_view
+    from gui.export.report import report_bytes
+
+    if isinstance(result, Diagnosis):
+        _draw(outputs, "report", lambda _: report_bytes(result))
+    _draw(outputs, "figure", lambda suffix: figure_bytes(staged_view(step, result, pinned), suffix))
+
+
+def _draw(outputs: "Outputs", name: str, content: Callable[[str], bytes]) -> None:
+    """`content` is given the file's suffix."""
+    from engine.files import write_whole
+    from gui.export.offscreen import need_application
+    from gui.shell.exceptions import shielded
+
+    need_application()
+    # A collection on one of the pool's threads could free a Qt object.
+    gc.disable()
+    try:
+        outputs.write(name, lambda path: write_whole(path, shielded(lambda: content(path.suffix.lower()))))
+    finally:
+        gc.enable()
+
+
+# Each returns what is to be printed.
+_COMMANDS: dict[str, Callable[[argparse.Namespace], str]] = {
+    "run": _run,
+    "diagnose": _diagnose,
+    "keys": _keys,
+    "lessons": _lessons,
+    "handout": _handout,
+    "selftest": _selftest,
+}
 
 if __name__ == "__main__":
     sys.exit(main())

@@ -20,7 +20,12 @@ from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 import engine
-from engine.models import Forest, Linear, Model, Neighbours, Polynomial, Tree
+from engine.models.base import Model
+from engine.models.families.forest import Forest
+from engine.models.families.knn import Neighbours
+from engine.models.families.linear import Linear
+from engine.models.families.polynomial import Polynomial
+from engine.models.families.tree import Tree
 from engine.models.fitting import predict
 from engine.stats.verdict import MARGIN, by_parts
 from engine.task import Floats, Task

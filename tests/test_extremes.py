@@ -38,7 +38,7 @@ BOOSTED = [{"kind": "boosting", "stages": 2000, "depth": depth} for depth in ran
     ],
 )
 def test_fits_that_are_each_affordable_are_refused_if_there_are_too_many(lab, settings, cure):
-    with pytest.raises(engine.SetupError, match=f"the first result would take about .*{cure}"):
+    with pytest.raises(engine.SetupError, match=f"each run would take about .*{cure}"):
         LABS[lab].plan(LABS[lab].setup.build(settings))
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from engine.document.workspace import Workspace
-from engine.labs.base.lab import Setup
+from engine.labs.base.setup import Setup
 from engine.settings import Settings, setting
 
 MAX_STEPS = 500

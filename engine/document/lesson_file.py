@@ -1,12 +1,11 @@
 """The .bvlab format. docs/files.md describes it."""
 
-import atexit
 import base64
 import json
 import re
-import shutil
-import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -15,7 +14,8 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from engine.api import find_lab
-from engine.data.tables.sheet import EXAMPLE_PREFIX
+from engine.data.readers.snapshot import Snapshot
+from engine.data.tables.file import FileData
 from engine.document.lesson import (
     MAX_NOTE_LENGTH,
     MAX_STEPS,
@@ -26,8 +26,8 @@ from engine.document.lesson import (
     ViewState,
 )
 from engine.files import write_whole
-from engine.labs.base.lab import Setup
-from engine.messages import SetupError, quoted, suggestion
+from engine.labs.base.setup import Setup
+from engine.messages import SetupError, counted, quoted, suggestion
 from resources import FOLDER
 
 SUFFIX = ".bvlab"
@@ -87,32 +87,61 @@ def find_lesson(name: str) -> Path:
     raise SetupError("lesson", f"there is no lesson {quoted(name)}. {suggestion(name, BUILT_IN)}")
 
 
-def table_files(lesson: Lesson) -> list[Path]:
+def find_step(name: str, number: int | None, settings: Mapping[str, Any]) -> Step:
+    """A lab, or a step of a lesson's file, with `settings` in place of its own."""
+    if not is_lesson(name):
+        if number is not None:
+            raise SetupError("--step", f"applies to a {SUFFIX} file.")
+        return Step(name, find_lab(name).setup.build(settings))
+    steps = load_lesson(Path(name)).steps
+    if number is not None and not 1 <= number <= len(steps):
+        raise SetupError("--step", f"the file has {counted(len(steps), 'step')}.")
+    step = steps[(number or 1) - 1]
+    return replace(step, setup=step.setup.overridden(settings))
+
+
+def tables_of(lesson: Lesson) -> list[FileData]:
+    """The data that come from the user's files, once for each content."""
     setups = (setup for step in lesson.steps for setup in (step.setup, step.pinned) if setup)
-    return list(dict.fromkeys(Path(path).expanduser() for setup in setups if (path := _file_of(setup))))
+    return list({(data.path, data.snapshot): data for data in filter(None, map(_file_data, setups))}.values())
 
 
-def is_unpacked(path: Path) -> bool:
-    """Whether the file came out of a lesson, and so lasts only as long as this process."""
-    return _unpacking_folder.cache_info().currsize > 0 and path.is_relative_to(_unpacking_folder())
+def table_files(lesson: Lesson) -> list[Path]:
+    return list(dict.fromkeys(Path(data.path).expanduser() for data in tables_of(lesson)))
+
+
+def is_embedded(data: FileData) -> bool:
+    """Whether the table came out of a lesson, and so is no file on this machine."""
+    return data.path.startswith(_EMBEDDED)
+
+
+def _file_data(setup: Setup) -> FileData | None:
+    return (
+        setup.data
+        if isinstance(setup.data, FileData) and setup.data.path and not setup.data.is_example
+        else None
+    )
 
 
 def save_lesson(lesson: Lesson, path: Path, keeps_paths: bool = False) -> None:
     """Raises SetupError. With `keeps_paths`, tables on this machine are named and not embedded."""
     tables, places = {}, {}
-    for file in (file for file in table_files(lesson) if is_unpacked(file) or not keeps_paths):
+    for data in (data for data in tables_of(lesson) if is_embedded(data) or not keeps_paths):
         try:
-            content = file.read_bytes()
-        except OSError as error:
-            raise SetupError(path.name, f"its table {file} cannot be read: {error.strerror}.") from None
-        key = sha256(content + file.name.encode(errors="replace")).hexdigest()[:12]
-        tables[key] = {"name": file.name[-MAX_TITLE_LENGTH:], "base64": base64.b64encode(content).decode()}
-        places[file] = _EMBEDDED + key
+            snapshot = data.snapshot or Snapshot.of_file(data.path)
+        except SetupError as error:
+            raise SetupError(path.name, f"its table cannot be copied: {error.reason}") from None
+        key = sha256(ascii((snapshot.digest, data.label)).encode()).hexdigest()[:12]
+        tables[key] = {
+            "name": data.label[-MAX_TITLE_LENGTH:],
+            "base64": base64.b64encode(snapshot.content).decode(),
+        }
+        places[data.path, data.snapshot] = _EMBEDDED + key
 
     def dumped(setup: Setup | None) -> dict[str, Any] | None:
         values = setup.model_dump(mode="json") if setup else None
-        if setup and values and (file := _file_of(setup)):
-            values["data"]["path"] = places.get(Path(file).expanduser(), file)
+        if setup and values and (data := _file_data(setup)):
+            values["data"]["path"] = places.get((data.path, data.snapshot), data.path)
         return values
 
     steps = [
@@ -170,15 +199,24 @@ def _parsed(content: bytes) -> _StoredLesson:
 
 
 def _lesson(stored: _StoredLesson, trusts_paths: bool) -> Lesson:
-    unpack = cache(lambda key: _unpacked(stored.tables[key]))
+    unpack = cache(lambda key: _unpacked(key, stored.tables[key]))
+
+    read = cache(Snapshot.of_file)
 
     def built(lab: str, values: dict[str, Any]) -> Setup:
         setup = find_lab(lab).setup.build(values)
-        file = _file_of(setup)
-        if file.startswith(_EMBEDDED) and (key := file.removeprefix(_EMBEDDED)) in stored.tables:
-            return setup.changed(data=setup.data.changed(path=unpack(key)))
-        if file and not trusts_paths:
-            raise SetupError("data.path", f"{quoted(file)} is not in the lesson, and no other file is read.")
+        data = _file_data(setup)
+        if data is None:
+            return setup
+        if is_embedded(data) and (key := data.path.removeprefix(_EMBEDDED)) in stored.tables:
+            return setup.changed(data=data.changed(path=unpack(key).path, snapshot=unpack(key)))
+        if not trusts_paths:
+            raise SetupError(
+                "data.path", f"{quoted(data.path)} is not in the lesson, and no other file is read."
+            )
+        # A file that has gone is reported when its step is shown, and the other steps still open.
+        with suppress(SetupError):
+            return setup.changed(data=data.changed(snapshot=read(data.path)))
         return setup
 
     steps = []
@@ -191,26 +229,11 @@ def _lesson(stored: _StoredLesson, trusts_paths: bool) -> Lesson:
     return Lesson(stored.title, tuple(steps))
 
 
-def _file_of(setup: Setup) -> str:
-    path = getattr(setup.data, "path", "")
-    return "" if path.startswith(EXAMPLE_PREFIX) else path
-
-
-def _unpacked(table: _StoredTable) -> str:
+def _unpacked(key: str, table: _StoredTable) -> Snapshot:
     try:
         content = base64.b64decode(table.base64, validate=True)
     except ValueError:
         raise ValueError(f"its table {quoted(table.name)} is damaged.") from None
+    # The name may become that of a file, when a copied command needs one.
     name = re.sub(r"[^\w .()+-]", "_", table.name).strip(". ")[-60:] or "table"
-    file = _unpacking_folder() / sha256(content).hexdigest()[:12] / name
-    if not file.exists():
-        file.parent.mkdir(exist_ok=True)
-        write_whole(file, content)
-    return str(file)
-
-
-@cache
-def _unpacking_folder() -> Path:
-    folder = tempfile.mkdtemp(prefix="bvlab-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return Path(folder)
+    return Snapshot.of_bytes(f"{_EMBEDDED}{key}/{name}", content)

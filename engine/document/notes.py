@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from engine.labs.base.lab import Result
+from engine.labs.base.result import Result
 from engine.messages import number
 
 _PLACEHOLDER = re.compile(r"\{\{\s*([a-z_][a-z0-9_]+(?:\.[a-z0-9_-]+)*)\s*(?:\|\s*([%s\d])\s*)?\}\}")

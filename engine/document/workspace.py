@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from engine.data import Data
-from engine.document.presets import OPENING, Preset
+from engine.data.base import Data
+from engine.document.presets import OPENING_DATA, Preset
 from engine.labs import LABS
-from engine.labs.base.lab import Setup, is_other_problem
-from engine.models import Model
+from engine.labs.base.setup import Setup
+from engine.models.base import Model
 
 _HOME = "tradeoff"
 
@@ -33,7 +33,7 @@ class Workspace:
         # A smooth score and a large hold-out make the first ROC easy to read.
         setups["classifier"] = setups["classifier"].edited({"data.n": 600, "model": {"kind": "linear"}})
         setups["diagnose"] = setups["diagnose"].edited({"data.path": "example:diabetes"})
-        return cls(_HOME, setups).edited({"data": OPENING.data, "model.degree": 4})
+        return cls(_HOME, setups).edited({"data": OPENING_DATA, "model.degree": 4})
 
     @property
     def setup(self) -> Setup:
@@ -46,7 +46,7 @@ class Workspace:
         new = new.changed(data=new.data.follow(old.data))
         setups = {**self.setups, self.lab: LABS[self.lab].follow(old, new)}
         return replace(
-            self, setups=setups, pinned=None if is_other_problem(old.data, new.data) else self.pinned
+            self, setups=setups, pinned=None if old.data.problem != new.data.problem else self.pinned
         )
 
     def with_setup(self, lab: str, setup: Setup) -> "Workspace":
@@ -56,7 +56,7 @@ class Workspace:
     def in_lab(self, lab: str) -> "Workspace":
         setups, current = dict(self.setups), self.setup
         for name, old in self.setups.items():
-            if current.data != self.stand_in and current.data.kind in old.data_kinds:
+            if current.data != self.stand_in and current.data.kind in old.data_kinds():
                 keys = _shared_keys(current) & _shared_keys(old)
                 shared = {key: current.value(key) for key in keys}
                 setups[name] = LABS[name].follow(old, old.edited(_defaults_for(current.data, old) | shared))
@@ -67,7 +67,7 @@ class Workspace:
 
     def with_data(self, data: Data) -> "Workspace":
         """Moves to a lab that can use the data, if this one cannot."""
-        lab = next(name for name in (self.lab, _HOME, *LABS) if data.kind in self.setups[name].data_kinds)
+        lab = next(name for name in (self.lab, _HOME, *LABS) if data.kind in self.setups[name].data_kinds())
         moved = replace(self.in_lab(lab), stand_in=None)
         return moved.edited({"data": data, **_defaults_for(data, moved.setup)})
 

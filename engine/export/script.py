@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.files import write_whole
 from engine.labs.diagnose.result import Diagnosis
-from engine.models import Model
+from engine.models.base import Model
 from engine.models.parts import rough
 from engine.task import Task
 
@@ -53,6 +53,7 @@ _BRIER = """\
     truth = y[test, None] == pipeline.classes_
     unseen = ~truth.any(axis=1)
     losses.extend(((pipeline.predict_proba(X[test]) - truth) ** 2).sum(axis=1) + unseen)"""
+_BRIER_OF_LABELS = "    losses.extend(2.0 * (pipeline.predict(X[test]) != y[test]))  # No probabilities."
 _SHARES = '''
 
 class Shares(ClassifierMixin, BaseEstimator):
@@ -115,9 +116,15 @@ def _script_text(result: Diagnosis, rows: Path) -> str:
         target=table.target,
         helpers="".join(writer.helpers),
         pipeline=pipeline,
-        scoring=_BRIER if table.labels else _SQUARED,
+        scoring=_scoring(model, table.task),
         loss=result.findings.loss,
     )
+
+
+def _scoring(model: Model, task: Task) -> str:
+    if not task.classes:
+        return _SQUARED
+    return _BRIER if model.bags or model.gives_probabilities(task) else _BRIER_OF_LABELS
 
 
 def _pipeline(writer: "_Writer", model: Model, task: Task, seed: int) -> str:

@@ -4,8 +4,8 @@ import json
 import re
 import textwrap
 
-from engine.labs.base.lab import Result
 from engine.labs.base.reading import Term
+from engine.labs.base.result import Result
 from engine.settings import Key
 
 _WIDTH = 100
@@ -51,7 +51,7 @@ def _default_text(key: Key) -> str:
 def _range_text(key: Key) -> str:
     if key.type == "choice":
         return " | ".join(key.choices)
-    bounds = "" if key.low is None else f" from {key.low:.10g} to {key.high:.10g}"
+    bounds = key.range_text(".10g")
     nullable = f", or null ({key.unset})" if key.nullable and key.default is not None else ""
     return ("JSON list" if key.type == "list" else key.type) + bounds + nullable
 

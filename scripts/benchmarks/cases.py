@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import engine
-from engine.data import FormulaData
+from engine.data.simulated.formula import FormulaData
 from engine.models import MODELS
 from engine.task import Task
 

@@ -18,7 +18,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, PolynomialFeatures, SplineTransformer, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
-from engine.data import FormulaData
+from engine.data.simulated.formula import FormulaData
 from engine.models.parts.rough import rough_features
 from engine.task import Floats
 

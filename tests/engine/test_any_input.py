@@ -15,11 +15,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from engine import SetupError
-from engine.data import TableData
 from engine.data.readers.delimited import SEPARATORS
 from engine.data.simulated.formula import FormulaData
 from engine.data.tables.opening import guess_data
 from engine.data.tables.preview import preview
+from engine.data.tables.table import TableData
 from engine.document.lesson import Lesson, Step
 from engine.document.lesson_file import BUILT_IN, find_lesson, load_lesson, save_lesson
 from engine.labs import LABS

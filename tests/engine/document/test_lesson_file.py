@@ -11,8 +11,8 @@ import pytest
 
 import engine
 from engine.document.lesson import Lesson, Step, ViewState
-from engine.document.lesson_file import VERSION, load_lesson, save_lesson, table_files
-from engine.document.presets import PRESETS
+from engine.document.lesson_file import VERSION, load_lesson, save_lesson, tables_of
+from engine.document.presets import all_presets
 from engine.document.workspace import Workspace
 from engine.labs import LABS
 from engine.messages import SetupError
@@ -54,7 +54,9 @@ def test_the_sample_of_each_version_opens_whole(version):
 
 
 def test_every_lab_with_every_preset_comes_back_equal(tmp_path):
-    workspaces = (Workspace.opening().with_preset(preset).in_lab(lab) for preset in PRESETS for lab in LABS)
+    workspaces = (
+        Workspace.opening().with_preset(preset).in_lab(lab) for preset in all_presets() for lab in LABS
+    )
     lesson = Lesson("Å “title”", tuple(Step.of(own, ViewState()) for own in workspaces))
     save_lesson(lesson, tmp_path / "all.bvlab")
     assert load_lesson(tmp_path / "all.bvlab") == lesson
@@ -67,8 +69,8 @@ def test_a_table_travels_once_however_many_steps_use_it(tmp_path, mixed_table):
     Path(mixed_table).unlink()
     text = (tmp_path / "a.bvlab").read_text(encoding="utf-8")
     assert len(json.loads(text)["tables"]) == 1 and tmp_path.name not in text
-    (copy,) = table_files(load_lesson(tmp_path / "a.bvlab"))
-    assert (copy.name, copy.read_bytes()) == ("homes.csv", content)
+    (copy,) = tables_of(load_lesson(tmp_path / "a.bvlab"))
+    assert (copy.label, copy.snapshot.content) == ("homes.csv", content)
 
 
 def test_a_lesson_cannot_name_a_file_on_this_machine(saved, mixed_table):
@@ -82,8 +84,10 @@ def test_a_tables_name_cannot_choose_where_it_is_unpacked(saved, tmp_path):
         values["steps"][0]["setup"]["data"] = {"kind": "table", "path": "embedded:t"}
         values["tables"] = {"t": {"name": str(tmp_path / "out.csv"), "base64": "YSxi"}}
 
-    (copy,) = table_files(load_lesson(rewritten(saved, change)))
-    assert copy.read_text() == "a,b" and not (tmp_path / "out.csv").exists()
+    (copy,) = tables_of(load_lesson(rewritten(saved, change)))
+    assert (
+        copy.snapshot.content == b"a,b" and copy.path.count("/") == 1 and not (tmp_path / "out.csv").exists()
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
-from engine.data import TableData
-from engine.document.presets import PRESETS, preset_of
+from engine.data.tables.table import TableData
+from engine.document.presets import all_presets, preset_of
 from engine.document.workspace import Workspace
 from engine.labs import LABS
 
@@ -33,7 +33,7 @@ def test_the_tolerance_keeps_its_meaning_when_the_metric_changes():
     assert workspace.edited({"metric": "rmse"}).setup.tolerance == 0.5
 
 
-@pytest.mark.parametrize("preset", PRESETS, ids=lambda preset: preset.title)
+@pytest.mark.parametrize("preset", all_presets(), ids=lambda preset: preset.title)
 def test_a_preset_is_valid_and_is_recognised(preset):
     lab = preset.only_in or ("bootstrap" if preset.data.kind == "population" else "tradeoff")
     setup = Workspace.opening().in_lab(lab).with_preset(preset).setup
@@ -43,7 +43,7 @@ def test_a_preset_is_valid_and_is_recognised(preset):
 
 @pytest.mark.parametrize("start", ["dartboard", "tradeoff", "learning-curve", "classifier"])
 def test_the_chirp_preset_brings_its_learning_curve(start):
-    preset = next(preset for preset in PRESETS if preset.title == "Chirp with 10-NN")
+    preset = next(preset for preset in all_presets() if preset.title == "Chirp with 10-NN")
     setup = Workspace.opening().in_lab(start).with_preset(preset).in_lab("learning-curve").setup
     sizes = [case.n for case in LABS["learning-curve"].plan(setup).cases]
     assert (sizes[0], sizes[-1], setup.model.k, setup.metric) == (20, 1000, 10, "rmse")

@@ -8,9 +8,10 @@ import pytest
 
 import engine
 from engine.document.notes import filled, number_names
-from engine.document.presets import PRESETS
+from engine.document.presets import all_presets
 from engine.document.workspace import Workspace
-from engine.export.sharing import command_settings, command_text, numbers_csv
+from engine.export.command import command_settings, command_text
+from engine.export.csv_file import numbers_csv
 from engine.labs import LABS
 from main import main
 
@@ -42,7 +43,7 @@ def test_a_name_stays_text_in_a_spreadsheet(write_table, name):
 
 @pytest.mark.parametrize("lab", LABS)
 def test_the_command_builds_the_same_setup(lab):
-    for preset in PRESETS:
+    for preset in all_presets():
         setup = Workspace.opening().with_preset(preset).in_lab(lab).setup
         assert setup.build(dict(word.split("=", 1) for word in command_settings(setup))) == setup
 
