@@ -87,7 +87,7 @@ QToolTip {{ color: {test}; background: {paper}; border: 1px solid {border}; padd
 
 
 class Theme(QObject):
-    """`scaled` follows `changed` when the size of the type is what changed."""
+    """Emits `changed` for any change of look, and then `scaled` if the text size changed."""
 
     changed = Signal()
     scaled = Signal()
@@ -96,12 +96,12 @@ class Theme(QObject):
         super().__init__()
         self.mode = "system"
         self.is_dark = False
-        # The user's own size of type, and the growth that a presentation adds to it.
+        # The text size that the user chose, and the extra factor applied while presenting.
         self.zoom = self._magnification = 1.0
-        # Multiplies the width of every line in a plot.
-        self.stroke = 1.0
-        # The screen's pixels to a point. Qt measures the width of a plot's lines in pixels.
+        # Device pixels per logical pixel, on the screen or in the figure being exported.
+        # Qt measures the width of a plot's lines in device pixels, so they are scaled by this.
         self.density = 1.0
+        self.is_printing = False
 
     @property
     def scale(self) -> float:
@@ -125,17 +125,17 @@ class Theme(QObject):
             self.changed.emit()
 
     @contextmanager
-    def printing(self, stroke: float = 1, scale: float | None = None) -> Iterator[None]:
-        """Light colours for a moment, in which no event is handled and so nothing on screen repaints."""
+    def printing(self, density: float = 1, scale: float | None = None) -> Iterator[None]:
+        """Light colours for an export. Process no events inside it, or the screen repaints in them too."""
         mode, zoom, magnification = self.mode, self.zoom, self._magnification
-        lines = self.stroke, self.density
+        device = self.density, self.is_printing
         try:
-            self.stroke, self.density = stroke, 1
+            self.density, self.is_printing = density, True
             self.set_scale(scale, scale)
             self.set_mode("light")
             yield
         finally:
-            self.stroke, self.density = lines
+            self.density, self.is_printing = device
             self.set_scale(zoom, magnification)
             self.set_mode(mode)
 

@@ -20,8 +20,7 @@ _MARGIN = 16
 
 
 def figure_image(widget: QWidget, with_reading: bool = True) -> QImage:
-    # Lines keep their width in pixels however large a plot is drawn.
-    with theme.printing(stroke=_SHARPNESS), _staged(widget, with_reading) as figure:
+    with theme.printing(density=_SHARPNESS), _staged(widget, with_reading) as figure:
         image = QImage(figure.size * _SHARPNESS, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(_SHARPNESS)
         with QPainter(image) as painter:

@@ -32,10 +32,12 @@ ARROWS = {
 def pen(role: str, width: float = 1, dashes: Sequence[float] = (), opacity: float = 1) -> QPen:
     if width > 1:
         width *= theme.scale * theme.density
+    elif theme.is_printing:
+        width *= theme.density
     else:
-        # Bundles of hairlines grow darker and not wider: Qt draws wider lines a hundred times more slowly.
+        # On screen, hairlines get darker instead of wider: Qt draws wider lines a hundred times more slowly.
         opacity = min(1, opacity * theme.density)
-    result = pg.mkPen(theme.colour(role, opacity), width=width * theme.stroke)
+    result = pg.mkPen(theme.colour(role, opacity), width=width)
     if dashes:
         result.setDashPattern(list(dashes))
         result.setCapStyle(Qt.PenCapStyle.FlatCap)

@@ -60,3 +60,10 @@ def test_lines_keep_their_weight_on_a_dense_screen_but_not_in_print(dense_screen
     with theme.printing():
         assert pen("test", 3).widthF() == 3 * theme.scale
     assert theme.density == 2
+
+
+def test_hairlines_get_wider_and_not_darker_in_a_sharp_figure(shared_pool):
+    with theme.printing(density=2):
+        hairline = pen("variance", 1, opacity=0.2)
+        assert pen("test", 3).widthF() == 6 * theme.scale
+    assert (hairline.widthF(), hairline.color().alphaF()) == (2, pytest.approx(0.2, abs=0.01))

@@ -62,7 +62,7 @@ def test_the_report_has_the_verdict_the_figures_and_the_plots(app, diagnosed, tm
     # Signs and brackets too must survive being copied from the page.
     assert all("".join(cell.split()) in text for row in diagnosed.table() for cell in row)
     assert sum(len(page["/Resources"]["/XObject"]) for page in pages) == 3
-    assert (theme.mode, theme.stroke) == ("dark", 1)
+    assert (theme.mode, theme.density, theme.is_printing) == ("dark", 1, False)
 
 
 def test_a_report_that_cannot_be_saved_says_so(app, diagnosed, tmp_path, monkeypatch):
