@@ -21,31 +21,35 @@ _Key = Qt.Key
 class PointEditor(QObject):
     """A point is a row of one value, of x and y, or of x, y and a class.
 
-    Comma and full stop choose a point, Shift with an arrow moves it, and Insert and Delete do as they say.
+    Comma and full stop choose a point, Shift with an arrow moves it, Insert adds one and Delete removes it.
     """
 
     def __init__(self, plot: Plot, document: Document) -> None:
         super().__init__(plot)
         self._plot, self._document = plot, document
         self._points: Floats | None = None
-        self._chosen: int | None = None
+        self._last_chosen: int | None = None
         self._ring = plot.points("warning", size=20, opacity=0.4)
         plot.box.mouseDragEvent = self._on_drag
         plot.canvas.scene().sigMouseClicked.connect(self._on_click)
         plot.installEventFilter(self)
         plot.hint = lambda place: HELP if self._near(place) is not None else ""
 
+    @property
+    def _chosen(self) -> int | None:
+        """Checked on use and not in `offer`, which is also given the points of a pinned result."""
+        is_drawn = self._points is not None and (self._last_chosen or 0) < len(self._points)
+        return self._last_chosen if is_drawn else None
+
     def offer(self, *columns: Floats) -> None:
         """The points that are drawn. With none, nothing can be edited."""
         points = np.column_stack(columns) if columns else None
         self._points = points if points is not None and len(points) <= MAX_POINTS else None
-        if self._points is None or (self._chosen or 0) >= len(self._points):
-            self._chosen = None
         self._show_chosen()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusOut and not self._document.is_dragging:
-            self._chosen = None
+            self._last_chosen = None
             self._show_chosen()
         is_key = event.type() == QEvent.Type.KeyPress and self._points is not None
         return is_key and isinstance(event, QKeyEvent) and self._on_key(event)
@@ -56,7 +60,7 @@ class PointEditor(QObject):
         low, high = np.array(self._plot.box.viewRange()).T
         if key in (_Key.Key_Comma, _Key.Key_Period):
             order, step = points[:, 0].argsort().tolist(), 1 if key == _Key.Key_Period else -1
-            self._chosen = order[0 if chosen is None else (order.index(chosen) + step) % len(order)]
+            self._last_chosen = order[0 if chosen is None else (order.index(chosen) + step) % len(order)]
             self._show_chosen()
         elif key == _Key.Key_Insert:
             self._add((low + high) / 2, is_shifted)
@@ -73,7 +77,7 @@ class PointEditor(QObject):
     def _on_drag(self, event: Any, axis: Any = None) -> None:
         if event.isStart():
             is_left = event.button() == Qt.MouseButton.LeftButton
-            self._chosen = self._near(event.buttonDownScenePos()) if is_left else None
+            self._last_chosen = self._near(event.buttonDownScenePos()) if is_left else None
         if self._chosen is None:
             return
         event.accept()
@@ -85,7 +89,7 @@ class PointEditor(QObject):
         )
         self._document.drag(_change(points))
         if event.isFinish():
-            self._chosen = None
+            self._last_chosen = None
             self._document.end_drag()
 
     def _on_click(self, event: Any) -> None:
@@ -106,11 +110,11 @@ class PointEditor(QObject):
 
     def _delete(self, point: int) -> None:
         if len(points := self._current()) > MIN_POINTS:
-            self._chosen = None
+            self._last_chosen = None
             self._document.edit(_change(np.delete(points, point, axis=0)))
 
     def _current(self) -> Floats:
-        """The document may be ahead of what is drawn."""
+        """The newest points: the document may hold edits that are not drawn yet."""
         edited = getattr(self._document.setup, "points", None)
         return np.array(self._points if edited is None else edited, dtype=float)
 

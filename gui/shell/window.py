@@ -216,7 +216,8 @@ class MainWindow(QMainWindow):
     def _enter_lab(self, lab: str) -> None:
         view = self.stage.view(lab)
         view.reading_changed.connect(self._show_reading, Qt.ConnectionType.UniqueConnection)
-        view.export_wanted.connect(self._export, Qt.ConnectionType.UniqueConnection)
+        view.report_wanted.connect(self.exporter.save_report, Qt.ConnectionType.UniqueConnection)
+        view.script_wanted.connect(self.exporter.copy_script, Qt.ConnectionType.UniqueConnection)
         self._lab = lab
         self._starting.stop()
         self.tabs.setCurrentIndex(list(LABS).index(lab))
@@ -237,9 +238,6 @@ class MainWindow(QMainWindow):
         result = self.view.result
         if result is None or result.setup != self.document.setup:
             self._show_placeholder("Fitting…")
-
-    def _export(self, method: str, result: Result) -> None:
-        getattr(self.exporter, method)(result)
 
     def _view_is_about_this_problem(self) -> bool:
         result = self.view.result

@@ -54,8 +54,11 @@ class BootstrapView(View[BootstrapResult]):
         )
         self.player.moved.connect(self.redraw)
 
-    def draw(self, result: BootstrapResult) -> None:
-        drawn = self.player.drawn
+    def state_for(self, result: BootstrapResult) -> ViewState:
+        return ViewState(drawn=self.player.drawn_of(len(result.found.replicates)))
+
+    def draw(self, result: BootstrapResult, state: ViewState) -> None:
+        drawn = state.drawn
         shown = result.found.replicates[:drawn]
         self.resample.draw(result, (drawn or 1) - 1)
         ends = [end for interval in result.intervals.values() for end in interval or ()]

@@ -36,9 +36,12 @@ class DartboardView(View[DartboardResult]):
         self.player = Player(self, "dart", lambda: len(self.result.board.darts) if self.result else 0)
         self.player.moved.connect(self.redraw)
 
-    def draw(self, result: DartboardResult) -> None:
+    def state_for(self, result: DartboardResult) -> ViewState:
+        return ViewState(drawn=self.player.drawn_of(len(result.board.darts)))
+
+    def draw(self, result: DartboardResult, state: ViewState) -> None:
         self._stack.setCurrentWidget(self.pages[result.setup.mode])
-        self.pages[result.setup.mode].draw(result, self.player.drawn)
+        self.pages[result.setup.mode].draw(result, state.drawn)
 
     def plots(self) -> dict[str, QWidget]:
         page = self.pages[self.result.setup.mode if self.result else "gps"]
@@ -51,8 +54,8 @@ class DartboardView(View[DartboardResult]):
         self.player.reset(view_state.drawn)
         self.redraw()
 
-    def reading(self) -> Reading | None:
-        return self.result.reading_of_first(self.player.drawn) if self.result else None
+    def reading(self, result: DartboardResult, state: ViewState) -> Reading:
+        return result.reading_of_first(state.drawn)
 
 
 def _arrange(page: QWidget, *rows: list[Plot]) -> None:

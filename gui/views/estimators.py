@@ -59,14 +59,17 @@ class EstimatorsView(View[EstimatorsResult]):
 
     @property
     def selected(self) -> int:
-        return min(self._selected, len(self.result.estimators) - 1) if self.result else 0
+        return (self.state_for(self.result).selected or 0) if self.result else 0
 
-    def reading(self) -> Reading | None:
-        return self.result.reading_of(self.selected) if self.result else None
+    def state_for(self, result: EstimatorsResult) -> ViewState:
+        return ViewState(selected=min(self._selected, len(result.estimators) - 1))
 
-    def draw(self, result: EstimatorsResult) -> None:
-        self._draw_rows(result)
-        self._draw_scatter(result)
+    def reading(self, result: EstimatorsResult, state: ViewState) -> Reading:
+        return result.reading_of(state.selected or 0)
+
+    def draw(self, result: EstimatorsResult, state: ViewState) -> None:
+        self._draw_rows(result, state.selected or 0)
+        self._draw_scatter(result, state.selected or 0)
         if result.setup.show == "folds":
             self._draw_folds(result)
 
@@ -85,7 +88,7 @@ class EstimatorsView(View[EstimatorsResult]):
     def _steady(self, which: int, result: EstimatorsResult, low: float, high: float) -> tuple[float, float]:
         return self._ranges[which].follow(subject_of(result.setup.data), low, high, self.document.is_dragging)
 
-    def _draw_rows(self, result: EstimatorsResult) -> None:
+    def _draw_rows(self, result: EstimatorsResult, selected: int) -> None:
         misses = result.estimates - result.truths
         low, high = _bulk(np.r_[misses.ravel(), 0])
         view = self._steady(0, result, min(low, -high / 4), max(high, -low / 4))
@@ -93,7 +96,7 @@ class EstimatorsView(View[EstimatorsResult]):
         self.rows.set_ranges(view, (heights[-1] - 0.5, 0.5 + 0.06 * len(heights)))
         self.rows.name_axes(f"estimate − true {result.loss}", "")
         self._zero.setData([0, 0], [1, -_MAX_ROWS])
-        self._highlight.setOpts(x0=view[0], width=view[1] - view[0], y0=-self.selected - 0.5, height=1)
+        self._highlight.setOpts(x0=view[0], width=view[1] - view[0], y0=-selected - 0.5, height=1)
         for shape in self._shapes[len(heights) :]:
             shape.clear()
         for shape, miss, row in zip(self._shapes, misses, heights, strict=False):
@@ -124,10 +127,8 @@ class EstimatorsView(View[EstimatorsResult]):
                 ]
             )
 
-    def _draw_scatter(self, result: EstimatorsResult) -> None:
-        truths, estimates = (
-            values[self.selected, :_MAX_POINTS] for values in (result.truths, result.estimates)
-        )
+    def _draw_scatter(self, result: EstimatorsResult, selected: int) -> None:
+        truths, estimates = (values[selected, :_MAX_POINTS] for values in (result.truths, result.estimates))
         view = self._steady(1, result, *_bulk(np.r_[result.truths.ravel(), result.estimates.ravel()]))
         self.scatter.set_ranges(view, view)
         self.scatter.name_axes("true error of that fit", "estimate")
@@ -138,8 +139,8 @@ class EstimatorsView(View[EstimatorsResult]):
             *np.clip(points[:, ~is_inside], view[0] + np.ptp(view) / 90, view[1] - np.ptp(view) / 90)
         )
         self._diagonal.setData(list(view), list(view))
-        self.scatter.title.setText(f"{result.estimators[self.selected].name} against the truth")
-        correlation = number(result.grades[self.selected].correlation, 1)
+        self.scatter.title.setText(f"{result.estimators[selected].name} against the truth")
+        correlation = number(result.grades[selected].correlation, 1)
         self.scatter.set_legend(
             [("estimate", f"● correlation {correlation}"), ("test", "··· a perfect estimate")]
         )

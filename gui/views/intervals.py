@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from engine.document.lesson import ViewState
 from engine.labs.intervals import ACCURACIES, IntervalsResult
 from engine.messages import percent
 from engine.stats.proportions import METHOD_NAMES
@@ -79,7 +80,7 @@ class IntervalsView(View[IntervalsResult]):
             self.grid.setRowStretch(row, 1)
             self.grid.setColumnStretch(column, 1)
 
-    def draw(self, result: IntervalsResult) -> None:
+    def draw(self, result: IntervalsResult, state: ViewState) -> None:
         self._draw_intervals(result)
         self._draw_difference(result)
         self._draw_widths(result)
@@ -97,7 +98,11 @@ class IntervalsView(View[IntervalsResult]):
 
     def plots(self) -> dict[str, QWidget]:
         return {
-            name: getattr(self, name) for name in ("intervals", "difference", "widths", "repeats", "coverage")
+            "intervals": self.intervals,
+            "difference": self.difference,
+            "widths": self.widths,
+            "repeats": self.repeats,
+            "coverage": self.coverage,
         }
 
     def absent_plots(self, result: IntervalsResult) -> set[str]:

@@ -28,7 +28,11 @@ class Player(QObject):
 
     @property
     def drawn(self) -> int | None:
-        return self._drawn and min(self._drawn, self._available())
+        return self.drawn_of(self._available())
+
+    def drawn_of(self, available: int) -> int | None:
+        """The count for a result with this many runs."""
+        return self._drawn and min(self._drawn, available)
 
     def reset(self, drawn: int | None = None) -> None:
         self._drawn = drawn

@@ -51,6 +51,7 @@ class SweepPlot(Plot):
         self._document = document
         self._axis: SweepAxis | None = None
         self._figures: Mapping[str, Floats] = {}
+        self._is_log = False
         self._range = SteadyRange()
         self.log = QCheckBox("Log scale")
         self.log.setToolTip(rich("Show the error on a logarithmic scale"))
@@ -69,13 +70,13 @@ class SweepPlot(Plot):
 
     @property
     def meaning(self) -> Hashable:
-        return super().meaning, self.log.isChecked()
+        return super().meaning, self._is_log
 
     def show_sweep(
-        self, axis: SweepAxis, figures: Mapping[str, Floats], loss: str, headroom: float = 1
+        self, axis: SweepAxis, figures: Mapping[str, Floats], loss: str, is_log: bool, headroom: float = 1
     ) -> None:
         """The first of the figures sets the scale."""
-        self._axis, self._figures, is_log = axis, figures, self.log.isChecked()
+        self._axis, self._figures, self._is_log = axis, figures, is_log
         x, leading = axis.positions, next(iter(figures.values()))
         leading = np.nan_to_num(leading, nan=np.nanmax(leading))
         if is_log:
@@ -101,7 +102,7 @@ class SweepPlot(Plot):
 
     def scaled(self, errors: Floats) -> Floats:
         """Where errors lie on the plot."""
-        if not self.log.isChecked():
+        if not self._is_log:
             return errors
         return np.log10(np.maximum(errors, 10 ** (self.box.targetRange()[1][0] - 1)))
 
@@ -142,7 +143,7 @@ class SweepPlot(Plot):
         axis = self._axis
         if axis is None or not right:
             return
-        # The document may be ahead of the result while a key repeats.
+        # While a key repeats, the document may hold a newer model than the result that is drawn.
         model = self._document.setup.value("model")
         current = axis.models.index(model) if model in axis.models else axis.current
         index = current + (-right if axis.is_reversed else right)

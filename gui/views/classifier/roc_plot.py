@@ -67,12 +67,12 @@ class RocPlot(UnitSquare):
         self.cheapest.setZValue(16)
         self.knob = Knob(self)
 
-    def draw(self, result: ClassifierResult, is_partial: bool) -> None:
-        """With `is_partial`, the curve in focus stops at the threshold."""
+    def draw(self, result: ClassifierResult, drawn: int | None) -> None:
+        """The curve in focus stops after `drawn` points, or is whole if that is None."""
         roc, best = result.scored.roc, result.scored.best_roc
         curves = [_corners(scored.roc) for scored in result.everyone]
-        if is_partial:
-            curves[result.place] = _corners(roc, int((roc.thresholds >= result.threshold).sum()))
+        if drawn is not None:
+            curves[result.place] = _corners(roc, drawn)
         legend = self.show_each(result, curves, [f"AUC {scored.roc.auc:.3f}" for scored in result.everyone])
         fpr, tpr = curves[result.place]
         self._area.show(fpr, np.zeros(len(fpr)), tpr)

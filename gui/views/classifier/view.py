@@ -61,12 +61,26 @@ class ClassifierView(View[ClassifierResult]):
         for grip in (self.scores.handle, self.roc.knob):
             grip.released.connect(document.end_drag)
 
-    def draw(self, result: ClassifierResult) -> None:
+    def state_for(self, result: ClassifierResult) -> ViewState:
+        """While Play runs, the ROC is drawn only as far as the threshold."""
+        if not self.play.isChecked():
+            return ViewState()
+        return ViewState(drawn=int((result.scored.roc.thresholds >= result.threshold).sum()))
+
+    def draw(self, result: ClassifierResult, state: ViewState) -> None:
         self.scores.draw(result)
-        self.roc.draw(result, is_partial=self.play.isChecked())
+        self.roc.draw(result, state.drawn)
         scored = result.scored
         self.confusion.show_counts(result.confusion, short(scored.negative), short(scored.positive))
         self.confusion.rates.setText(result.more_rates)
+        if scored.class_matrix is not None:
+            self.classes.show_counts([short(name) for name in scored.classes], scored.class_matrix)
+        for plot in (self.boundary, self.precision_recall, self.calibration):
+            plot.draw(result)
+
+    def update_current(self, result: ClassifierResult, state: ViewState) -> None:
+        """Offers only the pages of details that apply to these scores."""
+        scored = result.scored
         applies = (
             scored.surface is not None,
             scored.class_matrix is not None,
@@ -77,13 +91,9 @@ class ClassifierView(View[ClassifierResult]):
             for place, is_visible in enumerate(applies):
                 self.details.setTabVisible(place, is_visible)
             self.details.setCurrentIndex(applies.index(True))
-        if scored.class_matrix is not None:
-            self.classes.show_counts([short(name) for name in scored.classes], scored.class_matrix)
-        for plot in (self.boundary, self.precision_recall, self.calibration):
-            plot.draw(result)
 
     def plots(self) -> dict[str, QWidget]:
-        return {name: getattr(self, name) for name in ("scores", "details", "roc", "confusion")}
+        return {"scores": self.scores, "details": self.details, "roc": self.roc, "confusion": self.confusion}
 
     def view_state(self) -> ViewState:
         return ViewState(selected=self.details.currentIndex())

@@ -6,6 +6,7 @@ from math import ceil
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QGridLayout, QVBoxLayout, QWidget
 
+from engine.document.lesson import ViewState
 from engine.labs.compare import CompareResult
 from engine.studies.pictures import CurvePicture, PlanePicture
 from gui.document import Document
@@ -50,7 +51,7 @@ class CompareView(View[CompareResult]):
             "Open in Trade-off", "Sweep the model that is being edited", "Ctrl+T", lambda: self._open(None)
         )
 
-    def draw(self, result: CompareResult) -> None:
+    def draw(self, result: CompareResult, state: ViewState) -> None:
         setup, picture = result.setup, result.errors.picture
         is_by_model = setup.panels == "models" and not result.is_blind
         count = len(setup.models) if is_by_model else min(_TRAINING_SETS, picture.fits.shape[1])

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QWidget
 
 from engine.data.tables.checks import FailedCheck
+from engine.document.lesson import ViewState
 from engine.labs.base.reading import Reading
 from engine.labs.diagnose.result import Diagnosis
 from engine.messages import Notice
@@ -20,7 +21,6 @@ class DiagnoseView(View[Diagnosis]):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._selected: int | None = None
-        self._failed_check: FailedCheck | None = None
         self.check_text, self.fix = _label(1), QPushButton()
         self.fix.clicked.connect(self._fix_data)
         self.failed_check = named(QFrame(), "failed_check")
@@ -59,30 +59,32 @@ class DiagnoseView(View[Diagnosis]):
             "Save report",
             "Save the diagnosis as a PDF",
             "Ctrl+P",
-            lambda: self.export_wanted.emit("save_report", self.result),
+            lambda: self.report_wanted.emit(self.result),
         )
         self.copy_script = self.add_tool(
             "Copy as scikit-learn",
             "Copy a script of the model as set",
             "Ctrl+Shift+C",
-            lambda: self.export_wanted.emit("copy_script", self.result),
+            lambda: self.script_wanted.emit(self.result),
         )
         document.changed.connect(self._enable_tools)
         self._enable_tools()
 
     @property
     def selected(self) -> int:
-        """The best remedy that is a model, until another is chosen."""
-        changes = self.result.findings.changes if self.result else []
-        best = next((row for row, change in enumerate(changes) if change.model), 0)
-        return best if self._selected is None else min(self._selected, len(changes) - 1)
+        return self._remedy_in(self.result) if self.result else 0
+
+    @property
+    def _failed_check(self) -> FailedCheck | None:
+        """The one that is shown above the verdict."""
+        return next(iter(self.result.failed_checks), None) if self.result else None
 
     def plots(self) -> dict[str, QWidget]:
         return {"parts": self.parts, "forecast": self.curve, "remedies": self.remedies}
 
-    def reading(self) -> Reading | None:
-        """The verdict is already on the stage."""
-        return Reading(self.result.reading.terms, self.result.details) if self.result else None
+    def reading(self, result: Diagnosis, state: ViewState) -> Reading:
+        """Leaves out the verdict, which the view already shows."""
+        return Reading(result.reading.terms, result.details)
 
     def warnings(self) -> tuple[Notice, ...]:
         return tuple(
@@ -96,20 +98,30 @@ class DiagnoseView(View[Diagnosis]):
             self._selected = None
         super().show_result(result)
 
-    def draw(self, result: Diagnosis) -> None:
-        self._failed_check = next(iter(result.failed_checks), None)
-        self.failed_check.setVisible(self._failed_check is not None)
-        if self._failed_check:
-            more = f" ({len(result.failed_checks) - 1} more in Reading.)" * (len(result.failed_checks) > 1)
-            self.check_text.setText(self._failed_check.notice.text + more)
-            self.fix.setText(self._failed_check.action)
-            self.fix.setVisible(self._failed_check.edit is not None)
+    def state_for(self, result: Diagnosis) -> ViewState:
+        return ViewState(selected=self._remedy_in(result))
+
+    def draw(self, result: Diagnosis, state: ViewState) -> None:
         self.headline.setText(result.headline)
         self.advice.setText(result.advice)
         self.parts.draw(result)
         self.curve.draw(result, self.document.is_dragging)
-        self.remedies.draw(result, self.selected)
+        self.remedies.draw(result, state.selected)
+
+    def update_current(self, result: Diagnosis, state: ViewState) -> None:
+        check, others = self._failed_check, len(result.failed_checks) - 1
+        self.failed_check.setVisible(check is not None)
+        if check:
+            self.check_text.setText(check.notice.text + f" ({others} more in Reading.)" * (others > 0))
+            self.fix.setText(check.action)
+            self.fix.setVisible(check.edit is not None)
         self._enable_tools()
+
+    def _remedy_in(self, result: Diagnosis) -> int:
+        """The row of the best remedy that is a model, until the user chooses another."""
+        changes = result.findings.changes
+        best = next((row for row, change in enumerate(changes) if change.model), 0)
+        return best if self._selected is None else min(self._selected, len(changes) - 1)
 
     def _enable_tools(self) -> None:
         result = self.result if self.result and self.result.setup == self.document.setup else None

@@ -78,14 +78,16 @@ class LearningCurveView(View[LearningCurveResult]):
         self.show_run.setChecked(True)
         self.next_run = self.add_tool("Draw another", "Show a different single run", "Ctrl+D", self._next_run)
 
-    def draw(self, result: LearningCurveResult) -> None:
+    def draw(self, result: LearningCurveResult, state: ViewState) -> None:
         self._stack.setCurrentWidget(self.map if result.map else self._curve_page)
-        for tool in self.tools:
-            tool.setEnabled(result.map is None)
         if result.map:
             self.map.draw(result, self.document.is_dragging)
         else:
-            self._draw_curve(result)
+            self._draw_curve(result, state.selected)
+
+    def update_current(self, result: LearningCurveResult, state: ViewState) -> None:
+        for tool in self.tools:
+            tool.setEnabled(result.map is None)
 
     def plots(self) -> dict[str, QWidget]:
         if self.result and self.result.map:
@@ -103,7 +105,8 @@ class LearningCurveView(View[LearningCurveResult]):
         self.show_run.setChecked(view_state.selected is not None)
         self.redraw()
 
-    def _draw_curve(self, result: LearningCurveResult) -> None:
+    def _draw_curve(self, result: LearningCurveResult, run: int | None) -> None:
+        """`run` is the single run to draw beside the average. It wraps round after the last."""
         curve = result.curve
         x = np.log10(curve.sizes)
         room = np.ptp(x) * 0.015 or 0.3
@@ -120,9 +123,9 @@ class LearningCurveView(View[LearningCurveResult]):
         self._gap.show(x, curve.train, curve.test)
         for area, (lower, upper) in zip(self._bands, result.bands(), strict=True):
             area.show(x, lower, lower if result.is_blind else upper)
-        shows_run = self.show_run.isChecked() and not result.is_blind
+        shows_run = run is not None and not result.is_blind
         for line, runs in zip(self.one_run, result.singles(), strict=True):
-            line.setData(x, drawable(runs[:, self._run % runs.shape[1]], view))
+            line.setData(x, drawable(runs[:, (run or 0) % runs.shape[1]], view))
             line.setVisible(shows_run)
         bands = ("muted", "from one data set") if result.is_blind else ("noise", "■ middle 80% of runs")
         self.plot.set_legend(
@@ -148,8 +151,6 @@ class LearningCurveView(View[LearningCurveResult]):
         self._fit_zone_labels()
 
     def _fit_zone_labels(self) -> None:
-        if self.result is None:
-            return
         pixels = self.plot.box.width() / np.ptp(self.plot.box.viewRange()[0])
         for name, label in self.zone_labels.items():
             text, room = _REGIMES[name][1], self._zone_widths[name] * pixels

@@ -14,19 +14,20 @@ class ComplexityPlot(SweepPlot):
         self.landmark = self.line("positive", 2, DOTTED)
         self._landmark_label = self.text("positive", (-0.02, 0), backed=True)
 
-    def draw(self, result: TradeoffResult, shown_fit: int) -> None:
+    def draw(self, result: TradeoffResult, shown_fit: int, is_log: bool) -> None:
         if result.is_blind:
-            self._draw_training(result, shown_fit)
+            self._draw_training(result, shown_fit, is_log)
             return
         figures = {
             name: result.errors.value[name] for name in ("test_error", *result.errors.parts, "train_error")
         }
-        self.show_sweep(result.axis, figures, result.problem.loss)
+        self.show_sweep(result.axis, figures, result.problem.loss, is_log)
         self.mark_lowest(figures["test_error"], "best")
         self._mark_landmark(result)
 
-    def _draw_training(self, result: TradeoffResult, fit: int) -> None:
-        self.show_sweep(result.axis, {"train_error": result.train_errors_of(fit)}, result.problem.loss, 1.15)
+    def _draw_training(self, result: TradeoffResult, fit: int, is_log: bool) -> None:
+        figures = {"train_error": result.train_errors_of(fit)}
+        self.show_sweep(result.axis, figures, result.problem.loss, is_log, 1.15)
         self.mark_lowest(None, "")
         self._mark_landmark(result)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from engine.document.lesson import ViewState
 from engine.labs.tradeoff.lab import TradeoffResult
 from engine.messages import counted
 from engine.task import Floats
@@ -19,6 +20,10 @@ class Showing:
 
     drawn: int | None = None
     selected: int | None = None
+
+    @classmethod
+    def of(cls, state: ViewState) -> "Showing":
+        return cls(state.drawn, state.selected)
 
     @property
     def highlighted(self) -> int | None:

@@ -34,7 +34,9 @@ class TradeoffView(View[TradeoffResult]):
         self.grid.addWidget(self.terms, 0, 1)
         self.grid.setColumnStretch(0, 58)
         self.grid.setColumnStretch(1, 42)
-        self.player = Player(self, "training set and its fit", self._kept)
+        self.player = Player(
+            self, "training set and its fit", lambda: _kept_fits(self.result) if self.result else 0
+        )
         self.player.moved.connect(lambda: self._select(None))
 
     @property
@@ -45,8 +47,7 @@ class TradeoffView(View[TradeoffResult]):
 
     @property
     def showing(self) -> Showing:
-        is_kept = self._selected is not None and self._selected < self._kept()
-        return Showing(self.player.drawn, self._selected if is_kept else None)
+        return Showing.of(self.state_for(self.result)) if self.result else Showing()
 
     def show_result(self, result: TradeoffResult) -> None:
         if self.result and subject_of(self.result.setup.data) != subject_of(result.setup.data):
@@ -54,19 +55,33 @@ class TradeoffView(View[TradeoffResult]):
             self.player.reset()
         super().show_result(result)
 
-    def draw(self, result: TradeoffResult) -> None:
-        kind = type(result.errors.picture)
+    def state_for(self, result: TradeoffResult) -> ViewState:
+        kept = _kept_fits(result)
+        return ViewState(
+            drawn=self.player.drawn_of(kept),
+            selected=self._selected if (self._selected or 0) < kept else None,
+            log=self.complexity.log.isChecked(),
+        )
+
+    def draw(self, result: TradeoffResult, state: ViewState) -> None:
+        kind, showing = type(result.errors.picture), Showing.of(state)
         if kind not in self._fits:
             self._fits[kind] = _FITS[kind](self.document)
             self._fits[kind].selected.connect(self._select)
             self._fits[kind].plot.escaped.connect(self.player.finish)
             self._stack.addWidget(self._fits[kind])
         self._stack.setCurrentWidget(self._fits[kind])
-        self.complexity.draw(result, self.showing.highlighted or 0)
+        self.complexity.draw(result, showing.highlighted or 0, state.log)
         if result.expansion:
-            self.terms.draw(result, self.player.drawn)
-        self.fits.draw(result, self.showing, self.document.is_dragging)
-        self.player.show_all.setEnabled(self.showing != Showing())
+            self.terms.draw(result, showing.drawn)
+        self._fits[kind].draw(result, showing, self.document.is_dragging)
+
+    def reading(self, result: TradeoffResult, state: ViewState) -> Reading:
+        fit = Showing.of(state).highlighted if result.is_blind else state.selected
+        return result.reading if fit is None else result.reading_of_fit(fit)
+
+    def update_current(self, result: TradeoffResult, state: ViewState) -> None:
+        self.player.show_all.setEnabled(Showing.of(state) != Showing())
 
     def plots(self) -> dict[str, QWidget]:
         left = {"fits": self.fits.plot, "error-sources": self.fits.below} if self._fits else {}
@@ -87,14 +102,10 @@ class TradeoffView(View[TradeoffResult]):
         self.complexity.log.setChecked(view_state.log)
         self._select(view_state.selected)
 
-    def reading(self) -> Reading | None:
-        result, showing = self.result, self.showing
-        fit = showing.highlighted if result and result.is_blind else showing.selected
-        return result.reading_of_fit(fit) if result and fit is not None else super().reading()
-
-    def _kept(self) -> int:
-        return self.result.errors.picture.fits.shape[1] if self.result else 0
-
     def _select(self, fit: int | None) -> None:
         self._selected = fit
         self.redraw()
+
+
+def _kept_fits(result: TradeoffResult) -> int:
+    return result.errors.picture.fits.shape[1]

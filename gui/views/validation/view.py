@@ -63,12 +63,18 @@ class ValidationView(View[ValidationResult]):
             self._earlier = {}
         super().show_result(result)
 
-    def draw(self, result: ValidationResult) -> None:
-        self.split %= len(result.found.pictured)
-        self.splits.draw(result, self.split)
-        self.fold.draw(result, self.split)
+    def state_for(self, result: ValidationResult) -> ViewState:
+        return ViewState(selected=self.split % len(result.found.pictured), log=self.sweep.log.isChecked())
+
+    def draw(self, result: ValidationResult, state: ViewState) -> None:
+        self.splits.draw(result, state.selected or 0)
+        self.fold.draw(result, state.selected or 0)
+        self._draw_sweep(result, state.log)
+
+    def update_current(self, result: ValidationResult, state: ViewState) -> None:
+        self.split = state.selected or 0
         self.reshuffle.setEnabled(result.setup.method != "loo")
-        self._draw_sweep(result)
+        self._draw_earlier_shuffles(result)
 
     def plots(self) -> dict[str, QWidget]:
         return {"splits": self.splits, "one-split": self.fold, "complexity": self.sweep}
@@ -85,7 +91,7 @@ class ValidationView(View[ValidationResult]):
         self._timer.stop()
         super().hideEvent(event)
 
-    def _draw_sweep(self, result: ValidationResult) -> None:
+    def _draw_sweep(self, result: ValidationResult, is_log: bool) -> None:
         plot, assessment, full, x = self.sweep, result.assessment, result.found.full, result.axis.positions
         # The truth does not depend on the shuffle, so it gives the steadier scale.
         truth = {} if full.true_error is None else {"true_error": full.true_error}
@@ -93,6 +99,7 @@ class ValidationView(View[ValidationResult]):
             result.axis,
             {**truth, "estimate": assessment.curve, "train_error": full.train_error},
             result.loss,
+            is_log,
             1.25,
         )
         plot.mark_lowest(assessment.curve, "")
@@ -100,24 +107,21 @@ class ValidationView(View[ValidationResult]):
         self._band.show(
             x, plot.scaled(np.maximum(assessment.curve - error, 0)), plot.scaled(assessment.curve + error)
         )
-        earlier = self._earlier_curves(result)
-        curves = plot.scaled(np.reshape(earlier, (len(earlier), len(x))))
-        self.ghosts.setData(*bundle(x, drawable(curves, plot.box.targetRange()[1])))
         at = result.one_standard_error
         self.one_error.setData(
             x[[at]], plot.scaled(assessment.curve)[[at]], size=10 if at == assessment.minimum else 16
         )
+
+    def _draw_earlier_shuffles(self, result: ValidationResult) -> None:
+        plot, x = self.sweep, result.axis.positions
+        others = [curve for shuffle, curve in self._earlier.items() if shuffle != result.setup.shuffle]
+        earlier = others[-_MAX_GHOSTS:]
+        curves = plot.scaled(np.reshape(earlier, (len(earlier), len(x))))
+        self.ghosts.setData(*bundle(x, drawable(curves, plot.box.targetRange()[1])))
         ghosts = [("estimate", "— earlier shuffles")] if earlier else []
         plot.set_legend(
             [("test", "★ minimum"), ("warning", "◆ one-SE choice"), ("estimate", "■ ± 1 SE"), *ghosts]
         )
-
-    def _earlier_curves(self, result: ValidationResult) -> list[Floats]:
-        """A pinned result is drawn here too, and its sweep may be another."""
-        if self._whole is None or result.axis.models != self._whole.axis.models:
-            return []
-        others = [curve for shuffle, curve in self._earlier.items() if shuffle != result.setup.shuffle]
-        return others[-_MAX_GHOSTS:]
 
     def _show_split(self, split: int) -> None:
         self.split = split % len(self.result.found.pictured) if self.result else 0
