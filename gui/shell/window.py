@@ -15,7 +15,6 @@ from engine.messages import SetupError
 from gui.document import Document
 from gui.export.exporter import Exporter
 from gui.lessons.panel import LessonDock
-from gui.lessons.presenter import Presenter
 from gui.lessons.teaching import Teaching
 from gui.panels.data_dock import DataDock
 from gui.panels.docks import SettingsDock
@@ -29,6 +28,7 @@ from gui.shell.file_actions import FileActions
 from gui.shell.layout import Layout
 from gui.shell.menus import Menus
 from gui.shell.opener import Opener
+from gui.shell.presenter import Presenter
 from gui.shell.recovery import Recovery
 from gui.stage import Stage
 from gui.theme import MODES, theme
