@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QStackedWidget, QToolButton
 
@@ -14,7 +14,12 @@ if TYPE_CHECKING:
 
 
 class Stage(QStackedWidget):
-    """Views are built on first use and kept, because freeing plot widgets is what crashes Qt."""
+    """Views are built on first use and kept, because freeing plot widgets can crash Qt."""
+
+    # The signals of all its views, so that a listener need not know when a view is built.
+    reading_changed = Signal()
+    report_wanted = Signal(object)
+    script_wanted = Signal(object)
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -40,13 +45,29 @@ class Stage(QStackedWidget):
         row.addWidget(dismiss)
         self.banner.hide()
 
+    @property
+    def current_view(self) -> "View":
+        """The view of the document's lab, even while the placeholder is shown in its place."""
+        return self.view(self._document.workspace.lab)
+
+    @property
+    def shows_current_view(self) -> bool:
+        return self.currentWidget() is self.current_view
+
+    @property
+    def shows_placeholder(self) -> bool:
+        return self.currentWidget() is self.placeholder
+
     def view(self, lab: str) -> "View":
-        # Importing pyqtgraph waits until the window has been painted.
+        # Imported here because pyqtgraph is slow to load, and the window should be painted first.
         from gui.views import VIEWS
 
         if lab not in self.views:
-            self.views[lab] = VIEWS[lab](self._document)
-            self.addWidget(self.views[lab])
+            self.views[lab] = view = VIEWS[lab](self._document)
+            view.reading_changed.connect(self.reading_changed)
+            view.report_wanted.connect(self.report_wanted)
+            view.script_wanted.connect(self.script_wanted)
+            self.addWidget(view)
         return self.views[lab]
 
     def show_view(self, lab: str) -> None:

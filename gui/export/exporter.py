@@ -1,11 +1,10 @@
-"""The window's ways of handing on what it shows. What needs pyqtgraph is imported when it is used."""
+"""The actions that export or copy what is shown. Modules that need pyqtgraph are imported on first use."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication, QMenu, QProgressDialog, QWidget
 
 from engine.document.lesson_file import is_unpacked
@@ -15,11 +14,12 @@ from engine.files import write_whole
 from engine.labs.diagnose.result import Diagnosis
 from engine.messages import SetupError, SimulationError
 from gui.actions import action
-from gui.lessons.editor import plot_label
+from gui.document import Document
+from gui.panels.file_dialogs import FileDialogs
+from gui.plots.names import plot_label
+from gui.session import Session
+from gui.stage import Stage
 from gui.storage import kept_file
-
-if TYPE_CHECKING:
-    from gui.shell.window import MainWindow
 
 
 class _Cancelled(Exception):
@@ -27,36 +27,40 @@ class _Cancelled(Exception):
 
 
 class Exporter(QObject):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._window = window
-        self.save_menu, self.copy_menu = QMenu("&Export a figure", window), QMenu("Copy a &figure", window)
+    # Carries a line for the status bar.
+    announced = Signal(str)
+
+    def __init__(
+        self, parent: QWidget, document: Document, session: Session, stage: Stage, dialogs: FileDialogs
+    ) -> None:
+        super().__init__(parent)
+        self._parent, self._dialogs = parent, dialogs
+        self._document, self._session, self._stage = document, session, stage
+        self.save_menu, self.copy_menu = QMenu("&Export a figure", parent), QMenu("Copy a &figure", parent)
         for menu, slot in ((self.save_menu, self.save_figure), (self.copy_menu, self.copy_figure)):
             menu.aboutToShow.connect(partial(self._list_figures, menu, slot))
-        self.numbers = action(window, "Export the &numbers…", self._save_numbers)
-        self.handout = action(window, "Export a &handout…", self._save_handout)
-        self.command = action(window, "Copy as co&mmand", self._copy_command, "Ctrl+Shift+M")
+        self.numbers = action(parent, "Export the &numbers…", self._save_numbers)
+        self.handout = action(parent, "Export a &handout…", self._save_handout)
+        self.command = action(parent, "Copy as co&mmand", self._copy_command, "Ctrl+Shift+M")
+        stage.report_wanted.connect(self.save_report)
+        stage.script_wanted.connect(self.copy_script)
 
     def refresh(self) -> None:
-        window = self._window
-        is_drawn = window.stage.currentWidget() is not window.stage.placeholder
         for menu in (self.save_menu, self.copy_menu):
-            menu.setEnabled(is_drawn)
+            menu.setEnabled(not self._stage.shows_placeholder)
         for tool in (self.numbers, self.command):
-            tool.setEnabled(window.session.is_settled)
+            tool.setEnabled(self._session.is_settled)
 
     def save_figure(self, widget: QWidget) -> None:
         from gui.export.figure import FORMATS, figure_bytes
 
-        self._save(
-            "Export a figure", self._window.document.workspace.lab, FORMATS, partial(figure_bytes, widget)
-        )
+        self._save("Export a figure", self._document.workspace.lab, FORMATS, partial(figure_bytes, widget))
 
     def copy_figure(self, widget: QWidget) -> None:
         from gui.export.figure import figure_image
 
         QApplication.clipboard().setImage(figure_image(widget))
-        self._window.status.text.setText("Copied the figure")
+        self.announced.emit("Copied the figure")
 
     def save_report(self, result: Diagnosis) -> None:
         from gui.export.report import report_bytes
@@ -71,10 +75,10 @@ class Exporter(QObject):
             )
             self._copy(export_script(result, rows), f"Copied. The script reads the cleaned rows from {rows}")
         except OSError as error:
-            self._window.stage.show_banner(f"The rows for the script were not saved: {error.strerror}.")
+            self._stage.show_banner(f"The rows for the script were not saved: {error.strerror}.")
 
     def _list_figures(self, menu: QMenu, slot: Callable[[QWidget], None]) -> None:
-        view = self._window.view
+        view = self._stage.current_view
         menu.clear()
         action(menu, "&Whole lab", partial(slot, view))
         menu.addSeparator()
@@ -83,10 +87,10 @@ class Exporter(QObject):
                 action(menu, plot_label(name), partial(slot, plot))
 
     def _save_numbers(self) -> None:
-        if result := self._window.session.result:
+        if result := self._session.result:
             self._save(
                 "Export the numbers",
-                self._window.document.workspace.lab,
+                self._document.workspace.lab,
                 {".csv": "CSV"},
                 lambda _: numbers_csv(result),
             )
@@ -94,11 +98,10 @@ class Exporter(QObject):
     def _save_handout(self) -> None:
         from gui.export.handout import handout_bytes
 
-        window = self._window
-        lesson = window.document.state.to_save(window.view.view_state())
+        lesson = self._document.state.to_save(self._stage.current_view.view_state())
 
         def content(_: str) -> bytes:
-            progress = QProgressDialog("Computing the steps…", "Cancel", 0, len(lesson.steps), window)
+            progress = QProgressDialog("Computing the steps…", "Cancel", 0, len(lesson.steps), self._parent)
             progress.setWindowModality(Qt.WindowModality.WindowModal)
             progress.show()
 
@@ -116,31 +119,31 @@ class Exporter(QObject):
         self._save("Export a handout", lesson.title or "handout", {".pdf": "PDF"}, content)
 
     def _copy_command(self) -> None:
-        workspace = self._window.document.workspace
+        workspace = self._document.workspace
         setup, table = workspace.setup, Path(getattr(workspace.setup.data, "path", ""))
         try:
             if is_unpacked(table):
-                # The command must outlive the lesson that its table came from.
+                # A lesson's table is a temporary file, so the command gets a copy that lasts.
                 kept = kept_file(table.stem, table.parent.name, table.suffix)
                 write_whole(kept, table.read_bytes())
                 setup = setup.changed(data=setup.data.changed(path=str(kept)))
             self._copy(command_text(workspace.lab, setup), "Copied the command")
         except OSError as error:
-            self._window.stage.show_banner(f"The lesson's table cannot be kept: {error.strerror}.")
+            self._stage.show_banner(f"The lesson's table cannot be kept: {error.strerror}.")
 
     def _copy(self, text: str, message: str) -> None:
         QApplication.clipboard().setText(text)
-        self._window.status.text.setText(message)
+        self.announced.emit(message)
 
     def _save(self, title: str, name: str, kinds: dict[str, str], content: Callable[[str], bytes]) -> None:
-        path = self._window.file_actions.ask_where(title, name, kinds)
+        path = self._dialogs.ask_where(title, name, kinds)
         if path is None:
             return
         try:
             write_whole(path, content(path.suffix.lower()))
-            self._window.status.text.setText(f"Saved {path}")
+            self.announced.emit(f"Saved {path}")
         except _Cancelled:
             pass
         except (OSError, SetupError, SimulationError) as error:
             reason = f"{error.strerror}." if isinstance(error, OSError) else error
-            self._window.stage.show_banner(f"{path.name} was not saved: {reason}")
+            self._stage.show_banner(f"{path.name} was not saved: {reason}")

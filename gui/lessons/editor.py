@@ -25,6 +25,7 @@ from engine.document.state import DocumentState
 from gui.document import Document
 from gui.lessons.note import NoteView
 from gui.panels.choosers import Combo
+from gui.plots.names import plot_label
 from gui.theme import named
 
 _ASKING = {
@@ -149,10 +150,6 @@ class StepEditor(QDialog):
 
         self._document.turn(written)
         self.accept()
-
-
-def plot_label(name: str) -> str:
-    return "ROC" if name == "roc" else name.replace("-", " ").capitalize()
 
 
 def _fill(box: QListWidget, labels: Mapping[str, str], ticked: set[str]) -> None:

@@ -2,77 +2,48 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
 
 from engine.document.state import DocumentState
 from engine.labs import LABS
 from gui.actions import action
+from gui.document import Document
 from gui.lessons.controls import settings_of
 from gui.lessons.editor import StepEditor
-
-if TYPE_CHECKING:
-    from gui.shell.window import MainWindow
+from gui.lessons.panel import LessonDock
+from gui.session import Session
+from gui.stage import Stage
 
 _STEPS_AHEAD = 2
 
 
 class Teaching(QObject):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._window, self._document = window, window.document
-        self.editor = StepEditor(window, self._document)
-        self.pin = action(window, "&Pin", self._pin, "Ctrl+K", "Keep these curves as ghosts, to compare with")
-        self.hide_truth = action(
-            window, "&Hide truth", self._hide, "Ctrl+H", "Show only what an analyst would have"
-        )
-        for toggle in (self.pin, self.hide_truth):
-            toggle.setCheckable(True)
-        self.reset_points = action(
-            window,
-            "&Reset points",
-            lambda: self._document.edit({"points": None}),
-            "Ctrl+Shift+R",
-            "Undo all edits to the points",
-        )
-        self.present = action(
-            window, "Pre&sent", lambda: window.presenter.enter(), "F5", "Full screen, in large type"
-        )
-        self.forward = action(
-            window,
-            "&Next",
-            lambda: self._go(DocumentState.forward),
-            "PgDown",
-            "Reveal, or go to the next step",
-        )
-        self.back = action(
-            window, "&Back", lambda: self._go(DocumentState.back), "PgUp", "Go to the step before"
-        )
-        self.add = action(window, "&Add the screen as a step…", self._add, "Ctrl+Shift+N")
-        self.edit = action(
-            window, "&Edit…", self._edit, "Ctrl+E", "Edit the step's words, plots and controls"
-        )
-        self.keep = action(window, "&Keep the screen in this step", self._keep, "Ctrl+U")
-        self.earlier = action(
-            window, "Move step &up", lambda: self._go(lambda d: d.with_step_moved(-1)), "Ctrl+Shift+PgUp"
-        )
-        self.later = action(
-            window, "Move step &down", lambda: self._go(lambda d: d.with_step_moved(1)), "Ctrl+Shift+PgDown"
-        )
-        self.delete = action(window, "De&lete step", lambda: self._go(DocumentState.without_step))
-        dock = window.lesson_dock
+    # Emitted after an action that moves through the lesson, or moves or deletes a step.
+    turned = Signal()
+
+    def __init__(
+        self, parent: QWidget, document: Document, session: Session, stage: Stage, dock: LessonDock
+    ) -> None:
+        super().__init__(parent)
+        self._document, self._session, self._stage, self._dock = document, session, stage, dock
+        self.editor = StepEditor(parent, document)
+        self._add_moves(parent)
+        self._add_step_actions(parent)
         for button, tool in ((dock.edit, self.edit), (dock.back, self.back), (dock.forward, self.forward)):
             button.setDefaultAction(tool)
         dock.keep.clicked.connect(self.keep.trigger)
 
     @property
     def moves(self) -> list[QAction]:
+        """The actions that a step may offer in any lab."""
         return [self.pin, self.hide_truth, self.reset_points]
 
     def refresh(self) -> None:
-        state, result = self._document.state, self._window.view.result
+        state, result = self._document.state, self._stage.current_view.result
         workspace, last = state.workspace, len(state.lesson.steps) - 1
         self.pin.setChecked(workspace.pinned is not None)
         self.hide_truth.setChecked(workspace.hide_truth)
@@ -88,16 +59,41 @@ class Teaching(QObject):
         self.edit.setEnabled(state.step is not None)
 
     def prepare_ahead(self) -> None:
+        """Has the next steps computed in the background, so that they appear at once."""
         state = self._document.state
         steps = state.lesson.steps[state.place + (not state.is_asking) : state.place + 1 + _STEPS_AHEAD]
         setups = [(LABS[step.lab], setup) for step in steps for setup in (step.pinned, step.setup) if setup]
-        self._window.session.runner.prepare(setups)
+        self._session.runner.prepare(setups)
+
+    def _add_moves(self, owner: QWidget) -> None:
+        self.pin = action(owner, "&Pin", self._pin, "Ctrl+K", "Keep these curves as ghosts, to compare with")
+        self.hide_truth = action(
+            owner, "&Hide truth", self._hide, "Ctrl+H", "Show only what an analyst would have"
+        )
+        for toggle in (self.pin, self.hide_truth):
+            toggle.setCheckable(True)
+        reset = partial(self._document.edit, {"points": None})
+        self.reset_points = action(
+            owner, "&Reset points", reset, "Ctrl+Shift+R", "Undo all edits to the points"
+        )
+
+    def _add_step_actions(self, owner: QWidget) -> None:
+        forward, back = partial(self._go, DocumentState.forward), partial(self._go, DocumentState.back)
+        self.forward = action(owner, "&Next", forward, "PgDown", "Reveal, or go to the next step")
+        self.back = action(owner, "&Back", back, "PgUp", "Go to the step before")
+        self.add = action(owner, "&Add the screen as a step…", self._add, "Ctrl+Shift+N")
+        self.edit = action(owner, "&Edit…", self._edit, "Ctrl+E", "Edit the step's words, plots and controls")
+        self.keep = action(owner, "&Keep the screen in this step", self._keep, "Ctrl+U")
+        self.earlier = action(owner, "Move step &up", partial(self._move_step, -1), "Ctrl+Shift+PgUp")
+        self.later = action(owner, "Move step &down", partial(self._move_step, 1), "Ctrl+Shift+PgDown")
+        self.delete = action(owner, "De&lete step", partial(self._go, DocumentState.without_step))
+
+    def _move_step(self, places: int) -> None:
+        self._go(lambda state: state.with_step_moved(places))
 
     def _go(self, move: Callable[[DocumentState], DocumentState]) -> None:
-        self._window.presenter.curtain.hide()
         self._document.turn(move)
-        if self._window.presenter.is_on:
-            self._window.lesson_dock.body.setFocus()
+        self.turned.emit()
 
     def _pin(self) -> None:
         self._document.apply(
@@ -108,24 +104,28 @@ class Teaching(QObject):
         self._document.apply(lambda workspace: replace(workspace, hide_truth=not workspace.hide_truth))
 
     def _add(self) -> None:
-        before, result = self._document.state.lesson, self._window.view.result
-        self._document.turn(lambda state: state.with_new_step(self._window.view.view_state()))
+        before, view = self._document.state.lesson, self._stage.current_view
+        self._document.turn(lambda state: state.with_new_step(view.view_state()))
         if self._document.state.lesson != before:
-            if result:
-                self._window.lesson_dock.show_result(result, self._window.view.pinned)
+            if view.result:
+                self._dock.show_result(view.result, view.pinned)
             self._edit()
 
     def _keep(self) -> None:
-        view_state = self._window.view.view_state()
-        self._document.turn(lambda d: d.with_step(d.step.showing(d.workspace, view_state)) if d.step else d)
+        view_state = self._stage.current_view.view_state()
+        self._document.turn(
+            lambda state: (
+                state.with_step(state.step.showing(state.workspace, view_state)) if state.step else state
+            )
+        )
 
     def _edit(self) -> None:
         state = self._document.state
         if state.step and (state.is_asking or state.step.lab != state.workspace.lab):
             self._document.turn(lambda state: state.at(state.place, asks=False))
-        view = self._window.view
+        view = self._stage.current_view
         controls = {
             name: f"{key.label} ({name})" for name, key in settings_of(self._document.workspace).items()
         }
         controls |= {tool.objectName(): tool.iconText() for tool in (*view.tools, *self.moves)}
-        self.editor.edit(self._window.lesson_dock.values, list(view.plots()), controls)
+        self.editor.edit(self._dock.values, list(view.plots()), controls)

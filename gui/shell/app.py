@@ -5,12 +5,12 @@ import os
 import signal
 import sys
 
-from PySide6.QtCore import QMessageLogContext, QSettings, Qt, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QMessageLogContext, QSettings, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from gui.shell.exceptions import ExceptionHandler, shielded, start_log
-from gui.shell.layout import first_zoom, is_cramped
+from gui.shell.layout import choose_first_zoom
 from gui.shell.window import MainWindow
 from gui.theme import dress
 from resources import ICON
@@ -28,18 +28,15 @@ def launch(file: str | None) -> int:
     collect_garbage_here()
 
     stored = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "bvlab", "window")
-    if not stored.contains("zoom"):
-        stored.setValue("zoom", first_zoom(app.primaryScreen().size()))
+    choose_first_zoom(stored)
     window = MainWindow(stored)
     ExceptionHandler(window.stage)
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, lambda *_: window.shut())
     window.make_offers(has_file=bool(file))
-    if not stored.contains("geometry") and is_cramped(window.screen().availableSize()):
-        window.setWindowState(Qt.WindowState.WindowMaximized)
-    window.show()
+    window.docking.show_window()
     if file:
-        # In the event loop, where a fault does not end the program.
+        # Opened from the event loop, so that an exception shows a banner and does not end the program.
         QTimer.singleShot(0, lambda: window.file_actions.open(file))
     QTimer.singleShot(1000, window.session.runner.warm_up)
     code = shielded(app.exec)
@@ -60,7 +57,7 @@ def _explain_failed_start(kind: QtMsgType, _: QMessageLogContext, text: str) -> 
 
 
 def collect_garbage_here() -> None:
-    """Left alone, the collector runs on any thread, and freeing a Qt object on the wrong one crashes."""
+    """Collects on this thread only. Python would use any, and freeing a Qt object on another crashes."""
     gc.disable()
 
     def collect() -> None:

@@ -1,14 +1,13 @@
-"""Where the docks stand and how large they are, and remembering that between launches."""
-
-from typing import TYPE_CHECKING
+"""The window's size, text size, theme and docks: chosen for the screen at first, and then remembered."""
 
 from PySide6.QtCore import QByteArray, QEvent, QObject, QSettings, QSize, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QMainWindow
 
+from gui.document import Document
 from gui.panels.docks import share_height
-from gui.theme import px, theme
-
-if TYPE_CHECKING:
-    from gui.shell.window import MainWindow
+from gui.shell.docks import Docks
+from gui.shell.presenter import Presenter
+from gui.theme import MODES, px, theme
 
 _Area = Qt.DockWidgetArea
 _FIRST_SIZE = QSize(1500, 900)
@@ -22,17 +21,37 @@ def first_zoom(screen: QSize) -> int:
     return int(10 * room) * 10
 
 
+def first_size(screen: QSize) -> QSize:
+    """Leaves room for the title bar and the frame."""
+    return (screen - _FRAME).boundedTo(_FIRST_SIZE)
+
+
 def is_cramped(screen: QSize) -> bool:
-    """Whether the first window, with its title bar and frame, would run off the screen."""
-    return (screen - _FRAME).boundedTo(_FIRST_SIZE) != _FIRST_SIZE
+    return first_size(screen) != _FIRST_SIZE
+
+
+def choose_first_zoom(stored: QSettings) -> None:
+    """Call it before the window is built. Without it, a first window has text at 100% on any screen."""
+    if not stored.contains("zoom"):
+        stored.setValue("zoom", first_zoom(QApplication.primaryScreen().size()))
+
+
+def restore_theme(stored: QSettings) -> None:
+    """Call it before the widgets are built, since they measure the text."""
+    mode, zoom = str(stored.value("theme")), str(stored.value("zoom"))
+    theme.set_scale(zoom=float(zoom) / 100 if zoom.isdecimal() else 1, magnification=1)
+    theme.set_mode(mode if mode in MODES else "system")
 
 
 class Layout(QObject):
-    def __init__(self, window: "MainWindow", stored: QSettings) -> None:
+    def __init__(
+        self, window: QMainWindow, stored: QSettings, document: Document, docks: Docks, presenter: Presenter
+    ) -> None:
         super().__init__(window)
         self._window, self._stored = window, stored
-        self.refit = QTimer(self, singleShot=True, interval=30)
-        self.refit.timeout.connect(self._share_height)
+        self._document, self._docks, self._presenter = document, docks, presenter
+        self._refit = QTimer(self, singleShot=True, interval=30)
+        self._refit.timeout.connect(self._share_height)
         theme.scaled.connect(self.fit_type)
         theme.set_density(window.devicePixelRatioF())
         window.installEventFilter(self)
@@ -45,39 +64,57 @@ class Layout(QObject):
     def restore(self) -> None:
         window = self._window
         window.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
-        window.resize((window.screen().availableSize() - _FRAME).boundedTo(_FIRST_SIZE))
+        window.resize(first_size(window.screen().availableSize()))
         self.reset()
         geometry, layout = self._stored.value("geometry"), self._stored.value("layout")
         if isinstance(geometry, QByteArray) and isinstance(layout, QByteArray):
             window.restoreGeometry(geometry)
             window.restoreState(layout)
-        window.offers.hide()
+        # The stored layout may be from a time when a lesson was open.
+        self._docks.lesson.hide()
+
+    def show_window(self) -> None:
+        """A first window is maximised if the screen is too small for its usual size."""
+        if not self._stored.contains("geometry") and is_cramped(self._window.screen().availableSize()):
+            self._window.setWindowState(Qt.WindowState.WindowMaximized)
+        self._window.show()
 
     def store(self) -> None:
         self._stored.setValue("geometry", self._window.saveGeometry())
         self._stored.setValue("layout", self._window.saveState())
+        self._stored.setValue("theme", theme.mode)
+        self._stored.setValue("zoom", round(100 * theme.zoom))
+        self._stored.sync()
 
     def reset(self) -> None:
-        window = self._window
-        areas = {
-            window.reading_dock: _Area.BottomDockWidgetArea,
-            window.lesson_dock: _Area.RightDockWidgetArea,
-        }
-        for dock in (*window.docks, window.lesson_dock):
+        docks = self._docks
+        areas = {docks.reading: _Area.BottomDockWidgetArea, docks.lesson: _Area.RightDockWidgetArea}
+        for dock in (*docks.closable, docks.lesson):
             dock.setFloating(False)
-            window.addDockWidget(areas.get(dock, _Area.LeftDockWidgetArea), dock)
-            dock.setVisible(dock is not window.lesson_dock or window.document.state.step is not None)
-        window.resizeDocks(list(window.settings_docks), [232, 205, 236], Qt.Orientation.Vertical)
+            self._window.addDockWidget(areas.get(dock, _Area.LeftDockWidgetArea), dock)
+            dock.setVisible(dock is not docks.lesson or self._document.state.step is not None)
+        self._window.resizeDocks(list(docks.settings), [232, 205, 236], Qt.Orientation.Vertical)
         self.fit_type()
 
+    def refresh(self) -> None:
+        """Shows the Lesson dock while a lesson is open."""
+        has_lesson = self._document.state.step is not None
+        if self._docks.lesson.isHidden() == has_lesson:
+            self._docks.lesson.setVisible(has_lesson)
+            self.fit_type()
+
     def fit_type(self) -> None:
-        window = self._window
-        if not window.presenter.is_on or window.data_dock.isVisible():
-            sides = [window.data_dock, window.lesson_dock]
-            window.resizeDocks(sides, [px(296), px(340)], Qt.Orientation.Horizontal)
-        window.resizeDocks([window.reading_dock], [px(128)], Qt.Orientation.Vertical)
-        self.refit.start()
+        """Sizes the docks for the current text size. A presented lesson's dock is sized by the presenter."""
+        window, docks = self._window, self._docks
+        if not self._presenter.is_on or docks.data.isVisible():
+            window.resizeDocks([docks.data, docks.lesson], [px(296), px(340)], Qt.Orientation.Horizontal)
+        window.resizeDocks([docks.reading], [px(128)], Qt.Orientation.Vertical)
+        self.refit()
+
+    def refit(self) -> None:
+        """Shares out the height of the settings docks shortly, once Qt has laid out their forms."""
+        self._refit.start()
 
     def _share_height(self) -> None:
-        if not self._window.document.is_dragging:
-            share_height(self._window, self._window.settings_docks)
+        if not self._document.is_dragging:
+            share_height(self._window, self._docks.settings)

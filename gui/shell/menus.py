@@ -1,23 +1,29 @@
 """The menu bar."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QMenu, QTabBar, QToolButton, QWidget
 
+from engine.data import TableData
 from engine.document.lesson_file import BUILT_IN, find_lesson, load_lesson
 from engine.labs import LABS
 from gui.actions import action
-from gui.lessons.editor import plot_label
+from gui.document import Document
+from gui.export.exporter import Exporter
+from gui.lessons.teaching import Teaching
+from gui.plots.names import plot_label
 from gui.shell.about import show_about
+from gui.shell.docks import Docks
+from gui.shell.file_actions import FileActions
+from gui.shell.layout import Layout
 from gui.shell.manual import Manual
+from gui.shell.opener import Opener
+from gui.stage import Stage
 from gui.theme import MODES, theme
-
-if TYPE_CHECKING:
-    from gui.shell.window import MainWindow
 
 _Keys = QKeySequence.StandardKey
 _ZOOM_STEP = 0.1
@@ -26,41 +32,29 @@ _ZOOM_STEP = 0.1
 class Menus:
     """Actions belong to the window, so that their shortcuts work while the menu bar is hidden."""
 
-    def __init__(self, window: "MainWindow") -> None:
-        self._window = window
-        bar = window.menuBar()
-        self._add_file_menu(bar.addMenu("&File"))
-        self._add_edit_menu(bar.addMenu("&Edit"))
-        self._add_view_menu(bar.addMenu("&View"))
-        self.lab = bar.addMenu("&Lab")
-        labs = (
-            action(window, lab.title, partial(window.tabs.setCurrentIndex, place), f"Ctrl+{(place + 1) % 10}")
-            for place, lab in enumerate(LABS.values())
-        )
-        window.addAction(window.status.stop)
-        _fill(self.lab, *labs, None, window.status.stop, *window.teaching.moves, None)
-        self._add_lesson_menu(bar.addMenu("Le&sson"))
-        _fill(
-            bar.addMenu("&Help"),
-            action(
-                window,
-                "This &lab",
-                lambda: self.manual.show_page("labs", window.tabs.tabText(window.tabs.currentIndex())),
-                "F1",
-            ),
-            action(window, "&Manual", lambda: self.manual.show_page("window")),
-            action(window, "&Keys", lambda: self.manual.show_page("window", "Keyboard")),
-            action(window, "&About", partial(show_about, window)),
-        )
-        self._add_corner()
+    def __init__(self, window: QMainWindow, document: Document) -> None:
+        self._window, self._document = window, document
+        self._tools: Sequence[QAction] = ()
         self.manual = Manual(window)
 
-    def _add_file_menu(self, menu: QMenu) -> None:
-        window, file_actions, exporter = self._window, self._window.file_actions, self._window.exporter
+    def refresh(self) -> None:
+        self.undo.setEnabled(self._document.can_undo)
+        self.redo.setEnabled(self._document.can_redo)
+        self.columns.setEnabled(isinstance(self._document.setup.data, TableData))
+
+    def show_tools(self, tools: Sequence[QAction]) -> None:
+        """Ends the Lab menu with the current lab's tools."""
+        for tool in self._tools:
+            self.lab.removeAction(tool)
+        self.lab.addActions(tools)
+        self._tools = tools
+
+    def add_file_menu(self, file_actions: FileActions, opener: Opener, exporter: Exporter) -> None:
+        window, menu = self._window, self._add_menu("&File")
         self.open = action(window, "&Open…", file_actions.choose, _Keys.Open)
         self.recent = QMenu("Open &recent", menu)
-        self.recent.aboutToShow.connect(self._list_recent)
-        self.columns = action(window, "&Columns and format…", window.opener.show_columns, "Ctrl+I")
+        self.recent.aboutToShow.connect(partial(self._list_recent, file_actions))
+        self.columns = action(window, "&Columns and format…", opener.show_columns, "Ctrl+I")
         _fill(
             menu,
             action(window, "Ne&w", file_actions.new, _Keys.New),
@@ -79,41 +73,41 @@ class Menus:
             action(window, "&Quit", window.close, "Ctrl+Q"),
         )
 
-    def _add_edit_menu(self, menu: QMenu) -> None:
-        window = self._window
-        self.undo = action(window, "&Undo", window.document.undo, _Keys.Undo)
-        self.redo = action(window, "&Redo", window.document.redo)
+    def add_edit_menu(self, opener: Opener, exporter: Exporter) -> None:
+        window, menu = self._window, self._add_menu("&Edit")
+        self.undo = action(window, "&Undo", self._document.undo, _Keys.Undo)
+        self.redo = action(window, "&Redo", self._document.redo)
         self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
-        paste = action(window, "&Paste a table", window.opener.paste, _Keys.Paste)
-        _fill(menu, self.undo, self.redo, None, window.exporter.copy_menu, window.exporter.command, paste)
+        paste = action(window, "&Paste a table", opener.paste, _Keys.Paste)
+        _fill(menu, self.undo, self.redo, None, exporter.copy_menu, exporter.command, paste)
 
-    def _add_view_menu(self, menu: QMenu) -> None:
-        window = self._window
+    def add_view_menu(self, stage: Stage, docks: Docks, layout: Layout) -> None:
+        window, menu = self._window, self._add_menu("&View")
         self.plots = QMenu("&Plots", menu)
-        self.plots.aboutToShow.connect(self._list_plots)
-        self.reset_layout = action(window, "Reset &layout", window.docking.reset)
+        self.plots.aboutToShow.connect(partial(self._list_plots, stage))
+        self.reset_layout = action(window, "Reset &layout", layout.reset)
         larger = action(window, "Lar&ger text", lambda: theme.set_scale(zoom=theme.zoom + _ZOOM_STEP))
         larger.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
         smaller = action(
             window, "&Smaller text", lambda: theme.set_scale(zoom=theme.zoom - _ZOOM_STEP), "Ctrl+-"
         )
         usual = action(window, "&Usual text", lambda: theme.set_scale(zoom=1))
-        themes = QMenu("&Theme", menu)
-        group = QActionGroup(themes)
-        self.themes = {
-            mode: action(themes, text, partial(theme.set_mode, mode)) for mode, text in MODES.items()
-        }
-        for mode, choice in self.themes.items():
-            choice.setCheckable(True)
-            choice.setChecked(mode == theme.mode)
-            group.addAction(choice)
-        docks = (dock.toggleViewAction() for dock in window.docks)
-        _fill(menu, *docks, self.plots, self.reset_layout, None, larger, smaller, usual, themes)
+        toggles, themes = (dock.toggleViewAction() for dock in docks.closable), self._theme_menu(menu)
+        _fill(menu, *toggles, self.plots, self.reset_layout, None, larger, smaller, usual, themes)
 
-    def _add_lesson_menu(self, menu: QMenu) -> None:
-        teaching = self._window.teaching
+    def add_lab_menu(self, tabs: QTabBar, stop: QAction, moves: Sequence[QAction]) -> None:
+        window, self.lab = self._window, self._add_menu("&Lab")
+        labs = (
+            action(window, lab.title, partial(tabs.setCurrentIndex, place), f"Ctrl+{(place + 1) % 10}")
+            for place, lab in enumerate(LABS.values())
+        )
+        window.addAction(stop)
+        _fill(self.lab, *labs, None, stop, *moves, None)
+
+    def add_lesson_menu(self, file_actions: FileActions, teaching: Teaching, present: QAction) -> None:
+        menu = self._add_menu("Le&sson")
         self.lessons = QMenu("&Open a lesson", menu)
-        self.lessons.aboutToShow.connect(self._list_lessons)
+        self.lessons.aboutToShow.connect(partial(self._list_lessons, file_actions))
         writing = (
             teaching.add,
             teaching.edit,
@@ -122,37 +116,62 @@ class Menus:
             teaching.later,
             teaching.delete,
         )
-        _fill(menu, self.lessons, None, teaching.present, teaching.forward, teaching.back, None, *writing)
+        _fill(menu, self.lessons, None, present, teaching.forward, teaching.back, None, *writing)
 
-    def _add_corner(self) -> None:
-        teaching, self._corner = self._window.teaching, QWidget()
+    def add_help_menu(self) -> None:
+        window = self._window
+        _fill(
+            self._add_menu("&Help"),
+            action(window, "This &lab", self._show_lab_page, "F1"),
+            action(window, "&Manual", lambda: self.manual.show_page("window")),
+            action(window, "&Keys", lambda: self.manual.show_page("window", "Keyboard")),
+            action(window, "&About", partial(show_about, window)),
+        )
+
+    def add_corner(self, *tools: QAction) -> None:
+        """Buttons at the right end of the menu bar."""
+        self._corner = QWidget()
         row = QHBoxLayout(self._corner)
         row.setContentsMargins(0, 0, 4, 0)
-        self.buttons = {tool: QToolButton() for tool in (teaching.pin, teaching.hide_truth, teaching.present)}
+        self.buttons = {tool: QToolButton() for tool in tools}
         for tool, button in self.buttons.items():
             button.setDefaultAction(tool)
             row.addWidget(button)
         self._window.menuBar().setCornerWidget(self._corner)
 
-    def _list_recent(self) -> None:
+    def _add_menu(self, title: str) -> QMenu:
+        return self._window.menuBar().addMenu(title)
+
+    def _theme_menu(self, parent: QMenu) -> QMenu:
+        menu = QMenu("&Theme", parent)
+        group = QActionGroup(menu)
+        self.themes = {
+            mode: action(menu, text, partial(theme.set_mode, mode)) for mode, text in MODES.items()
+        }
+        for mode, choice in self.themes.items():
+            choice.setCheckable(True)
+            choice.setChecked(mode == theme.mode)
+            group.addAction(choice)
+        return menu
+
+    def _show_lab_page(self) -> None:
+        self.manual.show_page("labs", LABS[self._document.workspace.lab].title)
+
+    def _list_recent(self, file_actions: FileActions) -> None:
         self.recent.clear()
-        for path in self._window.file_actions.recent:
-            action(
-                self.recent, Path(path).name.replace("&", "&&"), partial(self._window.file_actions.open, path)
-            )
+        for path in file_actions.recent:
+            action(self.recent, Path(path).name.replace("&", "&&"), partial(file_actions.open, path))
         if self.recent.isEmpty():
             self.recent.addAction("None yet").setEnabled(False)
 
-    def _list_lessons(self) -> None:
+    def _list_lessons(self, file_actions: FileActions) -> None:
         for number, name in enumerate(BUILT_IN if self.lessons.isEmpty() else (), 1):
             title = load_lesson(find_lesson(name)).title
-            action(
-                self.lessons, f"&{number}  {title}", partial(self._window.file_actions.open_built_in, name)
-            )
+            action(self.lessons, f"&{number}  {title}", partial(file_actions.open_built_in, name))
 
-    def _list_plots(self) -> None:
+    def _list_plots(self, stage: Stage) -> None:
         self.plots.clear()
-        names, hidden = list(self._window.view.plots()), self._window.document.workspace.hidden_plots
+        names, hidden = list(stage.current_view.plots()), self._document.workspace.hidden_plots
         for name in names:
             toggle = action(self.plots, plot_label(name), partial(self._toggle_plot, name))
             toggle.setCheckable(True)
@@ -160,7 +179,7 @@ class Menus:
             toggle.setEnabled(name in hidden or len(set(names) - set(hidden)) > 1)
 
     def _toggle_plot(self, name: str) -> None:
-        self._window.document.apply(
+        self._document.apply(
             lambda workspace: replace(
                 workspace, hidden_plots=tuple(sorted(set(workspace.hidden_plots) ^ {name}))
             )

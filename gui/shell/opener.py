@@ -1,58 +1,63 @@
 """Getting a table into the window: from the file dialog, a drop or the clipboard, through the preview."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QApplication, QWidget
 
 from engine.data import Data, TableData
 from engine.data.base import FormHints
 from engine.data.tables.preview import Preview
 from engine.messages import SetupError
+from gui.document import Document
 from gui.panels.preview import PreviewDialog
+from gui.session import Session
+from gui.shell.file_actions import FileActions
+from gui.stage import Stage
 from gui.storage import kept_file
-
-if TYPE_CHECKING:
-    from gui.shell.window import MainWindow
 
 
 class Opener(QObject):
-    """The file is read in the runner's thread. A correction that cannot be read changes no plot."""
+    """The file is read in the runner's thread. A correction is applied only if the table then reads."""
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._window = window
-        self._document, self._runner = window.document, window.session.runner
+    # Carries a line for the status bar.
+    announced = Signal(str)
+
+    def __init__(
+        self, parent: QWidget, document: Document, session: Session, stage: Stage, file_actions: FileActions
+    ) -> None:
+        super().__init__(parent)
+        self._document, self._session, self._runner = document, session, session.runner
+        self._stage, self._file_actions = stage, file_actions
         self._data = self._document.setup.data
-        self.dialog = PreviewDialog(window)
+        self.dialog = PreviewDialog(parent)
         self.dialog.corrected.connect(lambda data, is_reread: self._runner.preview(data, is_reread, True))
         self.dialog.diagnosis_wanted.connect(self._diagnose)
         self._runner.opened.connect(self._on_opened)
         self._runner.not_opened.connect(self._on_unopened)
         self._runner.previewed.connect(self._on_preview)
         self._document.changed.connect(self._follow_document)
+        file_actions.table_chosen.connect(self.open)
+        file_actions.replacing.connect(self.dialog.hide)
 
     def open(self, path: str, as_scores: bool = False) -> None:
-        self._window.status.text.setText(f"Reading {Path(path).name}…")
+        self.announced.emit(f"Reading {Path(path).name}…")
         self._runner.open_file(str(Path(path).absolute()), as_scores)
 
     def paste(self) -> None:
         copied = QApplication.clipboard().mimeData()
         urls, text = (copied.urls(), copied.text()) if copied else ([], "")
         if len(urls) == 1 and urls[0].isLocalFile():
-            self._window.file_actions.open(urls[0].toLocalFile())
+            self._file_actions.open(urls[0].toLocalFile())
         elif len(text.strip().splitlines()) < 2:
-            self._window.stage.show_banner(
-                "The clipboard holds no table. Copy the cells with their header row."
-            )
+            self._stage.show_banner("The clipboard holds no table. Copy the cells with their header row.")
         else:
             try:
                 file = kept_file("pasted", text, ".txt")
                 file.write_text(text, encoding="utf-8-sig", errors="replace", newline="")
                 self.open(str(file))
             except OSError as error:
-                self._window.stage.show_banner(f"The pasted table cannot be kept: {error.strerror}.")
+                self._stage.show_banner(f"The pasted table cannot be kept: {error.strerror}.")
 
     def show_columns(self) -> None:
         data = self._document.setup.data
@@ -71,16 +76,17 @@ class Opener(QObject):
 
     def _on_opened(self, data: Data) -> None:
         self.dialog.hide()
-        is_untouched = not (self._document.is_modified or self._window.file_actions.path)
+        is_untouched = not (self._document.is_modified or self._file_actions.path)
         self._document.apply(lambda workspace: workspace.with_data(data))
         if is_untouched:
-            # Opening a table is not yet work that could be lost.
+            # Opening a table in a new document is easy to repeat, so closing should not ask to save it.
             self._document.mark_saved()
         self.show_columns()
 
     def _on_unopened(self, path: str, error: SetupError, as_scores: bool) -> None:
-        self._window.stage.show_banner(f"{Path(path).name} was not opened: {error.reason}")
-        self._window.session.state_changed.emit()
+        self._stage.show_banner(f"{Path(path).name} was not opened: {error.reason}")
+        # Has the status bar replace its "Reading…" with the state of the simulation.
+        self._session.state_changed.emit()
         if not as_scores and Path(path).is_file():
             self._show_dialog(TableData(path=path))
 

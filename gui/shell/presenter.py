@@ -1,40 +1,49 @@
 """Present: the same window, full screen and in large type, driven by a clicker."""
 
-from typing import TYPE_CHECKING
-
-from PySide6.QtCore import QByteArray, QEvent, QObject, Qt
+from PySide6.QtCore import QByteArray, QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QMainWindow, QToolBar, QWidget
 
 from gui.actions import action
+from gui.document import Document
+from gui.lessons.teaching import Teaching
+from gui.shell.docks import Docks
+from gui.stage import Stage
 from gui.theme import theme
-
-if TYPE_CHECKING:
-    from gui.shell.window import MainWindow
 
 # Type has its usual size on a screen this large, and grows with the screen.
 _USUAL_SCREEN = 1024, 700
 _PANEL_SHARE = 0.33
+_Area = Qt.DockWidgetArea
 
 
 class Presenter(QObject):
     """With no lesson open, the docks and tabs stay, as they are then the only controls."""
 
-    def __init__(self, window: "MainWindow") -> None:
+    # Emitted once the layout has been saved, so that a bar hidden in response comes back on leaving.
+    entering = Signal()
+    toggled = Signal()
+
+    def __init__(
+        self,
+        window: QMainWindow,
+        document: Document,
+        stage: Stage,
+        docks: Docks,
+        toolbar: QToolBar,
+        teaching: Teaching,
+    ) -> None:
         super().__init__(window)
-        self._window = window
+        self._window, self._document, self._stage = window, document, stage
+        self._docks, self._toolbar = docks, toolbar
         self._before: tuple[QByteArray, Qt.WindowState] | None = None
         self.curtain = QWidget(window)
         self.curtain.setStyleSheet("background: black")
         self.curtain.setCursor(Qt.CursorShape.BlankCursor)
         self.curtain.hide()
-        self._keys = [
-            action(window, "Blank the screen", self._toggle_curtain, "B"),
-            action(window, "Leave", self.leave, "Esc"),
-            action(window, "Forward", lambda: window.teaching.forward.trigger(), "Right"),
-            action(window, "Back", lambda: window.teaching.back.trigger(), "Left"),
-        ]
-        self._enable_keys()
+        self.present = action(window, "Pre&sent", self.enter, "F5", "Full screen, in large type")
+        self._add_keys(teaching)
+        teaching.turned.connect(self._on_turn)
         window.installEventFilter(self)
 
     @property
@@ -42,32 +51,18 @@ class Presenter(QObject):
         return self._before is not None
 
     def enter(self) -> None:
-        window = self._window
         if self.is_on:
             return
-        self._before = window.saveState(), window.windowState()
-        window.opener.dialog.hide()
-        window.menuBar().hide()
-        window.offers.hide()
-        if window.document.state.step:
-            for widget in (window.toolbar, window.status, *window.settings_docks):
-                widget.hide()
-            window.lesson_dock.set_presenting(True)
-            # Leaving restores the corner with the rest of the layout.
-            window.setCorner(Qt.Corner.BottomRightCorner, Qt.DockWidgetArea.RightDockWidgetArea)
-            for dock, area in (
-                (window.lesson_dock, Qt.DockWidgetArea.RightDockWidgetArea),
-                (window.reading_dock, Qt.DockWidgetArea.BottomDockWidgetArea),
-            ):
-                dock.setFloating(False)
-                window.addDockWidget(area, dock)
-                dock.show()
-            window.reading_dock.set_presenting(True)
-        window.showFullScreen()
+        self._before = self._window.saveState(), self._window.windowState()
+        self.entering.emit()
+        self._window.menuBar().hide()
+        if self._has_lesson:
+            self._arrange_for_lesson()
+        self._window.showFullScreen()
         self._fit_screen()
         self._enable_keys()
-        window.refresh()
-        window.lesson_dock.body.setFocus()
+        self.toggled.emit()
+        self._docks.lesson.body.setFocus()
 
     def leave(self) -> None:
         window = self._window
@@ -75,51 +70,85 @@ class Presenter(QObject):
             return
         (layout, state), self._before = self._before, None
         self.curtain.hide()
-        for dock in (window.lesson_dock, window.reading_dock):
+        for dock in (self._docks.lesson, self._docks.reading):
             dock.set_presenting(False)
         theme.set_scale(magnification=1)
         window.setWindowState(state)
         window.restoreState(layout)
-        for widget in (window.menuBar(), window.status):
+        for widget in (window.menuBar(), window.statusBar()):
             widget.show()
         self._enable_keys()
-        window.refresh()
+        self.toggled.emit()
 
     def refresh(self) -> None:
-        """A presented step offers its own controls and no others."""
-        is_lecturing = self.is_on and self._window.document.state.step is not None
-        for box in self._window.view.findChildren(QCheckBox):
-            box.setVisible(not is_lecturing)
+        """Hides the plots' tick boxes in a presented lesson, which offers only its step's controls."""
+        for box in self._stage.current_view.findChildren(QCheckBox):
+            box.setVisible(not (self.is_on and self._has_lesson))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if self.is_on and event.type() == QEvent.Type.Resize:
             self._fit_screen()
-        if self.is_on and event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent):
-            # Only keys that no slider or plot took get this far, so Up and Down can still move those.
-            teaching = self._window.teaching
-            moves = {
-                Qt.Key.Key_Down: teaching.forward,
-                Qt.Key.Key_Space: teaching.forward,
-                Qt.Key.Key_Up: teaching.back,
-            }
-            if move := moves.get(Qt.Key(event.key())):
-                move.trigger()
-                return True
+        is_key = self.is_on and event.type() == QEvent.Type.KeyPress
+        if is_key and isinstance(event, QKeyEvent) and (move := self._spare_keys.get(Qt.Key(event.key()))):
+            move.trigger()
+            return True
         return False
+
+    @property
+    def _has_lesson(self) -> bool:
+        return self._document.state.step is not None
+
+    def _add_keys(self, teaching: Teaching) -> None:
+        self._keys = [
+            action(self._window, "Blank the screen", self._toggle_curtain, "B"),
+            action(self._window, "Leave", self.leave, "Esc"),
+        ]
+        self._lesson_keys = [
+            action(self._window, "Forward", teaching.forward.trigger, "Right"),
+            action(self._window, "Back", teaching.back.trigger, "Left"),
+        ]
+        # These are not shortcuts, so that a slider or a plot with the focus gets them first.
+        self._spare_keys = {
+            Qt.Key.Key_Down: teaching.forward,
+            Qt.Key.Key_Space: teaching.forward,
+            Qt.Key.Key_Up: teaching.back,
+        }
+        self._enable_keys()
+
+    def _arrange_for_lesson(self) -> None:
+        window, docks = self._window, self._docks
+        for widget in (self._toolbar, window.statusBar(), *docks.settings):
+            widget.hide()
+        docks.lesson.set_presenting(True)
+        # Leaving restores the corner with the rest of the layout.
+        window.setCorner(Qt.Corner.BottomRightCorner, _Area.RightDockWidgetArea)
+        areas = {docks.lesson: _Area.RightDockWidgetArea, docks.reading: _Area.BottomDockWidgetArea}
+        for dock, area in areas.items():
+            dock.setFloating(False)
+            window.addDockWidget(area, dock)
+            dock.show()
+        docks.reading.set_presenting(True)
 
     def _fit_screen(self) -> None:
         window = self._window
         growth = min(window.width() / _USUAL_SCREEN[0], window.height() / _USUAL_SCREEN[1])
-        # The docks need more room than a step's panel does.
-        theme.set_scale(magnification=max(1, round(growth * (1 if window.document.state.step else 0.85), 1)))
+        # Without a lesson the settings docks stay, and they need more room than the Lesson dock.
+        theme.set_scale(magnification=max(1, round(growth * (1 if self._has_lesson else 0.85), 1)))
         window.resizeDocks(
-            [window.lesson_dock], [round(_PANEL_SHARE * window.width())], Qt.Orientation.Horizontal
+            [self._docks.lesson], [round(_PANEL_SHARE * window.width())], Qt.Orientation.Horizontal
         )
         self.curtain.setGeometry(window.rect())
 
     def _enable_keys(self) -> None:
-        for place, key in enumerate(self._keys):
-            key.setEnabled(self.is_on and (place < 2 or self._window.document.state.step is not None))
+        for key in self._keys:
+            key.setEnabled(self.is_on)
+        for key in self._lesson_keys:
+            key.setEnabled(self.is_on and self._has_lesson)
+
+    def _on_turn(self) -> None:
+        self.curtain.hide()
+        if self.is_on:
+            self._docks.lesson.body.setFocus()
 
     def _toggle_curtain(self) -> None:
         self.curtain.setVisible(not self.curtain.isVisible())

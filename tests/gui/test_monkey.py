@@ -139,7 +139,7 @@ class Monkey:
             self.window.file_actions.open(str(self.rng.choice(self.files)))
 
     def rearrange(self):
-        dock = self.rng.choice(self.window.docks)
+        dock = self.rng.choice(self.window.docks.closable)
         self.rng.choice(
             [
                 lambda: dock.setFloating(not dock.isFloating()),

@@ -220,7 +220,7 @@ def test_a_bad_file_loses_nothing(app, tmp_path):
 def test_every_control_has_a_tooltip_a_name_and_room(app, lab):
     app.go_to(lab)
     app.qtbot.waitUntil(
-        lambda: not any(dock.scroller.verticalScrollBar().maximum() for dock in app.window.docks)
+        lambda: not any(dock.scroller.verticalScrollBar().maximum() for dock in app.window.docks.closable)
     )
     kinds = (QLineEdit, QSlider, QComboBox, QAbstractButton)
     controls = [c for kind in kinds for c in app.window.findChildren(kind) if c.isVisible()]

@@ -1,0 +1,98 @@
+"""Decides what the stage and the Reading dock show: a result, the previous one, or a message."""
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.labs.base.lab import Result, is_other_problem
+from engine.messages import SetupError
+from gui.document import Document
+from gui.panels.form import sentence
+from gui.panels.reading_dock import ReadingDock
+from gui.stage import Stage
+
+_WAITING = "Fitting…"
+
+
+class Director(QObject):
+    """The old picture stays until the new one arrives, unless it would mislead."""
+
+    # Carries the tools of the lab's view.
+    lab_entered = Signal(object)
+
+    def __init__(self, parent: QObject, document: Document, stage: Stage, reading_dock: ReadingDock) -> None:
+        super().__init__(parent)
+        self._document, self._stage, self._reading_dock = document, stage, reading_dock
+        self._lab = ""
+        # `DocumentState.visit` counts arrivals at a step. These are the last that was noticed,
+        # and the last whose saved view state was applied.
+        self._seen_visit = self._restored_visit = 0
+        stage.reading_changed.connect(self._show_reading)
+        stage.show_placeholder(_WAITING)
+
+    @property
+    def has_started(self) -> bool:
+        """Whether any view has been built yet."""
+        return bool(self._lab)
+
+    def refresh(self) -> None:
+        state = self._document.state
+        if self._lab != state.workspace.lab:
+            self._enter_lab(state.workspace.lab)
+        if state.visit != self._seen_visit:
+            self._seen_visit = state.visit
+            self._await_step()
+        self._stage.banner.hide()
+        if state.cover or self._stage.shows_placeholder:
+            self._show_placeholder(state.cover or _WAITING)
+
+    def show_result(self, result: Result, pinned: Result | None) -> None:
+        state, view = self._document.state, self._stage.current_view
+        if state.cover:
+            return
+        self._stage.show_view(self._lab)
+        view.pinned = pinned
+        view.show_result(result)
+        if state.visit != self._restored_visit:
+            self._restored_visit = state.visit
+            view.restore(state.view_state)
+
+    def show_failure(self, error: Exception) -> None:
+        reason = sentence(error.reason if isinstance(error, SetupError) else str(error) or repr(error))
+        result = self._stage.current_view.result
+        keeps_picture = (
+            result is not None and result.setup.data.kind == self._document.setup.data.kind == "formula"
+        )
+        if self._stage.shows_current_view and (keeps_picture or self._view_is_about_this_problem()):
+            self._stage.show_banner(f"{reason} The plots show the last result.")
+        else:
+            self._show_placeholder(reason)
+
+    def _enter_lab(self, lab: str) -> None:
+        view, self._lab = self._stage.view(lab), lab
+        self.lab_entered.emit(view.tools)
+        if self._view_is_about_this_problem():
+            self._stage.show_view(lab)
+            view.pinned = None
+            view.redraw()
+        else:
+            self._show_placeholder(_WAITING)
+
+    def _await_step(self) -> None:
+        """Hides the previous step's plots, which would not match the new step's note."""
+        result = self._stage.current_view.result
+        if result is None or result.setup != self._document.setup:
+            self._show_placeholder(_WAITING)
+
+    def _view_is_about_this_problem(self) -> bool:
+        result = self._stage.current_view.result
+        return result is not None and not is_other_problem(result.setup.data, self._document.setup.data)
+
+    def _show_placeholder(self, text: str) -> None:
+        self._stage.show_placeholder(text)
+        self._show_reading()
+
+    def _show_reading(self) -> None:
+        if self._stage.shows_current_view:
+            view = self._stage.current_view
+            self._reading_dock.show_reading(view.compared_reading(), view.warnings())
+        else:
+            self._reading_dock.show_reading(None)
