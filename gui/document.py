@@ -62,7 +62,7 @@ class Document(QObject):
         self.drag_ended.emit()
 
     def start(self, state: DocumentState) -> None:
-        """Another document, with nothing to undo."""
+        """Replaces the document, and clears the undo history."""
         self.state = self._saved = state
         self._past, self._future = [], []
         self.changed.emit()
@@ -88,7 +88,7 @@ class Document(QObject):
             self.state = state
         elif self.is_dragging:
             return
-        # Also when nothing differs: retyping the old value must clear the mark of a refused one.
+        # Emitted even if nothing differs, so that retyping the old value clears a field's error message.
         self.changed.emit()
 
     def undo(self) -> None:

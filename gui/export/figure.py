@@ -69,7 +69,7 @@ def _staged(widget: QWidget, with_reading: bool) -> Iterator[_Figure]:
         item.setExportMode(True, {"antialias": True})
     try:
         for _ in range(2):
-            # Axes learn their sizes by being painted.
+            # An axis measures its labels only when painted, so lay out and paint before the real pass.
             QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
             widget.grab()
         yield _Figure(widget, with_reading)

@@ -24,7 +24,7 @@ _FIGURE = QSize(PAGE_WIDTH + 230, 450)
 
 
 def handout_bytes(lesson: Lesson, on_wait: Callable[[int], None]) -> bytes:
-    """`on_wait` is told the step often while it is computed, and may raise to give up."""
+    """`on_wait` is called often with the index of the step being computed, and may raise to cancel."""
     results = []
     with closing(Pool()) as pool:
         for place, step in enumerate(lesson.steps):

@@ -22,7 +22,7 @@ def need_application() -> None:
     """Starts Qt with no display, if it is not running."""
     if QApplication.instance() is None:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
-        # Off screen, Qt remarks on every window feature that it lacks.
+        # Silences Qt's warnings about the window features that the offscreen platform lacks.
         qInstallMessageHandler(lambda *_: None)
         dress(QApplication([]))
 

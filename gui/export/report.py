@@ -45,7 +45,7 @@ def report_bytes(result: Diagnosis) -> bytes:
 
 @cache
 def _kept_plots() -> tuple[RemedyPlot, ForecastPlot, PartsPlot]:
-    """Plots are widgets, which must not be freed at just any time."""
+    """Built once and kept, because freeing plot widgets can crash Qt."""
     return RemedyPlot(), ForecastPlot(), PartsPlot()
 
 

@@ -1,4 +1,4 @@
-"""A note's Markdown and maths as rich text. It has no links, images or HTML, so it can reach nothing."""
+"""A note's Markdown and maths as rich text. Links, images and HTML are off, so it loads nothing."""
 
 from functools import cache
 from typing import Any
@@ -87,7 +87,7 @@ class Page(QTextDocument):
 
 
 class NoteView(QTextEdit):
-    """Sets a long note a little smaller before it scrolls."""
+    """Shrinks a long note's text a little to fit, and scrolls only if that is not enough."""
 
     def __init__(self, scale: float) -> None:
         super().__init__(readOnly=True)

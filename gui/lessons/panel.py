@@ -26,7 +26,7 @@ from gui.lessons.note import NoteView
 from gui.panels.choosers import Combo
 from gui.theme import named, px, theme, typeset
 
-# In the window, and when presenting.
+# The note's text size in the window, and when presenting.
 _NOTE_SIZES = 1.15, 1.35
 
 
@@ -82,11 +82,11 @@ class LessonDock(QDockWidget):
             self._visit, self.values = state.visit, None
         self.setWindowTitle(state.lesson.title.replace("&", "&&") or "Lesson")
         self._list_steps(state)
-        # A title may give the answer away.
+        # The step's title is hidden while its question is asked, since it may give the answer away.
         self.title.setText("Predict" if state.is_asking else state.step.title)
         self.counter.setText(f"{state.place + 1} of {len(state.lesson.steps)}")
-        is_own_lab = state.workspace.lab == state.step.lab and not state.cover
-        self.controls.show_controls(state.step.controls if is_own_lab else (), tools, hints)
+        is_steps_lab = state.workspace.lab == state.step.lab and not state.cover
+        self.controls.show_controls(state.step.controls if is_steps_lab else (), tools, hints)
         for widget in (self.steps, self.edit):
             widget.setVisible(not self._is_presenting)
         self.strayed.setVisible(not self._is_presenting and not state.is_asking and state.has_strayed)

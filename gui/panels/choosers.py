@@ -34,7 +34,7 @@ class Combo(QComboBox):
 
 
 class ChoiceEditor(Editor):
-    """Where the setting is null, it shows what the engine chose."""
+    """While the setting is null (automatic), it shows the value that the engine chose."""
 
     field: Combo
 

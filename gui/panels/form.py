@@ -44,7 +44,7 @@ class Row(QWidget):
 
 
 def sentence(reason: str) -> str:
-    """A reason is written to follow its key. Alone, it starts with a capital."""
+    """Capitalises a reason, which is written in lower case to follow "key: "."""
     return reason[:1].upper() + reason[1:]
 
 

@@ -35,7 +35,7 @@ class ReadingDock(Dock):
         self._draw()
 
     def set_presenting(self, is_presenting: bool) -> None:
-        """Beside a step's note, only the equation is wanted."""
+        """While presenting, only the equation shows, since the step's note does the explaining."""
         self._is_presenting = is_presenting
         self.setTitleBarWidget(QWidget(self) if is_presenting else None)  # type: ignore[arg-type]
         self.words.setVisible(not is_presenting)
@@ -53,7 +53,7 @@ class ReadingDock(Dock):
         reading = self.reading or Reading((), ())
         self.equation.setText(equation_html(reading))
         self.words.setText(_words_html(reading, self._warnings))
-        # Or a wider equation would be painted once over the words.
+        # Lay out now, or a wider equation would overlap the words for one frame.
         self._row.activate()
 
 

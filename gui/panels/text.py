@@ -35,7 +35,7 @@ class LiveText(QTextEdit):
         if html != self._html:
             self._html = html
             layout = self.document().documentLayout()
-            # The text is cleared first, and that size is of no interest.
+            # Setting a text clears the old one first. Ignore the size of that empty document.
             layout.documentSizeChanged.disconnect(self._fit)
             self.setHtml(html)
             layout.documentSizeChanged.connect(self._fit)

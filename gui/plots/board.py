@@ -32,7 +32,7 @@ class BoardPlot(Plot):
         self.box.sigResized.connect(self._paint)
 
     def show_truth(self, is_shown: bool) -> None:
-        """Without it the board centres on the darts, and has no numbers from which to find the truth."""
+        """With the truth hidden, the board centres on the darts and drops the ticks that would reveal it."""
         self._is_blind = not is_shown
         for item in (self._rings, self.truth):
             item.setVisible(is_shown)

@@ -70,7 +70,7 @@ class ConfusionTable(QWidget):
         confusion, *names = self._shown
         for (row, _), cell in self.cells.items():
             cell.setMaximumHeight(px(130 if row in (1, 2) else 44))
-        # By prediction, then by truth.
+        # A row for each prediction, and a column for each true class.
         kinds = (("tn", "fn"), ("fp", "tp"))
         counts = [[getattr(confusion, kind) for kind in row] for row in kinds]
         self._set(0, 3, theme.span("muted", "total"))

@@ -98,7 +98,7 @@ class FigureCurves:
                 self.lines[name].setZValue(3 if role == "test" else 2)
                 self.overflows[name] = self._plot.points(role, "t1", 12)
             known = ~np.isnan(values)
-            # One value alone would draw nothing.
+            # A line through a single point would be invisible.
             along = x if known.sum() != 1 else x[known] + [-0.03, 0.03]
             shown = values if known.sum() != 1 else values[known].repeat(2)
             self.lines[name].setData(along, drawable(shown, view))

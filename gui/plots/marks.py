@@ -48,7 +48,7 @@ class Bars(_Boxed, pg.BarGraphItem):
 
 
 class Dots(_Boxed, pg.ScatterPlotItem):
-    """Sizes grow with the type. Dots that are given what they already show do no work."""
+    """Sizes grow with the type. Setting the data that is already shown is skipped, for speed."""
 
     _given: dict[str, Any] | None = None
 

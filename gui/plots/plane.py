@@ -48,7 +48,7 @@ class Tint:
 
 
 class ClassPoints:
-    """Circles for the negative class and triangles for the positive, so that colour is not all."""
+    """Circles for the negative class and triangles for the positive, so that shape backs up colour."""
 
     def __init__(self, plot: Plot, opacity: float = 0.9) -> None:
         self.negative = plot.points("negative", "o", 8, opacity)

@@ -18,7 +18,7 @@ from gui.theme import px, rich, theme, typeset
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
 
 DASHED, DOTTED = (4.0, 2.5), (1.0, 2.0)
-# Line style backs up the colours of models once those run close.
+# Later models are also dashed, since their colours are harder to tell apart.
 MODEL_DASHES = ((), (), (), (), (6, 1.5), (), (2, 1.5), (6, 1.5, 1.5, 1.5))
 _AXIS_WIDTH = 62
 ARROWS = {
@@ -172,7 +172,7 @@ class Plot(QWidget):
         return bars
 
     def align_with(self, other: "Plot") -> None:
-        """So that the two share an x axis to the pixel."""
+        """Gives both left axes the same width, so that the x axes line up."""
         width = max(plot.axes["left"].maximumWidth() for plot in (self, other))
         for plot in (self, other):
             plot.axes["left"].setWidth(width)
@@ -227,7 +227,7 @@ class Plot(QWidget):
         self.canvas.setBackground(theme.colour("paper"))
         for side, axis in self.axes.items():
             axis.restyle(self._axis_names[side])
-        # Or a new name would be painted once over the ticks.
+        # Lay out now, or a new axis name would overlap the ticks for one frame.
         self.item.layout.activate()
 
     def _data_at(self, place: QPointF) -> tuple[float, float] | None:

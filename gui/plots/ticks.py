@@ -30,7 +30,7 @@ class PlainAxis(pg.AxisItem):
         self.setExportMode(False)
 
     def setExportMode(self, is_exporting: bool, _: object = None) -> None:
-        """On screen the axis is kept as pixels, which would blur in a figure."""
+        """Turns off the axis's pixel cache during an export, where it would look blurred."""
         self.setCacheMode(self.CacheMode.NoCache if is_exporting else self.CacheMode.DeviceCoordinateCache)
 
     def restyle(self, name: str) -> None:
@@ -47,7 +47,7 @@ class PlainAxis(pg.AxisItem):
 
     def resizeEvent(self, event: object = None) -> None:
         super().resizeEvent(event)
-        # Drops the kept pixels. Qt would reuse those that it painted while the canvas was tiny.
+        # Clears the pixel cache, or Qt would reuse what it painted while the canvas was tiny.
         self.setCacheMode(self.cacheMode())
 
     def boundingRect(self) -> QRectF:
@@ -125,7 +125,7 @@ class PlainAxis(pg.AxisItem):
         )
 
     def _uncrowded(self, places: list[float], pixels_per_unit: float) -> list[float]:
-        """Earlier places win."""
+        """Where two labels would overlap, keeps the one that is listed first."""
         if self.orientation == "left":
             reach = dict.fromkeys(places, QFontMetrics(font(0.93)).height() / 2 - 2)
         else:

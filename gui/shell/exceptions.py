@@ -28,7 +28,7 @@ def start_log() -> None:
     """Whatever is logged goes to the file, as well as to the terminal."""
     layout = f"%(asctime)s bvlab {VERSION} %(name)s: %(message)s"
     logging.basicConfig(format=layout)
-    # With nowhere to write, the window still opens.
+    # The window must open even if the log file cannot be written.
     with suppress(OSError):
         kept_folder().mkdir(parents=True, exist_ok=True)
         handler = RotatingFileHandler(log_file(), "a", _MAX_LOG_BYTES, 1, "utf-8", errors="replace")
@@ -67,6 +67,6 @@ class ExceptionHandler(QObject):
 
     def _show(self, kind: str) -> None:
         text = f"Something went wrong ({kind}). Your work is still here. The details are in {log_file()}."
-        # Showing the banner repaints the plots, which may be what fails.
+        # Showing the banner repaints the plots. If painting is what fails, showing it again would loop.
         if not (self._stage.banner.isVisible() and self._stage.banner_text.text() == text):
             self._stage.show_banner(text)

@@ -134,7 +134,7 @@ class GpsPage(QWidget):
     def _drag_spread(self, x: float, y: float) -> None:
         assert self._result is not None
         radius = np.hypot(*(self._result.board.mean - (x, y)))
-        # The ring's radius is the spread on two axes, after shrinkage.
+        # The ring's radius is √2 times the spread on one axis, reduced by the shrinkage.
         (spread,) = _rounded(radius / 2**0.5 / max(1 - self._result.setup.shrinkage, 0.1))
         self._document.drag({"spread": spread})
 

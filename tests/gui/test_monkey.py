@@ -65,7 +65,9 @@ class Monkey:
 
     def pick(self, kind, within=None):
         found = [
-            own for own in (within or self.window).findChildren(kind) if own.isVisible() and own.isEnabled()
+            widget
+            for widget in (within or self.window).findChildren(kind)
+            if widget.isVisible() and widget.isEnabled()
         ]
         return self.rng.choice(found) if found else None
 
@@ -98,7 +100,7 @@ class Monkey:
     def command(self):
         actions = [*self.window.actions(), *self.app.view.tools]
         self.rng.choice(
-            [own for own in actions if own.isEnabled() and own.objectName() not in SKIPPED]
+            [action for action in actions if action.isEnabled() and action.objectName() not in SKIPPED]
         ).trigger()
 
     def menu(self):
@@ -210,7 +212,7 @@ def test_nothing_a_user_does_crashes_the_window_or_leaves_a_stale_result(
     monkeypatch.setattr(
         QFileDialog,
         "getSaveFileName",
-        lambda *own: (str(saved.with_suffix(rng.choice(own[3].split(";;")).partition("*")[2][:-1])), ""),
+        lambda *args: (str(saved.with_suffix(rng.choice(args[3].split(";;")).partition("*")[2][:-1])), ""),
     )
     monkey = Monkey(launch, rng, files)
     for count, act in enumerate(rng.choices(list(WEIGHTS), list(WEIGHTS.values()), k=ACTIONS)):

@@ -82,7 +82,7 @@ class _Grid:
             (0, rows, self._layout.rowCount(), self._layout.setRowStretch),
             (1, columns, self._layout.columnCount(), self._layout.setColumnStretch),
         ):
-            # A grid gives a stretching line its share even when all in it is hidden.
+            # Qt gives a stretched row or column its share even if all its widgets are hidden.
             shares = dict(enumerate(stretches))
             used = {cell[axis] for cell in cells.values() if cell[axis + 2] == 1}
             if not any(map(shares.get, used)):

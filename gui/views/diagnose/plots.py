@@ -138,7 +138,7 @@ class RemedyPlot(Plot):
 
     @property
     def meaning(self) -> None:
-        """Each model has its own remedies, in its own order."""
+        """None, so a pin draws no ghosts here: each model has different remedies in a different order."""
 
     def draw(self, result: Diagnosis, selected: int | None = None) -> None:
         found = result.findings

@@ -91,7 +91,7 @@ class CurveFits(Fits):
         return "error-sources" in self._document.workspace.hidden_plots
 
     def _show_probe(self, result: TradeoffResult) -> None:
-        """With nothing below it, the probe gives way to the plot on the right."""
+        """Hides the probe and its margin if the lower plot is hidden and the right-hand plot is not."""
         has_neighbour = result.setup.show not in self._document.workspace.hidden_plots
         is_wanted = not (result.is_blind or (self._is_alone() and has_neighbour))
         for item in (self.probes[0].line, self.histogram.box):

@@ -35,7 +35,9 @@ def test_every_step_can_be_given_with_the_keyboard(app, number):
     window, dock = app.window, app.window.lesson_dock
     open_lesson(app, number)
     key(app, Key.Key_F5)
-    assert window.isFullScreen() and not any(own.isVisible() for own in (window.tabs, *window.settings_docks))
+    assert window.isFullScreen() and not any(
+        part.isVisible() for part in (window.tabs, *window.settings_docks)
+    )
     for place, step in enumerate(window.document.state.lesson.steps):
         if step.question:
             assert (dock.title.text(), note(app)) == ("Predict", step.question)

@@ -18,17 +18,19 @@ def right_click(plot, x, y):
 
 def ghosts(plot):
     return [
-        own.getData()[1].tolist() for own in plot.ghosts.items if own.isVisible() and own.getData()[1].size
+        ghost.getData()[1].tolist()
+        for ghost in plot.ghosts.items
+        if ghost.isVisible() and ghost.getData()[1].size
     ]
 
 
 def test_pin_keeps_the_curves_and_the_reading_says_what_they_were(app):
-    before = [own["test_error"] for own in app.settle().to_json()["sweep"]]
+    before = [point["test_error"] for point in app.settle().to_json()["sweep"]]
     app.press(app.window.menus.buttons[app.window.teaching.pin])
     app.type("data.sigma", "0.2")
     app.settle()
     assert "was 0.301" in app.reading() and "was 0.250" in app.reading()
-    assert any(own[:10] == pytest.approx(before[:10]) for own in ghosts(app.view.complexity))
+    assert any(curve[:10] == pytest.approx(before[:10]) for curve in ghosts(app.view.complexity))
     app.family("Nearest neighbours")
     app.settle()
     assert not ghosts(app.view.complexity) and ghosts(app.view.fits.plot)
@@ -50,7 +52,7 @@ def test_every_lab_compares_with_its_pin(app, lab):
 def test_a_hidden_truth_is_in_no_legend_reading_or_form(app, lab):
     def giveaways():
         texts = app.window.findChildren(QLabel) + app.window.findChildren(LiveText)
-        shown = [own.text() for own in texts if own.isVisible()]
+        shown = [label.text() for label in texts if label.isVisible()]
         words = (
             "true f",
             "true error",
@@ -86,7 +88,7 @@ def test_the_fit_follows_a_dragged_added_or_deleted_point(app):
         return x, y
 
     fits = app.view.fits
-    x, y = (own.copy() for own in fits.points.getData())
+    x, y = (values.copy() for values in fits.points.getData())
     app.drag(fits.plot, (x[10], y[10]), (x[10], 2))
     assert points_and_fit()[1][10] == pytest.approx(2, abs=0.05)
     right_click(fits.plot, 4.5, 2)

@@ -7,11 +7,11 @@ from gui.theme import theme
 
 @pytest.fixture
 def plot(qtbot, shared_pool):
-    own = Plot("A plot", "")
-    qtbot.addWidget(own)
-    own.resize(400, 300)
-    own.show()
-    return own
+    plot = Plot("A plot", "")
+    qtbot.addWidget(plot)
+    plot.resize(400, 300)
+    plot.show()
+    return plot
 
 
 @pytest.fixture

@@ -117,8 +117,8 @@ def test_the_window_opens_whatever_became_of_its_stored_settings(launch, tmp_pat
 
 def busiest_child_seconds(program):
     with suppress(psutil.Error):
-        workers = (own for own in program.children() if "--multiprocessing-fork" in own.cmdline())
-        return max((own.cpu_times().user for own in workers), default=0)
+        workers = (child for child in program.children() if "--multiprocessing-fork" in child.cmdline())
+        return max((worker.cpu_times().user for worker in workers), default=0)
     return 0
 
 

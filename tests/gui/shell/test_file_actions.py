@@ -37,7 +37,7 @@ def answers(monkeypatch):
 
 def choose(menu, text):
     menu.aboutToShow.emit()
-    next(own for own in menu.actions() if own.text().replace("&", "") == text).trigger()
+    next(entry for entry in menu.actions() if entry.text().replace("&", "") == text).trigger()
 
 
 def test_a_saved_setup_comes_back_through_the_recent_files(app, saves_to):
@@ -115,9 +115,9 @@ def test_an_svg_needs_no_browser(app, saves_to):
     path = saves_to("lab.svg")
     choose(app.window.exporter.save_menu, "Whole lab")
     elements = list(ElementTree.parse(path).iter())
-    assert "Error against complexity" in {own.text for own in elements}
-    assert not any("vector-effect" in own.attrib for own in elements)
-    clips = [own[0].get("d") for own in elements if own.tag.endswith("clipPath")]
+    assert "Error against complexity" in {element.text for element in elements}
+    assert not any("vector-effect" in element.attrib for element in elements)
+    clips = [element[0].get("d") for element in elements if element.tag.endswith("clipPath")]
     lefts = [float(clip[1:].partition(",")[0]) for clip in clips]
     assert max(lefts) > app.view.complexity.x()
 

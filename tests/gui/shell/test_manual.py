@@ -13,7 +13,7 @@ TEXTS = {
 
 
 def headings(path):
-    return {anchor(own) for own in re.findall(r"^#+ (.*)", TEXTS[path], re.MULTILINE)}
+    return {anchor(heading) for heading in re.findall(r"^#+ (.*)", TEXTS[path], re.MULTILINE)}
 
 
 def test_the_window_lists_every_page_and_each_lab_has_its_section():
@@ -23,7 +23,9 @@ def test_the_window_lists_every_page_and_each_lab_has_its_section():
 
 @pytest.mark.parametrize("page", TEXTS, ids=lambda path: path.name)
 def test_every_link_leads_somewhere(page):
-    for name, _, heading in (own.partition("#") for own in re.findall(r"\]\((?!https:)(.*?)\)", TEXTS[page])):
+    for name, _, heading in (
+        link.partition("#") for link in re.findall(r"\]\((?!https:)(.*?)\)", TEXTS[page])
+    ):
         target = page.parent / name if name else page
         assert target.exists() and (not heading or heading in headings(target))
 
