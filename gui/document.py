@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.document.state import DocumentState
 from engine.document.workspace import Workspace
-from engine.labs.base.lab import Setup
+from engine.labs.base.setup import Setup
 from engine.messages import SetupError
 
 _UNDO_STEPS = 500

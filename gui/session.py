@@ -3,9 +3,10 @@
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, QTimer, Signal
 
 from engine.data.base import FormHints
+from engine.execution.reader import ReadProgress
 from engine.execution.runner import Request, Runner
 from engine.labs import LABS
-from engine.labs.base.lab import Result
+from engine.labs.base.result import Result
 from gui.document import Document
 
 
@@ -14,6 +15,7 @@ class Session(QObject):
     result_ready = Signal(object)
     failed = Signal(object)
     state_changed = Signal()
+    stopped = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -21,8 +23,9 @@ class Session(QObject):
         self.result: Result | None = None
         self.pinned: Result | None = None
         self.fault: Exception | None = None
-        # The first setup is as good as submitted.
+        # True from the start, so that the status bar shows progress before the first submit.
         self.is_running = True
+        self.reading: ReadProgress | None = None
         self._document = document
         self._request: Request | None = None
         self._is_for_pin = False
@@ -33,6 +36,7 @@ class Session(QObject):
         self.runner.hinted.connect(self._on_hints)
         self.runner.produced.connect(self._on_result)
         self.runner.failed.connect(self._on_failure)
+        self.runner.reading.connect(self._on_reading)
         document.changed.connect(self.restart)
         document.drag_ended.connect(self.state_changed)
         self.runner.start()
@@ -71,10 +75,16 @@ class Session(QObject):
 
     def stop(self) -> None:
         self.runner.stop()
+        self.reading = None
         self._set_running(False)
+        self.stopped.emit()
 
     def _set_running(self, is_running: bool) -> None:
         self.is_running = is_running
+        self.state_changed.emit()
+
+    def _on_reading(self, progress: ReadProgress | None) -> None:
+        self.reading = progress
         self.state_changed.emit()
 
     def _on_hints(self, request: Request, hints: FormHints) -> None:
@@ -100,7 +110,7 @@ class Session(QObject):
             self.result_ready.emit(result)
             self._set_running(not result.is_final)
         elif self._document.is_dragging and request.lab is self._request.lab:
-            # The hand is always a little ahead of the engine.
+            # In a drag each result is for an earlier move. Dropping them would show nothing until it ends.
             self.result_ready.emit(result)
 
     def _on_failure(self, request: Request, error: Exception) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QSettings, QStandardPaths, QTimer
 from PySide6.QtWidgets import QApplication
 
-from engine.document.presets import PRESETS
+from engine.document.presets import find_preset
 from gui.shell.window import MainWindow
 from gui.theme import dress, theme
 
@@ -20,8 +20,8 @@ Scene = Callable[[MainWindow], None]
 def _lab(name: str, preset: str = "", changes: dict[str, object] | None = None) -> Scene:
     def show(window: MainWindow) -> None:
         window.document.apply(lambda workspace: workspace.in_lab(name))
-        if chosen := next((known for known in PRESETS if known.title == preset), None):
-            window.document.apply(lambda workspace: workspace.with_preset(chosen))
+        if preset:
+            window.document.apply(lambda workspace: workspace.with_preset(find_preset(preset)))
         window.document.edit(changes or {})
 
     return show

@@ -7,9 +7,10 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication, QMenu, QProgressDialog, QWidget
 
-from engine.document.lesson_file import is_unpacked
+from engine.data.tables.file import FileData
+from engine.export.command import command_text
+from engine.export.csv_file import numbers_csv
 from engine.export.script import export_script
-from engine.export.sharing import command_text, numbers_csv
 from engine.files import write_whole
 from engine.labs.diagnose.result import Diagnosis
 from engine.messages import SetupError, SimulationError
@@ -119,17 +120,19 @@ class Exporter(QObject):
         self._save("Export a handout", lesson.title or "handout", {".pdf": "PDF"}, content)
 
     def _copy_command(self) -> None:
-        workspace = self._document.workspace
-        setup, table = workspace.setup, Path(getattr(workspace.setup.data, "path", ""))
+        setup, message = self._document.setup, "Copied the command"
+        data = setup.data
         try:
-            if is_unpacked(table):
-                # A lesson's table is a temporary file, so the command gets a copy that lasts.
-                kept = kept_file(table.stem, table.parent.name, table.suffix)
-                write_whole(kept, table.read_bytes())
-                setup = setup.changed(data=setup.data.changed(path=str(kept)))
-            self._copy(command_text(workspace.lab, setup), "Copied the command")
+            if isinstance(data, FileData) and data.snapshot and not data.snapshot.is_on_disk():
+                # No file holds the rows on screen: they are a lesson's, or their file has changed since.
+                name = Path(data.label)
+                kept = kept_file(name.stem, data.snapshot.digest, name.suffix)
+                write_whole(kept, data.snapshot.content)
+                setup = setup.changed(data=data.changed(path=str(kept)))
+                message = f"Copied the command. It reads a copy of these rows, {kept}"
+            self._copy(command_text(self._document.workspace.lab, setup), message)
         except OSError as error:
-            self._stage.show_banner(f"The lesson's table cannot be kept: {error.strerror}.")
+            self._stage.show_banner(f"A copy of the table cannot be kept: {error.strerror}.")
 
     def _copy(self, text: str, message: str) -> None:
         QApplication.clipboard().setText(text)

@@ -11,7 +11,8 @@ from engine.document.lesson import Lesson, Step
 from engine.document.notes import asked, filled, note_values
 from engine.execution.pool import Pool
 from engine.labs import LABS
-from engine.labs.base.lab import Result, Setup
+from engine.labs.base.result import Result
+from engine.labs.base.setup import Setup
 from engine.messages import SetupError
 from gui.export.figure import figure_image
 from gui.export.offscreen import staged_view

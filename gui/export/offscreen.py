@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 from engine.document.lesson import Step
 from engine.document.state import DocumentState
 from engine.document.workspace import Workspace
-from engine.labs.base.lab import Result
+from engine.labs.base.result import Result
 from gui.document import Document
 from gui.stage import Stage
 from gui.theme import dress, theme

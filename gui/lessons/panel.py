@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 from engine.data.base import FormHints
 from engine.document.notes import asked, filled, note_values
 from engine.document.state import DocumentState
-from engine.labs.base.lab import Result
+from engine.labs.base.result import Result
 from gui.document import Document
 from gui.lessons.controls import StepControls
 from gui.lessons.note import NoteView

@@ -1,14 +1,11 @@
 """The Data dock."""
 
-from pathlib import Path
-
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton
 
-from engine.data import NoData, TableData
-from engine.data.base import FormHints
-from engine.data.tables.file import FileData
-from engine.document.presets import PRESETS, preset_of, presets_for
+from engine.data.base import FormHints, NoData
+from engine.data.tables.table import TableData
+from engine.document.presets import find_preset, preset_of, presets_for
 from engine.messages import SetupError
 from gui.document import Document
 from gui.panels.docks import SettingsDock
@@ -38,7 +35,8 @@ class DataDock(SettingsDock):
 
     def refresh(self, hints: FormHints) -> None:
         super().refresh(hints)
-        if "data.source" in hints.hidden and not isinstance(self.document.setup.data, FileData):
+        # The title of a simulated source would give the truth away.
+        if self.document.workspace.hide_truth and not self.document.setup.data.file_key:
             self._row.hide()
         self.columns.setVisible(isinstance(self.document.setup.data, TableData))
         if self.applies(hints) and not self.document.is_dragging:
@@ -54,23 +52,24 @@ class DataDock(SettingsDock):
         current = preset_of(lab, setup)
         combo.clear()
         if current is None:
-            combo.addItem(Path(getattr(setup.data, "path", "Your formula")).name)
+            combo.addItem(setup.data.label)
         kind = None
         for preset in presets_for(lab, setup):
             if combo.count() and preset.data.kind != kind:
                 combo.insertSeparator(combo.count())
-            combo.addItem(preset.title, PRESETS.index(preset))
+            combo.addItem(preset.title, "preset")
             kind = preset.data.kind
         combo.insertSeparator(combo.count())
         combo.addItem("Open a table…", "table")
         combo.addItem("Paste a table", "paste")
         combo.addItem("Open labels and scores…", "scores")
-        combo.setCurrentIndex(combo.findData(PRESETS.index(current)) if current else 0)
+        combo.setCurrentIndex(combo.findText(current.title) if current else 0)
 
     def _on_source(self, index: int) -> None:
         choice = self.source.itemData(index)
-        if isinstance(choice, int):
-            self.document.apply(lambda workspace: workspace.with_preset(PRESETS[choice]))
+        if choice == "preset":
+            preset = find_preset(self.source.itemText(index))
+            self.document.apply(lambda workspace: workspace.with_preset(preset))
         elif choice == "paste":
             self._list_sources()
             self.paste_wanted.emit()

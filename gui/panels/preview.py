@@ -18,9 +18,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.data import TableData
 from engine.data.tables.file import DIALECT_KEYS
 from engine.data.tables.preview import ROLES, ColumnPreview, Preview
+from engine.data.tables.table import TableData
 from engine.messages import SetupError, counted
 from engine.settings import keys_of
 from gui.panels.form import Row, editor_for, sentence

@@ -14,7 +14,7 @@ class Status(QStatusBar):
         self.stop = QAction("S&top", self)
         self.stop.setShortcut("Ctrl+.")
         self.stop.setToolTip("Stop the simulation and keep what it has found, or start it again (Ctrl+.)")
-        self.stop.triggered.connect(lambda: session.stop() if session.is_running else session.restart())
+        self.stop.triggered.connect(self._stop_or_start)
         self.text = QLabel(textFormat=Qt.TextFormat.PlainText, indent=8)
         self.text.setMinimumWidth(1)
         self.bar = QProgressBar(textVisible=False)
@@ -27,16 +27,26 @@ class Status(QStatusBar):
         self.addPermanentWidget(self.button)
         session.state_changed.connect(self._show_state)
 
+    def _stop_or_start(self) -> None:
+        session = self._session
+        session.stop() if session.is_running or session.reading else session.restart()
+
     def _show_state(self) -> None:
         session, result = self._session, self._session.result
         if session.is_following_a_drag and not result:
             return
-        if session.is_running or session.is_settled:
-            self.text.setText(result.status if result else "Fitting…")
+        is_busy = session.is_running or session.reading is not None
+        percent = 100 * result.done // result.runs if result else 0
+        if session.reading:
+            text, percent = f"Reading {session.reading.name}…", session.reading.percent
+        elif session.is_running or session.is_settled:
+            text = result.status if result else "Fitting…"
+        elif session.fault:
+            text = "No result"
         else:
-            stopped = f"Stopped at {result.status}" if result else "Stopped before the first result"
-            self.text.setText("No result" if session.fault else stopped)
-        self.bar.setVisible(session.is_running)
-        self.bar.setValue(100 * result.done // result.runs if result else 0)
-        self.stop.setText("S&top" if session.is_running or session.is_settled else "S&tart again")
-        self.stop.setEnabled(not session.is_settled)
+            text = f"Stopped at {result.status}" if result else "Stopped before the first result"
+        self.text.setText(text)
+        self.bar.setVisible(is_busy)
+        self.bar.setValue(percent)
+        self.stop.setText("S&top" if is_busy or session.is_settled else "S&tart again")
+        self.stop.setEnabled(is_busy or not session.is_settled)

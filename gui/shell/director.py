@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.labs.base.lab import Result, is_other_problem
+from engine.labs.base.result import Result
 from engine.messages import SetupError
 from gui.document import Document
 from gui.panels.form import sentence
@@ -58,9 +58,9 @@ class Director(QObject):
     def show_failure(self, error: Exception) -> None:
         reason = sentence(error.reason if isinstance(error, SetupError) else str(error) or repr(error))
         result = self._stage.current_view.result
-        keeps_picture = (
-            result is not None and result.setup.data.kind == self._document.setup.data.kind == "formula"
-        )
+        data = self._document.setup.data
+        # A half-typed formula should not blank the screen. A file that fails is another matter.
+        keeps_picture = result is not None and result.setup.data.kind == data.kind and not data.file_key
         if self._stage.shows_current_view and (keeps_picture or self._view_is_about_this_problem()):
             self._stage.show_banner(f"{reason} The plots show the last result.")
         else:
@@ -84,7 +84,7 @@ class Director(QObject):
 
     def _view_is_about_this_problem(self) -> bool:
         result = self._stage.current_view.result
-        return result is not None and not is_other_problem(result.setup.data, self._document.setup.data)
+        return result is not None and result.setup.data.problem == self._document.setup.data.problem
 
     def _show_placeholder(self, text: str) -> None:
         self._stage.show_placeholder(text)

@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 
-from engine.data import TRUTH_KEYS
 from engine.data.base import FormHints
-from engine.labs import LABS
 from engine.messages import SetupError
 from gui.document import Document
 from gui.shell.docks import Docks
@@ -30,7 +28,7 @@ class Forms(QObject):
         """Fills the settings docks. It needs no view, so it can run before the first paint."""
         hints, workspace = self._hints, self._document.workspace
         if workspace.hide_truth:
-            hints |= FormHints(hidden=TRUTH_KEYS | LABS[workspace.lab].truth_keys)
+            hints |= FormHints(hidden=workspace.setup.truth_keys)
         for dock in self._docks.settings:
             dock.refresh(hints)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QMenu, QTabBar, QToolButton, QWidget
 
-from engine.data import TableData
+from engine.data.tables.table import TableData
 from engine.document.lesson_file import BUILT_IN, find_lesson, load_lesson
 from engine.labs import LABS
 from gui.actions import action

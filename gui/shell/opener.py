@@ -5,9 +5,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
-from engine.data import Data, TableData
-from engine.data.base import FormHints
+from engine.data.base import Data, FormHints
 from engine.data.tables.preview import Preview
+from engine.data.tables.table import TableData
 from engine.messages import SetupError
 from gui.document import Document
 from gui.panels.preview import PreviewDialog
@@ -18,7 +18,7 @@ from gui.storage import kept_file
 
 
 class Opener(QObject):
-    """The file is read in the runner's thread. A correction is applied only if the table then reads."""
+    """The file is read in another thread. A correction is applied only if the table then reads."""
 
     # Carries a line for the status bar.
     announced = Signal(str)
@@ -30,13 +30,15 @@ class Opener(QObject):
         self._document, self._session, self._runner = document, session, session.runner
         self._stage, self._file_actions = stage, file_actions
         self._data = self._document.setup.data
+        self._awaits_preview = False
         self.dialog = PreviewDialog(parent)
-        self.dialog.corrected.connect(lambda data, is_reread: self._runner.preview(data, is_reread, True))
+        self.dialog.corrected.connect(lambda data, is_reread: self._preview(data, is_reread, True))
         self.dialog.diagnosis_wanted.connect(self._diagnose)
         self._runner.opened.connect(self._on_opened)
         self._runner.not_opened.connect(self._on_unopened)
         self._runner.previewed.connect(self._on_preview)
         self._document.changed.connect(self._follow_document)
+        session.stopped.connect(self._on_stop)
         file_actions.table_chosen.connect(self.open)
         file_actions.replacing.connect(self.dialog.hide)
 
@@ -70,9 +72,19 @@ class Opener(QObject):
                 Preview(data, FormHints(hidden=frozenset(f"data.{name}" for name in self.dialog.editors)))
             )
             self.dialog.summary.setText(f"Reading {Path(data.path).name}…")
-        self._runner.preview(data, False, False)
+        self._preview(data)
         self.dialog.show()
         self.dialog.raise_()
+
+    def _preview(self, data: TableData, is_reread: bool = False, is_correction: bool = False) -> None:
+        self._awaits_preview = True
+        self._runner.preview(data, is_reread, is_correction)
+
+    def _on_stop(self) -> None:
+        """The preview that the dialog is waiting for will not come."""
+        if self._awaits_preview:
+            self._awaits_preview = False
+            self.dialog.hide()
 
     def _on_opened(self, data: Data) -> None:
         self.dialog.hide()
@@ -91,6 +103,7 @@ class Opener(QObject):
             self._show_dialog(TableData(path=path))
 
     def _on_preview(self, preview: Preview, is_correction: bool) -> None:
+        self._awaits_preview = False
         self.dialog.show_preview(preview)
         if is_correction and preview.columns:
             self._data = preview.data
@@ -101,7 +114,7 @@ class Opener(QObject):
         self._data = data
         if data != before and self.dialog.isVisible():
             if isinstance(data, TableData):
-                self._runner.preview(data, False, False)
+                self._preview(data)
             else:
                 self.dialog.hide()
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
 from engine.document.lesson_file import BUILT_IN
-from engine.labs.base.lab import Result
+from engine.labs.base.result import Result
 from gui.document import Document
 from gui.export.exporter import Exporter
 from gui.lessons.teaching import Teaching

@@ -16,7 +16,7 @@ from gui.plots.plot import DASHED, Plot
 from gui.plots.points import PointEditor
 from gui.plots.steady import SteadyRange
 from gui.views.base.player import Player
-from gui.views.base.view import View, subject_of
+from gui.views.base.view import View
 
 _MAX_ROWS = 300
 _BINS = 50
@@ -67,7 +67,7 @@ class BootstrapView(View[BootstrapResult]):
             [ends, *(np.quantile(values, [0.002, 0.998]) for values in everything if len(values))]
         )
         room = np.ptp(limits) * 0.06 or abs(limits[0]) / 10 or 1
-        subject = subject_of(result.setup.data), result.setup.statistic, result.study.sample.names
+        subject = result.setup.data.subject, result.setup.statistic, result.study.sample.names
         view = self._ranges[0].follow(
             subject, limits.min() - room, limits.max() + room, self.document.is_dragging
         )

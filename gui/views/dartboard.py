@@ -15,7 +15,7 @@ from gui.plots.handles import Handle, Knob
 from gui.plots.plot import DASHED, Plot
 from gui.plots.steady import SteadyRange, drawable
 from gui.views.base.player import Player
-from gui.views.base.view import View, subject_of
+from gui.views.base.view import View
 
 _CORNER_REACH = 5.5
 _MAX_FITS = 60
@@ -206,13 +206,13 @@ class ModelPage(QWidget):
         self.plots: dict[str, QWidget] = {"board": self.board, "fits": plot}
 
     def draw(self, result: DartboardResult, drawn: int | None) -> None:
-        self._result, data = result, result.formula
+        self._result, data = result, result.setup.data
         assert result.inputs is not None
         grid, board = data.grid(), result.board.first(drawn)
         room = 2.5 * data.sigma + 0.1 * np.ptp(grid.truth) or 1
         view = grid.truth.min() - room, grid.truth.max() + room
-        view = self._range.follow(subject_of(data), *view, self._document.is_dragging)
-        self.plot.set_ranges((data.low, data.high), view)
+        view = self._range.follow(data.subject, *view, self._document.is_dragging)
+        self.plot.set_ranges(data.span, view)
         fits = drawable(result.throws.fits[: drawn or _MAX_FITS][-_MAX_FITS:], view)
         self._singles.setData(*bundle(grid.x, fits))
         self._newest.setData(grid.x, fits[-1])
@@ -226,16 +226,16 @@ class ModelPage(QWidget):
         self.board.title.setText(f"Predictions from {counted(len(board.darts), 'training set')}")
         self.board.name_axes("prediction at A", "prediction at B")
         for handle, name, x in zip(self.inputs, "AB", result.inputs, strict=True):
-            handle.place(x, f"{name} = {number(x, 10 * (data.high - data.low))}")
+            handle.place(x, f"{name} = {number(x, 10 * np.ptp(data.span))}")
 
     def _moved(self, place: int, x: float) -> dict[str, list[float]]:
         assert self._result is not None and self._result.inputs is not None
-        data, inputs = self._result.formula, list(self._result.inputs)
-        edge = (data.high - data.low) / 500
-        inputs[place] = min(max(x, data.low + edge), data.high - edge)
+        (low, high), inputs = self._result.setup.data.span, list(self._result.inputs)
+        edge = (high - low) / 500
+        inputs[place] = min(max(x, low + edge), high - edge)
         return {"inputs": inputs}
 
     def _nudge(self, right: int, up: int) -> None:
         if self._result and self._result.inputs:
-            step = (self._result.formula.high - self._result.formula.low) / 50
+            step = float(np.ptp(self._result.setup.data.span)) / 50
             self._document.edit(self._moved(abs(up), self._result.inputs[abs(up)] + (right + up) * step))

@@ -12,7 +12,7 @@ from gui.document import Document
 from gui.plots.curves import Area, EndLabels, step_outline, whiskers
 from gui.plots.plot import DOTTED, Plot
 from gui.plots.steady import SteadyRange, drawable
-from gui.views.base.view import View, subject_of
+from gui.views.base.view import View
 
 _FIGURES = {"bias": ("bias", "bias"), "sd": ("variance", "SD"), "rmse": ("test", "RMSE")}
 _COLUMN_PIXELS = 64
@@ -86,7 +86,7 @@ class EstimatorsView(View[EstimatorsResult]):
         self._select(view_state.selected or 0)
 
     def _steady(self, which: int, result: EstimatorsResult, low: float, high: float) -> tuple[float, float]:
-        return self._ranges[which].follow(subject_of(result.setup.data), low, high, self.document.is_dragging)
+        return self._ranges[which].follow(result.setup.data.subject, low, high, self.document.is_dragging)
 
     def _draw_rows(self, result: EstimatorsResult, selected: int) -> None:
         misses = result.estimates - result.truths

@@ -26,7 +26,7 @@ from benchmarks.bench import (
 )
 from benchmarks.table import Line, Table
 from benchmarks.timing import duration
-from engine.execution import runner
+from engine.execution import work
 from engine.labs import LABS
 from engine.models import MODELS
 from gui.panels.editors import SliderEditor
@@ -96,7 +96,7 @@ def _drag(kind: str, key: str) -> Line:
 
 
 def _refits() -> Line:
-    with open_window() as window, patch.object(runner, "Simulation", wraps=runner.Simulation) as started:
+    with open_window() as window, patch.object(work, "Simulation", wraps=work.Simulation) as started:
 
         def count(*edits: dict[str, Any]) -> int:
             started.reset_mock()

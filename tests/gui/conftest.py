@@ -158,10 +158,10 @@ def app(launch):
 @pytest.fixture
 def fits_started(monkeypatch):
     """The studies that the runner begins from here on."""
-    from engine.execution import runner
+    from engine.execution import work
 
-    started, simulation = [], runner.Simulation
+    started, simulation = [], work.Simulation
     monkeypatch.setattr(
-        runner, "Simulation", lambda study, pool: started.append(study) or simulation(study, pool)
+        work, "Simulation", lambda study, pool: started.append(study) or simulation(study, pool)
     )
     return started

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from engine.data.readers import rows
 from engine.data.readers.rows import refusal
-from engine.messages import quoted
+from engine.messages import SetupError, quoted
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,13 @@ class Snapshot:
         except (OSError, RuntimeError, ValueError) as error:
             cause = getattr(error, "strerror", None) or str(error)
             raise refusal(f"cannot read {path}: {cause.lower()}.") from None
+
+    def is_on_disk(self) -> bool:
+        """Whether the file at `path` still holds these bytes."""
+        try:
+            return Snapshot.of_file(self.path) == self
+        except SetupError:
+            return False
 
 
 def _too_large() -> Exception:

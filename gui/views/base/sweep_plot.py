@@ -15,7 +15,6 @@ from gui.plots.handles import Handle
 from gui.plots.plot import Plot
 from gui.plots.steady import SteadyRange
 from gui.theme import rich
-from gui.views.base.view import subject_of
 
 
 def simplest(axis: SweepAxis) -> int:
@@ -87,7 +86,7 @@ class SweepPlot(Plot):
                 headroom * _ceiling(axis, leading),
             )
             low = max(1.3 * lowest, -high) if lowest < -0.01 * high else 0
-        subject = subject_of(self._document.setup.data), axis.key.name, is_log
+        subject = self._document.setup.data.subject, axis.key.name, is_log
         room = np.ptp(x) * 0.025 or 1
         self.box.invertX(axis.is_reversed)
         self.set_ranges(

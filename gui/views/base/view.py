@@ -7,10 +7,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from engine.data import Data
 from engine.document.lesson import ViewState
-from engine.labs.base.lab import Result
 from engine.labs.base.reading import Reading, compared
+from engine.labs.base.result import Result
 from engine.messages import Notice
 from gui.actions import action
 from gui.document import Document
@@ -136,10 +135,3 @@ class View(QWidget, Generic[ResultT]):
             self._pinned_reading = self.reading(pinned, state)
         for plot in self.findChildren(Plot):
             plot.ghosts.keep(plot.meaning) if pinned else plot.ghosts.show_if(None)
-
-
-def subject_of(data: Data) -> Hashable:
-    """What a plot is about: axes hold still for as long as this does."""
-    return tuple(
-        getattr(data, name, None) for name in ("kind", "f", "low", "high", "shape", "path", "target", "task")
-    )

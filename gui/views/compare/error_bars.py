@@ -10,7 +10,6 @@ from engine.messages import number
 from gui.plots.curves import EndLabels, whiskers
 from gui.plots.plot import Plot
 from gui.plots.steady import SteadyRange, drawable
-from gui.views.base.view import subject_of
 
 _ROLES = ("noise", "bias", "variance", "train")
 
@@ -42,7 +41,7 @@ class ErrorBars(Plot):
         values = {"train_error": result.first_train_errors} if result.is_blind else errors.value
         total = values["train_error" if result.is_blind else "test_error"]
         wanted = 1.06 * min(total.max(), (3 if errors.is_unstable.any() else 8) * np.median(total))
-        view = self._range.follow((subject_of(result.setup.data), result.is_blind), 0, wanted, is_held)
+        view = self._range.follow((result.setup.data.subject, result.is_blind), 0, wanted, is_held)
         rows = self.name_rows(names, view)
         self._editing.setOpts(x0=0, width=view[1], y0=-result.setup.place - 0.5, height=1)
         parts = {FIGURES[part][1]: part for part in (values if result.is_blind else errors.parts)}

@@ -14,7 +14,7 @@ from gui.plots.headings import Legend
 from gui.plots.plot import MODEL_DASHES
 from gui.plots.points import PointEditor
 from gui.plots.steady import SteadyRange
-from gui.views.base.view import View, subject_of
+from gui.views.base.view import View
 from gui.views.compare.error_bars import ErrorBars
 from gui.views.compare.panel import Panel
 
@@ -62,7 +62,7 @@ class CompareView(View[CompareResult]):
         if isinstance(picture, CurvePicture):
             low, high = picture.y_range
             room = (high - low) * 0.08 or 1
-            subject = subject_of(setup.data), picture.y_label
+            subject = setup.data.subject, picture.y_label
             view = self._range.follow(subject, low - room, high + room, self.document.is_dragging)
         for place, panel in enumerate(self.panels[:count]):
             panel.frame(picture, view, result.is_blind)
@@ -71,7 +71,7 @@ class CompareView(View[CompareResult]):
             else:
                 x, y = panel.show_training_set(picture, place, None if place else result.edited_fit)
             if not place:
-                self.editor.offer(*((x, y) if result.knows_truth and not is_by_model else ()))
+                self.editor.offer(*((x, y) if setup.data.point_width and not is_by_model else ()))
         self._legend.show_entries(self._legend_entries(result))
         self.bars.draw(result, self.document.is_dragging)
 
@@ -81,16 +81,11 @@ class CompareView(View[CompareResult]):
     def _legend_entries(self, result: CompareResult) -> list[tuple[str, str]]:
         picture, setup = result.errors.picture, result.setup
         is_plane = isinstance(picture, PlanePicture)
-        truth = (
-            [("test", "- - Bayes" if is_plane else "- - true f")]
-            if is_plane or picture.truth is not None
-            else []
-        )
-        axes = (
-            []
-            if is_plane or picture.truth is not None
-            else [("muted", f"{picture.y_label} against {picture.x_label}")]
-        )
+        truth, axes = [("test", "- - Bayes" if is_plane else "- - true f")], []
+        if isinstance(picture, CurvePicture) and picture.truth is None:
+            truth = []
+        if isinstance(picture, CurvePicture) and not setup.data.point_width:
+            axes = [("muted", f"{picture.y_label} against {picture.x_label}")]
         if setup.panels == "training-sets" or result.is_blind:
             models = [
                 (f"model {i + 1}", f"{'╌' if MODEL_DASHES[i] else '—'} {name}")

@@ -15,7 +15,6 @@ from gui.plots.curves import FigureCurves
 from gui.plots.plot import Plot
 from gui.plots.steady import SteadyRange
 from gui.views.base.sweep_plot import tick_names
-from gui.views.base.view import subject_of
 
 _KEY_STEPS = 5
 _TRACE, _OUTLINE = "#FFFFFF", "#14181F"
@@ -64,7 +63,7 @@ class MapPage(QWidget):
         high = max(min(float(np.nanquantile(grid.test, 0.9)), 3 * float(np.nanmedian(grid.test))), 1.2 * low)
         self._draw_map(grid, low, high)
         top = 1.25 * max(high, float(np.nanmax(np.nanmin(grid.test, axis=0))))
-        view = self._range.follow((subject_of(result.setup.data), result.metric, axis.name), 0, top, is_held)
+        view = self._range.follow((result.setup.data.subject, result.metric, axis.name), 0, top, is_held)
         cuts: tuple[tuple[Floats, Any, int, str, str], ...] = (
             (
                 np.log10(grid.sizes),

@@ -13,7 +13,7 @@ from gui.plots.curves import LABEL_MARGIN, Area, FigureCurves
 from gui.plots.handles import Handle
 from gui.plots.plot import DASHED, Plot
 from gui.plots.steady import SteadyRange, drawable
-from gui.views.base.view import View, subject_of
+from gui.views.base.view import View
 from gui.views.learning_curve.error_map import MapPage
 
 _REGIMES = {
@@ -111,7 +111,7 @@ class LearningCurveView(View[LearningCurveResult]):
         x = np.log10(curve.sizes)
         room = np.ptp(x) * 0.015 or 0.3
         span = x[0] - room, x[-1] + room
-        subject = subject_of(result.setup.data), result.metric
+        subject = result.setup.data.subject, result.metric
         wanted = max(
             _ceiling(curve.test, result), min(1.25 * curve.tolerance, 4 * _ceiling(curve.test, result))
         )
@@ -164,7 +164,7 @@ class LearningCurveView(View[LearningCurveResult]):
         parts = {name: result.errors.value[name] for name in result.errors.parts[:2]}
         highest = np.fmax.reduce(list(parts.values()))
         lowest = float(np.fmin.reduce(np.r_[0, *parts.values()]))
-        subject = subject_of(result.setup.data)
+        subject = result.setup.data.subject
         top = _ceiling(highest, result)
         view = self._ranges[1].follow(subject, max(1.3 * lowest, -top), top, self.document.is_dragging)
         self.parts_plot.set_ranges(span, view)
@@ -187,7 +187,7 @@ class LearningCurveView(View[LearningCurveResult]):
         return {self._size_key(): self.result.curve.sizes[index]} if self.result else {}
 
     def _size_key(self) -> str:
-        return "data.n" if hasattr(self.document.setup.data, "n") else "at_n"
+        return "data.n" if self.document.setup.data.training_size else "at_n"
 
     def _rounded(self, tolerance: float) -> float:
         return max(0.0, float(f"{tolerance:.3g}"))

@@ -13,7 +13,6 @@ from gui.plots.plot import DASHED, Plot
 from gui.plots.probe import MARGIN, ProbeHistogram
 from gui.plots.steady import SteadyRange, drawable
 from gui.views.base.sweep_plot import simplest
-from gui.views.base.view import subject_of
 from gui.views.tradeoff.fits import Fits, Showing
 
 _MAX_POINTS = 2000
@@ -53,7 +52,7 @@ class CurveFits(Fits):
 
     @property
     def picture(self) -> CurvePicture:
-        assert self.result is not None
+        assert self.result is not None and isinstance(self.result.errors.picture, CurvePicture)
         return self.result.errors.picture
 
     @property
@@ -63,7 +62,7 @@ class CurveFits(Fits):
     def draw(self, result: TradeoffResult, showing: Showing, is_held: bool) -> None:
         super().draw(result, showing, is_held)
         picture = self.picture
-        subject = subject_of(result.setup.data), picture.y_label
+        subject = result.setup.data.subject, picture.y_label
         low, high = picture.y_range
         room = (high - low) * 0.08 or 1
         span = picture.x[0], picture.x[-1]
@@ -76,9 +75,8 @@ class CurveFits(Fits):
         self.below.set_ranges(span, self._ranges[1].follow(subject, 0, ceiling, is_held))
         self.plot.align_with(self.below)
         trend = " (each fit averaged over nearby rows)" if picture.is_smoothed else ""
-        self.plot.name_axes(
-            picture.x_label + trend if trend else "x" * (result.is_blind or self._is_alone()), picture.y_label
-        )
+        is_named_here = trend or result.is_blind or self._is_alone()
+        self.plot.name_axes(picture.x_label + trend if is_named_here else "", picture.y_label)
         self.below.name_axes(picture.x_label, result.problem.loss.removeprefix("mean "))
         for plot in (self.plot, self.below):
             plot.axes["bottom"].set_scale(names=picture.x_names)

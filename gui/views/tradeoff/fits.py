@@ -65,7 +65,7 @@ class Fits(QWidget):
         else:
             (x, y), name = picture.training_set(marked or 0), f"training set {(marked or 0) + 1}"
             fit = picture.fits[case, marked or 0]
-        self.editor.offer(*((x, y) if result.knows_truth else ()))
+        self.editor.offer(*((x, y) if result.setup.data.point_width else ()))
         return x, y, fit if edited_fit or result.is_blind or marked is not None else None, name
 
     def _select_next(self, step: int) -> None:

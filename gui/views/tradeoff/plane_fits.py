@@ -34,7 +34,7 @@ class PlaneFits(Fits):
 
     @property
     def picture(self) -> PlanePicture:
-        assert self.result is not None
+        assert self.result is not None and isinstance(self.result.errors.picture, PlanePicture)
         return self.result.errors.picture
 
     def draw(self, result: TradeoffResult, showing: Showing, is_held: bool) -> None:

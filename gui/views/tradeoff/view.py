@@ -10,7 +10,7 @@ from engine.labs.tradeoff.lab import TradeoffResult
 from engine.studies.pictures import CurvePicture, PlanePicture
 from gui.document import Document
 from gui.views.base.player import Player
-from gui.views.base.view import View, subject_of
+from gui.views.base.view import View
 from gui.views.tradeoff.complexity_plot import ComplexityPlot
 from gui.views.tradeoff.curve_fits import CurveFits
 from gui.views.tradeoff.fits import Fits, Showing
@@ -50,7 +50,7 @@ class TradeoffView(View[TradeoffResult]):
         return Showing.of(self.state_for(self.result)) if self.result else Showing()
 
     def show_result(self, result: TradeoffResult) -> None:
-        if self.result and subject_of(self.result.setup.data) != subject_of(result.setup.data):
+        if self.result and self.result.setup.data.subject != result.setup.data.subject:
             self._selected = None
             self.player.reset()
         super().show_result(result)

@@ -129,7 +129,7 @@ class FoldPlot(Plot):
         draw = self._draw_plane if result.found.resampled.plane else self._draw_residuals
         draw(result, pictured, model)
         resampled = result.found.resampled
-        self.editor.offer(*((resampled.table.x, resampled.table.y) if resampled.true_error else ()))
+        self.editor.offer(*((resampled.table.x, resampled.table.y) if result.setup.data.point_width else ()))
         self._truth.setVisible(not result.is_blind)
         error = number(float(pictured.losses[model].mean()))
         self.title.setText(f"Split {place + 1}, {result.axis.label(model)}: test error {error}")
@@ -169,14 +169,14 @@ class FoldPlot(Plot):
         self.residuals.setData(
             x[test].repeat(3), np.column_stack([y[test], predicted, np.full(len(test), np.nan)]).ravel()
         )
-        if len(resampled.evaluation_grid):
+        if resampled.has_curve:
             self.fit.setData(
                 resampled.evaluation_grid[:, 0], drawable(pictured.fitted[model, len(split.test) :], view)
             )
         else:
             self._predicted.setData(x[test], predicted)
         legend = [("train", "● train"), ("estimate", "■ test, with residual")]
-        legend.append(("variance", "— fit" if len(resampled.evaluation_grid) else "● prediction"))
+        legend.append(("variance", "— fit" if resampled.has_curve else "● prediction"))
         if resampled.grid and not result.is_blind:
             self._truth.setData(resampled.grid.x, resampled.grid.truth)
             legend.append(("test", "- - true f"))

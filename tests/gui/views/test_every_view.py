@@ -2,12 +2,12 @@
 
 import pytest
 
-from engine.document.presets import PRESETS
+from engine.document.presets import all_presets
 from engine.labs import LABS
 from gui.theme import theme
 
 SOURCES = [
-    preset for preset in PRESETS if preset.title in ("Step", "Two rings", "Diabetes", "Iris", "Uniform")
+    preset for preset in all_presets() if preset.title in ("Step", "Two rings", "Diabetes", "Iris", "Uniform")
 ]
 
 
