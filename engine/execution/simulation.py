@@ -10,7 +10,7 @@ from typing import Any, Generic
 
 from engine.execution.pool import Pool
 from engine.messages import Notice, NoticeWarning, SimulationError
-from engine.models.batched.batch import UnconvergedWarning
+from engine.models.batch import UnconvergedWarning
 from engine.studies.base import Progress, Study, StudyT_co
 
 _CHUNK_SECONDS = 0.05

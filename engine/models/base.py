@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from engine.messages import Notice, NoticeWarning, SetupError, counted
-from engine.models.batched.batch import Batch, Cost
+from engine.models.batch import Batch, Cost
 from engine.models.grids import ENSEMBLE_SIZES, SweepValues, parameter_grid
 from engine.settings import Key, Settings, keys_of, setting
 from engine.task import Floats, Task

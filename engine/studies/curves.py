@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.data.simulated.base import SimulatedCurve, SimulatedRegression
 from engine.models.base import Model
-from engine.models.batched.batch import Batch, Cost, joined
+from engine.models.batch import Batch, Cost, joined
 from engine.models.batched.fitting import batch_cost, fit_curves
 from engine.models.fitting import model_seed, model_seeds, predict
 from engine.stats.decomposition import SquaredDecomposition

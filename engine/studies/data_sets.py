@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.data.simulated.base import SimulatedCurve
 from engine.models.base import Model
-from engine.models.batched.batch import Batch, Cost
+from engine.models.batch import Batch, Cost
 from engine.models.batched.fitting import batch_cost, predict_batch
 from engine.models.fitting import model_seeds
 from engine.stats.resampling import BOOTSTRAPS, ResamplingPlan, Split, bootstrap_estimate, bootstrap_keys

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from engine.models.base import Model
-from engine.models.batched.batch import Cost
+from engine.models.batch import Cost
 from engine.stats.draws import RUNS_PER_GENERATOR
 
 # A batch in the simulation's thread cannot be interrupted, so this is the longest that an edit waits.

@@ -12,7 +12,7 @@ from engine.data.dataset import Dataset
 from engine.data.simulated.base import FIT_CELLS, Simulated, SimulatedCurve, SimulatedPlane
 from engine.data.simulated.grids import EvaluationGrid, Plane
 from engine.models.base import Model
-from engine.models.batched.batch import Batch, Cost
+from engine.models.batch import Batch, Cost
 from engine.models.batched.fitting import batch_cost, predict_batch
 from engine.models.fitting import predict
 from engine.stats.resampling import Split, SplitScore

@@ -6,7 +6,7 @@ from math import ceil
 import numpy as np
 
 from engine.models.base import Model
-from engine.models.batched.batch import Batch, Cost, joined
+from engine.models.batch import Batch, Cost, joined
 from engine.stats.draws import bootstrap_copies, subkeys
 from engine.task import Floats
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from engine.models.base import Model
+from engine.models.batch import Batch, Cost, joined
 from engine.models.batched.bagging import bagged_cost, predict_bagged, predict_in_slices
-from engine.models.batched.batch import Batch, Cost, joined
 from engine.task import Floats
 
 

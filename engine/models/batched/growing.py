@@ -6,7 +6,7 @@ from math import log2
 
 import numpy as np
 
-from engine.models.batched.batch import Cost, centre_and_spread
+from engine.models.batch import Cost, centre_and_spread
 from engine.task import Floats, Integers
 
 # scikit-learn never splits between inputs that are closer than this, in single precision.

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from engine.models.base import Model
-from engine.models.batched.batch import Batch, Cost
+from engine.models.batch import Batch, Cost
 from engine.models.batched.ridge import CONSTANT_TERM, RANK_TOLERANCE, nested_fits, smallest_weights
 from engine.task import Floats, Integers
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.models.batched.batch import Cost
+from engine.models.batch import Cost
 from engine.task import Floats, Integers, Task
 
 # Directions weaker than this, relative to the strongest, are rounding error. scikit-learn's default of 1e-6

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from engine.models.batched.batch import Batch
+from engine.models.batch import Batch
 from engine.task import Floats, Integers
 
 # Settles ties between evenly spaced points the same way in every row.

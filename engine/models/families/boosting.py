@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.messages import SetupError
 from engine.models.base import Model
-from engine.models.batched.batch import Batch, Cost
+from engine.models.batch import Batch, Cost
 from engine.models.batched.growing import Grower, growing_cost, leaf_means
 from engine.models.batched.steps import nearest_inputs
 from engine.models.grids import ENSEMBLE_SIZES

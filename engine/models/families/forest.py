@@ -5,8 +5,8 @@ from itertools import accumulate
 from typing import Any, Literal, Self
 
 from engine.models.base import Model
+from engine.models.batch import Batch, Cost
 from engine.models.batched.bagging import bagged_cost, predict_bagged
-from engine.models.batched.batch import Batch, Cost
 from engine.models.families.tree import Tree
 from engine.models.grids import ENSEMBLE_SIZES, SweepValues
 from engine.models.parts.common import depth_grid, depth_setting, standardised, tree_seconds

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.messages import SetupError
 from engine.models.base import Model, Sample
-from engine.models.batched.batch import Batch, Cost
+from engine.models.batch import Batch, Cost
 from engine.models.batched.steps import GridSteps, Windows
 from engine.models.grids import SweepValues
 from engine.models.parts.common import (

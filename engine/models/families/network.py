@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from engine.models.base import Model
-from engine.models.batched.batch import Batch, Cost, UnconvergedWarning, centre_and_spread
+from engine.models.batch import Batch, Cost, UnconvergedWarning, centre_and_spread
 from engine.models.batched.lbfgs import minimise
 from engine.models.parts.common import on_standard_target, penalty_setting, standardised
 from engine.settings import setting

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.messages import SetupError
 from engine.models.base import Model
-from engine.models.batched.batch import Batch, Cost
+from engine.models.batch import Batch, Cost
 from engine.models.batched.ridge import RANK_TOLERANCE, head_seconds, nested_fits, smallest_weights
 from engine.models.grids import SweepValues
 from engine.models.parts.common import on_standard_target, standardised

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.messages import SetupError
 from engine.models.base import Model
-from engine.models.batched.batch import Batch, Cost
+from engine.models.batch import Batch, Cost
 from engine.models.batched.ridge import head_seconds, linear_head, ridge_cost, ridge_weights
 from engine.models.parts.common import on_numbers, penalty_setting, standardised
 from engine.settings import setting

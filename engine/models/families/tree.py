@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from engine.models.base import Model
-from engine.models.batched.batch import Batch, Cost
+from engine.models.batch import Batch, Cost
 from engine.models.batched.growing import Grower, growing_cost, leaf_means
 from engine.models.batched.steps import nearest_inputs
 from engine.models.grids import SweepValues

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from engine.models import MODELS
+from engine.models.batch import Batch
 from engine.models.batched.bagging import resampled
-from engine.models.batched.batch import Batch
 from engine.models.batched.fitting import fit_curves, predict_batch
 from engine.models.families.boosting import Boosting
 from engine.models.families.forest import Forest
@@ -137,7 +137,7 @@ def test_a_bootstrap_sample_keeps_pairs_together_and_leaves_out_a_third():
     assert np.bincount(samples.x.astype(int).ravel()) == approx(1200, abs=140)
 
 
-@pytest.mark.filterwarnings("ignore::engine.models.batched.batch.UnconvergedWarning")
+@pytest.mark.filterwarnings("ignore::engine.models.batch.UnconvergedWarning")
 @pytest.mark.parametrize("bags", [0, 2])
 @pytest.mark.parametrize("kind", MODELS)
 def test_a_fit_does_not_depend_on_the_other_rows(kind, bags):

@@ -9,7 +9,7 @@ from scipy import optimize
 
 import engine
 from engine.models import MODELS
-from engine.models.batched.batch import Batch, UnconvergedWarning
+from engine.models.batch import Batch, UnconvergedWarning
 from engine.models.batched.lbfgs import minimise
 from engine.models.families.network import Network, loss_and_gradient
 from engine.task import Task
