@@ -62,3 +62,25 @@ def unread_tables():
 
     sheet.SHEETS.clear()
     table.DATASETS.clear()
+
+
+@pytest.fixture
+def extended(monkeypatch):
+    """The registry lines for tests/support/extensions.py."""
+    import extensions
+    from engine.data import DATA_KINDS
+    from engine.models import MODELS
+
+    for kind, source in extensions.SOURCES.items():
+        monkeypatch.setitem(DATA_KINDS, kind, source)
+    monkeypatch.setitem(MODELS, "margin", extensions.WideMargin)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="add the full matrix and the long tests")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("thorough"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("thorough")])
+        items[:] = [item for item in items if not item.get_closest_marker("thorough")]

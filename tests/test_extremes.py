@@ -8,6 +8,7 @@ from engine.labs import LABS
 from paths import ROOT
 
 
+@pytest.mark.thorough
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory needs Linux")
 def test_the_ends_of_each_labs_settings_are_answered_or_refused_in_2_gb():
     script = ROOT / "scripts" / "extremes.py"

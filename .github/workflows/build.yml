@@ -30,13 +30,13 @@ jobs:
         run: >-
           sudo apt-get update -qq && sudo apt-get install -y -qq
           $(awk '/^lib.*[.]so/ { print $2 }' scripts/setup)
+      - name: Check style, types and imports
+        if: runner.os == 'Linux'
+        run: uv run ruff check . && uv run ruff format --check . && uv run mypy && uv run lint-imports
+      - run: scripts/test --thorough
       - run: scripts/build
       - run: dist/bvlab/bvlab selftest
       - uses: actions/upload-artifact@v4
         with:
           name: bvlab-${{ runner.os }}
           path: dist/bvlab-*
-      - name: Check style, types and imports
-        if: runner.os == 'Linux'
-        run: uv run ruff check . && uv run ruff format --check . && uv run mypy && uv run lint-imports
-      - run: scripts/test

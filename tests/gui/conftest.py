@@ -17,10 +17,10 @@ class Driver:
 
     def __init__(self, qtbot, window):
         self.qtbot, self.window = qtbot, window
-        self.own_pool = window.session.runner.pool
+        self.first_pool = window.session.runner.pool
 
     def shut(self):
-        self.window.session.runner.pool = self.own_pool
+        self.window.session.runner.pool = self.first_pool
         self.window.shut()
         assert self.window.session.runner.wait(60_000)
 

@@ -197,8 +197,11 @@ WEIGHTS = {
 
 
 @pytest.mark.usefixtures("few_folds")
+@pytest.mark.parametrize(
+    "actions", [60, pytest.param(ACTIONS, marks=pytest.mark.thorough)], ids=["short", "long"]
+)
 def test_nothing_a_user_does_crashes_the_window_or_leaves_a_stale_result(
-    launch, mixed_table, tmp_path, monkeypatch, caplog
+    launch, mixed_table, tmp_path, monkeypatch, caplog, actions
 ):
     rng, saved = random.Random(SEED), tmp_path / "saved.bvlab"
     files = [mixed_table, SAMPLE, saved, __file__]
@@ -215,7 +218,7 @@ def test_nothing_a_user_does_crashes_the_window_or_leaves_a_stale_result(
         lambda *args: (str(saved.with_suffix(rng.choice(args[3].split(";;")).partition("*")[2][:-1])), ""),
     )
     monkey = Monkey(launch, rng, files)
-    for count, act in enumerate(rng.choices(list(WEIGHTS), list(WEIGHTS.values()), k=ACTIONS)):
+    for count, act in enumerate(rng.choices(list(WEIGHTS), list(WEIGHTS.values()), k=actions)):
         print(count, act.__name__, monkey.window.document.workspace.lab, flush=True)
         with monkey.app.qtbot.capture_exceptions() as escaped:
             act(monkey)

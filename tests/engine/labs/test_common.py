@@ -5,10 +5,12 @@ from itertools import product
 
 import numpy as np
 import pytest
+from allpairspy import AllPairs
 
 import engine
 from engine.labs import LABS
 from engine.models import MODELS
+from small import SMALL
 
 SOURCES = ("formula", "classes", "regression table", "class table", "scores", "population")
 FITTED = SOURCES[:4]
@@ -25,17 +27,6 @@ APPLIES = {
     "classifier": ("classes", "class table", "scores"),
     "diagnose": ("regression table", "class table"),
 }
-SMALL = {
-    "dartboard": {"runs": 2, "mode": "model"},
-    "tradeoff": {"runs": 2},
-    "compare": {"runs": 2},
-    "learning-curve": {"runs": 2, "sizes": [15, 30]},
-    "validation": {"folds": 2},
-    "estimators": {"runs": 2, "folds": 2, "repeats": 2, "methods": ["kfold", "632plus"]},
-    "bootstrap": {"runs": 5, "resamples": 50},
-    "intervals": {"runs": 5000},
-    "diagnose": {"data": {"path": "example:iris"}},
-}
 MODEL_SETTINGS = {kind: {"kind": kind} for kind in MODELS} | {"bagged": {"kind": "tree", "bags": 3}}
 
 
@@ -43,10 +34,19 @@ def fits_models(lab):
     return bool({"model", "models"} & LABS[lab].setup.model_fields.keys())
 
 
+def is_tried(lab, source=None, model=None):
+    return fits_models(lab) and source in (None, *APPLIES[lab])
+
+
+# Each model meets each lab and each source. Every triple is tried with --thorough.
+PAIRWISE = {
+    tuple(case)
+    for case in AllPairs([[*filter(is_tried, LABS)], FITTED, [*MODEL_SETTINGS]], lambda c: is_tried(*c))
+}
 PAIRINGS = [
-    (lab, source, model)
-    for lab, source, model in product(LABS, SOURCES, MODEL_SETTINGS)
-    if model == "linear" or (fits_models(lab) and source in APPLIES[lab])
+    pytest.param(*case, marks=() if case[2] == "linear" or case in PAIRWISE else pytest.mark.thorough)
+    for case in product(LABS, SOURCES, MODEL_SETTINGS)
+    if case[2] == "linear" or is_tried(*case)
 ]
 
 
@@ -64,12 +64,12 @@ def settings_for(mixed_table):
             "scores": {"kind": "scores", "path": mixed_table, "target": "sold", "scores": ["size"]},
             "population": {"kind": "population"},
         }[source]
-        own = (
+        models = (
             {"models": [MODEL_SETTINGS[model], {"k": 2}]}
             if lab == "compare"
             else {"model": MODEL_SETTINGS[model]}
         )
-        return {**SMALL.get(lab, {}), "data": data, **(own if fits_models(lab) else {})}
+        return {**SMALL.get(lab, {}), "data": data, **(models if fits_models(lab) else {})}
 
     return settings
 
