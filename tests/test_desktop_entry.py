@@ -19,7 +19,9 @@ def test_the_entry_names_the_program_wherever_it_is_and_can_be_removed(tmp_path)
 
     subprocess.run([script], env=environment, check=True)
     lines = (data / "applications" / "bvlab.desktop").read_text().splitlines()
-    assert [own for own in lines if own.startswith("Exec=")] == [rf'Exec="{tmp_path}/My \\$5 stick/bvlab" %f']
+    assert [line for line in lines if line.startswith("Exec=")] == [
+        rf'Exec="{tmp_path}/My \\$5 stick/bvlab" %f'
+    ]
     assert "*.bvlab" in (data / "mime" / "packages" / "bvlab.xml").read_text()
 
     subprocess.run([script, "--remove"], env=environment, check=True)

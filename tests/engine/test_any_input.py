@@ -95,7 +95,7 @@ def test_a_formula(text, key):
 
 def places(value, path=()):
     inner = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
-    return [own for key, item in inner for own in ((*path, key), *places(item, (*path, key)))]
+    return [place for key, item in inner for place in ((*path, key), *places(item, (*path, key)))]
 
 
 @pytest.fixture(scope="module")
@@ -180,7 +180,7 @@ def test_a_damaged_workbook(write, workbook_parts, part, changes):
     """With no `part`, the archive itself is damaged."""
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as book:
-        for name, own in workbook_parts.items():
-            own = damaged(own, changes) if part and name.endswith(part) else own
-            book.writestr(zipfile.ZipInfo(name), own, zipfile.ZIP_DEFLATED)
+        for name, xml in workbook_parts.items():
+            xml = damaged(xml, changes) if part and name.endswith(part) else xml
+            book.writestr(zipfile.ZipInfo(name), xml, zipfile.ZIP_DEFLATED)
     read_table(write("any.xlsx", content.getvalue() if part else damaged(content.getvalue(), changes)))

@@ -1,4 +1,5 @@
 import gc
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QPoint, QSettings, QStandardPaths, Qt
@@ -44,6 +45,20 @@ class Driver:
         self.qtbot.waitUntil(lambda: not self.window.session.is_running, timeout=120_000)
         self.qtbot.wait(10)
         return self.window.session.result
+
+    def shorten(self):
+        """Few runs in every lab, for a test that is not about their precision."""
+
+        def shortened(workspace):
+            runs = {
+                lab: setup.edited({"runs": 3})
+                for lab, setup in workspace.setups.items()
+                if hasattr(setup, "runs")
+            }
+            return replace(workspace, setups={**workspace.setups, **runs})
+
+        self.window.document.apply(shortened)
+        self.settle()
 
     def editor(self, key):
         return next(filter(None, (dock.editor(key) for dock in self.window.settings_docks)))
@@ -147,6 +162,8 @@ def launch(qtbot, tmp_path, shared_pool, monkeypatch):
     for driver in drivers:
         driver.dispose()
     gc.collect()
+    # What is left is mostly modules, which would take a third of a second to go through after each test.
+    gc.freeze()
     gc.enable()
 
 

@@ -45,7 +45,7 @@ def cures(regime):
 
 
 def at(r, value):
-    return next(own for own in r.sweep if own.value == value)
+    return next(row for row in r.sweep if row.value == value)
 
 
 # `r` has the step's figures, `r.whole` its result, and `r.after(changes)` what the note asks to try.
@@ -107,7 +107,7 @@ CLAIMS = {
     "Where variance helps": lambda r: [r.variance_effect < -0.03, r.variance > 0.1],
     "Overfitting": lambda r: [5 * r.first_fit.train_error < r.noise < r.first_fit.test_error / 3],
     "One point moves the curve": lambda r: [at(r, 3).variance < r.variance / 10],
-    "The generalisation gap": lambda r: [own.train_error < own.test_error for own in r.curve],
+    "The generalisation gap": lambda r: [row.train_error < row.test_error for row in r.curve],
     "High variance": lambda r: [r.train_error < r.tolerance < r.test_error, r.setup.model.degree == 15],
     "Remedy: more data": lambda r: [
         *cures("high-variance")(r),
@@ -132,8 +132,8 @@ CLAIMS = {
     ],
     "Boosting lowers bias": lambda r: [r.pinned.bias2 - r.bias2 > 10 * (r.variance - r.pinned.variance) > 0],
     "Double descent": lambda r: [
-        max(r.sweep, key=lambda own: own.test_error).value == r.landmark.value == r.measured_at_n,
-        r.test_error < min(own.test_error for own in r.sweep if own.value < 20),
+        max(r.sweep, key=lambda row: row.test_error).value == r.landmark.value == r.measured_at_n,
+        r.test_error < min(row.test_error for row in r.sweep if row.value < 20),
     ],
     "Holdout": lambda r: [r.train_error < r.true_error, r.estimate == approx(r.true_error, rel=0.2)],
     "It depends on the split": lambda r: [
@@ -156,10 +156,10 @@ CLAIMS = {
         abs(r.estimate - r.true_error) > 0.01,
     ],
     "Which estimate is best?": lambda r: [
-        [own.method for own in r.estimators][:4] == ["train", "holdout", "subsampling", "kfold"],
+        [row.method for row in r.estimators][:4] == ["train", "holdout", "subsampling", "kfold"],
         r.estimators[0].bias < -0.1,
         abs(r.estimators[1].bias) < r.estimators[1].sd / 3,
-        r.estimators[1].sd == max(own.sd for own in r.estimators),
+        r.estimators[1].sd == max(row.sd for row in r.estimators),
     ],
     "Does leave-one-out vary more?": lambda r: [
         [r.estimators[place].folds for place in (0, 2, -1)] == [2, 5, r.setup.data.n],
@@ -170,7 +170,7 @@ CLAIMS = {
         r.estimators[-1].sd > 1.3 * r.estimators[2].sd,
     ],
     "The score that chose the model": lambda r: [
-        [own.method for own in r.estimators[:2]] == ["best-score", "nested"],
+        [row.method for row in r.estimators[:2]] == ["best-score", "nested"],
         r.estimators[0].bias < -2 * abs(r.estimators[1].bias),
     ],
     "The bootstrap": lambda r: [(1 - 1 / r.rows) ** r.rows == approx(0.37, abs=0.015)],
@@ -180,7 +180,7 @@ CLAIMS = {
     ],
     "Where the bootstrap fails": lambda r: [r.coverage.percentile == 0],
     "Bootstrapping a model's error": lambda r: [
-        [own.method for own in r.estimators] == ["train", "oob", "632"],
+        [row.method for row in r.estimators] == ["train", "oob", "632"],
         r.estimators[0].bias < 0 < r.estimators[1].bias,
         abs(r.estimators[2].bias) < r.estimators[1].bias / 3,
     ],
@@ -195,7 +195,7 @@ CLAIMS = {
     "A perfect classifier": lambda r: [r.auc == 1, r.pinned.best_auc < 1],
     "A random classifier": lambda r: [r.auc_interval[0] < 0.5 < r.auc_interval[1], r.auc != 0.5],
     "Comparing classifiers": lambda r: [
-        [own.name for own in r.classifiers] == ["25-NN", "linear"],
+        [row.name for row in r.classifiers] == ["25-NN", "linear"],
         r.classifiers[0].auc > r.classifiers[1].auc,
         r.comparison.delong_p < 0.01,
     ],
@@ -223,6 +223,8 @@ def test_a_note_says_what_its_step_shows(results, title):
     result = results(step.lab, step.setup)
     r = dotted({**result.to_json(), "pinned": step.pinned and results(step.lab, step.pinned).to_json()})
     assert not [mark for mark in ("?", "–", "{{") if mark in filled(step.note, r)]
-    r.update(whole=result, after=lambda own: dotted(results(step.lab, step.setup.edited(own)).to_json()))
+    r.update(
+        whole=result, after=lambda changes: dotted(results(step.lab, step.setup.edited(changes)).to_json())
+    )
     claims = CLAIMS[title](r)
     assert claims and claims == [True] * len(claims)

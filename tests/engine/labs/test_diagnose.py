@@ -19,8 +19,8 @@ FULL_TREE = {"kind": "tree", "depth": None}
 def diagnose(write_table):
     def run(y, model="linear", columns=None, **settings):
         path = write_table(**(columns or {"a": A, "b": B, "c": C}), y=y)
-        own = {"kind": model} if isinstance(model, str) else model
-        return engine.run("diagnose", {"data.path": path, "data.target": "y", "model": own, **settings})
+        family = {"kind": model} if isinstance(model, str) else model
+        return engine.run("diagnose", {"data.path": path, "data.target": "y", "model": family, **settings})
 
     return run
 
@@ -66,7 +66,7 @@ def test_the_verdict_and_the_ranking(diagnose, y, model, verdict):
 
 def test_applying_a_remedy_gives_the_error_that_it_promised(few_folds, diagnose):
     found = diagnose(A * B + NOISE).to_json()
-    for remedy in [own for own in found["remedies"] if own["model"]][:3]:
+    for remedy in [each for each in found["remedies"] if each["model"]][:3]:
         assert diagnose(A * B + NOISE, remedy["model"]).to_json()["error"] == approx(
             found["error"] + remedy["change"]
         )

@@ -23,7 +23,7 @@ def folds_of(splits):
 def test_estimates_equal_scikit_learns_on_the_same_splits(model, method):
     result = run(data={"n": 23}, model=model, method=method)
     table = result.found.resampled.table
-    cv = folds_of(own.split for own in result.found.pictured)
+    cv = folds_of(pictured.split for pictured in result.found.pictured)
     scores = cross_val_score(
         result.setup.model.estimator(table.task, 0), table.x, table.y, cv=cv, scoring=SCORING
     )
@@ -39,7 +39,7 @@ def test_repeated_splits_get_the_nadeau_bengio_error():
 def test_nested_folds_equal_a_grid_search_inside_each():
     result = run(data={"n": 40}, model={"k": 1}, sweep={"values": [1, 3, 9]}, method="nested", folds=4)
     table, errors = result.found.resampled.table, []
-    for split in (own.split for own in result.found.pictured):
+    for split in (pictured.split for pictured in result.found.pictured):
         estimator, grid = (
             result.setup.model.estimator(table.task, 0),
             {"kneighborsregressor__n_neighbors": [1, 3, 9]},

@@ -47,11 +47,11 @@ def assert_matches_estimator(models, x, y, grid, tolerance=1e-8):
     for place, model in enumerate(models):
         for run in range(len(x)):
             fitted = model.estimator(Task(), SEEDS[run]).fit(x[run, :, None], y[run])
-            expected, own = np.split(fitted.predict(np.r_[grid, held[run], x[run]][:, None]), [-x.shape[1]])
+            expected, on_train = np.split(fitted.predict(np.r_[grid, held[run], x[run]][:, None]), [-x.shape[1]])
             margin = tolerance * max(1, np.abs(expected).max())
             assert asked[place, run] == approx(expected, abs=margin)
             assert curves[place, run] == approx(expected[: len(grid)], abs=margin)
-            assert train_errors[place, run] == approx(np.mean((own - y[run]) ** 2), abs=tolerance)
+            assert train_errors[place, run] == approx(np.mean((on_train - y[run]) ** 2), abs=tolerance)
 
 
 @given(
@@ -112,7 +112,7 @@ def test_kernels(seed, n, gamma, alpha):
 @settings(max_examples=20)
 @given(seeds, st.integers(1, 60), st.integers(1, 700))
 def test_random_features_around_the_threshold(seed, n, count):
-    models = [RandomFeatures(count=own) for own in (count, 1 + n // 2, n, n + 1)]
+    models = [RandomFeatures(count=size) for size in (count, 1 + n // 2, n, n + 1)]
     assert_matches_estimator(models, *training_sets(seed, n))
 
 

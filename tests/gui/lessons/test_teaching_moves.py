@@ -41,6 +41,7 @@ def test_pin_keeps_the_curves_and_the_reading_says_what_they_were(app):
 
 @pytest.mark.parametrize("lab", [lab for lab in LABS if lab != "diagnose"])
 def test_every_lab_compares_with_its_pin(app, lab):
+    app.shorten()
     app.go_to(lab)
     app.shortcut(Key.Key_K)
     app.type(*(("correct", "70") if lab == "intervals" else ("seed", "1")))
@@ -65,6 +66,7 @@ def test_a_hidden_truth_is_in_no_legend_reading_or_form(app, lab):
         )
         return [word for word in (*words, "Separation", "Offset") if word in " ".join(shown)]
 
+    app.shorten()
     app.go_to(lab)
     before = giveaways()
     app.go_to("tradeoff")

@@ -217,7 +217,8 @@ def test_a_bad_file_loses_nothing(app, tmp_path):
 
 
 @pytest.mark.parametrize("lab", LABS)
-def test_every_control_has_a_tooltip_a_name_and_room(app, lab):
+def test_every_control_has_a_tooltip_a_name_and_room(few_folds, app, lab):
+    app.shorten()
     app.go_to(lab)
     app.qtbot.waitUntil(
         lambda: not any(dock.scroller.verticalScrollBar().maximum() for dock in app.window.docks.closable)
@@ -253,8 +254,15 @@ if __name__ == "__main__":
 """
 
 
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 @pytest.mark.parametrize("is_killed", [False, True])
-def test_ending_in_mid_run_leaves_no_process(tmp_path, is_killed):
+def test_ending_in_mid_run_leaves_no_process(qtbot, tmp_path, is_killed):
     (tmp_path / "closing.py").write_text(CLOSING)
     environment = os.environ | {
         "XDG_CONFIG_HOME": str(tmp_path),
@@ -271,8 +279,8 @@ def test_ending_in_mid_run_leaves_no_process(tmp_path, is_killed):
             program.kill()
         _, errors = program.communicate(timeout=60)
     assert is_killed or (program.returncode == 0 and "Traceback" not in errors)
-    _, alive = psutil.wait_procs(workers, timeout=5)
-    assert workers and all(worker.status() == psutil.STATUS_ZOMBIE for worker in alive)
+    assert workers
+    qtbot.waitUntil(lambda: all(map(has_ended, workers)))
 
 
 @pytest.mark.parametrize(("screen", "zoom"), [((1366, 768), 100), ((3840, 2160), 100), ((960, 540), 70)])

@@ -44,7 +44,7 @@ def test_the_tolerance_moves_without_a_refit(app, diagnosed, fits_started):
     assert "reachable with another model" in app.reading() and not fits_started
 
 
-def test_a_trap_stands_above_the_verdict_and_one_click_removes_it(app, write_table):
+def test_a_failed_check_stands_above_the_verdict_and_one_click_removes_it(app, write_table):
     app.go_to("diagnose")
     app.open(write_table(a=A, cents=100 * (A + NOISE), y=A + NOISE))
     assert app.view.failed_check.isVisible() and "gives the target away" in app.view.check_text.text()

@@ -12,11 +12,18 @@ SOURCES = [
 
 
 @pytest.mark.parametrize("preset", SOURCES, ids=lambda preset: preset.title)
-def test_every_lab_draws(few_folds, app, preset):
+@pytest.mark.parametrize("is_whole", [False, pytest.param(True, marks=pytest.mark.thorough)])
+def test_every_lab_draws(few_folds, app, preset, is_whole):
+    """Unless `is_whole`, a lab is left out where it would only show its stand-in data again."""
     app.window.document.apply(
         lambda workspace: workspace.edited({"runs": 3}).with_preset(preset).edited({"runs": 3})
     )
     for lab in LABS:
+        if (
+            not is_whole
+            and ("none" if lab == "intervals" else preset.data.kind) not in LABS[lab].setup.data_kinds()
+        ):
+            continue
         result = app.go_to(lab)
         if result is None:
             assert (

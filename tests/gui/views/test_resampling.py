@@ -65,6 +65,7 @@ def test_every_method_draws(app, source):
     app.go_to("validation")
     app.source(source)
     app.family("Nearest neighbours")
+    app.window.document.edit({"sweep.values": [1, 5]})
     for method, name in METHOD_NAMES.items():
         app.choose("method", name)
         result = app.settle()

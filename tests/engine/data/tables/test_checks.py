@@ -43,7 +43,7 @@ def failed_checks_of(data):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_a_trap_is_named_and_a_harmless_table_is_not(write_table, name):
+def test_a_failed_check_is_named_and_a_harmless_table_is_not(write_table, name):
     columns, expected = CASES[name]
     data = TableData(path=write_table(x=X, z=Z, **columns), target="y")
     assert {
