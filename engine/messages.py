@@ -2,8 +2,9 @@
 
 import difflib
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 
 class SetupError(Exception):
@@ -23,12 +24,21 @@ class SimulationError(Exception):
 
 
 @dataclass(frozen=True)
+class Fix:
+    """A button's label, and the new values that it gives to dotted keys such as "data.group"."""
+
+    label: str
+    changes: Mapping[str, Any] = field(hash=False)
+
+
+@dataclass(frozen=True)
 class Notice:
-    """A warning that travels with a result."""
+    """A warning that travels with a result. The window offers its `fix` as a button."""
 
     code: str
     text: str
     column: str | None = None
+    fix: Fix | None = None
 
     def to_json(self) -> dict[str, str]:
         fields = {"code": self.code, "text": self.text}

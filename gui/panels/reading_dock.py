@@ -1,11 +1,13 @@
 """The Reading dock: a lab's equation with live numbers, its sentences and its warnings."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from engine.labs.base.reading import Reading, Term
 from engine.messages import Notice
 from gui.panels.docks import Dock
+from gui.panels.fixes import FixList, warnings_html
 from gui.panels.text import LiveText
 from gui.theme import font, px, theme, typeset
 
@@ -13,6 +15,9 @@ _PRESENTED_HEIGHT = 106
 
 
 class ReadingDock(Dock):
+    # Carries the changes of settings that a warning's button asks for.
+    fix_chosen = Signal(object)
+
     def __init__(self) -> None:
         super().__init__("Reading")
         self.reading: Reading | None = None
@@ -21,11 +26,18 @@ class ReadingDock(Dock):
         self.equation, self.words = LiveText("Equation", wraps=False), LiveText("What it means", wraps=True)
         self.words.setMinimumWidth(120)
         typeset(self.words, 1.07)
+        self.fixes = FixList()
+        self.fixes.chosen.connect(self.fix_chosen)
+        # Warnings that can be acted on come first, where the dock need not be scrolled to reach them.
+        column = QVBoxLayout()
+        column.setSpacing(4)
+        column.addWidget(self.fixes)
+        column.addWidget(self.words, 1)
         row = self._row = QHBoxLayout(self.body)
         row.setContentsMargins(8, 6, 14, 2)
         row.setSpacing(20)
         row.addWidget(self.equation)
-        row.addWidget(self.words, 1)
+        row.addLayout(column, 1)
         row.addStretch()
         theme.changed.connect(self._restyle)
         self._restyle()
@@ -52,7 +64,8 @@ class ReadingDock(Dock):
     def _draw(self) -> None:
         reading = self.reading or Reading((), ())
         self.equation.setText(equation_html(reading))
-        self.words.setText(_words_html(reading, self._warnings))
+        others = self.fixes.take(() if self._is_presenting else self._warnings)
+        self.words.setText(_words_html(reading, others))
         # Lay out now, or a wider equation would overlap the words for one frame.
         self._row.activate()
 
@@ -68,8 +81,7 @@ def equation_html(reading: Reading, size: float = 1) -> str:
 
 
 def _words_html(reading: Reading, warnings: tuple[Notice, ...]) -> str:
-    cautions = " ".join(theme.span("warning", f"⚠\u00a0{notice.text}") for notice in warnings)
-    return f"<div>{theme.span('test', ' '.join(reading.sentences))}</div><div>{cautions}</div>"
+    return f"<div>{theme.span('test', ' '.join(reading.sentences))}</div><div>{warnings_html(warnings)}</div>"
 
 
 def _cells(term: Term, size: float) -> str:

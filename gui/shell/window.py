@@ -182,6 +182,7 @@ class MainWindow(QMainWindow):
         self.presenter.entering.connect(self.opener.dialog.hide)
         self.presenter.entering.connect(self.offers.hide)
         self.presenter.toggled.connect(self.refresh)
+        self.reading_dock.fix_chosen.connect(self.document.edit)
         self.data_dock.file_wanted.connect(self.file_actions.choose)
         self.data_dock.paste_wanted.connect(self.opener.paste)
         self.data_dock.columns.clicked.connect(self.opener.show_columns)
