@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, compress, dropwhile, islice
 
+from engine.data.readers.headers import Header, double_header
 from engine.data.readers.layout import (
     SAMPLE_ROWS,
     header_position,
@@ -41,7 +42,8 @@ class Cells:
 def read_cells(raw: Iterator[Row], header_line: int | None) -> Cells:
     """`header_line` is 0 if there is no header, or None to find it."""
     rows = dropwhile(lambda row: row[0] < (header_line or 0), _filled(raw))
-    header_line, header, opening = _header(list(islice(rows, 2 * SAMPLE_ROWS)), header_line)
+    found = _header(list(islice(rows, 2 * SAMPLE_ROWS)), header_line)
+    header_line, header, opening = found.line, found.names, found.body
     table = _Columns(header, header_line)
     chunk = max(_CHUNK_CELLS // len(table.header), SAMPLE_ROWS)
     pending: list[Row] = []
@@ -67,7 +69,7 @@ def read_cells(raw: Iterator[Row], header_line: int | None) -> Cells:
     if repeats:
         text = f"The header is repeated, first on line {repeats[0]}; repeats are left out."
         notices.append(Notice("dropped-rows", text))
-    return table.cells(tuple(notices))
+    return table.cells((*found.notices, *notices))
 
 
 def _filled(rows: Iterator[Row]) -> Iterator[Row]:
@@ -80,15 +82,16 @@ def _filled(rows: Iterator[Row]) -> Iterator[Row]:
             yield line, tidied
 
 
-def _header(opening: list[Row], given_line: int | None) -> tuple[int, list[str], list[Row]]:
-    """The header's line, its cells, and the opening rows below it."""
+def _header(opening: list[Row], given_line: int | None) -> Header:
     if given_line and not (opening and opening[0][0] == given_line):
         raise SetupError("data.header", f"line {given_line} is empty.")
     if not opening:
         raise refusal("the file is empty.")
     if given_line == 0:
-        return 0, [""] * len(opening[0][1]), opening
+        return Header(0, [""] * len(opening[0][1]), opening)
     start = 0 if given_line else header_position(opening)
+    if double := double_header(opening, start):
+        return double
     (line, header), body = opening[start], opening[start + 1 :]
     if given_line is None and body and is_data_row(header, body):
         raise refusal(
@@ -97,7 +100,7 @@ def _header(opening: list[Row], given_line: int | None) -> tuple[int, list[str],
         )
     if len(header) == 1 and body and is_spaced(opening):
         raise refusal("the cells seem to be separated by spaces. If so, set the separator to space.")
-    return line, header, body
+    return Header(line, header, body)
 
 
 class _Columns:

@@ -1,25 +1,19 @@
 """The rows of a text file with a separator between its cells."""
 
+import codecs
 import csv
 import io
 from collections.abc import Iterator
+from itertools import islice
 
+from engine.data.readers.encodings import DETECTED
 from engine.data.readers.progress import report_progress
+from engine.data.readers.quotes import swallows_rows
 from engine.data.readers.rows import MAX_BYTES, Dialect, RawTable, Row, refusal
 from engine.messages import SetupError
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
-# Detection chooses among these. Unrestricted, it misreads small files.
-ENCODINGS = {
-    "ascii": "Plain (ASCII)",
-    "utf-8": "UTF-8",
-    "utf-16": "UTF-16",
-    "cp1252": "Western (Windows)",
-    "cp1251": "Cyrillic (Windows)",
-    "cp932": "Japanese (Windows)",
-    "gb18030": "Chinese",
-}
-_SAMPLE_LINES = 60
+_SAMPLE_LINES, _SAMPLE_SIZE = 60, 100_000
 _LINES_BETWEEN_REPORTS = 200
 
 
@@ -33,8 +27,8 @@ def read_delimited(content: bytes, given: Dialect) -> RawTable:
 def _encoding(content: bytes) -> str:
     import chardet
 
-    options = [*ENCODINGS, "utf-8-sig"]
-    return chardet.detect(content, include_encodings=options, max_bytes=MAX_BYTES)["encoding"] or "utf-8"
+    found = chardet.detect(content, include_encodings=DETECTED, max_bytes=MAX_BYTES)
+    return codecs.lookup(found["encoding"] or "utf-8").name
 
 
 def _lines(content: bytes, encoding: str, given: Dialect) -> Iterator[str]:
@@ -49,14 +43,17 @@ def _lines(content: bytes, encoding: str, given: Dialect) -> Iterator[str]:
     except UnicodeError:
         if given.encoding:
             raise SetupError("data.encoding", f"the file is not text in {encoding}.") from None
-        raise refusal("the file is not a text table or a workbook. Save it as CSV, in UTF-8.") from None
+        raise refusal(
+            "the file is not a text table or a workbook, or its encoding is not detected. "
+            "Choose one (data.encoding), or save the file as CSV, in UTF-8."
+        ) from None
 
 
 def _separator(lines: Iterator[str]) -> str:
     import clevercsv
 
-    opening = "".join(line for line, _ in zip(lines, range(_SAMPLE_LINES), strict=False) if line.strip())
-    sample = opening[:100_000].rstrip("\n")
+    opening = "".join(line for line in islice(lines, _SAMPLE_LINES) if 0 < len(line.strip()) < _SAMPLE_SIZE)
+    sample = opening[:_SAMPLE_SIZE].rstrip("\n")
     names = {mark: name for name, mark in SEPARATORS.items() if mark != " "}
     dialect = clevercsv.Detector().detect(sample, delimiters=list(names)) if sample else None
     return names.get((dialect and dialect.delimiter) or ",", "comma")
@@ -64,11 +61,27 @@ def _separator(lines: Iterator[str]) -> str:
 
 def _rows(lines: Iterator[str], separator: str) -> Iterator[Row]:
     """Each row with the line on which it starts."""
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    # The module's own limit on a cell is 131,072 characters.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+    taken: list[str] = []
+    reader = csv.reader(_noted(lines, taken), delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
+    above: list[str] = []
     try:
         for cells in reader:
+            if len(taken) > 1 and swallows_rows(taken, cells, above, separator):
+                raise refusal(
+                    f"line {line} has a stray quotation mark, which with the one on line {reader.line_num} "
+                    "makes one cell of the rows between. Remove or replace them."
+                )
             yield line, cells
-            line = reader.line_num + 1
+            line, above = reader.line_num + 1, cells or above
+            taken.clear()
     except csv.Error as error:
         raise refusal(f"line {line} has a stray or unclosed quotation mark ({error}).") from None
+
+
+def _noted(lines: Iterator[str], taken: list[str]) -> Iterator[str]:
+    for line in lines:
+        taken.append(line)
+        yield line

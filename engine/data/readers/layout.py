@@ -9,7 +9,7 @@ from engine.data.readers.rows import Row
 from engine.messages import Notice, listed
 
 SAMPLE_ROWS = 60
-_NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
+NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
 _YEAR = re.compile(r"(19|20)\d\d")
 _SUMMARY = re.compile(
     r"((grand |sub)?totals?|totale|totaal|sum|summe|somme|suma|gesamt(summe|ergebnis)?|mean|average|avg"
@@ -37,7 +37,7 @@ def header_position(rows: list[Row]) -> int:
 
 def _opens_with_header(rows: list[list[str]], width: int) -> bool:
     """Whether a full row of words is followed by one with numbers."""
-    has_numbers = [any(map(_NUMBER.fullmatch, cells)) for cells in rows]
+    has_numbers = [any(map(NUMBER.fullmatch, cells)) for cells in rows]
     return has_numbers == [False, True] and sum(map(bool, rows[0])) == width
 
 
@@ -48,7 +48,7 @@ def _labels_rows(rows: list[list[str]]) -> bool:
 def is_data_row(header: list[str], body: list[Row]) -> bool:
     """Whether the would-be header is a row like the others. Years and even steps can be names."""
     below = [cells for _, cells in body[:SAMPLE_ROWS] if len(cells) >= len(header)]
-    numbers = {place: name for place, name in enumerate(header) if _NUMBER.fullmatch(name)}
+    numbers = {place: name for place, name in enumerate(header) if NUMBER.fullmatch(name)}
     if not numbers:
         return (
             all(any(cells[place] == name for cells in below) for place, name in enumerate(header))
@@ -65,7 +65,7 @@ def is_spaced(rows: list[Row]) -> bool:
     """Whether a single column is really several, with spaces between them."""
     words = [cells[0].split() for _, cells in rows[:SAMPLE_ROWS]]
     return len(words[0]) > 1 and all(
-        len(tokens) >= len(words[0]) and any(map(_NUMBER.fullmatch, tokens)) for tokens in words[1:]
+        len(tokens) >= len(words[0]) and any(map(NUMBER.fullmatch, tokens)) for tokens in words[1:]
     )
 
 

@@ -14,6 +14,18 @@ _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 # A row's line in the file, and its cells.
 Row = tuple[int, list[str]]
+Cell = int | float | str
+
+
+class ByColumn(dict[str, tuple[Cell, ...]]):
+    """Hashable, as every part of a setup must be, and so never changed."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+
+# Cells that a setting lists, for the whole table or by column.
+CellList = tuple[Cell, ...] | dict[str, tuple[Cell, ...]]
 
 
 @dataclass(frozen=True)
@@ -28,6 +40,8 @@ class Dialect:
     dates: str | None = None
     numeric: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
+    missing_values: CellList = ()
+    not_missing: CellList = ()
 
 
 @dataclass(frozen=True)

@@ -92,12 +92,14 @@ def _rows(sheet: Any, decimal_mark: str) -> Iterator[Row]:
 
 def _text(value: Any, decimal_mark: str) -> str:
     if isinstance(value, float):
-        text = f"{value:.15g}"
+        # Long whole numbers may be identifiers, of which no digit should be lost.
+        text = f"{value:.15g}" if abs(value) < 1e15 else repr(value).removesuffix(".0")
         # With a fourth decimal, 1.234 cannot be taken for a thousand and more.
         return (text + "0" * (text[-4:-3] == "." and "e" not in text)).replace(".", decimal_mark)
     if isinstance(value, timedelta):
-        minutes, seconds = divmod(round(value.total_seconds()), 60)
-        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        minutes, seconds = divmod(round(abs(value.total_seconds()), 3), 60)
+        clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
+        return "-" * (value < timedelta(0)) + clock
     if isinstance(value, bool):
         return str(value).upper()
     return value.isoformat() if isinstance(value, date) else str(value)

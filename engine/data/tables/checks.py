@@ -47,14 +47,21 @@ def _failed_checks(data: TableData, sheet: Sheet) -> tuple[FailedCheck, ...]:
     table = data.load()
     others = [c for c in sheet.columns if c.name != table.target and not c.fault]
     if table.rows < _MIN_ROWS:
-        return tuple(_rare_classes(table))
+        return (*_suspect_codes(table), *_rare_classes(table))
     return (
+        *_suspect_codes(table),
         *_leaks(table),
         *_subjects(others, table),
         *_time_order(others, table),
         *_rare_classes(table),
         *_extremes(table),
     )
+
+
+def _suspect_codes(table: Dataset) -> Iterator[FailedCheck]:
+    for notice in table.notices:
+        if notice.code == "suspect-code" and notice.fix:
+            yield FailedCheck(notice, notice.fix.label, dict(notice.fix.changes))
 
 
 def _leaks(table: Dataset) -> Iterator[FailedCheck]:

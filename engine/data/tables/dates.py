@@ -8,26 +8,37 @@ from functools import lru_cache
 
 import numpy as np
 
+from engine.data.tables.months import MONTH_NUMBERS
 from engine.data.tables.numbers import MISSING_QUANTITY
 from engine.task import Floats
 
-_MONTHS = "january february march april may june july august september october november december"
-_MONTH_NUMBERS = {
-    name[:length]: number for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, len(name))
-}
+_NAME = r"(?P<month>[a-zà-öø-ÿа-я]{3,10})\.?"
 _TIME = r"(?:,?[ t](\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(am|pm)? ?(?:z|utc|([-+]\d\d):?(\d\d)?)?)?"
 _DAYS = (
     r"(?P<year>\d{4})[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?",
     r"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>\d{4}|\d\d)",
     r"(?P<first>\d\d?)[-/](?P<second>\d\d?)[-/](?P<year>\d{4}|\d\d)",
-    r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?(?P<month>[a-z]{3,9})\.?[-/, ]*(?P<year>\d{4}|\d\d)",
-    r"(?P<month>[a-z]{3,9})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{4})",
-    r"(?P<month>[a-z]{3,9})\.?[- ](?P<year>\d{4})",
+    rf"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?(?: de |[-/ ])?{_NAME}"
+    r"(?: de |[-/, ]*)(?P<year>\d{4}|\d\d)(?: г\.)?",
+    rf"{_NAME} (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{{4}})",
+    rf"{_NAME}(?: de |[- ])(?P<year>\d{{4}})",
     r"(?P<month>\d\d?)/(?P<year>(?:19|20)\d\d)",
     r"(?P<year>(?:19|20)\d\d)-(?P<month>\d\d)",
 )
 _DAY_PATTERNS = [re.compile(pattern, re.ASCII) for pattern in _DAYS]
-_DAY_AND_TIME = re.compile(rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(.+?){_TIME}", re.ASCII)
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? |[a-zà-ÿ-]{2,13}\.?,? (?=\d\d?(?:er)?[. ]+\w+[. ]))?"
+_DAY_AND_TIME = re.compile(rf"{_WEEKDAY}(.+?){_TIME}", re.ASCII)
+# Dates without separators: each form, where its separators go, and how many different dates rule out chance.
+_CENTURY = r"((?:19|20)\d\d)"
+_COMPACT = (
+    (rf"{_CENTURY}(\d\d)(\d\d)(?:\.0)?", r"\1-\2-\3", 3),
+    (rf"{_CENTURY}(\d\d)(\d\d)[T _]?([0-2]\d):?([0-5]\d):?([0-5]\d)Z?", r"\1-\2-\3 \4:\5:\6", 3),
+    (rf"{_CENTURY}(\d\d)(\d\d)[T _]?([0-2]\d):?([0-5]\d)", r"\1-\2-\3 \4:\5", 3),
+    (rf"{_CENTURY}(\d\d)(\d\d)([01]\d|2[0-3])", r"\1-\2-\3 \4:00", 5),
+    (rf"(\d\d?)(\d\d){_CENTURY}(?:\.0)?", r"\1/\2/\3", 5),
+    (rf"{_CENTURY}(\d\d)(?:\.0)?", r"\1-\2", 6),
+)
+_COMPACT_PATTERNS = [(re.compile(f"^{form}$", re.M | re.ASCII), new, n) for form, new, n in _COMPACT]
 _LONGEST = 50
 _EARLIEST_SHORT_YEAR = 1935
 _SAMPLE_CHARACTERS = 4000
@@ -38,6 +49,21 @@ def looks_like_dates(column: str) -> bool:
     cells = [cell for cell in column.lstrip()[:_SAMPLE_CHARACTERS].split("\n") if _is_present(cell)]
     dated = sum(any(np.isfinite(_year(cell, order)) for order in ORDERS) for cell in cells)
     return dated > 0.8 * len(cells) > 0
+
+
+def with_separators(column: str) -> str | None:
+    """The column with 20210501 as 2021-05-01, if it holds such dates."""
+    if not re.search(r"^\d{6}", column.lstrip()[:_SAMPLE_CHARACTERS], re.MULTILINE):
+        return None
+    cells = sorted(filter(_is_present, set(column.split("\n"))))
+    # Spread over the whole column, since a run of serial numbers can start like a run of days.
+    sample = cells[:: len(cells) // 200 + 1]
+    for pattern, separated, fewest in _COMPACT_PATTERNS:
+        rewritten = (pattern.sub(separated, cell) for cell in sample if pattern.match(cell))
+        dated = sum(any(np.isfinite(_year(cell, order)) for order in ORDERS) for cell in rewritten)
+        if dated >= fewest and dated > 0.8 * len(sample):
+            return pattern.sub(separated, column)
+    return None
 
 
 def read_dates(column: str, order: str) -> Floats:
@@ -87,7 +113,7 @@ def _day(text: str, order: str) -> date | None:
     if len(parts["year"]) == 2:
         year += 1900 if year >= _EARLIEST_SHORT_YEAR % 100 else 2000
     try:
-        day = date(year, _MONTH_NUMBERS.get(parts["month"]) or int(parts["month"]), int(parts.get("day", 1)))
+        day = date(year, MONTH_NUMBERS.get(parts["month"]) or int(parts["month"]), int(parts.get("day", 1)))
     except ValueError:
         return None
     return day if 1000 < year < 9999 else None

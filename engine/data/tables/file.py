@@ -10,11 +10,13 @@ import numpy as np
 from pydantic import Field, InstanceOf, ValidationInfo, field_validator
 
 from engine.data.base import Data, FormHints
-from engine.data.readers.delimited import ENCODINGS, SEPARATORS
-from engine.data.readers.rows import MAX_ROWS, Dialect
+from engine.data.readers.delimited import SEPARATORS
+from engine.data.readers.encodings import ENCODINGS
+from engine.data.readers.rows import MAX_ROWS, CellList, Dialect
 from engine.data.readers.snapshot import Snapshot
 from engine.data.tables.cache import TableCache
 from engine.data.tables.columns import Column
+from engine.data.tables.missing import cell_list
 from engine.data.tables.sheet import (
     EXAMPLE_PREFIX,
     EXAMPLE_TARGETS,
@@ -29,13 +31,6 @@ from engine.task import Flags
 
 T = TypeVar("T")
 DIALECT_KEYS = ("sheet", "separator", "encoding", "header", "decimal", "dates")
-_UNDETECTED_ENCODINGS = {
-    "cp1250": "Central European (Windows)",
-    "cp1253": "Greek (Windows)",
-    "cp1254": "Turkish (Windows)",
-    "cp949": "Korean (Windows)",
-    "mac-roman": "Western (Mac)",
-}
 
 
 def _dialect_setting(label: str, help: str, **hints: Any) -> Any:
@@ -46,7 +41,7 @@ class FileData(Data):
     path: str = setting(
         "",
         "File",
-        "A CSV, Excel or ODS file, or example:diabetes, breast-cancer, wine or iris",
+        "A CSV, Excel, ODS or Parquet file, or example:diabetes, breast-cancer, wine or iris",
         editor="none",
         defines="problem",
     )
@@ -84,6 +79,18 @@ class FileData(Data):
     categorical: tuple[str, ...] = setting(
         (), "Categorical", "Columns to read as categories, such as postcodes", editor="none"
     )
+    missing_values: CellList = setting(
+        (),
+        "Missing values",
+        'More cells that count as missing, such as [-999, "n.d."], or an object of such lists by column',
+        editor="none",
+    )
+    not_missing: CellList = setting(
+        (),
+        "Not missing",
+        'Cells that mean what they say, such as ["NA", 999], or an object of such lists by column',
+        editor="none",
+    )
 
     # What the file held when it was opened. Without it, the file is read as it is at each use.
     snapshot: InstanceOf[Snapshot] | None = Field(None, exclude=True)
@@ -103,6 +110,11 @@ class FileData(Data):
     def _by_name(cls, value: Any) -> Any:
         names = {mark: name for name, mark in SEPARATORS.items()} | {"\\t": "tab"}
         return names.get(value, value) if isinstance(value, str) else value
+
+    @field_validator("missing_values", "not_missing", mode="wrap")
+    @classmethod
+    def _as_cell_list(cls, value: Any, _: Any) -> CellList:
+        return cell_list(value)
 
     @field_validator("encoding")
     @classmethod
@@ -142,7 +154,7 @@ class FileData(Data):
 
     def read(self) -> Sheet:
         if self.is_example:
-            return example_sheet(self.path.removeprefix(EXAMPLE_PREFIX), self.categorical)
+            return example_sheet(self.path.removeprefix(EXAMPLE_PREFIX), self.dialect)
         return read_sheet(self.snapshot or Snapshot.of_file(self.path), self.dialect)
 
     def prepared(self, cache: TableCache[T], prepare: Callable[[Self, Sheet], T]) -> T:
@@ -172,14 +184,14 @@ class FileData(Data):
         return _dialect_hints(sheet.sheets, bool(sheet.dialect.encoding), bool(has_dates)) | FormHints(
             {"data.target": {name: name for name in sheet.names}},
             {key: value for key, value in found.items() if value is not None},
-            hidden=frozenset(found if self.is_example else ()),
+            hidden=frozenset(found if self.is_example else ["data.header"] * (sheet.dialect.header is None)),
         )
 
 
 def _dialect_hints(sheets: tuple[str, ...], is_text: bool, has_dates: bool) -> FormHints:
     applies = {"sheet": bool(sheets), "separator": is_text, "encoding": is_text, "dates": has_dates}
     return FormHints(
-        {"data.sheet": {name: name for name in sheets}, "data.encoding": ENCODINGS | _UNDETECTED_ENCODINGS},
+        {"data.sheet": {name: name for name in sheets}, "data.encoding": ENCODINGS},
         hidden=frozenset(f"data.{name}" for name, is_shown in applies.items() if not is_shown),
     )
 

@@ -93,7 +93,7 @@ def _scored_rows(data: ScoresData, sheet: Sheet) -> ScoredRows:
     rows, dropped = complete_rows([target, *chosen], "no label or no score")
     labels = target.labels(rows)
     positive = labels.positive(data.positive)
-    notices = [*sheet.notices, *dropped]
+    notices = [*sheet.notices, *dropped, *(n for column in (target, *chosen) for n in column.notices)]
     if data.positive is None and not labels.has_evident_positive:
         text = (
             f"High scores are taken to mean {quoted(labels.names[positive])}. Set the positive class if not."

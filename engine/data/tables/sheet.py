@@ -6,15 +6,21 @@ from itertools import compress
 
 import numpy as np
 
-from engine.data.readers.cells import read_cells
+from engine.data.readers.archives import unpacked
+from engine.data.readers.cells import Cells, read_cells
 from engine.data.readers.delimited import read_delimited
+from engine.data.readers.encodings import encoding_notice, is_legacy, sample_words
 from engine.data.readers.layout import summary_notice
+from engine.data.readers.parquet import is_parquet, read_parquet
 from engine.data.readers.progress import phase, report_progress
 from engine.data.readers.rows import Dialect
 from engine.data.readers.snapshot import Snapshot
 from engine.data.readers.workbook import is_workbook, read_workbook
 from engine.data.tables.cache import TableCache
-from engine.data.tables.columns import Column, find_name, typed_columns
+from engine.data.tables.columns import Column, find_name
+from engine.data.tables.inference import typed_columns
+from engine.data.tables.missing import cells_by_place, without_values
+from engine.data.tables.suspects import with_suspects_named
 from engine.data.tables.totals import total_rows
 from engine.messages import Notice, SetupError, listed, quoted, suggestion
 
@@ -36,6 +42,8 @@ class Sheet:
     notices: tuple[Notice, ...] = ()
     dialect: Dialect = field(default_factory=Dialect)
     sheets: tuple[str, ...] = ()
+    # Cells that show whether the encoding is right, if it was guessed or chosen.
+    sample: tuple[str, ...] = ()
 
     @property
     def names(self) -> list[str]:
@@ -43,7 +51,13 @@ class Sheet:
 
     def column(self, name: str, key: str) -> Column:
         """The column with this name, in any letter case. `key` is the setting that asked for it."""
-        return self.columns[find_name(name, self.names, key)]
+        try:
+            return self.columns[find_name(name, self.names, key)]
+        except SetupError as error:
+            # The name may be in the file, garbled by a wrong guess or on the header's other line.
+            codes = ("assumed-header", *["assumed-encoding"] * (not name.isascii()))
+            guesses = (notice.text for notice in self.notices if notice.code in codes)
+            raise SetupError(key, " ".join([error.reason, *guesses])) from None
 
 
 class UnreadableSheet(SetupError):
@@ -62,10 +76,33 @@ def read_sheet(snapshot: Snapshot, given: Dialect) -> Sheet:
 
 def _read(content: bytes, given: Dialect) -> Sheet:
     report_progress(0)
+    with phase(0, 0.4):
+        cells, written, sheets = _cells(unpacked(content), given)
+    notices = list(cells.notices)
+    with phase(0.4, 1):
+        columns, found = typed_columns(cells, given, written.separator)
+    if (is_total := total_rows(columns)).any():
+        notices.insert(0, summary_notice(*compress(cells.lines, is_total)))
+        columns, found = typed_columns(cells.without(is_total.tolist()), given, written.separator)
+    if given.sheet is None and len(sheets) > 1:
+        others = listed((quoted(name) for name in sheets if name != written.sheet), 4)
+        text = f"The sheet {quoted(written.sheet or '')} is read. The workbook also has {others}."
+        notices.insert(0, Notice("assumed-sheet", text))
+    encoding = written.encoding or "ascii"
+    sample = sample_words([*cells.names, *cells.columns]) if given.encoding or is_legacy(encoding) else ()
+    if is_legacy(encoding) and not given.encoding:
+        notices.insert(0, encoding_notice(encoding, sample))
+    dialect = replace(written, decimal=found.decimal, dates=found.dates)
+    return Sheet(tuple(with_suspects_named(columns, given)), tuple(notices), dialect, sheets, sample)
+
+
+def _cells(content: bytes, given: Dialect) -> tuple[Cells, Dialect, tuple[str, ...]]:
+    """The cells, how the file is written, and the names of its sheets."""
+    if is_parquet(content):
+        return read_parquet(content, given), Dialect(), ()
     source = (read_workbook if is_workbook(content) else read_delimited)(content, given)
     try:
-        with phase(0, 0.4):
-            cells = read_cells(source.rows, given.header)
+        cells = read_cells(source.rows, given.header)
     except SetupError as error:
         if len(source.sheets) < 2:
             raise
@@ -74,22 +111,11 @@ def _read(content: bytes, given: Dialect) -> Sheet:
         )
         fault.sheets = source.sheets
         raise fault from None
-    notices = list(cells.notices)
-    with phase(0.4, 1):
-        columns, found = typed_columns(cells, given, source.dialect.separator)
-    if (is_total := total_rows(columns)).any():
-        notices.insert(0, summary_notice(*compress(cells.lines, is_total)))
-        columns, found = typed_columns(cells.without(is_total.tolist()), given, source.dialect.separator)
-    if given.sheet is None and len(source.sheets) > 1:
-        others = listed((quoted(name) for name in source.sheets if name != source.dialect.sheet), 4)
-        text = f"The sheet {quoted(source.dialect.sheet or '')} is read. The workbook also has {others}."
-        notices.insert(0, Notice("assumed-sheet", text))
-    dialect = replace(source.dialect, header=cells.header_line, decimal=found.decimal, dates=found.dates)
-    return Sheet(tuple(columns), tuple(notices), dialect, source.sheets)
+    return cells, replace(source.dialect, header=cells.header_line), source.sheets
 
 
 @lru_cache
-def example_sheet(name: str, categorical: tuple[str, ...]) -> Sheet:
+def example_sheet(name: str, given: Dialect) -> Sheet:
     from sklearn import datasets
 
     if name not in EXAMPLE_TARGETS:
@@ -101,10 +127,14 @@ def example_sheet(name: str, categorical: tuple[str, ...]) -> Sheet:
     features = [Column(str(title), x) for title, x in zip(table.feature_names, table.data.T, strict=True)]
     classes = tuple(map(str, table.target_names)) if "target_names" in table else None
     sheet = Sheet((*features, Column(EXAMPLE_TARGETS[name], table.target.astype(float), classes)))
-    chosen = [sheet.column(name, "data.categorical") for name in categorical]
-    return Sheet(tuple(_as_categories(column) if column in chosen else column for column in sheet.columns))
+    chosen = {sheet.column(name, "data.categorical").name for name in given.categorical}
+    missing = cells_by_place(given.missing_values, sheet.names, "data.missing_values")
+    kept = cells_by_place(given.not_missing, sheet.names, "data.not_missing")
+    columns = map(without_values, sheet.columns, missing, kept)
+    return Sheet(tuple(_as_categories(column) if column.name in chosen else column for column in columns))
 
 
 def _as_categories(column: Column) -> Column:
-    levels, codes = np.unique(column.values, return_inverse=True)
-    return Column(column.name, codes.astype(float), column.categories or tuple(f"{v:g}" for v in levels))
+    levels = np.unique(column.present)
+    codes = np.where(np.isnan(column.values), np.nan, levels.searchsorted(column.values))
+    return Column(column.name, codes, column.categories or tuple(f"{v:g}" for v in levels))

@@ -166,6 +166,7 @@ def _dataset(data: TableData, sheet: Sheet) -> Dataset:
             *_gaps(x, numeric),
             *(notice for column in features for notice in _losses(column, most)),
             *(notice for column in (target, *features) for notice in column.notices),
+            *(notice for column in group for notice in _group_notices(column)),
             *(
                 []
                 if duplicates is None
@@ -187,7 +188,8 @@ def _features(data: TableData, sheet: Sheet, target: Column) -> tuple[list[Colum
     if data.features is None:
         chosen = _default_features(sheet, target)
         for column in filter(is_identifier, set(sheet.columns) - {target, *chosen}):
-            text = f"{quoted(column.name)} looks like an identifier or free text, so it is left out."
+            cause = column.cause or "looks like an identifier or free text"
+            text = f"{quoted(column.name)} {cause}{'. It' if column.cause else ', so it'} is left out."
             notices.append(Notice("identifier-column", text, column.name))
         for column in (c for c in sheet.columns if not (c.fault or len(c.present))):
             text = f"{quoted(column.name)} has no values, so it is left out."
@@ -214,7 +216,7 @@ def _task(data: TableData, target: Column, values: Floats) -> tuple[bool, tuple[
     """Whether the target holds classes, and a notice if that is a guess."""
     name = quoted(target.name)
     if data.task == "regression" and target.categories is not None:
-        raise SetupError("data.task", f"{name} holds text, so it can only be classified.")
+        raise SetupError("data.task", f"{name} {target.cause or 'holds text'}, so it can only be classified.")
     distinct = np.unique(values)
     if len(distinct) < 2:
         raise SetupError("data.target", f"{name} has the same value in every row.")
@@ -233,8 +235,20 @@ def _losses(feature: Column, max_categories: int) -> Iterator[Notice]:
     if levels > max_categories:
         text = f"{name} has {levels:,} values. All but the commonest {max_categories - 1} count as one."
         yield Notice("merged-categories", text, feature.name)
-    if (share := np.isnan(feature.values).mean()) > 0.5:
-        yield Notice("mostly-missing", f"{name} is missing in {share:.0%} of the rows.", feature.name)
+    if 2 * len(feature.present) < (rows := len(feature.values)):
+        text = f"{name} has a value in only {len(feature.present):,} of the {rows:,} rows."
+        yield Notice("mostly-missing", text, feature.name)
+
+
+def _group_notices(group: Column) -> Iterator[Notice]:
+    """Only what may have merged groups or made one up. That they are read as labels goes without saying."""
+    yield from (notice for notice in group.notices if notice.code not in ("assumed-type", "assumed-unit"))
+    if group.categories is None and np.abs(group.present).max(initial=0) >= 2**53:
+        text = (
+            f"{quoted(group.name)} is stored as numbers too long to keep every digit, so groups may have "
+            "merged. Store it as text."
+        )
+        yield Notice("merged-categories", text, group.name)
 
 
 def _gaps(x: Floats, numeric: int) -> tuple[Notice, ...]:

@@ -1,0 +1,107 @@
+"""Numbers such as -999 that stand for "not known", and would be fitted as measurements."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.data.readers.rows import Cell, Dialect
+from engine.data.tables.columns import Column
+from engine.data.tables.dates import date_texts, read_dates
+from engine.data.tables.missing import cells_by_place, values_of, with_cells
+from engine.messages import Fix, Notice, counted, listed, quoted
+from engine.task import Floats, Integers
+
+# Nines, and the ends of the integer types, are suspect even once. The survey codes must be repeated.
+_USUAL = re.compile(r"-?99+(\.9+)?(e\+\d+)?|-32768|-?32767|65535|-2147483648|2147483647|-?1e\+[23]\d")
+_SURVEY = re.compile(r"-?(9+[5-8]|66+|77+|88+)|9")
+_DEFAULT_DATES = read_dates("1753-01-01\n1899-12-30\n1899-12-31\n1900-01-01\n1904-01-01\n1970-01-01", "")
+# Only this many of the lowest and of the highest values are looked at.
+_ENDS = 5
+_REPEATED = 3
+
+
+def with_suspects_named(columns: list[Column], given: Dialect) -> list[Column]:
+    """Columns that share their codes share one fix, so that a survey needs a single click."""
+    kept = cells_by_place(given.not_missing, [column.name for column in columns], "data.not_missing")
+    found = [
+        [code for code in suspect_codes(column) if code not in values_of(cells, column)]
+        for column, cells in zip(columns, kept, strict=True)
+    ]
+    sharing = defaultdict(list)
+    for column, codes in zip(columns, found, strict=True):
+        sharing[_as_cells(codes, column)].append(column.name)
+    return [
+        _named(column, codes, sharing[_as_cells(codes, column)], given) if codes else column
+        for column, codes in zip(columns, found, strict=True)
+    ]
+
+
+def suspect_codes(column: Column) -> list[float]:
+    if column.categories is not None:
+        return []
+    values, counts = np.unique(column.present, return_counts=True)
+    is_candidate = np.zeros(len(values), dtype=bool)
+    few_negatives = np.count_nonzero(values < 0) <= _REPEATED
+    for place in {*range(len(values))[:_ENDS], *range(len(values))[-_ENDS:]}:
+        value, text = values[place], f"{values[place]:.15g}"
+        is_lone_negative = few_negatives and value < 0 and value.is_integer()
+        is_code = bool(_USUAL.fullmatch(text) or _SURVEY.fullmatch(text) or is_lone_negative)
+        is_candidate[place] = value in _DEFAULT_DATES if column.is_date else is_code
+    others, their_counts = values[~is_candidate], counts[~is_candidate]
+    if len(others) < 2:
+        return []
+    return [
+        float(value)
+        for value, count in zip(values[is_candidate], counts[is_candidate], strict=True)
+        if (
+            others[0] - value > max(np.ptp(others), 10)
+            if column.is_date
+            else _stands_apart(value, count, others, their_counts)
+        )
+    ]
+
+
+def _stands_apart(value: float, count: int, others: Floats, counts: Integers) -> bool:
+    """`others` are the column's other values, sorted, and `counts` how often each occurs."""
+    gap, spread = max(others[0] - value, value - others[-1]), np.ptp(others)
+    is_repeated, is_only_negative = count >= _REPEATED, value < 0 <= others[0]
+    if gap <= 0:
+        return False
+    if value == 9:
+        return is_repeated and gap >= max(spread, 4) and bool((np.diff(others) == 1).all())
+    if _USUAL.fullmatch(f"{value:.15g}"):
+        # Among prices such as 199 and 349, 999 is one more.
+        if value > 0 and np.mean(np.floor(others) % 10 == 9) > 0.5:
+            return gap > 5 * spread
+        return is_only_negative or gap > spread * (0.5 if is_repeated else 3 if abs(value) < 100 else 1)
+    if not is_repeated:
+        return False
+    if is_only_negative and len(others) > _ENDS:
+        # A scale that happens to reach -1 gets there in its usual steps, and seldom.
+        return gap > 5 * np.median(np.diff(others)) or count > 5 * counts[:_ENDS].max()
+    return gap > 3 * spread
+
+
+def _as_cells(codes: list[float], column: Column) -> tuple[Cell, ...]:
+    if column.is_date:
+        return tuple(date_texts(codes))
+    return tuple(int(code) if code.is_integer() and abs(code) < 1e15 else code for code in codes)
+
+
+def _named(column: Column, codes: list[float], names: Sequence[str], given: Dialect) -> Column:
+    cells, is_code = _as_cells(codes, column), np.isin(column.present, codes)
+    ends = [column.present[~is_code].min(), column.present[~is_code].max()]
+    low, high = date_texts(ends) if column.is_date else (f"{end:.6g}".replace("-", "−") for end in ends)
+    shown = listed(str(cell) if column.is_date else f"{cell:.15g}".replace("-", "−") for cell in cells)
+    text = (
+        f"{quoted(column.name)} has {shown} in {counted(int(is_code.sum()), 'row')}, and otherwise {low} to "
+        f"{high}. If that is a code for missing, declare it (data.missing_values)."
+    )
+    fix = Fix(
+        "Treat as missing" + f" in {len(names)} columns" * (len(names) > 1),
+        {"data.missing_values": with_cells(given.missing_values, names, cells)},
+    )
+    return replace(column, notices=(*column.notices, Notice("suspect-code", text, column.name, fix)))
