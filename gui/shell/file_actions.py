@@ -15,7 +15,7 @@ from gui.panels.offers import Offers
 from gui.stage import Stage
 
 _MAX_RECENT = 8
-_TABLES = "*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods"
+_TABLES = "*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods *.parquet *.gz *.bz2 *.xz *.zip"
 
 
 class FileActions(QObject):

@@ -1,6 +1,7 @@
 """`bvlab selftest`: whether this copy of the program is whole, and gets known answers right."""
 
 import io
+import lzma
 import math
 import sys
 import tempfile
@@ -133,10 +134,20 @@ def _tables() -> None:
     lines = (";".join(map(str, row)).replace(".", ",") for row in rows)
     Path("table.csv").write_text("\n".join(lines), encoding="utf-16")
     _write_workbook(Path("table.xlsx"), rows)
-    for name in ("table.csv", "table.xlsx"):
+    _write_parquet(Path("table.parquet"), rows)
+    Path("table.csv.xz").write_bytes(lzma.compress(Path("table.csv").read_bytes()))
+    for name in ("table.csv", "table.csv.xz", "table.xlsx", "table.parquet"):
         columns = guess_data(str(Path(name).absolute())).read().columns
         found = [(column.name, *column.values) for column in columns]
         _expect(found == list(zip(*rows, strict=True)), f"the cells of {name}, not {found}")
+
+
+def _write_parquet(path: Path, rows: list[tuple[Any, Any]]) -> None:
+    from arro3.core import Array, DataType, Table
+    from arro3.io import write_parquet
+
+    columns: Any = {name: Array(values, DataType.float64()) for name, *values in zip(*rows, strict=True)}
+    write_parquet(Table.from_pydict(columns), path, compression="snappy")
 
 
 def _write_workbook(path: Path, rows: list[tuple[Any, Any]]) -> None:
@@ -189,7 +200,7 @@ CHECKS: dict[str, Callable[[], None]] = {
     "fits in worker processes": _pool,
     "every model": _models,
     "every lab in the window": _window,
-    "text and Excel tables": _tables,
+    "text, compressed, Excel and Parquet tables": _tables,
     "an exported script": _script,
     "PNG, SVG and PDF figures": _figures,
     "lessons, manual, font, maths, icon and notices": _resources,

@@ -54,6 +54,9 @@ def _separator(lines: Iterator[str]) -> str:
 
     opening = "".join(line for line in islice(lines, _SAMPLE_LINES) if 0 < len(line.strip()) < _SAMPLE_SIZE)
     sample = opening[:_SAMPLE_SIZE].rstrip("\n")
+    if sample.count('"') % 2:
+        # The sample may end inside a long cell, whose commas would outvote the separator.
+        sample = sample[: sample.rindex('"')].rpartition("\n")[0] or sample
     names = {mark: name for name, mark in SEPARATORS.items() if mark != " "}
     dialect = clevercsv.Detector().detect(sample, delimiters=list(names)) if sample else None
     return names.get((dialect and dialect.delimiter) or ",", "comma")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from engine.messages import Notice, listed, quoted
+from engine.messages import Fix, Notice, listed, quoted
 
 # Detection chooses among these. Unrestricted, it misreads small files.
 DETECTED = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "cp932", "gb18030")
@@ -62,10 +62,7 @@ def encoding_notice(encoding: str, sample: tuple[str, ...]) -> Notice:
     reads = f", in which it reads {listed(map(quoted, sample))}" if sample else ""
     return Notice(
         "assumed-encoding",
-        f"The file's encoding is a guess: {encoding_title(encoding)}{reads}. "
+        f"The file's encoding is a guess: {ENCODINGS.get(encoding, encoding)}{reads}. "
         "If that looks wrong, choose another (data.encoding).",
+        fix=Fix("It looks right", {"data.encoding": encoding}),
     )
-
-
-def encoding_title(encoding: str) -> str:
-    return ENCODINGS.get(encoding, encoding)

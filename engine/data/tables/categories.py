@@ -18,10 +18,13 @@ _LONGEST_NAME = 40
 
 
 def categorical(name: str, text: str, kept: Collection[str]) -> Column:
-    """Spellings that differ only in letter case or a final stop are one category, unless that would leave
-    only one. `kept` are the spellings, in lower case, that are not to count as missing."""
+    """Spellings that differ only in letter case or a final stop are merged, unless one would be left.
+
+    `kept` are the spellings, in lower case, that are not to count as missing.
+    """
     cells, gaps = text.split("\n"), MISSING.difference(kept)
-    counts = {cell: n for cell, n in Counter(cells).most_common() if cell.casefold() not in gaps}
+    every = Counter(cells).most_common()
+    counts = {cell: count for cell, count in every if cell.casefold() not in gaps}
     folded = {cell: _folded(cell) for cell in counts}
     if len(set(folded.values())) < 2:
         folded = {cell: cell for cell in counts}
@@ -42,7 +45,8 @@ def categorical(name: str, text: str, kept: Collection[str]) -> Column:
         )
         if found
     )
-    return Column(name, values, tuple(shown[key] for key in order), notices=notices)
+    gap_words = tuple(cell for cell, _ in every if cell and cell not in counts)
+    return Column(name, values, tuple(shown[key] for key in order), notices=notices, gap_words=gap_words)
 
 
 def _folded(cell: str) -> str:

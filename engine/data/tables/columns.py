@@ -26,6 +26,8 @@ class Column:
     is_date: bool = False
     # Why it holds categories although it looks like numbers or dates. These words follow its name.
     cause: str = ""
+    # Among categories, the words such as NA that were taken for missing.
+    gap_words: tuple[str, ...] = ()
 
     @property
     def present(self) -> Floats:

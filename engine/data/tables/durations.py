@@ -25,7 +25,8 @@ def looks_like_durations(sample: list[str]) -> bool:
     """`sample` has the first cells that are not missing."""
     overflows = [cell for cell in sample if _OVERFLOW.fullmatch(cell)]
     clocks = [bool(_CLOCK.fullmatch(cell) or _PERIOD.fullmatch(cell)) for cell in sample]
-    if any(clocks):
+    # Beside 1:5, a cell such as 6:10 is a ratio or a range.
+    if any(clocks) and not any(re.fullmatch(r"\d+:\d", cell) for cell in sample):
         return clocks[0] or 2 * (sum(clocks) + len(overflows)) >= len(sample)
     # The last cell of the sample may be cut short.
     return len(overflows) >= max(len(sample) - 1, 2) and all(cell < "1900-01-15" for cell in overflows)

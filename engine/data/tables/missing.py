@@ -23,6 +23,8 @@ _ERROR = re.compile(
 )
 _REGIONS = {"EU", "EMEA", "APAC", "APJ", "LATAM", "LAC", "MEA", "MENA", "ANZ", "AMER", "ROW"}
 _SHORT_WORDS = {"NO", "OK", "ON", "UP", "IN", "HI", "LO", "SI", "JA"}
+# These are no countries, and no state is called NA.
+_US_STATES = {"TX", "NY", "FL", "OH", "NJ", "WA"}
 _ELEMENTS = {"Mg", "Ca", "Cl", "Fe", "Li", "Zn", "Cu"}
 
 
@@ -56,6 +58,17 @@ def with_cells(listing: CellList, names: Sequence[str], cells: Sequence[Cell]) -
     """The setting, with `cells` added for each of the columns `names`."""
     named = _by_column(listing)
     return ByColumn(named | {name: (*named.get(name, ()), *cells) for name in names})
+
+
+def listed_for(listing: CellList, name: str) -> tuple[Cell, ...]:
+    """What the setting lists under this very name, which may be EVERY_COLUMN."""
+    return _by_column(listing).get(name, ())
+
+
+def relisted(listing: CellList, name: str, cells: Sequence[Cell]) -> CellList:
+    """The setting with other `cells` under `name`, as a plain list if that says it all."""
+    named = {column: own for column, own in (_by_column(listing) | {name: tuple(cells)}).items() if own}
+    return named.get(EVERY_COLUMN, ()) if set(named) <= {EVERY_COLUMN} else ByColumn(named)
 
 
 def _by_column(listing: CellList) -> dict[str, tuple[Cell, ...]]:
@@ -112,4 +125,4 @@ def na_as_name(cells: Collection[str], is_gap_elsewhere: bool) -> str | None:
     others = set(cells) - {"NA", ""}
     pairs = {cell for cell in others if re.fullmatch("[A-Z]{2}", cell)}
     is_coded = len(pairs) >= len(others) / 2 and bool(pairs - _SHORT_WORDS) and not is_gap_elsewhere
-    return "NA" if is_coded or not _REGIONS.isdisjoint(others) else None
+    return "NA" if (is_coded and _US_STATES.isdisjoint(pairs)) or not _REGIONS.isdisjoint(others) else None

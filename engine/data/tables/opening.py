@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from engine.data.tables.columns import Column
+from engine.data.tables.columns import MAX_CLASSES, Column
 from engine.data.tables.file import FileData
 from engine.data.tables.identifiers import is_identifier
 from engine.data.tables.scores import MAX_SCORE_COLUMNS, ScoresData, score_candidates
@@ -40,7 +40,8 @@ def guess_data(path: str, as_scores: bool = False) -> FileData:
 def guess_target(sheet: Sheet) -> str:
     columns, last = _informative(sheet), sheet.columns[-1]
     # A table that ends in names or dates usually leads with what it is about.
-    ends_in_bookkeeping = last not in columns or last.is_date or _DATE_NAME.fullmatch(last.name)
+    is_label = last not in columns or len(last.categories or ()) > MAX_CLASSES
+    ends_in_bookkeeping = is_label or last.is_date or _DATE_NAME.fullmatch(last.name)
     first = next((column for column in columns if not column.is_date), columns[0])
     return (_named_target(columns) or (first if ends_in_bookkeeping else last)).name
 

@@ -1,5 +1,6 @@
 """What a file was understood to hold, column by column, for the user to correct."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -7,13 +8,15 @@ from typing import Any
 import numpy as np
 
 from engine.data.base import FormHints
+from engine.data.readers.rows import Cell
 from engine.data.tables.columns import Column
-from engine.data.tables.dates import date_texts, looks_like_dates
+from engine.data.tables.dates import date_texts, looks_like_dates, with_separators
 from engine.data.tables.identifiers import is_identifier
+from engine.data.tables.missing import EVERY_COLUMN, listed_for, relisted
 from engine.data.tables.opening import guess_target
 from engine.data.tables.sheet import Sheet
 from engine.data.tables.table import TableData
-from engine.messages import Notice, SetupError
+from engine.messages import Notice, SetupError, quoted
 
 ROLES = ("target", "feature", "group", "ignore")
 _EXAMPLES = 8
@@ -31,6 +34,8 @@ class ColumnPreview:
     remark: str
     is_faulty: bool
     may_be_date: bool
+    # The words, such as NA, that were taken for missing without being asked.
+    gap_words: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,34 @@ class Preview:
     rows: int = 0
     fault: SetupError | None = None
     notices: tuple[Notice, ...] = ()
+    # See Sheet.sample.
+    sample: tuple[str, ...] = ()
+
+    @property
+    def missing_everywhere(self) -> tuple[Cell, ...]:
+        return listed_for(self.data.missing_values, EVERY_COLUMN)
+
+    def with_missing_everywhere(self, cells: tuple[Cell, ...]) -> TableData:
+        """Raises SetupError."""
+        return self._relisted("missing_values", EVERY_COLUMN, cells)
+
+    def missing_choices(self, column: ColumnPreview) -> dict[str, TableData]:
+        """The ways to change what counts as missing in one column, by their titles."""
+        name, choices = column.name, {}
+        declared, kept = listed_for(self.data.missing_values, name), listed_for(self.data.not_missing, name)
+        for word in column.gap_words:
+            choices[f"Keep {quoted(word)} as a value"] = "not_missing", (*kept, word)
+        for cell in declared:
+            rest = tuple(other for other in declared if other != cell)
+            choices[f"Keep {quoted(str(cell))} as a value"] = "missing_values", rest
+        for cell in kept:
+            rest = tuple(other for other in kept if other != cell)
+            choices[f"Stop keeping {quoted(str(cell))} as a value"] = "not_missing", rest
+        return {title: self._relisted(key, name, cells) for title, (key, cells) in choices.items()}
+
+    def fixed(self, changes: Mapping[str, Any]) -> TableData:
+        """`changes` are those of a notice's fix."""
+        return self.data.changed("data.", **{k.removeprefix("data."): value for k, value in changes.items()})
 
     def with_role(self, name: str, role: str) -> TableData:
         """The column that had the role before becomes a feature, if it was the target, or else is ignored."""
@@ -68,6 +101,9 @@ class Preview:
         task = {"task": None, "positive": None} if name == self.data.target else {}
         return self.data.changed(**lists, **task)
 
+    def _relisted(self, key: str, name: str, cells: tuple[Cell, ...]) -> TableData:
+        return self.data.changed("data.", **{key: relisted(getattr(self.data, key), name, cells)})
+
 
 def preview(data: TableData, is_reread: bool = False) -> Preview:
     """`is_reread` says that the file is read in a new way, which may have given it other columns."""
@@ -87,9 +123,11 @@ def preview(data: TableData, is_reread: bool = False) -> Preview:
     columns = tuple(_column(column, roles.get(column.name, "ignore")) for column in sheet.columns)
     rows = len(sheet.columns[0].values)
     try:
-        return Preview(data, hints, columns, rows, notices=data.load().notices)
+        return Preview(data, hints, columns, rows, None, data.load().notices, sheet.sample)
     except SetupError as fault:
-        return Preview(data, hints, columns, rows, fault)
+        # These may be what cures the fault.
+        cures = (notice for column in sheet.columns for notice in column.notices if notice.fix)
+        return Preview(data, hints, columns, rows, fault, (*sheet.notices, *cures), sheet.sample)
 
 
 def _for_new_columns(data: TableData) -> TableData:
@@ -97,6 +135,8 @@ def _for_new_columns(data: TableData) -> TableData:
         if data.target and _has_columns(data.read(), data):
             return data
     fresh = data.changed(features=None, group=None, task=None, positive=None, numeric=(), categorical=())
+    for key in ("missing_values", "not_missing"):
+        fresh = fresh.changed(**{key: listed_for(getattr(data, key), EVERY_COLUMN)})
     sheet = fresh.read()
     return fresh.changed(target=data.target if data.target in sheet.names else guess_target(sheet))
 
@@ -113,10 +153,20 @@ def _column(column: Column, role: str) -> ColumnPreview:
         type, examples = (
             ("date", date_texts(first)) if column.is_date else ("number", [f"{v:.10g}" for v in first])
         )
-    remark = "identifier or free text" if role == "ignore" and is_identifier(column) else ""
+    is_left_out = role == "ignore" and is_identifier(column)
+    remark = (column.cause or "identifier or free text") if is_left_out else ""
     missing = 0 if column.fault else int(np.isnan(column.values).sum())
     reason = column.fault.reason if column.fault else remark
-    may_be_date = column.is_date or looks_like_dates("\n".join(examples))
+    shown = "\n".join(examples)
+    may_be_date = column.is_date or looks_like_dates(with_separators(shown) or shown)
     return ColumnPreview(
-        column.name, type, role, missing, tuple(examples), reason, bool(column.fault), may_be_date
+        column.name,
+        type,
+        role,
+        missing,
+        tuple(examples),
+        reason,
+        bool(column.fault),
+        may_be_date,
+        column.gap_words,
     )

@@ -98,7 +98,7 @@ def _named(column: Column, codes: list[float], names: Sequence[str], given: Dial
     shown = listed(str(cell) if column.is_date else f"{cell:.15g}".replace("-", "−") for cell in cells)
     text = (
         f"{quoted(column.name)} has {shown} in {counted(int(is_code.sum()), 'row')}, and otherwise {low} to "
-        f"{high}. If that is a code for missing, declare it (data.missing_values)."
+        f"{high}. It may be a code for missing (data.missing_values)."
     )
     fix = Fix(
         "Treat as missing" + f" in {len(names)} columns" * (len(names) > 1),

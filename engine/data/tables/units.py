@@ -14,9 +14,13 @@ _ATTACHED = r"°[CF]?|[kmc]?m[23²³]?|[kmµ]?g|m[lLs]|lbs?|oz|ft|sqft|kWh?|[kMG
 _DRESSED = re.compile(
     rf"[-−]?(?:({_CODES}) ?)?[-−]?\d[\d.,'’ ]*?( (?:[^\W\d]|[°²³/]){{1,8}}[23]?\.?|{_ATTACHED})?"
 )
-_POWERS = {"k": 3, "K": 3, "M": 6, "m": 6, "mn": 6, "B": 9, "bn": 9}
+_POWERS = {
+    **dict.fromkeys(("k", "K", "thousand", "Tsd"), 3),
+    **dict.fromkeys(("M", "m", "mn", "million", "Million", "Mio"), 6),
+    **dict.fromkeys(("B", "bn", "billion", "Billion", "Mrd"), 9),
+}
 _SCALED = re.compile(
-    rf"^([-−(]?[{CURRENCY}]? ?[-−]?\d[\d.,]{{0,20}})( ?)({'|'.join(_POWERS)})(?= ?[{CURRENCY})]?$)",
+    rf"^([-−(]?[{CURRENCY}]? ?[-−]?\d[\d.,]{{0,20}})( ?)({'|'.join(_POWERS)})\.?(?= ?[{CURRENCY})]?$)",
     re.MULTILINE,
 )
 _TRAILING_MINUS = re.compile(r"^(.*\d)-$", re.MULTILINE)
@@ -68,24 +72,26 @@ def _unit_to_drop(sample: list[str], column: str) -> str:
     unit = next((unit for unit, _ in units.most_common() if unit), "")
     if not unit or (unit != unit_of(sample[0]) and 2 * units[unit] < len(sample)):
         return ""
+    # Beside 3.2 M, a bare 950 may or may not be in millions.
+    if unit in (" K", " M", " B") and units[""]:
+        return ""
     is_set_off = unit.startswith((" ", "°")) or _MONEY.fullmatch(unit)
     return unit if is_set_off or _has_many_values(column) else ""
 
 
 def _unscaled(column: str) -> tuple[str, str]:
     """3.2k as 3.2e3."""
-    if not any(letter in column for letter in "kKMmBb") or not (found := _SCALED.findall(column)):
+    if not any(letter in column for letter in "kKMmBbtT") or not (found := _SCALED.findall(column)):
         return column, ""
     endings = {space + letters for _, space, letters in found}
     letters = {ending.strip() for ending in endings}
     is_money = any(sign in column for sign in CURRENCY)
-    # On their own, the others may be kelvins, moles, metres or the letter of a flat.
-    is_evident = (
-        is_money or "k" in letters or len(letters - {"m", "B"}) > 1 or ("M" in letters and "B" in letters)
-    )
-    if not (is_evident or endings <= {"K", "M", "mn", "bn", " mn", " bn"}):
+    # Alone, these may be kelvins, moles, metres or the letter of a flat.
+    if not is_money and (letters <= {"m", "B"} or endings in ({" K"}, {" M"})):
         return column, ""
-    if not (is_money or _has_many_values(column) or any("." in number for number, _, _ in found)):
+    has_fractions = not all(number.isdigit() for number, _, _ in found)
+    may_be_names = all(len(ending) == 1 for ending in endings) and not (is_money or has_fractions)
+    if may_be_names and not _has_many_values(column):
         return column, ""
     words = {3: "thousand", 6: "million", 9: "billion"}
     meanings = (f"{ending} is read as a {words[_POWERS[ending]]}" for ending in _POWERS if ending in letters)

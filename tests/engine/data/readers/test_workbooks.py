@@ -135,3 +135,44 @@ def test_a_cell_merged_downwards_counts_in_each_row(tmp_path):
         book.active.merge_cells(cells)
     book.save(tmp_path / "a.xlsx")
     assert load(str(tmp_path / "a.xlsx")).x[:, 0].tolist() == [0] * 4 + [1] * 4
+
+
+@pytest.mark.parametrize(
+    ("style", "seconds"),
+    [
+        ("mm:ss.0", [82.6, 59, 3599.9]),
+        ("[mm]:ss.00", [82.25, 59.99, 4500.5]),
+        ("[h]:mm:ss", [-5400, -1, 108000]),
+        ("h:mm", [108000, 3600, 86400]),
+        ("h:mm", [108000, 90000, 200000]),
+        ("h:mm:ss", [0, 70 * 86400, 60]),
+    ],
+)
+def test_times_are_read_in_seconds(tmp_path, style, seconds):
+    book = Workbook()
+    book.active.append(["time", "price"])
+    for row, value in enumerate(seconds):
+        book.active.append([value / 86400, row / 7])
+        book.active.cell(row + 2, 1).number_format = style
+    book.save(tmp_path / "a.xlsx")
+    assert load(str(tmp_path / "a.xlsx")).x[:, 0].tolist() == seconds
+
+
+def test_times_in_an_open_document(tmp_path):
+    book, table = OpenDocumentSpreadsheet(), Table(name="S")
+    periods = ["PT30H00M00S", "PT00H01M22.6S", "-PT01H30M00S", "PT08H00M00S"]
+    table.addElement(row := TableRow())
+    for name in ("time", "price"):
+        row.addElement(TableCell(valuetype="string", stringvalue=name))
+    for place, period in enumerate(periods):
+        table.addElement(row := TableRow())
+        row.addElement(TableCell(valuetype="time", timevalue=period))
+        row.addElement(TableCell(valuetype="float", value=place / 7))
+    book.spreadsheet.addElement(table)
+    book.save(str(tmp_path / "a.ods"))
+    assert load(str(tmp_path / "a.ods")).x[:, 0].tolist() == [108000, 82.6, -5400, 28800]
+
+
+def test_identifiers_of_sixteen_digits_stay_apart(tmp_path):
+    rows = [[4 * 10**15 + i // 2, i, i / 7] for i in range(14)]
+    assert load(excel(tmp_path / "a.xlsx", S=[["card", "x", "price"], *rows]), group="card").groups.max() == 6
