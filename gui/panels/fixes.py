@@ -1,15 +1,20 @@
 """Warnings that come with a cure, each beside the button that applies it."""
 
 import json
+import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from engine.messages import Fix, Notice, quoted
+from gui.panels.text import LiveText
 from gui.theme import rich, theme
 
 _MAX_ROWS = 3
+# How a warning names its setting for the command line. Beside the button, that is only noise.
+_KEY = re.compile(r" \(data\.\w+\)(?=\.$)")
 
 
 def warnings_html(warnings: Iterable[Notice]) -> str:
@@ -41,7 +46,9 @@ class FixList(QWidget):
                 first.setdefault(notice.fix, notice)
         for row, (fix, notice) in zip(self.rows, first.items(), strict=False):
             row.offer(notice, fix)
+        widest = max((row.button.sizeHint().width() for row in self.rows[: len(first)]), default=0)
         for place, row in enumerate(self.rows):
+            row.button.setMinimumWidth(widest)
             row.setVisible(place < len(first))
         self.setVisible(bool(first))
         return tuple(notice for notice in warnings if notice not in first.values())
@@ -53,19 +60,23 @@ class FixRow(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._changes: dict[str, object] = {}
-        self.text = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
-        self.text.setMinimumWidth(1)
+        # A wrapped QLabel would be squeezed and cut off in a dock that scrolls.
+        self.text = LiveText("Warning", wraps=True)
         self.button = QPushButton(autoDefault=False)
         self.button.clicked.connect(lambda: self.chosen.emit(self._changes))
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(12)
-        row.addWidget(self.text, 1)
-        row.addWidget(self.button)
+        # Level with the button's own text.
+        lowered = QVBoxLayout()
+        lowered.setContentsMargins(0, 4, 0, 0)
+        lowered.addWidget(self.text)
+        row.addLayout(lowered, 1)
+        row.addWidget(self.button, 0, Qt.AlignmentFlag.AlignTop)
 
     def offer(self, notice: Notice, fix: Fix) -> None:
         self._changes = dict(fix.changes)
-        self.text.setText(warnings_html([notice]))
+        self.text.setText(warnings_html([replace(notice, text=_KEY.sub("", notice.text))]))
         self.button.setText(fix.label.replace("&", "&&"))
         self.button.setAccessibleName(fix.label + (f": {quoted(notice.column)}" if notice.column else ""))
         settings = (

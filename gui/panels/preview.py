@@ -21,14 +21,17 @@ from PySide6.QtWidgets import (
 from engine.data.tables.file import DIALECT_KEYS
 from engine.data.tables.preview import ROLES, ColumnPreview, Preview
 from engine.data.tables.table import TableData
-from engine.messages import SetupError, counted
+from engine.messages import SetupError, counted, listed, quoted
 from engine.settings import keys_of
+from gui.panels.cell_list import CellListEditor
+from gui.panels.fixes import FixList, warnings_html
 from gui.panels.form import Row, editor_for, sentence
 from gui.theme import font, named, rich, theme, typeset
 
 _HEADINGS = ("Column", "Type", "Role", "Missing", "First values")
-TYPE, ROLE = 1, 2
+TYPE, ROLE, MISSING = 1, 2, 3
 _ACROSS = 3
+_MAX_WARNINGS = 4
 
 
 class PreviewDialog(QDialog):
@@ -49,10 +52,21 @@ class PreviewDialog(QDialog):
             editor = self.editors[name] = editor_for(key, f"data.{name}")
             editor.edited.connect(partial(self._on_setting, name))
             self._rows[name] = Row(key.label, editor, editor.field)
+        missing = self.editors["missing_values"] = CellListEditor(
+            "data.missing_values", keys_of(TableData)["missing_values"]
+        )
+        missing.edited.connect(self._on_missing)
+        self._rows["missing_values"] = Row("Also missing", missing, missing.field)
+        # What is said about the encoding stands by its chooser, and the rest below the columns.
+        self.guess, self.fixes = FixList(), FixList()
+        for fixes in (self.guess, self.fixes):
+            fixes.chosen.connect(self._on_fix)
+        self.sample = named(QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True), "muted")
         self._settings = QGridLayout()
         self._settings.setHorizontalSpacing(24)
-        for place in range(_ACROSS):
-            self._settings.setColumnStretch(place, 1)
+        # The middle column is wider, for the names of encodings.
+        for place, stretch in enumerate((5, 7, 5)):
+            self._settings.setColumnStretch(place, stretch)
         self.menu = QMenu(self)
         self.columns = self._column_table()
         self.diagnose, self.done_button = QPushButton("&Diagnose"), QPushButton("&Close")
@@ -70,11 +84,14 @@ class PreviewDialog(QDialog):
         column.setSpacing(10)
         column.addWidget(self.summary)
         column.addLayout(self._settings)
+        column.addWidget(self.guess)
+        column.addWidget(self.sample)
         column.addWidget(self.columns, 1)
+        column.addWidget(self.fixes)
         column.addWidget(self.message)
         column.addLayout(buttons)
         self.setWindowTitle("Columns and format")
-        self.resize(900, 590)
+        self.resize(940, 590)
         theme.changed.connect(self._recolour)
 
     def show_preview(self, preview: Preview) -> None:
@@ -84,9 +101,11 @@ class PreviewDialog(QDialog):
         self._show_settings(preview)
         self.columns.setRowCount(len(preview.columns))
         for row, column in enumerate(preview.columns):
-            self._show_column(row, column)
+            self._show_column(row, column, bool(preview.missing_choices(column)))
         self.columns.resizeColumnToContents(0)
         self.columns.setColumnWidth(0, min(max(self.columns.columnWidth(0) + 12, 120), 260))
+        self.sample.setText(f"In this encoding, the file reads {listed(map(quoted, preview.sample))}.")
+        self.sample.setVisible(bool(preview.sample and preview.data.encoding))
         self._show_message(preview.fault)
         self.diagnose.setEnabled(bool(preview.columns) and preview.fault is None)
 
@@ -120,16 +139,18 @@ class PreviewDialog(QDialog):
             if name in shown:
                 self._settings.addWidget(row, *divmod(shown.index(name), _ACROSS))
             row.setVisible(name in shown)
-            self.editors[name].show_value(getattr(preview.data, name), preview.hints)
+            value = preview.missing_everywhere if name == "missing_values" else getattr(preview.data, name)
+            self.editors[name].show_value(value, preview.hints)
 
-    def _show_column(self, row: int, column: ColumnPreview) -> None:
+    def _show_column(self, row: int, column: ColumnPreview, has_missing_choices: bool) -> None:
         values = ", ".join(text[:60] for text in column.examples)
         last = (
             sentence(column.remark)
             if column.is_faulty
             else f"({column.remark}) " * bool(column.remark) + values
         )
-        texts = (column.name, f"{column.type} ▾", f"{column.role} ▾", f"{column.missing or ''}", last)
+        missing = f"{column.missing} ▾" if has_missing_choices else f"{column.missing or ''}"
+        texts = (column.name, f"{column.type} ▾", f"{column.role} ▾", missing, last)
         for place, text in enumerate(texts):
             item = QTableWidgetItem(text)
             is_muted = column.role == "ignore" or place == len(texts) - 1
@@ -139,26 +160,47 @@ class PreviewDialog(QDialog):
             self.columns.setItem(row, place, item)
 
     def _show_message(self, fault: SetupError | None) -> None:
-        notices = self.preview.notices[:4] if self.preview else ()
-        warnings = " ".join(theme.span("warning", f"⚠\u00a0{notice.text}") for notice in notices)
+        notices = self.preview.notices if self.preview else ()
+        guesses = tuple(notice for notice in notices if notice.code == "assumed-encoding")
+        self.guess.take(guesses)
+        others = self.fixes.take(tuple(notice for notice in notices if notice not in guesses))
+        warnings = warnings_html(others[:_MAX_WARNINGS])
+        if len(others) > _MAX_WARNINGS:
+            warnings += theme.span("muted", f" ({len(others) - _MAX_WARNINGS} more in Reading.)")
         self.message.setText(theme.span("error", sentence(fault.reason)) if fault else warnings)
         self.message.setVisible(bool(self.message.text()))
 
     def _offer(self, row: int, place: int) -> None:
         preview = self.preview
-        if preview is None or place not in (TYPE, ROLE):
+        if preview is None or place not in (TYPE, ROLE, MISSING):
             return
         column = preview.columns[row]
         types = ("date" if column.may_be_date else "number", "category")
-        change = preview.with_type if place == TYPE else preview.with_role
+        if place == MISSING:
+            choices = preview.missing_choices(column)
+        elif place == TYPE:
+            choices = {type: preview.with_type(column.name, type) for type in types}
+        else:
+            choices = {role: preview.with_role(column.name, role) for role in ROLES}
+        if not choices:
+            return
         self.menu.clear()
-        for choice in types if place == TYPE else ROLES:
-            action = self.menu.addAction(choice)
-            action.triggered.connect(
-                lambda _=False, chosen=choice: self.corrected.emit(change(column.name, chosen), False)
-            )
+        for title, data in choices.items():
+            action = self.menu.addAction(title.replace("&", "&&"))
+            action.triggered.connect(lambda _=False, chosen=data: self.corrected.emit(chosen, False))
         corner = self.columns.visualRect(self.columns.model().index(row, place)).bottomLeft()
         self.menu.popup(self.columns.viewport().mapToGlobal(corner))
+
+    def _on_fix(self, changes: dict[str, Any]) -> None:
+        assert self.preview is not None
+        self.corrected.emit(self.preview.fixed(changes), False)
+
+    def _on_missing(self, cells: tuple[Any, ...]) -> None:
+        assert self.preview is not None
+        try:
+            self.corrected.emit(self.preview.with_missing_everywhere(cells), False)
+        except SetupError as fault:
+            self._show_message(fault)
 
     def _on_setting(self, name: str, value: Any) -> None:
         assert self.preview is not None

@@ -64,8 +64,12 @@ class ReadingDock(Dock):
     def _draw(self) -> None:
         reading = self.reading or Reading((), ())
         self.equation.setText(equation_html(reading))
-        others = self.fixes.take(() if self._is_presenting else self._warnings)
-        self.words.setText(_words_html(reading, others))
+        # A guess is usually right, so it must not push the reading down. The preview offers its fix.
+        urgent = tuple(
+            n for n in self._warnings if not (self._is_presenting or n.code.startswith("assumed-"))
+        )
+        shown = set(urgent) - set(self.fixes.take(urgent))
+        self.words.setText(_words_html(reading, tuple(n for n in self._warnings if n not in shown)))
         # Lay out now, or a wider equation would overlap the words for one frame.
         self._row.activate()
 

@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from gui.panels.preview import ROLE, TYPE
+from gui.panels.preview import MISSING, ROLE, TYPE
 
 pytestmark = pytest.mark.usefixtures("few_folds")
 LEFT = Qt.MouseButton.LeftButton
@@ -77,3 +77,39 @@ def test_cells_copied_from_a_spreadsheet_are_pasted(app):
         app.shortcut(Qt.Key.Key_V)
     table = app.setup.data.load()
     assert (table.features, table.x[1, 0], table.y[1]) == (("größe",), 1.5, 1.25)
+
+
+def test_a_suspect_code_is_declared_in_the_preview_or_the_reading_dock(app, write_table):
+    towns = ["north", "south", "NA"] * 10
+    dialog = opened(app, write_table(size=[*range(28), -999, -999], town=towns, y=[i / 7 for i in range(30)]))
+    assert "−999 in 2 rows" in dialog.fixes.rows[0].text.text()
+    with previewing(app):
+        app.press(dialog.fixes.rows[0].button)
+    assert dialog.columns.item(0, MISSING).text() == "2 ▾" and not dialog.fixes.isVisible()
+    pick(app, 0, MISSING, 'Keep "-999" as a value')
+    assert app.setup.data.missing_values == ()
+    pick(app, 1, MISSING, 'Keep "NA" as a value')
+    assert app.setup.data.load().categories[1] == ("NA", "north", "south")
+    field = dialog.editors["missing_values"].field
+    QTest.keyClicks(field, "0, north")
+    with previewing(app):
+        QTest.keyClick(field, Qt.Key.Key_Return)
+    assert app.setup.data.missing_values == (0, "north")
+    dialog.close()
+    app.settle()
+    app.press(app.window.reading_dock.fixes.rows[0].button)
+    assert "suspect-code" not in [notice.code for notice in app.settle().warnings]
+    assert app.setup.data.missing_values == {"*": (0, "north"), "size": (-999,)}
+
+
+def test_a_guessed_encoding_is_shown_and_another_can_be_chosen(app, tmp_path):
+    path = tmp_path / "towns.csv"
+    path.write_text("Łódź,y\n" + "".join(f"{i},{i / 7}\n" for i in range(30)), "cp1250")
+    dialog = opened(app, path)
+    said = dialog.guess.rows[0].text
+    assert said.isVisible() and dialog.editors["encoding"].field.currentText() in said.text()
+    assert dialog.columns.item(0, 0).text() in said.text()
+    with previewing(app):
+        app.choose(dialog.editors["encoding"].field, "Central European (Windows)")
+    assert dialog.sample.isVisible() and '"Łódź"' in dialog.sample.text() and not said.isVisible()
+    assert app.settle().warnings == () and app.setup.data.load().features == ("Łódź",)
