@@ -1,5 +1,6 @@
 """Gathers the licence notices of everything in the executable, from the installed packages."""
 
+import json
 import platform
 import re
 import shutil
@@ -51,7 +52,23 @@ def _package(name: str) -> tuple[str, str]:
     texts = _licence_texts(package)
     fields = _FIELDS if texts else (*_FIELDS, "License")
     facts = (f"{field}: {value}" for field in fields for value in package.metadata.get_all(field, ()))
-    return f"{package.name} {package.version}", "\n".join([*facts, "", texts])
+    return f"{package.name} {package.version}", "\n".join([*facts, "", texts or _stand_in(package)])
+
+
+def _stand_in(package: Distribution) -> str:
+    """For a wheel with no licence text, such as arro3's: the Rust crates in it, and the Apache licence."""
+    if "Apache-2.0" not in package.metadata.get_all("License-Expression", [""])[0]:
+        return ""
+    bills = (file for file in package.files or () if file.name.endswith(".cyclonedx.json"))
+    crates = (
+        f"{crate['name']} {crate['version']}: "
+        + ", ".join(licence.get("expression", "") for licence in crate.get("licenses", ()))
+        for bill in bills
+        for crate in json.loads(_read(Path(bill.locate()))).get("components", ())
+    )
+    # PyInstaller depends on `packaging`, which has the text.
+    apache = next(file for file in distribution("packaging").files or () if file.name == "LICENSE.APACHE")
+    return "\n".join(["It is built from:", *crates, "", _read(Path(apache.locate()))])
 
 
 def _licence_texts(package: Distribution) -> str:
