@@ -11,7 +11,7 @@ from engine.data.tables.columns import MAX_CLASSES, Column
 from engine.data.tables.numbers import MISSING
 from engine.messages import Notice, counted, listed, quoted
 
-_STRAY_MARKS = ".,;:"
+_STRAY_MARKS = ".,;: "
 # A spelling may be a slip for another that is this many times as common.
 _RARITY = 8
 _LONGEST_NAME = 40
@@ -23,13 +23,13 @@ def categorical(name: str, text: str, kept: Collection[str]) -> Column:
     `kept` are the spellings, in lower case, that are not to count as missing.
     """
     cells, gaps = text.split("\n"), MISSING.difference(kept)
-    every = Counter(cells).most_common()
-    counts = {cell: count for cell, count in every if cell.casefold() not in gaps}
+    every = Counter(cells)
+    counts = {cell: count for cell, count in every.most_common() if cell.casefold() not in gaps}
     folded = {cell: _folded(cell) for cell in counts}
     if len(set(folded.values())) < 2:
         folded = {cell: cell for cell in counts}
     shown = {folded[cell]: cell for cell in reversed(counts)}
-    order = sorted(shown, key=lambda key: (shown[key].casefold(), key))
+    order = sorted(shown)
     places = {key: place for place, key in enumerate(order)}
     codes = {cell: places[key] for cell, key in folded.items()}
     values = np.array([codes.get(cell, np.nan) for cell in cells], dtype=float)
@@ -45,13 +45,13 @@ def categorical(name: str, text: str, kept: Collection[str]) -> Column:
         )
         if found
     )
-    gap_words = tuple(cell for cell, _ in every if cell and cell not in counts)
+    gap_words = tuple(sorted(every.keys() - counts.keys() - {""}))
     return Column(name, values, tuple(shown[key] for key in order), notices=notices, gap_words=gap_words)
 
 
 def _folded(cell: str) -> str:
-    bare = cell.rstrip(_STRAY_MARKS + " ")
-    return (bare if bare[-1:].isalpha() else cell).casefold()
+    bare = cell.rstrip(_STRAY_MARKS)
+    return (bare if bare != cell and bare[-1:].isalpha() else cell).casefold()
 
 
 def _slips(counts: dict[str, int]) -> Iterator[str]:

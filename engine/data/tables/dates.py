@@ -53,7 +53,8 @@ def looks_like_dates(column: str) -> bool:
 
 def with_separators(column: str) -> str | None:
     """The column with 20210501 as 2021-05-01, if it holds such dates."""
-    if not re.search(r"^\d{6}", column.lstrip()[:_SAMPLE_CHARACTERS], re.MULTILINE):
+    opening = list(filter(_is_present, column.lstrip()[:_SAMPLE_CHARACTERS].split("\n")))
+    if 2 * sum(any(form.match(cell) for form, _, _ in _COMPACT_PATTERNS) for cell in opening) <= len(opening):
         return None
     cells = sorted(filter(_is_present, set(column.split("\n"))))
     # Spread over the whole column, since a run of serial numbers can start like a run of days.
@@ -64,6 +65,17 @@ def with_separators(column: str) -> str | None:
         if dated >= fewest and dated > 0.8 * len(sample):
             return pattern.sub(separated, column)
     return None
+
+
+def may_be_short_dates(numbers: Floats) -> bool:
+    """Whether all are like 210501, which does not say whether its year comes first or last."""
+    if not len(numbers) or numbers.min() < 10**5 or numbers.max() >= 10**6 or np.any(numbers % 1):
+        return False
+    distinct = np.unique(numbers)
+    first, middle, last = distinct // 10**4, distinct // 100 % 100, distinct % 100
+    orders = ((middle, last), (middle, first), (first, middle))
+    fits = (((month > 0) & (month <= 12) & (day > 0) & (day <= 31)).all() for month, day in orders)
+    return len(distinct) > 12 and len(set(middle)) > 5 and any(fits)
 
 
 def read_dates(column: str, order: str) -> Floats:

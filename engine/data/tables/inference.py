@@ -12,7 +12,14 @@ from engine.data.readers.rows import Dialect
 from engine.data.tables.categories import categorical
 from engine.data.tables.causes import code_cause, names_postcodes, text_cause
 from engine.data.tables.columns import Column, find_name
-from engine.data.tables.dates import ORDERS, century_remark, looks_like_dates, read_dates, with_separators
+from engine.data.tables.dates import (
+    ORDERS,
+    century_remark,
+    looks_like_dates,
+    may_be_short_dates,
+    read_dates,
+    with_separators,
+)
 from engine.data.tables.missing import (
     blanked,
     cells_by_place,
@@ -81,7 +88,7 @@ class _ColumnTyper:
             column = self._without_strays(place, values)
         except SetupError as fault:
             return Column(name, np.full(len(self._cells.lines), np.nan), fault=fault, is_date=is_date)
-        column = replace(column, is_date=is_date, notices=column.notices + self._assumptions(place))
+        column = replace(column, is_date=is_date, notices=column.notices + self._assumptions(place, column))
         return without_values(column, self._missing[place], self._kept[place])
 
     def _infer(self, place: int) -> None:
@@ -122,7 +129,7 @@ class _ColumnTyper:
         column = categorical(name, text, kept - {""})
         return replace(column, notices=(*column.notices, *notices), cause=cause)
 
-    def _assumptions(self, place: int) -> tuple[Notice, ...]:
+    def _assumptions(self, place: int, column: Column) -> tuple[Notice, ...]:
         name, remark = self._names[place], self._plain[place][1]
         if remark:
             return (Notice("assumed-unit", f"In {quoted(name)}, {remark}.", name),)
@@ -132,6 +139,9 @@ class _ColumnTyper:
             fix = Fix("Read as categories", {"data.categorical": (*self._given.categorical, name)})
             text = f"{quoted(name)} is fitted as a quantity, although its name suggests postcodes."
             return (Notice("assumed-type", text, name, fix),)
+        if place not in self._as_numbers and may_be_short_dates(column.present):
+            text = f"{quoted(name)} is fitted as a quantity. If it holds dates, write their years in full."
+            return (Notice("assumed-type", text, name),)
         return ()
 
     def _numbers(self, place: int) -> Floats:

@@ -120,6 +120,8 @@ def na_as_name(cells: Collection[str], is_gap_elsewhere: bool) -> str | None:
     """The spelling of NA that stands for North America, Namibia or sodium among these different `cells`."""
     if "Na" in cells and not _ELEMENTS.isdisjoint(cells):
         return "Na"
+    if "na" in cells and any(region.lower() in cells for region in _REGIONS - {"ROW"}):
+        return "na"
     if "NA" not in cells:
         return None
     others = set(cells) - {"NA", ""}

@@ -76,7 +76,9 @@ def _stands_apart(value: float, count: int, others: Floats, counts: Integers) ->
         # Among prices such as 199 and 349, 999 is one more.
         if value > 0 and np.mean(np.floor(others) % 10 == 9) > 0.5:
             return gap > 5 * spread
-        return is_only_negative or gap > spread * (0.5 if is_repeated else 3 if abs(value) < 100 else 1)
+        # A measurement ends at 99 by chance far more often than at 999.
+        once, repeatedly = (3, 0.5) if abs(value) < 100 else (0.5, 0.2)
+        return is_only_negative or gap > spread * (repeatedly if is_repeated else once)
     if not is_repeated:
         return False
     if is_only_negative and len(others) > _ENDS:

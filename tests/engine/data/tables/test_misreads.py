@@ -43,6 +43,7 @@ def fixed(data, notice):
     [
         (["EU", "APAC", "NA"], True),
         (["EMEA", "Other", "NA"], True),
+        (["eu", "apac", "na"], True),
         (["DE", "NO", "NA"], True),
         (["K", "Mg", "Na"], True),
         (["north", "south", "NA"], False),
@@ -86,6 +87,7 @@ def test_identifiers_that_a_spreadsheet_has_rounded_are_named(write_table):
         (AREAS, [-1] * 3),
         (AREAS, [-200] * 3),
         (AREAS, [32767]),
+        ([4 * area for area in AREAS], [999] * 3),
         (AREAS, [-9999, 998, 998, 998, 999]),
         ([1000 * area for area in AREAS], [-999]),
         ([area - 100 for area in AREAS], [-999]),
@@ -176,6 +178,7 @@ def test_dates_without_separators(data_with, form):
 
 def test_numbers_of_six_or_eight_digits_are_dates_only_if_they_fit_a_calendar(data_with):
     assert first(data_with([day.strftime("%Y%m") for day in DAYS])).values[0] == 2021
+    assert "If it holds dates" in first(data_with([day.strftime("%y%m%d") for day in DAYS])).notices[0].text
     for numbers in (range(20210001, 20210600), range(190000, 210000, 500)):
         assert first(data_with(numbers)).values.tolist() == list(numbers)
 
@@ -195,7 +198,9 @@ def test_months_in_other_languages(data_with, cell):
     assert date_texts(first(data_with([cell] * 3)).values) == ["2021-03-01"] * 3
 
 
-@pytest.mark.parametrize(("usual", "other"), [("${}", "¥{}"), ("{} €", "{} £"), ("USD {}", "€{}")])
+@pytest.mark.parametrize(
+    ("usual", "other"), [("${}", "¥{}"), ("${}", "￥{}"), ("{} €", "{} £"), ("USD {}", "€{}")]
+)
 def test_a_second_currency_is_refused_with_its_line(data_with, usual, other):
     data = data_with([(other if i % 4 == 3 else usual).format(area) for i, area in enumerate(AREAS)])
     with pytest.raises(SetupError, match=r"line 5 has .* one currency"):
