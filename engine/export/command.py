@@ -2,18 +2,50 @@
 
 import json
 import os
+import re
 import shlex
-import subprocess
 from functools import partial
 from typing import Any
 
 from engine.labs.base.setup import Setup
 from engine.settings import Settings
 
+_PLAIN_WORD = re.compile(r"[\w=.:/\\+-]+")
+# What acts even between double quotes: in PowerShell, and at the end of a line in any shell.
+_UNQUOTABLE = r"[`“”„\r\n]|\$(?=[\w{(?^$:])"
+
 
 def command_text(lab: str, setup: Setup) -> str:
+    """Quoted for the shells of this system."""
     words = ["bvlab", "run", lab, *command_settings(setup)]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return windows_command(words) if os.name == "nt" else shlex.join(words)
+
+
+def windows_command(words: list[str]) -> str:
+    """One line that means the same to Command Prompt and to PowerShell from 7.3.
+
+    The two escape in different ways, so text that quotes cannot protect goes in JSON, with JSON's escapes.
+    """
+    # Command Prompt takes what lies between two percent signs for a variable.
+    unquotable = re.compile(_UNQUOTABLE + "|%" * ("".join(words).count("%") > 1))
+    safe_words, texts = [], {}
+    for word in words:
+        key, _, value = word.partition("=")
+        if unquotable.search(value) and key.startswith("data."):
+            texts[key.removeprefix("data.")] = value
+        else:
+            safe_words.append(word)
+    if texts:
+        group = json.dumps(texts, ensure_ascii=False, separators=(",", ":"))
+        safe_words.append("data=" + unquotable.sub(lambda found: f"\\u{ord(found[0]):04x}", group))
+    return " ".join(map(_windows_word, safe_words))
+
+
+def _windows_word(word: str) -> str:
+    if _PLAIN_WORD.fullmatch(word):
+        return word
+    # A quote is doubled, since after \" Command Prompt would take the rest to be outside the quotes.
+    return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""') + '"'
 
 
 def command_settings(setup: Setup) -> list[str]:

@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import shlex
 
 import numpy as np
 import pytest
@@ -10,10 +9,12 @@ import engine
 from engine.document.notes import filled, number_names
 from engine.document.presets import all_presets
 from engine.document.workspace import Workspace
-from engine.export.command import command_settings, command_text
+from engine.export.command import command_settings, command_text, windows_command
 from engine.export.csv_file import numbers_csv
 from engine.labs import LABS
+from engine.settings import parse_settings
 from main import main
+from shells import shell_words, windows_words
 
 
 def blocks(result):
@@ -52,8 +53,38 @@ def test_the_command_gives_the_same_numbers_through_a_shell(write_table, capsys)
     path = write_table("it's $HOME.csv", **{"a b": range(30), "y; `x`": np.sin(np.arange(30))})
     settings = {"data": {"kind": "table", "path": path, "target": "y; `x`", "features": ["a b"]}, "folds": 3}
     result = engine.run("validation", settings)
-    assert main([*shlex.split(command_text("validation", result.setup))[1:], "--json"]) == 0
+    assert main([*shell_words(command_text("validation", result.setup))[1:], "--json"]) == 0
     assert json.loads(capsys.readouterr().out) == result.to_json()
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "x^2",
+        "a>b",
+        "R&D|x",
+        "(a), b;",
+        '5" & up',
+        "a\\",
+        'a\\"b',
+        "%PATH%",
+        "$HOME `x`",
+        "“a”",
+        "a\nb",
+        "é 5%",
+    ],
+)
+def test_a_command_for_windows_keeps_names_as_text(name):
+    data = {"kind": "table", "path": "C:\\My data\\a.csv", "target": name, "features": [name + "2", "b"]}
+    setup = LABS["validation"].setup.build({"data": data})
+    words = windows_words(windows_command(command_settings(setup)))
+    assert setup.build(parse_settings(words)) == setup
+
+
+def test_a_command_for_windows_quotes_only_what_needs_it():
+    words = ["bvlab", "data.path=C:\\a.csv", "data.f=x^2*(x>0)", "sweep.values=[1,2]", "data.target=US$ %"]
+    expected = 'bvlab data.path=C:\\a.csv "data.f=x^2*(x>0)" "sweep.values=[1,2]" "data.target=US$ %"'
+    assert windows_command(words) == expected
 
 
 @pytest.mark.parametrize(
