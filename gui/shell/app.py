@@ -5,20 +5,55 @@ import os
 import signal
 import sys
 
-from PySide6.QtCore import QMessageLogContext, QSettings, QTimer, QtMsgType, qInstallMessageHandler
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import (
+    QEvent,
+    QMessageLogContext,
+    QSettings,
+    QTimer,
+    QtMsgType,
+    Signal,
+    qInstallMessageHandler,
+)
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from gui.shell.exceptions import ExceptionHandler, shielded, start_log
 from gui.shell.layout import choose_first_zoom
+from gui.shell.terminal import tell
 from gui.shell.window import MainWindow
 from gui.theme import dress
 from resources import ICON
 
+_RETRY_MS = 200
+
+
+class Application(QApplication):
+    """macOS hands over a double-clicked file as an event, and not as an argument."""
+
+    # Carries a path, as an object because Qt's strings would alter a name that is not valid Unicode.
+    file_wanted = Signal(object)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self.open_soon(event.file())
+            return True
+        return super().event(event)
+
+    def open_soon(self, path: str, milliseconds: int = 0) -> None:
+        """From the event loop, so that an exception shows a banner and does not end the program."""
+        QTimer.singleShot(milliseconds, lambda: self._open(path))
+
+    def _open(self, path: str) -> None:
+        if self.activeModalWidget():
+            # The dialog is about the document that is open now.
+            self.open_soon(path, _RETRY_MS)
+        else:
+            self.file_wanted.emit(path)
+
 
 def launch(file: str | None) -> int:
     previous_handler = qInstallMessageHandler(_explain_failed_start)
-    app = QApplication(sys.argv[:1])
+    app = Application(sys.argv[:1])
     qInstallMessageHandler(previous_handler)
     app.setApplicationName("bvlab")
     app.setDesktopFileName("bvlab")
@@ -35,9 +70,9 @@ def launch(file: str | None) -> int:
         signal.signal(request, lambda *_: window.shut())
     window.make_offers(has_file=bool(file))
     window.docking.show_window()
+    app.file_wanted.connect(window.file_actions.open)
     if file:
-        # Opened from the event loop, so that an exception shows a banner and does not end the program.
-        QTimer.singleShot(0, lambda: window.file_actions.open(file))
+        app.open_soon(file)
     QTimer.singleShot(1000, window.session.runner.warm_up)
     code = shielded(app.exec)
     if window.session.runner.isRunning():
@@ -48,11 +83,9 @@ def launch(file: str | None) -> int:
 
 def _explain_failed_start(kind: QtMsgType, _: QMessageLogContext, text: str) -> None:
     if kind != QtMsgType.QtFatalMsg:
-        print(text, file=sys.stderr)
+        tell(text)
         return
-    print(
-        "bvlab: the display cannot be opened. `bvlab run LAB` works without one.", file=sys.stderr, flush=True
-    )
+    tell("bvlab: the display cannot be opened. `bvlab run LAB` works without one.")
     os._exit(2)
 
 

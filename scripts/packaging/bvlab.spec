@@ -47,4 +47,13 @@ if sys.platform == "win32":
     programs.append(program(TITLE, console=False))
 folder = COLLECT(*programs, binaries, datas, name="bvlab", upx=False)
 if sys.platform == "darwin":
-    BUNDLE(folder, name=f"{TITLE}.app", icon=ICON, bundle_identifier="org.bvlab.bvlab", version=VERSION)
+    # This has the Finder send a double-clicked lesson to the program.
+    lessons = {"CFBundleTypeName": "Lesson", "CFBundleTypeExtensions": ["bvlab"], "CFBundleTypeRole": "Editor"}
+    BUNDLE(
+        folder,
+        name=f"{TITLE}.app",
+        icon=ICON,
+        bundle_identifier="org.bvlab.bvlab",
+        version=VERSION,
+        info_plist={"CFBundleDocumentTypes": [lessons]},
+    )
