@@ -11,44 +11,51 @@ from engine.labs.base.setup import Setup
 from engine.settings import Settings
 
 _PLAIN_WORD = re.compile(r"[\w=.:/\\+-]+")
-# What acts even between double quotes: in PowerShell, and at the end of a line in any shell.
-_UNQUOTABLE = r"[`“”„\r\n]|\$(?=[\w{(?^$:])"
+# Even between double quotes these act in PowerShell, or end the line, or differ between the two shells.
+_UNQUOTABLE = r'[`“”„\r\n]|\$(?=[\w{(?^$:])|\\(?="|\Z)'
+_as_json = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
 
 
 def command_text(lab: str, setup: Setup) -> str:
     """Quoted for the shells of this system."""
-    words = ["bvlab", "run", lab, *command_settings(setup)]
-    return windows_command(words) if os.name == "nt" else shlex.join(words)
+    if os.name == "nt":
+        return windows_command(lab, setup)
+    return shlex.join(["bvlab", "run", lab, *command_settings(setup)])
 
 
-def windows_command(words: list[str]) -> str:
+def command_settings(setup: Setup) -> list[str]:
+    return [_word(key, value) for key, value in _chosen(setup).items()]
+
+
+def windows_command(lab: str, setup: Setup) -> str:
     """One line that means the same to Command Prompt and to PowerShell from 7.3.
 
     The two escape in different ways, so text that quotes cannot protect goes in JSON, with JSON's escapes.
     """
+    settings = _chosen(setup)
     # Command Prompt takes what lies between two percent signs for a variable.
-    unquotable = re.compile(_UNQUOTABLE + "|%" * ("".join(words).count("%") > 1))
-    safe_words, texts = [], {}
-    for word in words:
-        key, _, value = word.partition("=")
-        if unquotable.search(value) and key.startswith("data."):
-            texts[key.removeprefix("data.")] = value
-        else:
-            safe_words.append(word)
-    if texts:
-        group = json.dumps(texts, ensure_ascii=False, separators=(",", ":"))
-        safe_words.append("data=" + unquotable.sub(lambda found: f"\\u{ord(found[0]):04x}", group))
-    return " ".join(map(_windows_word, safe_words))
+    unquotable = _UNQUOTABLE + "|%" * (_as_json(settings).count("%") > 1)
+    for key, value in list(settings.items()):
+        if key.startswith("data.") and isinstance(value, str) and re.search(unquotable, value):
+            settings.setdefault("data", {})[key.removeprefix("data.")] = settings.pop(key)
 
+    def word(key: str, value: Any) -> str:
+        if isinstance(value, str):
+            return _word(key, value)
+        return re.sub(
+            rf'\\[\\"]|{unquotable}', lambda found: f"\\u{ord(found[0][-1]):04x}", _word(key, value)
+        )
 
-def _windows_word(word: str) -> str:
-    if _PLAIN_WORD.fullmatch(word):
-        return word
+    words = ["bvlab", "run", lab, *(word(key, value) for key, value in settings.items())]
     # A quote is doubled, since after \" Command Prompt would take the rest to be outside the quotes.
-    return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""') + '"'
+    return " ".join(w if _PLAIN_WORD.fullmatch(w) else '"' + w.replace('"', '""') + '"' for w in words)
 
 
-def command_settings(setup: Setup) -> list[str]:
+def _word(key: str, value: Any) -> str:
+    return f"{key}={value if isinstance(value, str) else _as_json(value)}"
+
+
+def _chosen(setup: Setup) -> dict[str, Any]:
     """The kinds of data and model, and every key that differs from what those bring."""
     groups = [name for name, value in setup if isinstance(value, Settings)]
     kinds = {f"{name}.kind": setup.value(f"{name}.kind") for name in groups if name in ("data", "model")}
@@ -56,8 +63,7 @@ def command_settings(setup: Setup) -> list[str]:
     chosen = kinds | {key: value for key, value in current.items() if value != usual[key]}
     if len(setup.data_kinds()) == 1 and not setup.data.file_key:
         del chosen["data.kind"]
-    as_json = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
-    return [f"{key}={value if isinstance(value, str) else as_json(value)}" for key, value in chosen.items()]
+    return chosen
 
 
 def _dotted(setup: Setup, groups: list[str]) -> dict[str, Any]:

@@ -77,14 +77,14 @@ def test_the_command_gives_the_same_numbers_through_a_shell(write_table, capsys)
 def test_a_command_for_windows_keeps_names_as_text(name):
     data = {"kind": "table", "path": "C:\\My data\\a.csv", "target": name, "features": [name + "2", "b"]}
     setup = LABS["validation"].setup.build({"data": data})
-    words = windows_words(windows_command(command_settings(setup)))
+    words = windows_words(windows_command("validation", setup))[3:]
     assert setup.build(parse_settings(words)) == setup
 
 
 def test_a_command_for_windows_quotes_only_what_needs_it():
-    words = ["bvlab", "data.path=C:\\a.csv", "data.f=x^2*(x>0)", "sweep.values=[1,2]", "data.target=US$ %"]
-    expected = 'bvlab data.path=C:\\a.csv "data.f=x^2*(x>0)" "sweep.values=[1,2]" "data.target=US$ %"'
-    assert windows_command(words) == expected
+    setup = LABS["tradeoff"].setup.build({"data.f": "x^2*(x>0)", "sweep.values": [1, 2]})
+    kinds = "bvlab run tradeoff data.kind=formula model.kind=polynomial"
+    assert windows_command("tradeoff", setup) == f'{kinds} "data.f=x^2*(x>0)" "sweep.values=[1,2]"'
 
 
 @pytest.mark.parametrize(
