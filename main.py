@@ -6,7 +6,6 @@ draw.
 
 import argparse
 import gc
-import io
 import json
 import multiprocessing
 import os
@@ -17,6 +16,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from gui.shell.terminal import run_command, show, show_progress, tell
 
 if TYPE_CHECKING:
     from engine.document.lesson import Step
@@ -46,17 +47,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # cores, scikit-learn would start another program, which flashes a console on Windows.
     for threads in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
         os.environ.setdefault(threads, "1")
-    for output in (sys.stdout, sys.stderr):
-        if isinstance(output, io.TextIOWrapper):
-            output.reconfigure(errors="replace")
     words = list(sys.argv[1:] if arguments is None else arguments)
-    try:
-        return _command(words[0], words[1:]) if words and words[0] in _COMMANDS else _window(words)
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+    return run_command(
+        lambda: _command(words[0], words[1:]) if words and words[0] in _COMMANDS else _window(words)
+    )
 
 
 def _window(words: list[str]) -> int:
@@ -74,7 +68,7 @@ def _window(words: list[str]) -> int:
     if options.version:
         from resources import VERSION
 
-        print(f"bvlab {VERSION}")
+        show(f"bvlab {VERSION}")
         return 0
     if options.file and not Path(options.file).is_file():
         parser.error(f"there is no file or command {options.file!r}")
@@ -82,7 +76,7 @@ def _window(words: list[str]) -> int:
     from gui.shell.display import display_fault
 
     if fault := display_fault():
-        print(f"bvlab: {fault}\nThe labs also run without a window, for example: {EXAMPLE}", file=sys.stderr)
+        tell(f"bvlab: {fault}\nThe labs also run without a window, for example: {EXAMPLE}")
         return 2
 
     from gui.shell.app import launch
@@ -124,9 +118,9 @@ def _command(name: str, words: list[str]) -> int:
 
     try:
         if text := _COMMANDS[name](options):
-            print(text, flush=True)
+            show(text)
     except (SetupError, SimulationError) as error:
-        print(f"bvlab: {printable(str(error))}", file=sys.stderr)
+        tell(f"bvlab: {printable(str(error))}")
         return 2 if isinstance(error, SetupError) else 1
     return 0
 
@@ -154,13 +148,13 @@ def _handout(options: argparse.Namespace) -> str:
     lesson = load_lesson(find_lesson(options.lesson))
     outputs = _outputs(options)
 
-    from gui.export.handout import handout_bytes
+    from gui.export.handout import save_handout
 
     def on_wait(place: int) -> None:
-        _show_progress(f"step {place + 1} of {len(lesson.steps)}")
+        show_progress(f"step {place + 1} of {len(lesson.steps)}")
 
-    _draw(outputs, "handout", lambda _: handout_bytes(lesson, on_wait))
-    _show_progress("")
+    _draw(outputs, "handout", partial(save_handout, lesson, on_wait))
+    show_progress("")
     return ""
 
 
@@ -188,9 +182,10 @@ def _diagnose(options: argparse.Namespace) -> str:
 
 
 def _run(options: argparse.Namespace) -> str:
-    from engine.document.lesson_file import find_step
+    from engine.document.lesson_file import check_saving_over, find_step
     from engine.settings import parse_settings
 
+    check_saving_over(options.lab, options.save)
     return _run_step(find_step(options.lab, options.step, parse_settings(options.settings)), options)
 
 
@@ -217,13 +212,8 @@ def _final(lab: str, setup: "Setup", pool: "Pool") -> "Result":
 
     with closing(work_on(find_lab(lab), setup, pool)) as work:
         for result in filter(None, work):
-            _show_progress("" if result.is_final else result.status)
+            show_progress("" if result.is_final else result.status)
     return result
-
-
-def _show_progress(text: str) -> None:
-    if sys.stderr.isatty():
-        print(f"\r{text:70}\r", end="", file=sys.stderr, flush=True)
 
 
 def _outputs(options: argparse.Namespace, tables: Sequence[Path] = ()) -> "Outputs":
@@ -250,28 +240,25 @@ def _write_files(outputs: "Outputs", step: "Step", result: "Result") -> None:
     lesson = Lesson(steps=(step,))
     outputs.write("save", partial(save_lesson, lesson))
     if "save" in outputs.paths and (names := listed(file.name for file in table_files(lesson))):
-        print(
-            printable(f"bvlab: {outputs.paths['save'].name} holds a whole copy of {names}."), file=sys.stderr
-        )
+        tell(printable(f"bvlab: {outputs.paths['save'].name} holds a whole copy of {names}."))
     outputs.write("csv", lambda path: write_whole(path, numbers_csv(result)))
     if isinstance(result, Diagnosis):
         outputs.write("script", partial(save_script, result))
 
 
 def _draw_files(outputs: "Outputs", step: "Step", result: "Result", pinned: "Result | None") -> None:
+    from engine.files import write_whole
     from engine.labs.diagnose.result import Diagnosis
-    from gui.export.figure import figure_bytes
+    from gui.export.figure import save_figure
     from gui.export.offscreen import staged_view
     from gui.export.report import report_bytes
 
     if isinstance(result, Diagnosis):
-        _draw(outputs, "report", lambda _: report_bytes(result))
-    _draw(outputs, "figure", lambda suffix: figure_bytes(staged_view(step, result, pinned), suffix))
+        _draw(outputs, "report", lambda path: write_whole(path, report_bytes(result)))
+    _draw(outputs, "figure", lambda path: save_figure(staged_view(step, result, pinned), path))
 
 
-def _draw(outputs: "Outputs", name: str, content: Callable[[str], bytes]) -> None:
-    """`content` is given the file's suffix."""
-    from engine.files import write_whole
+def _draw(outputs: "Outputs", name: str, write: Callable[[Path], None]) -> None:
     from gui.export.offscreen import need_application
     from gui.shell.exceptions import shielded
 
@@ -279,7 +266,7 @@ def _draw(outputs: "Outputs", name: str, content: Callable[[str], bytes]) -> Non
     # A collection on one of the pool's threads could free a Qt object.
     gc.disable()
     try:
-        outputs.write(name, lambda path: write_whole(path, shielded(lambda: content(path.suffix.lower()))))
+        outputs.write(name, lambda path: shielded(partial(write, path)))
     finally:
         gc.enable()
 

@@ -76,7 +76,7 @@ class Document(QObject):
 
     def turn(self, change: Callable[[DocumentState], DocumentState]) -> None:
         try:
-            state = change(self.state)
+            state = change(self.state).following(self.state)
         except SetupError as error:
             self.refused.emit(error)
             return
@@ -89,6 +89,13 @@ class Document(QObject):
         elif self.is_dragging:
             return
         # Emitted even if nothing differs, so that retyping the old value clears a field's error message.
+        self.changed.emit()
+
+    def roll_back(self, state: DocumentState) -> None:
+        """Returns to an earlier state, as if what followed had never been done."""
+        while self._past and self.state is not state:
+            self.state = self._past.pop()
+        self._future = []
         self.changed.emit()
 
     def undo(self) -> None:

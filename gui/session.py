@@ -16,6 +16,8 @@ class Session(QObject):
     failed = Signal(object)
     state_changed = Signal()
     stopped = Signal()
+    # A run has started after one that failed.
+    retried = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -61,8 +63,10 @@ class Session(QObject):
         self._is_for_pin = workspace.pinned is not None and self.pinned is None
         setup = workspace.pinned if workspace.pinned and self._is_for_pin else workspace.setup
         self._request = self.runner.submit(LABS[workspace.lab], setup, self._document.is_dragging)
-        self.result = self.fault = None
+        self.result, self.fault, fault = None, None, self.fault
         self._set_running(True)
+        if fault:
+            self.retried.emit()
 
     def keep_up(self) -> None:
         """Draws a quick move's result before the next move is taken.

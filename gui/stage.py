@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QStackedWidget, QToolButton
 
+from engine.document.lesson import ViewState
 from gui.document import Document
 from gui.theme import named, typeset
 
@@ -26,6 +27,8 @@ class Stage(QStackedWidget):
         self.setObjectName("stage")
         self._document = document
         self.views: dict[str, View] = {}
+        # True from the arrival at a step until its view has been given the step's view state.
+        self._expects_step = False
         self.placeholder = named(_plain_label(), "muted")
         typeset(self.placeholder, 1.3)
         self.placeholder.setMargin(60)
@@ -69,6 +72,19 @@ class Stage(QStackedWidget):
             view.script_wanted.connect(self.script_wanted)
             self.addWidget(view)
         return self.views[lab]
+
+    def view_state(self) -> ViewState:
+        """What the view shows or, if a step's first result is still to come, what it will show."""
+        return self._document.state.view_state if self._expects_step else self.current_view.view_state()
+
+    def expect_step(self) -> None:
+        self._expects_step = True
+
+    def restore_step(self) -> None:
+        """Gives the view the step's view state, once after each `expect_step`."""
+        if self._expects_step:
+            self._expects_step = False
+            self.current_view.restore(self._document.state.view_state)
 
     def show_view(self, lab: str) -> None:
         self.setCurrentWidget(self.view(lab))

@@ -10,7 +10,15 @@ from engine.settings import Settings, setting
 MAX_STEPS = 500
 MAX_NOTE_LENGTH = 20_000
 MAX_TITLE_LENGTH = 200
+MAX_SHUFFLES = 12
 Asking = Literal["hidden-truth", "pinned", "blank"]
+
+
+class ShuffleCurve(Settings):
+    """Validation's estimate at each value of the sweep, under an earlier shuffle. None is a failed fit."""
+
+    shuffle: int
+    curve: tuple[float | None, ...]
 
 
 class ViewState(Settings):
@@ -19,6 +27,12 @@ class ViewState(Settings):
     drawn: int | None = setting(None, "Drawn", "How many runs have been drawn", low=1, high=10**9)
     selected: int | None = setting(None, "Selected", "The fit, split, row or page chosen", low=0, high=10**9)
     log: bool = False
+    shuffles: tuple[ShuffleCurve, ...] = ()
+
+    def carried(self, old: Setup, new: Setup) -> "ViewState":
+        """What still holds for another setup. Earlier curves do only if nothing but the shuffle differs."""
+        is_reshuffled = dict(old) | {"shuffle": 0} == dict(new) | {"shuffle": 0}
+        return self if is_reshuffled else self.changed(shuffles=())
 
 
 @dataclass(frozen=True)

@@ -27,10 +27,7 @@ class DocumentState:
     @property
     def has_strayed(self) -> bool:
         """Whether the screen is no longer the step as it was written."""
-        if self.step is None:
-            return False
-        staged = self.step.staged(self.workspace, self.is_asking)
-        return Step.of(staged, ViewState()) != Step.of(self.workspace, ViewState())
+        return self.step is not None and self._step_on_screen(self.step, self.step.view_state) != self.step
 
     @property
     def cover(self) -> str:
@@ -49,14 +46,9 @@ class DocumentState:
             return self
         step = self.lesson.steps[place]
         is_asking = asks and bool(step.question)
-        return DocumentState(
-            step.staged(self.workspace, is_asking),
-            self.lesson,
-            place,
-            is_asking,
-            self.visit + 1,
-            step.view_state,
-        )
+        workspace = step.staged(self.workspace, is_asking)
+        view_state = step.view_state.carried(step.setup, workspace.setup)
+        return DocumentState(workspace, self.lesson, place, is_asking, self.visit + 1, view_state)
 
     def forward(self) -> "DocumentState":
         step = self.step
@@ -84,6 +76,12 @@ class DocumentState:
         steps = self.lesson.steps
         return self._with_steps((*steps[: self.place], step, *steps[self.place + 1 :]), self.place, False)
 
+    def with_screen_kept(self, view_state: ViewState) -> "DocumentState":
+        """Makes what is on screen part of the step. A question that is being asked stays unanswered."""
+        if self.step is None:
+            return self
+        return replace(self.with_step(self._step_on_screen(self.step, view_state)), is_asking=self.is_asking)
+
     def without_step(self) -> "DocumentState":
         steps = self.lesson.steps[: self.place] + self.lesson.steps[self.place + 1 :]
         return self._with_steps(steps, 0, False).at(min(self.place, len(steps) - 1), asks=False)
@@ -94,6 +92,12 @@ class DocumentState:
             return self
         steps.insert(place, steps.pop(self.place))
         return self._with_steps(tuple(steps), place, self.is_asking)
+
+    def following(self, before: "DocumentState") -> "DocumentState":
+        """Without the earlier shuffles that an edit since `before` has made untrue. Undo would show them."""
+        if self.visit != before.visit or not self.view_state.shuffles:
+            return self
+        return replace(self, view_state=self.view_state.carried(before.workspace.setup, self.workspace.setup))
 
     def to_save(self, view_state: ViewState) -> Lesson:
         return self.lesson if self.lesson.steps else Lesson(steps=(Step.of(self.workspace, view_state),))
@@ -108,6 +112,17 @@ class DocumentState:
         if now.lab == then.lab:
             return now.setup != then.setup
         return now.setup != then.in_lab(now.lab).setup or then.setup != now.in_lab(then.lab).setup
+
+    def _step_on_screen(self, step: Step, view_state: ViewState) -> Step:
+        """The inverse of `Step.staged`: what a question hides, or shows instead, is not a change."""
+        shown = step.showing(self.workspace, view_state)
+        if not self.is_asking or step.asking == "blank":
+            return shown
+        if step.asking == "hidden-truth":
+            return replace(shown, hide_truth=step.hide_truth)
+        if step.pinned is None or shown.lab != step.lab:
+            return shown
+        return replace(shown, setup=step.setup, pinned=shown.setup, view_state=step.view_state)
 
     def _with_steps(self, steps: tuple[Step, ...], place: int, is_asking: bool) -> "DocumentState":
         return replace(self, lesson=replace(self.lesson, steps=steps), place=place, is_asking=is_asking)

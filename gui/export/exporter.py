@@ -53,9 +53,9 @@ class Exporter(QObject):
             tool.setEnabled(self._session.is_settled)
 
     def save_figure(self, widget: QWidget) -> None:
-        from gui.export.figure import FORMATS, figure_bytes
+        from gui.export.figure import FORMATS, save_figure
 
-        self._save("Export a figure", self._document.workspace.lab, FORMATS, partial(figure_bytes, widget))
+        self._save("Export a figure", self._document.workspace.lab, FORMATS, partial(save_figure, widget))
 
     def copy_figure(self, widget: QWidget) -> None:
         from gui.export.figure import figure_image
@@ -67,7 +67,9 @@ class Exporter(QObject):
         from gui.export.report import report_bytes
 
         name = f"{Path(result.setup.data.path.removeprefix('example:')).stem}-diagnosis"
-        self._save("Save the report", name, {".pdf": "PDF"}, lambda _: report_bytes(result))
+        self._save(
+            "Save the report", name, {".pdf": "PDF"}, lambda path: write_whole(path, report_bytes(result))
+        )
 
     def copy_script(self, result: Diagnosis) -> None:
         try:
@@ -93,15 +95,15 @@ class Exporter(QObject):
                 "Export the numbers",
                 self._document.workspace.lab,
                 {".csv": "CSV"},
-                lambda _: numbers_csv(result),
+                lambda path: write_whole(path, numbers_csv(result)),
             )
 
     def _save_handout(self) -> None:
-        from gui.export.handout import handout_bytes
+        from gui.export.handout import save_handout
 
-        lesson = self._document.state.to_save(self._stage.current_view.view_state())
+        lesson = self._document.state.to_save(self._stage.view_state())
 
-        def content(_: str) -> bytes:
+        def write(path: Path) -> None:
             progress = QProgressDialog("Computing the steps…", "Cancel", 0, len(lesson.steps), self._parent)
             progress.setWindowModality(Qt.WindowModality.WindowModal)
             progress.show()
@@ -113,11 +115,11 @@ class Exporter(QObject):
                     raise _Cancelled
 
             try:
-                return handout_bytes(lesson, on_wait)
+                save_handout(lesson, on_wait, path)
             finally:
                 progress.close()
 
-        self._save("Export a handout", lesson.title or "handout", {".pdf": "PDF"}, content)
+        self._save("Export a handout", lesson.title or "handout", {".pdf": "PDF"}, write)
 
     def _copy_command(self) -> None:
         setup, message = self._document.setup, "Copied the command"
@@ -138,12 +140,12 @@ class Exporter(QObject):
         QApplication.clipboard().setText(text)
         self.announced.emit(message)
 
-    def _save(self, title: str, name: str, kinds: dict[str, str], content: Callable[[str], bytes]) -> None:
+    def _save(self, title: str, name: str, kinds: dict[str, str], write: Callable[[Path], None]) -> None:
         path = self._dialogs.ask_where(title, name, kinds)
         if path is None:
             return
         try:
-            write_whole(path, content(path.suffix.lower()))
+            write(path)
             self.announced.emit(f"Saved {path}")
         except _Cancelled:
             pass

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QEvent, QIODevice, QMarginsF, QPoint, QRect, QSize, QSizeF
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter, QPicture, QRegion, QTextDocument
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
+from engine.files import write_whole
 from gui.export.svg import portable
 from gui.panels.reading_dock import reading_html
 from gui.plots.plot import Plot
@@ -26,6 +28,11 @@ def figure_image(widget: QWidget, with_reading: bool = True) -> QImage:
         with QPainter(image) as painter:
             figure.paint(painter)
     return image
+
+
+def save_figure(widget: QWidget, path: Path) -> None:
+    """In the format that the file's suffix names. Raises OSError."""
+    write_whole(path, figure_bytes(widget, path.suffix.lower()))
 
 
 def figure_bytes(widget: QWidget, suffix: str) -> bytes:

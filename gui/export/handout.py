@@ -1,8 +1,10 @@
 """A lesson as a PDF: each step's title, figure, equation and note."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Generator
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QSize
 
@@ -10,37 +12,55 @@ from engine.api import work_on
 from engine.document.lesson import Lesson, Step
 from engine.document.notes import asked, filled, note_values
 from engine.execution.pool import Pool
+from engine.files import writing_whole
 from engine.labs import LABS
 from engine.labs.base.result import Result
 from engine.labs.base.setup import Setup
 from engine.messages import SetupError
 from gui.export.figure import figure_image
 from gui.export.offscreen import staged_view
-from gui.export.pages import PAGE_WIDTH, block, paragraph, pdf_bytes
+from gui.export.pages import PAGE_WIDTH, block, paragraph, write_pdf
 from gui.lessons.note import Page
 from gui.panels.reading_dock import equation_html
 from gui.theme import theme
 
 _FIGURE = QSize(PAGE_WIDTH + 230, 450)
+# Changing to print colours restyles the whole window, which is too slow to do for each step.
+_STEPS_AT_ONCE = 8
 
 
-def handout_bytes(lesson: Lesson, on_wait: Callable[[int], None]) -> bytes:
+def save_handout(lesson: Lesson, on_wait: Callable[[int], None], path: Path) -> None:
     """`on_wait` is called often with the index of the step being computed, and may raise to cancel."""
-    results = []
-    with closing(Pool()) as pool:
-        for place, step in enumerate(lesson.steps):
-            try:
-                finals = [
-                    _final(step, setup, pool, partial(on_wait, place))
-                    for setup in (step.setup, step.pinned)
-                    if setup
-                ]
-            except SetupError as error:
-                raise SetupError(f"step {place + 1}: {error.key}", error.reason) from None
-            results.append((finals[0], finals[1] if step.pinned else None))
-    with theme.printing(scale=1):
-        blocks = [_step_block(lesson, place, *pair) for place, pair in enumerate(results)]
-        return pdf_bytes(lesson.title or "Handout", blocks)
+    with (
+        closing(Pool()) as pool,
+        closing(_blocks(lesson, pool, on_wait)) as blocks,
+        writing_whole(path) as file,
+    ):
+        write_pdf(lesson.title or "Handout", blocks, file)
+
+
+def _blocks(lesson: Lesson, pool: Pool, on_wait: Callable[[int], None]) -> Generator[Page, None, None]:
+    """Each block is written and freed before the next is drawn, so that memory stays level."""
+    for first in range(0, len(lesson.steps), _STEPS_AT_ONCE):
+        places = range(len(lesson.steps))[first : first + _STEPS_AT_ONCE]
+        results = {place: _results(lesson, place, pool, partial(on_wait, place)) for place in places}
+        with theme.printing(scale=1):
+            for place in places:
+                yield _step_block(lesson, place, *results.pop(place))
+                # Automatic collection is off, because it could free a Qt object on another thread.
+                gc.collect(1)
+
+
+def _results(
+    lesson: Lesson, place: int, pool: Pool, on_wait: Callable[[], None]
+) -> tuple[Result, Result | None]:
+    """Of the step's setup, and of its pinned one."""
+    step = lesson.steps[place]
+    try:
+        result = _final(step, step.setup, pool, on_wait)
+        return result, _final(step, step.pinned, pool, on_wait) if step.pinned else None
+    except SetupError as error:
+        raise SetupError(f"step {place + 1}: {error.key}", error.reason) from None
 
 
 def _final(step: Step, setup: Setup, pool: Pool, on_wait: Callable[[], None]) -> Result:

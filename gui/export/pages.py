@@ -1,6 +1,8 @@
 """Blocks of rich text, flowed onto A4 pages."""
 
 from collections.abc import Iterable
+from io import BytesIO
+from typing import BinaryIO
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSizeF
 from PySide6.QtGui import QFont, QPageLayout, QPageSize, QPainter, QPdfWriter
@@ -32,7 +34,14 @@ def paragraph(words: str, scale: float = _TEXT, role: str = "test", bold: bool =
 
 
 def pdf_bytes(title: str, blocks: Iterable[Page]) -> bytes:
-    """A block starts a new page unless all of it fits on this one."""
+    file = BytesIO()
+    write_pdf(title, blocks, file)
+    return file.getvalue()
+
+
+def write_pdf(title: str, blocks: Iterable[Page], file: BinaryIO) -> None:
+    """A block starts a new page unless all of it fits on this one. Raises OSError."""
+    # Qt would not report a full disk, so it writes to a buffer that is emptied into the file.
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
@@ -56,4 +65,11 @@ def pdf_bytes(title: str, blocks: Iterable[Page]) -> bytes:
                 painter.translate(0, used - part * height)
                 page.drawContents(painter, QRectF(0, part * height, PAGE_WIDTH, height))
             used += needed + _GAP
-    return bytes(buffer.data().data())
+            _empty(buffer, file)
+    _empty(buffer, file)
+
+
+def _empty(buffer: QBuffer, file: BinaryIO) -> None:
+    file.write(buffer.data().data())
+    buffer.close()
+    buffer.open(QIODevice.OpenModeFlag.WriteOnly | QIODevice.OpenModeFlag.Truncate)

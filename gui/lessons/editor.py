@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -19,12 +21,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.document.lesson import MAX_NOTE_LENGTH, MAX_TITLE_LENGTH
+from engine.document.lesson import MAX_NOTE_LENGTH, MAX_TITLE_LENGTH, Step
 from engine.document.notes import asked, filled, number_names
 from engine.document.state import DocumentState
 from gui.document import Document
 from gui.lessons.note import NoteView
 from gui.panels.choosers import Combo
+from gui.panels.file_dialogs import Button, ask
 from gui.plots.names import plot_label
 from gui.theme import named
 
@@ -33,14 +36,20 @@ _ASKING = {
     "pinned": "The pinned setup",
     "blank": "No plots",
 }
+_OK = QDialogButtonBox.StandardButton.Ok
 _HELP = "Markdown, with $maths$ and $$displayed maths$$. A name in double braces is a live number."
 
 
 class StepEditor(QDialog):
+    # Emitted when `draft` may have changed.
+    edited = Signal()
+
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent)
         self._document = document
         self._values: dict[str, Any] | None = None
+        # The step and the lesson's title as the fields first gave them back, perhaps tidied.
+        self._untouched: tuple[Step | None, str] | None = None
         self.lesson_title, self.title = (
             QLineEdit(maxLength=MAX_TITLE_LENGTH),
             QLineEdit(maxLength=MAX_TITLE_LENGTH),
@@ -57,17 +66,45 @@ class StepEditor(QDialog):
         self.numbers.activated.connect(self._insert_number)
         self.plots, self.controls = QListWidget(), QListWidget()
         self.preview = NoteView(1.15)
-        self.buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
+        self.buttons = QDialogButtonBox(_OK | QDialogButtonBox.StandardButton.Cancel)
         self.buttons.accepted.connect(self._apply)
         self.buttons.rejected.connect(self.reject)
         self._fault = named(QLabel(), "fault")
         for field in (self.note, self.question):
             field.textChanged.connect(self._show_preview)
+        texts = (field.textChanged for field in (self.lesson_title, self.title, self.note, self.question))
+        for signal in (
+            *texts,
+            self.asking.activated,
+            self.plots.itemChanged,
+            self.controls.itemChanged,
+            self.finished,
+        ):
+            signal.connect(lambda *_: self.edited.emit())
         self._lay_out()
         self.setWindowTitle("Edit the step")
         self.resize(940, 620)
+
+    @property
+    def draft(self) -> DocumentState | None:
+        """The document as OK would leave it, while the editor holds changes."""
+        if not self.isVisible() or self._document.state.step is None:
+            return None
+        state = self._written(self._document.state)
+        return None if (state.step, state.lesson.title) == self._untouched else state
+
+    def reject(self) -> None:
+        """Escape, Cancel and the close button all come here."""
+        if self.draft is None:
+            super().reject()
+            return
+        labels = {Button.Save: "&Keep"} if self.buttons.button(_OK).isEnabled() else {}
+        labels |= {Button.Cancel: "&Go on editing", Button.Discard: "&Discard"}
+        answer = ask(self, "Keep your changes to this step?", reduce(or_, labels), labels)
+        if answer == Button.Save:
+            self._apply()
+        elif answer == Button.Discard:
+            super().reject()
 
     def edit(self, values: dict[str, Any] | None, plots: list[str], controls: Mapping[str, str]) -> None:
         """`controls` are those on offer, each with its label."""
@@ -85,6 +122,8 @@ class StepEditor(QDialog):
         _fill(self.plots, {name: plot_label(name) for name in plots}, set(plots) - set(step.hidden_plots))
         _fill(self.controls, controls, set(step.controls))
         self._show_preview()
+        untouched = self._written(state)
+        self._untouched = untouched.step, untouched.lesson.title
         self.open()
         self.title.setFocus()
         self.title.selectAll()
@@ -123,32 +162,30 @@ class StepEditor(QDialog):
     def _show_preview(self) -> None:
         question, note = self.question.toPlainText().strip(), self.note.toPlainText()
         is_too_long = max(len(question), len(note)) > MAX_NOTE_LENGTH
-        self._fault.setText(f"A note has at most {MAX_NOTE_LENGTH:,} characters." * is_too_long)
-        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(not is_too_long)
+        self._fault.setText(f"A note or a question has at most {MAX_NOTE_LENGTH:,} characters." * is_too_long)
+        self.buttons.button(_OK).setEnabled(not is_too_long)
         self.asking.setEnabled(bool(question))
         if not is_too_long:
             self.preview.show_note(filled(asked(question, note), self._values))
 
-    def _apply(self) -> None:
+    def _written(self, state: DocumentState) -> DocumentState:
+        assert state.step is not None
         hidden = tuple(name for name, is_ticked in _ticks(self.plots).items() if not is_ticked)
+        step = replace(
+            state.step,
+            title=self.title.text(),
+            note=self.note.toPlainText(),
+            question=self.question.toPlainText().strip(),
+            asking=self.asking.currentData(),
+            hidden_plots=hidden,
+            controls=tuple(name for name, is_ticked in _ticks(self.controls).items() if is_ticked),
+        )
+        lesson = replace(state.lesson, title=self.lesson_title.text())
+        workspace = replace(state.workspace, hidden_plots=hidden)
+        return replace(state, lesson=lesson, workspace=workspace).with_step(step)
 
-        def written(state: DocumentState) -> DocumentState:
-            assert state.step is not None
-            step = replace(
-                state.step,
-                title=self.title.text(),
-                note=self.note.toPlainText(),
-                question=self.question.toPlainText().strip(),
-                asking=self.asking.currentData(),
-                hidden_plots=hidden,
-                controls=tuple(name for name, is_ticked in _ticks(self.controls).items() if is_ticked),
-            )
-            lesson = replace(state.lesson, title=self.lesson_title.text())
-            return replace(
-                state, lesson=lesson, workspace=replace(state.workspace, hidden_plots=hidden)
-            ).with_step(step)
-
-        self._document.turn(written)
+    def _apply(self) -> None:
+        self._document.turn(self._written)
         self.accept()
 
 

@@ -89,7 +89,7 @@ class LessonDock(QDockWidget):
         self.controls.show_controls(state.step.controls if is_steps_lab else (), tools, hints)
         for widget in (self.steps, self.edit):
             widget.setVisible(not self._is_presenting)
-        self.strayed.setVisible(not self._is_presenting and not state.is_asking and state.has_strayed)
+        self.strayed.setVisible(not self._is_presenting and state.has_strayed)
         self._show_words()
 
     def show_result(self, result: Result, pinned: Result | None) -> None:

@@ -31,6 +31,8 @@ class Teaching(QObject):
         super().__init__(parent)
         self._document, self._session, self._stage, self._dock = document, session, stage, dock
         self.editor = StepEditor(parent, document)
+        self.editor.finished.connect(self._on_editor_closed)
+        self._before_adding: DocumentState | None = None
         self._add_moves(parent)
         self._add_step_actions(parent)
         for button, tool in ((dock.edit, self.edit), (dock.back, self.back), (dock.forward, self.forward)):
@@ -54,9 +56,8 @@ class Teaching(QObject):
         for tool in (self.back, self.earlier):
             tool.setEnabled(state.place > 0)
         self.later.setEnabled(state.place < last)
-        for tool in (self.keep, self.delete):
-            tool.setEnabled(state.step is not None and not (tool is self.keep and state.is_asking))
-        self.edit.setEnabled(state.step is not None)
+        for tool in (self.edit, self.keep, self.delete):
+            tool.setEnabled(state.step is not None)
 
     def prepare_ahead(self) -> None:
         """Has the next steps computed in the background, so that they appear at once."""
@@ -104,20 +105,22 @@ class Teaching(QObject):
         self._document.apply(lambda workspace: replace(workspace, hide_truth=not workspace.hide_truth))
 
     def _add(self) -> None:
-        before, view = self._document.state.lesson, self._stage.current_view
-        self._document.turn(lambda state: state.with_new_step(view.view_state()))
-        if self._document.state.lesson != before:
+        before, view = self._document.state, self._stage.current_view
+        self._document.turn(lambda state: state.with_new_step(self._stage.view_state()))
+        if self._document.state.lesson != before.lesson:
             if view.result:
                 self._dock.show_result(view.result, view.pinned)
             self._edit()
+            self._before_adding = before
+
+    def _on_editor_closed(self, is_accepted: int) -> None:
+        """Leaving the editor of a new step without OK takes the step away again."""
+        before, self._before_adding = self._before_adding, None
+        if before and not is_accepted:
+            self._document.roll_back(before)
 
     def _keep(self) -> None:
-        view_state = self._stage.current_view.view_state()
-        self._document.turn(
-            lambda state: (
-                state.with_step(state.step.showing(state.workspace, view_state)) if state.step else state
-            )
-        )
+        self._document.turn(lambda state: state.with_screen_kept(self._stage.view_state()))
 
     def _edit(self) -> None:
         state = self._document.state

@@ -1,11 +1,23 @@
 """The dialogs that ask for a file. Each starts in the folder that was used last."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 Button = QMessageBox.StandardButton
+
+
+def ask(parent: QWidget, question: str, buttons: Button, labels: Mapping[Button, str] | None = None) -> int:
+    """The button that was pressed. `labels` rename some of them, and Return presses the first of those."""
+    box = QMessageBox(QMessageBox.Icon.Question, "Bias-Variance Lab", question, buttons, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    for button, label in (labels or {}).items():
+        box.button(button).setText(label)
+    if labels:
+        box.setDefaultButton(next(iter(labels)))
+    return box.exec()
 
 
 class FileDialogs:
@@ -32,10 +44,8 @@ class FileDialogs:
         self.remember_folder(path)
         return path
 
-    def ask(self, question: str, buttons: Button) -> int:
-        box = QMessageBox(QMessageBox.Icon.Question, "Bias-Variance Lab", question, buttons, self._parent)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        return box.exec()
+    def ask(self, question: str, buttons: Button, labels: Mapping[Button, str] | None = None) -> int:
+        return ask(self._parent, question, buttons, labels)
 
     def remember_folder(self, file: Path) -> None:
         self._stored.setValue("folder", str(file.parent))

@@ -22,9 +22,8 @@ class Director(QObject):
         super().__init__(parent)
         self._document, self._stage, self._reading_dock = document, stage, reading_dock
         self._lab = ""
-        # `DocumentState.visit` counts arrivals at a step. These are the last that was noticed,
-        # and the last whose saved view state was applied.
-        self._seen_visit = self._restored_visit = 0
+        # `DocumentState.visit` counts arrivals at a step. This is the last that was noticed.
+        self._seen_visit = 0
         stage.reading_changed.connect(self._show_reading)
         stage.show_placeholder(_WAITING)
 
@@ -39,6 +38,7 @@ class Director(QObject):
             self._enter_lab(state.workspace.lab)
         if state.visit != self._seen_visit:
             self._seen_visit = state.visit
+            self._stage.expect_step()
             self._await_step()
         self._stage.banner.hide()
         if state.cover or self._stage.shows_placeholder:
@@ -51,9 +51,7 @@ class Director(QObject):
         self._stage.show_view(self._lab)
         view.pinned = pinned
         view.show_result(result)
-        if state.visit != self._restored_visit:
-            self._restored_visit = state.visit
-            view.restore(state.view_state)
+        self._stage.restore_step()
 
     def show_failure(self, error: Exception) -> None:
         reason = sentence(error.reason if isinstance(error, SetupError) else str(error) or repr(error))

@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtWidgets import QApplication
 
 from engine.document.lesson import Lesson
 from engine.document.lesson_file import SUFFIX, find_lesson, is_lesson, load_lesson, save_lesson, table_files
 from engine.document.state import DocumentState
 from engine.document.workspace import Workspace
+from engine.files import file_digest
 from engine.messages import SetupError, listed
 from gui.document import Document
 from gui.panels.file_dialogs import Button, FileDialogs
@@ -15,6 +17,7 @@ from gui.panels.offers import Offers
 from gui.stage import Stage
 
 _MAX_RECENT = 8
+_COPY_TOPIC = "saved table"
 _TABLES = "*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods"
 
 
@@ -40,6 +43,8 @@ class FileActions(QObject):
         self._stored, self._document, self._stage = stored, document, stage
         self._dialogs, self._offers = dialogs, offers
         self.path: Path | None = None
+        # Of the file at `path`, when this window last opened or saved it.
+        self._digest = ""
 
     @property
     def name(self) -> str:
@@ -81,15 +86,13 @@ class FileActions(QObject):
         return True
 
     def save(self) -> bool:
-        return self._save_to(self.path) if self.path else self.save_as()
+        return self._settle_screen() and (self._save_to(self.path) if self.path else self._save_elsewhere())
 
     def save_as(self) -> bool:
-        path = self._dialogs.ask_where(
-            "Save as", self.name.removesuffix(SUFFIX), {SUFFIX: "Lessons and setups"}
-        )
-        return path is not None and self._save_to(path)
+        return self._settle_screen() and self._save_elsewhere()
 
     def may_discard(self) -> bool:
+        _finish_typing()
         if not self._document.is_modified:
             return True
         answer = self._dialogs.ask(
@@ -98,36 +101,89 @@ class FileActions(QObject):
         return answer == Button.Discard or (answer == Button.Save and self.save())
 
     def _open_lesson(self, file: Path, saves_to: Path | None) -> None:
+        digest = file_digest(file)
         try:
             lesson = load_lesson(file)
         except SetupError as error:
             self._stage.show_banner(f"{file.name} was not opened: {error.reason}")
             return
-        if self.may_discard():
-            self._start(self._document.state.opening(lesson), saves_to)
+        if not self.may_discard():
+            return
+        if file_digest(file) != digest:
+            # The answer to the question has saved over this very file.
+            self._open_lesson(file, saves_to)
+            return
+        self._start(self._document.state.opening(lesson), saves_to)
+        self._digest = digest
 
     def _start(self, state: DocumentState, path: Path | None) -> None:
         self.path = path
+        self._offers.withdraw(_COPY_TOPIC)
         self.replacing.emit()
         self._document.start(state)
 
+    def _save_elsewhere(self) -> bool:
+        path = self._dialogs.ask_where(
+            "Save as", self.name.removesuffix(SUFFIX), {SUFFIX: "Lessons and setups"}
+        )
+        return path is not None and self._save_to(path)
+
     def _save_to(self, path: Path) -> bool:
-        lesson = self._document.state.to_save(self._stage.current_view.view_state())
+        if self._has_changed_elsewhere(path):
+            answer = self._dialogs.ask(
+                f"{path.name} has been changed elsewhere since this window opened or saved it. "
+                "Replacing it loses those changes.",
+                Button.Save | Button.Discard | Button.Cancel,
+                {Button.Save: "Save &as…", Button.Discard: "&Replace it"},
+            )
+            if answer != Button.Discard:
+                return answer == Button.Save and self._save_elsewhere()
+        return self._write(path)
+
+    def _has_changed_elsewhere(self, path: Path) -> bool:
+        is_own_file = self.path is not None and path.resolve() == self.path.resolve()
+        return is_own_file and file_digest(path) not in ("", self._digest)
+
+    def _settle_screen(self) -> bool:
+        """Asks whether changes on screen belong to the step. Returns whether to go on saving."""
+        _finish_typing()
+        state = self._document.state
+        if not state.has_strayed:
+            return True
+        answer = self._dialogs.ask(
+            f"The screen differs from step {state.place + 1} as it is written. Keep the changes in the step?",
+            Button.Yes | Button.No | Button.Cancel,
+            {Button.Yes: "&Keep in step", Button.No: "Save &without them"},
+        )
+        if answer == Button.Yes:
+            self._document.turn(lambda state: state.with_screen_kept(self._stage.view_state()))
+        return answer in (Button.Yes, Button.No)
+
+    def _write(self, path: Path) -> bool:
+        state = self._document.state
+        lesson = state.to_save(self._stage.view_state())
         try:
             save_lesson(lesson, path)
         except SetupError as error:
             self._stage.show_banner(f"{path.name} was not saved: {error.reason}")
             return False
-        self.path = path
+        self.path, self._digest = path, file_digest(path)
         self._remember(path)
         self._document.mark_saved()
-        self.announced.emit(f"Saved {path}")
+        self.announced.emit(f"Saved {path}" + ", without the changes on screen" * state.has_strayed)
         if tables := table_files(lesson):
             names = listed(file.name for file in tables)
             text = f"{path.name} holds a whole copy of {names}. Whoever gets it can read that."
-            self._offers.offer(text, {"OK": lambda: None})
+            self._offers.offer(text, {"OK": lambda: None}, _COPY_TOPIC)
         return True
 
     def _remember(self, file: Path) -> None:
         self._dialogs.remember_folder(file)
         self._stored.setValue("recent", list(dict.fromkeys([str(file), *self.recent]))[:_MAX_RECENT])
+
+
+def _finish_typing() -> None:
+    """A field applies its text when it loses the focus, which a shortcut such as Ctrl+S does not take."""
+    if field := QApplication.focusWidget():
+        field.clearFocus()
+        field.setFocus()

@@ -20,7 +20,6 @@ _Area = Qt.DockWidgetArea
 class Presenter(QObject):
     """With no lesson open, the docks and tabs stay, as they are then the only controls."""
 
-    # Emitted once the layout has been saved, so that a bar hidden in response comes back on leaving.
     entering = Signal()
     toggled = Signal()
 

@@ -53,6 +53,7 @@ class MainWindow(QMainWindow):
         self._build_parts()
         self._build_menus()
         self.docking.restore()
+        # The stored layout may be from a time when an offer was showing.
         self.offers.hide()
         self._connect_results()
         self._connect_parts()
@@ -77,7 +78,8 @@ class MainWindow(QMainWindow):
     def shut(self) -> None:
         """Closes without asking. Unsaved work is offered back next time."""
         self._is_forced_shut = True
-        if question := QApplication.activeModalWidget():
+        # The step editor stays until its text has been kept.
+        if (question := QApplication.activeModalWidget()) and question is not self.teaching.editor:
             question.close()
         self.close()
 
@@ -108,7 +110,7 @@ class MainWindow(QMainWindow):
         self.file_actions.open(event.mimeData().urls()[0].toLocalFile())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        is_agreed = self._is_forced_shut or self.file_actions.may_discard()
+        is_agreed = self._is_forced_shut or (self.teaching.editor.close() and self.file_actions.may_discard())
         # `shut` may have been called while the question was open.
         if not (is_agreed or self._is_forced_shut):
             event.ignore()
@@ -116,8 +118,8 @@ class MainWindow(QMainWindow):
         self.presenter.leave()
         self.recovery.close(keeps_work=self._is_forced_shut)
         self.docking.store()
-        self.opener.dialog.hide()
-        self.hide()
+        for widget in (self.opener.dialog, self.teaching.editor, self):
+            widget.hide()
         self.session.stop()
         self.session.runner.shut_down(_CLOSING_MS)
         super().closeEvent(event)
@@ -141,9 +143,9 @@ class MainWindow(QMainWindow):
         dialogs = FileDialogs(self, self._stored)
         self.file_actions = FileActions(self, self._stored, document, stage, dialogs, self.offers)
         self.opener = Opener(self, document, session, stage, self.file_actions)
-        self.recovery = Recovery(self, document, stage, self.file_actions, self.offers)
         self.exporter = Exporter(self, document, session, stage, dialogs)
         self.teaching = Teaching(self, document, session, stage, docks.lesson)
+        self.recovery = Recovery(self, document, stage, self.teaching.editor, self.file_actions, self.offers)
         self.presenter = Presenter(self, document, stage, docks, self.toolbar, self.teaching)
         self.docking = Layout(self, self._stored, document, docks, self.presenter)
         self.director = Director(self, document, stage, docks.reading)
@@ -168,6 +170,7 @@ class MainWindow(QMainWindow):
         document.saved.connect(self._show_title)
         document.drag_ended.connect(self._show_title)
         document.refused.connect(self.forms.mark_fault)
+        session.retried.connect(self.refresh)
         session.hinted.connect(self.forms.show_hints)
         session.result_ready.connect(self._show_result)
         session.failed.connect(self.forms.show_failure)
@@ -180,7 +183,7 @@ class MainWindow(QMainWindow):
         self.director.lab_entered.connect(self.menus.show_tools)
         self.forms.changed.connect(self.docking.refit)
         self.presenter.entering.connect(self.opener.dialog.hide)
-        self.presenter.entering.connect(self.offers.hide)
+        self.presenter.toggled.connect(lambda: self.offers.hold(self.presenter.is_on))
         self.presenter.toggled.connect(self.refresh)
         self.data_dock.file_wanted.connect(self.file_actions.choose)
         self.data_dock.paste_wanted.connect(self.opener.paste)

@@ -5,7 +5,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.document.lesson import ViewState
+from engine.document.lesson import MAX_SHUFFLES, ShuffleCurve, ViewState
 from engine.labs.validation import ValidationResult
 from engine.task import Floats
 from gui.document import Document
@@ -15,7 +15,6 @@ from gui.views.base.sweep_plot import SweepPlot
 from gui.views.base.view import View
 from gui.views.validation.split_plots import FoldPlot, SplitsPlot
 
-_MAX_GHOSTS = 12
 _STEP_MS = 900
 
 
@@ -80,9 +79,18 @@ class ValidationView(View[ValidationResult]):
         return {"splits": self.splits, "one-split": self.fold, "complexity": self.sweep}
 
     def view_state(self) -> ViewState:
-        return ViewState(selected=self.split or None, log=self.sweep.log.isChecked())
+        state = ViewState(selected=self.split or None, log=self.sweep.log.isChecked())
+        if self.result is None:
+            return state
+        shuffles = [
+            ShuffleCurve(shuffle=shuffle, curve=tuple(float(y) if np.isfinite(y) else None for y in curve))
+            for shuffle, curve in self._earlier_curves(self.result).items()
+        ]
+        # The document may have moved on to a setup whose result has not come yet.
+        return state.changed(shuffles=shuffles).carried(self.result.setup, self.document.setup)
 
     def restore(self, view_state: ViewState) -> None:
+        self._earlier = {each.shuffle: np.array(each.curve, dtype=float) for each in view_state.shuffles}
         self.sweep.log.setChecked(view_state.log)
         self._show_split(view_state.selected or 0)
 
@@ -112,10 +120,18 @@ class ValidationView(View[ValidationResult]):
             x[[at]], plot.scaled(assessment.curve)[[at]], size=10 if at == assessment.minimum else 16
         )
 
+    def _earlier_curves(self, result: ValidationResult) -> dict[int, Floats]:
+        """The latest of the other shuffles. A file edited by hand may hold curves of another sweep."""
+        others = [
+            (shuffle, curve)
+            for shuffle, curve in self._earlier.items()
+            if shuffle != result.setup.shuffle and len(curve) == len(result.axis.positions)
+        ]
+        return dict(others[-MAX_SHUFFLES:])
+
     def _draw_earlier_shuffles(self, result: ValidationResult) -> None:
         plot, x = self.sweep, result.axis.positions
-        others = [curve for shuffle, curve in self._earlier.items() if shuffle != result.setup.shuffle]
-        earlier = others[-_MAX_GHOSTS:]
+        earlier = list(self._earlier_curves(result).values())
         curves = plot.scaled(np.reshape(earlier, (len(earlier), len(x))))
         self.ghosts.setData(*bundle(x, drawable(curves, plot.box.targetRange()[1])))
         ghosts = [("estimate", "— earlier shuffles")] if earlier else []

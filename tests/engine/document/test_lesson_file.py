@@ -11,11 +11,14 @@ import pytest
 
 import engine
 from engine.document.lesson import Lesson, Step, ViewState
-from engine.document.lesson_file import VERSION, load_lesson, save_lesson, tables_of
+from engine.document.lesson_file import find_step, load_lesson, save_lesson
+from engine.document.lesson_format import VERSION
+from engine.document.lesson_tables import tables_of
 from engine.document.presets import all_presets
 from engine.document.workspace import Workspace
 from engine.labs import LABS
 from engine.messages import SetupError
+from main import main
 from paths import ROOT, SAMPLES
 
 
@@ -40,7 +43,7 @@ def saved(tmp_path):
 def test_the_sample_of_each_version_opens_whole(version):
     lesson = load_lesson(SAMPLES / f"version-{version}.bvlab")
     table, full = lesson.steps[:2]
-    assert lesson.title == f"A sample of version {version}" and len(lesson.steps) == 10
+    assert lesson.title == f"A sample of version {version}" and len(lesson.steps) == 9 + version
     assert (table.title, table.note) == ("A table", "The estimate is **{{estimate}}**, $e^2$.")
     x = np.arange(30)
     design, y = np.c_[np.ones(30), x], 2 * x + (x % 3 - 1) / 2
@@ -51,6 +54,20 @@ def test_the_sample_of_each_version_opens_whole(version):
     assert (full.hidden_plots, full.controls) == (("error-sources",), ("data.n", "draw-one"))
     assert full.view_state == ViewState(drawn=3, selected=1, log=True)
     assert full.pinned.model.kind == "knn" and full.setup.points == ((0, 0), (1, 1), (2, 2))
+
+
+def test_the_sample_of_version_2_has_the_curves_of_its_earlier_shuffles():
+    step = load_lesson(SAMPLES / "version-2.bvlab").steps[-1]
+    assert [each.shuffle for each in step.view_state.shuffles] == [0, 1]
+    for each in step.view_state.shuffles:
+        result = engine.run(step.lab, dict(step.setup.changed(shuffle=each.shuffle)))
+        assert each.curve == pytest.approx(result.assessment.curve)
+
+
+@pytest.mark.parametrize(("settings", "curves"), [({}, 2), ({"shuffle": 7}, 2), ({"seed": 1}, 0)])
+def test_earlier_shuffles_go_once_a_key_makes_them_untrue(settings, curves):
+    step = find_step(str(SAMPLES / "version-2.bvlab"), 11, settings)
+    assert len(step.view_state.shuffles) == curves
 
 
 def test_every_lab_with_every_preset_comes_back_equal(tmp_path):
@@ -96,8 +113,8 @@ def test_a_tables_name_cannot_choose_where_it_is_unpacked(saved, tmp_path):
         (lambda own: own.update(version=VERSION + 1), "Update it"),
         (lambda own: own.update(version="1"), "no version"),
         (lambda own: own.pop("format"), "not a lesson"),
-        (lambda own: own.update(steps=[]), "damaged at steps"),
-        (lambda own: own["steps"][0].update(lab="tradoff"), "step 1 is damaged"),
+        (lambda own: own.update(steps=[]), "it has no steps"),
+        (lambda own: own["steps"][0].update(lab="tradoff"), 'in step 1, lab: there is no lab "tradoff"'),
         (lambda own: own["steps"][0].update(colour="red"), "steps.0.colour"),
         (lambda own: own["steps"][0]["setup"].update(runs=-1), "runs"),
         (lambda own: own["steps"][0]["setup"]["data"].update(f="__import__('os')"), "data.f"),
@@ -108,6 +125,40 @@ def test_a_damaged_or_newer_file_is_refused_by_name_and_left_alone(saved, change
     with pytest.raises(SetupError, match=f"a.bvlab.*{cause}"):
         load_lesson(saved)
     assert saved.read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    ("lesson_fields", "step_fields", "count", "cause"),
+    [
+        ({}, {}, 501, "it has 501 steps, and the limit is 500."),
+        ({"title": "a" * 201}, {}, 1, "its title has 201 characters, and the limit is 200."),
+        ({}, {"title": "a" * 201}, 1, "the title of step 1 has 201 characters, and the limit is 200."),
+        ({}, {"note": "a" * 20_001}, 1, "the note of step 1 has 20,001 characters, and the limit is 20,000."),
+        ({}, {"question": "a" * 20_001}, 1, "the question of step 1 has 20,001 characters"),
+        ({}, {"controls": ["a"] * 101}, 1, "step 1 has 101 controls, and the limit is 100."),
+        ({}, {"hidden_plots": ["a" * 201]}, 1, "the name of a hidden plot in step 1 has 201 characters"),
+    ],
+)
+def test_a_limit_is_named_on_saving_and_on_opening(saved, lesson_fields, step_fields, count, cause):
+    step = replace(lesson_of("tradeoff").steps[0], **step_fields)
+    with pytest.raises(SetupError, match=f"^a.bvlab: {cause}"):
+        save_lesson(Lesson(**lesson_fields, steps=(step,) * count), saved)
+    rewritten(saved, lambda own: own.update(lesson_fields, steps=[own["steps"][0] | step_fields] * count))
+    with pytest.raises(SetupError, match=f"^a.bvlab: {cause}"):
+        load_lesson(saved)
+
+
+def test_a_table_past_its_limit_is_not_called_damage(monkeypatch):
+    monkeypatch.setattr("engine.data.readers.rows.MAX_BYTES", 10)
+    with pytest.raises(SetupError, match=r'bvlab: its table "doses.csv" cannot be read: .* the limit'):
+        load_lesson(SAMPLES / "version-1.bvlab")
+
+
+def test_saving_a_step_cannot_delete_the_rest_of_its_lesson(tmp_path, capsys):
+    path, lesson = tmp_path / "a.bvlab", Lesson(steps=lesson_of("intervals").steps * 2)
+    save_lesson(lesson, path)
+    assert main(["run", str(path), "--save", str(path)]) == 2
+    assert "2 steps" in capsys.readouterr().err and load_lesson(path) == lesson
 
 
 def test_a_full_disk_leaves_the_old_file_and_nothing_else(saved, monkeypatch):

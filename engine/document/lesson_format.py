@@ -1,0 +1,114 @@
+"""The fields of a .bvlab file, its limits and its versions. docs/files.md describes them."""
+
+import json
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from engine.document.lesson import (
+    MAX_NOTE_LENGTH,
+    MAX_SHUFFLES,
+    MAX_STEPS,
+    MAX_TITLE_LENGTH,
+    Asking,
+    Lesson,
+    ViewState,
+)
+
+FORMAT = "bvlab-lesson"
+VERSION = 2
+_MAX_NAMES = 100
+
+
+def _from_version_1(values: dict[str, Any]) -> dict[str, Any]:
+    """Version 2 only adds fields, and their defaults mean what version 1 did."""
+    return values | {"version": 2}
+
+
+# Each turns a file of that version into one of the next.
+_MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {1: _from_version_1}
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+
+class StoredStep(_Stored):
+    title: str = ""
+    note: str = ""
+    question: str = ""
+    asking: Asking = "hidden-truth"
+    lab: str
+    setup: dict[str, Any]
+    pinned: dict[str, Any] | None = None
+    hide_truth: bool = False
+    hidden_plots: tuple[str, ...] = ()
+    controls: tuple[str, ...] = ()
+    view_state: ViewState = Field(ViewState(), alias="marks")
+
+
+class StoredTable(_Stored):
+    """A lesson has the bytes in `base64`. A recovery copy has them beside it, and the `path` they had."""
+
+    name: str
+    base64: str | None = None
+    path: str | None = None
+
+
+class StoredLesson(_Stored):
+    format: str
+    version: int
+    title: str = ""
+    steps: Annotated[list[StoredStep], Field(min_length=1)]
+    tables: dict[str, StoredTable] = {}
+
+
+def parsed(content: bytes) -> StoredLesson:
+    """Brings an older file up to date. Raises ValueError, with the reason."""
+    try:
+        values = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"it is damaged, or is not a lesson ({error}).") from None
+    if not isinstance(values, dict) or values.get("format") != FORMAT:
+        raise ValueError("it is not a lesson.")
+    version = values.get("version")
+    if type(version) is not int or version < 1:
+        raise ValueError("it is damaged: it has no version.")
+    if version > VERSION:
+        raise ValueError(
+            f"it has version {version} of the format, and this program reads up to {VERSION}. Update it."
+        )
+    for old in range(version, VERSION):
+        values = _MIGRATIONS[old](values)
+    try:
+        return StoredLesson.model_validate(values)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        if fault["type"] == "too_short" and fault["loc"] == ("steps",):
+            raise ValueError("it has no steps.") from None
+        raise ValueError(
+            f"it is damaged at {'.'.join(map(str, fault['loc']))}: {fault['msg'].lower()}."
+        ) from None
+
+
+def check_limits(lesson: Lesson | StoredLesson) -> None:
+    """Raises ValueError, which names the first limit that is passed."""
+    for subject, size, unit, limit in _sizes(lesson):
+        if size > limit:
+            raise ValueError(f"{subject} has {size:,} {unit}, and the limit is {limit:,}.")
+
+
+def _sizes(lesson: Lesson | StoredLesson) -> Iterator[tuple[str, int, str, int]]:
+    yield "it", len(lesson.steps), "steps", MAX_STEPS
+    yield "its title", len(lesson.title), "characters", MAX_TITLE_LENGTH
+    for place in range(len(lesson.steps)):
+        step, name = lesson.steps[place], f"step {place + 1}"
+        yield f"the title of {name}", len(step.title), "characters", MAX_TITLE_LENGTH
+        yield f"the note of {name}", len(step.note), "characters", MAX_NOTE_LENGTH
+        yield f"the question of {name}", len(step.question), "characters", MAX_NOTE_LENGTH
+        yield name, len(step.view_state.shuffles), "earlier shuffles", MAX_SHUFFLES
+        for noun, names in (("hidden plot", step.hidden_plots), ("control", step.controls)):
+            yield name, len(names), f"{noun}s", _MAX_NAMES
+            longest = max(map(len, names), default=0)
+            yield f"the name of a {noun} in {name}", longest, "characters", MAX_TITLE_LENGTH
