@@ -53,6 +53,8 @@ class Runner(QThread):
     opened = Signal(object)
     not_opened = Signal(str, object, bool)
     previewed = Signal(object, bool)
+    # What a job given to `read` returned.
+    was_read = Signal(object)
     # A ReadProgress, or None once no file is being read.
     reading = Signal(object)
 
@@ -100,6 +102,10 @@ class Runner(QThread):
 
     def open_file(self, path: str, as_scores: bool) -> None:
         self._opener.submit(object(), Path(path).name, partial(self._open, path, as_scores))
+
+    def read(self, name: str, job: Callable[[], object]) -> None:
+        """Runs a job that reads the file `name`, with its progress shown as when one is opened."""
+        self._opener.submit(object(), name, lambda: partial(self.was_read.emit, job()))
 
     def preview(self, data: TableData, is_reread: bool, is_correction: bool) -> None:
         """`is_correction` comes back with the preview."""

@@ -49,7 +49,9 @@ class Menus:
         self.lab.addActions(tools)
         self._tools = tools
 
-    def add_file_menu(self, file_actions: FileActions, opener: Opener, exporter: Exporter) -> None:
+    def add_file_menu(
+        self, file_actions: FileActions, opener: Opener, reload: QAction, exporter: Exporter
+    ) -> None:
         window, menu = self._window, self._add_menu("&File")
         self.open = action(window, "&Open…", file_actions.choose, _Keys.Open)
         self.recent = QMenu("Open &recent", menu)
@@ -62,6 +64,7 @@ class Menus:
             self.recent,
             action(window, "Open &labels and scores…", lambda: file_actions.choose(True)),
             self.columns,
+            reload,
             None,
             action(window, "&Save", file_actions.save, _Keys.Save),
             action(window, "Save &as…", file_actions.save_as, "Ctrl+Shift+S"),

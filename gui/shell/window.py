@@ -25,6 +25,7 @@ from gui.shell.menus import Menus
 from gui.shell.opener import Opener
 from gui.shell.presenter import Presenter
 from gui.shell.recovery import Recovery
+from gui.shell.table_watcher import TableWatcher
 from gui.stage import Stage
 from gui.theme import theme
 
@@ -118,6 +119,7 @@ class MainWindow(QMainWindow):
         self.presenter.leave()
         self.recovery.close(keeps_work=self._is_forced_shut)
         self.docking.store()
+        self.watcher.timer.stop()
         for widget in (self.opener.dialog, self.teaching.editor, self):
             widget.hide()
         self.session.stop()
@@ -143,6 +145,7 @@ class MainWindow(QMainWindow):
         dialogs = FileDialogs(self, self._stored)
         self.file_actions = FileActions(self, self._stored, document, stage, dialogs, self.offers)
         self.opener = Opener(self, document, session, stage, self.file_actions)
+        self.watcher = TableWatcher(self, document, session, stage, self.file_actions, self.offers)
         self.exporter = Exporter(self, document, session, stage, dialogs)
         self.teaching = Teaching(self, document, session, stage, docks.lesson)
         self.recovery = Recovery(self, document, stage, self.teaching.editor, self.file_actions, self.offers)
@@ -153,7 +156,7 @@ class MainWindow(QMainWindow):
 
     def _build_menus(self) -> None:
         self.menus = menus = Menus(self, self.document)
-        menus.add_file_menu(self.file_actions, self.opener, self.exporter)
+        menus.add_file_menu(self.file_actions, self.opener, self.watcher.reload, self.exporter)
         menus.add_edit_menu(self.opener, self.exporter)
         menus.add_view_menu(self.stage, self.docks, self.docking)
         menus.add_lab_menu(self.tabs, self.status.stop, self.teaching.moves)
@@ -188,7 +191,7 @@ class MainWindow(QMainWindow):
         self.data_dock.file_wanted.connect(self.file_actions.choose)
         self.data_dock.paste_wanted.connect(self.opener.paste)
         self.data_dock.columns.clicked.connect(self.opener.show_columns)
-        for part in (self.file_actions, self.opener, self.exporter):
+        for part in (self.file_actions, self.opener, self.watcher, self.exporter):
             part.announced.connect(self.status.text.setText)
 
     def _show_result(self, result: Result) -> None:
