@@ -82,9 +82,9 @@ def test_a_command_for_windows_keeps_names_as_text(name):
 
 
 def test_a_command_for_windows_quotes_only_what_needs_it():
-    setup = LABS["tradeoff"].setup.build({"data.f": "x^2*(x>0)", "sweep.values": [1, 2]})
+    setup = LABS["tradeoff"].setup.build({"data.f": "x^2*(x>0)", "sweep.values": [0.5, 1.5]})
     kinds = "bvlab run tradeoff data.kind=formula model.kind=polynomial"
-    assert windows_command("tradeoff", setup) == f'{kinds} "data.f=x^2*(x>0)" "sweep.values=[1,2]"'
+    assert windows_command("tradeoff", setup) == f'{kinds} "data.f=x^2*(x>0)" "sweep.values=[0.5,1.5]"'
 
 
 @pytest.mark.parametrize(
