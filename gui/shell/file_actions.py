@@ -18,7 +18,7 @@ from gui.stage import Stage
 
 _MAX_RECENT = 8
 _COPY_TOPIC = "saved table"
-_TABLES = "*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods"
+_TABLES = "*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods *.parquet *.gz *.bz2 *.xz *.zip"
 
 
 class FileActions(QObject):
