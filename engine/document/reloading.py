@@ -8,6 +8,7 @@ from typing import Any
 from engine.data.base import Data
 from engine.data.readers.snapshot import Snapshot
 from engine.data.tables.file import DIALECT_KEYS, FileData
+from engine.data.tables.missing import EVERY_COLUMN
 from engine.data.tables.opening import guess_target
 from engine.data.tables.scores import ScoresData
 from engine.data.tables.sheet import Sheet
@@ -128,7 +129,7 @@ def _without_refused(data: FileData, name: str, sheet: Sheet) -> FileData:
 
 
 def _present(names: Iterable[Any], sheet: Sheet) -> tuple[Any, ...]:
-    known = {name.casefold() for name in sheet.names}
+    known = {name.casefold() for name in sheet.names} | {EVERY_COLUMN}
     return tuple(name for name in names if str(name).casefold() in known)
 
 

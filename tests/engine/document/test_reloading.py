@@ -51,6 +51,15 @@ def test_a_reload_drops_only_the_choices_that_no_longer_apply(write_table, gone,
     assert reloaded.losses == losses
 
 
+def test_a_reload_keeps_the_missing_codes_of_the_columns_that_remain(write_table):
+    codes = {"*": (-9,), "a": (0,)}
+    old = TableData(
+        path=write_table(**COLUMNS), target="y", missing_values=codes | {"b": (5,)}
+    ).with_snapshot()
+    write_table(a=COLUMNS["a"], y=COLUMNS["y"])
+    assert reloading.reload_tables([old]).tables[old].missing_values == codes
+
+
 @pytest.mark.parametrize("source", [TableData, ScoresData])
 def test_a_reload_names_a_lost_target_or_class(write_table, source):
     old = source(path=write_table(a=COLUMNS["a"], y=COLUMNS["y"]), target="y", positive="no").with_snapshot()

@@ -47,7 +47,9 @@ def assert_matches_estimator(models, x, y, grid, tolerance=1e-8):
     for place, model in enumerate(models):
         for run in range(len(x)):
             fitted = model.estimator(Task(), SEEDS[run]).fit(x[run, :, None], y[run])
-            expected, on_train = np.split(fitted.predict(np.r_[grid, held[run], x[run]][:, None]), [-x.shape[1]])
+            expected, on_train = np.split(
+                fitted.predict(np.r_[grid, held[run], x[run]][:, None]), [-x.shape[1]]
+            )
             margin = tolerance * max(1, np.abs(expected).max())
             assert asked[place, run] == approx(expected, abs=margin)
             assert curves[place, run] == approx(expected[: len(grid)], abs=margin)

@@ -1,6 +1,5 @@
 """Saving, opening, recovering and exporting, from the window."""
 
-import shlex
 from xml.etree import ElementTree
 
 import pytest
@@ -13,6 +12,7 @@ from engine.document.lesson_file import load_lesson
 from gui.theme import theme
 from main import main
 from paths import SAMPLES
+from shells import shell_words
 
 Key, Button = Qt.Key, QMessageBox.StandardButton
 SAMPLE = SAMPLES / "version-1.bvlab"
@@ -128,7 +128,7 @@ def test_the_numbers_and_the_command_are_those_on_screen(app, saves_to, tmp_path
     path = saves_to("window.csv")
     app.window.exporter.numbers.trigger()
     app.shortcut(Key.Key_M, Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier)
-    words = shlex.split(QApplication.clipboard().text())
+    words = shell_words(QApplication.clipboard().text())
     assert main([*words[1:], "--csv", str(tmp_path / "command.csv")]) == 0
     assert (tmp_path / "command.csv").read_bytes() == path.read_bytes()
 
