@@ -25,6 +25,7 @@ from gui.shell.menus import Menus
 from gui.shell.opener import Opener
 from gui.shell.presenter import Presenter
 from gui.shell.recovery import Recovery
+from gui.shell.table_watcher import TableWatcher
 from gui.stage import Stage
 from gui.theme import theme
 
@@ -53,6 +54,7 @@ class MainWindow(QMainWindow):
         self._build_parts()
         self._build_menus()
         self.docking.restore()
+        # The stored layout may be from a time when an offer was showing.
         self.offers.hide()
         self._connect_results()
         self._connect_parts()
@@ -77,7 +79,8 @@ class MainWindow(QMainWindow):
     def shut(self) -> None:
         """Closes without asking. Unsaved work is offered back next time."""
         self._is_forced_shut = True
-        if question := QApplication.activeModalWidget():
+        # The step editor stays until its text has been kept.
+        if (question := QApplication.activeModalWidget()) and question is not self.teaching.editor:
             question.close()
         self.close()
 
@@ -108,7 +111,7 @@ class MainWindow(QMainWindow):
         self.file_actions.open(event.mimeData().urls()[0].toLocalFile())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        is_agreed = self._is_forced_shut or self.file_actions.may_discard()
+        is_agreed = self._is_forced_shut or (self.teaching.editor.close() and self.file_actions.may_discard())
         # `shut` may have been called while the question was open.
         if not (is_agreed or self._is_forced_shut):
             event.ignore()
@@ -116,8 +119,9 @@ class MainWindow(QMainWindow):
         self.presenter.leave()
         self.recovery.close(keeps_work=self._is_forced_shut)
         self.docking.store()
-        self.opener.dialog.hide()
-        self.hide()
+        self.watcher.timer.stop()
+        for widget in (self.opener.dialog, self.teaching.editor, self):
+            widget.hide()
         self.session.stop()
         self.session.runner.shut_down(_CLOSING_MS)
         super().closeEvent(event)
@@ -141,9 +145,10 @@ class MainWindow(QMainWindow):
         dialogs = FileDialogs(self, self._stored)
         self.file_actions = FileActions(self, self._stored, document, stage, dialogs, self.offers)
         self.opener = Opener(self, document, session, stage, self.file_actions)
-        self.recovery = Recovery(self, document, stage, self.file_actions, self.offers)
+        self.watcher = TableWatcher(self, document, session, stage, self.file_actions, self.offers)
         self.exporter = Exporter(self, document, session, stage, dialogs)
         self.teaching = Teaching(self, document, session, stage, docks.lesson)
+        self.recovery = Recovery(self, document, stage, self.teaching.editor, self.file_actions, self.offers)
         self.presenter = Presenter(self, document, stage, docks, self.toolbar, self.teaching)
         self.docking = Layout(self, self._stored, document, docks, self.presenter)
         self.director = Director(self, document, stage, docks.reading)
@@ -151,7 +156,7 @@ class MainWindow(QMainWindow):
 
     def _build_menus(self) -> None:
         self.menus = menus = Menus(self, self.document)
-        menus.add_file_menu(self.file_actions, self.opener, self.exporter)
+        menus.add_file_menu(self.file_actions, self.opener, self.watcher.reload, self.exporter)
         menus.add_edit_menu(self.opener, self.exporter)
         menus.add_view_menu(self.stage, self.docks, self.docking)
         menus.add_lab_menu(self.tabs, self.status.stop, self.teaching.moves)
@@ -168,6 +173,7 @@ class MainWindow(QMainWindow):
         document.saved.connect(self._show_title)
         document.drag_ended.connect(self._show_title)
         document.refused.connect(self.forms.mark_fault)
+        session.retried.connect(self.refresh)
         session.hinted.connect(self.forms.show_hints)
         session.result_ready.connect(self._show_result)
         session.failed.connect(self.forms.show_failure)
@@ -180,13 +186,13 @@ class MainWindow(QMainWindow):
         self.director.lab_entered.connect(self.menus.show_tools)
         self.forms.changed.connect(self.docking.refit)
         self.presenter.entering.connect(self.opener.dialog.hide)
-        self.presenter.entering.connect(self.offers.hide)
+        self.presenter.toggled.connect(lambda: self.offers.hold(self.presenter.is_on))
         self.presenter.toggled.connect(self.refresh)
         self.reading_dock.fix_chosen.connect(self.document.edit)
         self.data_dock.file_wanted.connect(self.file_actions.choose)
         self.data_dock.paste_wanted.connect(self.opener.paste)
         self.data_dock.columns.clicked.connect(self.opener.show_columns)
-        for part in (self.file_actions, self.opener, self.exporter):
+        for part in (self.file_actions, self.opener, self.watcher, self.exporter):
             part.announced.connect(self.status.text.setText)
 
     def _show_result(self, result: Result) -> None:
