@@ -1,6 +1,7 @@
 """What data tells a model about the problem, and the array types that both use."""
 
 from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,17 @@ Integers = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
 MAX_CATEGORIES = 250
+
+
+class AsGiven(Protocol):
+    """Turns a table's numbers back into what its owner gave, for their own model."""
+
+    # The features in the order in which they were given.
+    names: tuple[str, ...]
+
+    def inputs(self, x: Floats) -> Any: ...
+
+    def targets(self, y: Floats) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -24,6 +36,9 @@ class Task:
     indicators: int = 0
     # One feature becomes at most this many of them. Its rarest values share one.
     max_categories: int = MAX_CATEGORIES
+    # Whether models are fitted to the logarithm of the target. Predictions are in the target's units.
+    is_log: bool = False
+    as_given: AsGiven | None = None
 
     @property
     def width(self) -> int:

@@ -1,5 +1,6 @@
 """The families of models, by the name that `model.kind` takes."""
 
+from collections import ChainMap
 from pkgutil import resolve_name
 
 from engine.models.base import Model
@@ -17,3 +18,7 @@ MODELS: dict[str, type[Model]] = {
     "kernel": resolve_name("engine.models.families.kernel:Kernel"),
     "random-features": resolve_name("engine.models.families.random_features:RandomFeatures"),
 }
+
+
+# What a setup may hold. The user's own estimator is no family to choose from, as it must be opened first.
+MODEL_KINDS = ChainMap({"user": resolve_name("engine.models.user.model:UserModel")}, MODELS)

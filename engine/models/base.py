@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -14,7 +14,7 @@ from engine.models.grids import ENSEMBLE_SIZES, SweepValues, parameter_grid
 from engine.settings import Key, Settings, keys_of, setting
 from engine.task import Floats, Task
 
-_NO_PROBABILITIES = Notice(
+NO_PROBABILITIES = Notice(
     "no-probabilities",
     "The model gives no probabilities, so each fit counts as certain of the class that it predicts. "
     "A Brier score is then twice the error rate.",
@@ -48,6 +48,8 @@ class Model(Settings):
     may_stop_early: ClassVar[bool] = False
     # Whether the estimator is always a regressor, which on classes is fitted to a 0/1 column for each.
     regresses_classes: ClassVar[bool] = False
+    # Whether the estimator gets the columns as they were given, with none of our imputing or encoding.
+    prepares_inputs: ClassVar[bool] = False
     # A setting whose smaller values can be read off the fit of a larger one, by `stages_of` or `fit_each`.
     cumulative: ClassVar[str | None] = None
 
@@ -69,11 +71,18 @@ class Model(Settings):
         if "title" not in vars(cls):
             cls.title = re.sub(r"(?<=[a-z])[A-Z]", lambda capital: f" {capital[0].lower()}", cls.__name__)
         if "complexity" not in vars(cls):
-            cls.complexity = next(iter(cls.sweepable()))
+            cls.complexity = next(iter(_numeric(keys_of(cls))))
 
-    @classmethod
-    def sweepable(cls) -> dict[str, Key]:
-        return {name: key for name, key in keys_of(cls).items() if key.type in ("integer", "number")}
+    @property
+    def family(self) -> Hashable:
+        """Equal for models that have the same settings."""
+        return self.kind
+
+    def settings(self) -> dict[str, Key]:
+        return keys_of(type(self))
+
+    def sweepable(self) -> dict[str, Key]:
+        return _numeric(self.settings())
 
     def estimator(self, task: Task, seed: int) -> Any:
         """The scikit-learn estimator that defines one bag, on imputed and one-hot encoded inputs."""
@@ -184,7 +193,7 @@ class Model(Settings):
         if not sample.task.classes:
             return estimator.fit(sample.x, sample.y).predict(sample.query)
         if not self.regresses_classes:
-            return _class_scores(estimator.fit(sample.x, sample.y), sample)
+            return class_scores(estimator.fit(sample.x, sample.y), sample.query, np.unique(sample.y), sample)
         indicators = (sample.y[:, None] == np.unique(sample.y)).astype(float)
         shares = np.maximum(estimator.fit(sample.x, indicators).predict(sample.query), 1e-300)
         return shares / shares.sum(axis=1, keepdims=True)
@@ -203,15 +212,19 @@ class Model(Settings):
         return [known[model] for model in models]
 
 
-def _class_scores(fitted: Any, sample: Sample) -> Floats:
-    """From 0 to 1, for each class that the fit has seen. The predicted class scores highest."""
+def class_scores(fitted: Any, query: Any, classes: Any, sample: Sample) -> Floats:
+    """From 0 to 1, for each of the `classes` that the fit has seen. The predicted class scores highest."""
     if hasattr(fitted, "predict_proba"):
-        return fitted.predict_proba(sample.query)
+        return np.asarray(fitted.predict_proba(query), dtype=float)
     if not sample.is_for_ranking:
-        warnings.warn(NoticeWarning(_NO_PROBABILITIES), stacklevel=1)
+        warnings.warn(NoticeWarning(NO_PROBABILITIES), stacklevel=1)
     elif hasattr(fitted, "decision_function"):
-        margins = fitted.decision_function(sample.query)
+        margins = np.asarray(fitted.decision_function(query), dtype=float)
         # A logistic curve would round large margins to 1, and so tie them.
         scores = (1 + margins / (1 + np.abs(margins))) / 2
         return scores if scores.ndim > 1 else np.column_stack([1 - scores, scores])
-    return (fitted.predict(sample.query)[:, None] == np.unique(sample.y)).astype(float)
+    return (np.asarray(fitted.predict(query)).reshape(-1, 1) == classes).astype(float)
+
+
+def _numeric(keys: dict[str, Key]) -> dict[str, Key]:
+    return {name: key for name, key in keys.items() if key.type in ("integer", "number")}

@@ -11,6 +11,8 @@ from engine.models.batched.ridge import RANK_TOLERANCE
 from engine.stats.draws import Stream, generator
 from engine.task import Floats, Integers, Task
 
+_MAX_LOG = 120
+
 
 def predict(
     models: Sequence[Model],
@@ -22,18 +24,28 @@ def predict(
     is_for_ranking: bool = False,
 ) -> Floats:
     """Predictions shaped (models, query, outputs), with everything learned from x and y alone."""
-    if task.categorical or task.has_missing:
+    as_given = encoded = Sample(x, np.log(y) if task.is_log else y, query, task, seed, is_for_ranking)
+    if (task.categorical or task.has_missing) and not all(model.prepares_inputs for model in models):
         x, query = _encode(task, x, query)
-    sample = Sample(x, y, query, task, seed, is_for_ranking)
+        encoded = replace(as_given, x=x, query=query)
     plain = [model.model_copy(update={"bags": 0}) for model in models]
     predictions = np.zeros((len(models), len(query), task.classes or 1))
     # Round 0 is the training set itself. Every model with enough bags shares each later round's resample.
     for bag in range(max(model.bags for model in models) + 1):
         places = [place for place, m in enumerate(models) if (m.bags >= bag if bag else not m.bags)]
-        fitted = _fit_distinct([plain[place] for place in places], _resample(sample, bag) if bag else sample)
+        fitted = _fit_distinct([plain[place] for place in places], encoded, as_given, bag)
         for place in places:
             predictions[place] += fitted[plain[place]]
-    return predictions / np.array([max(model.bags, 1) for model in models])[:, None, None]
+    predictions /= np.array([max(model.bags, 1) for model in models])[:, None, None]
+    # The cap keeps a wild extrapolation a very large error, and not an overflow.
+    return np.exp(np.minimum(predictions, _MAX_LOG)) if task.is_log else predictions
+
+
+def as_probabilities(models: Sequence[Model], task: Task, scores: Floats) -> Floats:
+    """From predictions that were made for ranking: a model with no probabilities is certain of its class."""
+    certain = np.eye(task.classes)[scores.argmax(axis=2)]
+    has_them = np.array([bool(model.bags) or model.gives_probabilities(task) for model in models])
+    return np.where(has_them[:, None, None], scores, certain)
 
 
 def leave_one_out(model: Model, task: Task, x: Floats, y: Floats) -> Floats:
@@ -61,10 +73,13 @@ def model_seeds(models: Sequence[Model], seed: int, runs: range) -> Integers:
     return np.array([model_seed(seed, run) if is_random else 0 for run in runs])
 
 
-def _fit_distinct(models: list[Model], sample: Sample) -> dict[Model, Floats]:
+def _fit_distinct(models: list[Model], encoded: Sample, as_given: Sample, bag: int) -> dict[Model, Floats]:
     fitted: dict[Model, Floats] = {}
     for family, members in _by_family(list(dict.fromkeys(models))):
-        fitted.update(zip(members, family.fit_each(members, sample), strict=True))
+        sample = as_given if family.prepares_inputs else encoded
+        fitted.update(
+            zip(members, family.fit_each(members, _resample(sample, bag) if bag else sample), strict=True)
+        )
     return fitted
 
 

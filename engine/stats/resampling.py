@@ -26,6 +26,8 @@ METHOD_NAMES: dict[str, str] = {
 BOOTSTRAPS = ("oob", "632", "632plus")
 FOLDED = ("kfold", "nested")
 HELD_OUT = ("holdout", "three-way", "subsampling")
+# Those that can keep to the order of time.
+FORWARD = ("holdout", "three-way", "kfold", "nested")
 TUNED = ("three-way", "nested")
 DEFAULT_REPEATS = {"subsampling": 20, "kfold": 1, "nested": 1, **dict.fromkeys(BOOTSTRAPS, 50)}
 
@@ -47,6 +49,8 @@ class ResamplingPlan:
     share: float
 
     def count(self, rows: Rows) -> int:
+        if rows.given:
+            return len(rows.given)
         return (
             rows.units
             if self.method == "loo"
@@ -72,10 +76,10 @@ class ResamplingPlan:
             elif self.method in BOOTSTRAPS:
                 yield Split(*rows.bootstrap(bootstrap_keys([seed], range(index, index + 1)), rng(index)))
             elif self.method in FOLDED:
-                repeat, fold = divmod(index, self.folds)
+                repeat, fold = divmod(index, len(rows.given) or self.folds)
                 if repeat not in assigned:
-                    assigned = {repeat: rows.folds(self.folds, rng(repeat))}
-                train, test = everyone[assigned[repeat] != fold], everyone[assigned[repeat] == fold]
+                    assigned = {repeat: rows.k_fold(self.folds, rng(repeat))}
+                train, test = assigned[repeat](fold)
                 yield Split(
                     train, test, self._inner(rows, train, rng(index, 1)) if self.method == "nested" else ()
                 )
@@ -89,9 +93,9 @@ class ResamplingPlan:
 
     def _inner(self, rows: Rows, train: Integers, rng: np.random.Generator) -> tuple[Split, ...]:
         training = rows.subset(train)
-        count = min(self.folds, training.units)
-        folds = training.folds(count, rng)
-        return tuple(Split(train[folds != fold], train[folds == fold]) for fold in range(count))
+        count = max(min(self.folds, training.max_folds), 1)
+        inner = map(training.k_fold(count, rng), range(count))
+        return tuple(Split(train[kept], train[checked]) for kept, checked in inner)
 
 
 def bootstrap_keys(seeds: list[tuple[int, ...]], wanted: range) -> NDArray[np.uint64]:
@@ -108,6 +112,11 @@ class SplitScore:
     trained_on: int
     losses: Floats
     inner: tuple[Floats, ...] = ()
+
+    @property
+    def is_defined(self) -> bool:
+        """An AUC, for one, is not if the test rows are all of one class."""
+        return not np.isnan(self.losses).any()
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """Ways to divide rows between training and testing. Rows that share a group always stay together."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,24 +9,40 @@ from numpy.typing import NDArray
 from engine.stats.draws import bootstrap_copies, subkeys
 from engine.task import Integers
 
+TrainTest = tuple[Integers, Integers]
+
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """`strata` are class codes to keep in proportion. Groups take precedence over them."""
+    """`strata` are class codes to keep in proportion. Groups take precedence over them, and time over both.
+
+    `times` ascend, and rows with equal ones stay together. `given` splits replace any that would be made.
+    """
 
     count: int
     strata: Integers | None = None
     groups: Integers | None = None
+    times: Integers | None = None
+    given: tuple[TrainTest, ...] = ()
 
     @property
     def units(self) -> int:
         """How many things can be dealt out separately."""
+        if self.times is not None:
+            return len(self.instants)
         return self.count if self.groups is None else len(np.unique(self.groups))
 
+    @property
+    def instants(self) -> Integers:
+        """The first row of each time."""
+        assert self.times is not None
+        return np.flatnonzero(np.diff(self.times, prepend=-1))
+
     def subset(self, rows: Integers) -> "Rows":
-        return Rows(
-            len(rows), *(None if codes is None else codes[rows] for codes in (self.strata, self.groups))
+        strata, groups, times = (
+            None if codes is None else codes[rows] for codes in (self.strata, self.groups, self.times)
         )
+        return Rows(len(rows), strata, groups, times)
 
     def unit_of_row(self) -> Integers:
         return (
@@ -37,10 +54,17 @@ class Rows:
         order = rng.permutation(self.count)
         if self.groups is None:
             return order
-        return order[rng.permutation(self.units)[self.unit_of_row()[order]].argsort(kind="stable")]
+        return order[
+            rng.permutation(self.unit_of_row().max() + 1)[self.unit_of_row()[order]].argsort(kind="stable")
+        ]
 
     def holdout(self, share: float, rng: np.random.Generator) -> tuple[Integers, Integers]:
         """Training and held-out rows. A stratum with two rows or more appears on both sides."""
+        if self.given:
+            return self.given[0]
+        if self.times is not None:
+            cuts = self.instants[1:]
+            return self.forward(cuts[np.abs(cuts - (1 - share) * self.count).argmin()] if len(cuts) else 0)
         order = self.shuffled(rng)
         is_held = np.zeros(self.count, dtype=bool)
         if self.groups is not None:
@@ -52,6 +76,29 @@ class Rows:
                 places = np.flatnonzero(strata == stratum)
                 is_held[places[: min(max(round(share * len(places)), 1), len(places) - 1)]] = True
         return order[~is_held], order[is_held]
+
+    def forward(self, start: int, end: int | None = None) -> TrainTest:
+        """Tests on these rows, and trains on the earlier ones that are in none of their groups."""
+        train, test = np.arange(start), np.arange(start, self.count if end is None else end)
+        if self.groups is not None:
+            train = train[~np.isin(self.groups[train], self.groups[test])]
+        return train, test
+
+    def k_fold(self, count: int, rng: np.random.Generator) -> Callable[[int], TrainTest]:
+        """Makes each of `count` splits on demand. Over time they are scikit-learn's TimeSeriesSplit."""
+        if self.given:
+            return self.given.__getitem__
+        if self.times is not None:
+            edges = np.r_[self.instants, self.count]
+            size = self.units // (count + 1)
+            cuts = edges[self.units - size * np.arange(count, -1, -1)]
+            return lambda fold: self.forward(cuts[fold], cuts[fold + 1])
+        fold_of = self.folds(count, rng)
+        return lambda fold: (np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold))
+
+    @property
+    def max_folds(self) -> int:
+        return self.units - (self.times is not None)
 
     def folds(self, count: int, rng: np.random.Generator) -> Integers:
         """Each row's fold. `count` must not exceed the units."""

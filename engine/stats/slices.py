@@ -1,0 +1,82 @@
+"""Finding the ranges and categories of a table in which the loss is clearly higher than elsewhere."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from engine.task import Flags, Floats, Integers
+
+_EDGES = (0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95)
+_MAX_CATEGORIES = 30
+_MIN_ROWS = 10
+_MIN_RATIO = 1.5
+_DRAWS = 400
+LEVEL = 0.95
+
+
+@dataclass(frozen=True)
+class Slice:
+    """The rows with `low` ≤ feature < `high`, or one category's code in both, or NaN in both for gaps."""
+
+    feature: int
+    low: float
+    high: float
+    rows: int
+    loss: float
+    elsewhere: float
+
+
+def worse_slices(x: Floats, numeric: int, losses: Floats, units: Integers) -> tuple[list[Slice], int]:
+    """The clearest slice of each feature that has one, clearest first, and how many were searched.
+
+    Each is tested on the ranks of the losses, so that no outlier makes a slice. The threshold is the largest
+    statistic over all slices when each unit's sign is flipped at random (Westfall and Young's max-T, by a
+    wild bootstrap). So if no slice is worse, the chance of showing any is about 1 − LEVEL at most.
+    """
+    _, tie, counts = np.unique(losses, return_inverse=True, return_counts=True)
+    ranks = (counts.cumsum() - counts / 2)[tie] - len(losses) / 2
+    codes = np.unique(units, return_inverse=True)[1]
+    signs = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), (codes.max() + 1, _DRAWS))
+    largest, candidates, searched = np.zeros(_DRAWS), [], 0
+    for feature, values in enumerate(x.T):
+        found = [
+            (ends, inside)
+            for ends, inside in (_ranges(values) if feature < numeric else _categories(values))
+            if _MIN_ROWS <= inside.sum() <= len(values) - _MIN_ROWS
+        ]
+        if not found:
+            continue
+        searched += len(found)
+        sums = np.array([np.bincount(codes, (inside - inside.mean()) * ranks) for _, inside in found])
+        sums = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-300)
+        largest = np.maximum(largest, (sums.astype(np.float32) @ signs).max(axis=0))
+        for statistic, (ends, inside) in zip(sums.sum(axis=1), found, strict=True):
+            means = float(losses[inside].mean()), float(losses[~inside].mean())
+            if means[0] >= _MIN_RATIO * means[1]:
+                candidates.append((statistic, Slice(feature, *ends, int(inside.sum()), *means)))
+    threshold, clearest = np.quantile(largest, LEVEL), dict[int, Slice]()
+    for statistic, candidate in sorted(candidates, key=lambda pair: -pair[0]):
+        if statistic > threshold:
+            clearest.setdefault(candidate.feature, candidate)
+    return list(clearest.values()), searched
+
+
+def _ranges(values: Floats) -> Iterator[tuple[tuple[float, float], Flags]]:
+    known = values[~np.isnan(values)]
+    yield (np.nan, np.nan), np.isnan(values)
+    if len(known):
+        cuts = np.unique(np.quantile(known, _EDGES, method="higher"))
+        # The value after the lowest too, or a column of mostly zeros would have no cut.
+        inner = np.unique(np.r_[cuts, known[known > known.min()].min(initial=np.inf)])
+        edges = [-np.inf, *inner[(inner > known.min()) & np.isfinite(inner)].tolist(), np.inf]
+        for low, high in combinations(edges, 2):
+            yield (low, high), (values >= low) & (values < high)
+
+
+def _categories(values: Floats) -> Iterator[tuple[tuple[float, float], Flags]]:
+    yield (np.nan, np.nan), np.isnan(values)
+    codes, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    for code in codes[np.argsort(-counts, kind="stable")[:_MAX_CATEGORIES]].tolist():
+        yield (code, code), values == code
