@@ -84,8 +84,21 @@ class Data(Settings):
         """Equal for settings that read one file in one way. None if no file is read."""
         return None
 
+    @property
+    def time_column(self) -> str | None:
+        """What orders the rows, if fits may train on the past only."""
+        return None
+
+    @property
+    def test_file(self) -> str | None:
+        return None
+
     def with_snapshot(self) -> Self:
         """These settings, bound to what their file holds now unless they are bound already."""
+        return self
+
+    def for_user_model(self, is_classifier: bool | None) -> Self:
+        """These settings, for an estimator that prepares its own inputs and may know its task."""
         return self
 
     def follow(self, old: "Data") -> Self:

@@ -32,6 +32,8 @@ def _pieces(value: Any) -> Iterator[bytes | memoryview]:
         yield np.ascontiguousarray(value).data
     elif is_dataclass(value):
         yield from _pieces({field.name: getattr(value, field.name) for field in fields(value)})
+    elif isinstance(value, tuple) and value and isinstance(value[0], tuple | np.ndarray):
+        yield from _pieces(dict(enumerate(value)))
     elif isinstance(value, Mapping):
         for name, inner in value.items():
             yield ascii(name).encode()

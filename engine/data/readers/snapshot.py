@@ -8,6 +8,9 @@ from engine.data.readers import rows
 from engine.data.readers.rows import refusal
 from engine.messages import SetupError, quoted
 
+# The path of a table that is no file on this machine starts with this.
+EMBEDDED = "embedded:"
+
 
 @dataclass(frozen=True)
 class Snapshot:

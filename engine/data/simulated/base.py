@@ -12,6 +12,7 @@ from engine.data.simulated.grids import EvaluationGrid, Plane, curve_grid, midpo
 from engine.settings import setting
 from engine.stats import draws
 from engine.stats.draws import Stream
+from engine.stats.metrics import Metric
 from engine.stats.roc import Roc, weighted_roc
 from engine.task import Floats, Integers, Task
 
@@ -74,6 +75,14 @@ class Simulated(Drawn):
         """Of fits that predict this on `evaluation_points`. Shaped (..., points, outputs) to (...)."""
         raise NotImplementedError
 
+    def true_loss(self, metric: Metric, predictions: Floats) -> Floats:
+        """As `true_error`, in another metric. A plane takes one leading axis."""
+        raise NotImplementedError
+
+    def noise_loss(self, metric: Metric) -> float:
+        """The lowest loss that any model can have."""
+        raise NotImplementedError
+
     def dataset(self, x: Floats, y: Floats) -> Dataset:
         names = self.input_names
         labels = Labels(y.astype(np.intp), CLASS_NAMES) if self.task.classes else None
@@ -120,6 +129,18 @@ class SimulatedRegression(Simulated):
     def true_error(self, predictions: Floats) -> Floats:
         grid = self.grid()
         return np.square(predictions[..., 0] - grid.truth) @ grid.weights + self.sigma**2
+
+    def true_loss(self, metric: Metric, predictions: Floats) -> Floats:
+        grid, squared = self.grid(), self.true_error(predictions)
+        if metric.name == "mae":
+            return _folded_mean(predictions[..., 0] - grid.truth, self.sigma) @ grid.weights
+        if metric.name == "r2":
+            variance = np.square(grid.truth - grid.truth @ grid.weights) @ grid.weights + self.sigma**2
+            return squared / max(float(variance), 1e-300)
+        return np.sqrt(squared) if metric.name == "rmse" else squared
+
+    def noise_loss(self, metric: Metric) -> float:
+        return float(self.true_loss(metric, self.grid().truth[None, :, None])[0])
 
 
 class SimulatedCurve(SimulatedRegression):
@@ -215,6 +236,19 @@ class SimulatedPlane(Simulated):
         is_wrong = (predictions[..., 1] > 0.5) != (plane.probability > 0.5)
         return self.bayes_error() + is_wrong @ np.abs(plane.positive - plane.negative)
 
+    def true_loss(self, metric: Metric, predictions: Floats) -> Floats:
+        plane = self.plane(FIT_CELLS)
+        y, weights = np.repeat([0.0, 1.0], len(plane.positive)), np.r_[plane.negative, plane.positive]
+        return np.array([metric.weighted_loss(np.tile(fit, (2, 1)), y, weights) for fit in predictions])
+
+    def noise_loss(self, metric: Metric) -> float:
+        plane = self.plane(FIT_CELLS)
+        best = np.column_stack([1 - plane.probability, plane.probability])
+        if metric.name == "balanced-error":
+            # The best rule for it weighs each class by its rarity.
+            best = best / [plane.negative.sum(), plane.positive.sum()]
+        return float(self.true_loss(metric, best[None])[0])
+
     def bayes_error(self) -> float:
         plane = self.plane()
         return float(np.minimum(plane.negative, plane.positive).sum())
@@ -261,3 +295,13 @@ def _square_plane(source: SimulatedPlane, cells: int) -> Plane:
     axis = midpoints(-1, 1, cells)
     probability = source.probability(np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2))
     return Plane(axis, axis, (1 - probability) / cells**2, probability / cells**2)
+
+
+def _folded_mean(miss: Floats, sigma: float) -> Floats:
+    """The mean of |miss + noise|."""
+    from scipy.special import erf
+
+    if sigma < 1e-150:
+        return np.abs(miss)
+    z = np.clip(miss / (sigma * np.sqrt(2)), -30, 30)
+    return sigma * np.sqrt(2 / np.pi) * np.exp(-np.square(z)) + miss * erf(z)

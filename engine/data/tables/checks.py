@@ -13,7 +13,8 @@ from engine.data.tables.columns import Column
 from engine.data.tables.identifiers import is_subject
 from engine.data.tables.sheet import Sheet
 from engine.data.tables.table import TableData
-from engine.messages import Notice, counted, listed, quoted
+from engine.data.tables.table_settings import ROW_ORDER
+from engine.messages import Fix, Notice, counted, listed, quoted
 from engine.task import Floats, Integers
 
 _MAX_SAMPLED = 5_000
@@ -22,6 +23,7 @@ _MIN_ROWS = 20
 _LEAK = 0.01
 _EXACT_SUM = 1e-6
 _RARE_ROWS = 10
+_FORWARD = "Train on the past"
 _TIME_NAME = re.compile(
     r"(^|[\W_])(year|yr|date|day|week|month|time|timestamp|period)($|[\W_])", re.IGNORECASE
 )
@@ -44,15 +46,15 @@ def check_table(data: TableData) -> tuple[FailedCheck, ...]:
 
 
 def _failed_checks(data: TableData, sheet: Sheet) -> tuple[FailedCheck, ...]:
-    table = data.load()
+    table = data.load().without_test_file
     others = [c for c in sheet.columns if c.name != table.target and not c.fault]
     if table.rows < _MIN_ROWS:
         return (*_suspect_codes(table), *_rare_classes(table))
     return (
         *_suspect_codes(table),
         *_leaks(table),
-        *_subjects(others, table),
-        *_time_order(others, table),
+        *(() if table.has_set_splits or data.test else _subjects(others, table)),
+        *(() if table.has_set_splits or data.test else _time_order(others, table)),
         *_rare_classes(table),
         *_extremes(table),
     )
@@ -126,7 +128,7 @@ def _time_order(columns: list[Column], table: Dataset) -> Iterator[FailedCheck]:
         is_time = column.is_date or (column.categories is None and _TIME_NAME.search(column.name))
         if is_time and np.count_nonzero(steps) > 2 and abs(steps.sum()) >= 0.96 * np.count_nonzero(steps):
             text = f"The rows are in order of {quoted(column.name)}. {consequence}"
-            yield FailedCheck(Notice("time-order", text, column.name))
+            yield FailedCheck(Notice("time-order", text, column.name), _FORWARD, {"data.time": column.name})
             return
     if table.labels or _is_in_blocks(table.y):
         return
@@ -137,7 +139,7 @@ def _time_order(columns: list[Column], table: Dataset) -> Iterator[FailedCheck]:
     ranks = _ranks(table.y) - (table.rows - 1) / 2
     if not sorters and ranks[1:] @ ranks[:-1] / (ranks @ ranks) > max(0.5, 4 / np.sqrt(table.rows)):
         text = f"Neighbouring rows have similar targets, as if they were in order of time. {consequence}"
-        yield FailedCheck(Notice("time-order", text))
+        yield FailedCheck(Notice("time-order", text), _FORWARD, {"data.time": ROW_ORDER})
 
 
 def _is_in_blocks(values: Floats | Integers) -> bool:
@@ -166,12 +168,16 @@ def _rare_classes(table: Dataset) -> Iterator[FailedCheck]:
 
 def _extremes(table: Dataset) -> Iterator[FailedCheck]:
     squares, few = np.sort(np.square(table.y - np.median(table.y))), max(table.rows // 100, 1)
-    if not table.labels and (share := squares[-few:].sum() / max(squares.sum(), 1e-300)) > 0.5:
+    if (
+        not (table.labels or table.task.is_log)
+        and (share := squares[-few:].sum() / max(squares.sum(), 1e-300)) > 0.5
+    ):
         text = (
             f"{share:.0%} of the spread of {quoted(table.target)} comes from {counted(few, 'row')}, "
             "and so does the error. Check for slips, or predict its logarithm."
         )
-        yield FailedCheck(Notice("extreme-targets", text, table.target))
+        fix = Fix("Fit the logarithm", {"data.transform": "log"}) if table.y.min() > 0 else None
+        yield FailedCheck(Notice("extreme-targets", text, table.target, fix))
 
 
 def _ranks(values: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +29,8 @@ class Column:
     cause: str = ""
     # Among categories, the words such as NA that were taken for missing.
     gap_words: tuple[str, ...] = ()
+    # If it came from Python: its name there, and its values as a series or an array.
+    original: tuple[Any, Any] | None = None
 
     @property
     def present(self) -> Floats:

@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Callable, Hashable
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
@@ -16,10 +17,12 @@ from engine.data.readers.rows import MAX_ROWS, CellList, Dialect
 from engine.data.readers.snapshot import Snapshot
 from engine.data.tables.cache import TableCache
 from engine.data.tables.columns import Column
+from engine.data.tables.frames import FrameSnapshot
 from engine.data.tables.missing import cell_list
 from engine.data.tables.sheet import (
     EXAMPLE_PREFIX,
     EXAMPLE_TARGETS,
+    SHEETS,
     Sheet,
     UnreadableSheet,
     example_sheet,
@@ -143,6 +146,15 @@ class FileData(Data):
     def file_key(self) -> Hashable:
         return self.snapshot.digest if self.snapshot else self.path, self.dialect
 
+    @property
+    def files(self) -> dict[str, "FileData"]:
+        """The user's files that it reads, by the key that holds each one's path."""
+        return {"path": self} if self.path and not self.is_example else {}
+
+    def with_file(self, key: str, path: str, snapshot: Snapshot | None) -> Self:
+        """`key` is one of those in `files`."""
+        return self.changed(path=path, snapshot=snapshot)
+
     def resembles(self, example: Data) -> bool:
         return isinstance(example, type(self)) and example.path == self.path
 
@@ -155,12 +167,19 @@ class FileData(Data):
     def read(self) -> Sheet:
         if self.is_example:
             return example_sheet(self.path.removeprefix(EXAMPLE_PREFIX), self.dialect)
+        if isinstance(self.snapshot, FrameSnapshot):
+            return SHEETS.get(
+                (self.snapshot.digest, self.dialect), partial(self.snapshot.sheet, self.dialect)
+            )
         return read_sheet(self.snapshot or Snapshot.of_file(self.path), self.dialect)
 
     def prepared(self, cache: TableCache[T], prepare: Callable[[Self, Sheet], T]) -> T:
         """What `prepare` makes of these settings and the file's columns, made once for each content."""
         data = self.with_snapshot()
-        key = data.file_key, ascii(data.model_dump(exclude={"path"}))
+        key = (
+            data.file_key,
+            ascii({name: value for name, value in data if name not in ("path", "snapshot", "test_snapshot")}),
+        )
         return cache.get(key, lambda: prepare(data, data.read()))
 
     def target_column(self, sheet: Sheet) -> Column:
@@ -184,7 +203,11 @@ class FileData(Data):
         return _dialect_hints(sheet.sheets, bool(sheet.dialect.encoding), bool(has_dates)) | FormHints(
             {"data.target": {name: name for name in sheet.names}},
             {key: value for key, value in found.items() if value is not None},
-            hidden=frozenset(found if self.is_example else ["data.header"] * (sheet.dialect.header is None)),
+            hidden=frozenset(
+                found
+                if self.is_example or isinstance(self.snapshot, FrameSnapshot)
+                else ["data.header"] * (sheet.dialect.header is None)
+            ),
         )
 
 

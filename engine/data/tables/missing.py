@@ -49,8 +49,8 @@ def cells_by_place(listing: CellList, names: Sequence[str], key: str) -> list[tu
     """What the setting `key` lists for each column."""
     named = _by_column(listing)
     cells = [named.pop(EVERY_COLUMN, ())] * len(names)
-    for name, own in named.items():
-        cells[find_name(name, names, key)] += own
+    for name, listed in named.items():
+        cells[find_name(name, names, key)] += listed
     return cells
 
 
@@ -67,7 +67,9 @@ def listed_for(listing: CellList, name: str) -> tuple[Cell, ...]:
 
 def relisted(listing: CellList, name: str, cells: Sequence[Cell]) -> CellList:
     """The setting with other `cells` under `name`, as a plain list if that says it all."""
-    named = {column: own for column, own in (_by_column(listing) | {name: tuple(cells)}).items() if own}
+    named = {
+        column: listed for column, listed in (_by_column(listing) | {name: tuple(cells)}).items() if listed
+    }
     return named.get(EVERY_COLUMN, ()) if set(named) <= {EVERY_COLUMN} else ByColumn(named)
 
 
@@ -104,7 +106,10 @@ def without_values(column: Column, missing: Sequence[Cell], kept: Sequence[Cell]
     if not missing:
         return column
     gaps = np.setdiff1d(values_of(missing, column), values_of(kept, column))
-    return replace(column, values=np.where(np.isin(column.values, gaps), np.nan, column.values))
+    is_gap = np.isin(column.values, gaps)
+    if not is_gap.any():
+        return column
+    return replace(column, values=np.where(is_gap, np.nan, column.values), original=None)
 
 
 def values_of(cells: Sequence[Cell], column: Column) -> list[float]:

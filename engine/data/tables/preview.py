@@ -16,6 +16,7 @@ from engine.data.tables.missing import EVERY_COLUMN, listed_for, relisted
 from engine.data.tables.opening import guess_target
 from engine.data.tables.sheet import Sheet
 from engine.data.tables.table import TableData
+from engine.data.tables.table_settings import ROW_ORDER
 from engine.messages import Notice, SetupError, quoted
 
 ROLES = ("target", "feature", "group", "ignore")
@@ -88,9 +89,12 @@ class Preview:
         holder = {its_role: other for other, its_role in roles.items()}
         changes: dict[str, Any] = {"target": holder.get("target"), "group": holder.get("group")}
         if changes["target"] != self.data.target:
-            changes |= {"task": None, "positive": None}
+            changes |= {"task": None, "positive": None, "transform": None}
+        features = tuple(n for n, its_role in roles.items() if its_role == "feature")
         return self.data.changed(
-            features=tuple(n for n, its_role in roles.items() if its_role == "feature"), **changes
+            features=features,
+            exclude=tuple(n for n in self.data.exclude if n not in (*features, changes["target"])),
+            **changes,
         )
 
     def with_type(self, name: str, type: str) -> TableData:
@@ -117,7 +121,7 @@ def preview(data: TableData, is_reread: bool = False) -> Preview:
     usual = hints.automatic.get("data.features", ())
     if set(data.features or ()) == set(usual) != set():
         data = data.changed(features=None)
-    features = usual if data.features is None else data.features
+    features = usual if data.features is None else set(data.features) - set(data.exclude)
     target = hints.automatic.get("data.target", data.target)
     roles = dict.fromkeys(features, "feature") | {data.group: "group", target: "target"}
     columns = tuple(_column(column, roles.get(column.name, "ignore")) for column in sheet.columns)
@@ -134,7 +138,17 @@ def _for_new_columns(data: TableData) -> TableData:
     with suppress(SetupError):
         if data.target and _has_columns(data.read(), data):
             return data
-    fresh = data.changed(features=None, group=None, task=None, positive=None, numeric=(), categorical=())
+    fresh = data.changed(
+        features=None,
+        group=None,
+        task=None,
+        positive=None,
+        numeric=(),
+        categorical=(),
+        exclude=(),
+        time=None,
+        transform=None,
+    )
     for key in ("missing_values", "not_missing"):
         fresh = fresh.changed(**{key: listed_for(getattr(data, key), EVERY_COLUMN)})
     sheet = fresh.read()
@@ -142,7 +156,13 @@ def _for_new_columns(data: TableData) -> TableData:
 
 
 def _has_columns(sheet: Sheet, data: TableData) -> bool:
-    return {data.target, data.group or data.target, *(data.features or ())} <= set(sheet.names)
+    return {
+        data.target,
+        data.group or data.target,
+        data.time or data.target,
+        *(data.features or ()),
+        *data.exclude,
+    } <= {*sheet.names, ROW_ORDER}
 
 
 def _column(column: Column, role: str) -> ColumnPreview:

@@ -23,6 +23,7 @@ from engine.data.tables.missing import cells_by_place, without_values
 from engine.data.tables.suspects import with_suspects_named
 from engine.data.tables.totals import total_rows
 from engine.messages import Notice, SetupError, listed, quoted, suggestion
+from engine.stats.splits import TrainTest
 
 EXAMPLE_PREFIX = "example:"
 # Each of scikit-learn's bundled tables, and the name given to its target.
@@ -44,6 +45,10 @@ class Sheet:
     sheets: tuple[str, ...] = ()
     # Cells that show whether the encoding is right, if it was guessed or chosen.
     sample: tuple[str, ...] = ()
+    # What the user's own model gets: a "pandas" or "polars" frame, an "array", or a lone "series".
+    form: str = "pandas"
+    # Those of a splitter from Python.
+    splits: tuple[TrainTest, ...] = ()
 
     @property
     def names(self) -> list[str]:
@@ -127,14 +132,23 @@ def example_sheet(name: str, given: Dialect) -> Sheet:
     features = [Column(str(title), x) for title, x in zip(table.feature_names, table.data.T, strict=True)]
     classes = tuple(map(str, table.target_names)) if "target_names" in table else None
     sheet = Sheet((*features, Column(EXAMPLE_TARGETS[name], table.target.astype(float), classes)))
+    return corrected(sheet, given)
+
+
+def corrected(sheet: Sheet, given: Dialect) -> Sheet:
+    """The user's types and missing values, for columns that were never text."""
     chosen = {sheet.column(name, "data.categorical").name for name in given.categorical}
     missing = cells_by_place(given.missing_values, sheet.names, "data.missing_values")
     kept = cells_by_place(given.not_missing, sheet.names, "data.not_missing")
     columns = map(without_values, sheet.columns, missing, kept)
-    return Sheet(tuple(_as_categories(column) if column.name in chosen else column for column in columns))
+    return replace(
+        sheet,
+        columns=tuple(_as_categories(column) if column.name in chosen else column for column in columns),
+    )
 
 
 def _as_categories(column: Column) -> Column:
     levels = np.unique(column.present)
     codes = np.where(np.isnan(column.values), np.nan, levels.searchsorted(column.values))
-    return Column(column.name, codes, column.categories or tuple(f"{v:g}" for v in levels))
+    names = (column.categories[int(v)] if column.categories else f"{v:.15g}" for v in levels)
+    return Column(column.name, codes, tuple(names), original=column.original)
