@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
-from engine.execution.pool import Pool
+from engine.execution.pool import Pool, Workers
 from engine.execution.work import Plan, Work
 from engine.labs import LABS
 from engine.labs.base.lab import AnyLab
@@ -15,6 +15,7 @@ from engine.labs.base.result import Result
 from engine.labs.base.setup import Setup
 from engine.messages import SetupError, quoted, suggestion
 from engine.models import MODELS
+from engine.models.base import Model
 from engine.settings import Key, Settings, keys_of
 
 _SECONDS_BETWEEN_RESULTS = 0.2
@@ -44,7 +45,7 @@ def stream(
         yield from filter(None, work)
 
 
-def work_on(lab: AnyLab, setup: Setup, pool: Pool | None) -> Generator[Result | None, None, None]:
+def work_on(lab: AnyLab, setup: Setup, pool: Workers | None) -> Generator[Result | None, None, None]:
     """As `stream`, with None between results, so that the caller is never kept waiting long."""
     if pool and lab.always_pools:
         pool.start()
@@ -76,6 +77,11 @@ def keys(lab: str) -> dict[str, list[Key]]:
     if setup.model_fields.keys() & {"model", "models"}:
         groups |= {f"model.kind={kind}": _named("model.", family) for kind, family in MODELS.items()}
     return groups
+
+
+def model_keys(model: Model) -> list[Key]:
+    """Those of the user's own model are known only once it is there."""
+    return [replace(key, name=f"model.{name}") for name, key in model.settings().items()]
 
 
 def find_lab(name: str) -> AnyLab:

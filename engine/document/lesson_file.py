@@ -1,7 +1,7 @@
 """Finding, saving and loading a lesson."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -9,21 +9,29 @@ from pathlib import Path
 from typing import Any
 
 from engine.api import find_lab
-from engine.data.readers.snapshot import Snapshot
+from engine.data.readers.snapshot import EMBEDDED, Snapshot
+from engine.data.tables.file import FileData
 from engine.document.lesson import Lesson, Step
 from engine.document.lesson_format import FORMAT, VERSION, StoredLesson, check_limits, parsed
 from engine.document.lesson_tables import (
-    EMBEDDED,
     TableFolder,
     embedded,
-    file_data,
+    files_of,
     is_embedded,
     tables_of,
     unpacked,
 )
+from engine.document.user_models import (
+    python_only,
+    references,
+    setup_with_models,
+    with_model,
+    with_references_bound,
+)
 from engine.files import write_whole
 from engine.labs.base.setup import Setup
 from engine.messages import SetupError, counted, quoted, suggestion
+from engine.models.user.model import UserModel
 from resources import FOLDER
 
 SUFFIX = ".bvlab"
@@ -44,16 +52,22 @@ def find_lesson(name: str) -> Path:
     raise SetupError("lesson", f"there is no lesson {quoted(name)}. {suggestion(name, BUILT_IN)}")
 
 
-def find_step(name: str, number: int | None, settings: Mapping[str, Any]) -> Step:
-    """A lab, or a step of a lesson's file, with `settings` in place of its own."""
+def find_step(
+    name: str, number: int | None, settings: Mapping[str, Any], models: Sequence[UserModel] = ()
+) -> Step:
+    """A lab, or a step of a lesson's file, with `settings` and the user's `models` in place of its own."""
     if not is_lesson(name):
         if number is not None:
             raise SetupError("--step", f"applies to a {SUFFIX} file.")
-        return Step(name, find_lab(name).setup.build(settings))
+        return Step(name, setup_with_models(find_lab(name).setup, settings, models))
     steps = load_lesson(Path(name)).steps
     if number is not None and not 1 <= number <= len(steps):
         raise SetupError("--step", f"the file has {counted(len(steps), 'step')}.")
     step = steps[(number or 1) - 1]
+    if models and references(Lesson(steps=(step,))):
+        (step,) = with_references_bound(Lesson(steps=(step,)), models).steps
+    elif models:
+        step = replace(step, setup=with_model(step.setup, models[0]))
     setup = step.setup.overridden(settings)
     return replace(step, setup=setup, view_state=step.view_state.carried(step.setup, setup))
 
@@ -123,9 +137,13 @@ def _stored(lesson: Lesson, recovery: TableFolder | None) -> dict[str, Any]:
         places[data.path, data.snapshot] = EMBEDDED + key
 
     def dumped(setup: Setup | None) -> dict[str, Any] | None:
-        values = setup.model_dump(mode="json") if setup else None
-        if setup and values and (data := file_data(setup)):
-            values["data"]["path"] = places.get((data.path, data.snapshot), data.path)
+        if setup is None:
+            return None
+        if recovery is None and (what := python_only(setup)):
+            raise ValueError(f"a lesson cannot hold {what} from Python.")
+        values = setup.model_dump(mode="json")
+        for key, data in files_of(setup).items():
+            values["data"][key] = places.get((data.path, data.snapshot), data.path)
         return values
 
     steps = [
@@ -144,23 +162,24 @@ def _lesson(stored: StoredLesson, recovery: TableFolder | None) -> Lesson:
 
     read = cache(Snapshot.of_file)
 
-    def built(lab: str, values: dict[str, Any]) -> Setup:
-        setup = find_lab(lab).setup.build(values)
-        data = file_data(setup)
-        if data is None:
-            return setup
-        if is_embedded(data) and (key := data.path.removeprefix(EMBEDDED)) in stored.tables:
+    def bound(name: str, file: FileData) -> tuple[str, Snapshot | None]:
+        if is_embedded(file) and (key := file.path.removeprefix(EMBEDDED)) in stored.tables:
             # If a recovery copy has lost its table, the notes are still worth having.
             with suppress(SetupError):
-                return setup.changed(data=data.changed(path=unpack(key).path, snapshot=unpack(key)))
-            return setup.changed(data=data.changed(path=f"{data.path}/{stored.tables[key].name}"))
+                return unpack(key).path, unpack(key)
+            return f"{file.path}/{stored.tables[key].name}", None
         if recovery is None:
-            raise SetupError(
-                "data.path", f"{quoted(data.path)} is not in the lesson, and no other file is read."
-            )
+            reason = f"{quoted(file.path)} is not in the lesson, and no other file is read."
+            raise SetupError(f"data.{name}", reason)
         # A recovery copy of version 1 only names its table. If that has gone, the other steps still open.
         with suppress(SetupError):
-            return setup.changed(data=data.changed(snapshot=read(data.path)))
+            return file.path, read(file.path)
+        return file.path, None
+
+    def built(lab: str, values: dict[str, Any]) -> Setup:
+        setup = find_lab(lab).setup.build(values)
+        for name, file in files_of(setup).items():
+            setup = setup.changed(data=setup.value("data").with_file(name, *bound(name, file)))
         return setup
 
     steps = []

@@ -8,15 +8,13 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
-from engine.data.readers.snapshot import Snapshot
+from engine.data.readers.snapshot import EMBEDDED, Snapshot
 from engine.data.tables.file import FileData
 from engine.document.lesson import MAX_TITLE_LENGTH, Lesson
 from engine.document.lesson_format import StoredTable
 from engine.files import write_whole
 from engine.labs.base.setup import Setup
 from engine.messages import SetupError, quoted
-
-EMBEDDED = "embedded:"
 
 
 def file_data(setup: Setup) -> FileData | None:
@@ -35,9 +33,17 @@ def all_file_data(lesson: Lesson) -> list[FileData]:
     return list(filter(None, map(file_data, setups)))
 
 
+def files_of(setup: Setup) -> dict[str, FileData]:
+    """See FileData.files."""
+    return setup.data.files if isinstance(setup.data, FileData) else {}
+
+
 def tables_of(lesson: Lesson) -> list[FileData]:
-    """The data that come from the user's files, once for each content."""
-    return list({(data.path, data.snapshot): data for data in all_file_data(lesson)}.values())
+    """The user's files, test files included, once for each content."""
+    setups = (setup for step in lesson.steps for setup in (step.setup, step.pinned) if setup)
+    return list(
+        {(data.path, data.snapshot): data for setup in setups for data in files_of(setup).values()}.values()
+    )
 
 
 def embedded(data: FileData) -> tuple[str, StoredTable]:

@@ -16,22 +16,18 @@ _MAX_WORKERS = 8
 _GRACE_SECONDS = 1.5
 
 
-class Pool:
-    """Starts on first use, and again after `close`."""
+class Workers:
+    """Fits on an executor that somebody else owns, `size` at a time."""
 
-    def __init__(self) -> None:
-        self.size = min(_usable_cores(), _MAX_WORKERS)
-        self._processes: Any = None
+    # Whether they all draw on this machine's memory.
+    is_local = True
+
+    def __init__(self, executor: Any, size: int) -> None:
+        self.size, self._executor = size, executor
         self._submitted: list[Future] = []
 
     def start(self) -> None:
-        from pebble import ProcessPool
-
-        if self._processes is None or not self._processes.active:
-            context: Any = multiprocessing.get_context("spawn")
-            self._processes = ProcessPool(self.size, initializer=_prepare_worker, context=context)
-            with _ctrl_c_held():
-                self._submitted = [self._processes.schedule(os.getpid)]
+        pass
 
     @property
     def has_room(self) -> bool:
@@ -40,8 +36,35 @@ class Pool:
         return len(self._submitted) < 2 * self.size
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
+        self._submitted.append(self._executor.submit(function, *arguments))
+        return self._submitted[-1]
+
+    def abandon(self, futures: Iterable[Future]) -> None:
+        for future in futures:
+            future.cancel()
+
+    def close(self) -> None:
+        self.abandon(self._submitted)
+
+
+class Pool(Workers):
+    """Our own processes. Starts on first use, and again after `close`."""
+
+    def __init__(self) -> None:
+        super().__init__(None, min(usable_cores(), _MAX_WORKERS))
+
+    def start(self) -> None:
+        from pebble import ProcessPool
+
+        if self._executor is None or not self._executor.active:
+            context: Any = multiprocessing.get_context("spawn")
+            self._executor = ProcessPool(self.size, initializer=_prepare_worker, context=context)
+            with _ctrl_c_held():
+                self._submitted = [self._executor.schedule(os.getpid)]
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
         self.start()
-        self._submitted.append(self._processes.schedule(function, arguments))
+        self._submitted.append(self._executor.schedule(function, arguments))
         return self._submitted[-1]
 
     def abandon(self, futures: Iterable[Future]) -> None:
@@ -49,15 +72,15 @@ class Pool:
             _cancel_if_slow(future)
 
     def close(self) -> None:
-        if self._processes is not None:
+        if self._executor is not None:
             for future in self._submitted:
                 future.cancel()
-            self._processes.stop()
-            self._processes.join()
-            self._processes, self._submitted = None, []
+            self._executor.stop()
+            self._executor.join()
+            self._executor, self._submitted = None, []
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     """A container, a cluster's scheduler or `taskset` may allow fewer cores than the machine has."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -89,6 +112,8 @@ def _cancel_if_slow(future: Future) -> None:
 def _prepare_worker() -> None:
     # Ctrl+C reaches the whole process group; the parent decides what stops.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # What a model prints must not land in the JSON on the standard output.
+    sys.stdout = sys.stderr
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
     import sklearn.linear_model

@@ -69,8 +69,8 @@ class Runner(QThread):
         self._request: Request | None = None
         self._next_result = 0.0
         # One for each purpose, so that opening a large file holds up no edit of the table in use.
-        self._readers = tuple(Reader(self._jobs.put, self._show_reading) for _ in range(4))
-        self._opener, self._previewer, self._planner, self._ahead_planner = self._readers
+        self._readers = tuple(Reader(self._jobs.put, self._show_reading) for _ in range(5))
+        self._opener, self._loader, self._previewer, self._planner, self._ahead_planner = self._readers
         self._shown_reading: ReadProgress | None = None
         self._planned_ahead: tuple[Setups, list[Plan]] = [], []
         self._ahead: list[Plan] = []
@@ -106,6 +106,10 @@ class Runner(QThread):
     def read(self, name: str, job: Callable[[], object]) -> None:
         """Runs a job that reads the file `name`, with its progress shown as when one is opened."""
         self._opener.submit(object(), name, lambda: partial(self.was_read.emit, job()))
+
+    def load(self, name: str, job: Callable[[], object]) -> None:
+        """As `read`, for a model's file, so that opening it and opening a table do not cancel each other."""
+        self._loader.submit(object(), name, lambda: partial(self.was_read.emit, job()))
 
     def preview(self, data: TableData, is_reread: bool, is_correction: bool) -> None:
         """`is_correction` comes back with the preview."""
@@ -154,7 +158,7 @@ class Runner(QThread):
         lab, setup = request.lab, request.setup
         try:
             with suppress(SetupError):
-                setup = setup.with_snapshot()
+                setup = setup.for_fitting()
             hints = lab.hints(setup)
             try:
                 plan = replace(Plan.of(lab, setup), setup=request.setup)

@@ -8,9 +8,10 @@ from concurrent.futures import Future, wait
 from dataclasses import dataclass, replace
 from typing import Any, Generic
 
-from engine.execution.pool import Pool
+from engine.execution.pool import Workers
 from engine.messages import Notice, NoticeWarning, SimulationError
 from engine.models.batch import UnconvergedWarning
+from engine.models.timing import fit_log
 from engine.studies.base import Progress, Study, StudyT_co
 
 _CHUNK_SECONDS = 0.05
@@ -24,19 +25,22 @@ class Outcome:
     failure: str | None = None
     unconverged: int = 0
     notices: tuple[Notice, ...] = ()
+    # The longest fit of the user's own model.
+    fit_seconds: float = 0
 
 
 class Simulation(Generic[StudyT_co]):
     """Runs are added up in order and in fixed batches, so no result depends on timing or on the workers."""
 
-    def __init__(self, study: StudyT_co, pool: Pool | None = None) -> None:
+    def __init__(self, study: StudyT_co, pool: Workers | None = None) -> None:
         self.study = study
         self.done = 0
         self._failed = 0
         self._failure = ""
         self._unconverged = 0
+        self._fit_seconds = 0.0
         self._accumulator = study.accumulator()
-        self._notices: dict[Notice, None] = {}
+        self._notices: dict[str, Notice] = {}
         self._outcomes = _pooled(study, pool) if pool and not study.pace.is_quick else _inline(study)
 
     @property
@@ -45,7 +49,9 @@ class Simulation(Generic[StudyT_co]):
 
     @property
     def has_result(self) -> bool:
-        return self.done - self._failed >= (1 if self.is_finished else 2)
+        if self.is_finished:
+            return self.done > self._failed
+        return self.done - self._failed >= 2 and getattr(self._accumulator, "is_ready", True)
 
     def advance(self) -> bool:
         """Work or wait briefly. Returns whether any run arrived."""
@@ -55,16 +61,17 @@ class Simulation(Generic[StudyT_co]):
             if outcome.failure is None:
                 self._accumulator.add(outcome.runs, outcome.trial)
                 self._unconverged += outcome.unconverged
-                self._notices |= dict.fromkeys(outcome.notices)
+                self._fit_seconds = max(self._fit_seconds, outcome.fit_seconds)
+                self._notices = {notice.code: notice for notice in outcome.notices} | self._notices
             else:
                 self._failed += len(outcome.runs)
                 self._failure = self._failure or outcome.failure
-        if self._failed == self.study.runs:
-            raise SimulationError(f"The model could not be fitted: {self._failure}")
+        if self._failed == self.done >= min(self.study.runs, self.study.patience):
+            raise self._unfitted()
         return bool(outcomes)
 
     def progress(self) -> Progress[StudyT_co]:
-        notices = list(self._notices)
+        notices = list(self._notices.values())
         if self._failed:
             text = f"{self._failed:,} of {self.done:,} training sets are left out. Their fit failed: "
             notices.append(Notice("failed-fits", text + self._failure))
@@ -73,7 +80,16 @@ class Simulation(Generic[StudyT_co]):
                 f"On {self._unconverged:,} of {self.done:,} training sets, an iterative fit stopped early. "
             )
             notices.append(Notice("not-converged", text + "A larger α, or more epochs for a network, helps."))
-        return Progress(self.study, self.done, tuple(notices), self._accumulator.summary())
+        try:
+            summary = self._accumulator.summary()
+        except SimulationError:
+            if not self._failure:
+                raise
+            raise self._unfitted() from None
+        return Progress(self.study, self.done, tuple(notices), summary, self._fit_seconds)
+
+    def _unfitted(self) -> SimulationError:
+        return SimulationError(f"The model could not be fitted: {self._failure}")
 
     def close(self) -> None:
         self._outcomes.close()
@@ -94,7 +110,7 @@ def _batches(runs: range, size: int) -> Iterator[range]:
 
 def _watch(study: Study, runs: range) -> list[Outcome]:
     """As `_attempt`, with what the fits warn of. Catching warnings is not safe beside other threads."""
-    with warnings.catch_warnings(record=True, action="always") as caught:
+    with warnings.catch_warnings(record=True, action="always") as caught, fit_log() as seconds:
         outcomes = _attempt(study, runs)
     stopped: set[int] = set()
     notices: dict[Notice, None] = {}
@@ -106,7 +122,12 @@ def _watch(study: Study, runs: range) -> list[Outcome]:
         elif warning.category.__name__ == "ConvergenceWarning":
             stopped.add(runs[0])
     return [
-        replace(outcome, unconverged=len(stopped.intersection(outcome.runs)), notices=tuple(notices))
+        replace(
+            outcome,
+            unconverged=len(stopped.intersection(outcome.runs)),
+            notices=tuple(notices),
+            fit_seconds=max(seconds, default=0),
+        )
         for outcome in outcomes
     ]
 
@@ -123,11 +144,11 @@ def _inline(study: Study) -> Generator[list[Outcome], None, None]:
         yield _attempt(study, runs) if study.pace.is_quick else _watch(study, runs)
 
 
-def _pooled(study: Study, pool: Pool) -> Generator[list[Outcome], None, None]:
+def _pooled(study: Study, pool: Workers) -> Generator[list[Outcome], None, None]:
     pending: deque[Future] = deque()
     start = 0
     step = batch = study.pace.batch or 1
-    max_pending = study.pace.max_at_once or 4 * pool.size
+    max_pending = (pool.is_local and study.pace.max_at_once) or 4 * pool.size
     try:
         while start < study.runs or pending:
             while start < study.runs and len(pending) < max_pending and pool.has_room:
@@ -142,10 +163,19 @@ def _pooled(study: Study, pool: Pool) -> Generator[list[Outcome], None, None]:
                 outcomes, seconds = pending.popleft().result()
             except Exception as error:
                 pool.close()
-                raise SimulationError(
-                    f"A worker process stopped ({error}). It may have run out of memory."
-                ) from None
+                raise SimulationError(_worker_fault(error)) from None
             step = batch * max(1, int(_CHUNK_SECONDS / seconds))
             yield outcomes
     finally:
         pool.abandon(pending)
+
+
+def _worker_fault(error: Exception) -> str:
+    """Memory is blamed only for the signal that a system sends when it runs out."""
+    code = getattr(error, "exitcode", None)
+    if code is None:
+        return f"The workers failed. {type(error).__name__}: {' '.join(str(error).split())}"
+    if code == -9:
+        return "A worker process stopped, as it was killed. It may have run out of memory."
+    ending = f"signal {-code}" if code < 0 else f"exit code {code}"
+    return f"A worker process stopped during a fit, with {ending}."

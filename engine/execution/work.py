@@ -5,7 +5,7 @@ from typing import Any
 
 from cachetools import LRUCache
 
-from engine.execution.pool import Pool
+from engine.execution.pool import Workers
 from engine.execution.simulation import Simulation
 from engine.labs.base.lab import AnyLab
 from engine.labs.base.result import Result
@@ -28,7 +28,7 @@ class Plan:
     @classmethod
     def of(cls, lab: AnyLab, setup: Setup) -> "Plan":
         """Reads the setup's file, if need be. Raises SetupError."""
-        study = lab.plan(setup.with_snapshot())
+        study = lab.plan(setup.for_fitting())
         return cls(lab, setup, study, lab.plan_edited_fit(setup, study))
 
 
@@ -41,7 +41,7 @@ class Work:
         self._edited_fit: Simulation[EditedFitStudy] | None = None
         self._remembered: LRUCache[Study[Any, Any], Progress[Any]] = LRUCache(_REMEMBERED_STUDIES)
 
-    def begin(self, plan: Plan, pool: Pool | None) -> None:
+    def begin(self, plan: Plan, pool: Workers | None) -> None:
         is_remembered = self._remembered.get(plan.study) is not None
         self._main = _switched(self._main, None if is_remembered else plan.study, pool)
         self._edited_fit = _switched(self._edited_fit, plan.edited_fit, pool)
@@ -71,9 +71,10 @@ class Work:
     def result(self) -> Result:
         plan = self._plan
         assert plan is not None
-        result = plan.lab.report(
-            plan.setup, self._main.progress() if self._main else self._remembered[plan.study]
-        )
+        progress = self._main.progress() if self._main else self._remembered[plan.study]
+        result = plan.lab.report(plan.setup, progress)
+        if progress.fit_seconds:
+            result = replace(result, fit_seconds=progress.fit_seconds)
         return replace(result, edited_fit=self._edited_fit.progress().summary) if self._edited_fit else result
 
     def close(self) -> None:
@@ -89,7 +90,7 @@ class Work:
 
 
 def _switched(
-    running: Simulation[StudyT_co] | None, study: StudyT_co | None, pool: Pool | None
+    running: Simulation[StudyT_co] | None, study: StudyT_co | None, pool: Workers | None
 ) -> Simulation[StudyT_co] | None:
     if running and running.study == study:
         return running

@@ -20,7 +20,7 @@ def command_text(lab: str, setup: Setup) -> str:
     """Quoted for the shells of this system."""
     if os.name == "nt":
         return windows_command(lab, setup)
-    return shlex.join(["bvlab", "run", lab, *command_settings(setup)])
+    return shlex.join(["bvlab", "run", lab, *command_settings(setup), *_model_flags(setup)])
 
 
 def command_settings(setup: Setup) -> list[str]:
@@ -46,9 +46,21 @@ def windows_command(lab: str, setup: Setup) -> str:
             rf'\\[\\"]|{unquotable}', lambda found: f"\\u{ord(found[0][-1]):04x}", _word(key, value)
         )
 
-    words = ["bvlab", "run", lab, *(word(key, value) for key, value in settings.items())]
+    words = [
+        "bvlab",
+        "run",
+        lab,
+        *(word(key, value) for key, value in settings.items()),
+        *_model_flags(setup),
+    ]
     # A quote is doubled, since after \" Command Prompt would take the rest to be outside the quotes.
     return " ".join(w if _PLAIN_WORD.fullmatch(w) else '"' + w.replace('"', '""') + '"' for w in words)
+
+
+def _model_flags(setup: Setup) -> list[str]:
+    """An estimator from Python has no file, so the user must fill one in."""
+    sources = dict.fromkeys(model.source or "FILE.py:NAME" for model in setup.user_models)
+    return [word for source in sources for word in ("--model", source)]
 
 
 def _word(key: str, value: Any) -> str:
@@ -60,7 +72,10 @@ def _chosen(setup: Setup) -> dict[str, Any]:
     groups = [name for name, value in setup if isinstance(value, Settings)]
     kinds = {f"{name}.kind": setup.value(f"{name}.kind") for name in groups if name in ("data", "model")}
     current, usual = (_dotted(values, groups) for values in (setup, setup.build(kinds)))
-    chosen = kinds | {key: value for key, value in current.items() if value != usual[key]}
+    chosen = kinds | {key: value for key, value in current.items() if value != usual.get(key, ...)}
+    if chosen.get("model.kind") == "user":
+        del chosen["model.kind"]
+        chosen.pop("model.source", None)
     if len(setup.data_kinds()) == 1 and not setup.data.file_key:
         del chosen["data.kind"]
     return chosen

@@ -35,6 +35,12 @@ def numbers_csv(result: Result) -> bytes:
     return text.getvalue().encode("utf-8-sig", "replace")
 
 
+def records_csv(records: list[dict[str, Any]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_cell, row) for row in (records[0], *(r.values() for r in records)))
+    return text.getvalue().encode("utf-8-sig", "replace")
+
+
 def _flat(value: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
     if isinstance(value, dict | list):
         for name, inner in value.items() if isinstance(value, dict) else enumerate(value):

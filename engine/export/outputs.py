@@ -12,6 +12,7 @@ SUFFIXES = {
     "handout": (".pdf",),
     "script": (".py",),
     "csv": (".csv",),
+    "predictions": (".csv",),
     "save": (".bvlab",),
 }
 
@@ -27,7 +28,9 @@ class Outputs:
             if not path.parent.is_dir():
                 raise self.fault(name, f"there is no folder {path.parent}.")
             if path.resolve() in [table.resolve() for table in tables]:
-                raise self.fault(name, "that would overwrite the table.")
+                raise self.fault(
+                    name, f"that would overwrite the {'model' if name == 'script' else 'table'}."
+                )
 
     def write(self, name: str, write: Callable[[Path], None]) -> None:
         """Does nothing unless that output was asked for."""

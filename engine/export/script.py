@@ -1,8 +1,7 @@
 """A diagnosed model as a scikit-learn script that runs without this program."""
 
-import inspect
 import json
-import math
+import re
 from functools import partial
 from pathlib import Path
 from pprint import pformat
@@ -10,15 +9,18 @@ from typing import Any
 
 import numpy as np
 
+from engine.data.tables.as_given import as_read
+from engine.data.tables.columns import Column
+from engine.export.estimator_code import Writer, call_text
 from engine.files import write_whole
 from engine.labs.diagnose.result import Diagnosis
 from engine.models.base import Model
-from engine.models.parts import rough
+from engine.models.user.blueprint import split_reference
+from engine.models.user.model import UserModel
 from engine.task import Task
 
-_INDENT = "    "
 _SCRIPT = '''\
-"""The {name} pipeline from Bias-Variance Lab. It needs numpy and scikit-learn."""
+"""The {name} pipeline from Bias-Variance Lab. It needs {needs}."""
 
 import json
 
@@ -27,33 +29,55 @@ import numpy as np
 
 # The rows that were diagnosed, after cleaning, and the folds that they were tested in.
 ROWS = {path!r}
-NUMBERS = {numbers}
-CATEGORIES = {categories}
+{columns}
 TARGET = {target!r}
 {helpers}
 pipeline = {pipeline}
 
 with open(ROWS, encoding="utf-8") as file:
     saved = json.load(file)
-X = np.array([saved["columns"][name] for name in NUMBERS + CATEGORIES], dtype=object).T
-X[np.equal(X, None)] = np.nan
+{inputs}
 y = np.array(saved["columns"][TARGET])
 
-losses = []
-for test in saved["folds"]:
-    train = np.setdiff1d(np.arange(len(y)), test)
-    pipeline.fit(X[train], y[train])
+{lists}
+for {fold}:
+    {training}pipeline.fit({rows}[train], y[train])
 {scoring}
 print(f"Cross-validated {loss}: {{np.mean(losses):.6g}}")
-
+{in_metric}
 pipeline.fit(X, y)  # Ready for pipeline.predict(new_rows), with the columns in the same order.
 '''
-_SQUARED = "    losses.extend((pipeline.predict(X[test]) - y[test]) ** 2)"
+_ARRAY = """\
+X = np.array([saved["columns"][name] for name in NUMBERS + CATEGORIES], dtype=object).T
+X[np.equal(X, None)] = np.nan"""
+_FRAME = """\
+X = pandas.DataFrame({name: saved["columns"][name] for name in COLUMNS}).fillna(np.nan)
+X[DATES] = X[DATES].apply(pandas.to_datetime)"""
+_SQUARED = "    losses.extend((pipeline.predict({rows}[test]) - y[test]) ** 2)"
 _BRIER = """\
     truth = y[test, None] == pipeline.classes_
     unseen = ~truth.any(axis=1)
-    losses.extend(((pipeline.predict_proba(X[test]) - truth) ** 2).sum(axis=1) + unseen)"""
-_BRIER_OF_LABELS = "    losses.extend(2.0 * (pipeline.predict(X[test]) != y[test]))  # No probabilities."
+    losses.extend(((pipeline.predict_proba({rows}[test]) - truth) ** 2).sum(axis=1) + unseen)"""
+_BRIER_OF_LABELS = "    losses.extend(2.0 * (pipeline.predict({rows}[test]) != y[test]))  # No probabilities."
+# The function of sklearn.metrics for each metric, and the call that scores one fold.
+_FOLD_SCORES = {
+    "mae": ("mean_absolute_error", "mean_absolute_error(y[test], pipeline.predict({rows}[test]))"),
+    "error": ("accuracy_score", "1 - accuracy_score(y[test], pipeline.predict({rows}[test]))"),
+    "balanced-error": (
+        "balanced_accuracy_score",
+        "1 - balanced_accuracy_score(y[test], pipeline.predict({rows}[test]))",
+    ),
+    "log-loss": (
+        "log_loss",
+        "log_loss(y[test], pipeline.predict_proba({rows}[test]), labels=pipeline.classes_)",
+    ),
+}
+_RANKED = """\
+    ranks, truth = pipeline.{method}({rows}[test]), y[test, None] == pipeline.classes_
+    ranks = ranks if ranks.ndim > 1 else np.column_stack([-ranks, ranks])
+    judged = {judged} & truth.any(axis=0) & ~truth.all(axis=0)
+    if judged.any():
+        scores.append(({function}(truth[:, judged], ranks[:, judged]), len(test)))"""
 _SHARES = '''
 
 class Shares(ClassifierMixin, BaseEstimator):
@@ -90,35 +114,128 @@ def export_script(result: Diagnosis, rows: Path) -> str:
 
 def _rows_json(result: Diagnosis) -> str:
     """JSON, because a spreadsheet would run a category such as "=1+1" in a CSV file."""
-    table, folds = result.source, result.findings.study.folds
-    names = (*table.categories, table.labels.names if table.labels else None)
-    columns = {
-        name: [None if math.isnan(v) else value_names[int(v)] if value_names else v for v in values.tolist()]
-        for name, value_names, values in zip(
-            (*table.features, table.target), names, (*folds.x.T, folds.y), strict=True
-        )
-    }
-    return json.dumps({"columns": columns, "folds": [fold.test.tolist() for fold in folds.each]})
+    table, folds, model = result.source, result.findings.study.folds, result.setup.model
+    columns = {}
+    for name, names, values in zip(table.features, table.categories, folds.x.T, strict=True):
+        column = Column(name, values, names, is_date=model.prepares_inputs and name in table.dates)
+        cells = as_read(column, values) if names or model.prepares_inputs else values
+        cells = cells.astype(str) if column.is_date else cells
+        columns[name] = [
+            None if gap else cell for gap, cell in zip(np.isnan(values), cells.tolist(), strict=True)
+        ]
+    columns[table.target] = (
+        _labels(result)[folds.y.astype(np.intp)].tolist() if table.labels else folds.y.tolist()
+    )
+    trains = (
+        {"training": [np.sort(fold.train).tolist() for fold in folds.each]} if table.has_set_splits else {}
+    )
+    return json.dumps({"columns": columns, "folds": [fold.test.tolist() for fold in folds.each], **trains})
 
 
-def _script_text(result: Diagnosis, rows: Path) -> str:
-    table, model, writer = result.source, result.setup.model, _Writer()
-    pipeline = _pipeline(writer, model, table.task, result.setup.seed)
+def _labels(result: Diagnosis) -> Any:
+    """Each class as the model gets it."""
+    table, model = result.source, result.setup.model
+    codes = np.arange(table.task.classes)
+    if not (isinstance(model, UserModel) and model.blueprint and table.task.as_given):
+        return np.array(table.labels.names if table.labels else ())
+    return codes if model.blueprint.needs_class_codes else table.task.as_given.targets(codes.astype(float))
+
+
+def _script_text(result: Diagnosis, path: Path) -> str:
+    table, model, writer = result.source, result.setup.model, Writer()
+    task, seed, listing = table.task, result.setup.seed, partial(pformat, width=100, compact=True)
+    if isinstance(model, UserModel):
+        pipeline, inputs, rows = _theirs(writer, model, task, seed), _FRAME, "X.iloc"
+        names = task.as_given.names if task.as_given else table.features
+        columns = f"COLUMNS = {listing(list(names))}\nDATES = {listing(list(table.dates))}"
+    else:
+        pipeline, inputs, rows = _pipeline(writer, model, task, seed), _ARRAY, "X"
+        numbers, categories = list(table.features[: task.numeric]), list(table.features[task.numeric :])
+        columns = f"NUMBERS = {listing(numbers)}\nCATEGORIES = {listing(categories)}"
+    if task.is_log:
+        logged = writer.imported("sklearn.compose", "TransformedTargetRegressor")
+        pipeline = call_text(logged, [pipeline, "func=np.log", "inverse_func=np.exp"])
+    scoring, in_metric = _metric_lines(writer, result, rows)
+    imports = [
+        f"from {module} import {', '.join(sorted(names))}" for module, names in sorted(writer.imports.items())
+    ]
     return _SCRIPT.format(
-        name=model.name,
-        imports="\n".join(
-            f"from {module} import {', '.join(sorted(names))}"
-            for module, names in sorted(writer.imports.items())
-        ),
-        path=str(rows),
-        numbers=pformat(list(table.features[: table.task.numeric]), width=100, compact=True),
-        categories=pformat(list(table.features[table.task.numeric :]), width=100, compact=True),
+        name=re.sub(r"[^\w ,.=α-ω-]", "", model.name),
+        needs="pandas and your model's packages" if model.prepares_inputs else "numpy and scikit-learn",
+        imports="\n".join(["import pandas"] * model.prepares_inputs + imports),
+        path=str(path),
+        columns=columns,
         target=table.target,
         helpers="".join(writer.helpers),
         pipeline=pipeline,
-        scoring=_scoring(model, table.task),
+        inputs=inputs,
+        fold='train, test in zip(saved["training"], saved["folds"])'
+        if table.has_set_splits
+        else 'test in saved["folds"]',
+        training="" if table.has_set_splits else "train = np.setdiff1d(np.arange(len(y)), test)\n    ",
+        rows=rows,
+        scoring=_scoring(model, task).format(rows=rows) + scoring,
         loss=result.findings.loss,
+        in_metric=in_metric,
+        lists="losses, scores = [], []" if scoring else "losses = []",
     )
+
+
+def _metric_lines(writer: Writer, result: Diagnosis, rows: str) -> tuple[str, str]:
+    """What scores a fold in the chosen metric, and what prints the result."""
+    metric, table = result.findings.metric, result.source
+    pooled = {
+        "rmse": "np.mean(losses) ** 0.5",
+        "r2": "1 - np.mean(losses) / y[np.unique(np.concatenate(saved['folds']))].var()",
+    }
+    if metric.name in _FOLD_SCORES:
+        function, call = _FOLD_SCORES[metric.name]
+        writer.imported("sklearn.metrics", function)
+        scoring = f"\n    scores.append(({call.format(rows=rows)}, len(test)))"
+    elif metric.name in ("auc", "average-precision"):
+        positive = _labels(result).tolist()[table.positive]
+        scoring = "\n" + _RANKED.format(
+            method="predict_proba"
+            if result.setup.model.bags or result.setup.model.gives_probabilities(table.task)
+            else "decision_function",
+            rows=rows,
+            judged=f"(pipeline.classes_ == {positive!r})" if table.task.classes == 2 else "True",
+            function=writer.imported(
+                "sklearn.metrics", "roc_auc_score" if metric.name == "auc" else "average_precision_score"
+            ),
+        )
+    elif metric.name in pooled:
+        scoring = ""
+    else:
+        return "", ""
+    value = pooled.get(
+        metric.name, "np.average([score for score, _ in scores], weights=[rows for _, rows in scores])"
+    )
+    return (
+        scoring,
+        f'value = {value}\nprint(f"Cross-validated {metric.title.replace("²", "2")}: {{value:.6g}}")\n',
+    )
+
+
+def _theirs(writer: Writer, model: UserModel, task: Task, seed: int) -> str:
+    file, name = split_reference(model.source)
+    made = "model  # Your estimator: make it above this line."
+    if model.source:
+        made = f"{writer.imported('runpy', 'run_path')}({str(file)!r})[{name!r}]"
+        writer.helpers.append(f"{writer.imported('sys', 'path')}.append({str(file.parent)!r})\n")
+    writer.helpers.append(f"yours = {made}")
+    fitter = f"{writer.imported('sklearn.base', 'clone')}(yours)"
+    fitter += call_text(".set_params", [f"{key}={value!r}" for key, value in model.changes.items()]) * bool(
+        model.changes
+    )
+    return _bagged(writer, fitter, model, task, seed)
+
+
+def _bagged(writer: Writer, fitter: str, model: Model, task: Task, seed: int) -> str:
+    if not model.bags:
+        return fitter
+    family = writer.imported("sklearn.ensemble", "BaggingClassifier" if task.classes else "BaggingRegressor")
+    return call_text(family, [fitter, f"n_estimators={model.bags}", f"random_state={seed}"])
 
 
 def _scoring(model: Model, task: Task) -> str:
@@ -127,7 +244,7 @@ def _scoring(model: Model, task: Task) -> str:
     return _BRIER if model.bags or model.gives_probabilities(task) else _BRIER_OF_LABELS
 
 
-def _pipeline(writer: "_Writer", model: Model, task: Task, seed: int) -> str:
+def _pipeline(writer: Writer, model: Model, task: Task, seed: int) -> str:
     from sklearn.compose import ColumnTransformer
     from sklearn.impute import SimpleImputer
     from sklearn.preprocessing import OneHotEncoder
@@ -136,67 +253,14 @@ def _pipeline(writer: "_Writer", model: Model, task: Task, seed: int) -> str:
     if task.classes and model.regresses_classes:
         writer.imports.setdefault("sklearn.base", set()).update(("BaseEstimator", "ClassifierMixin", "clone"))
         writer.helpers.append(_SHARES)
-        fitter = _call("Shares", [fitter])
-    if model.bags:
-        family = writer.imported(
-            "sklearn.ensemble", "BaggingClassifier" if task.classes else "BaggingRegressor"
-        )
-        fitter = _call(family, [fitter, f"n_estimators={model.bags}", f"random_state={seed}"])
+        fitter = call_text("Shares", [fitter])
+    fitter = _bagged(writer, fitter, model, task, seed)
     encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False, max_categories=task.max_categories)
     steps = [
         ("numbers", SimpleImputer(strategy="median", keep_empty_features=True), slice(task.numeric)),
         ("categories", encoder, slice(task.numeric, None)),
     ]
     used = [step for step, count in zip(steps, (task.numeric, task.categorical), strict=True) if count]
-    return _call(
+    return call_text(
         writer.imported("sklearn.pipeline", "make_pipeline"), [writer.source(ColumnTransformer(used)), fitter]
     )
-
-
-class _Writer:
-    """Writes an estimator as the call that builds it, and collects what that call needs."""
-
-    def __init__(self) -> None:
-        self.imports: dict[str, set[str]] = {}
-        self.helpers: list[str] = []
-
-    def imported(self, module: str, name: str) -> str:
-        self.imports.setdefault(module, set()).add(name)
-        return name
-
-    def source(self, value: Any) -> str:
-        if hasattr(value, "steps"):
-            steps = [self.source(step) for _, step in value.steps]
-            return _call(self.imported("sklearn.pipeline", "make_pipeline"), steps)
-        if hasattr(value, "get_params"):
-            return self._estimator(value)
-        if isinstance(value, partial):
-            self.imported("functools", "cache")
-            self.helpers.append(inspect.getsource(rough).partition("import numpy as np\n")[2] + "\n")
-            return _call(
-                self.imported("functools", "partial"), [value.func.__name__, *self._named(value.keywords)]
-            )
-        if isinstance(value, list | tuple):
-            if value and list(value) == list(range(len(value))):
-                return f"list(range({len(value)}))"
-            return _call("", list(map(self.source, value)), "[]" if isinstance(value, list) else "()")
-        return "np.inf" if value == np.inf else repr(value)
-
-    def _estimator(self, estimator: Any) -> str:
-        family = next(base for base in type(estimator).__mro__ if base.__module__.startswith("sklearn."))
-        defaults = inspect.signature(family).parameters
-        given = estimator.get_params(deep=False)
-        changed = {
-            name: value for name, value in given.items() if repr(value) != repr(defaults[name].default)
-        }
-        return _call(self.imported(family.__module__.split("._")[0], family.__name__), self._named(changed))
-
-    def _named(self, arguments: dict[str, Any]) -> list[str]:
-        return [f"{name}={self.source(value)}" for name, value in arguments.items()]
-
-
-def _call(name: str, arguments: list[str], brackets: str = "()") -> str:
-    line = ", ".join(arguments)
-    if len(name + line) > 90 or "\n" in line:
-        line = "".join(f"\n{argument}," for argument in arguments).replace("\n", f"\n{_INDENT}") + "\n"
-    return f"{name}{brackets[0]}{line}{brackets[1]}"

@@ -24,7 +24,7 @@ def result_text(result: Result) -> str:
         textwrap.fill(" ".join(reading.sentences), _WIDTH),
         _columns(result.table(), right=range(len(result.table()[0]) - 1)),
         *(textwrap.fill(f"Warning ({notice.code}): {notice.text}", _WIDTH) for notice in result.warnings),
-        result.status,
+        result.status_with_cost,
     ]
     return printable("\n\n".join(blocks))
 

@@ -10,7 +10,7 @@ from engine.labs.estimators import Estimators
 from engine.labs.intervals import Intervals
 from engine.labs.learning_curve.lab import LearningCurve
 from engine.labs.tradeoff.lab import Tradeoff
-from engine.labs.validation import Validation
+from engine.labs.validation.lab import Validation
 
 LABS: dict[str, AnyLab] = {
     "dartboard": Dartboard(),

@@ -31,7 +31,21 @@ STATISTIC_NAMES = {
     "maximum": "Maximum",
     "correlation": "Correlation",
 }
-_TABLE_KEYS = {f"data.{name}" for name in ("target", "positive", "features", "task", "missing", "group")}
+_TABLE_KEYS = {
+    f"data.{name}"
+    for name in (
+        "target",
+        "positive",
+        "features",
+        "task",
+        "missing",
+        "group",
+        "exclude",
+        "transform",
+        "time",
+        "test",
+    )
+}
 
 
 class BootstrapSetup(PointsSetup):
@@ -284,4 +298,5 @@ def _read_columns(sheet: Sheet, names: tuple[str, ...]) -> Observed:
         if len(columns) == 2 and np.ptp(column.values[rows]) == 0:
             raise SetupError("columns", f"{quoted(column.name)} is constant, so it has no correlation.")
     values = np.array([column.values[rows] for column in columns])
-    return Observed(values, tuple(column.name for column in columns), (*sheet.notices, *dropped))
+    notices = (*sheet.notices, *dropped, *(notice for column in columns for notice in column.notices))
+    return Observed(values, tuple(column.name for column in columns), notices)

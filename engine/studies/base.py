@@ -14,7 +14,10 @@ _SummaryT_co = TypeVar("_SummaryT_co", covariant=True)
 
 
 class Accumulator(Protocol[_TrialT_contra, _SummaryT_co]):
-    """Is given the trials in the order of their runs."""
+    """Is given the trials in the order of their runs.
+
+    One that may need more than two runs for a summary also has the property `is_ready`.
+    """
 
     def add(self, runs: range, trial: _TrialT_contra) -> None: ...
 
@@ -24,6 +27,9 @@ class Accumulator(Protocol[_TrialT_contra, _SummaryT_co]):
 
 class Study(Generic[TrialT, SummaryT]):
     """A frozen dataclass of all that the fitting depends on, tables included, and of nothing else."""
+
+    # After this many failures in a row from the start, the rest are not tried.
+    patience = 25
 
     # A field in some studies, and a property in others.
     if TYPE_CHECKING:
@@ -71,6 +77,8 @@ class Progress(Generic[StudyT_co]):
     done: int
     notices: tuple[Notice, ...]
     _summary: object
+    # The longest fit so far of the user's own model, or 0.
+    fit_seconds: float = 0
 
     @property
     def runs(self) -> int:

@@ -10,9 +10,10 @@ import numpy as np
 from engine.data.simulated.base import SimulatedCurve, SimulatedRegression
 from engine.models.base import Model
 from engine.models.batch import Batch, Cost, joined
-from engine.models.batched.fitting import batch_cost, fit_curves
+from engine.models.batched.fitting import batch_cost, fit_curves, predict_batch
 from engine.models.fitting import model_seed, model_seeds, predict
 from engine.stats.decomposition import SquaredDecomposition
+from engine.stats.metrics import Metric
 from engine.studies.errors import (
     CURVE_END,
     ErrorAccumulator,
@@ -21,6 +22,7 @@ from engine.studies.errors import (
     FirstRuns,
     Problem,
     require_finite,
+    training_losses,
     with_roots,
 )
 from engine.studies.pacing import Pace
@@ -31,10 +33,12 @@ from engine.task import Floats, Task
 Groups = list[tuple[int, list[Model]]]
 # Predictions shaped (cases, runs, points), and the training errors.
 Fits = tuple[Floats, Floats]
+# The same, and the figures in the study's metric.
+_Trial = tuple[Floats, Floats, dict[str, Floats]]
 
 
 @dataclass(frozen=True)
-class CurveProblem(Problem[Fits]):
+class CurveProblem(Problem[_Trial]):
     data: SimulatedRegression
 
     parts = ("bias2", "variance", "noise")
@@ -56,16 +60,47 @@ class CurveProblem(Problem[Fits]):
             return Pace()
         return curve_pace(list(study.by_size()), len(self.data.grid().x))
 
-    def trial(self, study: ErrorStudy, runs: range) -> Fits:
-        data, groups, seed = self.data, list(study.by_size()), study.seed
-        if isinstance(data, SimulatedCurve):
-            return fit_runs(data, groups, seed, runs, data.grid().x)
-        points, fit_seed = data.evaluation_points(), model_seed(seed, runs[0])
-        return _all_cases(
-            [_loop(models, *data.training_set(seed, runs[0], n), points, fit_seed) for n, models in groups]
-        )
+    def noise_loss(self, metric: Metric) -> float:
+        return self.data.noise_loss(metric)
 
-    def accumulator(self, study: ErrorStudy) -> ErrorAccumulator[Fits]:
+    def trial(self, study: ErrorStudy, runs: range) -> _Trial:
+        data, groups, seed = self.data, list(study.by_size()), study.seed
+        if study.metric:
+            return self._with_metric(study, study.metric, runs)
+        if isinstance(data, SimulatedCurve):
+            return *fit_runs(data, groups, seed, runs, data.grid().x), {}
+        points, fit_seed = data.evaluation_points(), model_seed(seed, runs[0])
+        fits = [_loop(models, *data.training_set(seed, runs[0], n), points, fit_seed) for n, models in groups]
+        return *_all_cases(fits), {}
+
+    def _with_metric(self, study: ErrorStudy, metric: Metric, runs: range) -> _Trial:
+        """Slower than the usual paths, which never form the predictions at the training points."""
+        data, points = self.data, self.data.evaluation_points()
+        curves, squared, losses = [], [], []
+        for n, models in study.by_size():
+            if isinstance(data, SimulatedCurve) and study.pace.batch:
+                x, y = data.sample(study.seed, runs, n)
+                batch = Batch.of(x, y, points[:, 0], x, model_seeds(models, study.seed, runs), np.array(runs))
+                fitted = predict_batch(models, batch)
+            else:
+                x, targets = data.training_set(study.seed, runs[0], n)
+                y, seed = targets[None], model_seed(study.seed, runs[0])
+                fitted = predict(models, data.task, x, targets, np.vstack([points, x]), seed).transpose(
+                    0, 2, 1
+                )
+            on_grid, on_rows = np.split(require_finite(fitted), [len(points)], axis=2)
+            curves.append(on_grid)
+            squared.append(np.square(on_rows - y).mean(axis=2))
+            by_run = [training_losses(metric, on_rows[:, run, :, None], y[run]) for run in range(len(y))]
+            losses.append(np.column_stack(by_run))
+        on_grid = np.concatenate(curves)
+        figures = {
+            "test_metric": data.true_loss(metric, on_grid[..., None]),
+            "train_metric": np.concatenate(losses),
+        }
+        return on_grid, np.concatenate(squared), figures
+
+    def accumulator(self, study: ErrorStudy) -> ErrorAccumulator[_Trial]:
         return _CurveAccumulator(study, self.data)
 
 
@@ -107,7 +142,7 @@ def _loop(models: list[Model], x: Floats, y: Floats, points: Floats, seed: int) 
     return fitted[..., : len(points)], np.square(fitted[..., len(points) :] - y).mean(axis=-1)
 
 
-class _CurveAccumulator(ErrorAccumulator[Fits]):
+class _CurveAccumulator(ErrorAccumulator[_Trial]):
     def __init__(self, study: ErrorStudy, data: SimulatedRegression) -> None:
         super().__init__(study)
         self._data = data
@@ -117,13 +152,13 @@ class _CurveAccumulator(ErrorAccumulator[Fits]):
         )
         self._fits = FirstRuns(fits_to_keep(study.runs, len(study.cases), len(self._grid.x)))
 
-    def add(self, runs: range, trial: Fits) -> None:
-        curves, train_errors = trial
+    def add(self, runs: range, trial: _Trial) -> None:
+        curves, train_errors, figures = trial
         if self.study.is_pictured:
             self._fits.add(runs, curves[..., self._grid.drawn])
         misses = self._decomposition.add(curves)
         self.watch_tail(misses)
-        self.record(runs, with_roots(misses + self._data.sigma**2, train_errors) | {"miss": misses})
+        self.record(runs, with_roots(misses + self._data.sigma**2, train_errors) | {"miss": misses} | figures)
 
     def summary(self) -> Errors:
         estimates = self._decomposition.estimates() | {"noise": self.known(self._data.sigma**2)}

@@ -9,9 +9,11 @@ from typing import Any, ClassVar, Generic, Self
 
 import numpy as np
 
+from engine.data.dataset import Dataset
 from engine.messages import Notice
 from engine.models.base import Model
 from engine.stats.decomposition import Estimates
+from engine.stats.metrics import Metric
 from engine.stats.moments import HeavyTail, Moments
 from engine.studies.base import Study, TrialT
 from engine.studies.pacing import Pace
@@ -104,9 +106,17 @@ class Problem(Generic[TrialT]):
     def drawn_feature(self) -> str | None:
         return None
 
+    @property
+    def dataset(self) -> Dataset | None:
+        """None for simulated data."""
+        return None
+
     def for_learning_curve(self, sizes: tuple[int, ...] | None) -> Self:
         """The problem as a learning curve sees it. Its `n` is the size at which a default curve ends."""
         raise NotImplementedError
+
+    def noise_loss(self, metric: Metric) -> float | None:
+        return None
 
     def pace(self, study: "ErrorStudy") -> Pace:
         return Pace()
@@ -120,13 +130,17 @@ class Problem(Generic[TrialT]):
 
 @dataclass(frozen=True)
 class ErrorStudy(Study[TrialT, Errors]):
-    """With `is_pictured`, the summary also carries single fits to draw."""
+    """With `is_pictured`, the summary also carries single fits to draw.
+
+    With a `metric`, its losses are the figures "test_metric" and "train_metric".
+    """
 
     problem: Problem[TrialT]
     cases: tuple[Case, ...]
     seed: int
     runs: int
     is_pictured: bool = False
+    metric: Metric | None = None
 
     @cached_property
     def pace(self) -> Pace:
@@ -225,6 +239,11 @@ def with_roots(test: Floats, train: Floats) -> dict[str, Floats]:
         "test_rmse": np.sqrt(test),
         "train_rmse": np.sqrt(train),
     }
+
+
+def training_losses(metric: Metric, fitted: Floats, y: Floats) -> Floats:
+    """Of each model. Where every row has one target the metric may be undefined, and the fit is perfect."""
+    return np.array([metric.loss(fit, y) if metric.is_defined_on(y) else 0 for fit in fitted])
 
 
 def require_finite(predictions: Floats) -> Floats:

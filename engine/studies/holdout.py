@@ -14,6 +14,7 @@ from engine.models.base import Model
 from engine.models.fitting import model_seed, predict
 from engine.stats.draws import Stream, generator
 from engine.stats.roc import Roc, auc_interval, roc_curve
+from engine.stats.splits import TrainTest
 from engine.studies.base import SingleRun
 from engine.studies.errors import require_finite
 from engine.studies.pacing import ONE_QUICK_RUN
@@ -46,6 +47,7 @@ class Scored:
     auc_interval: tuple[float, float] | None
     notices: tuple[Notice, ...]
     trained_on: int | None = None
+    fits: int = 1
     surface: Surface | None = None
     best_roc: Roc | None = None
     classes: tuple[str, ...] = ()
@@ -102,36 +104,70 @@ class HoldoutStudy(SingleRun[tuple[Scored, ...]]):
     models: tuple[Model, ...]
     share: float
     seed: int
+    # If not 0, every row is scored by a fit to the other folds.
+    folds: int = 0
 
-    def split(self) -> tuple[Dataset, Labels, Integers, Integers]:
-        """Raises SetupError unless the hold-out has positives and negatives."""
+    def splits(self) -> tuple[Dataset, Labels, list[TrainTest]]:
+        """Raises SetupError unless the scored rows have positives and negatives."""
         table = resampled_data(self.source, self.seed, 0).table
         if table.labels is None:
             raise SetupError(
                 "data.target", f"{quoted(table.target)} is a quantity. Choose a target that holds classes."
             )
-        train, held = table.splittable(True).holdout(self.share, generator(self.seed, Stream.SHUFFLE, 0))
-        if len(np.unique(table.labels.codes[held] == table.positive)) < 2:
+        rows, rng = table.splittable(True), generator(self.seed, Stream.SHUFFLE, 0)
+        if self.folds > rows.max_folds:
+            raise SetupError("folds", f"these rows allow {rows.max_folds:,} folds at most.")
+        splits = list(
+            rows.given
+            or (
+                map(rows.k_fold(self.folds, rng), range(self.folds))
+                if self.folds
+                else [rows.holdout(self.share, rng)]
+            )
+        )
+        held = np.concatenate([test for _, test in splits])
+        if len(np.unique(held)) < len(held):
+            raise SetupError("cv", "this lab needs splits that test each row once at most.")
+        if len(np.unique(table.labels.codes[held] == table.positive)) < 2 or not all(
+            len(train) for train, _ in splits
+        ):
+            if table.has_set_splits:
+                key = "data.test" if table.splits else "data.time"
+                raise SetupError(
+                    key, "the test rows lack positives or negatives, or no rows are left to train on."
+                )
             if table.groups is not None:
                 raise SetupError(
                     "data.group", "the held-out groups lack positives or negatives. Try another seed."
                 )
             key = "data.positive" if table is self.source else "data.n"
             raise SetupError(key, "two rows of the positive class and two of another are needed.")
-        return table, table.labels, train, held
+        return table, table.labels, splits
 
     def trained_on(self) -> tuple[Task, int]:
-        table, _, train, _ = self.split()
-        return table.task, len(train)
+        table, _, splits = self.splits()
+        return table.task, min(len(train) for train, _ in splits)
 
     def trial(self, runs: range) -> tuple[Scored, ...]:
-        table, labels, train, held = self.split()
+        table, labels, splits = self.splits()
         truth = self.source if isinstance(self.source, SimulatedPlane) else None
-        axes = _surface_axes(table, truth)
+        axes = _surface_axes(table, truth) if len(splits) == 1 else None
         grid = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2) if axes else table.x[:0]
-        query, seed = np.vstack([table.x[held], grid]), model_seed(self.seed, 0)
-        x, y = table.x[train], table.y[train]
-        fits = require_finite(predict(self.models, table.task, x, y, query, seed, is_for_ranking=True))
+        x, y, seed = table.x, table.y, model_seed(self.seed, 0)
+        by_split = [
+            predict(
+                self.models,
+                table.task,
+                x[train],
+                y[train],
+                np.vstack([x[test], grid]),
+                seed,
+                is_for_ranking=True,
+            )
+            for train, test in splits
+        ]
+        fits = require_finite(np.concatenate(by_split, axis=1))
+        held = np.concatenate([test for _, test in splits])
         probability, best_roc = (
             (truth.plane(_SURFACE_CELLS).probability, truth.best_roc()) if truth else (None, None)
         )
@@ -151,7 +187,8 @@ class HoldoutStudy(SingleRun[tuple[Scored, ...]]):
                 else f"score: estimated P({name})",
                 are_margins=are_margins,
                 notices=table.notices,
-                trained_on=len(train),
+                trained_on=round(np.mean([len(train) for train, _ in splits]).item()),
+                fits=len(splits),
                 surface=Surface(*axes, on_grid, table.x[held], table.features, probability) if axes else None,
                 best_roc=best_roc,
                 class_matrix=np.bincount(cells, minlength=count**2).reshape(count, count)

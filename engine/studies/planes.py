@@ -1,5 +1,6 @@
 """0-1 loss on two classes in the plane, where the true probabilities are known."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,6 +9,7 @@ import numpy as np
 from engine.data.simulated.base import FIT_CELLS, SimulatedPlane
 from engine.models.fitting import model_seed, predict
 from engine.stats.decomposition import VoteDecomposition
+from engine.stats.metrics import Metric
 from engine.studies.errors import (
     CURVE_END,
     ErrorAccumulator,
@@ -16,13 +18,17 @@ from engine.studies.errors import (
     FirstRuns,
     Problem,
     require_finite,
+    training_losses,
 )
 from engine.studies.pictures import PlanePicture, fits_to_keep
 from engine.task import Floats, Task
 
+# Each fit's probability over the plane, and its own figures.
+_Trial = tuple[Floats, dict[str, Floats]]
+
 
 @dataclass(frozen=True)
-class PlaneProblem(Problem[tuple[Floats, Floats]]):
+class PlaneProblem(Problem[_Trial]):
     data: SimulatedPlane
     parts = ("bias_effect", "variance_effect", "noise")
     reported = (*parts, "variance")
@@ -46,23 +52,31 @@ class PlaneProblem(Problem[tuple[Floats, Floats]]):
     def for_learning_curve(self, sizes: tuple[int, ...] | None) -> Self:
         return replace(self, data=self.data.of_size(CURVE_END))
 
-    def trial(self, study: ErrorStudy, runs: range) -> tuple[Floats, Floats]:
-        grid = self.data.plane(FIT_CELLS).points
-        on_grid, train_errors = [], []
+    def noise_loss(self, metric: Metric) -> float:
+        return self.data.noise_loss(metric)
+
+    def trial(self, study: ErrorStudy, runs: range) -> _Trial:
+        grid, metric, seed = self.data.plane(FIT_CELLS).points, study.metric, model_seed(study.seed, runs[0])
+        is_for_ranking = metric is not None and metric.needs == "ranking"
+        positive, figures = [], defaultdict(list)
         for n, models in study.by_size():
             x, y = self.data.training_set(study.seed, runs[0], n)
-            query = np.vstack([grid, x])
-            fitted = predict(models, self.data.task, x, y, query, model_seed(study.seed, runs[0]))
-            positive = require_finite(fitted)[:, :, 1]
-            on_grid.append(positive[:, : len(grid)])
-            train_errors.append(((positive[:, len(grid) :] > 0.5) != y).mean(axis=1))
-        return np.concatenate(on_grid)[:, None], np.concatenate(train_errors)[:, None]
+            fitted = predict(models, self.data.task, x, y, np.vstack([grid, x]), seed, is_for_ranking)
+            on_grid, on_rows = np.split(require_finite(fitted), [len(grid)], axis=1)
+            positive.append(on_grid[..., 1])
+            figures["train_error"].append(((on_rows[..., 1] > 0.5) != y).mean(axis=1))
+            if metric:
+                figures["test_metric"].append(self.data.true_loss(metric, on_grid))
+                figures["train_metric"].append(training_losses(metric, on_rows, y))
+        return np.concatenate(positive)[:, None], {
+            name: np.concatenate(v)[:, None] for name, v in figures.items()
+        }
 
     def accumulator(self, study: ErrorStudy) -> ErrorAccumulator:
         return _PlaneAccumulator(study, self.data)
 
 
-class _PlaneAccumulator(ErrorAccumulator[tuple[Floats, Floats]]):
+class _PlaneAccumulator(ErrorAccumulator[_Trial]):
     def __init__(self, study: ErrorStudy, data: SimulatedPlane) -> None:
         super().__init__(study)
         self._data = data
@@ -73,12 +87,12 @@ class _PlaneAccumulator(ErrorAccumulator[tuple[Floats, Floats]]):
         )
         self._fits = FirstRuns(fits_to_keep(study.runs, len(study.cases), len(plane.weights)))
 
-    def add(self, runs: range, trial: tuple[Floats, Floats]) -> None:
-        positive, train_errors = trial
+    def add(self, runs: range, trial: _Trial) -> None:
+        positive, figures = trial
         if self.study.is_pictured:
             self._fits.add(runs, positive)
         excess = self._decomposition.add(positive > 0.5)
-        self.record(runs, {"test_error": self._noise + excess, "train_error": train_errors, "excess": excess})
+        self.record(runs, {"test_error": self._noise + excess, "excess": excess, **figures})
 
     def summary(self) -> Errors:
         estimates = self._decomposition.estimates() | {"noise": self.known(self._noise)}

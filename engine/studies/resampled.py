@@ -1,7 +1,8 @@
 """One data set to resample, and the fitting of many splits of it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -15,6 +16,7 @@ from engine.models.base import Model
 from engine.models.batch import Batch, Cost
 from engine.models.batched.fitting import batch_cost, predict_batch
 from engine.models.fitting import predict
+from engine.stats.metrics import Metric
 from engine.stats.resampling import Split, SplitScore
 from engine.studies.errors import require_finite
 from engine.task import Floats, Integers
@@ -22,6 +24,7 @@ from engine.task import Floats, Integers
 Points = tuple[tuple[float, ...], ...]
 _BATCH_VALUES = 1_000_000
 _CURVE_POINTS = 200
+_SHUFFLES = 10
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,8 @@ class ResampledData:
     true_error: Callable[[Floats], Floats] | None = None
     grid: EvaluationGrid | None = None
     plane: Plane | None = None
+    # None for the squared error, or the error rate.
+    metric: Metric | None = None
 
     @property
     def has_curve(self) -> bool:
@@ -54,6 +59,12 @@ class ResampledData:
         return self.evaluation_grid.shape[1] == 1 and len(self.evaluation_grid) > 0
 
     def losses(self, predictions: Floats, rows: Integers) -> Floats:
+        """Each model's loss at each row, as in Metric.losses."""
+        if self.metric is None:
+            return self.misses(predictions, rows)
+        return np.array([self.metric.losses(fitted, self.table.y[rows]) for fitted in predictions])
+
+    def misses(self, predictions: Floats, rows: Integers) -> Floats:
         """Squared errors, or 1 for each wrong class."""
         y = self.table.y[rows]
         return (
@@ -72,7 +83,11 @@ def source_of(data: Data) -> Simulated | Dataset:
     return data
 
 
-def resampled_data(source: Source, seed: int, run: int) -> ResampledData:
+def resampled_data(source: Source, seed: int, run: int, metric: Metric | None = None) -> ResampledData:
+    if metric:
+        truth = source.data if isinstance(source, Edited) else source
+        true_error = partial(truth.true_loss, metric) if isinstance(truth, Simulated) else None
+        return replace(resampled_data(source, seed, run), metric=metric, true_error=true_error)
     if isinstance(source, Edited):
         values = np.array(source.points)
         return _with_truth(source.data, values[:, :-1], values[:, -1])
@@ -112,11 +127,14 @@ def fit_splits(
     """For each split, predictions for its test rows and then the grid, shaped (models, points, outputs)."""
     x, y = resampled.table.x, resampled.table.y
     evaluation_grid = resampled.evaluation_grid if on_grid else x[:0]
+    is_for_ranking = resampled.metric is not None and resampled.metric.needs == "ranking"
     if not is_batched(models, resampled):
         for split in splits:
             query = np.vstack([x[split.test], evaluation_grid])
             yield require_finite(
-                predict(models, resampled.table.task, x[split.train], y[split.train], query, seed)
+                predict(
+                    models, resampled.table.task, x[split.train], y[split.train], query, seed, is_for_ranking
+                )
             )
         return
     step = max(1, _BATCH_VALUES // (len(models) * (len(x) + len(evaluation_grid))))
@@ -149,7 +167,12 @@ def score_splits(
         inner = score_splits(models, resampled, split.inner, seed) if split.inner else ()
         losses = resampled.losses(fitted[:, : len(split.test)], split.test)
         yield (
-            SplitScore(split.test, len(split.train), losses, tuple(score.losses for score, _ in inner)),
+            SplitScore(
+                split.test,
+                len(split.train),
+                losses,
+                tuple(score.losses for score, _ in inner if score.is_defined),
+            ),
             fitted,
         )
 
@@ -164,13 +187,17 @@ class FullFit:
 
     @classmethod
     def of(cls, models: Sequence[Model], resampled: ResampledData, seed: int) -> "FullFit":
-        table, everyone = resampled.table, np.arange(resampled.table.rows)
+        table = resampled.table.without_test_file
+        everyone = np.arange(table.rows)
         (fitted,) = fit_splits(
             models, resampled, [Split(everyone, everyone)], seed, resampled.true_error is not None
         )
         on_rows, y = fitted[:, : table.rows], table.y
         chance: Any
-        if table.labels:
+        if metric := resampled.metric:
+            shuffles = np.random.default_rng(0).permuted(np.tile(y, (_SHUFFLES, 1)), axis=1)
+            chance = np.array([np.mean([metric.loss(fit, other) for other in shuffles]) for fit in on_rows])
+        elif table.labels:
             shares = np.bincount(table.labels.codes, minlength=table.task.classes) / table.rows
             chance = 1 - shares[on_rows.argmax(axis=2)].mean(axis=1)
         else:

@@ -9,6 +9,7 @@ import numpy as np
 from engine.messages import SimulationError
 from engine.models.base import Model
 from engine.models.fitting import leave_one_out, model_seed
+from engine.stats.metrics import Metric
 from engine.stats.resampling import Assessment, ResamplingPlan, Scores, Split, SplitScore
 from engine.stats.splits import Rows
 from engine.studies.base import Study
@@ -17,12 +18,13 @@ from engine.studies.resampled import (
     FullFit,
     ResampledData,
     Source,
+    fit_splits,
     is_batched,
     resampled_data,
     score_splits,
     split_cost,
 )
-from engine.task import Floats
+from engine.task import Floats, Integers
 
 # The first splits keep their fits, to be stepped through.
 MAX_PICTURED = 50
@@ -31,11 +33,15 @@ _PICTURED_VALUES = 10_000_000
 
 @dataclass(frozen=True, eq=False)
 class PicturedSplit:
-    """`fitted` holds the plotted output for the test rows and then the evaluation grid, for each model."""
+    """`fitted` holds the plotted output for the test rows and then the evaluation grid, for each model.
+
+    `losses` are squared errors or wrong classes, whatever the metric. `score` is the metric's loss.
+    """
 
     split: Split
     fitted: Floats
     losses: Floats
+    score: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +50,14 @@ class Validated:
     full: FullFit
     assessment: Assessment
     pictured: tuple[PicturedSplit, ...]
+    splits_done: int
+    # Those on which the metric is undefined.
+    splits_skipped: int
 
 
-Trial = list[FullFit | tuple[SplitScore, PicturedSplit | None]]
+# A split's score, its predictions for the test rows, and its picture.
+Scored = tuple[SplitScore, Floats, PicturedSplit | None]
+Trial = list[FullFit | Scored]
 
 
 @dataclass(frozen=True)
@@ -62,6 +73,7 @@ class ValidationStudy(Study[Trial, Validated]):
     splits: int
     has_shortcut: bool
     smallest_training_set: int
+    metric: Metric | None = None
 
     @classmethod
     def of(
@@ -73,12 +85,13 @@ class ValidationStudy(Study[Trial, Validated]):
         seed: int,
         shuffle: int,
         smallest_training_set: int,
+        metric: Metric | None = None,
     ) -> "ValidationStudy":
         resampled = resampled_data(source, seed, 0)
         table = resampled.table
         is_plain = (
             resampling.method == "loo"
-            and not (table.labels or table.task.has_missing)
+            and not (table.labels or table.task.has_missing or table.task.is_log or table.splits)
             and table.groups is None
         )
         has_shortcut = is_plain and resampled.grid is None and all(model.is_least_squares for model in models)
@@ -93,6 +106,7 @@ class ValidationStudy(Study[Trial, Validated]):
             count,
             has_shortcut,
             smallest_training_set,
+            metric,
         )
 
     @property
@@ -108,67 +122,102 @@ class ValidationStudy(Study[Trial, Validated]):
         seconds = split_cost(self.models, resampled).repeated(min(fits, 3), fits).seconds(1)
         return ONE_QUICK_RUN if is_quick(self.models, seconds) else Pace()
 
+    @property
+    def is_pooled(self) -> bool:
+        """Whether the metric needs more rows than a split tests, and so is taken over all splits together."""
+        return self.resampling.method == "loo" and self.metric is not None and not self.metric.is_row_mean
+
     def trial(self, runs: range) -> Trial:
-        resampled, seed = resampled_data(self.source, self.seed, 0), model_seed(self.seed, 0)
-        table = resampled.table
-        rows = table.splittable(self.is_stratified)
+        resampled, seed = resampled_data(self.source, self.seed, 0, self.metric), model_seed(self.seed, 0)
+        rows = resampled.table.splittable(self.is_stratified)
         found: Trial = []
         for index in (run - 1 for run in runs):
             if index < 0:
                 found.append(FullFit.of(self.models, resampled, seed))
             elif self.has_shortcut and index == MAX_PICTURED:
-                found += ((score, None) for score in self._by_shortcut(resampled, rows, seed))
+                found += self._by_shortcut(resampled, rows, seed)
             else:
-                is_pictured = index < min(
-                    MAX_PICTURED, max(1, _PICTURED_VALUES // (len(self.models) * table.rows))
-                )
-                (split,) = self._splits(rows, range(index, index + 1))
-                ((score, fitted),) = score_splits(self.models, resampled, [split], seed, is_pictured)
-                found.append(
-                    (
-                        score,
-                        PicturedSplit(split, fitted[..., table.positive], score.losses)
-                        if is_pictured
-                        else None,
-                    )
-                )
+                found.append(self._scored(resampled, rows, index, seed))
         return found
 
     def accumulator(self) -> "_Accumulator":
-        return _Accumulator(resampled_data(self.source, self.seed, 0), self.resampling)
+        return _Accumulator(
+            resampled_data(self.source, self.seed, 0, self.metric), self.resampling, self.is_pooled
+        )
+
+    def _scored(self, resampled: ResampledData, rows: Rows, index: int, seed: int) -> Scored:
+        is_pictured = index < min(MAX_PICTURED, max(1, _PICTURED_VALUES // (len(self.models) * rows.count)))
+        (split,) = self._splits(rows, range(index, index + 1))
+        ((score, fitted),) = score_splits(self.models, resampled, [split], seed, is_pictured)
+        on_test = fitted[:, : len(split.test)]
+        if not is_pictured:
+            return score, on_test, None
+        plotted, misses = fitted[..., resampled.table.positive], resampled.misses(on_test, split.test)
+        return score, on_test, PicturedSplit(split, plotted, misses, score.losses.mean(axis=1))
 
     def _splits(self, rows: Rows, wanted: range) -> list[Split]:
         return list(self.resampling.splits(rows, (self.seed, self.shuffle), wanted))
 
-    def _by_shortcut(self, resampled: ResampledData, rows: Rows, seed: int) -> Iterator[SplitScore]:
+    def _by_shortcut(self, resampled: ResampledData, rows: Rows, seed: int) -> Iterator[Scored]:
         table = resampled.table
-        losses = np.square([leave_one_out(model, table.task, table.x, table.y) for model in self.models])
+        fitted = table.y - np.array(
+            [leave_one_out(model, table.task, table.x, table.y) for model in self.models]
+        )
         for row in range(MAX_PICTURED, table.rows):
-            unsettled = np.flatnonzero(np.isnan(losses[:, row]))
+            unsettled = np.flatnonzero(np.isnan(fitted[:, row]))
             if len(unsettled):
                 models = [self.models[place] for place in unsettled]
-                ((score, _),) = score_splits(models, resampled, self._splits(rows, range(row, row + 1)), seed)
-                losses[unsettled, row] = score.losses[:, 0]
-            yield SplitScore(np.array([row]), table.rows - 1, losses[:, row, None])
+                (refitted,) = fit_splits(models, resampled, self._splits(rows, range(row, row + 1)), seed)
+                fitted[unsettled, row] = refitted[:, 0, 0]
+            test, on_test = np.array([row]), fitted[:, row, None, None]
+            yield SplitScore(test, table.rows - 1, resampled.losses(on_test, test)), on_test, None
 
 
 class _Accumulator:
-    def __init__(self, resampled: ResampledData, resampling: ResamplingPlan) -> None:
-        self._resampled = resampled
+    def __init__(self, resampled: ResampledData, resampling: ResamplingPlan, is_pooled: bool) -> None:
+        self._resampled, self._resampling, self._is_pooled = resampled, resampling, is_pooled
         self._scores = Scores(resampling, resampled.table.rows)
         self._full: FullFit | None = None
         self._pictured: list[PicturedSplit] = []
+        self._predictions: list[tuple[Integers, Floats]] = []
+        self._done = self._skipped = 0
 
     def add(self, runs: range, trial: Trial) -> None:
         for found in trial:
             if isinstance(found, FullFit):
                 self._full = found
+                continue
+            score, on_test, pictured = found
+            self._done += 1
+            if self._is_pooled:
+                self._predictions.append((score.test, on_test))
+            elif score.is_defined and (score.inner or not self._resampling.inner_count):
+                self._scores.add(score)
             else:
-                self._scores.add(found[0])
-                self._pictured += [found[1]] if found[1] else []
+                self._skipped += 1
+                continue
+            self._pictured += [pictured] if pictured else []
+
+    @property
+    def is_ready(self) -> bool:
+        if self._is_pooled and self._predictions:
+            return self._pooled().is_defined
+        return self._done > self._skipped
 
     def summary(self) -> Validated:
         if self._full is None or not self._pictured:
             raise SimulationError("The model could not be fitted to this data.")
+        if self._is_pooled:
+            self._scores = Scores(self._resampling, self._resampled.table.rows)
+            self._scores.add(self._pooled())
         assessment = self._scores.assess(self._full.train_error, self._full.no_information)
-        return Validated(self._resampled, self._full, assessment, tuple(self._pictured))
+        return Validated(
+            self._resampled, self._full, assessment, tuple(self._pictured), self._done, self._skipped
+        )
+
+    def _pooled(self) -> SplitScore:
+        tests, fitted = zip(*self._predictions, strict=True)
+        test = np.concatenate(tests)
+        return SplitScore(
+            test, self._resampled.table.rows - 1, self._resampled.losses(np.concatenate(fitted, axis=1), test)
+        )

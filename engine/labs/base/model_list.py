@@ -9,7 +9,7 @@ from pydantic import SerializeAsAny, field_validator
 from engine.labs.base.costs import check_fit
 from engine.labs.base.setup import Setup, build_kind
 from engine.messages import SetupError
-from engine.models import MODELS
+from engine.models import MODEL_KINDS
 from engine.models.base import Model
 from engine.settings import setting
 from engine.task import Task
@@ -36,7 +36,7 @@ class ModelListSetup(Setup):
     def _build_models(cls, given: Any) -> tuple[Model, ...]:
         if not isinstance(given, list | tuple) or not 1 <= len(given) <= MAX_MODELS:
             raise ValueError(f"must be a list of 1 to {MAX_MODELS} models.")
-        return tuple(build_kind(f"models[{i}]", model, MODELS, _PLAIN) for i, model in enumerate(given))
+        return tuple(build_kind(f"models[{i}]", model, MODEL_KINDS, _PLAIN) for i, model in enumerate(given))
 
     @property
     def place(self) -> int:
@@ -59,7 +59,7 @@ class ModelListSetup(Setup):
         rest = {key: value for key, value in changes.items() if key.partition(".")[0] != "model"}
         if len(rest) < len(changes):
             model = build_kind(
-                "model", {**dict(changes.get("model", self.model)), **model_changes}, MODELS, _PLAIN
+                "model", {**dict(changes.get("model", self.model)), **model_changes}, MODEL_KINDS, _PLAIN
             )
             rest["models"] = (*self.models[: self.place], model, *self.models[self.place + 1 :])
         return super().edited(rest)

@@ -4,9 +4,17 @@ from collections.abc import Iterable
 
 from engine.labs.base.setup import ModelSetup
 from engine.labs.base.sweep import Sweep
-from engine.messages import SetupError
+from engine.messages import SetupError, listed
 from engine.settings import setting
-from engine.stats.resampling import DEFAULT_REPEATS, FOLDED, HELD_OUT, Method, ResamplingPlan
+from engine.stats.resampling import (
+    DEFAULT_REPEATS,
+    FOLDED,
+    FORWARD,
+    HELD_OUT,
+    METHOD_NAMES,
+    Method,
+    ResamplingPlan,
+)
 from engine.stats.splits import Rows
 
 _SPLITS_CHECKED = 20
@@ -48,7 +56,10 @@ def unused_keys(methods: Iterable[str]) -> set[str]:
 def smallest_training_set(resampling: ResamplingPlan, rows: Rows, seed: tuple[int, ...]) -> int:
     """Raises SetupError if the rows cannot be split in this way."""
     unit, size_key = ("rows", "data.n") if rows.groups is None else ("groups", "data.group")
-    if resampling.folds > rows.units:
+    if rows.times is not None:
+        unit, size_key = "rows from different times" + " and groups" * (rows.groups is not None), "data.time"
+        _check_forward(resampling, rows)
+    if resampling.folds > rows.units and not rows.given:
         raise SetupError("folds", f"{resampling.folds:,} folds is more than the {rows.units:,} {unit}.")
     if resampling.folds * resampling.repeats > _MAX_SPLITS:
         raise SetupError("repeats", f"folds × repeats may be at most {_MAX_SPLITS:,}.")
@@ -61,3 +72,13 @@ def smallest_training_set(resampling: ResamplingPlan, rows: Rows, seed: tuple[in
     if not splits or not all(len(split.train) and len(split.test) for split in splits):
         raise SetupError(size_key, f"there are too few {unit} to split in this way.")
     return min(len(split.train) for split in splits)
+
+
+def _check_forward(resampling: ResamplingPlan, rows: Rows) -> None:
+    if resampling.method not in FORWARD:
+        name = METHOD_NAMES[resampling.method].lower()
+        raise SetupError("method", f"{name} would train on the future. With a time, use {listed(FORWARD)}.")
+    if resampling.repeats > 1:
+        raise SetupError("repeats", "splits in order of time are always the same, so they are not repeated.")
+    if resampling.folds > rows.max_folds:
+        raise SetupError("folds", f"{rows.units:,} different times allow {rows.max_folds:,} folds at most.")

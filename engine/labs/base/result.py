@@ -1,14 +1,17 @@
 """A result: what a lab has found so far, as figures and in words."""
 
 import math
+import textwrap
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic, Self
 
 from engine.labs.base.reading import Reading
 from engine.labs.base.setup import SetupT
-from engine.messages import Notice
+from engine.messages import Notice, listed
 from engine.studies.edited_fit import EditedFit
+
+_WIDTH = 110
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +26,26 @@ class Result(Generic[SetupT]):
     is_blind: bool = field(default=False, kw_only=True)
     # See Lab.plan_edited_fit.
     edited_fit: EditedFit | None = field(default=None, kw_only=True)
+
+    # See Progress. It is measured, so it stays out of the figures, which must not depend on the machine.
+    fit_seconds: float = field(default=0, kw_only=True)
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # Or each dataclass would get a repr of its own, with every array in it.
+        cls.__repr__ = Result.__repr__  # type: ignore[method-assign]
+
+    def __repr__(self) -> str:
+        reading = self.reading
+        terms = " ".join(
+            f"{term.sign or ('·' if place else '')} {term.caption} {term.value}".strip()
+            for place, term in enumerate(reading.terms)
+        )
+        warnings = [f"Warnings: {listed(dict.fromkeys(notice.code for notice in self.warnings))}"] * bool(
+            self.warnings
+        )
+        words = textwrap.fill(" ".join(reading.sentences), _WIDTH, max_lines=6, placeholder=" …")
+        return "\n".join(filter(None, [f"{type(self).__name__}: {self.status}", terms, words, *warnings]))
 
     @property
     def knows_truth(self) -> bool:
@@ -49,6 +72,12 @@ class Result(Generic[SetupT]):
     @property
     def status(self) -> str:
         return f"{self.done:,} of {self.runs:,} training sets"
+
+    @property
+    def status_with_cost(self) -> str:
+        seconds = self.fit_seconds
+        length = f"{seconds:.1f} s" if seconds >= 1 else f"{math.ceil(1000 * seconds)} ms"
+        return self.status + f". A fit of your model takes up to {length}" * (seconds > 0)
 
     def figures(self) -> dict[str, Any]:
         raise NotImplementedError

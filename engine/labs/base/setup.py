@@ -8,8 +8,9 @@ from pydantic import SerializeAsAny
 from engine.data import DATA_KINDS
 from engine.data.base import Data
 from engine.messages import SetupError, listed, quoted, suggestion
-from engine.models import MODELS
+from engine.models import MODEL_KINDS
 from engine.models.base import Model
+from engine.models.user.model import UserModel
 from engine.settings import Settings, as_group, keys_of, nested, setting
 
 MAX_RUNS = 100_000
@@ -46,7 +47,7 @@ class Setup(Settings):
         tree = nested(values)
         data = tree["data"] = cls.build_data(tree.get("data", {}))
         if "model" in cls.model_fields:
-            tree["model"] = build_kind("model", tree.get("model", {}), MODELS, data.default_model)
+            tree["model"] = build_kind("model", tree.get("model", {}), MODEL_KINDS, data.default_model)
         if cls.shares_runs:
             tree.setdefault("runs", data.default_runs)
         for name, info in cls.model_fields.items():
@@ -54,9 +55,23 @@ class Setup(Settings):
                 tree[name] = info.default.build(as_group(name, tree[name]), f"{name}.")
         return super().build(tree)
 
+    @property
+    def user_models(self) -> list[UserModel]:
+        models = getattr(self, "models", None) or [getattr(self, "model", None)]
+        return [model for model in models if isinstance(model, UserModel)]
+
     def with_snapshot(self) -> Self:
         """See Data.with_snapshot."""
         data = self.data.with_snapshot()
+        return self if data is self.data else self.model_copy(update={"data": data})
+
+    def for_fitting(self) -> Self:
+        """Bound to its file's content, with the data as the user's own model needs it."""
+        data = self.data.with_snapshot()
+        for blueprint in filter(None, (model.blueprint for model in self.user_models)):
+            data = data.for_user_model(blueprint.is_classifier)
+        if getattr(self, "scorer", None):
+            data = data.for_user_model(None)
         return self if data is self.data else self.model_copy(update={"data": data})
 
     @property

@@ -12,7 +12,7 @@ from pydantic import Field
 from engine.data.base import FormHints
 from engine.labs.base.costs import check_fit
 from engine.labs.base.setup import SetupT
-from engine.messages import SetupError, counted, quoted, suggestion
+from engine.messages import SetupError, counted, plain, quoted, suggestion
 from engine.models.base import Model
 from engine.settings import Key, Settings, setting
 from engine.task import Floats, Task
@@ -32,7 +32,7 @@ class Sweep(Settings):
 def sweep_hints(sweep: Sweep, model: Model, task: Task, n: int) -> FormHints:
     keys = model.sweepable()
     hints = FormHints(
-        {"sweep.parameter": {name: key.label for name, key in keys.items()}},
+        {"sweep.parameter": {name: key.label for name, key in keys.items() if key.editor != "none"}},
         {"sweep.parameter": model.complexity},
     )
     swept = keys.get(sweep.parameter or model.complexity)
@@ -45,7 +45,7 @@ def sweep_hints(sweep: Sweep, model: Model, task: Task, n: int) -> FormHints:
 
 def follow_sweep(old: SetupT, new: SetupT) -> SetupT:
     """Lab.follow for a setup that has a sweep."""
-    if new.value("model.kind") != old.value("model.kind"):
+    if new.value("model").family != old.value("model").family:
         return new.changed(sweep=Sweep())
     if new.value("sweep.parameter") != old.value("sweep.parameter") or old.data.problem != new.data.problem:
         return new.edited({"sweep.values": None})
@@ -72,7 +72,8 @@ class SweepAxis:
         keys = model.sweepable()
         name = (sweep.parameter or model.complexity).removeprefix("model.")
         if name not in keys:
-            reason = f"{model.kind} has no setting {quoted(name)}. {suggestion(name, keys)}"
+            owner = model.name if model.prepares_inputs else model.kind
+            reason = f"{owner} has no numeric setting {quoted(name)}. {suggestion(name, keys)}"
             raise SetupError("sweep.parameter", reason)
         try:
             asked = [
@@ -97,7 +98,8 @@ class SweepAxis:
 
     @property
     def name(self) -> str:
-        return {"alpha": "α", "gamma": "γ"}.get(self.key.name, self.key.name)
+        name = self.key.name.rpartition("__")[2]
+        return {"alpha": "α", "gamma": "γ"}.get(name, name)
 
     @property
     def title(self) -> str:
@@ -120,11 +122,12 @@ class SweepAxis:
 
     def text(self, index: int) -> str:
         value = self.values[index]
-        return "∞" if value is None else f"{value:g}"
+        return plain(value) if value is not None else "∞" if self.key.unset == "unlimited" else self.key.unset
 
     def label(self, index: int) -> str:
         if self.values[index] is None:
-            return f"{self.key.unset} {self.name}"
-        if self.key.type == "integer" and re.search(r"[^su]s$", self.name):
+            words = self.key.unset, self.name
+            return " ".join(words if self.key.unset == "unlimited" else words[::-1])
+        if self.key.type == "integer" and re.fullmatch(r"[a-z]*[^su_]s", self.name):
             return counted(int(self.values[index] or 0), self.name[:-1])
         return f"{self.name}{' ' if len(self.name) > 1 else ' = '}{self.text(index)}"

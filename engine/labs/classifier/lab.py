@@ -1,14 +1,17 @@
 """Classifier: what does the threshold cost?"""
 
+from contextlib import suppress
+
 import numpy as np
 
 from engine.data.base import FormHints, Table
+from engine.data.dataset import Dataset
 from engine.data.simulated.base import SimulatedPlane
 from engine.data.tables.scores import ScoresData
 from engine.labs.base.costs import check_run
 from engine.labs.base.lab import Lab, model_hints
 from engine.labs.classifier.result import ClassifierResult, ClassifierSetup, Comparison
-from engine.messages import Notice, counted, quoted
+from engine.messages import Notice, SetupError, counted, quoted
 from engine.stats.roc import Confusion
 from engine.studies.base import Progress
 from engine.studies.holdout import GivenScores, HoldoutStudy, Scored
@@ -26,7 +29,7 @@ class Classifier(Lab[ClassifierSetup, HoldoutStudy | GivenScores]):
         if isinstance(study, HoldoutStudy):
             task, n = study.trained_on()
             setup.check_models(task, n)
-            check_run(setup.data, task, [(setup.models, n, 1)], "fewer models")
+            check_run(setup.data, task, [(setup.models, n, study.folds or 1)], "fewer models")
         return study
 
     def report(
@@ -52,8 +55,17 @@ class Classifier(Lab[ClassifierSetup, HoldoutStudy | GivenScores]):
     def lab_hints(self, setup: ClassifierSetup) -> FormHints:
         study = _study(setup)
         if isinstance(study, HoldoutStudy):
-            return model_hints(setup.model, *study.trained_on())
-        return FormHints(hidden=frozenset({"model", "seed", "holdout"}))
+            is_free = isinstance(study.source, Dataset) and not study.source.splits
+            unused = {
+                "method": not is_free,
+                "folds": not study.folds,
+                "holdout": bool(study.folds or setup.data.test_file),
+            }
+            hints = FormHints(hidden=frozenset(key for key, is_unused in unused.items() if is_unused))
+            with suppress(SetupError):
+                hints |= model_hints(setup.model, *study.trained_on())
+            return hints
+        return FormHints(hidden=frozenset({"model", "seed", "holdout", "method", "folds"}))
 
     def follow(self, old: ClassifierSetup, new: ClassifierSetup) -> ClassifierSetup:
         return new.changed(threshold=None, prevalence=None) if old.data.problem != new.data.problem else new
@@ -65,7 +77,10 @@ def _study(setup: ClassifierSetup) -> HoldoutStudy | GivenScores:
         return GivenScores(data.load())
     assert isinstance(data, SimulatedPlane | Table)
     source = data.load() if isinstance(data, Table) else data
-    return HoldoutStudy(source, setup.models, setup.holdout, setup.seed)
+    folds = (
+        setup.folds if setup.method == "kfold" and isinstance(source, Dataset) and not source.splits else 0
+    )
+    return HoldoutStudy(source, setup.models, setup.holdout, setup.seed, folds)
 
 
 def _few_cases(scored: Scored) -> tuple[Notice, ...]:

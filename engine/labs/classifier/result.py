@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from engine.data.base import Table
 from engine.data.simulated.base import SimulatedPlane
@@ -13,7 +13,7 @@ from engine.labs.base.reading import Reading, Term
 from engine.labs.base.result import Result
 from engine.labs.base.setup import build_kind
 from engine.messages import SetupError, counted, quoted
-from engine.models import MODELS
+from engine.models import MODEL_KINDS
 from engine.settings import nested, setting
 from engine.stats.judging import Calibration, PrecisionRecall, delong_p, expected_costs, mcnemar_p
 from engine.stats.proportions import interval
@@ -37,6 +37,13 @@ class ClassifierSetup(ModelListSetup):
         "Threshold",
         "Scores from here up are called positive. Automatic: 0.5 for probabilities, else the median",
     )
+    method: Literal["holdout", "kfold"] = setting(
+        "holdout",
+        "Scored rows",
+        "On a table: one hold-out, or every row by a fit to the other folds",
+        choices={"holdout": "A hold-out", "kfold": "All, out of fold"},
+    )
+    folds: int = setting(5, "Folds K", "Parts into which the rows are dealt", low=2, high=100, slider=(2, 20))
     holdout: float = setting(
         0.3, "Hold-out", "Share of the rows kept back for judging", low=0.01, high=0.99, slider=(0.1, 0.9)
     )
@@ -57,7 +64,7 @@ class ClassifierSetup(ModelListSetup):
         tree = nested(values)
         if "models" not in tree:
             data = cls.build_data(tree.get("data", {}))
-            tree["models"] = (build_kind("model", tree.pop("model", {}), MODELS, data.default_model),)
+            tree["models"] = (build_kind("model", tree.pop("model", {}), MODEL_KINDS, data.default_model),)
         if "model" in tree:
             raise SetupError("model", "cannot be given together with models.")
         return super().build(tree)
@@ -134,6 +141,8 @@ class ClassifierResult(Result[ClassifierSetup]):
     @property
     def status(self) -> str:
         judged, trained = counted(self.confusion.total, "row"), self.scored.trained_on
+        if self.scored.fits > 1:
+            return f"{judged} scored out of fold, by {self.scored.fits} fits to about {trained:,} rows"
         return (
             f"{judged} of scores" if trained is None else f"Trained on {trained:,} rows, judged on {judged}"
         )
@@ -194,7 +203,11 @@ class ClassifierResult(Result[ClassifierSetup]):
         scored, c, ends = self.scored, self.confusion, self.scored.auc_interval
         if any(notice.code == "few-cases" for notice in self.warnings):
             ends = None
-        spread = f" (95% interval {ends[0]:.3f} to {ends[1]:.3f})" if ends else ""
+        spread = (
+            f" ({'approximate ' * (scored.fits > 1)}95% interval {ends[0]:.3f} to {ends[1]:.3f})"
+            if ends
+            else ""
+        )
         whose = f" of {self.names[self.place]}" if self.comparisons else ""
         sentences = [f"The AUC{whose} is {scored.roc.auc:.3f}{spread}."]
         if ends and ends[1] < 0.5 and scored.trained_on is None:

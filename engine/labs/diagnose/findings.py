@@ -9,19 +9,14 @@ import numpy as np
 from engine.models.base import Model
 from engine.stats.forecast import Forecast, forecast
 from engine.stats.means import REACH, Means
+from engine.stats.metrics import Metric
 from engine.stats.verdict import MARGIN, Verdict, judge
-from engine.studies.diagnosis import DiagnosisStudy, Evidence
+from engine.studies.diagnosis import OWN, DiagnosisStudy, Evidence
 from engine.task import Floats
 
 MORE_ROWS = "Twice the rows"
-METRIC_NAMES = {
-    "mse": "mean squared error",
-    "rmse": "root mean squared error",
-    "brier": "Brier score",
-    "error": "error rate",
-}
-# The model as set, on all of a fold's training rows.
-OWN = 0
+# These are worked out from the mean squared error of all the tested rows.
+FROM_SQUARES = ("rmse", "r2")
 _NEGLIGIBLE_BRIER = 0.02
 _NEGLIGIBLE_SHARE = 1e-6
 
@@ -58,15 +53,38 @@ class ForecastCurve:
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """Figures are in squared error or Brier score, except those named for the `metric`."""
+    """Figures are in squared error or Brier score, on which the verdict rests, except those named for the
+    `metric`. Those are its losses, which `in_metric` turns into the values that are shown.
+    """
 
     study: DiagnosisStudy
     evidence: Evidence
-    metric: str
+    metric: Metric
 
     @property
     def means(self) -> Means:
-        return self.evidence.squared
+        return self.evidence.means[self.squared.name]
+
+    @property
+    def squared(self) -> Metric:
+        return self.study.metrics[0]
+
+    @property
+    def measured(self) -> str:
+        """The name under which the evidence has the metric's losses."""
+        return self.squared.name if self.metric.name in FROM_SQUARES else self.metric.name
+
+    @property
+    def metric_means(self) -> Means:
+        return self.evidence.means[self.measured]
+
+    @property
+    def metric_error(self) -> float:
+        return self.metric_means[OWN]
+
+    @property
+    def noun(self) -> str:
+        return "error" if self.metric == self.squared else self.metric.short
 
     @property
     def error(self) -> float:
@@ -74,27 +92,51 @@ class Findings:
 
     @property
     def loss(self) -> str:
-        return METRIC_NAMES["brier" if self.study.task.classes else "mse"]
+        return self.squared.title
 
     @cached_property
     def curve(self) -> ForecastCurve:
-        return self._curve(self.means, 0)
+        return self._curve(self.squared.name)
 
     @cached_property
     def metric_curve(self) -> ForecastCurve:
-        """Pass its figures through `in_metric`."""
-        return self._curve(self.evidence.misclassified, 1) if self.metric == "error" else self.curve
+        return self.curve if self.measured == self.squared.name else self._curve(self.measured)
 
-    def in_metric(self, values: Floats | float) -> Floats:
-        return np.maximum(values, 0) ** (0.5 if self.metric == "rmse" else 1)
+    def in_metric(self, losses: Floats | float) -> Floats:
+        kept = np.maximum(losses, 0)
+        if self.metric.name == "r2":
+            return 1 - kept / self._target_variance
+        return np.sqrt(kept) if self.metric.name == "rmse" else self.metric.shown(kept)
+
+    @property
+    def value(self) -> float:
+        """The metric, for the model as set."""
+        return float(self.in_metric(self.metric_error))
+
+    def shown_change(self, change: Change) -> tuple[float, float, float]:
+        """One of `metric_changes` in the metric's values: the change, then the ends of its interval."""
+        losses = self.metric_error + np.array([change.change, *change.interval])
+        middle, *ends = (self.in_metric(losses) - self.value).tolist()
+        return middle, min(ends), max(ends)
 
     @cached_property
     def changes(self) -> list[Change]:
         """Best first."""
-        ahead, tried = self.curve.forecast, self.evidence.remedies
+        return self._changes(self.means, self.curve)
+
+    @cached_property
+    def metric_changes(self) -> list[Change]:
+        return (
+            self.changes
+            if self.measured == self.squared.name
+            else self._changes(self.metric_means, self.metric_curve)
+        )
+
+    def _changes(self, means: Means, curve: ForecastCurve) -> list[Change]:
+        ahead, tried = curve.forecast, self.evidence.remedies
         changes = [Change(MORE_ROWS, None, ahead.change, REACH * ahead.change_spread)]
         if tried:
-            paired = self.means.of(tried, less=OWN)
+            paired = means.of(tried, less=OWN)
             measured = zip(tried, paired.values.tolist(), paired.joint_margins().tolist(), strict=True)
             changes += [
                 Change(remedy.name, remedy.model, change, margin) for remedy, change, margin in measured
@@ -106,8 +148,15 @@ class Findings:
         """An error that is as good as none."""
         return _NEGLIGIBLE_BRIER if self.study.task.classes else _NEGLIGIBLE_SHARE * self.means["baseline"]
 
+    @property
+    def metric_scale(self) -> float:
+        """The loss against which a change is judged."""
+        if self.measured == self.squared.name or self.study.task.classes:
+            return max(self.metric_error, self.negligible)
+        return max(self.metric_error, _NEGLIGIBLE_SHARE**0.5 * self.metric_means["baseline"])
+
     def is_large(self, change: Change) -> bool:
-        return -change.change >= MARGIN * max(self.error, self.negligible)
+        return -change.change >= MARGIN * self.metric_scale
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -116,8 +165,7 @@ class Findings:
 
     def outlook(self, tolerance: float) -> tuple[str, Hashable]:
         """Whether the tolerance is within reach, and the model with the lowest error in the metric."""
-        means = self.evidence.misclassified if self.metric == "error" else self.means
-        goal = tolerance**2 if self.metric == "rmse" else tolerance
+        means, goal = self.metric_means, self._as_loss(tolerance)
         models = means.of(self._contenders(means))
         best, lowest = models.names[int(models.values.argmin())], min(models.lowest(), means[OWN])
         ahead = self.metric_curve.forecast
@@ -131,12 +179,21 @@ class Findings:
         }
         return next((name for name, holds in tests.items() if holds), "out-of-reach"), best
 
+    @cached_property
+    def _target_variance(self) -> float:
+        return max(float(self.study.folds.y[self.evidence.out_of_fold.rows].var()), 1e-300)
+
+    def _as_loss(self, value: float) -> float:
+        if self.metric.name == "r2":
+            return (1 - value) * self._target_variance
+        return min(value, 1e150) ** 2 if self.metric.name == "rmse" else self.metric.shown(value)
+
     def _contenders(self, means: Means) -> list[Hashable]:
         """The model as set, and the remedies that are not so wild that chance could make them look best."""
         return [OWN, *(r for r in self.evidence.remedies if means.error(r) <= means["baseline"])]
 
-    def _curve(self, means: Means, loss: int) -> ForecastCurve:
-        halvings = list(range(self.study.halvings, -1, -1))
+    def _curve(self, loss: str) -> ForecastCurve:
+        means, halvings = self.evidence.means[loss], sorted(self.evidence.training, reverse=True)
         sizes, points = [self.study.size(count) for count in halvings], means.of(halvings)
         return ForecastCurve(
             sizes,

@@ -1,18 +1,24 @@
 """Diagnose: on the user's own table, more data or a different model?"""
 
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+
 import numpy as np
 
 from engine.data.base import FormHints
 from engine.data.dataset import Dataset
-from engine.data.tables.checks import check_table
+from engine.data.tables.checks import FailedCheck, check_table
 from engine.data.tables.duplicates import duplicates_notice
 from engine.labs.base.costs import check_fit, check_run
 from engine.labs.base.lab import Lab, model_hints
-from engine.labs.diagnose.findings import Findings
+from engine.labs.diagnose.findings import FROM_SQUARES, Findings
 from engine.labs.diagnose.result import DiagnoseSetup, Diagnosis
-from engine.messages import Notice, SetupError, listed
-from engine.models.base import Model
+from engine.labs.diagnose.words import both_splits
+from engine.messages import Notice, SetupError, SimulationError
+from engine.models.base import NO_PROBABILITIES, Model
 from engine.models.remedies import Remedy, remedies_for
+from engine.stats.metrics import METRICS, Metric
 from engine.studies.base import Progress
 from engine.studies.diagnosis import DiagnosisStudy
 from engine.studies.folds import Folds, make_folds
@@ -20,6 +26,7 @@ from engine.task import Task
 
 MIN_ROWS = 12
 _MIN_GROUPS = 4
+_MAX_GIVEN_SPLITS = 100
 _SAMPLE_SIZES = (50_000, 30_000, 20_000, 10_000, 5_000, 3_000, 2_000)
 _MAX_CELLS = 4_000_000
 # By Model.seconds: what one fit of the model as set may take, and all the folds of one remedy.
@@ -37,8 +44,12 @@ class Diagnose(Lab[DiagnoseSetup, DiagnosisStudy]):
 
     def plan(self, setup: DiagnoseSetup) -> DiagnosisStudy:
         table, model = setup.data.load(), setup.model
-        _metric(setup, table.task)
+        metric = setup.chosen_metric(table.task, table, "brier")
         folds = _folds(setup, table)
+        if metric.name not in FROM_SQUARES and not any(
+            metric.is_defined_on(folds.y[fold.test]) for fold in folds.each
+        ):
+            raise SetupError("metric", f"{metric.title} is undefined, as each fold tests only one class.")
         check_fit(model, table.task, max(len(fold.train) for fold in folds.each))
         check_run(setup.data, table.task, [((model,), len(folds.each[0].train), 3)], "a smaller sample")
         model.check(table.task, max(_smallest(folds, 1), 1))
@@ -50,28 +61,41 @@ class Diagnose(Lab[DiagnoseSetup, DiagnosisStudy]):
         )
         remedies, too_slow = _remedies(model, table.task, folds)
         notices = (*_table_notices(table, folds), *_untried(too_slow, "they would be slow on this table"))
+        checks, metrics = check_table(setup.data), _metrics(table, metric)
+        forward = _forward_folds(setup, checks)
         return DiagnosisStudy(
-            folds, table.task, model, halvings, remedies, setup.seed, check_table(setup.data), notices
+            folds, table.task, model, halvings, remedies, setup.seed, metrics, forward, checks, notices
         )
 
     def report(self, setup: DiagnoseSetup, progress: Progress[DiagnosisStudy]) -> Diagnosis:
         study, evidence, is_final = progress.study, progress.summary, progress.done == progress.runs
         failed = [remedy for remedy in study.remedies if is_final and remedy not in evidence.remedies]
+        is_scorer = study.metrics[-1].name not in METRICS
+        metric = (
+            study.metrics[-1] if is_scorer else setup.chosen_metric(study.task, study.folds.table, "brier")
+        )
+        findings = Findings(study, evidence, metric)
+        if findings.measured not in evidence.means:
+            raise SimulationError(f"The {metric.title} is undefined on every fold.")
+        checks = tuple(_with_both_splits(check, findings) for check in study.failed_checks)
+        has_probabilities = (
+            not study.task.classes or study.model.bags or study.model.gives_probabilities(study.task)
+        )
         notices = (
-            *(check.notice for check in study.failed_checks),
+            *(check.notice for check in checks),
+            *[NO_PROBABILITIES] * (not has_probabilities),
             *study.notices,
             *_untried(failed, "they could not be fitted"),
             *setup.model.notices(study.task, study.size(1)),
             *progress.notices,
         )
-        findings = Findings(study, evidence, _metric(setup, study.task))
-        return Diagnosis(setup, progress.done, progress.runs, notices, findings)
+        return Diagnosis(setup, progress.done, progress.runs, notices, findings, checks)
 
     def lab_hints(self, setup: DiagnoseSetup) -> FormHints:
         table = setup.data.load()
-        metrics = _metrics(table.task)
-        hints = FormHints(
-            {"metric": metrics}, {"metric": next(iter(metrics))}, hidden=frozenset({"data.positive"})
+        is_ranked = table.task.classes == 2 and setup.metric == "average-precision"
+        hints = setup.metric_hints(table.task, "brier") | FormHints(
+            hidden=frozenset({"data.positive"} if not is_ranked else ())
         )
         return hints | model_hints(setup.model, table.task, _smallest(_folds(setup, table), 1))
 
@@ -81,15 +105,32 @@ class Diagnose(Lab[DiagnoseSetup, DiagnosisStudy]):
         return new.changed(tolerance=None) if old.metric != new.metric else new
 
 
-def _metrics(task: Task) -> dict[str, str]:
-    return {"brier": "Brier score", "error": "Error rate"} if task.classes else {"mse": "MSE", "rmse": "RMSE"}
+def _metrics(table: Dataset, chosen: Metric) -> tuple[Metric, ...]:
+    """The squared one first, and a scorer of the user's last."""
+    names = (
+        ("brier", "error", "balanced-error", "log-loss", "auc", "average-precision")
+        if table.labels
+        else ("mse", "mae")
+    )
+    ours = (
+        replace(m, positive=table.positive) if m.needs == "ranking" else m
+        for m in map(METRICS.__getitem__, names)
+    )
+    return *ours, *[chosen] * (chosen.name not in METRICS)
 
 
-def _metric(setup: DiagnoseSetup, task: Task) -> str:
-    metrics = _metrics(task)
-    if setup.metric and setup.metric not in metrics:
-        raise SetupError("metric", f"for this target it is one of {listed(metrics)}.")
-    return setup.metric or next(iter(metrics))
+def _forward_folds(setup: DiagnoseSetup, checks: Iterable[FailedCheck]) -> Folds | None:
+    """The folds that the button of a `time-order` warning would give."""
+    for check in checks:
+        if check.notice.code == "time-order" and check.edit:
+            with suppress(SetupError):
+                return _folds(setup, setup.data.changed(time=check.edit["data.time"]).load())
+    return None
+
+
+def _with_both_splits(check: FailedCheck, findings: Findings) -> FailedCheck:
+    both = both_splits(findings) if check.notice.code == "time-order" else ""
+    return replace(check, notice=replace(check.notice, text=f"{check.notice.text} {both}")) if both else check
 
 
 def _folds(setup: DiagnoseSetup, table: Dataset) -> Folds:
@@ -101,7 +142,14 @@ def _folds(setup: DiagnoseSetup, table: Dataset) -> Folds:
         (rows for rows in _SAMPLE_SIZES if _is_affordable(setup.model, table.task, min(rows, table.rows))),
         _SAMPLE_SIZES[-1],
     )
+    if len(table.splits) > _MAX_GIVEN_SPLITS:
+        raise SetupError(
+            "cv", f"a diagnosis takes {_MAX_GIVEN_SPLITS} splits at most, not {len(table.splits):,}."
+        )
     folds = make_folds(table, min(most, table.rows), setup.seed)
+    if table.times is not None and (len(folds.each) < 2 or _smallest(folds, 1) < 2):
+        reason = "too few rows come before those that are tested"
+        raise SetupError("data.time", f"{reason}{', in other groups' * (table.groups is not None)}.")
     if folds.unit_count < _MIN_GROUPS or _smallest(folds, 1) < 2:
         key, units = ("data.path", "distinct rows") if table.groups is None else ("data.group", "groups")
         raise SetupError(
@@ -132,14 +180,17 @@ def _remedies(model: Model, task: Task, folds: Folds) -> tuple[tuple[Remedy, ...
 
 
 def _table_notices(table: Dataset, folds: Folds) -> list[Notice]:
-    notices = [notice for notice in table.notices if notice.code != "duplicate-rows"]
-    if table.duplicates is not None:
+    # Suspect codes are among the failed checks.
+    notices = [notice for notice in table.notices if notice.code != "suspect-code"]
+    if table.duplicates is not None and not table.has_set_splits:
+        notices = [notice for notice in notices if notice.code != "duplicate-rows"]
         notices.append(
             duplicates_notice(table.duplicates, "Each stays with its copies on one side of every split.")
         )
-    if folds.rows < table.rows:
+    if folds.rows < folds.table_rows:
+        which = "a random" if table.times is None else "the newest"
         text = (
-            f"This is a diagnosis of a random {folds.rows:,} of the {table.rows:,} rows, "
+            f"This is a diagnosis of {which} {folds.rows:,} of the {folds.table_rows:,} rows, "
             "and the forecast is for twice that sample. Set sample to use more."
         )
         notices.append(Notice("subsample", text))

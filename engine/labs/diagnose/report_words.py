@@ -6,7 +6,6 @@ import numpy as np
 
 from engine.data.tables.sheet import EXAMPLE_PREFIX
 from engine.labs.base.reading import part_text
-from engine.labs.diagnose.findings import METRIC_NAMES
 from engine.labs.diagnose.result import Diagnosis
 from engine.messages import counted, listed, number, quoted
 from engine.stats.means import REACH
@@ -21,7 +20,8 @@ def title(result: Diagnosis) -> str:
 def subject(result: Diagnosis) -> str:
     table, data, model = result.source, result.setup.data, result.setup.model
     name = Path(data.path.removeprefix(EXAMPLE_PREFIX)).name + (f", sheet {data.sheet}" if data.sheet else "")
-    family = model.name if model.title.lower() in model.name else f"{model.title.lower()} ({model.name})"
+    is_plain = model.prepares_inputs or model.title.lower() in model.name
+    family = model.name if is_plain else f"{model.title.lower()} ({model.name})"
     task = f"{len(table.labels.names)} classes" if table.labels else "regression"
     rows = result.findings.study.folds.table_rows
     return (
@@ -35,9 +35,10 @@ def forecast(result: Diagnosis) -> str:
     curve = found.metric_curve
     ahead, check = curve.forecast, curve.check
     figures = found.in_metric(np.array([curve.test[-1], ahead.error, *ahead.interval]))
+    figures[2:].sort()
     now, then, low, high = (number(value, figures[0]) for value in figures)
     text = (
-        f"The {METRIC_NAMES[found.metric]} is {now} when the model trains on {curve.sizes[-1]:,} rows. "
+        f"The {found.metric.title} is {now} when the model trains on {curve.sizes[-1]:,} rows. "
         f"The forecast for {ahead.n:,} rows is {then} (90% interval {low} to {high})."
     )
     if check is None:
@@ -56,7 +57,8 @@ def parts(result: Diagnosis) -> str:
     variance, rest = (part_text(found.means[name], found.error) for name in ("variance", "bias2_plus_noise"))
     carried = part_text(found.verdict.carried_variance, found.error)
     return (
-        f"Measured on {found.study.size(1):,} rows, variance is {variance} and bias² + noise is {rest}. "
+        f"These parts are of the {found.loss}. Measured on {found.study.size(1):,} rows, variance "
+        f"is {variance} and bias² + noise is {rest}. "
         f"By its trend, variance on {found.study.size(0):,} rows is about {carried}, and the verdict rests "
         "on that. Variance is error from the luck of the training rows, and more rows or averaging reduce "
         "it. Bias is a pattern that the model misses however the rows fall. Noise is what no model can "
@@ -69,11 +71,21 @@ def method(result: Diagnosis) -> list[str]:
     repeats, rest = divmod(len(folds.each), folds.parts)
     scheme = f"{folds.parts}-fold cross-validation" + (f", repeated {repeats} times" if repeats > 1 else "")
     scheme = f"{len(folds.each)} folds of a {scheme}" if rest else scheme
+    if table.splits:
+        scheme = (
+            "the separate test file" if table.has_test_file else f"your own {counted(folds.parts, 'split')}"
+        )
+    elif table.times is not None:
+        scheme = (
+            f"{folds.parts} splits that train on the past only, in order of {quoted(setup.data.time or '')}"
+        )
+    logged = " Models are fitted to the target's logarithm, and scored in its own units." * table.task.is_log
     grouping = f" Rows that share {quoted(setup.data.group)} stay together." if setup.data.group else ""
     brier = " The Brier score is the squared error of the predicted class probabilities." * bool(table.labels)
     return [
-        f"Every model was scored by its {result.findings.loss} on the same folds: {scheme}, seed "
-        f"{setup.seed}.{grouping}{brier} Variance comes from pairs of fits on separate rows. The intervals "
+        f"Every model was scored by its {result.findings.metric.title} on the same folds: {scheme}, seed "
+        f"{setup.seed}.{grouping}{logged}{brier} Variance comes from pairs of fits on separate rows. "
+        "The intervals "
         "are approximate. Those of the remedies are widened to allow for picking the best of several. Each "
         "remedy was tried at one setting, so tuning may do better. “Twice the rows” is a forecast, not a "
         "trial.",

@@ -1,40 +1,46 @@
 """The Diagnose lab's setup and result."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import SerializeAsAny
 
 from engine.data.dataset import Dataset
 from engine.data.readers.rows import MAX_ROWS
 from engine.data.tables.checks import FailedCheck
 from engine.data.tables.table import TableData
+from engine.labs.base.metric import MetricSetup, metric_setting
 from engine.labs.base.reading import Reading
 from engine.labs.base.result import Result
-from engine.labs.base.setup import ModelSetup
 from engine.labs.diagnose import words
-from engine.labs.diagnose.findings import OWN, Findings
+from engine.labs.diagnose.findings import Findings
+from engine.labs.diagnose.hotspots import Hotspots
 from engine.messages import number
 from engine.models.remedies import Remedy
 from engine.settings import setting
+from engine.stats.metrics import MetricName
+from engine.studies.diagnosis import OWN
 
 
-class DiagnoseSetup(ModelSetup):
+class DiagnoseSetup(MetricSetup):
     takes = (TableData,)
     data: SerializeAsAny[TableData]
+    metric: MetricName | None = metric_setting("brier")
     tolerance: float | None = setting(
         None,
         "Tolerance ε",
-        "The error that you could live with, in the metric's units",
+        "The error, or score, that you could live with, in the metric's units",
         low=0,
         high=1e300,
         unset="none",
     )
-    metric: Literal["mse", "rmse", "brier", "error"] | None = setting(
-        None,
-        "Metric",
-        "The units of the tolerance and the curve: mse or rmse; for classes, brier or error (the error rate)",
-        choices={"mse": "MSE", "rmse": "RMSE", "brier": "Brier score", "error": "Error rate"},
+    show: Literal["remedies", "errors"] = setting(
+        "remedies",
+        "Show",
+        "What would lower the error, or the rows and the ranges of a column in which it is",
+        choices={"remedies": "What would help", "errors": "Where the error is"},
     )
     sample: int | None = setting(
         None,
@@ -51,15 +57,17 @@ class Diagnosis(Result[DiagnoseSetup]):
     """The verdict waits for the last remedy, so that none is shown and then taken back."""
 
     findings: Findings
+    failed_checks: tuple[FailedCheck, ...]
 
     @property
     def source(self) -> Dataset:
         """The rows that were diagnosed, which in a large table are a sample."""
         return self.findings.study.folds.table
 
-    @property
-    def failed_checks(self) -> tuple[FailedCheck, ...]:
-        return self.findings.study.failed_checks
+    @cached_property
+    def hotspots(self) -> Hotspots:
+        loss = "Brier score" if self.source.labels else "squared error"
+        return Hotspots(self.source, self.findings.evidence.out_of_fold, loss)
 
     @property
     def is_suspect(self) -> bool:
@@ -76,7 +84,9 @@ class Diagnosis(Result[DiagnoseSetup]):
 
     @property
     def details(self) -> tuple[str, ...]:
-        return words.details(self.findings, self.setup.tolerance) if self.is_final else ()
+        if not self.is_final:
+            return ()
+        return *words.details(self.findings, self.setup.tolerance), *self.hotspots.sentences
 
     @property
     def reading(self) -> Reading:
@@ -88,25 +98,45 @@ class Diagnosis(Result[DiagnoseSetup]):
     def status(self) -> str:
         study = self.findings.study
         tried = f"{len(self.findings.evidence.remedies)} of {len(study.remedies)} remedies"
-        return f"{tried}, each on {len(study.folds.each)} folds of {study.folds.rows:,} rows"
+        if self.source.has_test_file:
+            return f"{tried}, each tested on the {len(study.folds.each[0].test):,} rows of the test file"
+        folds = "folds" if self.source.times is None else "forward splits"
+        return f"{tried}, each on {len(study.folds.each)} {folds} of {study.folds.rows:,} rows"
 
     def table(self) -> list[list[str]]:
-        error = self.findings.error
-        return [["change", "90% interval", "error", "remedy"]] + [
-            [
-                words.signed(change.change, error),
-                " to ".join(words.signed(end, error) for end in change.interval),
-                number(error + change.change, error if change.change < 100 * error else None),
-                change.name,
-            ]
-            for change in self.findings.changes
-        ]
+        found, value = self.findings, self.findings.value
+        rows = [["change", "90% interval", found.noun, "remedy"]]
+        for change in found.metric_changes:
+            middle, *ends = found.shown_change(change)
+            reached = number(value + middle, value if abs(middle) < 100 * abs(value) else None)
+            interval = " to ".join(words.signed(end, value) for end in ends)
+            rows.append([words.signed(middle, value), interval, reached, change.name])
+        return rows
+
+    def _in_metric(self) -> dict[str, Any]:
+        found, shown, curve = self.findings, self.findings.in_metric, self.findings.metric_curve
+        points = zip(curve.sizes, shown(curve.train).tolist(), shown(curve.test).tolist(), strict=True)
+        return {
+            "value": found.value,
+            "baseline": float(shown(found.metric_means["baseline"])),
+            "curve": [{"n": n, "train": train, "test": test} for n, train, test in points],
+            "forecast": {
+                "n": curve.forecast.n,
+                "value": float(shown(curve.forecast.error)),
+                "interval": sorted(shown(np.array(curve.forecast.interval)).tolist()),
+            },
+            "remedies": [
+                {"name": change.name, "change": middle, "interval": ends, "is_gain": change.is_gain}
+                for change in found.metric_changes
+                for middle, *ends in [found.shown_change(change)]
+            ],
+        }
 
     def figures(self) -> dict[str, Any]:
         found, means, curve = self.findings, self.findings.means, self.findings.curve
         verdict, check = found.verdict if self.is_final else None, curve.check
         best = found.verdict.best
-        rates = found.evidence.misclassified if self.source.labels else None
+        rates = found.evidence.means["error"] if self.source.labels else None
         parts = {"error": OWN, **{name: name for name in ("baseline", "variance", "bias2_plus_noise")}}
         return {
             "verdict": verdict and verdict.name,
@@ -144,7 +174,9 @@ class Diagnosis(Result[DiagnoseSetup]):
                 }
                 for change in found.changes
             ],
-            "metric": found.metric,
+            "metric": found.metric.name,
+            "in_metric": self._in_metric(),
+            **self.hotspots.to_json(),
             "tolerance": self.setup.tolerance,
             "outlook": None if self.setup.tolerance is None else found.outlook(self.setup.tolerance)[0],
         }

@@ -1,10 +1,13 @@
 """A diagnosis in plain words."""
 
+import numpy as np
+
 from engine.labs.base.reading import Term, part_text
-from engine.labs.diagnose.findings import METRIC_NAMES, OWN, Change, Findings
-from engine.messages import number
+from engine.labs.diagnose.findings import Change, Findings
+from engine.messages import number, plain
 from engine.models.remedies import Remedy
 from engine.stats.verdict import MIN_UNITS
+from engine.studies.diagnosis import OWN
 
 # Each verdict's short name, and what it means.
 _VERDICTS = {
@@ -19,7 +22,7 @@ _NO_HELP = "Neither would help much"
 
 
 def signed(value: float, scale: float) -> str:
-    text = number(value, scale if abs(value) < 100 * scale else None)
+    text = number(value, scale if abs(value) < 100 * abs(scale) else None)
     return text if text.startswith("−") else f"+{text}"
 
 
@@ -29,7 +32,7 @@ def headline(found: Findings) -> str:
 
 
 def advice(found: Findings) -> str:
-    verdict, changes = found.verdict, found.changes
+    verdict, changes = found.verdict, found.metric_changes
     if verdict.name == "no-signal":
         trivial = "the class shares" if found.study.task.classes else "the mean"
         return f"No model clearly beats predicting {trivial}. Look for more informative columns."
@@ -65,10 +68,12 @@ def _choice(model: Change, rows: Change, found: Findings) -> str:
 
 
 def _effect(change: Change, found: Findings) -> str:
-    share = -change.change / found.error if found.error > 0 else 0
-    if share < 0.005:
+    gain, roughly = found.shown_change(change)[0], "about" if change.is_gain else "perhaps"
+    if -change.change < 0.005 * found.metric_error or not found.metric_error:
         return "make almost no difference"
-    return f"cut the error by {'about ' if change.is_gain else 'perhaps '}{min(share, 0.99):.0%}"
+    if found.metric.is_score:
+        return f"raise the {found.noun} by {roughly} {plain(gain, 2)}"
+    return f"cut the {found.noun} by {roughly} {min(max(-gain / found.value, 0.01), 0.99):.0%}"
 
 
 def details(found: Findings, tolerance: float | None) -> tuple[str, ...]:
@@ -93,8 +98,12 @@ def _doubt(found: Findings) -> str:
 
 def _size(found: Findings) -> str:
     """The error in units that mean something to the table's owner."""
+    if found.metric.name not in ("mse", "rmse", "brier", "error"):
+        trivial = number(float(found.in_metric(found.metric_means["baseline"])), found.value)
+        guess = "the class shares" if found.study.task.classes else "the mean"
+        return f"The {found.metric.title} is {number(found.value)}, against {trivial} for predicting {guess}."
     if found.study.task.classes:
-        rates = found.evidence.misclassified
+        rates = found.evidence.means["error"]
         return (
             f"The model gets {rates[OWN]:.1%} of new rows wrong; always naming the commonest class gets "
             f"{rates['baseline']:.1%} wrong."
@@ -108,8 +117,9 @@ def _bounds(found: Findings) -> str:
     if not verdict.bias2_floor:
         return "No model tried gets clearly below its bias² + noise, so all of that may be noise."
     most, floor = (part_text(value, found.error) for value in (verdict.noise_ceiling, verdict.bias2_floor))
+    noise = "Noise" if found.metric == found.squared else f"In {found.squared.short}, noise"
     return (
-        f"Noise is at most about {most} (the best error reached, allowing for luck), "
+        f"{noise} is at most about {most} (the best error reached, allowing for luck), "
         f"so bias² on {found.study.size(1):,} rows is at least {floor}."
     )
 
@@ -124,24 +134,37 @@ def _outlook(found: Findings, tolerance: float) -> str:
         "borderline": "is borderline: it is within the uncertainty of the best that was tried or forecast",
         "out-of-reach": "looks out of reach of the models tried, even with twice the rows",
     }
-    return f"Your tolerance ({METRIC_NAMES[found.metric]} {tolerance:.4g}) {endings[outlook]}."
+    return f"Your tolerance ({found.metric.title} {plain(tolerance, 4)}) {endings[outlook]}."
 
 
 def terms(found: Findings) -> tuple[Term, ...]:
-    means, half = found.means, f"on {found.study.size(1):,} rows"
-
-    def shown(figure: str | int) -> str:
-        return part_text(max(means[figure], 0), found.error)
-
-    spread = f"± {part_text(means.error(OWN), found.error)}"
-    return (
-        Term(
-            shown(OWN),
-            "Brier score" if found.study.task.classes else "test MSE",
-            "test",
-            "",
-            (f"on {found.study.size(0):,} rows", spread),
-        ),
-        Term(shown("variance"), "variance", "variance", "│", (half,)),
-        Term(shown("bias2_plus_noise"), "bias² + noise", "bias", "+", (half,)),
+    means, error = found.metric_means, found.metric_error
+    spread = float(np.abs(found.in_metric(error + means.error(OWN)) - found.value))
+    caption = "Brier score" if found.metric.name == "brier" else f"test {found.metric.short}"
+    workings = f"on {found.study.size(0):,} rows", f"± {part_text(spread, abs(found.value))}"
+    half = (
+        f"on {found.study.size(1):,} rows",
+        *[f"in {found.squared.short}"] * (found.metric != found.squared),
     )
+    variance, rest = (
+        part_text(max(found.means[name], 0), found.error) for name in ("variance", "bias2_plus_noise")
+    )
+    return (
+        Term(number(found.value), caption, "test", "", workings),
+        Term(variance, "variance", "variance", "│", half),
+        Term(rest, "bias² + noise", "bias", "+", half),
+    )
+
+
+def both_splits(found: Findings) -> str:
+    """What random folds give, beside what training on the past would. Empty until that is known."""
+    forward, folds = found.evidence.forward or {}, found.study.forward
+    if found.measured not in forward or folds is None:
+        return ""
+    short, now, then = found.metric.short, found.value, float(found.in_metric(forward[found.measured]))
+    if found.metric.name == "mse":
+        short, now, then = "RMSE", now**0.5, then**0.5
+    if found.metric.name == "r2":
+        tested = np.concatenate([fold.test for fold in folds.each])
+        then = 1 - forward[found.measured] / max(float(folds.y[tested].var()), 1e-300)
+    return f"The {short} is {number(now)} on these random folds, and {number(then)} on forward splits."

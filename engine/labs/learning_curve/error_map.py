@@ -9,6 +9,7 @@ import numpy as np
 from engine.labs.base.sweep import Sweep, SweepAxis
 from engine.messages import number
 from engine.models.base import Model
+from engine.stats.metrics import Metric
 from engine.studies.errors import Case, ErrorStudy
 from engine.task import Floats, Integers, Task
 
@@ -23,22 +24,23 @@ def map_cases(models: Sequence[Model], task: Task, sizes: Sequence[int]) -> tupl
 
 @dataclass(frozen=True, eq=False)
 class ErrorMap:
-    """`test` and `train` are shaped (values, sizes), with NaN where a model needs more points."""
+    """`test` and `train` are losses, shaped (values, sizes), with NaN where a model needs more points."""
 
     axis: SweepAxis
     sizes: tuple[int, ...]
+    metric: Metric
     test: Floats
     train: Floats
 
     @classmethod
-    def of(cls, model: Model, study: ErrorStudy, test: Floats, train: Floats) -> "ErrorMap":
+    def of(cls, model: Model, study: ErrorStudy, metric: Metric, test: Floats, train: Floats) -> "ErrorMap":
         sizes = tuple(n for n, _ in study.by_size())
         axis = map_axis(model, study.problem.task, sizes)
         rows = [axis.models.index(case.model) for case in study.cases]
         columns = [sizes.index(case.n) for case in study.cases]
         grids = np.full((2, len(axis.models), len(sizes)), np.nan)
         grids[:, rows, columns] = test, train
-        return cls(axis, sizes, *grids)
+        return cls(axis, sizes, metric, *grids)
 
     @property
     def best(self) -> Integers:
@@ -47,8 +49,9 @@ class ErrorMap:
 
     def sentences(self, n: int) -> tuple[str, ...]:
         axis, best, column = self.axis, self.best, self.sizes.index(n)
-        lowest = number(self.test[best[column], column])
-        here = f"At n = {n:,} the lowest test error is {lowest}, with {axis.label(best[column])}."
+        value = number(self.metric.shown(self.test[best[column], column]))
+        figure = f"highest test {self.metric.short}" if self.metric.is_score else "lowest test error"
+        here = f"At n = {n:,} the {figure} is {value}, with {axis.label(best[column])}."
         # Where the simplest models do not fit yet, the best is only the best of those that do.
         complete = np.flatnonzero(~np.isnan(self.test).any(axis=0))
         shown = np.unique(complete[[0, len(complete) // 2, -1]]) if len(complete) else complete
@@ -66,6 +69,6 @@ class ErrorMap:
             "parameter": self.axis.key.name,
             "values": self.axis.values,
             "sizes": self.sizes,
-            "test_error": self.test.tolist(),
+            "test_error": self.metric.shown(self.test).tolist(),
             "best_values": [self.axis.values[index] for index in self.best],
         }

@@ -12,39 +12,36 @@ from engine.data.readers.rows import MAX_ROWS
 from engine.data.simulated.base import MAX_POINTS
 from engine.labs.base.costs import check_fit, checked
 from engine.labs.base.lab import Lab, model_hints
+from engine.labs.base.metric import MetricSetup
 from engine.labs.base.reading import FIGURES, Reading, part_text
 from engine.labs.base.result import Result
-from engine.labs.base.setup import ModelSetup, SimulatedSetup
+from engine.labs.base.setup import SimulatedSetup
 from engine.labs.learning_curve.error_map import ErrorMap, map_axis, map_cases
 from engine.labs.learning_curve.regimes import RegimeCurve, read_curve
 from engine.labs.tradeoff.reading import unstable_notice
-from engine.messages import SetupError
+from engine.messages import SetupError, number
 from engine.settings import setting
+from engine.stats.metrics import Metric
 from engine.studies.base import Progress
 from engine.studies.errors import Errors, ErrorStudy, Problem
 from engine.studies.problems import DECOMPOSABLE, problem_of
 from engine.task import Floats
 
 MAX_SIZES = 100
-METRIC_NAMES = {"mse": "mean squared error", "rmse": "root mean squared error", "error": "error rate"}
+# Every study has the figures of these, so changing between them refits nothing.
+_USUAL = ("mse", "rmse", "error")
 _ROUND_SIZES = [round(step * 10**power) for power in range(7) for step in (1, 1.5, 2, 3, 4, 5, 7)][2:]
 _MAX_DEFAULT_SIZES = 18
 _FIRST_MAP_SIZE = 10
 
 
-class LearningCurveSetup(SimulatedSetup, ModelSetup):
+class LearningCurveSetup(SimulatedSetup, MetricSetup):
     takes = DECOMPOSABLE
 
-    metric: Literal["mse", "rmse", "error"] | None = setting(
-        None,
-        "Metric",
-        "mse or rmse for regression; error, the error rate, for classes",
-        choices={"mse": "MSE", "rmse": "RMSE", "error": "Error rate"},
-    )
     tolerance: float | None = setting(
         None,
         "Tolerance ε",
-        "The test error that you could live with, in the metric's units",
+        "The test error, or score, that you could live with, in the metric's units",
         low=0,
         high=1e300,
     )
@@ -75,7 +72,7 @@ class LearningCurveResult(Result[LearningCurveSetup]):
     problem: Problem
     errors: Errors
     curve: RegimeCurve
-    metric: str
+    figure_names: tuple[str, str]
     listed: tuple[int, ...]
     map: ErrorMap | None
 
@@ -86,16 +83,16 @@ class LearningCurveResult(Result[LearningCurveSetup]):
     def without_truth(self) -> Self:
         """One data set, taken in growing parts. The usual tolerance would give the noise away."""
         test, train = (runs[:, 0] for runs in self.singles())
-        tolerance = self.setup.tolerance or float(f"{1.15 * test[self.curve.current]:.2g}")
+        tolerance = _tolerance(self.setup, self.metric, 1.15 * test[self.curve.current])
         curve = replace(self.curve, test=test, train=train, floor=None, tolerance=tolerance)
         return replace(super().without_truth(), curve=curve)
 
     @property
-    def figure_names(self) -> tuple[str, str]:
-        return _figure_names(self.problem, self.metric)
+    def metric(self) -> Metric:
+        return self.curve.metric
 
     def singles(self) -> tuple[Floats, Floats]:
-        """The test and training error of the first runs, shaped (sizes, runs)."""
+        """The test and training loss of the first runs, shaped (sizes, runs)."""
         test, train = (self.errors.singles[name] for name in self.figure_names)
         return test, train
 
@@ -116,15 +113,15 @@ class LearningCurveResult(Result[LearningCurveSetup]):
         )
 
     def figures(self) -> dict[str, Any]:
-        curve = self.curve
+        curve, shown = self.curve, self.metric.shown
         return {
-            "metric": self.metric,
-            "tolerance": curve.tolerance,
-            "noise_floor": curve.floor,
+            "metric": self.metric.name,
+            "tolerance": curve.goal,
+            "noise_floor": None if curve.floor is None else shown(curve.floor),
             "regime": curve.regime(curve.current),
             "measured_at_n": curve.sizes[curve.current],
-            "test_error": curve.test[curve.current],
-            "train_error": curve.train[curve.current],
+            "test_error": shown(curve.test[curve.current]),
+            "train_error": shown(curve.train[curve.current]),
             "curve": [self._point(index) for index in self.listed],
             "map": self.map and self.map.to_json(),
         }
@@ -132,19 +129,27 @@ class LearningCurveResult(Result[LearningCurveSetup]):
     def _point(self, index: int) -> dict[str, Any]:
         point = self.errors.of_case(index, self.problem.reported)
         for shown, name in zip(("test_error", "train_error"), self.figure_names, strict=True):
-            point[shown] = self.errors.value[name][index]
+            point[shown] = self.metric.shown(self.errors.value[name][index])
             point["standard_error"][shown] = self.errors.standard_error[name][index]
         return {"n": self.curve.sizes[index], "regime": self.curve.regime(index), **point}
 
     def table(self) -> list[list[str]]:
         curve, parts = self.curve, self.errors.parts
         rows = [
-            ["n", f"test {self.metric}", f"training {self.metric}", *(FIGURES[p][0] for p in parts), "regime"]
+            [
+                "n",
+                f"test {self.metric.name}",
+                f"training {self.metric.name}",
+                *(FIGURES[p][0] for p in parts),
+                "regime",
+            ]
         ]
         for i, n in enumerate(curve.sizes):
-            figures = (curve.test[i], curve.train[i], *(self.errors.value[part][i] for part in parts))
-            scale = self.errors.value["test_error"][i]
-            rows.append([str(n), *(part_text(figure, scale) for figure in figures), curve.regime(i)])
+            test, train = self.metric.shown(np.array([curve.test[i], curve.train[i]]))
+            shares = (
+                part_text(self.errors.value[part][i], self.errors.value["test_error"][i]) for part in parts
+            )
+            rows.append([str(n), number(test), part_text(train, test), *shares, curve.regime(i)])
         return rows
 
 
@@ -157,57 +162,73 @@ class LearningCurve(Lab[LearningCurveSetup, ErrorStudy]):
         problem = problem_of(setup.data).for_learning_curve(setup.sizes)
         asked, current = _sizes(setup, problem)
         _check_sizes(setup, problem, current)
-        _metric(setup, problem)
+        metric = setup.chosen_metric(problem.task, problem.dataset)
+        is_usual = metric.name in _USUAL and not (setup.data.time_column or setup.scorer)
         sizes = sorted({*asked, current})
         models = map_axis(setup.model, problem.task, sizes).models if setup.show == "map" else (setup.model,)
-        study = ErrorStudy(problem, map_cases(models, problem.task, sizes), setup.seed, setup.runs)
+        study = ErrorStudy(
+            problem,
+            map_cases(models, problem.task, sizes),
+            setup.seed,
+            setup.runs,
+            metric=None if is_usual else metric,
+        )
         return checked(study, setup.data, "fewer sizes")
 
     def report(self, setup: LearningCurveSetup, progress: Progress[ErrorStudy]) -> LearningCurveResult:
         study, problem = progress.study, progress.study.problem
         asked, current = _sizes(setup, problem)
-        metric = _metric(setup, problem)
-        places = [place for place, case in enumerate(study.cases) if case.model == setup.model]
+        metric = study.metric or setup.chosen_metric(problem.task, problem.dataset)
+        names = ("test_metric", "train_metric") if study.metric else _figure_names(problem, metric)
+        is_fitted = ~np.isnan(progress.summary.value[names[0]])
+        places = [
+            place for place, case in enumerate(study.cases) if case.model == setup.model and is_fitted[place]
+        ]
         errors, sizes = progress.summary.subset(places), tuple(study.cases[place].n for place in places)
-        everywhere = (progress.summary.value[name] for name in _figure_names(problem, metric))
-        error_map = ErrorMap.of(setup.model, study, *everywhere) if setup.show == "map" else None
-        test, train = (errors.value[name] for name in _figure_names(problem, metric))
-        power = 0.5 if metric == "rmse" else 1
+        current = current if current in sizes else sizes[-1]
+        everywhere = (progress.summary.value[name] for name in names)
+        error_map = ErrorMap.of(setup.model, study, metric, *everywhere) if setup.show == "map" else None
+        test, train = (errors.value[name] for name in names)
+        power = 0.5 if metric.name in ("rmse", "mae") else 1
         floor = float(errors.value["noise"][0] ** power) if "noise" in errors.value else None
+        floor = problem.noise_loss(metric) if study.metric else floor
         # Only a known noise floor says what error is a fair goal. Without it, ε starts at the error in hand.
         guess = floor * 1.25**power if floor else 1.15**power * test[sizes.index(current)]
-        tolerance = float(f"{guess:.2g}") if setup.tolerance is None else setup.tolerance
+        tolerance = _tolerance(setup, metric, guess)
         warnings = (
             *unstable_notice(
-                [f"n = {sizes[i]}" for i in np.flatnonzero(errors.is_unstable) if metric != "error"]
+                [f"n = {sizes[i]}" for i in np.flatnonzero(errors.is_unstable) if metric.name != "error"]
             ),
             *setup.model.notices(problem.task, sizes[0]),
             *progress.notices,
             *problem.notices,
         )
-        curve = RegimeCurve(sizes, test, train, floor, tolerance, sizes.index(current))
+        curve = RegimeCurve(sizes, test, train, floor, tolerance, sizes.index(current), metric)
         listed = tuple(sizes.index(n) for n in asked if n in sizes)
         return LearningCurveResult(
-            setup, progress.done, progress.runs, warnings, problem, errors, curve, metric, listed, error_map
+            setup, progress.done, progress.runs, warnings, problem, errors, curve, names, listed, error_map
         )
 
     def lab_hints(self, setup: LearningCurveSetup) -> FormHints:
         problem = problem_of(setup.data)
         n = setup.data.training_size or problem.for_learning_curve(setup.sizes).n
         relevant = {
-            "metric": not problem.task.classes,
             "at_n": setup.data.training_size is None,
             "tolerance": setup.show == "curve",
         }
-        return model_hints(setup.model, problem.task, n) | FormHints(
-            {"metric": {"mse": "MSE", "rmse": "RMSE"}},
-            {"metric": "mse"},
-            hidden=frozenset(key for key, applies in relevant.items() if not applies),
+        return (
+            model_hints(setup.model, problem.task, n)
+            | setup.metric_hints(problem.task)
+            | FormHints(
+                hidden=frozenset(key for key, applies in relevant.items() if not applies),
+            )
         )
 
     def follow(self, old: LearningCurveSetup, new: LearningCurveSetup) -> LearningCurveSetup:
         if old.data.problem != new.data.problem:
             return new.changed(metric=None, tolerance=None, sizes=None, at_n=None)
+        if old.metric != new.metric and not {old.metric, new.metric} <= {None, *_USUAL}:
+            return new.changed(tolerance=None)
         if new.tolerance is not None and (new.metric == "rmse") != (old.metric == "rmse"):
             converted = new.tolerance**0.5 if new.metric == "rmse" else min(new.tolerance, 1e150) ** 2
             return new.changed(tolerance=float(f"{converted:.4g}"))
@@ -243,14 +264,11 @@ def _default_sizes(setup: LearningCurveSetup, problem: Problem, largest: int) ->
     return tuple(n for n in sizes if setup.show == "map" or setup.model.fits(problem.task, n))
 
 
-def _metric(setup: LearningCurveSetup, problem: Problem) -> str:
-    allowed = ("error",) if problem.task.classes else ("mse", "rmse")
-    if setup.metric not in (None, *allowed):
-        task = "classes" if problem.task.classes else "regression"
-        raise SetupError("metric", f"{setup.metric} does not apply to {task}. Use {' or '.join(allowed)}.")
-    return setup.metric or allowed[0]
+def _tolerance(setup: LearningCurveSetup, metric: Metric, guess: float) -> float:
+    """As a loss."""
+    return float(f"{guess:.2g}") if setup.tolerance is None else metric.shown(setup.tolerance)
 
 
-def _figure_names(problem: Problem, metric: str) -> tuple[str, str]:
-    squared = ("test_rmse", "train_rmse") if metric == "rmse" else ("test_error", "train_error")
+def _figure_names(problem: Problem, metric: Metric) -> tuple[str, str]:
+    squared = ("test_rmse", "train_rmse") if metric.name == "rmse" else ("test_error", "train_error")
     return problem.error_rate_figures or squared

@@ -2,20 +2,21 @@
 
 from dataclasses import dataclass
 
-from engine.labs.base.reading import FIGURES, Reading, sum_of
-from engine.messages import number
+from engine.labs.base.reading import Reading, sum_of
+from engine.messages import number, plain
+from engine.stats.metrics import Metric
 from engine.task import Floats
 
 # A regime's name, symptom and remedies.
 _DIAGNOSES = {
     "high-variance": (
         "high variance",
-        "the training error is within {} but the test error is not",
+        "the training {noun} {meets} {epsilon} but the test {noun} {fails}",
         "more data, a simpler model, bagging",
     ),
     "high-bias": (
         "high bias",
-        "even the training error is above {}",
+        "even the training {noun} is {beyond} {epsilon}",
         "a more flexible model, more features, boosting",
     ),
 }
@@ -23,7 +24,7 @@ _DIAGNOSES = {
 
 @dataclass(frozen=True, eq=False)
 class RegimeCurve:
-    """Errors in the chosen metric at each size. `floor` is the noise, where it is known."""
+    """The metric's losses at each size. `floor` is the noise, where it is known."""
 
     sizes: tuple[int, ...]
     test: Floats
@@ -31,6 +32,23 @@ class RegimeCurve:
     floor: float | None
     tolerance: float
     current: int
+    metric: Metric
+
+    @property
+    def goal(self) -> float:
+        """The tolerance as the user gives it."""
+        return float(f"{self.metric.shown(self.tolerance):.15g}")
+
+    @property
+    def noun(self) -> str:
+        return "error" if self.metric.name in ("mse", "rmse", "error") else self.metric.short
+
+    @property
+    def meets(self) -> str:
+        return "reaches" if self.metric.is_score else "is within"
+
+    def text(self, loss: float, scale: float | None = None) -> str:
+        return number(self.metric.shown(loss), None if scale is None else self.metric.shown(scale))
 
     def regime(self, index: int) -> str:
         if self.test[index] <= self.tolerance:
@@ -42,25 +60,27 @@ class RegimeCurve:
 
 def read_curve(curve: RegimeCurve, test_error: float, train_error: float, is_guess: bool) -> Reading:
     """`test_error` and `train_error` are the standard errors at the current size."""
-    at = curve.current
+    at, noun = curve.current, curve.noun
+    test, train = curve.metric.shown(curve.test[at]), curve.metric.shown(curve.train[at])
     terms = sum_of(
-        (*FIGURES["test_error"], curve.test[at], test_error),
-        (*FIGURES["train_error"], curve.train[at], train_error),
-        ("generalisation gap", "variance", curve.test[at] - curve.train[at], None),
+        (f"test {noun}", "test", test, test_error),
+        (f"training {noun}", "train", train, train_error),
+        ("generalisation gap", "variance", test - train, None),
     )
-    regime, epsilon = curve.regime(at), f"ε = {curve.tolerance:.4g}"
+    regime, epsilon = curve.regime(at), f"ε = {plain(curve.goal, 4)}"
     if is_guess and not curve.floor:
         return Reading(
-            terms, (*_trend(curve), "Set ε to the error that you need, to see what would reach it.")
+            terms, (*_trend(curve), f"Set ε to the {noun} that you need, to see what would reach it.")
         )
     if regime == "below-noise":
+        limit = "above the ceiling that noise sets," if curve.metric.is_score else "below the noise floor of"
         sentences = [
-            f"{epsilon} is below the noise floor of {number(curve.floor)}, so no model and no amount of data "
+            f"{epsilon} is {limit} {curve.text(curve.floor or 0)}, so no model and no amount of data "
             "can reach it.",
             "Only less noise, or more informative features, would.",
         ]
     elif regime == "meets-tolerance":
-        sentences = [f"At n = {curve.sizes[at]:,} the test error is within {epsilon}."]
+        sentences = [f"At n = {curve.sizes[at]:,} the test {noun} {curve.meets} {epsilon}."]
         missed = [index for index in range(at) if curve.regime(index) in _DIAGNOSES]
         if missed:
             sentences += _diagnosis(curve, missed[-1], "ε")
@@ -76,14 +96,16 @@ def _trend(curve: RegimeCurve) -> list[str]:
     earlier = [index for index, size in enumerate(curve.sizes) if size <= n / 2]
     if not earlier:
         return []
-    before = f"{number(curve.test[earlier[-1]], error)} at n = {curve.sizes[earlier[-1]]:,}"
-    return [f"The test error goes from {before} to {number(error)} at n = {n:,}."]
+    before = f"{curve.text(curve.test[earlier[-1]], error)} at n = {curve.sizes[earlier[-1]]:,}"
+    return [f"The test {curve.noun} goes from {before} to {curve.text(error)} at n = {n:,}."]
 
 
 def _diagnosis(curve: RegimeCurve, index: int, epsilon: str) -> list[str]:
     name, symptom, remedies = _DIAGNOSES[curve.regime(index)]
+    fails, beyond = ("does not", "below") if curve.metric.is_score else ("is not", "above")
+    words = symptom.format(noun=curve.noun, meets=curve.meets, fails=fails, beyond=beyond, epsilon=epsilon)
     return [
-        f"At n = {curve.sizes[index]:,}, {name}: {symptom.format(epsilon)}.",
+        f"At n = {curve.sizes[index]:,}, {name}: {words}.",
         f"Usual remedies: {remedies}.",
     ]
 
@@ -96,7 +118,7 @@ def _outlook(curve: RegimeCurve) -> list[str]:
         return [f"With this model, more data{too} reaches ε, at n = {curve.sizes[enough]:,}."]
     if not later:
         return []
-    end = f"at n = {curve.sizes[-1]:,} the test error is {number(curve.test[-1])}"
+    end = f"at n = {curve.sizes[-1]:,} the test {curve.noun} is {curve.text(curve.test[-1])}"
     if curve.regime(later[-1]) != curve.regime(curve.current):
         trouble = curve.regime(later[-1]).replace("-", " ")
         return [f"Here those alone will not do: {end}, and the trouble is {trouble}."]

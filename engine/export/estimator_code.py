@@ -1,0 +1,62 @@
+"""A scikit-learn estimator as the code that builds it."""
+
+import inspect
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from engine.models.parts import rough
+
+_INDENT = "    "
+
+
+class Writer:
+    """Writes an estimator as the call that builds it, and collects what that call needs."""
+
+    def __init__(self) -> None:
+        self.imports: dict[str, set[str]] = {}
+        self.helpers: list[str] = []
+
+    def imported(self, module: str, name: str) -> str:
+        self.imports.setdefault(module, set()).add(name)
+        return name
+
+    def source(self, value: Any) -> str:
+        if hasattr(value, "steps"):
+            steps = [self.source(step) for _, step in value.steps]
+            return call_text(self.imported("sklearn.pipeline", "make_pipeline"), steps)
+        if hasattr(value, "get_params"):
+            return self._estimator(value)
+        if isinstance(value, partial):
+            self.imported("functools", "cache")
+            self.helpers.append(inspect.getsource(rough).partition("import numpy as np\n")[2] + "\n")
+            return call_text(
+                self.imported("functools", "partial"), [value.func.__name__, *self._named(value.keywords)]
+            )
+        if isinstance(value, list | tuple):
+            if value and list(value) == list(range(len(value))):
+                return f"list(range({len(value)}))"
+            return call_text("", list(map(self.source, value)), "[]" if isinstance(value, list) else "()")
+        return "np.inf" if value == np.inf else repr(value)
+
+    def _estimator(self, estimator: Any) -> str:
+        family = next(base for base in type(estimator).__mro__ if base.__module__.startswith("sklearn."))
+        defaults = inspect.signature(family).parameters
+        given = estimator.get_params(deep=False)
+        changed = {
+            name: value for name, value in given.items() if repr(value) != repr(defaults[name].default)
+        }
+        return call_text(
+            self.imported(family.__module__.split("._")[0], family.__name__), self._named(changed)
+        )
+
+    def _named(self, arguments: dict[str, Any]) -> list[str]:
+        return [f"{name}={self.source(value)}" for name, value in arguments.items()]
+
+
+def call_text(name: str, arguments: list[str], brackets: str = "()") -> str:
+    line = ", ".join(arguments)
+    if len(name + line) > 90 or "\n" in line:
+        line = "".join(f"\n{argument}," for argument in arguments).replace("\n", f"\n{_INDENT}") + "\n"
+    return f"{name}{brackets[0]}{line}{brackets[1]}"

@@ -1,0 +1,162 @@
+"""Validation: how do I estimate test error from one data set?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.data.base import FormHints
+from engine.data.dataset import Dataset
+from engine.labs.base.costs import check_run
+from engine.labs.base.lab import Lab, model_hints
+from engine.labs.base.resampling import smallest_training_set, unused_keys
+from engine.labs.base.sweep import SweepAxis, follow_sweep, sweep_hints
+from engine.labs.validation.result import ValidationResult, ValidationSetup
+from engine.messages import Fix, Notice, SetupError, counted, quoted
+from engine.stats.metrics import METRICS, Metric
+from engine.stats.resampling import FOLDED, FORWARD, METHOD_NAMES
+from engine.studies.base import Progress
+from engine.studies.resampled import ResampledData, Source, resampled_data, source_of
+from engine.studies.validation import Validated, ValidationStudy
+
+_USUAL = ("mse", "error")
+_ON_A_TEST_FILE = ("holdout", "three-way")
+
+
+class Validation(Lab[ValidationSetup, ValidationStudy]):
+    title = "Validation"
+    question = "How do I estimate test error from one data set?"
+    setup = ValidationSetup
+
+    def plan(self, setup: ValidationSetup) -> ValidationStudy:
+        resampled, n = _resampled(setup)
+        models = SweepAxis.of(setup.sweep, setup.model, resampled.table.task, n).models
+        for model in models:
+            model.check(resampled.table.task, resampled.table.rows)
+        resampling = setup.resampling_plan(setup.method)
+        fits = [(models, resampled.table.rows, 1), (models, n, 1 + resampling.inner_count)]
+        check_run(setup.data, resampled.table.task, fits, "fewer sweep values")
+        source = _source(setup)
+        metric = setup.chosen_metric(resampled.table.task, source if isinstance(source, Dataset) else None)
+        _check_metric(metric, setup, resampled.table)
+        return ValidationStudy.of(
+            source,
+            models,
+            resampling,
+            setup.stratify,
+            setup.seed,
+            setup.shuffle,
+            n,
+            None if metric.name in _USUAL else metric,
+        )
+
+    def report(self, setup: ValidationSetup, progress: Progress[ValidationStudy]) -> ValidationResult:
+        study, resampled = progress.study, progress.summary.resampled
+        table, n = resampled.table, study.smallest_training_set
+        axis = SweepAxis.of(setup.sweep, setup.model, table.task, n)
+        metric = study.metric or METRICS[_USUAL[bool(table.labels)]]
+        warnings = (
+            *_unused_test_file(setup),
+            *_metric_notices(metric, study, progress.summary),
+            *_rare_classes(resampled),
+            *setup.model.notices(table.task, n),
+            *progress.notices,
+            *table.notices,
+        )
+        return ValidationResult(
+            setup, progress.done, progress.runs, warnings, axis, progress.summary, study.splits, metric
+        )
+
+    def lab_hints(self, setup: ValidationSetup) -> FormHints:
+        table = resampled_data(_source(setup), setup.seed, 0).table
+        hidden = unused_keys([setup.method]) | (
+            set() if table.labels and table.groups is None else {"stratify"}
+        )
+        hints = setup.metric_hints(table.task)
+        if table.has_set_splits:
+            hidden |= {"stratify", "shuffle", "repeats"} | (
+                {"holdout"} if table.splits and setup.method == "holdout" else set()
+            )
+        if table.times is not None:
+            hints |= FormHints({"method": {name: METHOD_NAMES[name] for name in FORWARD}})
+        tops: dict[str, float] = {"folds": table.splittable(False).max_folds}
+        return hints | FormHints(hidden=frozenset(hidden), slider_tops=tops) | _model_hints(setup)
+
+    def follow(self, old: ValidationSetup, new: ValidationSetup) -> ValidationSetup:
+        if old.data.problem != new.data.problem:
+            new = new.changed(metric=None)
+        if new.data.time_column and not old.data.time_column:
+            new = new.changed(repeats=None, method=new.method if new.method in FORWARD else "kfold")
+        if new.data.test_file and not old.data.test_file and new.method not in _ON_A_TEST_FILE:
+            new = new.changed(method="holdout")
+        return follow_sweep(old, new.changed(repeats=None) if new.method != old.method else new)
+
+
+def _source(setup: ValidationSetup) -> Source:
+    source = setup.edited_set() or source_of(setup.data)
+    if (
+        isinstance(source, Dataset)
+        and source.splits
+        and not source.has_test_file
+        and setup.method not in FOLDED
+    ):
+        raise SetupError("method", "with a splitter of your own, it is kfold or nested.")
+    return (
+        source.without_test_file
+        if isinstance(source, Dataset) and setup.method not in _ON_A_TEST_FILE
+        else source
+    )
+
+
+def _resampled(setup: ValidationSetup) -> tuple[ResampledData, int]:
+    """The data set, and the size of the smallest training set that will be taken from it."""
+    resampled = resampled_data(_source(setup), setup.seed, 0)
+    rows = resampled.table.splittable(setup.stratify)
+    return resampled, smallest_training_set(
+        setup.resampling_plan(setup.method), rows, (setup.seed, setup.shuffle)
+    )
+
+
+def _model_hints(setup: ValidationSetup) -> FormHints:
+    try:
+        resampled, n = _resampled(setup)
+    except SetupError:
+        return FormHints()
+    task = resampled.table.task
+    return sweep_hints(setup.sweep, setup.model, task, n) | model_hints(setup.model, task, n)
+
+
+def _rare_classes(resampled: ResampledData) -> tuple[Notice, ...]:
+    labels = resampled.table.labels
+    if labels is None or 1 not in np.bincount(labels.codes):
+        return ()
+    lone = np.flatnonzero(np.bincount(labels.codes) == 1)
+    text = (
+        f"The class {quoted(labels.names[lone[0]])} has one row, so no fit that is tested on it has seen it."
+    )
+    return (Notice("rare-class", text, resampled.table.target),)
+
+
+def _check_metric(metric: Metric, setup: ValidationSetup, table: Dataset) -> None:
+    if metric.is_row_mean:
+        return
+    plan, rows = setup.resampling_plan(setup.method), table.splittable(setup.stratify)
+    splits = plan.splits(rows, (setup.seed, setup.shuffle), range(min(plan.count(rows), 50)))
+    tests = [table.y] if plan.method == "loo" else (table.y[split.test] for split in splits)
+    if not any(map(metric.is_defined_on, tests)):
+        reason = f"{metric.title} is undefined on test rows that all have one target. Use larger test sets."
+        raise SetupError("metric", reason)
+
+
+def _metric_notices(metric: Metric, study: ValidationStudy, found: Validated) -> Iterator[Notice]:
+    if found.splits_skipped:
+        text = f"Left out: {counted(found.splits_skipped, 'split')} whose test rows all have one target"
+        yield Notice("undefined-metric", f"{text}, so that the {metric.title} is undefined.")
+    if study.is_pooled and metric.needs == "ranking":
+        text = f"The {metric.title} ranks scores from different fits here, which lowers it."
+        yield Notice("pooled-scores", text, fix=Fix("Use K-fold", {"method": "kfold"}))
+
+
+def _unused_test_file(setup: ValidationSetup) -> Iterator[Notice]:
+    if setup.data.test_file and setup.method not in _ON_A_TEST_FILE:
+        text = "This method splits the training rows. The test file is used by holdout and three-way."
+        yield Notice("unused-test-file", text, fix=Fix("Test on the file", {"method": "holdout"}))

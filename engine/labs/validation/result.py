@@ -1,0 +1,187 @@
+"""The Validation lab's setup and result."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+from engine.data.base import Table
+from engine.data.simulated.base import Simulated
+from engine.labs.base.metric import MetricSetup, metric_setting
+from engine.labs.base.points import PointsSetup
+from engine.labs.base.reading import Reading, Term
+from engine.labs.base.resampling import ResamplingSetup
+from engine.labs.base.result import Result
+from engine.labs.base.sweep import SweepAxis
+from engine.messages import counted, number
+from engine.settings import setting
+from engine.stats.metrics import Metric, MetricName
+from engine.stats.resampling import METHOD_NAMES, Assessment, Method
+from engine.studies.validation import Validated
+from engine.task import Floats
+
+_CAVEATS = {
+    "rows": "The ± reflects only which rows were tested.",
+    "folds": "The ± is fold SD / √K, which is too narrow to be a confidence interval.",
+    "nadeau-bengio": "The ± has the Nadeau-Bengio correction, which is approximate.",
+}
+
+
+class ValidationSetup(MetricSetup, ResamplingSetup, PointsSetup):
+    takes = (Simulated, Table)
+
+    method: Method = setting("kfold", "Method", "How the rows are split", choices=METHOD_NAMES, order=-1)
+    metric: MetricName | None = metric_setting("error", rare=True)
+    stratify: bool = setting(True, "Stratify", "Keep the classes in proportion in every part", rare=True)
+    shuffle: int = setting(
+        0, "Shuffle", "Another number deals the same rows differently", low=0, high=10**9, rare=True
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class ValidationResult(Result[ValidationSetup]):
+    axis: SweepAxis
+    found: Validated
+    splits: int
+    metric: Metric
+
+    @property
+    def knows_truth(self) -> bool:
+        return self.found.full.true_error is not None
+
+    def without_truth(self) -> Self:
+        found = replace(self.found, full=replace(self.found.full, true_error=None))
+        return replace(super().without_truth(), found=found)
+
+    @property
+    def assessment(self) -> Assessment:
+        return self.found.assessment
+
+    @property
+    def loss(self) -> str:
+        return self.metric.title
+
+    @property
+    def status(self) -> str:
+        return f"{self.found.splits_done:,} of {counted(self.splits, 'split')}"
+
+    @property
+    def estimate(self) -> tuple[float, float]:
+        """With its standard error: of the tuned model if the method tunes, else of the model as set."""
+        assessment = self.assessment
+        current = self.axis.current
+        loss, error = assessment.tuned or (float(assessment.curve[current]), float(assessment.error[current]))
+        return self.metric.shown(loss), error
+
+    @cached_property
+    def curves(self) -> dict[str, Floats]:
+        """The metric's values along the sweep."""
+        full = self.found.full
+        truth = {} if full.true_error is None else {"true_error": full.true_error}
+        losses = {**truth, "estimate": self.assessment.curve, "train_error": full.train_error}
+        return {name: self.metric.shown(values) for name, values in losses.items()}
+
+    @property
+    def judged(self) -> int:
+        """The model that the estimate is about."""
+        return self.assessment.minimum if self.assessment.tuned else self.axis.current
+
+    @property
+    def one_standard_error(self) -> int:
+        return self.assessment.one_standard_error(self.axis.is_reversed)
+
+    @cached_property
+    def reading(self) -> Reading:
+        (estimate, error), full, axis, assessment = self.estimate, self.found.full, self.axis, self.assessment
+        has_error, curves = error > 0, self.curves
+        noun = "error" if self.found.resampled.metric is None else self.metric.short
+        best = "highest" if self.metric.is_score else "lowest"
+        terms = [
+            Term(
+                number(estimate),
+                "estimate" if noun == "error" else f"estimated {noun}",
+                "estimate",
+                workings=(f"± {number(error, estimate)}",) * has_error,
+            ),
+            Term(number(curves["train_error"][self.judged], estimate), f"training {noun}", "train"),
+        ]
+        if full.true_error is not None:
+            terms.append(
+                Term(
+                    number(curves["true_error"][self.judged], estimate),
+                    f"true {noun}",
+                    workings=("of the fit to all rows",),
+                )
+            )
+        if assessment.tuned:
+            picks = Counter(assessment.choices).most_common(3)
+            shown = ", ".join(
+                axis.label(i) + (f" ({count}×)" if len(assessment.choices) > 1 else "") for i, count in picks
+            )
+            sentences = [f"Tuning chose {shown}, and the estimate comes from rows that it never saw."]
+        elif len(axis.values) > 1:
+            simplest = self.one_standard_error
+            rule = "agrees" if simplest == assessment.minimum else f"prefers {axis.label(simplest)}"
+            lowest = axis.label(assessment.minimum)
+            sentences = [f"The estimate is {best} with {lowest}; the one-standard-error rule {rule}."]
+        else:
+            sentences = []
+        if full.true_error is not None and len(axis.values) > 1:
+            sentences.append(f"The true {noun} is {best} with {axis.label(int(full.true_error.argmin()))}.")
+        if self.found.resampled.table.times is not None:
+            sentences.append("Each split trains on the past only.")
+        return Reading(tuple(terms), (*sentences, *[_CAVEATS[assessment.error_kind]] * has_error))
+
+    def figures(self) -> dict[str, Any]:
+        axis, assessment, curves = self.axis, self.assessment, self.curves
+
+        def of_fit(index: int) -> dict[str, float | None]:
+            return {
+                name: curves[name][index] if name in curves else None
+                for name in ("train_error", "true_error")
+            }
+
+        return {
+            "estimate": self.estimate[0],
+            "standard_error": self.estimate[1],
+            "standard_error_from": assessment.error_kind,
+            **of_fit(self.judged),
+            "rows": self.found.resampled.table.rows,
+            "splits": self.splits,
+            "loss": self.loss,
+            "metric": self.metric.name,
+            "parameter": axis.key.name,
+            "best_value": axis.values[assessment.minimum],
+            "one_standard_error_value": axis.values[self.one_standard_error],
+            "chosen_values": [axis.values[index] for index in assessment.choices],
+            "sweep": [
+                {
+                    "value": axis.values[i],
+                    "estimate": curves["estimate"][i],
+                    "standard_error": assessment.error[i],
+                    **of_fit(i),
+                }
+                for i in axis.listed
+            ],
+        }
+
+    def table(self) -> list[list[str]]:
+        assessment, curves = self.assessment, self.curves
+        noun = "error" if self.found.resampled.metric is None else self.metric.short
+        columns = {
+            "tuning score" if assessment.tuned else "estimate": curves["estimate"],
+            "±": assessment.error,
+            f"training {noun}": curves["train_error"],
+        }
+        if "true_error" in curves:
+            columns[f"true {noun}"] = curves["true_error"]
+        marks = {
+            "as set": self.axis.current,
+            "maximum" if self.metric.is_score else "minimum": assessment.minimum,
+            "one SE": self.one_standard_error,
+        }
+        rows = [[self.axis.name, *columns, ""]]
+        for i in range(len(self.axis.values)):
+            here = ", ".join(mark for mark, at in marks.items() if at == i)
+            rows.append([self.axis.text(i), *(number(values[i]) for values in columns.values()), here])
+        return rows
