@@ -11,7 +11,7 @@ import multiprocessing
 import os
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext, redirect_stdout
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -25,8 +25,9 @@ if TYPE_CHECKING:
     from engine.export.outputs import Outputs
     from engine.labs.base.result import Result
     from engine.labs.base.setup import Setup
+    from engine.models.user.model import UserModel
 
-USAGE = """bvlab [FILE]
+USAGE = """bvlab [FILE] [--model FILE.py:NAME]
        bvlab run LAB|FILE.bvlab [KEY=VALUE ...] [--step N] [--json] [--figure OUT] [--csv OUT] [--save OUT]
        bvlab diagnose TABLE --target COLUMN [KEY=VALUE ...] [--json] [--report OUT.pdf] [--script OUT.py]
        bvlab keys LAB
@@ -61,8 +62,9 @@ def _window(words: list[str]) -> int:
         f"Labs: {LABS}. Example: {EXAMPLE}",
     )
     parser.add_argument(
-        "file", nargs="?", metavar="FILE", help="a .bvlab lesson, or a CSV, Excel or ODS table"
+        "file", nargs="?", metavar="FILE", help="a .bvlab lesson, or a CSV, Excel, ODS or Parquet table"
     )
+    _add_model_flag(parser)
     parser.add_argument("--version", action="store_true", help="print the version")
     options = parser.parse_args(words)
     if options.version:
@@ -81,17 +83,25 @@ def _window(words: list[str]) -> int:
 
     from gui.shell.app import launch
 
-    return launch(options.file)
+    return launch(options.file, options.model)
+
+
+def _add_model_flag(parser: argparse.ArgumentParser) -> None:
+    help = "run this file, and use its scikit-learn-compatible estimator NAME"
+    parser.add_argument("--model", metavar="FILE.py:NAME", action="append", default=[], help=help)
 
 
 def _parser(name: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(f"bvlab {name}", allow_abbrev=False)
     add = parser.add_argument
     if name == "diagnose":
-        add("table", metavar="TABLE", help="a CSV, Excel or ODS file")
+        add("table", metavar="TABLE", help="a CSV, Excel, ODS or Parquet file")
         add("--target", metavar="COLUMN", help="the column to predict")
         add("--report", metavar="OUT.pdf", type=Path, help="write the diagnosis as a PDF")
         add("--script", metavar="OUT.py", type=Path, help="write the model as a scikit-learn script")
+        add("--predictions", metavar="OUT.csv", type=Path, help="write the out-of-fold predictions")
+    if name in ("run", "diagnose", "handout"):
+        _add_model_flag(parser)
     if name == "run":
         add("lab", metavar="LAB", help="a lab that `bvlab --help` lists, or a .bvlab file")
         add("--step", metavar="N", type=int, help="the step of the file to run; by default the first")
@@ -117,7 +127,10 @@ def _command(name: str, words: list[str]) -> int:
     from engine.export.text import printable
 
     try:
-        if text := _COMMANDS[name](options):
+        # What the user's model prints must not land among the results.
+        with redirect_stdout(sys.stderr) if getattr(options, "model", None) else nullcontext():
+            text = _COMMANDS[name](options)
+        if text:
             show(text)
     except (SetupError, SimulationError) as error:
         tell(f"bvlab: {printable(str(error))}")
@@ -144,9 +157,11 @@ def _lessons(options: argparse.Namespace) -> str:
 
 def _handout(options: argparse.Namespace) -> str:
     from engine.document.lesson_file import find_lesson, load_lesson
+    from engine.document.user_models import lesson_with_models
 
     lesson = load_lesson(find_lesson(options.lesson))
     outputs = _outputs(options)
+    lesson = lesson_with_models(lesson, _models(options))
 
     from gui.export.handout import save_handout
 
@@ -178,7 +193,9 @@ def _diagnose(options: argparse.Namespace) -> str:
 
     named = {"data.path": options.table, "data.target": options.target}
     words = [f"{key}={value}" for key, value in named.items() if value is not None]
-    return _run_step(find_step("diagnose", None, parse_settings(words + options.settings)), options)
+    return _run_step(
+        find_step("diagnose", None, parse_settings(words + options.settings), _models(options)), options
+    )
 
 
 def _run(options: argparse.Namespace) -> str:
@@ -186,7 +203,15 @@ def _run(options: argparse.Namespace) -> str:
     from engine.settings import parse_settings
 
     check_saving_over(options.lab, options.save)
-    return _run_step(find_step(options.lab, options.step, parse_settings(options.settings)), options)
+    return _run_step(
+        find_step(options.lab, options.step, parse_settings(options.settings), _models(options)), options
+    )
+
+
+def _models(options: argparse.Namespace) -> "list[UserModel]":
+    from engine.models.user.model import UserModel
+
+    return list(map(UserModel.named, options.model))
 
 
 def _run_step(step: "Step", options: argparse.Namespace) -> str:
@@ -194,8 +219,10 @@ def _run_step(step: "Step", options: argparse.Namespace) -> str:
     from engine.document.lesson_file import table_files
     from engine.execution.pool import Pool
     from engine.export.text import result_text
+    from engine.models.user.blueprint import split_reference
 
-    outputs = _outputs(options, table_files(Lesson(steps=(step,))))
+    model_files = [split_reference(model.source)[0] for model in step.setup.user_models]
+    outputs = _outputs(options, [*table_files(Lesson(steps=(step,))), *model_files])
     # So that --save stores the very rows that were fitted.
     step = replace(step, setup=step.setup.with_snapshot())
     with closing(Pool()) as pool:
@@ -212,7 +239,7 @@ def _final(lab: str, setup: "Setup", pool: "Pool") -> "Result":
 
     with closing(work_on(find_lab(lab), setup, pool)) as work:
         for result in filter(None, work):
-            show_progress("" if result.is_final else result.status)
+            show_progress("" if result.is_final else result.status_with_cost)
     return result
 
 
@@ -230,7 +257,7 @@ def _outputs(options: argparse.Namespace, tables: Sequence[Path] = ()) -> "Outpu
 def _write_files(outputs: "Outputs", step: "Step", result: "Result") -> None:
     from engine.document.lesson import Lesson
     from engine.document.lesson_file import save_lesson, table_files
-    from engine.export.csv_file import numbers_csv
+    from engine.export.csv_file import numbers_csv, records_csv
     from engine.export.script import save_script
     from engine.export.text import printable
     from engine.files import write_whole
@@ -244,6 +271,9 @@ def _write_files(outputs: "Outputs", step: "Step", result: "Result") -> None:
     outputs.write("csv", lambda path: write_whole(path, numbers_csv(result)))
     if isinstance(result, Diagnosis):
         outputs.write("script", partial(save_script, result))
+        outputs.write(
+            "predictions", lambda path: write_whole(path, records_csv(result.hotspots.predictions()))
+        )
 
 
 def _draw_files(outputs: "Outputs", step: "Step", result: "Result", pinned: "Result | None") -> None:

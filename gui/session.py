@@ -1,5 +1,7 @@
 """Keeps the runner working on the document, and passes on only what is still wanted."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, QTimer, Signal
 
 from engine.data.base import FormHints
@@ -38,6 +40,7 @@ class Session(QObject):
         self.runner.hinted.connect(self._on_hints)
         self.runner.produced.connect(self._on_result)
         self.runner.failed.connect(self._on_failure)
+        self.runner.was_read.connect(self._call)
         self.runner.reading.connect(self._on_reading)
         document.changed.connect(self.restart)
         document.drag_ended.connect(self.state_changed)
@@ -86,6 +89,9 @@ class Session(QObject):
     def _set_running(self, is_running: bool) -> None:
         self.is_running = is_running
         self.state_changed.emit()
+
+    def _call(self, sequel: Callable[[], None]) -> None:
+        sequel()
 
     def _on_reading(self, progress: ReadProgress | None) -> None:
         self.reading = progress

@@ -7,9 +7,10 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication, QMenu, QProgressDialog, QWidget
 
-from engine.data.tables.file import FileData
+from engine.document.lesson_tables import files_of
+from engine.document.user_models import python_only
 from engine.export.command import command_text
-from engine.export.csv_file import numbers_csv
+from engine.export.csv_file import numbers_csv, records_csv
 from engine.export.script import export_script
 from engine.files import write_whole
 from engine.labs.diagnose.result import Diagnosis
@@ -41,6 +42,8 @@ class Exporter(QObject):
         for menu, slot in ((self.save_menu, self.save_figure), (self.copy_menu, self.copy_figure)):
             menu.aboutToShow.connect(partial(self._list_figures, menu, slot))
         self.numbers = action(parent, "Export the &numbers…", self._save_numbers)
+        self.predictions = action(parent, "Export the &predictions…", self._save_predictions)
+        self.predictions.setToolTip("In Diagnose: each row's out-of-fold prediction")
         self.handout = action(parent, "Export a &handout…", self._save_handout)
         self.command = action(parent, "Copy as co&mmand", self._copy_command, "Ctrl+Shift+M")
         stage.report_wanted.connect(self.save_report)
@@ -51,6 +54,7 @@ class Exporter(QObject):
             menu.setEnabled(not self._stage.shows_placeholder)
         for tool in (self.numbers, self.command):
             tool.setEnabled(self._session.is_settled)
+        self.predictions.setEnabled(isinstance(self._session.result, Diagnosis))
 
     def save_figure(self, widget: QWidget) -> None:
         from gui.export.figure import FORMATS, save_figure
@@ -74,7 +78,10 @@ class Exporter(QObject):
     def copy_script(self, result: Diagnosis) -> None:
         try:
             rows = kept_file(
-                "rows", f"{result.setup.data!r} {result.setup.seed} {result.findings.error}", ".json"
+                "rows",
+                f"{result.setup.data!r} {result.setup.model.name} {result.setup.seed} "
+                f"{result.findings.error}",
+                ".json",
             )
             self._copy(export_script(result, rows), f"Copied. The script reads the cleaned rows from {rows}")
         except OSError as error:
@@ -96,6 +103,16 @@ class Exporter(QObject):
                 self._document.workspace.lab,
                 {".csv": "CSV"},
                 lambda path: write_whole(path, numbers_csv(result)),
+            )
+
+    def _save_predictions(self) -> None:
+        if isinstance(result := self._session.result, Diagnosis):
+            content = records_csv(result.hotspots.predictions())
+            self._save(
+                "Export the predictions",
+                "predictions",
+                {".csv": "CSV"},
+                lambda path: write_whole(path, content),
             )
 
     def _save_handout(self) -> None:
@@ -123,15 +140,18 @@ class Exporter(QObject):
 
     def _copy_command(self) -> None:
         setup, message = self._document.setup, "Copied the command"
-        data = setup.data
+        if what := python_only(setup):
+            self._stage.show_banner(f"A command cannot hold {what} from Python.")
+            return
         try:
-            if isinstance(data, FileData) and data.snapshot and not data.snapshot.is_on_disk():
-                # No file holds the rows on screen: they are a lesson's, or their file has changed since.
-                name = Path(data.label)
-                kept = kept_file(name.stem, data.snapshot.digest, name.suffix)
-                write_whole(kept, data.snapshot.content)
-                setup = setup.changed(data=data.changed(path=str(kept)))
-                message = f"Copied the command. It reads a copy of these rows, {kept}"
+            for key, file in files_of(setup).items():
+                if file.snapshot and not file.snapshot.is_on_disk():
+                    # No file holds the rows on screen: they are a lesson's, or their file has changed since.
+                    name = Path(file.label)
+                    kept = kept_file(name.stem, file.snapshot.digest, name.suffix)
+                    write_whole(kept, file.snapshot.content)
+                    setup = setup.changed(data=setup.value("data").with_file(key, str(kept), None))
+                    message = f"Copied the command. It reads a copy of these rows, {kept}"
             self._copy(command_text(self._document.workspace.lab, setup), message)
         except OSError as error:
             self._stage.show_banner(f"A copy of the table cannot be kept: {error.strerror}.")

@@ -30,6 +30,13 @@ def figure_image(widget: QWidget, with_reading: bool = True) -> QImage:
     return image
 
 
+def plots_png(view: View) -> bytes:
+    """Without the reading."""
+    buffer = QBuffer()
+    figure_image(view, with_reading=False).save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
 def save_figure(widget: QWidget, path: Path) -> None:
     """In the format that the file's suffix names. Raises OSError."""
     write_whole(path, figure_bytes(widget, path.suffix.lower()))

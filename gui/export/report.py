@@ -12,6 +12,7 @@ from gui.export.figure import figure_image
 from gui.export.pages import PAGE_WIDTH, block, paragraph, pdf_bytes
 from gui.lessons.note import Page
 from gui.theme import theme
+from gui.views.diagnose.hotspots import SlicesPlot, WorstRowsPlot
 from gui.views.diagnose.plots import ForecastPlot, PartsPlot, RemedyPlot
 
 
@@ -19,7 +20,7 @@ def report_bytes(result: Diagnosis) -> bytes:
     serious = [failed_check.notice.text for failed_check in result.failed_checks]
     notes = [notice.text for notice in result.warnings if notice.text not in serious]
     with theme.printing(scale=1):
-        remedies, curve, parts = _kept_plots()
+        remedies, curve, parts, worst_rows, slices = _kept_plots()
         opening = (
             paragraph(report_words.title(result), 1.9, bold=True),
             paragraph(report_words.subject(result), role="muted"),
@@ -32,6 +33,8 @@ def report_bytes(result: Diagnosis) -> bytes:
             _block(_picture(remedies, result, 105 + 27 * len(result.findings.changes))),
             _block(_picture(curve, result, 340), paragraph(report_words.forecast(result))),
             _block(_picture(parts, result, 190), paragraph(report_words.parts(result))),
+            _block(_picture(worst_rows, result, 340)),
+            _block(_picture(slices, result, 130 + 25 * max(len(result.hotspots.slices), 5))),
             _block(None, _heading("The remedies in figures"), _table(result.table())),
             *([_block(None, _heading("About the table"), *map(paragraph, notes))] if notes else []),
             _block(
@@ -44,12 +47,14 @@ def report_bytes(result: Diagnosis) -> bytes:
 
 
 @cache
-def _kept_plots() -> tuple[RemedyPlot, ForecastPlot, PartsPlot]:
+def _kept_plots() -> tuple[RemedyPlot, ForecastPlot, PartsPlot, WorstRowsPlot, SlicesPlot]:
     """Built once and kept, because freeing plot widgets can crash Qt."""
-    return RemedyPlot(), ForecastPlot(), PartsPlot()
+    return RemedyPlot(), ForecastPlot(), PartsPlot(), WorstRowsPlot(), SlicesPlot()
 
 
-def _picture(plot: RemedyPlot | ForecastPlot | PartsPlot, result: Diagnosis, height: int) -> QImage:
+def _picture(
+    plot: RemedyPlot | ForecastPlot | PartsPlot | WorstRowsPlot | SlicesPlot, result: Diagnosis, height: int
+) -> QImage:
     plot.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     plot.draw(result)
     plot.resize(PAGE_WIDTH, height)

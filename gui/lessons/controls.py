@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 import engine
+from engine.api import model_keys
 from engine.data.base import FormHints
 from engine.document.workspace import Workspace
 from engine.messages import SetupError
@@ -18,8 +19,8 @@ from gui.theme import named
 
 def settings_of(workspace: Workspace) -> dict[str, Key]:
     groups, setup = engine.keys(workspace.lab), workspace.setup
-    kinds = (f"{name}.kind={getattr(setup, name).kind}" for name in ("data", "model") if hasattr(setup, name))
-    keys = (key for group in (*kinds, "") for key in groups.get(group, ()))
+    of_model = model_keys(setup.value("model")) if hasattr(setup, "model") else []
+    keys = (*groups.get(f"data.kind={setup.data.kind}", ()), *of_model, *groups[""])
     return {key.name: replace(key, rare=False) for key in keys if key.editor != "none"}
 
 

@@ -1,6 +1,6 @@
 """Docks, and the dock that shows a form for some of the current lab's settings."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget, QFrame, QLabel, QMainWindow, QScrollArea, QVBoxLayout, QWidget
@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDockWidget, QFrame, QLabel, QMainWindow, QScrollA
 import engine
 from engine.data.base import FormHints
 from engine.messages import SetupError
+from engine.settings import Key
 from gui.document import Document
 from gui.panels.choosers import Combo
 from gui.panels.editors import Editor
@@ -57,7 +58,7 @@ class SettingsDock(Dock):
         super().__init__(title)
         self._choosers: list[Row] = []
         self.document = document
-        self._forms: dict[str, Form] = {}
+        self._forms: dict[Hashable, Form] = {}
         self._form: Form | None = None
         self.column = QVBoxLayout(self.body)
         self.column.setContentsMargins(10, 8, 8, 4)
@@ -70,6 +71,12 @@ class SettingsDock(Dock):
         """The heading under which `engine.keys` lists this dock's keys."""
         return ""
 
+    def form_name(self) -> Hashable:
+        return self.group()
+
+    def keys(self) -> list[Key]:
+        return engine.keys(self.document.workspace.lab)[self.group()]
+
     def editor(self, path: str) -> Editor | None:
         return self._form.editor(path) if self._form else None
 
@@ -77,9 +84,9 @@ class SettingsDock(Dock):
         lab, applies = self.document.workspace.lab, self.applies(hints)
         self._form = None
         if applies:
-            name = self.group() or lab
+            name = self.form_name() or lab
             if name not in self._forms:
-                self._forms[name] = Form(self.document, engine.keys(lab)[self.group()])
+                self._forms[name] = Form(self.document, self.keys())
                 self.column.insertWidget(self.column.count() - 1, self._forms[name])
             self._form = self._forms[name]
             self._form.refresh(hints)

@@ -78,7 +78,9 @@ class TextEditor(Editor):
     def _text(self, value: Any) -> str:
         if isinstance(value, tuple):
             return ", ".join(self._text(item) or json.dumps(None) for item in value)
-        return "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+        if isinstance(value, float):
+            return f"{value:.0f}" if 1e6 <= abs(value) < 1e15 else f"{value:.6g}"
+        return "" if value is None else str(value)
 
     def _commit(self) -> None:
         self._pause.stop()

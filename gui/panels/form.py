@@ -13,13 +13,17 @@ from gui.panels.choosers import ChecklistEditor, ChoiceEditor, SwitchEditor
 from gui.panels.editors import Editor, SliderEditor, TextEditor
 from gui.theme import named, rich, text_width, theme
 
+_LONGEST_BESIDE = 14
+
 
 class Row(QWidget):
     """A label, its control, and below them the reason if the input was refused."""
 
     def __init__(self, label: str, control: QWidget, buddy: QWidget) -> None:
         super().__init__()
-        name = self._name = QLabel(label)
+        name = self._name = QLabel(label, textFormat=Qt.TextFormat.PlainText)
+        # An estimator's parameter may have a long name, which then gets a line of its own.
+        self._is_stacked = len(label) > _LONGEST_BESIDE
         name.setBuddy(buddy)
         name.setToolTip(buddy.toolTip())
         self._fit_type()
@@ -30,13 +34,19 @@ class Row(QWidget):
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(4)
-        grid.addWidget(name, 0, 0)
-        grid.addWidget(control, 0, 1)
-        grid.addWidget(self.fault, 1, 0, 1, 2)
+        if self._is_stacked:
+            name.setMinimumWidth(1)
+            grid.addWidget(name, 0, 0, 1, 2)
+            grid.addWidget(control, 1, 0, 1, 2)
+        else:
+            grid.addWidget(name, 0, 0)
+            grid.addWidget(control, 0, 1)
+        grid.addWidget(self.fault, 2, 0, 1, 2)
         grid.setColumnStretch(1, 1)
 
     def _fit_type(self) -> None:
-        self._name.setFixedWidth(text_width("True accuracy") + 4)
+        if not self._is_stacked:
+            self._name.setFixedWidth(text_width("True accuracy") + 4)
 
     def show_fault(self, reason: str | None) -> None:
         self.fault.setText(sentence(reason or ""))

@@ -1,21 +1,28 @@
 """The Model dock. Where a lab has a list of models, it edits one of them at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterable
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
+from engine.api import model_keys
 from engine.data.base import FormHints
 from engine.labs.base.model_list import MAX_MODELS, ModelListSetup
 from engine.messages import SetupError
 from engine.models import MODELS
+from engine.models.user.model import UserModel
+from engine.settings import Key
 from gui.document import Document
 from gui.panels.choosers import Combo
 from gui.panels.docks import SettingsDock
 from gui.panels.form import Row
 from gui.theme import named, rich
 
+OPEN_A_MODEL = "Open a model (runs its code)…"
+
 
 class ModelDock(SettingsDock):
+    file_wanted = Signal()
     key = "model"
     note_if_hidden = "No model is fitted here."
 
@@ -24,13 +31,38 @@ class ModelDock(SettingsDock):
         self._row, self.family = self.add_chooser("Family", "The kind of model that is fitted")
         for kind, family in MODELS.items():
             self.family.addItem(family.title, kind)
+        self.family.insertSeparator(self.family.count())
+        self.family.addItem(OPEN_A_MODEL, "open")
+        self._theirs: dict[int, UserModel] = {}
         self.family.activated.connect(self._on_family)
         self.list = ModelList(document)
         self._list_row = Row("Editing", self.list, self.list.chosen)
         self.column.insertWidget(0, self._list_row)
 
-    def group(self) -> str:
-        return f"model.kind={self.document.setup.value('model.kind')}"
+    def form_name(self) -> Hashable:
+        return self.document.setup.value("model").family
+
+    def keys(self) -> list[Key]:
+        return model_keys(self.document.setup.value("model"))
+
+    def offer(self, models: Iterable[UserModel]) -> None:
+        """Keeps the user's models in the Family list, so that they can come back to one."""
+        for model in (model for model in models if model.blueprint):
+            place = next(
+                (
+                    p
+                    for p, known in self._theirs.items()
+                    if known.family == model.family or known.source == model.source != ""
+                ),
+                None,
+            )
+            if place is None:
+                place = self.family.count() - 1
+                self.family.insertItem(place, "", "user")
+            self._theirs[place] = UserModel(source=model.source, blueprint=model.blueprint)
+            self.family.setItemText(
+                place, f"{self._theirs[place].name} ({model.short_source or 'from Python'})"
+            )
 
     def refresh(self, hints: FormHints) -> None:
         super().refresh(hints)
@@ -39,7 +71,7 @@ class ModelDock(SettingsDock):
         if isinstance(setup, ModelListSetup):
             self.list.refresh(setup)
         if self.applies(hints):
-            self.family.setCurrentIndex(self.family.findData(setup.value("model.kind")))
+            self._show_family()
 
     def show_fault(self, fault: SetupError | None) -> bool:
         rows = {"model.kind": self._row, "models": self._list_row}
@@ -47,9 +79,24 @@ class ModelDock(SettingsDock):
             row.show_fault(fault.reason if fault and fault.key == key else None)
         return super().show_fault(fault) or (fault is not None and fault.key in rows)
 
-    def _on_family(self) -> None:
-        if self.family.currentData() != self.document.setup.value("model.kind"):
-            self.document.edit({"model": {"kind": self.family.currentData()}})
+    def _show_family(self) -> None:
+        model = self.document.setup.value("model")
+        self.offer(self.document.setup.user_models)
+        theirs = (place for place, known in self._theirs.items() if known.family == model.family)
+        self.family.setPlaceholderText(f"{model.name} (not opened)")
+        self.family.setCurrentIndex(
+            next(theirs, -1) if isinstance(model, UserModel) else self.family.findData(model.kind)
+        )
+
+    def _on_family(self, place: int) -> None:
+        kind, current = self.family.itemData(place), self.document.setup.value("model")
+        if kind == "open":
+            self._show_family()
+            self.file_wanted.emit()
+        elif place in self._theirs and self._theirs[place].family != current.family:
+            self.document.edit({"model": self._theirs[place]})
+        elif kind != current.kind:
+            self.document.edit({"model": {"kind": kind}})
 
 
 class ModelList(QWidget):

@@ -24,6 +24,7 @@ from engine.data.tables.table import TableData
 from engine.messages import SetupError, counted, listed, quoted
 from engine.settings import keys_of
 from gui.panels.cell_list import CellListEditor
+from gui.panels.choosers import Combo
 from gui.panels.fixes import FixList, warnings_html
 from gui.panels.form import Row, editor_for, sentence
 from gui.theme import font, named, rich, theme, typeset
@@ -39,6 +40,7 @@ class PreviewDialog(QDialog):
 
     corrected = Signal(object, bool)
     diagnosis_wanted = Signal()
+    test_file_wanted = Signal()
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -47,7 +49,7 @@ class PreviewDialog(QDialog):
         typeset(self.summary, 1.15, bold=True)
         self.message = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.editors, self._rows = {}, {}
-        for name in (*DIALECT_KEYS, "task"):
+        for name in (*DIALECT_KEYS, "task", "transform", "time"):
             key = keys_of(TableData)[name]
             editor = self.editors[name] = editor_for(key, f"data.{name}")
             editor.edited.connect(partial(self._on_setting, name))
@@ -57,6 +59,11 @@ class PreviewDialog(QDialog):
         )
         missing.edited.connect(self._on_missing)
         self._rows["missing_values"] = Row("Also missing", missing, missing.field)
+        self.test_file = Combo()
+        self.test_file.setAccessibleName("Test file")
+        self.test_file.setToolTip(rich(keys_of(TableData)["test"].help))
+        self.test_file.activated.connect(self._on_test_file)
+        self._rows["test"] = Row("Test file", self.test_file, self.test_file)
         # What is said about the encoding stands by its chooser, and the rest below the columns.
         self.guess, self.fixes = FixList(), FixList()
         for fixes in (self.guess, self.fixes):
@@ -139,8 +146,22 @@ class PreviewDialog(QDialog):
             if name in shown:
                 self._settings.addWidget(row, *divmod(shown.index(name), _ACROSS))
             row.setVisible(name in shown)
+        for name, editor in self.editors.items():
             value = preview.missing_everywhere if name == "missing_values" else getattr(preview.data, name)
-            self.editors[name].show_value(value, preview.hints)
+            editor.show_value(value, preview.hints)
+        test = preview.data.test
+        self.test_file.clear()
+        self.test_file.addItems(["none", *([Path(test).name] if test else []), "Choose a file…"])
+        self.test_file.setCurrentIndex(bool(test))
+
+    def _on_test_file(self, place: int) -> None:
+        assert self.preview is not None
+        is_choosing = place == self.test_file.count() - 1
+        self._show_settings(self.preview)
+        if is_choosing:
+            self.test_file_wanted.emit()
+        elif not place:
+            self.corrected.emit(self.preview.data.changed(test=None), False)
 
     def _show_column(self, row: int, column: ColumnPreview, has_missing_choices: bool) -> None:
         values = ", ".join(text[:60] for text in column.examples)
@@ -205,7 +226,9 @@ class PreviewDialog(QDialog):
     def _on_setting(self, name: str, value: Any) -> None:
         assert self.preview is not None
         try:
-            also = {"positive": None} if name == "task" else {}
-            self.corrected.emit(self.preview.data.changed("data.", **{name: value}, **also), name != "task")
+            also = {"positive": None, "transform": None} if name == "task" else {}
+            self.corrected.emit(
+                self.preview.data.changed("data.", **{name: value}, **also), name in DIALECT_KEYS
+            )
         except SetupError as fault:
             self._show_message(fault)

@@ -40,7 +40,7 @@ class Status(QStatusBar):
         if session.reading:
             text, percent = f"Reading {session.reading.name}…", session.reading.percent
         elif session.is_running or session.is_settled:
-            text = result.status if result else "Fitting…"
+            text = result.status_with_cost if result else "Fitting…"
         elif session.fault:
             text = "No result"
         else:

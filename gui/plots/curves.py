@@ -77,7 +77,7 @@ class EndLabels:
 
 
 class FigureCurves:
-    """Named figures, each in its own colour and stroke. A value above the scale gets an arrowhead."""
+    """Named figures, each in its own colour and stroke. A value beyond the scale gets an arrowhead."""
 
     def __init__(self, plot: Plot) -> None:
         self._plot = plot
@@ -85,7 +85,8 @@ class FigureCurves:
         self.overflows: dict[str, Any] = {}
         self._labels = EndLabels(plot)
 
-    def show(self, x: Floats, figures: Mapping[str, Floats]) -> None:
+    def show(self, x: Floats, figures: Mapping[str, Floats], is_score: bool = False) -> None:
+        """Errors leave the scale at its top, and scores at its bottom."""
         view = self._plot.box.targetRange()[1]
         labels = []
         for name in self.lines.keys() - figures.keys():
@@ -102,8 +103,9 @@ class FigureCurves:
             along = x if known.sum() != 1 else x[known] + [-0.03, 0.03]
             shown = values if known.sum() != 1 else values[known].repeat(2)
             self.lines[name].setData(along, drawable(shown, view))
-            above = x[values > view[1]]
-            self.overflows[name].setData(above, np.full(len(above), view[1] - (view[1] - view[0]) * 0.015))
+            beyond, inset = x[values < view[0] if is_score else values > view[1]], np.ptp(view) * 0.015
+            edge = view[0] + inset if is_score else view[1] - inset
+            self.overflows[name].setData(beyond, np.full(len(beyond), edge), symbol="t" if is_score else "t1")
             if known.any():
                 end = values[known][0 if self._plot.box.xInverted() else -1]
                 labels.append((role, end_name(name), float(np.clip(end, *view))))

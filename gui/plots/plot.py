@@ -163,8 +163,11 @@ class Plot(QWidget):
         axis.setGrid(False)
         axis.set_scale(names=dict(zip(rows.tolist(), names, strict=True)))
         self.set_ranges(x, (rows[-1] - 0.55, 0.55))
-        axis.setWidth(axis.widest_tick(rows[-1], 1) + px(30))
+        self.fit_row_names()
         return rows
+
+    def fit_row_names(self) -> None:
+        self.axes["left"].setWidth(self.axes["left"].widest_tick(*self.box.targetRange()[1]) + px(30))
 
     def bars(self, role: str, opacity: float) -> Any:
         bars = Bars(self.box)

@@ -5,6 +5,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
+from engine.stats.metrics import Metric
 from engine.task import Floats
 
 
@@ -33,3 +34,10 @@ def drawable(values: Floats, view: tuple[float, float]) -> Floats:
     """Far outside the view, values are pulled in: Qt takes seconds over a line a billion pixels long."""
     reach = 30 * (view[1] - view[0])
     return np.clip(values, view[0] - reach, view[1] + reach)
+
+
+def in_metric(metric: Metric, view: tuple[float, float]) -> tuple[float, float]:
+    """A range of losses as a range of the metric's values. A perfect score gets room above it."""
+    if not metric.is_score:
+        return view
+    return metric.shown(view[1]), metric.shown(view[0]) + 0.1 * (view[1] - view[0])

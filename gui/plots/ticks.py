@@ -144,8 +144,10 @@ def _round_values(low: float, high: float, gap: float) -> list[float]:
 
 
 def _tick_text(value: float) -> str:
-    text = f"{value:.10g}"
-    if value and not 1e-3 <= abs(value) < 1e6:
+    text = f"{value:,.10g}" if abs(value) >= 1e4 else f"{value:.10g}"
+    if 1e6 <= abs(value) < 1e12:
+        text = f"{value / 1e6:.10g}M" if abs(value) < 1e9 else f"{value / 1e9:.10g}B"
+    elif value and not 1e-3 <= abs(value) < 1e6:
         digits, power = f"{value:.9e}".split("e")
         text = f"{digits.rstrip('0').rstrip('.')}e{int(power)}"
     return text.replace("-", "−")

@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+from collections.abc import Sequence
 
 from PySide6.QtCore import (
     QEvent,
@@ -17,6 +18,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
+from engine.document.lesson import Lesson, Step
 from gui.shell.exceptions import ExceptionHandler, shielded, start_log
 from gui.shell.layout import choose_first_zoom
 from gui.shell.terminal import tell
@@ -51,7 +53,8 @@ class Application(QApplication):
             self.file_wanted.emit(path)
 
 
-def launch(file: str | None) -> int:
+def launch(file: str | None, models: Sequence[str] = (), step: Step | None = None) -> int:
+    """`models` are the files that the user has named to be run. `step` is a setup from Python."""
     previous_handler = qInstallMessageHandler(_explain_failed_start)
     app = Application(sys.argv[:1])
     qInstallMessageHandler(previous_handler)
@@ -68,11 +71,15 @@ def launch(file: str | None) -> int:
     ExceptionHandler(window.stage)
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, lambda *_: window.shut())
-    window.make_offers(has_file=bool(file))
+    window.make_offers(has_file=bool(file or models or step))
     window.docking.show_window()
     app.file_wanted.connect(window.file_actions.open)
     if file:
         app.open_soon(file)
+    if models:
+        QTimer.singleShot(0, lambda: window.model_opener.open(models))
+    if step:
+        window.document.start(window.document.state.opening(Lesson(steps=(step,))))
     QTimer.singleShot(1000, window.session.runner.warm_up)
     code = shielded(app.exec)
     if window.session.runner.isRunning():

@@ -5,10 +5,14 @@ import sys
 
 
 def display_fault() -> str | None:
+    return missing_display() or qt_fault()
+
+
+def missing_display() -> str | None:
     has_display = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
     if sys.platform.startswith("linux") and not has_display:
         return "there is no display to open the window on."
-    return qt_fault()
+    return None
 
 
 def qt_fault() -> str | None:

@@ -61,6 +61,9 @@ class FileActions(QObject):
         if path := self._dialogs.ask_which(title, kinds):
             self.open(path, as_scores)
 
+    def ask_for_table(self, title: str) -> str:
+        return self._dialogs.ask_which(title, f"Tables ({_TABLES})")
+
     def new(self) -> None:
         if self.may_discard():
             self._start(DocumentState(Workspace.opening(), visit=self._document.state.visit + 1), None)

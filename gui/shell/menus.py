@@ -15,12 +15,14 @@ from gui.actions import action
 from gui.document import Document
 from gui.export.exporter import Exporter
 from gui.lessons.teaching import Teaching
+from gui.panels.model_dock import OPEN_A_MODEL
 from gui.plots.names import plot_label
 from gui.shell.about import show_about
 from gui.shell.docks import Docks
 from gui.shell.file_actions import FileActions
 from gui.shell.layout import Layout
 from gui.shell.manual import Manual
+from gui.shell.model_opener import ModelOpener
 from gui.shell.opener import Opener
 from gui.stage import Stage
 from gui.theme import MODES, theme
@@ -50,7 +52,12 @@ class Menus:
         self._tools = tools
 
     def add_file_menu(
-        self, file_actions: FileActions, opener: Opener, reload: QAction, exporter: Exporter
+        self,
+        file_actions: FileActions,
+        opener: Opener,
+        model_opener: ModelOpener,
+        reload: QAction,
+        exporter: Exporter,
     ) -> None:
         window, menu = self._window, self._add_menu("&File")
         self.open = action(window, "&Open…", file_actions.choose, _Keys.Open)
@@ -63,6 +70,7 @@ class Menus:
             self.open,
             self.recent,
             action(window, "Open &labels and scores…", lambda: file_actions.choose(True)),
+            action(window, OPEN_A_MODEL.replace("model", "&model"), model_opener.choose),
             self.columns,
             reload,
             None,
@@ -71,6 +79,7 @@ class Menus:
             None,
             exporter.save_menu,
             exporter.numbers,
+            exporter.predictions,
             exporter.handout,
             None,
             action(window, "&Quit", window.close, "Ctrl+Q"),

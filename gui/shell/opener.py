@@ -61,6 +61,13 @@ class Opener(QObject):
             except OSError as error:
                 self._stage.show_banner(f"The pasted table cannot be kept: {error.strerror}.")
 
+    def use_test_file(self, path: str) -> None:
+        if path and self.dialog.preview:
+            self._preview(
+                self.dialog.preview.data.with_file("test", str(Path(path).absolute()), None),
+                is_correction=True,
+            )
+
     def show_columns(self) -> None:
         data = self._document.setup.data
         if isinstance(data, TableData):

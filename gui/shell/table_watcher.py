@@ -53,7 +53,6 @@ class TableWatcher(QObject):
         self.timer.start()
         document.changed.connect(self._follow_document)
         file_actions.replacing.connect(self._declined.clear)
-        session.runner.was_read.connect(self._call)
 
     @property
     def _table(self) -> FileData | None:
@@ -116,9 +115,6 @@ class TableWatcher(QObject):
 
         self.announced.emit(f"Reading {table.label}…")
         self._session.runner.read(table.label, job)
-
-    def _call(self, sequel: Callable[[], None]) -> None:
-        sequel()
 
     def _apply(self, table: FileData, reloaded: Reloaded, in_every_step: bool) -> None:
         if self._table != table:

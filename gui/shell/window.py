@@ -22,6 +22,7 @@ from gui.shell.forms import Forms
 from gui.shell.lab_bar import LabBar
 from gui.shell.layout import Layout, restore_theme
 from gui.shell.menus import Menus
+from gui.shell.model_opener import ModelOpener
 from gui.shell.opener import Opener
 from gui.shell.presenter import Presenter
 from gui.shell.recovery import Recovery
@@ -145,6 +146,7 @@ class MainWindow(QMainWindow):
         dialogs = FileDialogs(self, self._stored)
         self.file_actions = FileActions(self, self._stored, document, stage, dialogs, self.offers)
         self.opener = Opener(self, document, session, stage, self.file_actions)
+        self.model_opener = ModelOpener(self, document, session, self.file_actions, dialogs, self.offers)
         self.watcher = TableWatcher(self, document, session, stage, self.file_actions, self.offers)
         self.exporter = Exporter(self, document, session, stage, dialogs)
         self.teaching = Teaching(self, document, session, stage, docks.lesson)
@@ -156,7 +158,9 @@ class MainWindow(QMainWindow):
 
     def _build_menus(self) -> None:
         self.menus = menus = Menus(self, self.document)
-        menus.add_file_menu(self.file_actions, self.opener, self.watcher.reload, self.exporter)
+        menus.add_file_menu(
+            self.file_actions, self.opener, self.model_opener, self.watcher.reload, self.exporter
+        )
         menus.add_edit_menu(self.opener, self.exporter)
         menus.add_view_menu(self.stage, self.docks, self.docking)
         menus.add_lab_menu(self.tabs, self.status.stop, self.teaching.moves)
@@ -190,9 +194,14 @@ class MainWindow(QMainWindow):
         self.presenter.toggled.connect(self.refresh)
         self.reading_dock.fix_chosen.connect(self.document.edit)
         self.data_dock.file_wanted.connect(self.file_actions.choose)
+        self.model_dock.file_wanted.connect(self.model_opener.choose)
+        self.model_opener.opened.connect(self.model_dock.offer)
+        self.opener.dialog.test_file_wanted.connect(
+            lambda: self.opener.use_test_file(self.file_actions.ask_for_table("Open the test file"))
+        )
         self.data_dock.paste_wanted.connect(self.opener.paste)
         self.data_dock.columns.clicked.connect(self.opener.show_columns)
-        for part in (self.file_actions, self.opener, self.watcher, self.exporter):
+        for part in (self.file_actions, self.opener, self.model_opener, self.watcher, self.exporter):
             part.announced.connect(self.status.text.setText)
 
     def _show_result(self, result: Result) -> None:

@@ -8,13 +8,16 @@ from PySide6.QtWidgets import QCheckBox
 from engine.labs.base.reading import FIGURES
 from engine.labs.base.sweep import SweepAxis
 from engine.messages import number
+from engine.stats.metrics import METRICS, Metric
 from engine.task import Floats
 from gui.document import Document
 from gui.plots.curves import LABEL_MARGIN, FigureCurves
 from gui.plots.handles import Handle
 from gui.plots.plot import Plot
-from gui.plots.steady import SteadyRange
+from gui.plots.steady import SteadyRange, in_metric
 from gui.theme import rich
+
+_ERROR = METRICS["mse"]
 
 
 def simplest(axis: SweepAxis) -> int:
@@ -51,6 +54,7 @@ class SweepPlot(Plot):
         self._axis: SweepAxis | None = None
         self._figures: Mapping[str, Floats] = {}
         self._is_log = False
+        self._metric = _ERROR
         self._range = SteadyRange()
         self.log = QCheckBox("Log scale")
         self.log.setToolTip(rich("Show the error on a logarithmic scale"))
@@ -72,9 +76,17 @@ class SweepPlot(Plot):
         return super().meaning, self._is_log
 
     def show_sweep(
-        self, axis: SweepAxis, figures: Mapping[str, Floats], loss: str, is_log: bool, headroom: float = 1
+        self,
+        axis: SweepAxis,
+        figures: Mapping[str, Floats],
+        loss: str,
+        is_log: bool,
+        headroom: float = 1,
+        metric: Metric = _ERROR,
     ) -> None:
-        """The first of the figures sets the scale."""
+        """The figures are losses in the `metric`. The first of them sets the scale."""
+        self._metric, is_log = metric, is_log and not metric.is_score
+        self.log.setEnabled(not metric.is_score)
         self._axis, self._figures, self._is_log = axis, figures, is_log
         x, leading = axis.positions, next(iter(figures.values()))
         leading = np.nan_to_num(leading, nan=np.nanmax(leading))
@@ -86,23 +98,25 @@ class SweepPlot(Plot):
                 headroom * _ceiling(axis, leading),
             )
             low = max(1.3 * lowest, -high) if lowest < -0.01 * high else 0
-        subject = self._document.setup.data.subject, axis.key.name, is_log
+        subject = self._document.setup.data.subject, axis.key.name, is_log, metric
         room = np.ptp(x) * 0.025 or 1
         self.box.invertX(axis.is_reversed)
-        self.set_ranges(
-            (x[0] - room, x[-1] + room), self._range.follow(subject, low, high, self._document.is_dragging)
-        )
+        view = self._range.follow(subject, low, high, self._document.is_dragging)
+        self.set_ranges((x[0] - room, x[-1] + room), in_metric(metric, view))
         self.axes["left"].set_scale(log=is_log)
         self.axes["bottom"].set_scale(names=tick_names(axis, x))
         self.name_axes(axis.title, loss)
-        self.title.setText(f"Error against {'complexity' if axis.key.flexibility else axis.name}")
-        self.curves.show(x, {name: self.scaled(values) for name, values in figures.items()})
+        self.title.setText(
+            f"{'Score' if metric.is_score else 'Error'} against "
+            f"{'complexity' if axis.key.flexibility else axis.name}"
+        )
+        self.curves.show(x, {name: self.scaled(values) for name, values in figures.items()}, metric.is_score)
         self.marker.place(x[axis.current], axis.label(axis.current))
 
     def scaled(self, errors: Floats) -> Floats:
         """Where errors lie on the plot."""
         if not self._is_log:
-            return errors
+            return self._metric.shown(errors)
         return np.log10(np.maximum(errors, 10 ** (self.box.targetRange()[1][0] - 1)))
 
     def mark_lowest(self, errors: Floats | None, text: str) -> None:
@@ -134,7 +148,7 @@ class SweepPlot(Plot):
         return int(np.abs(self._axis.positions - x).argmin()) if self._axis else 0
 
     def _change_to(self, index: int) -> dict[str, float | None]:
-        if self._axis is None or self._axis.models[0].kind != self._document.setup.value("model.kind"):
+        if self._axis is None or self._axis.models[0].family != self._document.setup.value("model").family:
             return {}
         return {f"model.{self._axis.key.name}": self._axis.values[index]}
 
@@ -151,6 +165,9 @@ class SweepPlot(Plot):
 
     def _describe(self, x: float, _: float) -> str:
         assert self._axis is not None
-        index = self._nearest(x)
-        lines = (f"{FIGURES[name][0]}: {number(values[index])}" for name, values in self._figures.items())
+        index, noun = self._nearest(x), self._metric.short if self._metric.is_score else "error"
+        lines = (
+            f"{FIGURES[name][0].replace('error', noun)}: {number(self._metric.shown(values[index]))}"
+            for name, values in self._figures.items()
+        )
         return "\n".join([self._axis.label(index), *lines])

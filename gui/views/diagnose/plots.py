@@ -3,14 +3,14 @@
 import numpy as np
 from PySide6.QtCore import Qt
 
-from engine.labs.diagnose.findings import METRIC_NAMES, Change
+from engine.labs.diagnose.findings import Change, Findings
 from engine.labs.diagnose.result import Diagnosis
 from engine.labs.diagnose.words import signed
-from engine.messages import number
+from engine.messages import number, plain
 from gui.plots.curves import Area, EndLabels, whiskers
 from gui.plots.handles import Handle
 from gui.plots.plot import DASHED, DOTTED, Plot, pen
-from gui.plots.steady import SteadyRange, drawable
+from gui.plots.steady import SteadyRange, drawable, in_metric
 from gui.theme import px
 
 _LONGEST_REMEDY = 270
@@ -37,6 +37,8 @@ class PartsPlot(Plot):
         full, half = (f"{found.study.size(halvings):,} rows" for halvings in (0, 1))
         rows = self.name_rows([trivial, f"{full}, split inferred", f"{half}, split measured"], view)
         self.name_axes(found.loss, "")
+        squared = "Brier score" if result.source.labels else "squared error"
+        self.title.setText(f"Where the {'error' if found.metric == found.squared else squared} comes from")
         self._baseline.setOpts(x0=0, width=totals[0], y0=-0.34, height=0.68)
         rests = np.array([found.error - found.verdict.carried_variance, rest])
         noises = np.minimum(rests, found.verdict.noise_ceiling if result.is_final else 0)
@@ -72,13 +74,18 @@ class ForecastPlot(Plot):
         curve, shown, tolerance = found.metric_curve, found.in_metric, result.setup.tolerance
         ahead, check = curve.forecast, curve.check
         x, end = np.log10(curve.sizes), np.log10(ahead.n)
-        test, (low, high) = shown(curve.test), shown(np.array(ahead.interval))
+        test, (low, high) = shown(curve.test), np.sort(shown(np.array(ahead.interval)))
+        # The scale is chosen for errors, and for a score on how far it falls short.
+        falls, worst = found.metric.shown(test), max(found.metric.shown(np.array([low, high])))
+        goal = 0 if tolerance is None else found.metric.shown(tolerance)
         reach = 1.1 * max(
-            test[test <= max(6 * test[-1], np.median(test))].max(), min(high, 3 * test[-1]), tolerance or 0
+            falls[falls <= max(6 * falls[-1], np.median(falls))].max(), min(worst, 3 * falls[-1]), goal
         )
-        view = self._range.follow((result.source, found.metric), 0, reach, is_held)
+        view = in_metric(found.metric, self._range.follow((result.source, found.metric), 0, reach, is_held))
         self.set_ranges((x[0] - 0.04, end + 0.06), view)
-        self.name_axes("training rows", "Brier score" if found.metric == "brier" else _short(found.metric))
+        self.name_axes(
+            "training rows" + ", newest first" * (result.source.times is not None), found.metric.short
+        )
         self._band.show(x, shown(curve.test - curve.margins), shown(curve.test + curve.margins))
         self.test.setData(x, drawable(test, view))
         self._measured.setData(x, test)
@@ -89,7 +96,7 @@ class ForecastPlot(Plot):
         self.forecast.setData([end], [shown(ahead.error)])
         self.check.setData(x[-1:] if check else [], [shown(check.error)] if check else [])
         self.tolerance.line.setVisible(tolerance is not None)
-        self.tolerance.place(tolerance or 0, "" if tolerance is None else f"ε = {tolerance:.4g}")
+        self.tolerance.place(tolerance or 0, "" if tolerance is None else f"ε = {plain(tolerance, 4)}")
         self._labels.show(
             [("estimate", number(float(shown(ahead.error))), float(np.clip(shown(ahead.error), *view)))]
         )
@@ -108,16 +115,11 @@ class ForecastPlot(Plot):
         curve = found.metric_curve
         at = int(np.abs(np.log10([*curve.sizes, curve.forecast.n]) - x).argmin())
         if at == len(curve.sizes):
-            error, low, high = map(
-                number, found.in_metric(np.array([curve.forecast.error, *curve.forecast.interval]))
-            )
+            error = number(float(found.in_metric(curve.forecast.error)))
+            low, high = map(number, np.sort(found.in_metric(np.array(curve.forecast.interval))))
             return f"{curve.forecast.n:,} rows\nforecast: {error}\n90% interval: {low} to {high}"
         test, train = map(number, found.in_metric(np.array([curve.test[at], curve.train[at]])))
         return f"{curve.sizes[at]:,} rows\ntest: {test}\ntrain: {train}"
-
-
-def _short(metric: str) -> str:
-    return METRIC_NAMES[metric] if metric == "error" else metric.upper()
 
 
 class RemedyPlot(Plot):
@@ -125,7 +127,7 @@ class RemedyPlot(Plot):
         help = "Click a remedy to apply it. Up and Down choose one for Apply."
         super().__init__("Remedies, best first", help, 72)
         self.changes: list[Change] = []
-        self._error = 0.0
+        self._found: Findings | None = None
         self.canvas.setCursor(Qt.CursorShape.PointingHandCursor)
         self.axes["left"].longest_name = _LONGEST_REMEDY
         self._highlight = self.bars("header", 0.7)
@@ -142,30 +144,38 @@ class RemedyPlot(Plot):
 
     def draw(self, result: Diagnosis, selected: int | None = None) -> None:
         found = result.findings
-        self.changes, self._error = found.changes, found.error
-        values, margins = np.array([(change.change, change.margin) for change in self.changes]).T
-        scale = max(found.error, found.negligible)
-        low = 1.08 * max(min((values - margins).min(), -0.05 * scale), -1.3 * scale)
-        view = low, float(np.clip(1.08 * (values + margins).max(), -low / 5, max(-low, 0.25 * scale)))
+        self.changes, self._found = found.metric_changes, found
+        values, lows, highs = np.array([found.shown_change(change) for change in self.changes]).T
+        # The scale is chosen for errors, which fall. For a score it is then mirrored.
+        sign, ends = -1 if found.metric.is_score else 1, np.r_[lows, highs]
+        scale = float(np.abs(found.in_metric(found.metric_scale) - found.in_metric(0)))
+        gain = 1.08 * max(min((sign * ends).min(), -0.05 * scale), -1.3 * scale)
+        harm = float(np.clip(1.08 * (sign * ends).max(), -gain / 5, max(-gain, 0.25 * scale)))
+        view = (-harm, -gain) if found.metric.is_score else (gain, harm)
         rows = self.name_rows([change.name for change in self.changes], view)
         # Room for the remedies still to come, so that rows do not shrink as they arrive.
         self.set_ranges(
             view, (-(len(rows) if result.is_final else len(found.study.remedies) + 1) + 0.45, 0.55)
         )
         self.axes["left"].setWidth(self.axes["left"].widest_tick(rows[-1], 1) + px(26))
-        self.name_axes(f"change in {'Brier score' if result.source.labels else 'MSE'}", "")
+        self.name_axes(f"change in {found.metric.short}", "")
         self._zero.setData([0, 0], [1, -len(found.study.remedies) - 1])
         self._highlight.setVisible(selected is not None)
         self._highlight.setOpts(x0=view[0], width=view[1] - view[0], y0=-(selected or 0) - 0.5, height=1)
         roles = np.array(["estimate" if change.is_gain else "noise" for change in self.changes])
-        symbols = np.where(values > view[1], "t2", ["o" if change.model else "d" for change in self.changes])
+        symbols = np.where(
+            sign * values > harm,
+            "t3" if found.metric.is_score else "t2",
+            ["o" if change.model else "d" for change in self.changes],
+        )
         for role, line in self.intervals.items():
             in_role = roles == role
-            ends = (drawable(values + side * margins, view)[in_role] for side in (-1, 1))
-            line.setData(*whiskers(next(ends), next(ends), rows[in_role], 0.14))
-            inside = np.minimum(values[in_role], view[1] - np.ptp(view) / 40)
+            line.setData(
+                *whiskers(drawable(lows, view)[in_role], drawable(highs, view)[in_role], rows[in_role], 0.14)
+            )
+            inside = sign * np.minimum(sign * values[in_role], harm - np.ptp(view) / 40)
             self.dots[role].setData(inside, rows[in_role], symbol=symbols[in_role].tolist())
-        texts = (signed(value, found.error) for value in values)
+        texts = (signed(value, found.value) for value in values)
         self._labels.show(list(zip(roles.tolist(), texts, rows.tolist(), strict=True)))
         legend = [("estimate", "● clear gain"), ("noise", "● no clear gain"), ("muted", "⊢⊣ 90% interval")]
         self.set_legend(legend + [("muted", "click one to apply it")] * (selected is not None))
@@ -174,12 +184,10 @@ class RemedyPlot(Plot):
         return round(-y) if 0 <= round(-y) < len(self.changes) else None
 
     def _describe(self, _: float, y: float) -> str:
-        row = self.row_at(y)
-        if row is None:
+        row, found = self.row_at(y), self._found
+        if row is None or found is None:
             return ""
-        change = self.changes[row]
-        low, high = (signed(end, self._error) for end in change.interval)
-        return (
-            f"{change.name}\nerror: {number(self._error + change.change, self._error)}\n"
-            f"change: {signed(change.change, self._error)} ({low} to {high})"
-        )
+        change = found.shown_change(self.changes[row])
+        middle, low, high = (signed(value, found.value) for value in change)
+        reached = number(found.value + change[0], found.value)
+        return f"{self.changes[row].name}\n{found.noun}: {reached}\nchange: {middle} ({low} to {high})"

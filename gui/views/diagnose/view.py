@@ -1,7 +1,9 @@
 """The Diagnose view: any failed data check, the verdict, and the evidence for it."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QLabel, QPushButton, QStackedWidget, QWidget
 
 from engine.data.tables.checks import FailedCheck
 from engine.document.lesson import ViewState
@@ -12,6 +14,7 @@ from gui.document import Document
 from gui.plots.headings import Title
 from gui.theme import named, typeset
 from gui.views.base.view import View
+from gui.views.diagnose.hotspots import SlicesPlot, WorstRowsPlot
 from gui.views.diagnose.plots import ForecastPlot, PartsPlot, RemedyPlot
 
 _TOLERANCE_STEP = 1.05
@@ -36,12 +39,19 @@ class DiagnoseView(View[Diagnosis]):
         self.parts, self.curve, self.remedies = PartsPlot(), ForecastPlot(), RemedyPlot()
         for line, widget in enumerate((self.failed_check, self.headline, self.advice)):
             self.grid.addWidget(widget, line, 0, 1, 2)
-        self.grid.addWidget(self.parts, 3, 0)
-        self.grid.addWidget(self.curve, 4, 0)
-        self.grid.addWidget(self.remedies, 3, 1, 2, 1)
+        self.worst_rows, self.slices = WorstRowsPlot(), SlicesPlot()
+        self._pages = QStackedWidget()
+        self.grid.addWidget(self._pages, 3, 0, 1, 2)
+        self.grid.setRowStretch(3, 1)
+        helping, erring = self._add_page(), self._add_page()
+        helping.addWidget(self.parts, 0, 0)
+        helping.addWidget(self.curve, 1, 0)
+        helping.addWidget(self.remedies, 0, 1, 2, 1)
         for place, (across, down) in enumerate(((46, 40), (54, 60))):
-            self.grid.setColumnStretch(place, across)
-            self.grid.setRowStretch(3 + place, down)
+            helping.setColumnStretch(place, across)
+            helping.setRowStretch(place, down)
+            erring.addWidget((self.worst_rows, self.slices)[place], 0, place)
+            erring.setColumnStretch(place, 1)
 
         self.remedies.clicked.connect(lambda _, y: self._apply(self.remedies.row_at(y)))
         self.remedies.nudged.connect(lambda _, up: self._select(-up))
@@ -80,6 +90,8 @@ class DiagnoseView(View[Diagnosis]):
         return next(iter(self.result.failed_checks), None) if self.result else None
 
     def plots(self) -> dict[str, QWidget]:
+        if self._pages.currentIndex():
+            return {"worst-rows": self.worst_rows, "slices": self.slices}
         return {"parts": self.parts, "forecast": self.curve, "remedies": self.remedies}
 
     def reading(self, result: Diagnosis, state: ViewState) -> Reading:
@@ -104,6 +116,11 @@ class DiagnoseView(View[Diagnosis]):
     def draw(self, result: Diagnosis, state: ViewState) -> None:
         self.headline.setText(result.headline)
         self.advice.setText(result.advice)
+        self._pages.setCurrentIndex(result.setup.show == "errors")
+        if result.setup.show == "errors":
+            self.worst_rows.draw(result)
+            self.slices.draw(result)
+            return
         self.parts.draw(result)
         self.curve.draw(result, self.document.is_dragging)
         self.remedies.draw(result, state.selected)
@@ -117,15 +134,29 @@ class DiagnoseView(View[Diagnosis]):
             self.fix.setVisible(check.edit is not None)
         self._enable_tools()
 
+    def _add_page(self) -> QGridLayout:
+        page = QWidget()
+        self._pages.addWidget(page)
+        grid = QGridLayout(page)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(self.grid.spacing())
+        return grid
+
     def _remedy_in(self, result: Diagnosis) -> int:
         """The row of the best remedy that is a model, until the user chooses another."""
-        changes = result.findings.changes
+        changes = result.findings.metric_changes
         best = next((row for row, change in enumerate(changes) if change.model), 0)
         return best if self._selected is None else min(self._selected, len(changes) - 1)
 
     def _enable_tools(self) -> None:
         result = self.result if self.result and self.result.setup == self.document.setup else None
-        self.apply.setEnabled(bool(result and result.findings.changes[self.selected].model))
+        self.apply.setEnabled(
+            bool(
+                result
+                and result.setup.show == "remedies"
+                and result.findings.metric_changes[self.selected].model
+            )
+        )
         self.copy_script.setEnabled(result is not None)
         self.save_report.setEnabled(bool(result and result.is_final))
 
@@ -139,13 +170,19 @@ class DiagnoseView(View[Diagnosis]):
 
     def _fix_data(self) -> None:
         if self._failed_check and self._failed_check.edit:
-            self.document.edit(self._failed_check.edit)
+            edit = self._failed_check.edit
+            # The random folds stay pinned, so that both errors can be read side by side.
+            pinned = self.document.setup if "data.time" in edit else self.document.workspace.pinned
+            self.document.apply(lambda workspace: replace(workspace, pinned=pinned).edited(edit))
 
     def _nudge_tolerance(self, up: int) -> None:
         if self.result and up:
             found, tolerance = self.result.findings, self.document.setup.value("tolerance")
-            start = tolerance or float(found.in_metric(found.metric_curve.test[-1]))
-            self.document.edit({"tolerance": _rounded(start * _TOLERANCE_STEP**up)})
+            metric, start = found.metric, tolerance or found.value
+            # A score moves by a share of what it lacks, and by enough to survive rounding.
+            step = max(abs(metric.shown(start)) * (_TOLERANCE_STEP - 1), 0.001)
+            moved = start + up * step if metric.is_score else start * _TOLERANCE_STEP**up
+            self.document.edit({"tolerance": _rounded(moved)})
 
 
 def _label(scale: float) -> QLabel:

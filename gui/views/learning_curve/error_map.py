@@ -8,12 +8,12 @@ from PySide6.QtCore import QRectF, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.labs.learning_curve.error_map import ErrorMap
-from engine.labs.learning_curve.lab import METRIC_NAMES, LearningCurveResult
-from engine.messages import number
+from engine.labs.learning_curve.lab import LearningCurveResult
+from engine.messages import number, plain
 from engine.task import Floats
 from gui.plots.curves import FigureCurves
 from gui.plots.plot import Plot
-from gui.plots.steady import SteadyRange
+from gui.plots.steady import SteadyRange, in_metric
 from gui.views.base.sweep_plot import tick_names
 
 _KEY_STEPS = 5
@@ -63,7 +63,12 @@ class MapPage(QWidget):
         high = max(min(float(np.nanquantile(grid.test, 0.9)), 3 * float(np.nanmedian(grid.test))), 1.2 * low)
         self._draw_map(grid, low, high)
         top = 1.25 * max(high, float(np.nanmax(np.nanmin(grid.test, axis=0))))
-        view = self._range.follow((result.setup.data.subject, result.metric, axis.name), 0, top, is_held)
+        metric = result.metric
+        view = in_metric(
+            metric, self._range.follow((result.setup.data.subject, metric, axis.name), 0, top, is_held)
+        )
+        noun = "Score" if metric.is_score else "Error"
+        self.plot.title.setText(f"Test {noun.lower()} over size and complexity")
         cuts: tuple[tuple[Floats, Any, int, str, str], ...] = (
             (
                 np.log10(grid.sizes),
@@ -72,7 +77,7 @@ class MapPage(QWidget):
                 f"Learning curve for {axis.label(row)}",
                 "training size n",
             ),
-            (axis.positions, np.s_[:, column], row, f"Error against complexity at n = {n:,}", axis.title),
+            (axis.positions, np.s_[:, column], row, f"{noun} against complexity at n = {n:,}", axis.title),
         )
         self.slices[1].box.invertX(axis.is_reversed)
         self.slices[1].axes["bottom"].set_scale(names=tick_names(axis, axis.positions))
@@ -82,11 +87,13 @@ class MapPage(QWidget):
             room = np.ptp(x) * 0.03 or 1
             plot.set_ranges((x[0] - room, x[-1] + room), view)
             plot.title.setText(title)
-            plot.name_axes(
-                name, METRIC_NAMES[result.metric] if result.metric == "error" else result.metric.upper()
+            plot.name_axes(name, metric.short)
+            curves.show(
+                x,
+                {"test_error": metric.shown(grid.test[cut]), "train_error": metric.shown(grid.train[cut])},
+                metric.is_score,
             )
-            curves.show(x, {"test_error": grid.test[cut], "train_error": grid.train[cut]})
-            dot.setData([x[at]], [min(grid.test[row, column], view[1])])
+            dot.setData([x[at]], [np.clip(metric.shown(grid.test[row, column]), *view)])
 
     def _draw_map(self, grid: ErrorMap, low: float, high: float) -> None:
         rows, columns = grid.test.shape
@@ -113,7 +120,8 @@ class MapPage(QWidget):
         steps = np.linspace(0, 1, _KEY_STEPS)
         key = []
         for step in steps:
-            value = f"{'≥ ' if step == 1 else ''}{low * (high / low) ** step:.3g}"
+            beyond = ("≤ " if grid.metric.is_score else "≥ ") * bool(step == 1)
+            value = beyond + plain(grid.metric.shown(low * (high / low) ** step), 3)
             key += [(self._colours[float(1 - step)].name(), f"■\t{value}")]
         self.plot.set_legend([*key, ("test", "white line: best"), *blank])
 
@@ -133,6 +141,10 @@ class MapPage(QWidget):
     def _describe(self, x: float, y: float) -> str:
         assert self._map is not None
         row, column = np.clip([round(y), round(x)], 0, np.array(self._map.test.shape) - 1)
-        error = float(self._map.test[row, column])
-        value = "too few points for this model" if np.isnan(error) else f"test error: {number(error)}"
+        error = self._map.metric.shown(float(self._map.test[row, column]))
+        value = (
+            "too few points for this model"
+            if np.isnan(error)
+            else f"test {self._map.metric.short}: {number(error)}"
+        )
         return f"{self._map.axis.label(row)}, n = {self._map.sizes[column]:,}\n{value}"

@@ -5,14 +5,14 @@ from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
 from engine.document.lesson import ViewState
 from engine.labs.base.reading import FIGURES
-from engine.labs.learning_curve.lab import METRIC_NAMES, LearningCurveResult
-from engine.messages import number
+from engine.labs.learning_curve.lab import LearningCurveResult
+from engine.messages import number, plain
 from engine.task import Floats
 from gui.document import Document
 from gui.plots.curves import LABEL_MARGIN, Area, FigureCurves
 from gui.plots.handles import Handle
 from gui.plots.plot import DASHED, Plot
-from gui.plots.steady import SteadyRange, drawable
+from gui.plots.steady import SteadyRange, drawable, in_metric
 from gui.views.base.view import View
 from gui.views.learning_curve.error_map import MapPage
 
@@ -22,6 +22,7 @@ _REGIMES = {
     "meets-tolerance": ("train", "within ε"),
     "below-noise": ("noise", "ε is below the noise"),
 }
+_SCORE_REGIMES = {"meets-tolerance": "reaches ε", "below-noise": "noise keeps ε out of reach"}
 # The strip that names the regimes takes this share of the height, at the top.
 _STRIP = 0.07
 
@@ -107,7 +108,7 @@ class LearningCurveView(View[LearningCurveResult]):
 
     def _draw_curve(self, result: LearningCurveResult, run: int | None) -> None:
         """`run` is the single run to draw beside the average. It wraps round after the last."""
-        curve = result.curve
+        curve, metric = result.curve, result.metric
         x = np.log10(curve.sizes)
         room = np.ptp(x) * 0.015 or 0.3
         span = x[0] - room, x[-1] + room
@@ -115,45 +116,51 @@ class LearningCurveView(View[LearningCurveResult]):
         wanted = max(
             _ceiling(curve.test, result), min(1.25 * curve.tolerance, 4 * _ceiling(curve.test, result))
         )
-        view = self._ranges[0].follow(subject, 0, wanted, self.document.is_dragging)
+        view = in_metric(metric, self._ranges[0].follow(subject, 0, wanted, self.document.is_dragging))
         self.plot.set_ranges(span, view)
-        self.plot.name_axes("training size n", METRIC_NAMES[result.metric])
-        floor = {} if curve.floor is None else {"noise": np.full(len(x), curve.floor)}
-        self.curves.show(x, {"test_error": curve.test, "train_error": curve.train, **floor})
-        self._gap.show(x, curve.train, curve.test)
-        for area, (lower, upper) in zip(self._bands, result.bands(), strict=True):
+        self.plot.name_axes("training size n", metric.title)
+        self.plot.title.setText(f"{'Score' if metric.is_score else 'Error'} against training size")
+        floor = {} if curve.floor is None else {"noise": np.full(len(x), metric.shown(curve.floor))}
+        test, train = metric.shown(curve.test), metric.shown(curve.train)
+        self.curves.show(x, {"test_error": test, "train_error": train, **floor}, metric.is_score)
+        self._gap.show(x, train, test)
+        for area, (lower, upper) in zip(self._bands, map(metric.shown, result.bands()), strict=True):
             area.show(x, lower, lower if result.is_blind else upper)
         shows_run = run is not None and not result.is_blind
         for line, runs in zip(self.one_run, result.singles(), strict=True):
-            line.setData(x, drawable(runs[:, (run or 0) % runs.shape[1]], view))
+            line.setData(x, drawable(metric.shown(runs[:, (run or 0) % runs.shape[1]]), view))
             line.setVisible(shows_run)
         bands = ("muted", "from one data set") if result.is_blind else ("noise", "■ middle 80% of runs")
         self.plot.set_legend(
             [("variance", "■ generalisation gap"), bands, *[("muted", "— thin: one run")] * shows_run]
         )
-        self._draw_zones(result, np.r_[span[0], (x[1:] + x[:-1]) / 2, span[1]], view[1])
-        self.tolerance.place(min(curve.tolerance, view[1]), f"ε = {curve.tolerance:.4g}")
+        self._draw_zones(result, np.r_[span[0], (x[1:] + x[:-1]) / 2, span[1]], *view)
+        self.tolerance.place(float(np.clip(curve.goal, *view)), f"ε = {plain(curve.goal, 4)}")
         self._draw_parts(result, x, span)
         for handle in self.size_handles:
             handle.place(x[curve.current], f"n = {curve.sizes[curve.current]:,}")
 
-    def _draw_zones(self, result: LearningCurveResult, edges: Floats, top: float) -> None:
+    def _draw_zones(self, result: LearningCurveResult, edges: Floats, bottom: float, top: float) -> None:
         regimes = np.array([result.curve.regime(index) for index in range(len(edges) - 1)])
         steps = np.repeat(edges, 2)[1:-1]
         for name in _REGIMES:
             holds = np.repeat(regimes == name, 2)
-            self.zones[name].show(steps, np.zeros(len(steps)), top * holds)
-            self._strips[name].show(steps, top * (1 - _STRIP * holds), np.full(len(steps), top))
+            self.zones[name].show(steps, np.full(len(steps), bottom), np.where(holds, top, bottom))
+            self._strips[name].show(steps, top - (top - bottom) * _STRIP * holds, np.full(len(steps), top))
             stretches = edges[np.flatnonzero(np.diff(np.r_[0, regimes == name, 0]))].reshape(-1, 2)
             left, right = max(stretches, key=np.ptp, default=(0, 0))
             self._zone_widths[name] = right - left
-            self.zone_labels[name].setPos((left + right) / 2, top * (1 - _STRIP / 2))
+            self.zone_labels[name].setPos((left + right) / 2, top - (top - bottom) * _STRIP / 2)
         self._fit_zone_labels()
 
     def _fit_zone_labels(self) -> None:
         pixels = self.plot.box.width() / np.ptp(self.plot.box.viewRange()[0])
         for name, label in self.zone_labels.items():
-            text, room = _REGIMES[name][1], self._zone_widths[name] * pixels
+            is_score = self.result is not None and self.result.metric.is_score
+            text, room = (
+                _SCORE_REGIMES.get(name, _REGIMES[name][1]) if is_score else _REGIMES[name][1],
+                self._zone_widths[name] * pixels,
+            )
             label.setText(text if room else "")
             # A zone too narrow for its name has it written downwards.
             fits = label.textItem.boundingRect().width() <= room + 6
@@ -198,9 +205,9 @@ class LearningCurveView(View[LearningCurveResult]):
         curve = self.result.curve
         if up:
             current = self.document.setup.value("tolerance")
-            step = up * self.plot.box.viewRange()[1][1] / 100
+            step = up * np.ptp(self.plot.box.viewRange()[1]) / 100
             self.document.edit(
-                {"tolerance": self._rounded((curve.tolerance if current is None else current) + step)}
+                {"tolerance": self._rounded((curve.goal if current is None else current) + step)}
             )
         elif 0 <= curve.current + right < len(curve.sizes):
             self.document.edit(self._size_change(curve.current + right))
@@ -213,10 +220,11 @@ class LearningCurveView(View[LearningCurveResult]):
     def _describe(self, x: float, _: float) -> str:
         assert self.result is not None
         index, curve, errors = self._nearest(x), self.result.curve, self.result.errors
-        values = {"test_error": curve.test, "train_error": curve.train} | {
-            p: errors.value[p] for p in errors.parts if not self.result.is_blind
-        }
-        lines = (f"{FIGURES[name][0]}: {number(figure[index])}" for name, figure in values.items())
+        values = {
+            f"test {curve.noun}": curve.metric.shown(curve.test),
+            f"training {curve.noun}": curve.metric.shown(curve.train),
+        } | {FIGURES[p][0]: errors.value[p] for p in errors.parts if not self.result.is_blind}
+        lines = (f"{name}: {number(figure[index])}" for name, figure in values.items())
         return "\n".join([f"n = {curve.sizes[index]:,}: {_REGIMES[curve.regime(index)][1]}", *lines])
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import Signal
 
 from engine.data.tables.profile import profile
-from engine.labs.validation import ValidationResult
+from engine.labs.validation.result import ValidationResult
 from engine.messages import number
 from engine.stats.resampling import Split
 from engine.studies.validation import PicturedSplit
@@ -90,6 +90,10 @@ def _lane(split: Split, validation: Integers, rows: int) -> Floats:
 
 def _row_order(result: ValidationResult) -> tuple[Integers, str]:
     table = result.found.resampled.table
+    if table.times is not None:
+        return np.arange(table.rows), "in order of time"
+    if table.splits:
+        return np.arange(table.rows), "then the test file's" if table.has_test_file else "as in the table"
     if table.groups is not None:
         return table.groups.argsort(kind="stable"), "by group"
     if table.labels:
@@ -131,8 +135,10 @@ class FoldPlot(Plot):
         resampled = result.found.resampled
         self.editor.offer(*((resampled.table.x, resampled.table.y) if result.setup.data.point_width else ()))
         self._truth.setVisible(not result.is_blind)
-        error = number(float(pictured.losses[model].mean()))
-        self.title.setText(f"Split {place + 1}, {result.axis.label(model)}: test error {error}")
+        metric, loss = result.metric, float(pictured.score[model])
+        noun = "error" if resampled.metric is None else metric.short
+        figure = "" if np.isnan(loss) else f": test {noun} {number(metric.shown(loss))}"
+        self.title.setText(f"Split {place + 1}, {result.axis.label(model)}{figure}")
 
     def _draw_plane(self, result: ValidationResult, pictured: PicturedSplit, model: int) -> None:
         table, plane, split = result.found.resampled.table, result.found.resampled.plane, pictured.split

@@ -6,7 +6,7 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
 from engine.document.lesson import MAX_SHUFFLES, ShuffleCurve, ViewState
-from engine.labs.validation import ValidationResult
+from engine.labs.validation.result import ValidationResult
 from engine.task import Floats
 from gui.document import Document
 from gui.plots.curves import Area, bundle
@@ -72,7 +72,9 @@ class ValidationView(View[ValidationResult]):
 
     def update_current(self, result: ValidationResult, state: ViewState) -> None:
         self.split = state.selected or 0
-        self.reshuffle.setEnabled(result.setup.method != "loo")
+        self.reshuffle.setEnabled(
+            result.setup.method != "loo" and not result.found.resampled.table.has_set_splits
+        )
         self._draw_earlier_shuffles(result)
 
     def plots(self) -> dict[str, QWidget]:
@@ -109,6 +111,7 @@ class ValidationView(View[ValidationResult]):
             result.loss,
             is_log,
             1.25,
+            result.metric,
         )
         plot.mark_lowest(assessment.curve, "")
         error = np.nan_to_num(assessment.error)
@@ -136,7 +139,12 @@ class ValidationView(View[ValidationResult]):
         self.ghosts.setData(*bundle(x, drawable(curves, plot.box.targetRange()[1])))
         ghosts = [("estimate", "— earlier shuffles")] if earlier else []
         plot.set_legend(
-            [("test", "★ minimum"), ("warning", "◆ one-SE choice"), ("estimate", "■ ± 1 SE"), *ghosts]
+            [
+                ("test", "★ maximum" if result.metric.is_score else "★ minimum"),
+                ("warning", "◆ one-SE choice"),
+                ("estimate", "■ ± 1 SE"),
+                *ghosts,
+            ]
         )
 
     def _show_split(self, split: int) -> None:
