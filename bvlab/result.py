@@ -1,0 +1,95 @@
+"""A lab's result for a script or a notebook."""
+
+import base64
+import json
+from functools import cached_property
+from html import escape
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import engine
+from bvlab import drawing
+from engine import SetupError
+from engine.document.lesson import Lesson, Step
+from engine.document.lesson_file import save_lesson
+from engine.export.csv_file import numbers_csv
+from engine.export.script import save_script
+from engine.files import write_whole
+from engine.labs.diagnose.result import Diagnosis
+from engine.messages import listed
+
+_SUFFIXES = (".pdf", ".png", ".svg", ".html", ".json", ".csv", ".bvlab")
+
+
+class Result:
+    """It also has the attributes of the lab's result, such as `warnings` or a diagnosis's `advice`."""
+
+    def __init__(self, step: Step, found: engine.Result) -> None:
+        self._step, self._found = step, found
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self._found, name)
+
+    def __repr__(self) -> str:
+        return repr(self._found)
+
+    def to_json(self) -> dict[str, Any]:
+        """What `bvlab run --json` prints."""
+        return self._found.to_json()
+
+    def predictions(self) -> list[dict[str, Any]]:
+        """A diagnosis's out-of-fold predictions, a record for each row. `row` counts from 1."""
+        if not isinstance(self._found, Diagnosis):
+            raise SetupError("lab", "only a diagnosis keeps its predictions.")
+        return self._found.hotspots.predictions()
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """In the format that the suffix names. For a diagnosis, .pdf is its report and .py its script."""
+        file, found = Path(path), self._found
+        suffix, known = file.suffix.lower(), (*_SUFFIXES, *[".py"] * isinstance(found, Diagnosis))
+        if suffix not in known:
+            raise SetupError("path", f"must end in one of {listed(known)}.")
+        if suffix == ".bvlab":
+            save_lesson(Lesson(steps=(self._step,)), file)
+        elif suffix == ".py" and isinstance(found, Diagnosis):
+            save_script(found, file)
+        elif suffix == ".json":
+            write_whole(file, json.dumps(self.to_json(), indent=1).encode())
+        elif suffix == ".csv":
+            write_whole(file, numbers_csv(found))
+        elif suffix == ".html":
+            write_whole(file, f'<!doctype html><meta charset="utf-8">{self._html}'.encode(errors="replace"))
+        else:
+            write_whole(file, drawing.figure(self._step, found, suffix))
+
+    def _repr_html_(self) -> str:
+        return self._html
+
+    @cached_property
+    def _html(self) -> str:
+        found = self._found
+        words = " ".join(found.reading.sentences)
+        parts = [f"<p>{escape(words)}</p>"]
+        if isinstance(found, Diagnosis):
+            parts = [
+                f"<h3>{escape(found.headline)}</h3><p><b>{escape(found.advice)}</b></p>",
+                f"<p>{escape(' '.join(found.details))}</p>",
+            ]
+        parts += [f"<p>⚠ {escape(notice.text)}</p>" for notice in found.warnings]
+        try:
+            images = [base64.b64encode(png).decode() for png in drawing.pictures(self._step, found)]
+            parts += [
+                f'<img alt="Plots of this result" style="width:100%" src="data:image/png;base64,{image}">'
+                for image in images
+            ]
+        except engine.SimulationError as error:
+            rows = ("".join(f"<td>{escape(cell)}</td>" for cell in row) for row in found.table())
+            parts += [
+                f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>",
+                f"<p>{escape(str(error))}</p>",
+            ]
+        # MathJax would take a column's name with dollar signs for a formula.
+        return f'<div class="tex2jax_ignore mathjax_ignore" style="max-width:1000px">{"".join(parts)}</div>'
