@@ -83,10 +83,10 @@ def number(value: float | None, scale: float | None = None) -> str:
     if value is None or not math.isfinite(value):
         return "–"
     size = abs(value if scale is None else scale)
-    if 1e7 <= size < 1e12:
+    if 1e6 <= size < 1e12:
         unit, letter = (1e6, "M") if size < 1e9 else (1e9, "B")
         return number(value / unit, size / unit * 10 if size / unit < 100 else 1000) + letter
-    if size >= 1e7 or 0 < size < 1e-4:
+    if size >= 1e12 or 0 < size < 1e-4:
         text = f"{value:.2e}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-") if value else "0"
     else:
         decimals = 3 if size == 0 else max(0, (3 if size >= 1 else 2) - math.floor(math.log10(size)))
@@ -97,5 +97,4 @@ def number(value: float | None, scale: float | None = None) -> str:
 def plain(value: float, digits: int = 6) -> str:
     """A setting's value as people write it: 20,000 and 0.25, with an exponent only at the extremes."""
     rounded = float(f"{value:.{digits}g}")
-    text = f"{rounded:,.0f}" if 1e4 <= abs(rounded) < 1e15 and rounded.is_integer() else f"{rounded:.15g}"
-    return text.replace("-", "−")
+    return f"{rounded:,.15g}".replace("-", "−")

@@ -25,6 +25,15 @@ def few_folds(monkeypatch):
 
 
 @pytest.fixture
+def few_remedies(few_folds, monkeypatch):
+    """Also leaves out most other families, which are the same work in every diagnosis."""
+    from engine.models import remedies
+
+    others = remedies._other_families
+    monkeypatch.setattr(remedies, "_other_families", lambda task: list(others(task))[:2])
+
+
+@pytest.fixture
 def write_table(tmp_path):
     """Writes keyword columns to a CSV file, and returns its path."""
 

@@ -17,7 +17,7 @@ def test_the_worked_examples_work(tmp_path):
     edits = re.findall(r"`(engine/\S+\.py)`:\n\n```python\n(.*?)```", manual, re.DOTALL)
     for name, code in edits:
         file = tmp_path / name
-        text = file.read_text(encoding="utf-8").removesuffix("}\n") + code + "}\n" if file.exists() else code
+        text = file.read_text(encoding="utf-8").replace("\n}\n", f"\n{code}}}\n") if file.exists() else code
         file.write_text(text, encoding="utf-8")
     outputs = [
         subprocess.run(

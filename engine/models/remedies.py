@@ -27,7 +27,9 @@ class Remedy:
 
     @property
     def name(self) -> str:
-        return f"{self.kind}: {self.model.name}"
+        # The user knows what their own model is called, and its name may be long.
+        name = self.model.name.split(", ", 1)[-1] if self.model.prepares_inputs else self.model.name
+        return f"{self.kind}: {name}"
 
 
 def remedies_for(model: Model, task: Task, n: int) -> list[Remedy]:

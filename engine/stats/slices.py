@@ -11,6 +11,8 @@ from engine.task import Flags, Floats, Integers
 _EDGES = (0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95)
 _MAX_CATEGORIES = 30
 _MIN_ROWS = 10
+# A slice that is most of the table points nowhere.
+_MAX_SHARE = 0.6
 _MIN_RATIO = 1.5
 _DRAWS = 400
 LEVEL = 0.95
@@ -44,7 +46,7 @@ def worse_slices(x: Floats, numeric: int, losses: Floats, units: Integers) -> tu
         found = [
             (ends, inside)
             for ends, inside in (_ranges(values) if feature < numeric else _categories(values))
-            if _MIN_ROWS <= inside.sum() <= len(values) - _MIN_ROWS
+            if _MIN_ROWS <= inside.sum() <= min(len(values) - _MIN_ROWS, _MAX_SHARE * len(values))
         ]
         if not found:
             continue

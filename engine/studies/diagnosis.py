@@ -104,6 +104,11 @@ class DiagnosisStudy(Study[FoldLosses | None, Evidence]):
     def size(self, halvings: int) -> int:
         return round(float(np.mean([len(fold.train) >> halvings for fold in self.folds.each])))
 
+    @property
+    def full_size(self) -> int:
+        """What a forecast multiplies: the table's rows, or those that set splits train on."""
+        return self.size(0) if self.folds.table.has_set_splits else self.folds.rows
+
     def trial(self, runs: range) -> FoldLosses | None:
         """None if a remedy or a forward fold cannot be fitted, which need not stop the diagnosis."""
         which, place = self.tasks[runs[0]]

@@ -60,8 +60,9 @@ class ModelDock(SettingsDock):
                 place = self.family.count() - 1
                 self.family.insertItem(place, "", "user")
             self._theirs[place] = UserModel(source=model.source, blueprint=model.blueprint)
+            variable = model.source.rpartition(":")[2]
             self.family.setItemText(
-                place, f"{self._theirs[place].name} ({model.short_source or 'from Python'})"
+                place, self._theirs[place].name + f" ({variable})" * (variable not in ("", "model"))
             )
 
     def refresh(self, hints: FormHints) -> None:

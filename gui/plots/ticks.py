@@ -111,8 +111,10 @@ class PlainAxis(pg.AxisItem):
     def tickStrings(self, values: Sequence[float], scale: float, spacing: Any) -> list[str]:
         if self._names is not None:
             return [self._short_name(value) for value in values]
-        shown = (10**v if self._is_log else abs(v) if self._is_absolute else v for v in values)
-        return [_tick_text(value) for value in shown]
+        shown = [10**v if self._is_log else abs(v) if self._is_absolute else v for v in values]
+        # Years and small counts read better without a separator.
+        separator = "," * any(abs(value) >= 1e4 for value in shown)
+        return [_tick_text(value, separator) for value in shown]
 
     def widest_tick(self, low: float, high: float) -> int:
         """In pixels, at the densest ticks that this range may get."""
@@ -143,8 +145,8 @@ def _round_values(low: float, high: float, gap: float) -> list[float]:
     return [count * step for count in range(math.floor(low / step), math.ceil(high / step) + 1)]
 
 
-def _tick_text(value: float) -> str:
-    text = f"{value:,.10g}" if abs(value) >= 1e4 else f"{value:.10g}"
+def _tick_text(value: float, separator: str) -> str:
+    text = f"{value:{separator}.10g}"
     if 1e6 <= abs(value) < 1e12:
         text = f"{value / 1e6:.10g}M" if abs(value) < 1e9 else f"{value / 1e9:.10g}B"
     elif value and not 1e-3 <= abs(value) < 1e6:

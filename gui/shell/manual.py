@@ -18,6 +18,8 @@ PAGES = (
     "diagnosis",
     "files",
     "models",
+    "own-model",
+    "metrics",
     "statistics",
     "resampling",
     "command-line",

@@ -13,7 +13,7 @@ from engine.labs import LABS
 from extensions import LABS_OF
 from small import SMALL
 
-pytestmark = pytest.mark.usefixtures("extended", "few_folds")
+pytestmark = pytest.mark.usefixtures("extended", "few_remedies")
 
 
 @pytest.mark.parametrize("lab", LABS)

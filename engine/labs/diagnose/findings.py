@@ -200,6 +200,6 @@ class Findings:
             points.values,
             REACH * points.errors,
             np.array([self.evidence.training[count][loss] for count in halvings]),
-            forecast(sizes, points, 2 * self.study.folds.rows),
+            forecast(sizes, points, 2 * self.study.full_size),
             forecast(sizes[:-1], means.of(halvings[:-1]), sizes[-1]) if len(sizes) > 2 else None,
         )

@@ -61,7 +61,7 @@ class Hotspots:
     def name(self, found: Slice) -> str:
         column, categories = self.table.features[found.feature], self.table.categories[found.feature]
         if math.isnan(found.low):
-            return f"{column} missing"
+            return f"{column} is missing"
         if categories:
             return f"{column} = {categories[int(found.low)]}"
         values = self.table.x[self.found.rows, found.feature]
@@ -72,7 +72,7 @@ class Hotspots:
             return f"{column} = {low}"
         if math.isinf(found.low) != math.isinf(found.high):
             return f"{column} ≤ {high}" if math.isinf(found.low) else f"{column} ≥ {low}"
-        return f"{column} {low} to {high}"
+        return f"{low} ≤ {column} ≤ {high}"
 
     @property
     def sentences(self) -> tuple[str, ...]:
@@ -83,7 +83,7 @@ class Hotspots:
         if share >= 0.1:
             verb = "holds" if len(few) == 1 else "hold"
             sentences.append(
-                f"{counted(len(few), 'row')} of {tested:,} {verb} {share:.0%} of the {self.loss}."
+                f"Just {counted(len(few), 'row')} of {tested:,} {verb} {share:.0%} of the {self.loss}."
             )
         for worst in self.slices[:1]:
             sentences.append(

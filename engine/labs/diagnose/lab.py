@@ -102,7 +102,11 @@ class Diagnose(Lab[DiagnoseSetup, DiagnosisStudy]):
     def follow(self, old: DiagnoseSetup, new: DiagnoseSetup) -> DiagnoseSetup:
         if old.data.problem != new.data.problem:
             return new.changed(metric=None, tolerance=None)
-        return new.changed(tolerance=None) if old.metric != new.metric else new
+        return (
+            new.changed(tolerance=None)
+            if old.metric != new.metric and old.tolerance == new.tolerance
+            else new
+        )
 
 
 def _metrics(table: Dataset, chosen: Metric) -> tuple[Metric, ...]:

@@ -41,6 +41,7 @@ class DiagnoseSetup(MetricSetup):
         "Show",
         "What would lower the error, or the rows and the ranges of a column in which it is",
         choices={"remedies": "What would help", "errors": "Where the error is"},
+        editor="none",
     )
     sample: int | None = setting(
         None,

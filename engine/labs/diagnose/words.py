@@ -22,7 +22,7 @@ _NO_HELP = "Neither would help much"
 
 
 def signed(value: float, scale: float) -> str:
-    text = number(value, scale if abs(value) < 100 * abs(scale) else None)
+    text = number(value, scale if abs(value) < min(100 * abs(scale), max(abs(scale), 1e6)) else None)
     return text if text.startswith("−") else f"+{text}"
 
 

@@ -227,6 +227,8 @@ class LearningCurve(Lab[LearningCurveSetup, ErrorStudy]):
     def follow(self, old: LearningCurveSetup, new: LearningCurveSetup) -> LearningCurveSetup:
         if old.data.problem != new.data.problem:
             return new.changed(metric=None, tolerance=None, sizes=None, at_n=None)
+        if old.tolerance != new.tolerance:
+            return new
         if old.metric != new.metric and not {old.metric, new.metric} <= {None, *_USUAL}:
             return new.changed(tolerance=None)
         if new.tolerance is not None and (new.metric == "rmse") != (old.metric == "rmse"):

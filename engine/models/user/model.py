@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -105,7 +106,7 @@ class UserModel(Model):
             for n, key in theirs.items()
             if n not in UserModel.model_fields and not hasattr(UserModel, n)
         }
-        return usable | keys_of(UserModel)
+        return usable | {name: replace(key, rare=True) for name, key in keys_of(UserModel).items()}
 
     def describe(self) -> str:
         keys = self.settings()

@@ -52,7 +52,7 @@ _NOT_SHOWN = (
     "subsample_for_bin",
 )
 _FACTORS = (0.1, 0.2, 0.5, 1, 2, 5, 10)
-_MAX_PROMINENT = 4
+_MAX_PROMINENT = 3
 
 
 def parameter_keys(estimator: Any) -> dict[str, Key]:

@@ -37,8 +37,16 @@ class DiagnoseView(View[Diagnosis]):
         # Two lines from the start, so that the plots do not move when the verdict comes.
         self.advice.setMinimumHeight(2 * self.advice.fontMetrics().lineSpacing() + 8)
         self.parts, self.curve, self.remedies = PartsPlot(), ForecastPlot(), RemedyPlot()
-        for line, widget in enumerate((self.failed_check, self.headline, self.advice)):
-            self.grid.addWidget(widget, line, 0, 1, 2)
+        self.where = QPushButton("&Where is the error?")
+        self.where.setCheckable(True)
+        self.where.setToolTip("Show the rows, and the ranges of a column, that hold the error (Alt+W)")
+        self.where.clicked.connect(lambda is_on: document.edit({"show": "errors" if is_on else "remedies"}))
+        heading = QHBoxLayout()
+        heading.addWidget(self.headline, 1)
+        heading.addWidget(self.where)
+        self.grid.addWidget(self.failed_check, 0, 0, 1, 2)
+        self.grid.addLayout(heading, 1, 0, 1, 2)
+        self.grid.addWidget(self.advice, 2, 0, 1, 2)
         self.worst_rows, self.slices = WorstRowsPlot(), SlicesPlot()
         self._pages = QStackedWidget()
         self.grid.addWidget(self._pages, 3, 0, 1, 2)
@@ -127,6 +135,7 @@ class DiagnoseView(View[Diagnosis]):
 
     def update_current(self, result: Diagnosis, state: ViewState) -> None:
         check, others = self._failed_check, len(result.failed_checks) - 1
+        self.where.setChecked(result.setup.show == "errors")
         self.failed_check.setVisible(check is not None)
         if check:
             self.check_text.setText(check.notice.text + f" ({others} more in Reading.)" * (others > 0))

@@ -22,7 +22,7 @@ _REGIMES = {
     "meets-tolerance": ("train", "within ε"),
     "below-noise": ("noise", "ε is below the noise"),
 }
-_SCORE_REGIMES = {"meets-tolerance": "reaches ε", "below-noise": "noise keeps ε out of reach"}
+_SCORE_REGIMES = {"meets-tolerance": "meets ε", "below-noise": "noise keeps ε out of reach"}
 # The strip that names the regimes takes this share of the height, at the top.
 _STRIP = 0.07
 

@@ -217,7 +217,11 @@ def test_every_step_has_its_claims():
     assert list(CLAIMS) == [step.title for name in BUILT_IN for step in load_lesson(find_lesson(name)).steps]
 
 
-@pytest.mark.parametrize("title", STEPS)
+# This step alone takes longer than all the others together.
+SLOW = {"It does for an unstable model": pytest.mark.thorough}
+
+
+@pytest.mark.parametrize("title", [pytest.param(title, marks=SLOW.get(title, ())) for title in STEPS])
 def test_a_note_says_what_its_step_shows(results, title):
     step = STEPS[title]
     result = results(step.lab, step.setup)

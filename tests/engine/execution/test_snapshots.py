@@ -15,7 +15,7 @@ from engine.models.base import Model
 from small import SMALL
 
 TABLE_LABS = [name for name, lab in LABS.items() if "table" in lab.setup.data_kinds()]
-pytestmark = pytest.mark.usefixtures("few_folds")
+pytestmark = pytest.mark.usefixtures("few_remedies")
 
 
 def settings_for(lab, path):

@@ -8,7 +8,7 @@ import engine
 from engine.export.script import save_script
 from engine.models import MODELS
 
-pytestmark = [pytest.mark.usefixtures("few_folds"), pytest.mark.filterwarnings("ignore::UserWarning")]
+pytestmark = [pytest.mark.usefixtures("few_remedies"), pytest.mark.filterwarnings("ignore::UserWarning")]
 EXACT = ("linear", "polynomial", "knn", "spline", "kernel")
 
 

@@ -19,7 +19,9 @@ def test_logistic_regression_nears_the_best_roc_of_two_gaussians():
 
 def test_one_class_against_the_rest_matches_scikit_learn():
     settings = {"data.path": "example:iris", "data.positive": "Versicolor", "model.k": 25}
-    table, labels, train, held = LABS["classifier"].plan(LABS["classifier"].setup.build(settings)).split()
+    table, labels, [(train, held)] = (
+        LABS["classifier"].plan(LABS["classifier"].setup.build(settings)).splits()
+    )
     model = make_pipeline(StandardScaler(), KNeighborsClassifier(25)).fit(table.x[train], labels.codes[train])
     result = engine.run("classifier", settings)
     assert result.scored.roc.auc == approx(

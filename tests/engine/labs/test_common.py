@@ -50,7 +50,9 @@ PAIRINGS = [
 ]
 
 
-pytestmark = pytest.mark.usefixtures("few_folds")
+@pytest.fixture(autouse=True)
+def short_diagnoses(request):
+    request.getfixturevalue("few_folds" if request.config.getoption("thorough") else "few_remedies")
 
 
 @pytest.fixture

@@ -31,7 +31,7 @@ def ticks(plot):
 def test_a_tick_that_the_edge_would_cut_is_left_out(plot):
     plot.axes["bottom"].set_scale(log=True)
     plot.set_ranges((0.7, 5), (0, 1))
-    assert ticks(plot) == ["10", "100", "1000", "10000"]
+    assert ticks(plot) == ["10", "100", "1,000", "10,000"]
     plot.set_margin(40)
     assert ticks(plot)[-1] == "100000"
 

@@ -217,7 +217,7 @@ def test_a_bad_file_loses_nothing(app, tmp_path):
 
 
 @pytest.mark.parametrize("lab", LABS)
-def test_every_control_has_a_tooltip_a_name_and_room(few_folds, app, lab):
+def test_every_control_has_a_tooltip_a_name_and_room(few_remedies, app, lab):
     app.shorten()
     app.go_to(lab)
     app.qtbot.waitUntil(

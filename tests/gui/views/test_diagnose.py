@@ -61,7 +61,7 @@ def test_the_report_has_the_verdict_the_figures_and_the_plots(app, diagnosed, tm
     assert len(pages) == 2 and "Highbias" in text and "<b>b</b>" in text
     # Signs and brackets too must survive being copied from the page.
     assert all("".join(cell.split()) in text for row in diagnosed.table() for cell in row)
-    assert sum(len(page["/Resources"]["/XObject"]) for page in pages) == 3
+    assert sum(len(page["/Resources"]["/XObject"]) for page in pages) == 5
     assert (theme.mode, theme.density, theme.is_printing) == ("dark", 1, False)
 
 

@@ -13,7 +13,7 @@ SOURCES = [
 
 @pytest.mark.parametrize("preset", SOURCES, ids=lambda preset: preset.title)
 @pytest.mark.parametrize("is_whole", [False, pytest.param(True, marks=pytest.mark.thorough)])
-def test_every_lab_draws(few_folds, app, preset, is_whole):
+def test_every_lab_draws(few_remedies, app, preset, is_whole):
     """Unless `is_whole`, a lab is left out where it would only show its stand-in data again."""
     app.window.document.apply(
         lambda workspace: workspace.edited({"runs": 3}).with_preset(preset).edited({"runs": 3})
