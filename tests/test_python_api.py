@@ -209,7 +209,7 @@ def test_a_failure_shows_its_own_error_and_line():
         bvlab.SimulationError,
         match=r"KeyError: 'price' \(test_python_api.py, line \d+, in faulty: return rows",
     ):
-        bvlab.diagnose(make_pipeline(FunctionTransformer(faulty), Ridge()), FRAME, Y)
+        bvlab.diagnose(make_pipeline(FunctionTransformer(faulty), Ridge()), FRAME.rename(columns=str), Y)
 
 
 def test_a_curve_starts_where_the_model_has_enough_rows():

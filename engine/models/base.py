@@ -188,6 +188,15 @@ class Model(Settings):
         """The fitted estimator's predictions with `cumulative` at 1, 2, 3, ..."""
         raise NotImplementedError
 
+    def _unusual(self, **labels: str) -> str:
+        """For `describe`: those of these settings that are not at their defaults, as in ", α 10"."""
+        values = {name: getattr(self, name) for name in labels}
+        changed = (name for name, value in values.items() if value != self.settings()[name].default)
+        return "".join(
+            f", {labels[name]} {'∞' if values[name] is None else format(values[name], 'g')}"
+            for name in changed
+        )
+
     def _fit(self, sample: Sample) -> Floats:
         estimator = self.estimator(sample.task, sample.seed)
         if not sample.task.classes:

@@ -55,7 +55,7 @@ class Rows:
         if self.groups is None:
             return order
         return order[
-            rng.permutation(self.unit_of_row().max() + 1)[self.unit_of_row()[order]].argsort(kind="stable")
+            rng.permutation(len(np.unique(self.groups)))[self.unit_of_row()[order]].argsort(kind="stable")
         ]
 
     def holdout(self, share: float, rng: np.random.Generator) -> tuple[Integers, Integers]:

@@ -64,7 +64,7 @@ class Boosting(Model):
         return self.stages * task.scores * tree
 
     def describe(self) -> str:
-        return f"{'binned ' * self.binned}boosting ×{self.stages}"
+        return f"{'binned ' * self.binned}boosting ×{self.stages}" + self._unusual(depth="depth", rate="rate")
 
     def check(self, task: Task, n: int) -> None:
         if n < 2:

@@ -49,7 +49,7 @@ class Kernel(Model):
         return 2e-11 * n * n * (n + 1500)
 
     def describe(self) -> str:
-        return f"kernel, γ {self.gamma:g}"
+        return f"kernel, γ {self.gamma:g}" + self._unusual(alpha="α")
 
     def check(self, task: Task, n: int) -> None:
         if n > MAX_POINTS:

@@ -51,7 +51,7 @@ class Network(Model):
         return 1e-9 * self.epochs * n * self.width * (task.width / 4 + 25)
 
     def describe(self) -> str:
-        return f"network of {self.width}"
+        return f"network of {self.width}" + self._unusual(epochs="epochs", alpha="α")
 
     def is_batched(self, n: int) -> bool:
         return True

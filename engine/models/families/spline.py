@@ -45,7 +45,7 @@ class Spline(Model):
         return head_seconds(task, n, task.numeric * (self.knots + 2) + task.indicators)
 
     def describe(self) -> str:
-        return f"{self.knots}-knot spline"
+        return f"{self.knots}-knot spline" + self._unusual(alpha="α")
 
     def check(self, task: Task, n: int) -> None:
         if n < 2:

@@ -234,7 +234,9 @@ def test_true_values_in_other_metrics_have_their_closed_forms():
 
 
 def test_the_classifier_scores_every_row_out_of_fold():
-    result = engine.run("classifier", LINEAR | {"data.path": "example:breast-cancer", "method": "kfold"})
+    result = engine.run(
+        "classifier", LINEAR | {"model.alpha": 1, "data.path": "example:breast-cancer", "method": "kfold"}
+    )
     assert result.confusion.total == 569 and 0.97 < result.scored.roc.auc < 1
     assert result.scored.roc.auc == approx(roc_auc_score(result.scored.is_positive, result.scored.scores))
 
