@@ -36,6 +36,8 @@ class Task:
     indicators: int = 0
     # One feature becomes at most this many of them. Its rarest values share one.
     max_categories: int = MAX_CATEGORIES
+    # Whether each number that a training set has gaps in gets a 0/1 column that marks them.
+    flags_missing: bool = False
     # Whether models are fitted to the logarithm of the target. Predictions are in the target's units.
     is_log: bool = False
     as_given: AsGiven | None = None

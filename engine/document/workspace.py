@@ -8,6 +8,7 @@ from engine.data.base import Data
 from engine.document.presets import OPENING_DATA, Preset
 from engine.labs import LABS
 from engine.labs.base.setup import Setup
+from engine.models import MODELS
 from engine.models.base import Model
 
 _HOME = "tradeoff"
@@ -73,6 +74,22 @@ class Workspace:
 
     def with_model(self, model: Model, lab: str) -> "Workspace":
         return self.in_lab(lab).edited({"model": model})
+
+    def with_new_table(self, data: Data, model: Model | None, earlier: Model | None) -> "Workspace":
+        """Takes `model` too, unless the user has chosen one.
+
+        `earlier` is the one that the last table brought.
+        """
+        moved = self.with_data(data)
+        if model is None or not moved.setup.shares_model:
+            return moved
+        usual = [MODELS["knn"].build({"k": k}) for k in (5, 10)]
+        is_unchosen = moved.setup.value("model") in (
+            earlier,
+            *usual,
+            Workspace.opening().setups[moved.lab].value("model"),
+        )
+        return moved.edited({"model": model}) if is_unchosen else moved
 
     def with_preset(self, preset: Preset) -> "Workspace":
         workspace = self.with_data(preset.data)

@@ -22,6 +22,7 @@ from engine.execution.work import Plan, Work
 from engine.labs.base.lab import AnyLab
 from engine.labs.base.setup import Setup
 from engine.messages import SetupError, SimulationError
+from engine.models.remedies import first_model
 
 _SECONDS_BETWEEN_RESULTS = 0.1
 _SECONDS_FOR_FIRST_RESULT = 0.3
@@ -50,7 +51,8 @@ class Runner(QThread):
     produced = Signal(object, object)
     failed = Signal(object, object)
     prepared = Signal(object)
-    opened = Signal(object)
+    # The data, and a model that suits it, or None.
+    opened = Signal(object, object)
     not_opened = Signal(str, object, bool)
     previewed = Signal(object, bool)
     # What a job given to `read` returned.
@@ -248,9 +250,14 @@ class Runner(QThread):
     def _open(self, path: str, as_scores: bool) -> Sequel:
         """Runs in a reader's thread."""
         try:
-            return partial(self.opened.emit, guess_data(path, as_scores))
+            data = guess_data(path, as_scores)
         except SetupError as error:
             return partial(self.not_opened.emit, path, error, as_scores)
+        with suppress(SetupError):
+            if isinstance(data, TableData):
+                table = data.load()
+                return partial(self.opened.emit, data, first_model(table.task, table.rows))
+        return partial(self.opened.emit, data, None)
 
     def _show_reading(self) -> None:
         if self._planner.progress:

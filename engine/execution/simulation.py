@@ -41,7 +41,7 @@ class Simulation(Generic[StudyT_co]):
         self._fit_seconds = 0.0
         self._accumulator = study.accumulator()
         self._notices: dict[str, Notice] = {}
-        self._outcomes = _pooled(study, pool) if pool and not study.pace.is_quick else _inline(study)
+        self._outcomes = self._in_stages(None if study.pace.is_quick else pool)
 
     @property
     def is_finished(self) -> bool:
@@ -87,6 +87,13 @@ class Simulation(Generic[StudyT_co]):
                 raise
             raise self._unfitted() from None
         return Progress(self.study, self.done, tuple(notices), summary, self._fit_seconds)
+
+    def _in_stages(self, pool: Workers | None) -> Generator[list[Outcome], None, None]:
+        study, runs = self.study, range(self.study.runs)
+        first, rest = runs[: study.first_stage], runs[study.first_stage :]
+        yield from _pooled(study, first, pool) if pool else _inline(study, first)
+        sequel = study.continued(self.progress().summary)
+        yield from _pooled(sequel, rest, pool) if pool else _inline(sequel, rest)
 
     def _unfitted(self) -> SimulationError:
         return SimulationError(f"The model could not be fitted: {self._failure}")
@@ -139,20 +146,20 @@ def _loop(study: Study, runs: range) -> tuple[list[Outcome], float]:
     return outcomes, (time.perf_counter() - started) / len(batches)
 
 
-def _inline(study: Study) -> Generator[list[Outcome], None, None]:
-    for runs in _batches(range(study.runs), study.pace.batch or 1):
+def _inline(study: Study, wanted: range) -> Generator[list[Outcome], None, None]:
+    for runs in _batches(wanted, study.pace.batch or 1):
         yield _attempt(study, runs) if study.pace.is_quick else _watch(study, runs)
 
 
-def _pooled(study: Study, pool: Workers) -> Generator[list[Outcome], None, None]:
+def _pooled(study: Study, runs: range, pool: Workers) -> Generator[list[Outcome], None, None]:
     pending: deque[Future] = deque()
-    start = 0
+    start = runs.start
     step = batch = study.pace.batch or 1
     max_pending = (pool.is_local and study.pace.max_at_once) or 4 * pool.size
     try:
-        while start < study.runs or pending:
-            while start < study.runs and len(pending) < max_pending and pool.has_room:
-                pending.append(pool.submit(_loop, study, range(start, min(start + step, study.runs))))
+        while start < runs.stop or pending:
+            while start < runs.stop and len(pending) < max_pending and pool.has_room:
+                pending.append(pool.submit(_loop, study, range(start, min(start + step, runs.stop))))
                 start += step
             if not pending:
                 time.sleep(_PATIENCE_SECONDS)

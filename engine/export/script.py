@@ -246,7 +246,7 @@ def _scoring(model: Model, task: Task) -> str:
 
 def _pipeline(writer: Writer, model: Model, task: Task, seed: int) -> str:
     from sklearn.compose import ColumnTransformer
-    from sklearn.impute import SimpleImputer
+    from sklearn.impute import MissingIndicator, SimpleImputer
     from sklearn.preprocessing import OneHotEncoder
 
     fitter = writer.source(model.estimator(task, seed))
@@ -261,6 +261,7 @@ def _pipeline(writer: Writer, model: Model, task: Task, seed: int) -> str:
         ("categories", encoder, slice(task.numeric, None)),
     ]
     used = [step for step, count in zip(steps, (task.numeric, task.categorical), strict=True) if count]
+    used += [("gaps", MissingIndicator(error_on_new=False), slice(task.numeric))] * task.flags_missing
     return call_text(
         writer.imported("sklearn.pipeline", "make_pipeline"), [writer.source(ColumnTransformer(used)), fitter]
     )

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
@@ -11,6 +12,7 @@ import numpy as np
 from engine.messages import Notice, NoticeWarning, SetupError, counted
 from engine.models.batch import Batch, Cost
 from engine.models.grids import ENSEMBLE_SIZES, SweepValues, parameter_grid
+from engine.models.penalties import fit_penalties
 from engine.settings import Key, Settings, keys_of, setting
 from engine.task import Floats, Task
 
@@ -151,6 +153,16 @@ class Model(Settings):
         """Whether the fit is a projection onto columns whose span does not depend on the training rows."""
         return False
 
+    @property
+    def has_fixed_form(self) -> bool:
+        """Whether more rows leave its bias as it is."""
+        return False
+
+    @property
+    def is_ridge(self) -> bool:
+        """Whether the estimator is a pipeline that ends in a linear model with a positive `alpha`."""
+        return False
+
     def is_batched(self, n: int) -> bool:
         """Whether `predict_batch` stands in for the estimator on n points of one numeric input."""
         return False
@@ -178,7 +190,7 @@ class Model(Settings):
         if sample.task.classes and len(seen) == 1:
             predictions[:, :, seen] = 1
             return predictions
-        fitted = cls._fit_cumulative(models, sample) if cls.cumulative else (m._fit(sample) for m in models)
+        fitted = cls._fit_cumulative(models, sample) if cls.cumulative else cls._fit_apart(models, sample)
         for prediction, values in zip(predictions, fitted, strict=True):
             prediction[:, seen] = values.reshape(len(prediction), -1)
         return predictions
@@ -206,6 +218,17 @@ class Model(Settings):
         indicators = (sample.y[:, None] == np.unique(sample.y)).astype(float)
         shares = np.maximum(estimator.fit(sample.x, indicators).predict(sample.query), 1e-300)
         return shares / shares.sum(axis=1, keepdims=True)
+
+    @classmethod
+    def _fit_apart(cls, models: Sequence[Self], sample: Sample) -> list[Floats]:
+        alike, known = defaultdict(list), dict[Model, Floats]()
+        for model in (model for model in models if model.is_ridge):
+            alike[model.model_copy(update={"alpha": 1})].append(model)
+        for members in (members for members in alike.values() if len(members) > 1):
+            pipelines = [model.estimator(sample.task, sample.seed) for model in members]
+            fits = fit_penalties(pipelines, sample.x, sample.y, sample.query, bool(sample.task.classes))
+            known.update(zip(members, fits, strict=True))
+        return [known[model] if model in known else model._fit(sample) for model in models]
 
     @classmethod
     def _fit_cumulative(cls, models: Sequence[Self], sample: Sample) -> list[Floats]:

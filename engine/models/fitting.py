@@ -95,7 +95,7 @@ def _by_family(models: Sequence[Model]) -> Iterator[tuple[type[Model], list[Mode
 
 def _encode(task: Task, x: Floats, query: Floats) -> tuple[Floats, Floats]:
     """Gaps among numbers take the median. Categories, with "missing" as one more, become 0/1 columns."""
-    from sklearn.impute import SimpleImputer
+    from sklearn.impute import MissingIndicator, SimpleImputer
     from sklearn.preprocessing import OneHotEncoder
 
     steps = [
@@ -105,6 +105,8 @@ def _encode(task: Task, x: Floats, query: Floats) -> tuple[Floats, Floats]:
             slice(task.numeric, None),
         ),
     ]
+    if task.flags_missing:
+        steps.append((MissingIndicator(error_on_new=False), slice(task.numeric)))
     both = np.vstack([x, query])
     encoded = np.hstack(
         [step.fit(x[:, columns]).transform(both[:, columns]) for step, columns in steps if x[:, columns].size]

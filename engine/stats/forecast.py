@@ -1,62 +1,112 @@
-"""Carrying a learning curve a little beyond its last point."""
+"""Carrying a learning curve beyond its last point. docs/diagnosis.md has the method and its record.
+
+The constants were chosen on the development tables of scripts/real_tables.py.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.stats.means import REACH, Means
+from engine.stats.means import REACH
 from engine.task import Floats
 
-_POWERS = np.linspace(0.1, 1.6, 16)
-_POINTS_USED = 4
-# Real curves are not power laws. Each point may miss by this share of its height above the last one,
-_MISFIT = 0.05
-# and the forecast by this share of the fall that it predicts.
-_DOUBT = 0.3
+TIMES = (2, 5, 10)
+# Beyond this many times the rows in hand, a forecast says "perhaps never".
+HORIZON = 100
+# A flexible model's slope on log-log axes is this much, plus that share of the measured one,
+_USUAL_SLOPE, _TRUSTED = 0.025, 0.9
+# and flattens as this power of n.
+_FLATTENING = 0.12
+# Its standard deviation has a constant part, a share of the slope, and a share of the measured one's error.
+_DOUBTS = 0.03, 0.25, 0.5
+# For a model of fixed form, the removable share of the error is uncertain by these factors.
+_FIXED_FACTORS = 0.45, 1.7
+_FIXED_SLACK = 0.004
 
 
 @dataclass(frozen=True)
 class Forecast:
-    """The error at n rows, and its change from the curve's last point. Each has its standard error."""
+    """The loss at n rows, and its change as a share of the loss at some smaller size. Intervals are 90%."""
 
     n: int
     error: float
-    spread: float
+    interval: tuple[float, float]
     change: float
-    change_spread: float
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        """Wider above than below, as errors are."""
-        if self.spread >= self.error:
-            return 0.0, self.error + REACH * self.spread
-        factor = float(np.exp(REACH * self.spread / self.error))
-        return self.error / factor, self.error * factor
+    change_interval: tuple[float, float]
 
 
-def forecast(sizes: Sequence[int], curve: Means, n: int) -> Forecast:
-    """Fits a + b·size^(−c) by generalised least squares for each c, and averages by how well each fits."""
-    curve = curve.of(curve.names[-_POINTS_USED:])
-    last, relative = float(curve.values[-1]), np.array(sizes[-_POINTS_USED:]) / sizes[-1]
-    rises = curve.of(curve.names[:-1], less=curve.names[-1])
-    if not rises.errors.any():
-        return Forecast(n, last, float(curve.errors[-1]), 0, 0)
-    slack = np.square(_MISFIT * rises.values) + 1e-12 * np.square(last + rises.errors)
-    precision = np.linalg.inv(rises.covariance + np.diag(slack + 1e-300))
-    shapes = relative[:-1] ** -_POWERS[:, None] - 1
-    information = np.einsum("ci,ij,cj->c", shapes, precision, shapes)
-    heights = np.clip(shapes @ precision @ rises.values / information, 0, last)
-    misses = rises.values - heights[:, None] * shapes
-    weights = _normalised(-np.einsum("ci,ij,cj->c", misses, precision, misses) / 2)
-    reach = (n / sizes[-1]) ** -_POWERS - 1
-    change = float(weights @ (heights * reach))
-    doubt = weights @ (np.square(heights * reach - change) + np.square(reach) / information)
-    change_spread = float(min(np.sqrt(doubt + (_DOUBT * change) ** 2), last))
-    level_spread = curve.errors[-1] * (1 + change / last if last else 1)
-    return Forecast(n, last + change, float(np.hypot(level_spread, change_spread)), change, change_spread)
+@dataclass(frozen=True)
+class Trend:
+    """A curve from its last measured point, `error` at `n` rows, on. `level_error` is that point's standard
+    error.
 
+    `rates` are the likeliest, the slowest and the fastest. With a fixed form, a rate is the share of the
+    error that falls as 1/n. Otherwise it is the slope on log-log axes.
+    """
 
-def _normalised(logarithms: Floats) -> Floats:
-    weights = np.exp(logarithms - logarithms.max())
-    return weights / weights.sum()
+    n: int
+    error: float
+    level_error: float
+    has_fixed_form: bool
+    rates: tuple[float, float, float]
+
+    @classmethod
+    def of(
+        cls,
+        sizes: Sequence[int],
+        test: Floats,
+        train: float,
+        level_error: float,
+        slope_error: float,
+        has_fixed_form: bool,
+    ) -> "Trend":
+        """From up to three sizes, each about twice the one before.
+
+        `train` is the training loss at the last.
+        """
+        error = float(test[-1])
+        if not error > 0:
+            return cls(sizes[-1], 0, level_error, True, (0, 0, 0))
+        if has_fixed_form:
+            # Half the gap between test and training error is what estimating the weights costs.
+            share = float(np.clip((error - train) / error / 2, 0, 0.5))
+            slow, fast = (share * factor for factor in _FIXED_FACTORS)
+            return cls(sizes[-1], error, level_error, True, (share, slow - _FIXED_SLACK, fast + _FIXED_SLACK))
+        slopes = np.log(np.maximum(test[:-1], 1e-9 * error) / error) / np.log(
+            sizes[-1] / np.array(sizes[:-1])
+        )
+        slope = float(np.clip(_USUAL_SLOPE + _TRUSTED * np.clip(slopes, -1, 1).mean(), 0.005, 0.8))
+        reach = REACH * float(np.linalg.norm(np.multiply(_DOUBTS, (1, slope, min(slope_error, 0.5)))))
+        return cls(sizes[-1], error, level_error, False, (slope, max(slope - reach, -0.01), slope + reach))
+
+    def ratios(self, n: Floats | float) -> Floats:
+        """The loss at n over the last measured one, for each rate on the first axis."""
+        shrunk, rates = self.n / np.asarray(n, dtype=float), np.array(self.rates)
+        if self.has_fixed_form:
+            return 1 - np.multiply.outer(rates, 1 - shrunk)
+        return np.exp(-np.multiply.outer(rates, (1 - shrunk**_FLATTENING) / _FLATTENING))
+
+    def errors(self, n: Floats | float) -> Floats:
+        """The likeliest loss at n, then the low and high ends of its interval, on the first axis."""
+        middle, slow, fast = np.log(self.ratios(n))
+        level = min(REACH * self.level_error / self.error, 3) if self.error else 0
+        ends = middle - np.hypot(middle - fast, level), middle + np.hypot(slow - middle, level)
+        return self.error * np.exp([middle, *ends])
+
+    def forecast(self, n: int, base: int) -> Forecast:
+        """At n rows, with its change from `base` rows."""
+        error, low, high = self.errors(n).tolist()
+        change, slow, fast = (self.ratios(n) / self.ratios(base) - 1).tolist()
+        return Forecast(n, error, (low, high), change, (fast, slow))
+
+    def rows_needed(self, goal: float, largest: int) -> list[int | None]:
+        """The rows that reach the goal: the likeliest, the fewest and the most. None is "not by `largest`".
+
+        A goal that is met at the last measured point gives that point's rows.
+        """
+        sizes = np.geomspace(self.n, max(largest, self.n), 400)
+        firsts = (sizes[errors <= goal][:1] for errors in self.errors(sizes))
+        return [
+            None if not len(n) else self.n if n[0] == sizes[0] else int(float(f"{n[0]:.2g}")) for n in firsts
+        ]

@@ -11,6 +11,7 @@ LEVEL = 0.9
 # The normal quantile of a two-sided interval at that level.
 REACH = 1.6449
 _DRAWS = 4000
+_MIN_FOLDS, _NEARLY_ALL = 5, 0.85
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +19,8 @@ class Means:
     names: tuple[Hashable, ...]
     values: Floats
     covariance: Floats
+    # Each figure's mean in each fold, where it was measured on folds.
+    by_fold: Floats | None = None
 
     @classmethod
     def over_folds(
@@ -40,7 +43,7 @@ class Means:
             spread += sums @ sums.T / sizes.mean() ** 2 / len(folds)
         if len(folds) > 2:
             spread = (spread + np.cov(fold_means)) / 2
-        return cls(tuple(losses), values, (1 / len(folds) + test_share) * spread)
+        return cls(tuple(losses), values, (1 / len(folds) + test_share) * spread, fold_means)
 
     def __getitem__(self, name: Hashable) -> float:
         return float(self.values[self.names.index(name)])
@@ -73,6 +76,25 @@ class Means:
         """Half-widths of intervals that all hold at once, so the best of many is allowed for."""
         misses = np.abs(self.draws() - self.values[:, None]) / np.maximum(self.errors, 1e-300)[:, None]
         return max(float(np.quantile(misses.max(axis=0), LEVEL)), REACH) * self.errors
+
+    def wins(self, name: Hashable, over: Hashable, test_share: float, rivals: int) -> tuple[int, int] | None:
+        """In how many folds, of how many, `name` has the lower mean, if that is beyond chance.
+
+        A few huge losses widen an interval of the difference, but move only their own folds' ratios. Those
+        ratios get Nadeau and Bengio's corrected t-test, at a level shared among the `rivals`.
+        """
+        from scipy.special import stdtrit
+
+        assert self.by_fold is not None
+        new, old = self.by_fold[[self.names.index(name), self.names.index(over)]]
+        leads, count = (old - new) / np.maximum(np.abs(old) + np.abs(new), 1e-300), len(old)
+        won = int((leads > 0).sum())
+        if count < _MIN_FOLDS or won < _NEARLY_ALL * count or self[name] >= self[over]:
+            return None
+        error = leads.std(ddof=1) * np.sqrt(1 / count + test_share)
+        return (
+            (won, count) if leads.mean() > error * stdtrit(count - 1, 1 - (1 - LEVEL) / 2 / rivals) else None
+        )
 
     def lowest(self) -> float:
         """The lowest figure, raised by the luck that choosing the lowest brings."""

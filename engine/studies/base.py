@@ -41,6 +41,17 @@ class Study(Generic[TrialT, SummaryT]):
     def pace(self) -> Pace:
         return Pace()
 
+    @property
+    def first_stage(self) -> int:
+        """The runs that can be fitted from the start.
+
+        Any others are fitted by the study that `continued` gives.
+        """
+        return self.runs
+
+    def continued(self, summary: SummaryT) -> "Study[TrialT, SummaryT]":
+        return self
+
     def trial(self, runs: range) -> TrialT:
         """Fits a batch of runs, perhaps in a worker process."""
         raise NotImplementedError

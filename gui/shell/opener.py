@@ -9,6 +9,7 @@ from engine.data.base import Data, FormHints
 from engine.data.tables.preview import Preview
 from engine.data.tables.table import TableData
 from engine.messages import SetupError
+from engine.models.base import Model
 from gui.document import Document
 from gui.panels.preview import PreviewDialog
 from gui.session import Session
@@ -31,6 +32,7 @@ class Opener(QObject):
         self._stage, self._file_actions = stage, file_actions
         self._data = self._document.setup.data
         self._awaits_preview = False
+        self._first_model: Model | None = None
         self.dialog = PreviewDialog(parent)
         self.dialog.corrected.connect(lambda data, is_reread: self._preview(data, is_reread, True))
         self.dialog.diagnosis_wanted.connect(self._diagnose)
@@ -93,10 +95,11 @@ class Opener(QObject):
             self._awaits_preview = False
             self.dialog.hide()
 
-    def _on_opened(self, data: Data) -> None:
+    def _on_opened(self, data: Data, model: Model | None) -> None:
         self.dialog.hide()
         is_untouched = not (self._document.is_modified or self._file_actions.path)
-        self._document.apply(lambda workspace: workspace.with_data(data))
+        self._document.apply(lambda workspace: workspace.with_new_table(data, model, self._first_model))
+        self._first_model = model or self._first_model
         if is_untouched:
             # Opening a table in a new document is easy to repeat, so closing should not ask to save it.
             self._document.mark_saved()

@@ -74,16 +74,23 @@ def _leaks(table: Dataset) -> Iterator[FailedCheck]:
     alone = [
         name for name, feature in zip(table.features, x.T, strict=True) if _determines(feature, target, table)
     ]
-    together = [] if alone or table.labels else _exact_sum(x[:, : table.task.numeric], y, table.features)
-    for name in alone or together[:1]:
-        partners = f"with {listed(map(quoted, together[1:]), 4)}" if together[1:] else "alone"
-        text = (
-            f"{quoted(name)} gives the target away: {partners} it predicts {quoted(table.target)} almost "
-            "exactly. Leave it out unless it is known before the outcome."
+    together = [] if table.labels else _exact_sum(x[:, : table.task.numeric], y, table.features)
+    # With one term of a sum left out, the others would still give most of the target away.
+    for names in filter(None, [together, *([name] for name in alone if name not in together)]):
+        give, how, them, are = (
+            ("give", "together they predict", "them", "they are")
+            if names[1:]
+            else ("gives", "alone it predicts", "it", "it is")
         )
-        rest = tuple(feature for feature in table.features if feature != name)
+        text = (
+            f"{listed(map(quoted, names), 4)} {give} the target away: {how} {quoted(table.target)} almost "
+            f"exactly. Leave {them} out unless {are} known before the outcome."
+        )
+        rest = tuple(feature for feature in table.features if feature not in names)
         yield FailedCheck(
-            Notice("leaking-column", text, name), "Leave it out", {"data.features": rest} if rest else None
+            Notice("leaking-column", text, names[0]),
+            f"Leave {them} out",
+            {"data.features": rest} if rest else None,
         )
 
 

@@ -13,6 +13,15 @@ from engine.data.tables.table import TableData
 from engine.messages import SetupError
 
 _TARGET_NAME = re.compile(r"y|y_true|target|labels?|class|outcome|response|truth|actual", re.IGNORECASE)
+# Weaker hints, the stronger first.
+_LIKELY_TARGETS = tuple(
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"(^|[\W_])(target|label|outcome|response)($|[\W_])",
+        r"^(is[\W_]?)?(survived|churn(ed)?|exited|attrition|default(ed)?|fraud|diagnosis|quality|species)$",
+        r"^((sale|selling|house)[\W_]?)?(price|sales|charges|salary|revenue)$",
+    )
+)
 _SCORE_NAME = re.compile(r"score|prob|pred|logit|^p$|^s$", re.IGNORECASE)
 _DATE_NAME = re.compile(r"year|date|time(stamp)?", re.IGNORECASE)
 
@@ -43,7 +52,8 @@ def guess_target(sheet: Sheet) -> str:
     is_label = last not in columns or len(last.categories or ()) > MAX_CLASSES
     ends_in_bookkeeping = is_label or last.is_date or _DATE_NAME.fullmatch(last.name)
     first = next((column for column in columns if not column.is_date), columns[0])
-    return (_named_target(columns) or (first if ends_in_bookkeeping else last)).name
+    hinted = next((c for names in _LIKELY_TARGETS for c in reversed(columns) if names.search(c.name)), None)
+    return (_named_target(columns) or hinted or (first if ends_in_bookkeeping else last)).name
 
 
 def _informative(sheet: Sheet) -> list[Column]:

@@ -55,6 +55,8 @@ def prepare(data: TableSettings, sheet: Sheet) -> Dataset:
     task = replace(
         _task(features, len(y), len(labels.names) if labels else 0),
         has_missing=bool(np.isnan(x).any()),
+        flags_missing=data.missing == "flag"
+        and bool(np.isnan([c.values for c in features if not c.categories]).any()),
         is_log=bool(data.transform),
     )
     if data.is_as_given:

@@ -33,11 +33,11 @@ class TableSettings(FileData):
         unset="none",
         rare=True,
     )
-    missing: Literal["impute", "drop"] = setting(
+    missing: Literal["impute", "drop", "flag"] = setting(
         "impute",
         "Missing",
-        "Fill gaps from each training set, or leave out rows that have one",
-        choices={"impute": "Fill in", "drop": "Drop rows"},
+        "Fill gaps from each training set, also mark them in a column of their own, or leave out their rows",
+        choices={"impute": "Fill in", "flag": "Fill in and flag", "drop": "Drop rows"},
         rare=True,
     )
 

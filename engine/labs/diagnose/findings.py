@@ -3,15 +3,19 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from engine.labs.diagnose.curves import ForecastCurve
 from engine.models.base import Model
-from engine.stats.forecast import Forecast, forecast
+from engine.models.remedies import Remedy
+from engine.stats.forecast import HORIZON, TIMES, Forecast
 from engine.stats.means import REACH, Means
 from engine.stats.metrics import Metric
-from engine.stats.verdict import MARGIN, Verdict, judge
-from engine.studies.diagnosis import OWN, DiagnosisStudy, Evidence
+from engine.stats.verdict import Verdict, judge
+from engine.studies.diagnosis import DiagnosisStudy
+from engine.studies.evidence import OWN, Evidence, figure_of
 from engine.task import Floats
 
 MORE_ROWS = "Twice the rows"
@@ -23,32 +27,34 @@ _NEGLIGIBLE_SHARE = 1e-6
 
 @dataclass(frozen=True)
 class Change:
-    """What a remedy does to the error. `model` is None for more rows, which is a forecast."""
+    """What a remedy does to the error. `remedy` and `model` are None for more rows, which is a forecast.
+
+    `wins` are the folds in which it is better, and all of them, if that is what shows it to be a gain.
+    """
 
     name: str
+    remedy: Remedy | None
     model: Model | None
     change: float
-    margin: float
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        return self.change - self.margin, self.change + self.margin
+    interval: tuple[float, float]
+    wins: tuple[int, int] | None = None
 
     @property
     def is_gain(self) -> bool:
-        return self.change + self.margin < 0
+        return self.interval[1] < 0 or self.wins is not None
 
+    @property
+    def edit(self) -> dict[str, Any]:
+        """The settings that apply it."""
+        data = dict([self.remedy.data] if self.remedy and self.remedy.data else [])
+        return {"model": self.model, **data} if self.model else {}
 
-@dataclass(frozen=True, eq=False)
-class ForecastCurve:
-    """`check` forecasts the last point from the others."""
-
-    sizes: list[int]
-    test: Floats
-    margins: Floats
-    train: Floats
-    forecast: Forecast
-    check: Forecast | None
+    @property
+    def title(self) -> str:
+        """For a sentence."""
+        if self.remedy and self.remedy.data and self.model:
+            return f"{self.model.name} with {self.remedy.kind.lower().replace('log target', 'a log target')}"
+        return self.model.name if self.model else self.name
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,11 +102,11 @@ class Findings:
 
     @cached_property
     def curve(self) -> ForecastCurve:
-        return self._curve(self.squared.name)
+        return ForecastCurve.of(self.study, self.evidence, self.squared.name, OWN, self.study.model)
 
     @cached_property
     def metric_curve(self) -> ForecastCurve:
-        return self.curve if self.measured == self.squared.name else self._curve(self.measured)
+        return ForecastCurve.of(self.study, self.evidence, self.measured, OWN, self.study.model)
 
     def in_metric(self, losses: Floats | float) -> Floats:
         kept = np.maximum(losses, 0)
@@ -133,15 +139,49 @@ class Findings:
         )
 
     def _changes(self, means: Means, curve: ForecastCurve) -> list[Change]:
-        ahead, tried = curve.forecast, self.evidence.remedies
-        changes = [Change(MORE_ROWS, None, ahead.change, REACH * ahead.change_spread)]
-        if tried:
-            paired = means.of(tried, less=OWN)
-            measured = zip(tried, paired.values.tolist(), paired.joint_margins().tolist(), strict=True)
-            changes += [
-                Change(remedy.name, remedy.model, change, margin) for remedy, change, margin in measured
-            ]
+        ahead, tried, error, folds = curve.forecast, self.evidence.remedies, means[OWN], self.study.folds
+        name = "Twice the sample" if self.is_subsample else MORE_ROWS
+        low, high = ahead.change_interval
+        changes = [Change(name, None, None, error * ahead.change, (error * low, error * high))]
+        paired = means.of(tried, less=OWN) if tried else None
+        margins = zip(paired.values.tolist(), paired.joint_margins().tolist(), strict=True) if paired else ()
+        for remedy, (change, margin) in zip(tried, margins, strict=True):
+            chosen = self.evidence.chosen[remedy]
+            wins = None if change + margin < 0 else means.wins(remedy, OWN, folds.overlap, len(tried))
+            changes.append(
+                Change(remedy.name(chosen), remedy, chosen, change, (change - margin, change + margin), wins)
+            )
         return sorted(changes, key=lambda change: change.change)
+
+    @property
+    def is_subsample(self) -> bool:
+        return self.study.folds.rows < self.study.folds.table_rows
+
+    @property
+    def table_size(self) -> int:
+        """The size that forecasts multiply: all the rows that the user has to train on."""
+        return self.study.full_size * self.study.folds.table_rows // self.study.folds.rows
+
+    def forecasts(self, curve: ForecastCurve) -> dict[int, Forecast]:
+        return {times: curve.trend.forecast(times * self.table_size, self.table_size) for times in TIMES}
+
+    @cached_property
+    def leader(self) -> Change | None:
+        """The best remedy in the metric that has a curve of its own, if it beats the model as set."""
+        followed = (
+            c for c in self.metric_changes if c.remedy and figure_of(c.remedy, 1) in self.evidence.training
+        )
+        return next((change for change in followed if change.change < 0), None)
+
+    def leader_curve(self, loss: str) -> ForecastCurve:
+        """That of the model as set, if there is no leader."""
+        leader = self.leader
+        subject, model = (leader.remedy, leader.model) if leader and leader.model else (OWN, self.study.model)
+        return ForecastCurve.of(self.study, self.evidence, loss, subject, model)
+
+    def rows_needed(self, tolerance: float) -> list[int | None]:
+        """For the model as set. See Trend.rows_needed."""
+        return self.metric_curve.trend.rows_needed(self._as_loss(tolerance), HORIZON * self.table_size)
 
     @property
     def negligible(self) -> float:
@@ -155,12 +195,9 @@ class Findings:
             return max(self.metric_error, self.negligible)
         return max(self.metric_error, _NEGLIGIBLE_SHARE**0.5 * self.metric_means["baseline"])
 
-    def is_large(self, change: Change) -> bool:
-        return -change.change >= MARGIN * self.metric_scale
-
     @cached_property
     def verdict(self) -> Verdict:
-        fall, units = -self.curve.forecast.change, self.study.folds.unit_count
+        fall, units = -self.curve.forecast.change * self.error, self.study.folds.unit_count
         return judge(self.means, self._contenders(self.means), fall, self.negligible, units)
 
     def outlook(self, tolerance: float) -> tuple[str, Hashable]:
@@ -169,11 +206,12 @@ class Findings:
         models = means.of(self._contenders(means))
         best, lowest = models.names[int(models.values.argmin())], min(models.lowest(), means[OWN])
         ahead = self.metric_curve.forecast
+        is_gain = any(change.remedy == best and change.is_gain for change in self.metric_changes)
         # A better model should gain from more rows about as much as the model as set does, at the most.
         both = (lowest - REACH * means.error(best)) * (ahead.error / means[OWN] if means[OWN] else 1)
         tests = {
             "met": means[OWN] + REACH * means.error(OWN) <= goal,
-            "with-remedy": lowest + REACH * means.error(best) <= goal,
+            "with-remedy": is_gain and lowest + REACH * means.error(best) <= goal,
             "with-more-rows": ahead.interval[1] <= goal,
             "borderline": min(both, ahead.interval[0]) <= goal,
         }
@@ -191,15 +229,3 @@ class Findings:
     def _contenders(self, means: Means) -> list[Hashable]:
         """The model as set, and the remedies that are not so wild that chance could make them look best."""
         return [OWN, *(r for r in self.evidence.remedies if means.error(r) <= means["baseline"])]
-
-    def _curve(self, loss: str) -> ForecastCurve:
-        means, halvings = self.evidence.means[loss], sorted(self.evidence.training, reverse=True)
-        sizes, points = [self.study.size(count) for count in halvings], means.of(halvings)
-        return ForecastCurve(
-            sizes,
-            points.values,
-            REACH * points.errors,
-            np.array([self.evidence.training[count][loss] for count in halvings]),
-            forecast(sizes, points, 2 * self.study.full_size),
-            forecast(sizes[:-1], means.of(halvings[:-1]), sizes[-1]) if len(sizes) > 2 else None,
-        )

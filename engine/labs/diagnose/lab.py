@@ -17,11 +17,12 @@ from engine.labs.diagnose.result import DiagnoseSetup, Diagnosis
 from engine.labs.diagnose.words import both_splits
 from engine.messages import Notice, SetupError, SimulationError
 from engine.models.base import NO_PROBABILITIES, Model
-from engine.models.remedies import Remedy, remedies_for
+from engine.models.remedies import Remedy, data_remedies, remedies_for
 from engine.stats.metrics import METRICS, Metric
 from engine.studies.base import Progress
 from engine.studies.diagnosis import DiagnosisStudy
 from engine.studies.folds import Folds, make_folds
+from engine.studies.tuning import inner_count
 from engine.task import Task
 
 MIN_ROWS = 12
@@ -32,6 +33,8 @@ _MAX_CELLS = 4_000_000
 # By Model.seconds: what one fit of the model as set may take, and all the folds of one remedy.
 _FIT_SECONDS = 3
 _REMEDY_SECONDS = 30
+# More candidates than this share their work.
+_SHARED_CANDIDATES = 4
 _MAX_HALVINGS = 4
 _SMALLEST_TRAINING_SET = 8
 
@@ -175,12 +178,25 @@ def _smallest(folds: Folds, halvings: int) -> int:
 
 
 def _remedies(model: Model, task: Task, folds: Folds) -> tuple[tuple[Remedy, ...], list[Remedy]]:
-    """Those to try, quickest first, and those that would take too long."""
+    """Those to try, quickest first, and those that would take too long.
+
+    One that is slow to tune goes untuned.
+    """
     sizes = [len(fold.train) for fold in folds.each]
-    usable = [r for r in remedies_for(model, task, min(sizes)) if r.model.fits(task, max(sizes))]
-    seconds = {r: len(sizes) * _seconds(r.model, task, int(np.mean(sizes))) for r in usable}
-    quick = sorted((r for r in usable if seconds[r] <= _REMEDY_SECONDS), key=seconds.__getitem__)
-    return tuple(quick), [remedy for remedy in usable if remedy not in quick]
+    n, seconds = int(np.mean(sizes)), {}
+    for remedy in (*remedies_for(model, task, min(sizes)), *data_remedies(model, task, folds.x, folds.y)):
+        candidates = tuple(each for each in remedy.candidates if each.fits(task, max(sizes)))
+        if candidates:
+            once = len(sizes) * _seconds(candidates[0], task, n)
+            tuning = once * inner_count(candidates[0], task, n) * min(len(candidates), _SHARED_CANDIDATES)
+            is_tuned = len(candidates) > 1 and once + tuning <= _REMEDY_SECONDS
+            seconds[replace(remedy, candidates=candidates if is_tuned else candidates[:1])] = (
+                once + tuning * is_tuned
+            )
+    quick = sorted(
+        (remedy for remedy in seconds if seconds[remedy] <= _REMEDY_SECONDS), key=seconds.__getitem__
+    )
+    return tuple(quick), [remedy for remedy in seconds if remedy not in quick]
 
 
 def _table_notices(table: Dataset, folds: Folds) -> list[Notice]:
@@ -194,8 +210,8 @@ def _table_notices(table: Dataset, folds: Folds) -> list[Notice]:
     if folds.rows < folds.table_rows:
         which = "a random" if table.times is None else "the newest"
         text = (
-            f"This is a diagnosis of {which} {folds.rows:,} of the {folds.table_rows:,} rows, "
-            "and the forecast is for twice that sample. Set sample to use more."
+            f"This is a diagnosis of {which} {folds.rows:,} of the {folds.table_rows:,} rows. "
+            "Set sample to use more."
         )
         notices.append(Notice("subsample", text))
     return notices

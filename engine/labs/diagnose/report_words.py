@@ -7,8 +7,8 @@ import numpy as np
 from engine.data.tables.sheet import EXAMPLE_PREFIX
 from engine.labs.base.reading import part_text
 from engine.labs.diagnose.result import Diagnosis
+from engine.labs.diagnose.words import check_failure
 from engine.messages import counted, listed, number, quoted
-from engine.stats.means import REACH
 
 _MAX_FEATURES_NAMED = 40
 
@@ -32,24 +32,25 @@ def subject(result: Diagnosis) -> str:
 
 def forecast(result: Diagnosis) -> str:
     found = result.findings
-    curve = found.metric_curve
-    ahead, check = curve.forecast, curve.check
-    figures = found.in_metric(np.array([curve.test[-1], ahead.error, *ahead.interval]))
-    figures[2:].sort()
-    now, then, low, high = (number(value, figures[0]) for value in figures)
+    curve, now = found.metric_curve, found.value
+    lines = []
+    for ahead in found.forecasts(curve).values():
+        likely, *ends = found.in_metric(np.array([ahead.error, *ahead.interval])).tolist()
+        lines.append(
+            f"{number(likely, now)} ({' to '.join(number(end, now) for end in sorted(ends))}) at "
+            f"{ahead.n:,} rows"
+        )
     text = (
-        f"The {found.metric.title} is {now} when the model trains on {curve.sizes[-1]:,} rows. "
-        f"The forecast for {ahead.n:,} rows is {then} (90% interval {low} to {high})."
+        f"The {found.metric.title} is {number(now)} when the model trains on {curve.sizes[-1]:,} rows. "
+        f"The forecasts, with 90% intervals, are {'; '.join(lines)}."
     )
-    if check is None:
+    if curve.check is None:
         return f"{text} There are too few rows to check the forecast."
-    is_poor = abs(check.error - curve.test[-1]) > REACH * check.change_spread > 0
-    return (
-        f"{text} As a check, the same method given only the curve up to {curve.sizes[-2]:,} rows forecasts "
-        f"{number(float(found.in_metric(check.error)), figures[0])} where {now} was measured."
-        + " That misses by more than it should, so treat the forecast with care."
-        * bool(is_poor)
+    checked = number(float(found.in_metric(curve.check.error)), now)
+    passed = (
+        f"As a check, the curve up to {curve.sizes[-2]:,} rows forecasts {checked} for that first figure."
     )
+    return f"{text} {check_failure(found) or passed}"
 
 
 def parts(result: Diagnosis) -> str:
@@ -86,8 +87,8 @@ def method(result: Diagnosis) -> list[str]:
         f"Every model was scored by its {result.findings.metric.title} on the same folds: {scheme}, seed "
         f"{setup.seed}.{grouping}{logged}{brier} Variance comes from pairs of fits on separate rows. "
         "The intervals "
-        "are approximate. Those of the remedies are widened to allow for picking the best of several. Each "
-        "remedy was tried at one setting, so tuning may do better. “Twice the rows” is a forecast, not a "
-        "trial.",
+        "are approximate. Those of the remedies are widened to allow for picking the best of several. A "
+        "remedy with a penalty or a length is tuned inside each training fold, and is named by "
+        "the setting that most folds chose. More rows are a forecast, not a trial.",
         f"Features: {listed(table.features, _MAX_FEATURES_NAMED)}.",
     ]

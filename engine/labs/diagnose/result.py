@@ -1,5 +1,6 @@
 """The Diagnose lab's setup and result."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -11,17 +12,18 @@ from engine.data.dataset import Dataset
 from engine.data.readers.rows import MAX_ROWS
 from engine.data.tables.checks import FailedCheck
 from engine.data.tables.table import TableData
+from engine.labs.base.forecasts import forecast_records
 from engine.labs.base.metric import MetricSetup, metric_setting
 from engine.labs.base.reading import Reading
 from engine.labs.base.result import Result
 from engine.labs.diagnose import words
+from engine.labs.diagnose.decision import Decision
 from engine.labs.diagnose.findings import Findings
 from engine.labs.diagnose.hotspots import Hotspots
 from engine.messages import number
-from engine.models.remedies import Remedy
 from engine.settings import setting
 from engine.stats.metrics import MetricName
-from engine.studies.diagnosis import OWN
+from engine.studies.evidence import OWN
 
 
 class DiagnoseSetup(MetricSetup):
@@ -55,7 +57,7 @@ class DiagnoseSetup(MetricSetup):
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis(Result[DiagnoseSetup]):
-    """The verdict waits for the last remedy, so that none is shown and then taken back."""
+    """The advice waits for the last remedy, so that none is shown and then taken back."""
 
     findings: Findings
     failed_checks: tuple[FailedCheck, ...]
@@ -70,24 +72,32 @@ class Diagnosis(Result[DiagnoseSetup]):
         loss = "Brier score" if self.source.labels else "squared error"
         return Hotspots(self.source, self.findings.evidence.out_of_fold, loss)
 
+    @cached_property
+    def decision(self) -> Decision:
+        return Decision.of(self.findings)
+
     @property
     def is_suspect(self) -> bool:
         return any(failed_check.action for failed_check in self.failed_checks)
 
     @property
     def headline(self) -> str:
-        return words.headline(self.findings) if self.is_final else "Trying remedies…"
+        return words.headline(self.findings, self.decision) if self.is_final else "Trying remedies…"
 
     @property
     def advice(self) -> str:
         """Which to get: more data, or a different model."""
-        return words.advice(self.findings) if self.is_final else "The verdict comes when all have been tried."
+        return (
+            words.advice(self.findings, self.decision)
+            if self.is_final
+            else "The advice comes when all have been tried."
+        )
 
     @property
     def details(self) -> tuple[str, ...]:
         if not self.is_final:
             return ()
-        return *words.details(self.findings, self.setup.tolerance), *self.hotspots.sentences
+        return *words.details(self.findings, self.decision, self.setup.tolerance), *self.hotspots.sentences
 
     @property
     def reading(self) -> Reading:
@@ -114,11 +124,24 @@ class Diagnosis(Result[DiagnoseSetup]):
             rows.append([words.signed(middle, value), interval, reached, change.name])
         return rows
 
+    def _forecasts(self, loss: str, shown: Callable[[float], float]) -> dict[str, Any]:
+        found = self.findings
+        curves = found.curve if loss == found.squared.name else found.metric_curve, found.leader_curve(loss)
+        own, best = (forecast_records(found.forecasts(curve), shown) for curve in curves)
+        return {"forecasts": own, "best_forecasts": best if self.is_final else None}
+
+    def _rows_needed(self) -> dict[str, Any] | None:
+        if self.setup.tolerance is None:
+            return None
+        likely, *interval = self.findings.rows_needed(self.setup.tolerance)
+        return {"n": likely, "interval": interval}
+
     def _in_metric(self) -> dict[str, Any]:
         found, shown, curve = self.findings, self.findings.in_metric, self.findings.metric_curve
         points = zip(curve.sizes, shown(curve.train).tolist(), shown(curve.test).tolist(), strict=True)
         return {
             "value": found.value,
+            **self._forecasts(found.measured, lambda loss: float(shown(loss))),
             "baseline": float(shown(found.metric_means["baseline"])),
             "curve": [{"n": n, "train": train, "test": test} for n, train, test in points],
             "forecast": {
@@ -141,6 +164,9 @@ class Diagnosis(Result[DiagnoseSetup]):
         parts = {"error": OWN, **{name: name for name in ("baseline", "variance", "bias2_plus_noise")}}
         return {
             "verdict": verdict and verdict.name,
+            "advice": self.decision.code if self.is_final else None,
+            **self._forecasts(found.squared.name, float),
+            "rows_needed": self._rows_needed(),
             "task": "classification" if self.source.labels else "regression",
             "rows": found.study.folds.table_rows,
             "rows_used": found.study.folds.rows,
@@ -152,7 +178,7 @@ class Diagnosis(Result[DiagnoseSetup]):
             "noise_ceiling": verdict and verdict.noise_ceiling,
             "bias2_floor": verdict and verdict.bias2_floor,
             "carried_variance": found.verdict.carried_variance,
-            "best": best.name if isinstance(best, Remedy) else None,
+            "best": next((change.name for change in found.changes if change.remedy == best), None),
             "misclassification": rates and rates[OWN],
             "baseline_misclassification": rates and rates["baseline"],
             "curve": [
@@ -163,7 +189,13 @@ class Diagnosis(Result[DiagnoseSetup]):
                 "n": curve.forecast.n,
                 "error": curve.forecast.error,
                 "interval": curve.forecast.interval,
-                "check": check and {"n": check.n, "error": check.error, "miss": check.error - found.error},
+                "check": check
+                and {
+                    "n": check.n,
+                    "error": check.error,
+                    "miss": check.error - found.error,
+                    "failed": curve.fails_check,
+                },
             },
             "remedies": [
                 {
@@ -172,6 +204,7 @@ class Diagnosis(Result[DiagnoseSetup]):
                     "interval": change.interval,
                     "is_gain": change.is_gain,
                     "model": change.model and change.model.model_dump(mode="json"),
+                    "settings": {key: value for key, value in change.edit.items() if key != "model"},
                 }
                 for change in found.changes
             ],

@@ -3,22 +3,25 @@
 import numpy as np
 
 from engine.labs.base.reading import Term, part_text
-from engine.labs.diagnose.findings import Change, Findings
+from engine.labs.diagnose.decision import Decision
+from engine.labs.diagnose.findings import Findings
 from engine.messages import number, plain
-from engine.models.remedies import Remedy
 from engine.stats.verdict import MIN_UNITS
-from engine.studies.diagnosis import OWN
+from engine.studies.evidence import OWN
 
-# Each verdict's short name, and what it means.
-_VERDICTS = {
-    "high-variance": ("high variance", "the model changes too much with the rows it sees"),
-    "high-bias": ("high bias", "the model misses a pattern that is in the table"),
-    "both": ("bias and variance", "the model misses a pattern, and is unsteady too"),
-    "near-floor": ("near the floor", "little error is left that a model could remove"),
-    "no-signal": ("no signal", "nothing tried predicts the target from these columns"),
-    "unclear": ("unclear", "these rows do not settle it"),
+_HEADLINES = {
+    "more-data": "Get more rows",
+    "change-model": "Change the model",
+    "both": "Change the model, and get more rows",
+    "keep": "Keep this model",
+    "better-features": "Look for more informative columns",
+    "unclear": "These rows do not settle it",
 }
-_NO_HELP = "Neither would help much"
+_REASONS = {
+    "high-variance": "The reason is high variance: the model changes too much with the rows it sees.",
+    "high-bias": "The reason is high bias: the model misses a pattern that is in the table.",
+    "both": "The reasons are bias and variance: the model misses a pattern, and is unsteady too.",
+}
 
 
 def signed(value: float, scale: float) -> str:
@@ -26,74 +29,121 @@ def signed(value: float, scale: float) -> str:
     return text if text.startswith("−") else f"+{text}"
 
 
-def headline(found: Findings) -> str:
-    name, meaning = _VERDICTS[found.verdict.name]
-    return f"{name.capitalize()}: {meaning}"
+def headline(found: Findings, decision: Decision) -> str:
+    if decision.has_unused_rows and decision.code in ("keep", "change-model"):
+        return f"{_HEADLINES[decision.code]}, and train on all {found.study.folds.table_rows:,} rows"
+    return _HEADLINES[decision.code]
 
 
-def advice(found: Findings) -> str:
-    verdict, changes = found.verdict, found.metric_changes
-    if verdict.name == "no-signal":
-        trivial = "the class shares" if found.study.task.classes else "the mean"
-        return f"No model clearly beats predicting {trivial}. Look for more informative columns."
-    units = found.study.folds.unit_count
-    if units < MIN_UNITS:
-        noun = "rows" if units == found.study.folds.rows else "groups or distinct rows"
-        return f"Get more data first: {units} {noun} are too few to judge by. A verdict needs {MIN_UNITS}."
-    rows = next(change for change in changes if change.model is None)
-    models = [change for change in changes if change.model]
-    best = next((change for change in models if change.is_gain), models[0] if models else None)
-    by_rows = f"twice the rows should {_effect(rows, found)}"
-    if best is None or best.model is None or not (best.is_gain or found.is_large(best)):
-        settled = {"near-floor": "Keep this model", "unclear": "No remedy stands out"}.get(
-            verdict.name, _NO_HELP
+def advice(found: Findings, decision: Decision) -> str:
+    """What another model, and more rows, would each do."""
+    folds, best = found.study.folds, decision.best
+    if folds.unit_count < MIN_UNITS:
+        noun = "rows" if folds.unit_count == folds.rows else "groups or distinct rows"
+        return f"{folds.unit_count} {noun} are too few to judge by. Advice needs {MIN_UNITS}."
+    if found.verdict.name == "no-signal":
+        return (
+            "No model tried clearly beats predicting "
+            f"{'the class shares' if found.study.task.classes else 'the mean'}."
         )
-        lead = "Get more data" if found.is_large(rows) else settled
-        return f"{lead}: no other model tried is clearly better, and {by_rows}."
-    doubt = "" if best.is_gain else ", though that could be chance"
-    by_model = f"the best tried ({best.model.name}) would {_effect(best, found)}{doubt}"
-    return f"{_choice(best, rows, found)}: {by_model}; {by_rows}."
+    by_model = "No other model tried is clearly better."
+    if best and best.is_gain:
+        wins = f", and is better in {best.wins[0]} of {best.wins[1]} folds" if best.wins else ""
+        by_model = (
+            f"The best tried ({best.title}) would {_effect(found, found.metric_error, best.change)}{wins}."
+        )
+    elif best and decision.code == "unclear":
+        effect = _effect(found, found.metric_error, best.change)
+        by_model = f"The best tried ({best.title}) may {effect}, but that could be chance."
+    return f"{by_model} {_by_rows(found, decision)}"
 
 
-def _choice(model: Change, rows: Change, found: Findings) -> str:
-    if not found.is_large(model):
-        return "Get more data" if found.is_large(rows) else _NO_HELP
-    if found.is_large(rows) and rows.interval[0] < model.interval[1]:
-        if model.is_gain and model.change < 2 * rows.change:
-            return "Change the model first"
-        if model.is_gain != rows.is_gain:
-            return "More data is the surer way" if rows.is_gain else "Another model is the surer way"
-        return "Either should help" if model.is_gain else "Either may help"
-    return "Change the model" if model.is_gain else "Another model may help"
+def _by_rows(found: Findings, decision: Decision) -> str:
+    leader = found.leader if decision.code in ("both", "change-model") else None
+    curve = found.leader_curve(found.measured) if leader else found.metric_curve
+    twice = (
+        "Twice"
+        if leader is None
+        else "With it, twice"
+        if leader == decision.best
+        else f"With {leader.title}, twice"
+    )
+    if 2 * found.study.folds.rows < found.study.folds.table_rows:
+        whole = curve.trend.forecast(found.table_size, curve.sizes[-1])
+        effect = _effect(found, curve.trend.error, curve.trend.error * whole.change)
+        return f"Training on all your rows, and not this sample, should {effect}."
+    now, ahead = float(curve.trend.errors(found.table_size)[0]), found.forecasts(curve)
+    doubled, tenfold = (_effect(found, now, now * ahead[times].change) for times in (2, 10))
+    further = f", and ten times {tenfold[tenfold.index('by ') :]}" if "by " in doubled else ""
+    return f"{twice} the rows should {doubled}{further}."
 
 
-def _effect(change: Change, found: Findings) -> str:
-    gain, roughly = found.shown_change(change)[0], "about" if change.is_gain else "perhaps"
-    if -change.change < 0.005 * found.metric_error or not found.metric_error:
+def _effect(found: Findings, loss: float, change: float) -> str:
+    if not -change > 0.005 * loss > 0:
         return "make almost no difference"
+    before, after = found.in_metric(np.array([loss, loss + change])).tolist()
     if found.metric.is_score:
-        return f"raise the {found.noun} by {roughly} {plain(gain, 2)}"
-    return f"cut the {found.noun} by {roughly} {min(max(-gain / found.value, 0.01), 0.99):.0%}"
+        return f"raise the {found.noun} by about {plain(after - before, 2)}"
+    return f"cut the {found.noun} by about {min(max(1 - after / before, 0.01), 0.99):.0%}"
 
 
-def details(found: Findings, tolerance: float | None) -> tuple[str, ...]:
+def details(found: Findings, decision: Decision, tolerance: float | None) -> tuple[str, ...]:
     sentences = (
         "" if tolerance is None else _outlook(found, tolerance),
-        _doubt(found) if found.verdict.name == "unclear" else "",
+        check_failure(found),
+        _reason(found, decision),
         _size(found),
-        _bounds(found),
+        _bounds(found) if found.verdict.bias2_floor else "",
     )
     return tuple(filter(None, sentences))
 
 
-def _doubt(found: Findings) -> str:
-    names = [f"“{_VERDICTS[name][0]}”" for name in found.verdict.rivals]
-    if found.study.folds.unit_count < MIN_UNITS or len(names) < 2:
+def check_failure(found: Findings) -> str:
+    curve = found.metric_curve
+    if not (curve.check and curve.fails_check):
         return ""
-    return (
-        f"It lies between {names[0]} and {names[1]}. Four times the rows would halve the uncertainty, "
-        "and should settle it unless it is truly on the border."
+    said, measured = (
+        number(value, found.value) for value in found.in_metric(np.array([curve.check.error, curve.test[-1]]))
     )
+    return f"Treat the forecast with care: from half the rows it gives {said}, where {measured} was measured."
+
+
+def _reason(found: Findings, decision: Decision) -> str:
+    """A verdict is named only where it explains the advice."""
+    verdict = found.verdict.name
+    is_explained = decision.code in ("both", "change-model") or (decision.code, verdict) == (
+        "more-data",
+        "high-variance",
+    )
+    if is_explained and verdict in _REASONS:
+        return _REASONS[verdict]
+    share = found.verdict.carried_variance / found.error if found.error > 0 else 0
+    return f"Variance is about {share:.0%} of the {found.loss}." * (share >= 0.005)
+
+
+def _outlook(found: Findings, tolerance: float) -> str:
+    (outlook, best), goal = (
+        found.outlook(tolerance),
+        f"Your tolerance ({found.metric.title} {plain(tolerance, 4)})",
+    )
+    if outlook == "met":
+        return f"{goal} is already met."
+    likely, fewest, most = found.rows_needed(tolerance)
+    if fewest is None:
+        by_rows = "may never be met by this model, with any number of rows"
+    elif likely is None:
+        by_rows = f"would take this model at least {fewest:,} rows, and may never be met"
+    elif likely <= found.metric_curve.sizes[-1]:
+        by_rows = "is borderline: this model meets it here, but within the uncertainty"
+    else:
+        upper = "perhaps never" if most is None else f"{most:,}"
+        by_rows = f"needs about {likely:,} rows with this model ({fewest:,} to {upper})"
+        by_rows += ", which you have" * (likely <= found.table_size)
+    if outlook == "with-remedy":
+        title = next(change.title for change in found.metric_changes if change.remedy == best)
+        return f"{goal} looks reachable with another model ({title}). It {by_rows}."
+    others = " It looks out of reach of the other models tried, on these rows." * (outlook == "out-of-reach")
+    return f"{goal} {by_rows}.{others}"
 
 
 def _size(found: Findings) -> str:
@@ -114,8 +164,6 @@ def _size(found: Findings) -> str:
 
 def _bounds(found: Findings) -> str:
     verdict = found.verdict
-    if not verdict.bias2_floor:
-        return "No model tried gets clearly below its bias² + noise, so all of that may be noise."
     most, floor = (part_text(value, found.error) for value in (verdict.noise_ceiling, verdict.bias2_floor))
     noise = "Noise" if found.metric == found.squared else f"In {found.squared.short}, noise"
     return (
@@ -124,24 +172,14 @@ def _bounds(found: Findings) -> str:
     )
 
 
-def _outlook(found: Findings, tolerance: float) -> str:
-    outlook, best = found.outlook(tolerance)
-    remedy = best.model.name if isinstance(best, Remedy) else ""
-    endings = {
-        "met": "is already met",
-        "with-remedy": f"looks reachable with another model ({remedy})",
-        "with-more-rows": "looks reachable with twice the rows",
-        "borderline": "is borderline: it is within the uncertainty of the best that was tried or forecast",
-        "out-of-reach": "looks out of reach of the models tried, even with twice the rows",
-    }
-    return f"Your tolerance ({found.metric.title} {plain(tolerance, 4)}) {endings[outlook]}."
-
-
 def terms(found: Findings) -> tuple[Term, ...]:
     means, error = found.metric_means, found.metric_error
     spread = float(np.abs(found.in_metric(error + means.error(OWN)) - found.value))
     caption = "Brier score" if found.metric.name == "brier" else f"test {found.metric.short}"
-    workings = f"on {found.study.size(0):,} rows", f"± {part_text(spread, abs(found.value))}"
+    workings = (
+        f"{found.study.model.name}, {found.study.size(0):,} rows",
+        f"± {part_text(spread, abs(found.value))}",
+    )
     half = (
         f"on {found.study.size(1):,} rows",
         *[f"in {found.squared.short}"] * (found.metric != found.squared),

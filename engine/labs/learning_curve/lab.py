@@ -11,6 +11,7 @@ from engine.data.base import FormHints
 from engine.data.readers.rows import MAX_ROWS
 from engine.data.simulated.base import MAX_POINTS
 from engine.labs.base.costs import check_fit, checked
+from engine.labs.base.forecasts import forecast_records
 from engine.labs.base.lab import Lab, model_hints
 from engine.labs.base.metric import MetricSetup
 from engine.labs.base.reading import FIGURES, Reading, part_text
@@ -21,7 +22,8 @@ from engine.labs.learning_curve.regimes import RegimeCurve, read_curve
 from engine.labs.tradeoff.reading import unstable_notice
 from engine.messages import SetupError, number
 from engine.settings import setting
-from engine.stats.metrics import Metric
+from engine.stats.forecast import TIMES, Forecast, Trend
+from engine.stats.metrics import Metric, ValueT
 from engine.studies.base import Progress
 from engine.studies.errors import Errors, ErrorStudy, Problem
 from engine.studies.problems import DECOMPOSABLE, problem_of
@@ -76,6 +78,37 @@ class LearningCurveResult(Result[LearningCurveSetup]):
     listed: tuple[int, ...]
     map: ErrorMap | None
 
+    @cached_property
+    def trend(self) -> Trend | None:
+        """How the curve goes on past a table's end, by the method of a diagnosis."""
+        table, curve = self.problem.dataset, self.curve
+        n = curve.sizes[-1]
+        sizes = [size for size in (n // 4, n // 2, n) if size >= curve.sizes[0]]
+        if table is None or self.map or len(sizes) < 2 or n < self.table_size // 2 or curve.test.min() <= 0:
+            return None
+        # The method is for squared errors, and an RMSE is their root.
+        power = 2 if self.metric.name == "rmse" else 1
+        test = np.exp(power * np.interp(np.log(sizes), np.log(curve.sizes), np.log(curve.test)))
+        # The runs share one table, so their spread says little of another. These are typical of a diagnosis.
+        level_error, slope_error = test[-1] * 2 / table.rows**0.5, 1.2 / table.rows**0.5
+        return Trend.of(
+            sizes, test, curve.train[-1] ** power, level_error, slope_error, self.setup.model.has_fixed_form
+        )
+
+    @property
+    def table_size(self) -> int:
+        table = self.problem.dataset
+        return 0 if table is None else table.without_test_file.rows
+
+    def in_metric(self, forecast_loss: ValueT) -> ValueT:
+        """A loss of the `trend`, as the metric's value."""
+        return forecast_loss**0.5 if self.metric.name == "rmse" else self.metric.shown(forecast_loss)
+
+    @property
+    def forecasts(self) -> dict[int, Forecast]:
+        size, trend = self.table_size, self.trend
+        return {times: trend.forecast(times * size, size) for times in TIMES} if trend else {}
+
     @property
     def knows_truth(self) -> bool:
         return self.curve.floor is not None and self.map is None
@@ -123,6 +156,7 @@ class LearningCurveResult(Result[LearningCurveSetup]):
             "test_error": shown(curve.test[curve.current]),
             "train_error": shown(curve.train[curve.current]),
             "curve": [self._point(index) for index in self.listed],
+            "forecasts": forecast_records(self.forecasts, self.in_metric),
             "map": self.map and self.map.to_json(),
         }
 

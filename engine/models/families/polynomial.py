@@ -17,7 +17,7 @@ from engine.settings import setting
 from engine.task import Task
 
 MAX_TERMS = 2_000
-_MAX_CELLS = 100_000_000
+MAX_CELLS = 100_000_000
 _HIGHEST_SWEPT = 18
 _NAMES = {0: "constant", 1: "linear", 2: "quadratic", 3: "cubic"}
 
@@ -86,6 +86,14 @@ class Polynomial(PowerModel):
         return not (self.alpha or self.bags)
 
     @property
+    def has_fixed_form(self) -> bool:
+        return True
+
+    @property
+    def is_ridge(self) -> bool:
+        return bool(self.alpha and self.degree)
+
+    @property
     def degree_and_penalty(self) -> tuple[int, float]:
         return self.degree, self.alpha
 
@@ -96,4 +104,4 @@ def _terms(task: Task, degree: int) -> int:
 
 @lru_cache(maxsize=256)
 def _highest_degree(task: Task, n: int) -> int:
-    return max(d for d in range(26) if d <= 1 or _terms(task, d) <= min(MAX_TERMS, _MAX_CELLS / n))
+    return max(d for d in range(26) if d <= 1 or _terms(task, d) <= min(MAX_TERMS, MAX_CELLS / n))

@@ -55,6 +55,14 @@ class Spline(Model):
                 "model.knots", f"{self.knots} knots on {task.numeric} features is too many terms."
             )
 
+    @property
+    def has_fixed_form(self) -> bool:
+        return True
+
+    @property
+    def is_ridge(self) -> bool:
+        return self.alpha > 0
+
     def is_batched(self, n: int) -> bool:
         return True
 

@@ -28,6 +28,7 @@ class Blueprint:
     has_probabilities: bool = field(compare=False)
     # XGBoost takes only the classes 0, 1, 2, ...
     needs_class_codes: bool = field(compare=False)
+    is_linear: bool = field(compare=False)
 
     @classmethod
     def of(cls, given: Any, key: str = "model", folder: str | None = None) -> "Blueprint":
@@ -55,6 +56,7 @@ class Blueprint:
                     _is_classifier(estimator),
                     hasattr(estimator, "predict_proba"),
                     "xgboost" in map(package_of, parts),
+                    type(last).__module__.startswith("sklearn.linear_model"),
                 )
         except UserCodeError as error:
             raise SetupError(key, f"the estimator cannot be cloned: {error}") from error

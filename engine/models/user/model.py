@@ -95,6 +95,10 @@ class UserModel(Model):
         )
 
     @property
+    def has_fixed_form(self) -> bool:
+        return self.blueprint is not None and self.blueprint.is_linear
+
+    @property
     def family(self) -> Hashable:
         return self.kind, self.blueprint
 

@@ -7,13 +7,16 @@ from engine.labs.diagnose.findings import Change, Findings
 from engine.labs.diagnose.result import Diagnosis
 from engine.labs.diagnose.words import signed
 from engine.messages import number, plain
+from engine.stats.forecast import TIMES
 from gui.plots.curves import Area, EndLabels, whiskers
+from gui.plots.forecast import ForecastMarks
 from gui.plots.handles import Handle
 from gui.plots.plot import DASHED, DOTTED, Plot, pen
 from gui.plots.steady import SteadyRange, drawable, in_metric
 from gui.theme import px
 
 _LONGEST_REMEDY = 270
+_BEST = "model 3"
 
 
 class PartsPlot(Plot):
@@ -56,15 +59,20 @@ class PartsPlot(Plot):
 
 class ForecastPlot(Plot):
     def __init__(self) -> None:
-        super().__init__("What more rows would buy", "Click to set the tolerance; Up and Down move it.", 72)
+        super().__init__(
+            "What more rows would buy",
+            "The cross forecasts the full size from half of it. Click to set the tolerance; Up "
+            "and Down move it.",
+            72,
+        )
         self._result: Diagnosis | None = None
         self._range = SteadyRange()
         self.axes["bottom"].set_scale(log=True)
         self._band = Area(self, "test", 0.1)
         self.train, self.test = self.line("train", 2.5, DASHED), self.line("test", 3)
         self._measured = self.points("test", size=8)
-        self._ahead, self._interval = self.line("estimate", 2.5, DOTTED), self.line("estimate", 2)
-        self.forecast, self.check = self.points("estimate", "d", 14), self.points("estimate", "x", 13)
+        self.forecast, self.best_forecast = ForecastMarks(self, "estimate"), ForecastMarks(self, _BEST, 0.08)
+        self.best, self.check = self.line(_BEST, 2), self.points("estimate", "x", 13)
         self.tolerance = Handle(self, False, "warning")
         self._labels = EndLabels(self)
         self.describe = self._describe
@@ -72,7 +80,7 @@ class ForecastPlot(Plot):
     def draw(self, result: Diagnosis, is_held: bool = False) -> None:
         self._result, found = result, result.findings
         curve, shown, tolerance = found.metric_curve, found.in_metric, result.setup.tolerance
-        ahead, check = curve.forecast, curve.check
+        ahead, check = found.forecasts(curve)[TIMES[-1]], curve.check
         x, end = np.log10(curve.sizes), np.log10(ahead.n)
         test, (low, high) = shown(curve.test), np.sort(shown(np.array(ahead.interval)))
         # The scale is chosen for errors, and for a score on how far it falls short.
@@ -90,36 +98,47 @@ class ForecastPlot(Plot):
         self.test.setData(x, drawable(test, view))
         self._measured.setData(x, test)
         self.train.setData(x, drawable(shown(curve.train), view))
-        self._ahead.setData([x[-1], end], drawable(np.array([test[-1], shown(ahead.error)]), view))
-        bottom, top = drawable(np.array([[low], [high]]), view)
-        self._interval.setData(*whiskers(bottom, top, np.array([end]), 0.025)[::-1])
-        self.forecast.setData([end], [shown(ahead.error)])
+        self.forecast.show(curve.trend, found.forecasts(curve).values(), shown)
+        ends = [("estimate", ahead.error)]
+        self.best_forecast.clear()
+        self.best.setData([], [])
+        if found.leader:
+            best = found.leader_curve(found.measured)
+            self.best.setData(np.log10(best.sizes), drawable(shown(best.test), view))
+            self.best_forecast.show(best.trend, found.forecasts(best).values(), shown)
+            ends.append((_BEST, found.forecasts(best)[TIMES[-1]].error))
         self.check.setData(x[-1:] if check else [], [shown(check.error)] if check else [])
         self.tolerance.line.setVisible(tolerance is not None)
         self.tolerance.place(tolerance or 0, "" if tolerance is None else f"ε = {plain(tolerance, 4)}")
         self._labels.show(
-            [("estimate", number(float(shown(ahead.error))), float(np.clip(shown(ahead.error), *view)))]
+            [(role, number(float(shown(loss))), float(np.clip(shown(loss), *view))) for role, loss in ends]
         )
         self.set_legend(
             [
                 ("test", "— test"),
                 ("train", "- - train"),
-                ("estimate", f"◆ forecast at {ahead.n:,}"),
-                *([("estimate", "× check from half")] if check else []),
+                ("estimate", "◆ 2, 5, 10 × rows"),
+                *[(_BEST, "— best tried")] * (found.leader is not None),
+                *([("estimate", "× check")] if check else []),
             ]
         )
 
     def _describe(self, x: float, _: float) -> str:
         assert self._result is not None
         found = self._result.findings
-        curve = found.metric_curve
-        at = int(np.abs(np.log10([*curve.sizes, curve.forecast.n]) - x).argmin())
-        if at == len(curve.sizes):
-            error = number(float(found.in_metric(curve.forecast.error)))
-            low, high = map(number, np.sort(found.in_metric(np.array(curve.forecast.interval))))
-            return f"{curve.forecast.n:,} rows\nforecast: {error}\n90% interval: {low} to {high}"
-        test, train = map(number, found.in_metric(np.array([curve.test[at], curve.train[at]])))
-        return f"{curve.sizes[at]:,} rows\ntest: {test}\ntrain: {train}"
+        curve, ahead = found.metric_curve, found.forecasts(found.metric_curve)
+        at = int(np.abs(np.log10([*curve.sizes, *(each.n for each in ahead.values())]) - x).argmin())
+        if at < len(curve.sizes):
+            test, train = map(number, found.in_metric(np.array([curve.test[at], curve.train[at]])))
+            return f"{curve.sizes[at]:,} rows\ntest: {test}\ntrain: {train}"
+        times, curves = TIMES[at - len(curve.sizes)], {"forecast": curve}
+        if found.leader:
+            curves[found.leader.title] = found.leader_curve(found.measured)
+        lines = [f"{ahead[times].n:,} rows, with 90% intervals"]
+        for name, each in curves.items():
+            likely, *ends = found.in_metric(each.trend.errors(ahead[times].n)).tolist()
+            lines.append(f"{name}: {number(likely)} ({' to '.join(map(number, sorted(ends)))})")
+        return "\n".join(lines)
 
 
 class RemedyPlot(Plot):

@@ -174,8 +174,8 @@ class DiagnoseView(View[Diagnosis]):
         self.redraw()
 
     def _apply(self, row: int | None) -> None:
-        if row is not None and (model := self.remedies.changes[row].model):
-            self.document.edit({"model": model})
+        if row is not None and (edit := self.remedies.changes[row].edit):
+            self.document.edit(edit)
 
     def _fix_data(self) -> None:
         if self._failed_check and self._failed_check.edit:

@@ -10,6 +10,7 @@ from engine.messages import number, plain
 from engine.task import Floats
 from gui.document import Document
 from gui.plots.curves import LABEL_MARGIN, Area, FigureCurves
+from gui.plots.forecast import ForecastMarks
 from gui.plots.handles import Handle
 from gui.plots.plot import DASHED, Plot
 from gui.plots.steady import SteadyRange, drawable, in_metric
@@ -54,6 +55,7 @@ class LearningCurveView(View[LearningCurveResult]):
         self.one_run = plot.line("test", 1.2, opacity=0.75), plot.line("train", 1.2, DASHED)
         self.curves, self.parts = FigureCurves(plot), FigureCurves(self.parts_plot)
         self._ranges = SteadyRange(), SteadyRange()
+        self.forecast = ForecastMarks(plot, "estimate")
         self._run = 0
         self._zone_widths = dict.fromkeys(_REGIMES, 0.0)
 
@@ -117,7 +119,9 @@ class LearningCurveView(View[LearningCurveResult]):
             _ceiling(curve.test, result), min(1.25 * curve.tolerance, 4 * _ceiling(curve.test, result))
         )
         view = in_metric(metric, self._ranges[0].follow(subject, 0, wanted, self.document.is_dragging))
-        self.plot.set_ranges(span, view)
+        ahead = list(result.forecasts.values())
+        self.plot.set_ranges((span[0], np.log10(ahead[-1].n) + 2 * room) if ahead else span, view)
+        self.forecast.show(result.trend, ahead, result.in_metric) if result.trend else self.forecast.clear()
         self.plot.name_axes("training size n", metric.title)
         self.plot.title.setText(f"{'Score' if metric.is_score else 'Error'} against training size")
         floor = {} if curve.floor is None else {"noise": np.full(len(x), metric.shown(curve.floor))}
@@ -132,7 +136,12 @@ class LearningCurveView(View[LearningCurveResult]):
             line.setVisible(shows_run)
         bands = ("muted", "from one data set") if result.is_blind else ("noise", "■ middle 80% of runs")
         self.plot.set_legend(
-            [("variance", "■ generalisation gap"), bands, *[("muted", "— thin: one run")] * shows_run]
+            [
+                ("variance", "■ generalisation gap"),
+                bands,
+                *[("muted", "— thin: one run")] * shows_run,
+                *[("estimate", "◆ forecast")] * bool(ahead),
+            ]
         )
         self._draw_zones(result, np.r_[span[0], (x[1:] + x[:-1]) / 2, span[1]], *view)
         self.tolerance.place(float(np.clip(curve.goal, *view)), f"ε = {plain(curve.goal, 4)}")
@@ -219,6 +228,13 @@ class LearningCurveView(View[LearningCurveResult]):
 
     def _describe(self, x: float, _: float) -> str:
         assert self.result is not None
+        for ahead in self.result.forecasts.values():
+            if abs(x - np.log10(ahead.n)) < 0.15:
+                likely, *ends = map(self.result.in_metric, (ahead.error, *ahead.interval))
+                return (
+                    f"n = {ahead.n:,}\nforecast: {number(likely)}\n90% interval: "
+                    f"{' to '.join(map(number, sorted(ends)))}"
+                )
         index, curve, errors = self._nearest(x), self.result.curve, self.result.errors
         values = {
             f"test {curve.noun}": curve.metric.shown(curve.test),
