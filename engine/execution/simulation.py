@@ -79,7 +79,8 @@ class Simulation(Generic[StudyT_co]):
             text = (
                 f"On {self._unconverged:,} of {self.done:,} training sets, an iterative fit stopped early. "
             )
-            notices.append(Notice("not-converged", text + "A larger α, or more epochs for a network, helps."))
+            caveat = "Its error is shown as it stopped; running to the end could raise it or lower it."
+            notices.append(Notice("not-converged", text + caveat))
         try:
             summary = self._accumulator.summary()
         except SimulationError:

@@ -41,6 +41,13 @@ class Writer:
         return "np.inf" if value == np.inf else repr(value)
 
     def _estimator(self, estimator: Any) -> str:
+        from engine.models.parts.ties import TieBreaker
+
+        if isinstance(estimator, TieBreaker):
+            self.imports.setdefault("sklearn.base", set()).update(("BaseEstimator", "TransformerMixin"))
+            self.imports.setdefault("typing", set()).update(("Any", "Self"))
+            self.helpers.append(f"\n\n{inspect.getsource(TieBreaker)}\n")
+            return call_text("TieBreaker", self._named(estimator.get_params()))
         family = next(base for base in type(estimator).__mro__ if base.__module__.startswith("sklearn."))
         defaults = inspect.signature(family).parameters
         given = estimator.get_params(deep=False)

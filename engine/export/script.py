@@ -15,6 +15,8 @@ from engine.export.estimator_code import Writer, call_text
 from engine.files import write_whole
 from engine.labs.diagnose.result import Diagnosis
 from engine.models.base import Model
+from engine.models.families.knn import Neighbours
+from engine.models.fitting import model_seed
 from engine.models.user.blueprint import split_reference
 from engine.models.user.model import UserModel
 from engine.task import Task
@@ -53,6 +55,10 @@ X[np.equal(X, None)] = np.nan"""
 _FRAME = """\
 X = pandas.DataFrame({name: saved["columns"][name] for name in COLUMNS}).fillna(np.nan)
 X[DATES] = X[DATES].apply(pandas.to_datetime)"""
+_TIES_AS_DIAGNOSED = """\
+ties = [name for name in pipeline.get_params() if name.endswith("tiebreaker__random_state")]
+    pipeline.set_params(**dict.fromkeys(ties, seed))
+    """
 _SQUARED = "    losses.extend((pipeline.predict({rows}[test]) - y[test]) ** 2)"
 _BRIER = """\
     truth = y[test, None] == pipeline.classes_
@@ -126,9 +132,13 @@ def _rows_json(result: Diagnosis) -> str:
     columns[table.target] = (
         _labels(result)[folds.y.astype(np.intp)].tolist() if table.labels else folds.y.tolist()
     )
-    trains = (
+    trains: dict[str, Any] = (
         {"training": [np.sort(fold.train).tolist() for fold in folds.each]} if table.has_set_splits else {}
     )
+    if isinstance(model, Neighbours):
+        # The order of the training rows and each fold's seed decide between tied neighbours.
+        seeds = [model_seed(result.setup.seed, place) for place in range(len(folds.each))]
+        trains = {"training": [fold.train.tolist() for fold in folds.each], "seeds": seeds}
     return json.dumps({"columns": columns, "folds": [fold.test.tolist() for fold in folds.each], **trains})
 
 
@@ -169,16 +179,26 @@ def _script_text(result: Diagnosis, path: Path) -> str:
         helpers="".join(writer.helpers),
         pipeline=pipeline,
         inputs=inputs,
-        fold='train, test in zip(saved["training"], saved["folds"])'
-        if table.has_set_splits
-        else 'test in saved["folds"]',
-        training="" if table.has_set_splits else "train = np.setdiff1d(np.arange(len(y)), test)\n    ",
+        **_fold_lines(result),
         rows=rows,
         scoring=_scoring(model, task).format(rows=rows) + scoring,
         loss=result.findings.loss,
         in_metric=in_metric,
         lists="losses, scores = [], []" if scoring else "losses = []",
     )
+
+
+def _fold_lines(result: Diagnosis) -> dict[str, str]:
+    """What the loop runs over, and what it does before each fit."""
+    if isinstance(result.setup.model, Neighbours):
+        fold = 'train, test, seed in zip(saved["training"], saved["folds"], saved["seeds"])'
+        return {"fold": fold, "training": _TIES_AS_DIAGNOSED}
+    if result.source.has_set_splits:
+        return {"fold": 'train, test in zip(saved["training"], saved["folds"])', "training": ""}
+    return {
+        "fold": 'test in saved["folds"]',
+        "training": "train = np.setdiff1d(np.arange(len(y)), test)\n    ",
+    }
 
 
 def _metric_lines(writer: Writer, result: Diagnosis, rows: str) -> tuple[str, str]:

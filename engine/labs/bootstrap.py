@@ -1,7 +1,9 @@
 """Bootstrap: how uncertain is my statistic?"""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from math import ceil
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -31,6 +33,11 @@ STATISTIC_NAMES = {
     "maximum": "Maximum",
     "correlation": "Correlation",
 }
+_MIN_IN_TAIL = 5
+_MIN_VALUES = 4
+# With fewer rows, coverage is well short on skewed data. See scripts/coverage.py.
+_MIN_ROWS = 50
+_MIN_ROWS_FOR_SD = 500
 _TABLE_KEYS = {
     f"data.{name}"
     for name in (
@@ -226,6 +233,7 @@ class Bootstrap(Lab[BootstrapSetup, BootstrapStudy]):
                 f"Left out: {counted(undefined, 'resample')} with a constant column, and so no correlation."
             )
             warnings.append(Notice("undefined-resamples", text))
+        warnings += _doubts(setup, study, replicates)
         estimate = float(STATISTICS[setup.statistic](study.sample.values))
         return BootstrapResult(
             setup, progress.done, progress.runs, tuple(warnings), study, found, estimate, replicates, truth
@@ -259,6 +267,34 @@ class Bootstrap(Lab[BootstrapSetup, BootstrapStudy]):
         earlier = old.columns or self.hints(old).automatic.get("columns", ())
         kept = sorted(new.columns, key=lambda name: name in earlier)[:wanted]
         return new.changed(columns=tuple(name for name in new.columns if name in kept))
+
+
+def _doubts(setup: BootstrapSetup, study: BootstrapStudy, replicates: Floats) -> Iterator[Notice]:
+    """Reasons why the intervals may hold the truth less often than they say."""
+    tail, rows = (1 - setup.level) / 2, study.sample.values.shape[1]
+    low, high = np.quantile(replicates, [tail, 1 - tail])
+    values = len(np.unique(replicates[(low <= replicates) & (replicates <= high)]))
+    if study.resamples * tail < _MIN_IN_TAIL:
+        needed = ceil(round(_MIN_IN_TAIL / tail, 6))
+        text = (
+            f"With under {needed:,} resamples, the ends of a {percent(setup.level)} interval are unreliable."
+        )
+        yield Notice("few-resamples", text)
+    elif values < _MIN_VALUES and len(replicates) * tail >= _MIN_IN_TAIL and setup.statistic != "maximum":
+        taken = "the same value" if values == 1 else f"one of {values} values"
+        text = (
+            f"Nearly every resample gives {taken}, so the intervals and standard error may be far too small."
+        )
+        yield Notice("tied-resamples", text)
+    # For a population, the coverage itself is measured and shown.
+    if not isinstance(study.source, Observed):
+        return
+    if rows < (_MIN_ROWS_FOR_SD if setup.statistic == "sd" else _MIN_ROWS):
+        text = f"With only {rows} rows, these intervals tend to hold the truth less often than they say."
+        yield Notice("few-cases", text)
+    if setup.data.time_column:
+        text = "Rows are resampled singly. If those close in time are alike, the intervals are too narrow."
+        yield Notice("time-order", text)
 
 
 def _column_count(setup: BootstrapSetup) -> int:

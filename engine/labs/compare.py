@@ -23,7 +23,6 @@ from engine.models.families.linear import Linear
 from engine.models.families.polynomial import Polynomial
 from engine.models.families.tree import Tree
 from engine.settings import setting
-from engine.stats.moments import is_clearly_positive
 from engine.studies.base import Progress
 from engine.studies.edited_fit import EditedFitStudy
 from engine.studies.errors import Case, Errors, ErrorStudy, Problem
@@ -75,20 +74,35 @@ class CompareResult(Result[CompareSetup]):
         )
         sentences = []
         if len(names) > 1:
-            singles = errors.singles["test_error"]
-            is_clear = is_clearly_positive(singles[order[1]] - singles[best])
-            rival = "" if is_clear else f", though {names[order[1]]} is within Monte-Carlo error of it"
-            sentences.append(f"Lowest test error: {names[best]}{rival}.")
+            sentences.append(self._verdict(order.tolist()))
             for part in errors.parts[:2]:
-                if np.ptp(errors.value[part]) <= 1e-3 * errors.value["test_error"][best]:
+                # A bias² that is lost in noise still counts as the lowest, if even its noise is small.
+                is_small = errors.standard_error[part] < 0.01 * errors.value["test_error"][best]
+                known = np.flatnonzero(~errors.is_unmeasured(part) | is_small)
+                if (
+                    not len(known)
+                    or np.ptp(errors.value[part][known]) <= 1e-3 * errors.value["test_error"][best]
+                ):
                     continue
-                ranked = np.argsort(errors.value[part])
+                ranked = known[np.argsort(errors.value[part][known])]
                 ends = (
                     f"{part_text(errors.value[part][i], errors.value['test_error'][i])} ({names[i]})"
                     for i in ranked[[0, -1]]
                 )
-                sentences.append(f"{FIGURES[part][0].capitalize()} runs from {' to '.join(ends)}.")
+                where = ", where it can be measured" * (len(known) < len(names))
+                sentences.append(f"{FIGURES[part][0].capitalize()} runs from {' to '.join(ends)}{where}.")
         return Reading(terms, (*sentences, *table_caveat(self.problem, errors)))
+
+    def _verdict(self, order: list[int]) -> str:
+        best, names = order[0], self.setup.names
+        rivals = [names[other] for other in order[1:] if not self.errors.is_clearly_worse(other, best)]
+        if not rivals:
+            return f"Lowest test error: {names[best]}."
+        others = "; ".join(rivals[:2]) + (f" and {len(rivals) - 2} more" if rivals[2:] else "")
+        if self.errors.influence is not None:
+            return f"No clear winner: this table cannot tell {names[best]} from {others}."
+        verb = "are" if rivals[1:] else "is"
+        return f"Lowest test error: {names[best]}, though {others} {verb} within Monte-Carlo error of it."
 
     def figures(self) -> dict[str, Any]:
         figures = (

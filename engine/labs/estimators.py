@@ -146,7 +146,14 @@ class EstimatorsResult(Result[EstimatorsSetup]):
             if g.value["bias"] < -2 * g.standard_error["bias"]
         ]
         closest = min(range(len(names)), key=lambda place: self.grades[place].value["rmse"])
-        sentences = [f"Lowest RMSE: {names[closest]}."] if len(names) > 1 else []
+        squares = np.square(self.estimates - self.truths)
+        is_clear = all(
+            is_clearly_positive(squares[place] - squares[closest])
+            for place in range(len(names))
+            if place != closest
+        )
+        doubt = "" if is_clear else ", but by no more than Monte-Carlo error"
+        sentences = [f"Lowest RMSE: {names[closest]}{doubt}."] if len(names) > 1 else []
         return sentences + ([f"Too low on average: {', '.join(hopeful)}."] if hopeful else [])
 
     def _about_folds(self) -> list[str]:
@@ -161,7 +168,7 @@ class EstimatorsResult(Result[EstimatorsSetup]):
             if is_clearly_positive(excess)
             else "less than"
             if is_clearly_positive(-excess)
-            else "about as much as"
+            else "not clearly more or less than"
         )
         loo_sd, other = (number(self.grades[place].value["sd"]) for place in (-1, steadiest))
         return [

@@ -17,6 +17,7 @@ from engine.stats.draws import Stream, uniform
 from engine.stats.proportions import (
     METHOD_NAMES,
     METHODS,
+    are_apart,
     cases_needed,
     error_difference,
     exact_coverage,
@@ -163,9 +164,12 @@ class IntervalsResult(Result[IntervalsSetup]):
         if self.difference is None:
             return []
         _, low, high = self.difference
+        first, second = _counts(self.setup).values()
         span = f"{low:+.1%} to {high:+.1%}".replace("-", "−")
         if low <= 0 <= high:
             return [f"These tests cannot tell the two models apart: the difference in error is {span}."]
+        if self.warnings and not are_apart(first, second, self.setup.level):
+            return [f"There are too few cases to trust the difference in error, {span}."]
         return [f"{'This' if high < 0 else 'The other'} model is better: the difference in error is {span}."]
 
     def figures(self) -> dict[str, Any]:

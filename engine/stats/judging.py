@@ -1,36 +1,50 @@
 """Judging scores beyond the ROC: paired tests, precision against recall, calibration and costs."""
 
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 
+from engine.stats.clusters import effective_trials
 from engine.stats.proportions import wilson
-from engine.stats.roc import Roc, placements
-from engine.task import Flags, Floats
+from engine.stats.roc import Roc
+from engine.task import Flags, Floats, Integers
 
 _CALIBRATION_BINS = 10
 
 
-def delong_p(first: Floats, second: Floats, is_positive: Flags) -> float | None:
-    """The paired test of two AUCs on the same rows. None where their difference has no variance."""
-    wins, losses = (
-        a - b for a, b in zip(placements(first, is_positive), placements(second, is_positive), strict=True)
-    )
-    if not wins.any() and not losses.any():
-        return 1.0
-    if min(len(wins), len(losses)) < 2:
-        return None
-    variance = wins.var(ddof=1) / len(wins) + losses.var(ddof=1) / len(losses)
-    return 2 * NormalDist().cdf(-abs(wins.mean()) / variance**0.5) if variance > 1e-30 else None
+def mcnemar_p(first_is_right: Flags, second_is_right: Flags, clusters: Integers | None = None) -> float:
+    """The exact test, on the rows where just one of the two is right.
 
-
-def mcnemar_p(first_is_right: Flags, second_is_right: Flags) -> float:
-    """The exact test, on the rows where just one of the two is right."""
+    With clusters, each one's net lead is as likely to have had the other sign. Those that lead by the same
+    amount add up to a binomial count, so this is exact too.
+    """
     from scipy.special import bdtr
 
-    counts = int((first_is_right & ~second_is_right).sum()), int((second_is_right & ~first_is_right).sum())
+    leads = first_is_right.astype(int) - second_is_right
+    if clusters is not None:
+        return _sign_flip_p(np.bincount(clusters, leads).astype(int))
+    counts = int((leads > 0).sum()), int((leads < 0).sum())
     return min(1.0, 2 * float(bdtr(min(counts), sum(counts), 0.5))) if sum(counts) else 1.0
+
+
+def _sign_flip_p(leads: Integers) -> float:
+    from scipy.signal import convolve
+    from scipy.stats import binom
+
+    chances = np.ones(1)
+    for size, count in zip(*np.unique(np.abs(leads[leads != 0]), return_counts=True), strict=True):
+        of_size = np.zeros(size * count + 1)
+        of_size[::size] = binom.pmf(np.arange(count + 1), count, 0.5)
+        chances = convolve(chances, of_size)
+    fewer = min(leads[leads > 0].sum(), -leads[leads < 0].sum())
+    return float(np.clip(2 * chances[: fewer + 1].sum(), 0, 1))
+
+
+def share_interval(hits: Flags, clusters: Integers | None = None) -> tuple[float, float]:
+    """Wilson's, at 95%, on as many independent rows as these are worth."""
+    trials = effective_trials(hits, clusters, 0.95)
+    low, high = wilson(hits.mean() * trials, trials, 0.95)
+    return float(low), float(high)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,19 +69,20 @@ class Calibration:
     score: Floats
     share: Floats
     rows: Floats
+    intervals: tuple[Floats, Floats]
 
     @classmethod
-    def of(cls, probabilities: Floats, is_positive: Flags) -> "Calibration":
+    def of(cls, probabilities: Floats, is_positive: Flags, clusters: Integers | None = None) -> "Calibration":
         bins = np.linspace(0, 1, _CALIBRATION_BINS + 1)[1:-1].searchsorted(probabilities)
         rows, scores, positives = (
             np.bincount(bins, w) for w in (np.ones(len(bins)), probabilities, is_positive)
         )
-        used = rows > 0
-        return cls(scores[used] / rows[used], positives[used] / rows[used], rows[used].astype(float))
-
-    @property
-    def intervals(self) -> tuple[Floats, Floats]:
-        return wilson(self.share * self.rows, self.rows, 0.95)
+        used = np.flatnonzero(rows)
+        members = (bins == each for each in used)
+        low, high = np.array(
+            [share_interval(is_positive[m], None if clusters is None else clusters[m]) for m in members]
+        ).T
+        return cls(scores[used] / rows[used], positives[used] / rows[used], rows[used], (low, high))
 
 
 def expected_costs(roc: Roc, prevalence: float, false_alarm: float, miss: float) -> Floats:

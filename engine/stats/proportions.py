@@ -91,3 +91,11 @@ def error_difference(
     variance = sum(e * (1 - e) / total for e, (_, total) in zip(errors, (first, second), strict=True))
     difference, margin = errors[0] - errors[1], critical_value(level) * variance**0.5
     return difference, difference - margin, difference + margin
+
+
+def are_apart(first: tuple[int, int], second: tuple[int, int], level: float) -> bool:
+    """Whether two (correct, total) differ, however few the cases: Newcombe's sum, of exact margins."""
+    worse, better = sorted((first, second), key=lambda counts: counts[0] / counts[1])
+    low, high = worse[0] / worse[1], better[0] / better[1]
+    up, down = clopper_pearson(*worse, level)[1] - low, high - clopper_pearson(*better, level)[0]
+    return bool(high - low > np.hypot(up, down))

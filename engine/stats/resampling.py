@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.stats.clusters import standard_error
 from engine.stats.draws import Stream, subkeys
 from engine.stats.splits import Rows
 from engine.task import Floats, Integers
@@ -70,6 +71,9 @@ class ResamplingPlan:
         def rng(*place: int) -> np.random.Generator:
             return np.random.default_rng([*seed, Stream.SHUFFLE, *place])
 
+        if self.method == "loo":
+            # In a random order, so that the splits done so far are a fair sample of a sorted table.
+            unit = rng(0).permutation(rows.units)[unit]
         for index in wanted:
             if self.method == "loo":
                 yield Split(everyone[unit != index], everyone[unit == index])
@@ -106,12 +110,12 @@ def bootstrap_keys(seeds: list[tuple[int, ...]], wanted: range) -> NDArray[np.ui
 
 @dataclass(frozen=True, eq=False)
 class SplitScore:
-    """`losses` is shaped (models, test rows). `inner` has the same for each inner split."""
+    """`losses` is shaped (models, test rows). `inner` has the score of each inner split."""
 
     test: Integers
     trained_on: int
     losses: Floats
-    inner: tuple[Floats, ...] = ()
+    inner: tuple["SplitScore", ...] = ()
 
     @property
     def is_defined(self) -> bool:
@@ -124,11 +128,13 @@ class Assessment:
     """`curve` and `error` have one value for each model. A tuned method has `tuned`: the estimate and
     standard error of the model that tuning chose, which `choices` lists for each split.
     Its curve is the score by which the final model would be chosen.
+    `units` counts the rows, groups, stretches of time or splits whose spread gave the standard error.
     """
 
     curve: Floats
     error: Floats
     error_kind: str
+    units: int
     split_errors: Floats
     choices: tuple[int, ...] = ()
     tuned: tuple[float, float] | None = None
@@ -150,7 +156,7 @@ class Scores:
     """Collects split scores for one resampling plan on one data set."""
 
     resampling: ResamplingPlan
-    rows: int
+    rows: Rows
     _means: list[Floats] = field(default_factory=list)
     _choices: list[int] = field(default_factory=list)
     _last: SplitScore | None = None
@@ -162,13 +168,13 @@ class Scores:
         self._means.append(score.losses.mean(axis=1))
         if score.inner:
             self._choices.append(
-                int(np.mean([losses.mean(axis=1) for losses in score.inner], axis=0).argmin())
+                int(np.mean([inner.losses.mean(axis=1) for inner in score.inner], axis=0).argmin())
             )
         if self.resampling.method in BOOTSTRAPS:
             if self._row_sums is None or self._row_counts is None:
                 self._row_sums, self._row_counts = (
-                    np.zeros((len(score.losses), self.rows)),
-                    np.zeros(self.rows),
+                    np.zeros((len(score.losses), self.rows.count)),
+                    np.zeros(self.rows.count),
                 )
             self._row_sums[:, score.test] += score.losses
             self._row_counts[score.test] += 1
@@ -178,31 +184,42 @@ class Scores:
         assert self._last is not None
         means = np.array(self._means).T
         if self._row_sums is not None and self._row_counts is not None:
-            by_row = self._row_sums[:, self._row_counts > 0] / self._row_counts[self._row_counts > 0]
+            tested = np.flatnonzero(self._row_counts)
+            by_row = self._row_sums[:, tested] / self._row_counts[tested]
             curve = bootstrap_estimate(
                 self.resampling.method, by_row.mean(axis=1), train_error, no_information
             )
-            return Assessment(curve, _standard_error(by_row), "rows", means)
-        if self.resampling.method == "three-way":
-            (checked,) = self._last.inner
-            curve, (error, kind) = checked.mean(axis=1), self._spread(means, checked)
-        else:
-            curve, (error, kind) = means.mean(axis=1), self._spread(means, self._last.losses)
+            return Assessment(curve, *self._spread_of_rows(by_row, tested), means)
+        plotted = self._last.inner[0] if self.resampling.method == "three-way" else self._last
+        curve = means.mean(axis=1) if plotted is self._last else plotted.losses.mean(axis=1)
+        error, kind, units = self._spread(means, plotted.losses, plotted.test)
         if not self._choices:
-            return Assessment(curve, error, kind, means)
+            return Assessment(curve, error, kind, units, means)
         chosen = means[self._choices, np.arange(len(self._choices))][None]
-        tuned = float(chosen.mean()), self._spread(chosen, self._last.losses[self._choices[-1:]])[0].item()
-        return Assessment(curve, error, kind, means, tuple(self._choices), tuned)
+        tuned_error, kind, units = self._spread(
+            chosen, self._last.losses[self._choices[-1:]], self._last.test
+        )
+        tuned = float(chosen.mean()), tuned_error.item()
+        return Assessment(curve, error, kind, units, means, tuple(self._choices), tuned)
 
-    def _spread(self, means: Floats, losses: Floats) -> tuple[Floats, str]:
+    def _spread(self, means: Floats, losses: Floats, tested: Integers) -> tuple[Floats, str, int]:
+        """The standard error, what it comes from, and how many of those there are."""
         assert self._last is not None
-        if means.shape[1] == 1:
-            return _standard_error(losses), "rows"
+        splits = means.shape[1]
+        if splits == 1:
+            return self._spread_of_rows(losses, tested)
         if self.resampling.repeats == 1:
-            return _standard_error(means), "folds"
+            return standard_error(means), "folds", splits
         # Nadeau and Bengio's allowance for training sets that overlap.
-        overlap = 1 + means.shape[1] * len(self._last.test) / self._last.trained_on
-        return _standard_error(means) * np.sqrt(overlap), "nadeau-bengio"
+        overlap = 1 + splits * len(self._last.test) / self._last.trained_on
+        return standard_error(means) * np.sqrt(overlap), "nadeau-bengio", splits
+
+    def _spread_of_rows(self, losses: Floats, tested: Integers) -> tuple[Floats, str, int]:
+        clusters = self.rows.clusters(tested)
+        if clusters is None:
+            return standard_error(losses), "rows", len(tested)
+        kind = "groups" if self.rows.times is None else "time"
+        return standard_error(losses, clusters), kind, int(clusters.max()) + 1
 
 
 def bootstrap_estimate(method: str, out_of_bag: Floats, train: Floats, no_information: Floats) -> Floats:
@@ -215,8 +232,3 @@ def bootstrap_estimate(method: str, out_of_bag: Floats, train: Floats, no_inform
     excess = np.maximum(np.minimum(out_of_bag, no_information) - train, 0)
     overfitting = np.divide(excess, no_information - train, out=np.zeros_like(excess), where=excess > 0)
     return plain + excess * 0.368 * 0.632 * overfitting / (1 - 0.368 * overfitting)
-
-
-def _standard_error(values: Floats) -> Floats:
-    count = values.shape[1]
-    return values.std(axis=1, ddof=1) / np.sqrt(count) if count > 1 else np.full(len(values), np.nan)

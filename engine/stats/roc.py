@@ -1,7 +1,7 @@
 """ROC curves and confusion matrices. A case is called positive when its score ≥ the threshold."""
 
 from dataclasses import dataclass
-from statistics import NormalDist
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
 
 import numpy as np
 
@@ -37,27 +37,15 @@ def roc_curve(scores: Floats, is_positive: Flags) -> Roc:
     return weighted_roc(scores, is_positive.astype(float), (~is_positive).astype(float))
 
 
-def auc_interval(scores: Floats, is_positive: Flags, level: float = 0.95) -> tuple[float, float] | None:
-    """DeLong's interval. None where it has no meaning: a class of one, or no spread to estimate."""
-    wins, losses = placements(scores, is_positive)
-    if min(len(wins), len(losses)) < 2:
-        return None
-    variance = wins.var(ddof=1) / len(wins) + losses.var(ddof=1) / len(losses)
-    if variance == 0:
-        return None
-    margin = NormalDist().inv_cdf((1 + level) / 2) * np.sqrt(variance)
-    return max(0.0, float(wins.mean() - margin)), min(1.0, float(wins.mean() + margin))
-
-
-def placements(scores: Floats, is_positive: Flags) -> tuple[Floats, Floats]:
-    """For each positive, and then each negative, the share of the other class that it outscores."""
-    positives, negatives = scores[is_positive], scores[~is_positive]
-    return _share_below(positives, negatives), _share_below(negatives, positives)
-
-
-def _share_below(scores: Floats, others: Floats) -> Floats:
-    ordered = np.sort(others)
-    return (ordered.searchsorted(scores, "left") + ordered.searchsorted(scores, "right")) / (2 * len(others))
+def threshold_text(threshold: float, scores: Floats, digits: int = 3) -> str:
+    """A threshold in as few digits as call the same rows positive. Plain rounding may step over a score."""
+    called = (scores >= threshold).sum()
+    for precision in range(digits, 17):
+        for rounding in (ROUND_HALF_EVEN, ROUND_FLOOR, ROUND_CEILING):
+            rounded = float(Context(precision, rounding).create_decimal(repr(float(threshold))))
+            if (scores >= rounded).sum() == called:
+                return f"{rounded:.{precision}g}"
+    return repr(float(threshold))
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,13 @@ from engine.stats.draws import bootstrap_copies, subkeys
 from engine.task import Integers
 
 TrainTest = tuple[Integers, Integers]
+# Few and long, so that most of what lingers from one row to the next stays within a stretch.
+_STRETCHES = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """`strata` are class codes to keep in proportion. Groups take precedence over them, and time over both.
+    """`strata` are class codes to keep in proportion. Groups stay whole even so, and time overrides both.
 
     `times` ascend, and rows with equal ones stay together. `given` splits replace any that would be made.
     """
@@ -49,6 +51,22 @@ class Rows:
             np.arange(self.count) if self.groups is None else np.unique(self.groups, return_inverse=True)[1]
         )
 
+    def clusters(self, tested: Integers) -> Integers | None:
+        """For standard errors: each tested row's group or, with a time, its stretch of time, from 0."""
+        if self.times is None:
+            return None if self.groups is None else np.unique(self.groups[tested], return_inverse=True)[1]
+        times = self.times[tested]
+        if self.groups is not None:
+            # A group lies whole in the stretch where it starts.
+            group = np.unique(self.groups[tested], return_inverse=True)[1]
+            starts = np.full(len(tested), times.max())
+            np.minimum.at(starts, group, times)
+            times = starts[group]
+        if not np.ptp(times):
+            return Rows(self.count, groups=self.groups).clusters(tested)
+        earlier = np.sort(times).searchsorted(times)
+        return np.unique(earlier * _STRETCHES // len(tested), return_inverse=True)[1]
+
     def shuffled(self, rng: np.random.Generator) -> Integers:
         """A random order in which each group's rows are adjacent."""
         order = rng.permutation(self.count)
@@ -68,14 +86,39 @@ class Rows:
         order = self.shuffled(rng)
         is_held = np.zeros(self.count, dtype=bool)
         if self.groups is not None:
-            cuts = np.flatnonzero(np.diff(self.groups[order])) + 1
-            is_held[: cuts[np.abs(cuts - share * self.count).argmin()] if len(cuts) else 0] = True
+            strata = self._group_strata()[order]
+            for stratum in np.unique(strata):
+                places = np.flatnonzero(strata == stratum)
+                cuts = np.flatnonzero(np.diff(self.groups[order[places]])) + 1
+                is_held[places[: cuts[np.abs(cuts - share * len(places)).argmin()] if len(cuts) else 0]] = (
+                    True
+                )
         else:
             strata = np.zeros(self.count) if self.strata is None else self.strata[order]
             for stratum in np.unique(strata):
                 places = np.flatnonzero(strata == stratum)
                 is_held[places[: min(max(round(share * len(places)), 1), len(places) - 1)]] = True
         return order[~is_held], order[is_held]
+
+    def _group_strata(self) -> Integers:
+        """For each row, its group's stratum: of the classes in that, the one that the fewest groups have."""
+        if self.strata is None:
+            return np.zeros(self.count, np.intp)
+        has = self._class_counts() > 0
+        groups_with = has.sum(axis=0)
+        # A class that one group holds cannot be on both sides.
+        can_split = has & (groups_with > 1)
+        stratum = np.where(can_split, groups_with, len(has) + 1).argmin(axis=1)
+        stratum[~can_split.any(axis=1)] = has.shape[1]
+        return (stratum if np.bincount(stratum).max() > 1 else 0 * stratum)[self.unit_of_row()]
+
+    def _class_counts(self) -> Integers:
+        """Shaped (groups, classes). Without strata, all rows are of one class."""
+        unit = self.unit_of_row()
+        codes = 0 * unit if self.strata is None else np.unique(self.strata, return_inverse=True)[1]
+        counts = np.zeros((unit.max() + 1, codes.max() + 1), np.intp)
+        np.add.at(counts, (unit, codes), 1)
+        return counts
 
     def forward(self, start: int, end: int | None = None) -> TrainTest:
         """Tests on these rows, and trains on the earlier ones that are in none of their groups."""
@@ -103,12 +146,16 @@ class Rows:
     def folds(self, count: int, rng: np.random.Generator) -> Integers:
         """Each row's fold. `count` must not exceed the units."""
         if self.groups is not None:
-            unit = self.unit_of_row()
-            sizes, fold_of_unit, filled = np.bincount(unit), np.zeros(self.units, np.intp), np.zeros(count)
-            for chosen in rng.permutation(self.units):
-                fold_of_unit[chosen] = filled.argmin()
-                filled[fold_of_unit[chosen]] += sizes[chosen]
-            return fold_of_unit[unit]
+            counts = self._class_counts()
+            weights = counts / np.square(counts.sum(axis=0))
+            fold_of_unit = np.zeros(len(counts), np.intp)
+            filled, sizes = np.zeros((count, counts.shape[1])), np.zeros(count)
+            for chosen in rng.permutation(len(counts)):
+                # To the fold with the smallest share of this group's classes, or else with the fewest rows.
+                fold = fold_of_unit[chosen] = np.lexsort((sizes, (filled * weights[chosen]).sum(axis=1)))[0]
+                filled[fold] += counts[chosen]
+                sizes[fold] += counts[chosen].sum()
+            return fold_of_unit[self.unit_of_row()]
         order = rng.permutation(self.count)
         if self.strata is not None:
             order = order[self.strata[order].argsort(kind="stable")]

@@ -12,9 +12,10 @@ import numpy as np
 from engine.data.dataset import Dataset
 from engine.messages import Notice
 from engine.models.base import Model
+from engine.stats.clusters import t_value
 from engine.stats.decomposition import Estimates
 from engine.stats.metrics import Metric
-from engine.stats.moments import HeavyTail, Moments
+from engine.stats.moments import HeavyTail, Moments, is_clearly_positive
 from engine.studies.base import Study, TrialT
 from engine.studies.pacing import Pace
 from engine.studies.pictures import Picture
@@ -38,6 +39,8 @@ class Errors:
     """Figures by name, one value for each case; NaN where a figure cannot be measured.
 
     `parts` add up to "test_error". `singles` has the first runs' own figures, shaped (cases, runs).
+    On a table, `influence` is shaped (cases, clusters of rows). The root of a case's sum of squares is how
+    far its test error would move on another table, which no number of runs reduces.
     """
 
     value: dict[str, Floats]
@@ -46,11 +49,37 @@ class Errors:
     parts: tuple[str, ...]
     is_unstable: Flags
     _picture: Picture | None
+    influence: Floats | None = None
 
     @property
     def picture(self) -> Picture:
         assert self._picture is not None, "Only a pictured study has one."
         return self._picture
+
+    def is_clearly_worse(self, case: int, other: int) -> bool:
+        """Whether its test error is higher by more than the luck of the runs, and of a table's rows."""
+        test, singles = self.value["test_error"], self.singles["test_error"]
+        # A few wild fits widen the spread as much as the gap, so that no paired test would see it.
+        if test[case] > (2 if self.influence is None else 4) * test[other]:
+            return True
+        is_beyond_runs = is_clearly_positive(singles[case] - singles[other])
+        return is_beyond_runs and test[case] - test[other] > self.table_margin(case, other)
+
+    def table_margin(self, case: int, other: int) -> float:
+        """The half-width of a 95% interval for the gap in test error, over tables like this one."""
+        if self.influence is None:
+            return 0
+        gaps = self.influence[case] - self.influence[other]
+        return t_value(0.95, len(gaps)) * float(np.linalg.norm(gaps)) if len(gaps) > 1 else np.inf
+
+    def is_unmeasured(self, name: str) -> Flags:
+        """Where bias² is lost in Monte-Carlo noise. Other figures are means that are always measured."""
+        if name != "bias2":
+            return np.zeros(len(self.is_unstable), dtype=bool)
+        error = self.standard_error[name]
+        # Where a few runs carry the variance, the standard error is itself unsure.
+        is_faint = self.value[name] < np.where(self.is_unstable, 5, 2) * error
+        return is_faint & (error > 1e-9 * self.value["test_error"]) & (self.value["variance"] > 0)
 
     def subset(self, cases: list[int]) -> "Errors":
         value, error, singles = (

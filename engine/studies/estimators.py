@@ -121,7 +121,8 @@ class EstimatorsStudy(Study[Floats, Floats]):
         full: FullFit,
         run: int,
     ) -> Assessment:
-        rows, scores = resampled.table.splittable(True), Scores(resampling, resampled.table.rows)
+        rows = resampled.table.splittable(True)
+        scores = Scores(resampling, rows)
         count = resampling.count(rows)
         step = max(1, 1_000_000 // rows.count)
         for start in range(0, count, step):

@@ -12,8 +12,9 @@ from engine.data.tables.scores import ScoredRows
 from engine.messages import Notice, SetupError, quoted
 from engine.models.base import Model
 from engine.models.fitting import model_seed, predict
+from engine.stats.auc import auc_interval
 from engine.stats.draws import Stream, generator
-from engine.stats.roc import Roc, auc_interval, roc_curve
+from engine.stats.roc import Roc, roc_curve
 from engine.stats.splits import TrainTest
 from engine.studies.base import SingleRun
 from engine.studies.errors import require_finite
@@ -55,6 +56,9 @@ class Scored:
     class_matrix: Integers | None = None
     # Whether the scores are a model's decision values, squeezed between 0 and 1.
     are_margins: bool = False
+    # Each row's group or, if `is_over_time`, its stretch of time. None if the rows are independent.
+    clusters: Integers | None = None
+    is_over_time: bool = False
 
     @property
     def are_probabilities(self) -> bool:
@@ -72,7 +76,7 @@ class Scored:
             names[1 - positive] if len(names) == 2 else f"not {names[positive]}",
             names[positive],
             roc=roc_curve(scores, is_positive),
-            auc_interval=auc_interval(scores, is_positive),
+            auc_interval=auc_interval(scores, is_positive, more.get("clusters")),
             classes=names,
             **more,
         )
@@ -138,7 +142,7 @@ class HoldoutStudy(SingleRun[tuple[Scored, ...]]):
                 )
             if table.groups is not None:
                 raise SetupError(
-                    "data.group", "the held-out groups lack positives or negatives. Try another seed."
+                    "data.group", "positives and negatives must each occur in two groups or more."
                 )
             key = "data.positive" if table is self.source else "data.n"
             raise SetupError(key, "two rows of the positive class and two of another are needed.")
@@ -171,7 +175,7 @@ class HoldoutStudy(SingleRun[tuple[Scored, ...]]):
         probability, best_roc = (
             (truth.plane(_SURFACE_CELLS).probability, truth.best_roc()) if truth else (None, None)
         )
-        everyone = []
+        everyone, clusters = [], table.splittable(False).clusters(held)
         for model, fitted in zip(self.models, fits, strict=True):
             are_margins, name = not model.gives_probabilities(table.task), labels.names[table.positive]
             scores, on_grid = np.split(np.clip(fitted[:, table.positive], 0, 1), [len(held)])
@@ -186,6 +190,8 @@ class HoldoutStudy(SingleRun[tuple[Scored, ...]]):
                 if are_margins
                 else f"score: estimated P({name})",
                 are_margins=are_margins,
+                clusters=clusters,
+                is_over_time=table.times is not None,
                 notices=table.notices,
                 trained_on=round(np.mean([len(train) for train, _ in splits]).item()),
                 fits=len(splits),

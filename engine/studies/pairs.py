@@ -14,6 +14,7 @@ from engine.messages import Notice, NoticeWarning, SetupError
 from engine.models.base import Model
 from engine.models.fitting import as_probabilities, model_seed, predict
 from engine.models.user.failure import UserCodeError
+from engine.stats.clusters import ClusterSums
 from engine.stats.decomposition import pair_decomposition
 from engine.stats.draws import Stream, generator
 from engine.stats.splits import TrainTest
@@ -236,13 +237,14 @@ class _PairAccumulator(ErrorAccumulator[list[_Pair]]):
         self._count = 0
         self._bin_sums = {part: np.zeros((cases, bins)) for part in problem.parts}
         self._bin_rows = np.zeros(bins)
+        self._losses = ClusterSums(_clusters(problem.table), cases) if study.is_pictured else None
 
     def add(self, runs: range, trial: list[_Pair]) -> None:
         figures = _joined([pair.figures for pair in trial])
         singles = _joined([pair.first.figures for pair in trial])
         self.record(runs, *({name: v[:, None] for name, v in group.items()} for group in (figures, singles)))
         self.watch_tail(figures["test_error"][:, None])
-        if not self.study.is_pictured:
+        if self._losses is None:
             return
         curves = np.concatenate([pair.first.on_drawn for pair in trial]) @ self._profile.smoother
         self._fits.add(runs, curves[:, None])
@@ -251,13 +253,18 @@ class _PairAccumulator(ErrorAccumulator[list[_Pair]]):
         test, _ = self._problem.rows(self.study.seed, runs[0])
         in_bin = self._profile.bins[test][:, None] == np.arange(len(self._bin_rows))
         self._bin_rows += in_bin.sum(axis=0)
-        for part, by_row in _joined([pair.by_row for pair in trial]).items():
+        parts = _joined([pair.by_row for pair in trial])
+        for part, by_row in parts.items():
             self._bin_sums[part] += by_row @ in_bin
+        self._losses.add(test, parts["bias2_plus_noise"] + parts["variance"])
 
     def summary(self) -> Errors:
         # One misjudged row can be most of a near-zero error without anything being unstable.
         slight = 1e-2 * float(self._problem.table.plotted_target.var())
-        return self.errors({}, self._picture() if self.study.is_pictured else None, slight)
+        if self._losses is None:
+            return self.errors({}, None, slight)
+        # Each row is also trained on. Doubling the variance allows for that; scripts/coverage.py checks it.
+        return replace(self.errors({}, self._picture(), slight), influence=2**0.5 * self._losses.influence())
 
     def _picture(self) -> CurvePicture:
         problem, table, along = self._problem, self._problem.table, self._profile
@@ -297,6 +304,16 @@ def _set_splits(table: Dataset) -> tuple[TrainTest, ...]:
     starts = np.unique(np.minimum(edges.searchsorted(wanted), len(edges) - 2))
     ends = np.minimum(edges.searchsorted(edges[starts] + max(table.rows // 10, 1)), len(edges) - 1)
     return tuple(rows.forward(edges[start], edges[end]) for start, end in zip(starts, ends, strict=True))
+
+
+def _clusters(table: Dataset) -> Integers:
+    """Each row's cluster, for standard errors. It means nothing for a row that is never tested."""
+    clusters = np.zeros(table.rows, np.intp)
+    tests = [test for _, test in _set_splits(table)] if table.has_set_splits else [np.arange(table.rows)]
+    tested = np.unique(np.concatenate(tests))
+    found = table.splittable(False).clusters(tested)
+    clusters[tested] = np.arange(len(tested)) if found is None else found
+    return clusters
 
 
 def _fewest_to_train_on(table: Dataset) -> int:

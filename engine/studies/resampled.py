@@ -171,7 +171,7 @@ def score_splits(
                 split.test,
                 len(split.train),
                 losses,
-                tuple(score.losses for score, _ in inner if score.is_defined),
+                tuple(score for score, _ in inner if score.is_defined),
             ),
             fitted,
         )

@@ -163,20 +163,23 @@ class ValidationStudy(Study[Trial, Validated]):
         fitted = table.y - np.array(
             [leave_one_out(model, table.task, table.x, table.y) for model in self.models]
         )
-        for row in range(MAX_PICTURED, table.rows):
+        pictured = [split.test[0] for split in self._splits(rows, range(MAX_PICTURED))]
+        everyone = np.arange(table.rows)
+        for row in np.delete(everyone, pictured):
+            test = np.array([row])
             unsettled = np.flatnonzero(np.isnan(fitted[:, row]))
             if len(unsettled):
                 models = [self.models[place] for place in unsettled]
-                (refitted,) = fit_splits(models, resampled, self._splits(rows, range(row, row + 1)), seed)
+                (refitted,) = fit_splits(models, resampled, [Split(np.delete(everyone, row), test)], seed)
                 fitted[unsettled, row] = refitted[:, 0, 0]
-            test, on_test = np.array([row]), fitted[:, row, None, None]
+            on_test = fitted[:, row, None, None]
             yield SplitScore(test, table.rows - 1, resampled.losses(on_test, test)), on_test, None
 
 
 class _Accumulator:
     def __init__(self, resampled: ResampledData, resampling: ResamplingPlan, is_pooled: bool) -> None:
         self._resampled, self._resampling, self._is_pooled = resampled, resampling, is_pooled
-        self._scores = Scores(resampling, resampled.table.rows)
+        self._scores = Scores(resampling, resampled.table.splittable(False))
         self._full: FullFit | None = None
         self._pictured: list[PicturedSplit] = []
         self._predictions: list[tuple[Integers, Floats]] = []
@@ -208,7 +211,7 @@ class _Accumulator:
         if self._full is None or not self._pictured:
             raise SimulationError("The model could not be fitted to this data.")
         if self._is_pooled:
-            self._scores = Scores(self._resampling, self._resampled.table.rows)
+            self._scores = Scores(self._resampling, self._scores.rows)
             self._scores.add(self._pooled())
         assessment = self._scores.assess(self._full.train_error, self._full.no_information)
         return Validated(

@@ -36,7 +36,7 @@ class Status(QStatusBar):
         if session.is_following_a_drag and not result:
             return
         is_busy = session.is_running or session.reading is not None
-        percent = 100 * result.done // result.runs if result else 0
+        percent = int(100 * result.share_done) if result else 0
         if session.reading:
             text, percent = f"Reading {session.reading.name}…", session.reading.percent
         elif session.is_running or session.is_settled:

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGraphicsTextItem
 
 from engine.labs.base.reading import FIGURES
-from engine.task import Floats
+from engine.task import Flags, Floats
 from gui.plots.marks import Curve
 from gui.plots.plot import DASHED, DOTTED, Plot
 from gui.plots.steady import drawable
@@ -83,17 +83,31 @@ class FigureCurves:
         self._plot = plot
         self.lines: dict[str, Any] = {}
         self.overflows: dict[str, Any] = {}
+        self.faint_lines: dict[str, Any] = {}
         self._labels = EndLabels(plot)
 
-    def show(self, x: Floats, figures: Mapping[str, Floats], is_score: bool = False) -> None:
-        """Errors leave the scale at its top, and scores at its bottom."""
+    def show(
+        self,
+        x: Floats,
+        figures: Mapping[str, Floats],
+        is_score: bool = False,
+        unmeasured: Mapping[str, Flags] | None = None,
+    ) -> None:
+        """Errors leave the scale at its top, and scores at its bottom. `unmeasured` values are faint."""
         view = self._plot.box.targetRange()[1]
         labels = []
         for name in self.lines.keys() - figures.keys():
             self.lines[name].setData([], [])
             self.overflows[name].setData([], [])
+        unmeasured = {name: flags for name, flags in (unmeasured or {}).items() if flags.any()}
+        for name in self.faint_lines.keys() - unmeasured.keys():
+            self.faint_lines[name].setData([], [])
         for name, values in figures.items():
-            role = FIGURES[name][1]
+            role, text = FIGURES[name][1], end_name(name)
+            if name in unmeasured:
+                self._show_faint(name, x, drawable(values, view), unmeasured[name])
+                values = values if unmeasured[name].all() else np.where(unmeasured[name], np.nan, values)
+                text += "\nunsure" * bool(unmeasured[name][0 if self._plot.box.xInverted() else -1])
             if name not in self.lines:
                 self.lines[name] = self._plot.line(role, *_STROKES.get(role, (2.5, ())))
                 self.lines[name].setZValue(3 if role == "test" else 2)
@@ -102,14 +116,22 @@ class FigureCurves:
             # A line through a single point would be invisible.
             along = x if known.sum() != 1 else x[known] + [-0.03, 0.03]
             shown = values if known.sum() != 1 else values[known].repeat(2)
-            self.lines[name].setData(along, drawable(shown, view))
+            is_lost = name in unmeasured and unmeasured[name].all()
+            self.lines[name].setData(*(([], []) if is_lost else (along, drawable(shown, view))))
             beyond, inset = x[values < view[0] if is_score else values > view[1]], np.ptp(view) * 0.015
             edge = view[0] + inset if is_score else view[1] - inset
             self.overflows[name].setData(beyond, np.full(len(beyond), edge), symbol="t" if is_score else "t1")
             if known.any():
                 end = values[known][0 if self._plot.box.xInverted() else -1]
-                labels.append((role, end_name(name), float(np.clip(end, *view))))
+                labels.append((role, text, float(np.clip(end, *view))))
         self._labels.show(labels)
+
+    def _show_faint(self, name: str, x: Floats, heights: Floats, is_unmeasured: Flags) -> None:
+        if name not in self.faint_lines:
+            self.faint_lines[name] = self._plot.line(FIGURES[name][1], 2, DOTTED, 0.55)
+        # Their neighbours too, so that it joins the solid line.
+        is_drawn = np.convolve(is_unmeasured, np.ones(3))[1:-1] > 0
+        self.faint_lines[name].setData(x, np.where(is_drawn, heights, np.nan))
 
 
 class Area:

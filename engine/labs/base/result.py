@@ -66,6 +66,10 @@ class Result(Generic[SetupT]):
         return self.done == self.runs
 
     @property
+    def share_done(self) -> float:
+        return self.done / self.runs
+
+    @property
     def reading(self) -> Reading:
         raise NotImplementedError
 

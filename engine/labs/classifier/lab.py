@@ -12,11 +12,10 @@ from engine.labs.base.costs import check_run
 from engine.labs.base.lab import Lab, model_hints
 from engine.labs.classifier.result import ClassifierResult, ClassifierSetup, Comparison
 from engine.messages import Notice, SetupError, counted, quoted
+from engine.stats.clusters import MIN_UNITS, unit_count
 from engine.stats.roc import Confusion
 from engine.studies.base import Progress
 from engine.studies.holdout import GivenScores, HoldoutStudy, Scored
-
-_ENOUGH_OF_A_CLASS = 10
 
 
 class Classifier(Lab[ClassifierSetup, HoldoutStudy | GivenScores]):
@@ -84,11 +83,13 @@ def _study(setup: ClassifierSetup) -> HoldoutStudy | GivenScores:
 
 
 def _few_cases(scored: Scored) -> tuple[Notice, ...]:
-    count, name = min(
-        (int(scored.is_positive.sum()), scored.positive), (int((~scored.is_positive).sum()), scored.negative)
-    )
-    text = f"With only {counted(count, 'row')} of {quoted(name)} judged, intervals and tests are unreliable."
-    return (Notice("few-cases", text),) if count < _ENOUGH_OF_A_CLASS else ()
+    sides = (scored.is_positive, scored.positive), (~scored.is_positive, scored.negative)
+    # Stretches of time are few by design, and the intervals allow for that.
+    groups = None if scored.is_over_time else scored.clusters
+    count, name = min((unit_count(groups, rows), name) for rows, name in sides)
+    few = f"{counted(count, 'row')} of" if groups is None else f"{counted(count, 'group')} with"
+    text = f"With only {few} {quoted(name)} judged, intervals and tests are unreliable."
+    return (Notice("few-cases", text),) if count < MIN_UNITS else ()
 
 
 def _threshold(setup: ClassifierSetup, scored: Scored) -> float:

@@ -15,9 +15,9 @@ from engine.labs.base.setup import build_kind
 from engine.messages import SetupError, counted, quoted
 from engine.models import MODEL_KINDS
 from engine.settings import nested, setting
-from engine.stats.judging import Calibration, PrecisionRecall, delong_p, expected_costs, mcnemar_p
-from engine.stats.proportions import interval
-from engine.stats.roc import Confusion
+from engine.stats.auc import delong_p
+from engine.stats.judging import Calibration, PrecisionRecall, expected_costs, mcnemar_p, share_interval
+from engine.stats.roc import Confusion, threshold_text
 from engine.studies.holdout import Scored
 from engine.task import Floats
 
@@ -88,8 +88,8 @@ class Comparison:
         return cls(
             name,
             in_focus.roc.auc - other.roc.auc,
-            delong_p(in_focus.scores, other.scores, truth),
-            mcnemar_p(*is_right),
+            delong_p(in_focus.scores, other.scores, truth, in_focus.clusters),
+            mcnemar_p(*is_right, in_focus.clusters),
         )
 
     @property
@@ -147,9 +147,10 @@ class ClassifierResult(Result[ClassifierSetup]):
             f"{judged} of scores" if trained is None else f"Trained on {trained:,} rows, judged on {judged}"
         )
 
-    @property
+    @cached_property
     def accuracy_interval(self) -> tuple[float, float]:
-        return interval("wilson", self.confusion.tp + self.confusion.tn, self.confusion.total, 0.95)
+        scored = self.scored
+        return share_interval((scored.scores >= self.threshold) == scored.is_positive, scored.clusters)
 
     @property
     def prevalence(self) -> float:
@@ -174,7 +175,9 @@ class ClassifierResult(Result[ClassifierSetup]):
         return PrecisionRecall.of(scored.roc, float(scored.is_positive.mean()))
 
     def calibration(self, scored: Scored) -> Calibration | None:
-        return Calibration.of(scored.scores, scored.is_positive) if scored.are_probabilities else None
+        if not scored.are_probabilities:
+            return None
+        return Calibration.of(scored.scores, scored.is_positive, scored.clusters)
 
     @property
     def more_rates(self) -> str:
@@ -203,22 +206,22 @@ class ClassifierResult(Result[ClassifierSetup]):
         scored, c, ends = self.scored, self.confusion, self.scored.auc_interval
         if any(notice.code == "few-cases" for notice in self.warnings):
             ends = None
-        spread = (
-            f" ({'approximate ' * (scored.fits > 1)}95% interval {ends[0]:.3f} to {ends[1]:.3f})"
-            if ends
-            else ""
-        )
+        kind = "approximate " * (scored.fits > 1 or scored.is_over_time) + "95% interval"
+        unit = "" if scored.clusters is None else ", for this period" if scored.is_over_time else ", by group"
+        spread = f" ({kind} {ends[0]:.3f} to {ends[1]:.3f}{unit})" if ends else ""
         whose = f" of {self.names[self.place]}" if self.comparisons else ""
         sentences = [f"The AUC{whose} is {scored.roc.auc:.3f}{spread}."]
         if ends and ends[1] < 0.5 and scored.trained_on is None:
             sentences.append("That is worse than chance: check which class is the positive one.")
         sentences += [comparison.sentence for comparison in self.comparisons]
         if not self.comparisons:
+            threshold = threshold_text(self.threshold, scored.scores, 4)
             sentences.append(
-                f"Calling scores of {self.threshold:.4g} or more {quoted(scored.positive)} finds {c.tp:,} of "
+                f"Calling scores of {threshold} or more {quoted(scored.positive)} finds {c.tp:,} of "
                 f"{c.tp + c.fn:,}, with {counted(c.fp, 'false alarm')}."
             )
-        best = f"a threshold of {self.best_threshold:.3g}" if self.cheapest else "calling nothing positive"
+        cheapest = threshold_text(self.best_threshold, scored.scores)
+        best = f"a threshold of {cheapest}" if self.cheapest else "calling nothing positive"
         return [*sentences, f"On these rows, {best} costs least."]
 
     def figures(self) -> dict[str, Any]:

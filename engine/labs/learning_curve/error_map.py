@@ -59,7 +59,9 @@ class ErrorMap:
             return (here,)
         path = ", ".join(f"{axis.label(best[i])} at n = {self.sizes[i]:,}" for i in shown)
         steps = np.diff(best[shown]) * (-1 if axis.is_reversed else 1)
-        if not steps.any() or steps.min() < 0 < steps.max():
+        # Among values that are nearly as good, the lowest wanders by chance.
+        early, late = self.test[best[shown[[0, -1]]], shown[-1]]
+        if early <= 1.02 * late or steps.min() < 0 < steps.max():
             return here, f"The best choice is {path}."
         trend = "more flexible" if steps.max() > 0 else "smoother"
         return here, f"With more data the best choice grows {trend}: {path}."

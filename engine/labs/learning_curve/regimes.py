@@ -86,6 +86,8 @@ def read_curve(curve: RegimeCurve, test_error: float, train_error: float, is_gue
             sentences += _diagnosis(curve, missed[-1], "ε")
     else:
         sentences = [*_diagnosis(curve, at, epsilon), *_outlook(curve)]
+    if regime != "below-noise" and abs(curve.test[at] - curve.tolerance) < 2 * test_error < curve.test[at]:
+        sentences.append(f"The test {noun} is within Monte-Carlo error of ε, so it could lie on either side.")
     if is_guess:
         sentences.append("This ε is only a starting point: set your own.")
     return Reading(terms, tuple(sentences))
@@ -118,8 +120,11 @@ def _outlook(curve: RegimeCurve) -> list[str]:
         return [f"With this model, more data{too} reaches ε, at n = {curve.sizes[enough]:,}."]
     if not later:
         return []
-    end = f"at n = {curve.sizes[-1]:,} the test {curve.noun} is {curve.text(curve.test[-1])}"
+    # Nothing is known beyond the last size, where the error may well go on falling.
+    end = (
+        f"No size tried reaches ε: at the largest, n = {curve.sizes[-1]:,}, "
+        f"the test {curve.noun} is {curve.text(curve.test[-1])}"
+    )
     if curve.regime(later[-1]) != curve.regime(curve.current):
-        trouble = curve.regime(later[-1]).replace("-", " ")
-        return [f"Here those alone will not do: {end}, and the trouble is {trouble}."]
-    return [f"More data alone is not enough: {end}."]
+        return [f"{end}, and the trouble is {curve.regime(later[-1]).replace('-', ' ')}."]
+    return [f"{end}."]

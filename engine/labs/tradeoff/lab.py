@@ -144,9 +144,11 @@ class TradeoffResult(Result[TradeoffSetup]):
     def table(self) -> list[list[str]]:
         names = ("test_error", *self.errors.parts, "train_error")
         rows = [[self.axis.name, *(FIGURES[name][0] for name in names), ""]]
+        is_unmeasured = self.errors.is_unmeasured(self.errors.parts[0])
         for i in range(len(self.axis.values)):
             marks = [mark for mark, at in (("as set", self.axis.current), ("best", self.best)) if at == i]
             total = self.errors.value["test_error"][i]
+            marks += ["bias² not measurable"] * bool(is_unmeasured[i])
             figures = (part_text(self.errors.value[name][i], total) for name in names)
             rows.append([self.axis.text(i), *figures, ", ".join(marks)])
         return rows

@@ -1,9 +1,10 @@
 """The words for a Trade-off result. Each sentence is chosen by the numbers."""
 
+import math
+
 from engine.labs.base.reading import FIGURES, Reading, Term, sum_of
 from engine.labs.base.sweep import SweepAxis
 from engine.messages import Notice, listed, number
-from engine.stats.moments import is_clearly_positive
 from engine.studies.edited_fit import EditedFit
 from engine.studies.errors import Errors, Problem
 
@@ -24,13 +25,10 @@ def read_all_fits(
     names = ("test_error", *errors.parts)
     terms = sum_of(*((*FIGURES[n], errors.value[n][case], errors.standard_error[n][case]) for n in names))
     sentences = [_largest_part(errors, case), _comparison(axis, errors, best), _peak(axis, errors, landmark)]
-    bias = errors.parts[0]
-    if (
-        errors.is_unstable[case]
-        and bias == "bias2"
-        and errors.standard_error[bias][case] > errors.value[bias][case]
-    ):
-        sentences.insert(1, "Beside so much variance, bias² cannot be measured.")
+    if errors.is_unmeasured(errors.parts[0])[case]:
+        is_swamped = errors.is_unstable[case]
+        reason = "Beside so much variance, bias² cannot be" if is_swamped else "Bias² is too small to be"
+        sentences.insert(1, f"{reason} measured.")
     sentences += table_caveat(problem, errors)
     if "test_misclassification" in errors.value:
         rate = errors.value["test_misclassification"][case]
@@ -43,14 +41,17 @@ def read_all_fits(
 def table_caveat(problem: Problem, errors: Errors) -> list[str]:
     if "noise" in errors.parts:
         return []
-    return [f"Measured on pairs of fits to {problem.n:,} rows each, with no row shared."]
+    return [
+        f"Measured on pairs of fits to {problem.n:,} rows each, with no row shared.",
+        "The ± is from reshuffling these rows; another table would differ by more.",
+    ]
 
 
 def _disagreement(errors: Errors, case: int) -> str:
     if errors.value["variance"][case] < 5e-4:
         return "The fits hardly ever depart from their vote."
     share = f"{errors.value['variance'][case]:.1%} of predictions depart from the vote"
-    if errors.value["variance_effect"][case] < 0:
+    if errors.value["variance_effect"][case] < -2 * errors.standard_error["variance_effect"][case]:
         return (
             f"{share}, and that helps, because the vote is so often wrong: 0-1 loss is not bias² + variance."
         )
@@ -72,15 +73,13 @@ def _comparison(axis: SweepAxis, errors: Errors, best: int) -> str:
         return ""
     if best == case:
         return "No other value tried gives a lower test error."
-    singles = errors.singles["test_error"]
-    is_clear = is_clearly_positive(singles[case] - singles[best]) or test[best] < test[case] / 2
-    if not is_clear or test[best] > 0.995 * test[case]:
+    if not errors.is_clearly_worse(case, best) or test[best] > 0.995 * test[case]:
         return "No other value tried is clearly better."
     bias, variance = errors.parts[:2]
     drops = {name: errors.value[name][case] - errors.value[name][best] for name in (bias, variance)}
     cut, other = sorted(drops, key=lambda name: -drops[name])
     gain = f"With {axis.label(best)} the test error falls to {number(test[best])}"
-    if drops[other] < 0:
+    if -drops[other] > 2 * math.hypot(*errors.standard_error[other][[case, best]]):
         return f"{gain}: {FIGURES[cut][0]} drops by more than {FIGURES[other][0]} grows."
     return f"{gain}, mostly through less {FIGURES[cut][0]}."
 

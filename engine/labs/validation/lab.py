@@ -11,7 +11,8 @@ from engine.labs.base.lab import Lab, model_hints
 from engine.labs.base.resampling import smallest_training_set, unused_keys
 from engine.labs.base.sweep import SweepAxis, follow_sweep, sweep_hints
 from engine.labs.validation.result import ValidationResult, ValidationSetup
-from engine.messages import Fix, Notice, SetupError, counted, quoted
+from engine.messages import Fix, Notice, SetupError, counted, listed, quoted
+from engine.stats.clusters import MIN_UNITS
 from engine.stats.metrics import METRICS, Metric
 from engine.stats.resampling import FOLDED, FORWARD, METHOD_NAMES
 from engine.studies.base import Progress
@@ -58,6 +59,8 @@ class Validation(Lab[ValidationSetup, ValidationStudy]):
             *_unused_test_file(setup),
             *_metric_notices(metric, study, progress.summary),
             *_rare_classes(resampled),
+            *_few_units(metric, progress),
+            *_worse_than_chance(metric, axis, progress),
             *setup.model.notices(table.task, n),
             *progress.notices,
             *table.notices,
@@ -68,9 +71,7 @@ class Validation(Lab[ValidationSetup, ValidationStudy]):
 
     def lab_hints(self, setup: ValidationSetup) -> FormHints:
         table = resampled_data(_source(setup), setup.seed, 0).table
-        hidden = unused_keys([setup.method]) | (
-            set() if table.labels and table.groups is None else {"stratify"}
-        )
+        hidden = unused_keys([setup.method]) | (set() if table.labels else {"stratify"})
         hints = setup.metric_hints(table.task)
         if table.has_set_splits:
             hidden |= {"stratify", "shuffle", "repeats"} | (
@@ -134,6 +135,40 @@ def _rare_classes(resampled: ResampledData) -> tuple[Notice, ...]:
         f"The class {quoted(labels.names[lone[0]])} has one row, so no fit that is tested on it has seen it."
     )
     return (Notice("rare-class", text, resampled.table.target),)
+
+
+def _few_units(metric: Metric, progress: Progress[ValidationStudy]) -> Iterator[Notice]:
+    found, study = progress.summary, progress.study
+    kind, units, table = found.assessment.error_kind, found.assessment.units, found.resampled.table
+    if progress.done < progress.runs or kind not in ("rows", "groups", "time"):
+        return
+    if kind != "rows" and units < MIN_UNITS // (2 if kind == "time" else 1):
+        few = counted(units, "group" if kind == "groups" else "period")
+        yield Notice("few-cases", f"With only {few} tested, the ± is unreliable.")
+    elif table.labels and not metric.is_row_mean:
+        # Such a metric weighs a rare class as much as a common one, however few its rows.
+        tested = found.pictured[0].split.test if study.splits == 1 else np.arange(table.rows)
+        counts = np.bincount(table.labels.codes[tested])
+        if (fewest := int(counts[counts > 0].min())) < 2 * MIN_UNITS:
+            text = f"With only {counted(fewest, 'row')} of one class tested, the ± may be far too small."
+            yield Notice("few-cases", text)
+
+
+def _worse_than_chance(
+    metric: Metric, axis: SweepAxis, progress: Progress[ValidationStudy]
+) -> Iterator[Notice]:
+    found = progress.summary
+    is_at_risk = progress.study.resampling.method == "loo" and found.resampled.table.labels
+    if not is_at_risk or metric.needs == "ranking" or progress.done < progress.runs:
+        return
+    chance, assessment = found.full.no_information, found.assessment
+    worse = np.flatnonzero(assessment.curve > np.maximum(chance + 2 * assessment.error, 1.1 * chance))
+    if len(worse):
+        text = (
+            f"Worse than chance with {listed(map(axis.label, worse.tolist()), 3)}. Leaving rows out makes "
+            "their class rarer in training, which counts against a model that follows the class shares."
+        )
+        yield Notice("shifted-classes", text, fix=Fix("Use K-fold", {"method": "kfold"}))
 
 
 def _check_metric(metric: Metric, setup: ValidationSetup, table: Dataset) -> None:

@@ -22,6 +22,8 @@ from engine.task import Floats
 
 _CAVEATS = {
     "rows": "The ± reflects only which rows were tested.",
+    "groups": "The ± reflects only which groups were tested.",
+    "time": "The ± compares stretches of the tested time, and cannot show what changes later.",
     "folds": "The ± is fold SD / √K, which is too narrow to be a confidence interval.",
     "nadeau-bengio": "The ± has the Nadeau-Bengio correction, which is approximate.",
 }
@@ -64,6 +66,11 @@ class ValidationResult(Result[ValidationSetup]):
     @property
     def status(self) -> str:
         return f"{self.found.splits_done:,} of {counted(self.splits, 'split')}"
+
+    @property
+    def share_done(self) -> float:
+        """By splits, because one run may cover most of them."""
+        return 1 if self.is_final else self.found.splits_done / self.splits
 
     @property
     def estimate(self) -> tuple[float, float]:
@@ -113,7 +120,9 @@ class ValidationResult(Result[ValidationSetup]):
                     workings=("of the fit to all rows",),
                 )
             )
-        if assessment.tuned:
+        if not self.is_final:
+            sentences = [f"This is from {self.status} only, and may still move a long way."]
+        elif assessment.tuned:
             picks = Counter(assessment.choices).most_common(3)
             shown = ", ".join(
                 axis.label(i) + (f" ({count}×)" if len(assessment.choices) > 1 else "") for i, count in picks
@@ -128,6 +137,8 @@ class ValidationResult(Result[ValidationSetup]):
             sentences = []
         if full.true_error is not None and len(axis.values) > 1:
             sentences.append(f"The true {noun} is {best} with {axis.label(int(full.true_error.argmin()))}.")
+        if error == 0 and self.is_final:
+            sentences.append("There is no ±, as every test scored the same. That does not make it exact.")
         if self.found.resampled.table.times is not None:
             sentences.append("Each split trains on the past only.")
         return Reading(tuple(terms), (*sentences, *[_CAVEATS[assessment.error_kind]] * has_error))

@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from engine.messages import SetupError
+from engine.messages import Notice, SetupError
 from engine.models.base import Model
 from engine.models.batch import Batch, Cost
 from engine.models.parts.common import on_standard_target, penalty_setting, standardised
@@ -18,6 +18,8 @@ MAX_POINTS = 5_000
 _MAX_BATCHED = 400
 # With less, the system is so nearly singular that the answer depends on the solver.
 _LEAST_BATCHED_PENALTY = 1e-5
+# With less, it is singular to working precision, and the answer is rounding noise.
+_LEAST_PENALTY = 1e-8
 
 
 class Kernel(Model):
@@ -43,7 +45,12 @@ class Kernel(Model):
 
         # Per feature, so that one γ suits a formula and a wide table alike.
         gamma = self.gamma / (task.numeric + task.categorical)
-        return standardised(on_standard_target(KernelRidge(self.alpha, kernel="rbf", gamma=gamma)))
+        alpha = max(self.alpha, _LEAST_PENALTY)
+        return standardised(on_standard_target(KernelRidge(alpha, kernel="rbf", gamma=gamma)))
+
+    def notices(self, task: Task, n: int) -> tuple[Notice, ...]:
+        text = "Kernel ridge is fitted with α = 1e-8 here: any less leaves only rounding noise."
+        return (Notice("least-penalty", text),) if self.alpha < _LEAST_PENALTY else ()
 
     def seconds(self, task: Task, n: int) -> float:
         return 2e-11 * n * n * (n + 1500)

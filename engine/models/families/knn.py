@@ -39,7 +39,10 @@ class Neighbours(Model):
     def estimator(self, task: Task, seed: int) -> Any:
         from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
-        return standardised((KNeighborsClassifier if task.classes else KNeighborsRegressor)(self.k))
+        from engine.models.parts.ties import TieBreaker
+
+        family = KNeighborsClassifier if task.classes else KNeighborsRegressor
+        return standardised(TieBreaker(seed), family(self.k))
 
     def seconds(self, task: Task, n: int) -> float:
         return 3e-11 * n * n * (task.width + 20)
@@ -89,12 +92,11 @@ class Neighbours(Model):
     def fit_each(cls, models: Sequence[Self], sample: Sample) -> Floats:
         """One search for the largest k serves every smaller one."""
         from sklearn.neighbors import NearestNeighbors
-        from sklearn.preprocessing import StandardScaler
 
         ks = np.array([model.k for model in models])
-        scaler = StandardScaler().fit(sample.x)
-        search = NearestNeighbors(n_neighbors=ks.max()).fit(scaler.transform(sample.x))
-        nearest = sample.y[search.kneighbors(scaler.transform(sample.query), return_distance=False)]
+        steps = models[0].estimator(sample.task, sample.seed)[:-1]
+        search = NearestNeighbors(n_neighbors=ks.max()).fit(steps.fit_transform(sample.x))
+        nearest = sample.y[search.kneighbors(steps.transform(sample.query), return_distance=False)]
         outputs = (
             (nearest == label for label in range(sample.task.classes)) if sample.task.classes else [nearest]
         )

@@ -9,7 +9,7 @@ from engine.labs.base.reading import FIGURES
 from engine.labs.base.sweep import SweepAxis
 from engine.messages import number
 from engine.stats.metrics import METRICS, Metric
-from engine.task import Floats
+from engine.task import Flags, Floats
 from gui.document import Document
 from gui.plots.curves import LABEL_MARGIN, FigureCurves
 from gui.plots.handles import Handle
@@ -53,6 +53,7 @@ class SweepPlot(Plot):
         self._document = document
         self._axis: SweepAxis | None = None
         self._figures: Mapping[str, Floats] = {}
+        self._unmeasured: Mapping[str, Flags] = {}
         self._is_log = False
         self._metric = _ERROR
         self._range = SteadyRange()
@@ -83,11 +84,13 @@ class SweepPlot(Plot):
         is_log: bool,
         headroom: float = 1,
         metric: Metric = _ERROR,
+        unmeasured: Mapping[str, Flags] | None = None,
     ) -> None:
         """The figures are losses in the `metric`. The first of them sets the scale."""
         self._metric, is_log = metric, is_log and not metric.is_score
         self.log.setEnabled(not metric.is_score)
         self._axis, self._figures, self._is_log = axis, figures, is_log
+        self._unmeasured = unmeasured or {}
         x, leading = axis.positions, next(iter(figures.values()))
         leading = np.nan_to_num(leading, nan=np.nanmax(leading))
         if is_log:
@@ -110,7 +113,8 @@ class SweepPlot(Plot):
             f"{'Score' if metric.is_score else 'Error'} against "
             f"{'complexity' if axis.key.flexibility else axis.name}"
         )
-        self.curves.show(x, {name: self.scaled(values) for name, values in figures.items()}, metric.is_score)
+        scaled = {name: self.scaled(values) for name, values in figures.items()}
+        self.curves.show(x, scaled, metric.is_score, unmeasured)
         self.marker.place(x[axis.current], axis.label(axis.current))
 
     def scaled(self, errors: Floats) -> Floats:
@@ -168,6 +172,8 @@ class SweepPlot(Plot):
         index, noun = self._nearest(x), self._metric.short if self._metric.is_score else "error"
         lines = (
             f"{FIGURES[name][0].replace('error', noun)}: {number(self._metric.shown(values[index]))}"
+            + " (lost in Monte-Carlo noise)"
+            * bool(name in self._unmeasured and self._unmeasured[name][index])
             for name, values in self._figures.items()
         )
         return "\n".join([self._axis.label(index), *lines])

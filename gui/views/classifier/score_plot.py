@@ -6,6 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 
 from engine.labs.classifier.result import ClassifierResult
+from engine.stats.roc import threshold_text
 from gui.plots.handles import Handle
 from gui.plots.marks import Bars
 from gui.plots.plot import Plot
@@ -68,7 +69,8 @@ class ScorePlot(Plot):
             self.labels[name].setText(f"{name.upper()} {getattr(result.confusion, name):,}")
             self.labels[name].setPos(span[called], top if truth else -depth)
         self.handle.label_height = 1 if 0.13 < (result.threshold - span[0]) / np.ptp(span) < 0.87 else 0.86
-        self.handle.place(float(np.clip(result.threshold, *span)), f"threshold {result.threshold:.4g}")
+        threshold = threshold_text(result.threshold, result.scored.scores, 4)
+        self.handle.place(float(np.clip(result.threshold, *span)), f"threshold {threshold}")
         self.set_legend(
             [
                 ("positive", f"↑ truly {short(scored.positive)}"),

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from engine.document.lesson import ViewState
 from engine.labs.classifier.result import ClassifierResult
+from engine.stats.roc import threshold_text
 from gui.document import Document
 from gui.plots.confusion import ClassMatrix, ConfusionTable
 from gui.views.base.arranging import column_of
@@ -158,5 +159,6 @@ class ClassifierView(View[ClassifierResult]):
         assert self.result is not None
         roc, point = self.result.scored.roc, self._point_near(fpr, tpr)
         return (
-            f"threshold {roc.threshold_at(point):.4g}\nTPR: {roc.tpr[point]:.3f}\nFPR: {roc.fpr[point]:.3f}"
+            f"threshold {threshold_text(roc.threshold_at(point), roc.thresholds[1:], 4)}\n"
+            f"TPR: {roc.tpr[point]:.3f}\nFPR: {roc.fpr[point]:.3f}"
         )

@@ -21,7 +21,8 @@ class ComplexityPlot(SweepPlot):
         figures = {
             name: result.errors.value[name] for name in ("test_error", *result.errors.parts, "train_error")
         }
-        self.show_sweep(result.axis, figures, result.problem.loss, is_log)
+        unmeasured = {part: result.errors.is_unmeasured(part) for part in result.errors.parts}
+        self.show_sweep(result.axis, figures, result.problem.loss, is_log, unmeasured=unmeasured)
         self.mark_lowest(figures["test_error"], "best")
         self._mark_landmark(result)
 
