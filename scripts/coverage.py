@@ -227,11 +227,11 @@ def bootstrap() -> Table:
     yield ["Bootstrap", "Normal", "Basic", "Percentile", "BCa"]
     for statistic, shape, n in (
         ("mean", "normal", 15),
-        ("mean", "exponential", 15),
-        ("mean", "exponential", 50),
-        ("median", "exponential", 50),
-        ("sd", "exponential", 50),
-        ("sd", "exponential", 500),
+        ("mean", "skewed", 15),
+        ("mean", "skewed", 50),
+        ("median", "skewed", 50),
+        ("sd", "skewed", 50),
+        ("sd", "skewed", 500),
         ("correlation", "pair", 50),
     ):
         setup = {"statistic": statistic, "data.shape": shape, "data.n": n, "runs": 400, "resamples": 500}

@@ -76,15 +76,10 @@ class CompareResult(Result[CompareSetup]):
         if len(names) > 1:
             sentences.append(self._verdict(order.tolist()))
             for part in errors.parts[:2]:
-                # A bias² that is lost in noise still counts as the lowest, if even its noise is small.
-                is_small = errors.standard_error[part] < 0.01 * errors.value["test_error"][best]
-                known = np.flatnonzero(~errors.is_unmeasured(part) | is_small)
-                if (
-                    not len(known)
-                    or np.ptp(errors.value[part][known]) <= 1e-3 * errors.value["test_error"][best]
-                ):
-                    continue
+                known = np.flatnonzero(~errors.is_swamped(part))
                 ranked = known[np.argsort(errors.value[part][known])]
+                if len(ranked) < 2 or not self._differ(part, ranked[0], ranked[-1]):
+                    continue
                 ends = (
                     f"{part_text(errors.value[part][i], errors.value['test_error'][i])} ({names[i]})"
                     for i in ranked[[0, -1]]
@@ -92,6 +87,12 @@ class CompareResult(Result[CompareSetup]):
                 where = ", where it can be measured" * (len(known) < len(names))
                 sentences.append(f"{FIGURES[part][0].capitalize()} runs from {' to '.join(ends)}{where}.")
         return Reading(terms, (*sentences, *table_caveat(self.problem, errors)))
+
+    def _differ(self, part: str, low: int, high: int) -> bool:
+        value, error = self.errors.value, self.errors.standard_error[part]
+        # A wild variance has a standard error nearly as large as itself, and is no less real.
+        noise = 0 if self.errors.is_unstable[high] else 2 * np.hypot(error[low], error[high])
+        return bool(value[part][high] - value[part][low] > max(1e-3 * value["test_error"].min(), noise))
 
     def _verdict(self, order: list[int]) -> str:
         best, names = order[0], self.setup.names

@@ -81,6 +81,10 @@ class Errors:
         is_faint = self.value[name] < np.where(self.is_unstable, 5, 2) * error
         return is_faint & (error > 1e-9 * self.value["test_error"]) & (self.value["variance"] > 0)
 
+    def is_swamped(self, name: str) -> Flags:
+        """Where it is unmeasured, and its noise is large enough to be mistaken for a part of the error."""
+        return self.is_unmeasured(name) & (self.standard_error[name] > 0.02 * self.value["test_error"].min())
+
     def subset(self, cases: list[int]) -> "Errors":
         value, error, singles = (
             {name: values[cases] for name, values in figures.items()}

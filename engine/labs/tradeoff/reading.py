@@ -26,7 +26,7 @@ def read_all_fits(
     terms = sum_of(*((*FIGURES[n], errors.value[n][case], errors.standard_error[n][case]) for n in names))
     sentences = [_largest_part(errors, case), _comparison(axis, errors, best), _peak(axis, errors, landmark)]
     if errors.is_unmeasured(errors.parts[0])[case]:
-        is_swamped = errors.is_unstable[case]
+        is_swamped = errors.is_swamped("bias2")[case]
         reason = "Beside so much variance, bias² cannot be" if is_swamped else "Bias² is too small to be"
         sentences.insert(1, f"{reason} measured.")
     sentences += table_caveat(problem, errors)
@@ -43,7 +43,7 @@ def table_caveat(problem: Problem, errors: Errors) -> list[str]:
         return []
     return [
         f"Measured on pairs of fits to {problem.n:,} rows each, with no row shared.",
-        "The ± is from reshuffling these rows; another table would differ by more.",
+        "The ± leaves out the luck of which rows the table holds.",
     ]
 
 
@@ -151,5 +151,5 @@ def read_blind(train_errors: dict[str, float]) -> Reading:
 def unstable_notice(places: list[str]) -> tuple[Notice, ...]:
     if not places:
         return ()
-    text = f"Unstable for {listed(places, 3)}: a few training sets carry most of the variance."
-    return (Notice("unstable-variance", text),)
+    text = f"Unstable for {listed(places, 3)}: a few training sets carry most of the variance"
+    return (Notice("unstable-variance", f"{text}, so its ± is too small."),)

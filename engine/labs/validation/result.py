@@ -21,9 +21,9 @@ from engine.studies.validation import Validated
 from engine.task import Floats
 
 _CAVEATS = {
-    "rows": "The ± reflects only which rows were tested.",
-    "groups": "The ± reflects only which groups were tested.",
-    "time": "The ± compares stretches of the tested time, and cannot show what changes later.",
+    "rows": "The ± reflects only which rows were tested, so the real doubt is larger.",
+    "groups": "The ± reflects only which groups were tested, so the real doubt is larger.",
+    "time": "The ± compares stretches of the tested time. It misses slow drift, and any later change.",
     "folds": "The ± is fold SD / √K, which is too narrow to be a confidence interval.",
     "nadeau-bengio": "The ± has the Nadeau-Bengio correction, which is approximate.",
 }

@@ -52,6 +52,9 @@ class ErrorBars(Plot):
                 continue
             value = values[parts[role]]
             error = np.nan_to_num(errors.standard_error[parts[role]]) * (not result.is_blind)
+            if role == "bias":
+                # Noise would otherwise fill the bar, and hide the variance that causes it.
+                value, error = (np.where(errors.is_swamped(parts[role]), 0, each) for each in (value, error))
             left, right = drawable(start, view), drawable(start + value, view)
             # A negative effect runs back over the bar, as a thinner one.
             height = np.where(value < 0, 0.3, 0.68)
@@ -85,5 +88,6 @@ class ErrorBars(Plot):
             value, error = (
                 part_text(figures[name][row], total) for figures in (errors.value, errors.standard_error)
             )
-            lines.append(f"{FIGURES[name][0]}: {value} ± {error}")
+            lost = " (lost in Monte-Carlo noise)" * bool(errors.is_unmeasured(name)[row])
+            lines.append(f"{FIGURES[name][0]}: {value} ± {error}{lost}")
         return "\n".join(lines)

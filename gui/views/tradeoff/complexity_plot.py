@@ -21,7 +21,9 @@ class ComplexityPlot(SweepPlot):
         figures = {
             name: result.errors.value[name] for name in ("test_error", *result.errors.parts, "train_error")
         }
-        unmeasured = {part: result.errors.is_unmeasured(part) for part in result.errors.parts}
+        # Noise around zero shows only on a log scale.
+        is_lost = result.errors.is_unmeasured if is_log else result.errors.is_swamped
+        unmeasured = {part: is_lost(part) for part in result.errors.parts}
         self.show_sweep(result.axis, figures, result.problem.loss, is_log, unmeasured=unmeasured)
         self.mark_lowest(figures["test_error"], "best")
         self._mark_landmark(result)

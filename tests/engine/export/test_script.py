@@ -45,3 +45,10 @@ def test_names_from_the_table_stay_text(tmp_path, write_table):
     path = write_table(**dict(zip(names, x, strict=True)))
     _, script = run_script(tmp_path, {"data.path": path, "data.target": names[2]})
     assert (script["NUMBERS"], script["TARGET"]) == (['""" raise SystemExit', "a'b\\"], "{pipeline}")
+
+
+def test_the_script_breaks_ties_between_neighbours_as_the_diagnosis_did(tmp_path, write_table):
+    a, b = np.random.default_rng(0).choice(["x", "Y", "10", "9"], (2, 200))
+    path = write_table(a=a, b=b, y=["yes"] * 90 + ["no"] * 110)
+    result, script = run_script(tmp_path, {"data.path": path, "data.target": "y", "model.k": 5, "seed": 4})
+    assert np.mean(script["losses"]) == approx(result.findings.error)

@@ -6,7 +6,8 @@ from scipy import stats
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import average_precision_score
 
-from engine.stats.judging import Calibration, PrecisionRecall, delong_p, mcnemar_p
+from engine.stats.auc import delong_p
+from engine.stats.judging import Calibration, PrecisionRecall, mcnemar_p
 from engine.stats.roc import roc_curve
 
 TRUTH = np.arange(60) < 25

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 from pytest import approx
 from sklearn import metrics
 
-from engine.stats.roc import Confusion, auc_interval, roc_curve
+from engine.stats.auc import auc_interval, delong_variance, placements
+from engine.stats.roc import Confusion, roc_curve, threshold_text
 
 
 @given(st.integers(0, 2**31), st.sampled_from([0, 1, 8]))
@@ -32,11 +33,34 @@ def test_delong_on_hanley_and_mcneils_ratings():
     scores = np.r_[np.repeat(range(5), [33, 6, 6, 11, 2]), np.repeat(range(5), [3, 2, 2, 11, 33])].astype(
         float
     )
-    low, high = auc_interval(scores, np.arange(109) >= 58)
-    assert ((low + high) / 2, (high - low) / 2 / 1.96) == approx((0.893, 0.0307), abs=3e-4)
+    truth = np.arange(109) >= 58
+    placed = placements(scores, truth)
+    assert (placed.mean(), delong_variance(placed, truth) ** 0.5) == approx((0.893, 0.0307), abs=3e-4)
+    # With many rows the interval is DeLong's.
+    low, high = auc_interval(np.tile(scores, 100), np.tile(truth, 100))
+    assert ((low + high) / 2, (high - low) / 2 / 1.96) == approx((0.893, 0.00304), abs=3e-4)
+
+
+def test_the_interval_holds_a_high_auc_with_few_positives():
+    rng, truth = np.random.default_rng(0), np.arange(150) < 14
+    ends = np.array([auc_interval(2.326 * truth + rng.normal(size=150), truth) for _ in range(400)])
+    assert np.mean((ends[:, 0] <= 0.95) & (ends[:, 1] >= 0.95)) > 0.93 and np.ptp(ends, axis=1).mean() < 0.2
+
+
+def test_perfect_scores_on_few_rows_leave_doubt():
+    low, high = auc_interval(np.arange(20.0), np.arange(20) >= 10)
+    assert 0.7 < low < 0.9 and high == 1
+
+
+@given(st.integers(0, 2**31), st.sampled_from([1, -1e-7, 1e9]))
+def test_a_printed_threshold_calls_the_same_rows(seed, unit):
+    scores = unit * (1 + np.random.default_rng(seed).random(50) ** 8)
+    for threshold in scores[:5]:
+        assert np.array_equal(scores >= float(threshold_text(threshold, scores)), scores >= threshold)
+    assert threshold_text(0.4567, np.array([0.1, 0.4567])) == "0.456"
 
 
 def test_what_is_undefined_is_none():
     truth = np.array([False, False, True, True])
-    assert auc_interval(np.arange(4.0), truth) is None
+    assert auc_interval(np.ones(4), truth) is None
     assert Confusion.at(9, np.arange(4.0), truth).precision is None

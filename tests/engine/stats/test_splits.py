@@ -18,6 +18,20 @@ def test_strata_keep_their_shares():
     assert [np.bincount(folds[labels == label]).tolist() for label in (0, 1)] == [[20] * 5, [4] * 5]
 
 
+@given(st.integers(0, 2**31))
+def test_groups_are_stratified(seed):
+    groups, rng = np.repeat(np.arange(20), 4), np.random.default_rng(seed)
+    labels = ((groups < 5) & (np.arange(80) % 2 == 0)).astype(int)
+    rows = Rows(80, labels, groups)
+    assert [labels[part].sum() for part in rows.holdout(0.2, rng)] == [8, 2]
+    assert np.bincount(rows.folds(5, rng), labels).tolist() == [2] * 5
+
+
+def test_groups_that_each_hold_their_own_class_can_still_be_split():
+    groups = np.repeat(np.arange(4), 3)
+    assert list(map(len, Rows(12, groups, groups).holdout(0.25, np.random.default_rng(0)))) == [9, 3]
+
+
 @pytest.mark.parametrize("method", METHOD_NAMES)
 @given(seed=st.integers(0, 2**31), is_grouped=st.booleans())
 def test_no_row_or_group_is_on_both_sides_of_any_split(method, seed, is_grouped):
