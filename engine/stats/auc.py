@@ -19,7 +19,7 @@ def placements(scores: Floats, is_positive: Flags) -> Floats:
 
 
 def delong_variance(placed: Floats, is_positive: Flags, clusters: Integers | None = None) -> float:
-    """Of an AUC from its placements, or of a difference from theirs. With clusters, Obuchowski's (1997)."""
+    """Of an AUC from its placements, or of a difference from theirs. With clusters, it sums over them."""
     influence = np.empty(len(placed))
     for side in (is_positive, ~is_positive):
         units = unit_count(clusters, side)
@@ -33,7 +33,7 @@ def auc_interval(
     """Every AUC from which the observed one is no surprise, as Wilson's interval is for a proportion.
 
     AUC ± z·SE fails near 1, where a sample that happens to lack hard cases also shows too little spread.
-    So the variance follows Hanley and McNeil's formula (1982), scaled to DeLong's estimate at the observed
+    So the variance follows Hanley and McNeil's formula, scaled to DeLong's estimate at the observed
     AUC. Few rows can scale it up, but hardly down. None for a class of one unit, or a constant score.
     """
     units = _fewest_units(is_positive, clusters)
@@ -83,7 +83,7 @@ def _fewest_units(is_positive: Flags, clusters: Integers | None) -> int:
 
 
 def _formula_variance(auc: float, positives: float, negatives: float) -> float:
-    """In Newcombe's form (2006), which treats the two classes alike."""
+    """In Newcombe's form, which treats the two classes alike."""
     others = (positives + negatives) / 2 - 1
     shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
     return auc * (1 - auc) * (1 + others * shape) / (positives * negatives)

@@ -22,6 +22,7 @@ PAGES = (
     "metrics",
     "statistics",
     "resampling",
+    "coverage",
     "command-line",
     "python-api",
     "performance",

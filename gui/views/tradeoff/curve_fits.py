@@ -123,6 +123,9 @@ class CurveFits(Fits):
 
     def _draw_layers(self) -> None:
         picture, layers = self.picture, self.picture.layers_of(self._case, self.showing.selected)
+        if "bias2" in layers and self.result and self.result.errors.is_swamped("bias2")[self._case]:
+            # Its noise would fill the plot, and hide the variance that causes it.
+            del layers["bias2"]
         for name in self.areas.keys() - layers.keys():
             self.areas[name].clear()
         base = np.zeros_like(picture.layer_x)

@@ -102,3 +102,13 @@ def test_classes_show_boundaries_and_effects(app):
     assert "variance effect" in app.reading()
     app.click(app.view.fits.plot, *(values[5] for values in app.view.fits.singles.getData()))
     assert "beyond Bayes" in app.reading()
+
+
+def test_a_bias_that_is_lost_in_noise_is_not_drawn_solid(app):
+    curves = app.view.complexity.curves
+    assert not np.isnan(curves.lines["bias2"].getData()[1]).any()
+    app.window.document.edit({"data.design": "random", "data.n": 20, "model.degree": 9})
+    lost = app.settle().errors.is_swamped("bias2")
+    assert lost[9] and not lost[:4].any()
+    assert np.isnan(curves.lines["bias2"].getData()[1]).tolist() == lost.tolist()
+    assert not np.isnan(curves.faint_lines["bias2"].getData()[1][lost]).any()
