@@ -77,7 +77,7 @@ def classifier() -> Table:
     yield ["Judged on", "AUC", "Accuracy", "Calibration", "DeLong p ≥ 0.05", "McNemar p ≥ 0.05"]
     rng = np.random.default_rng(1)
     for name, layout in LAYOUTS.items():
-        clusters, hits = _rows(*layout).clusters(np.arange(layout[0])), []
+        clusters, hits = _rows(*layout).clusters(np.arange(layout[0])), list[Any]()
         for _ in range(500):
             truth = _noise(rng, *layout) > 0
             # These are the true log odds, so their logistic is calibrated.

@@ -1,7 +1,7 @@
 """The labs, by the name that `bvlab run` takes, in the order of their tabs."""
 
 from engine.labs.base.lab import AnyLab
-from engine.labs.bootstrap import Bootstrap
+from engine.labs.bootstrap.lab import Bootstrap
 from engine.labs.classifier.lab import Classifier
 from engine.labs.compare import Compare
 from engine.labs.dartboard import Dartboard

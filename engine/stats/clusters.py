@@ -75,7 +75,7 @@ class ClusterSums:
     def add(self, rows: Integers, losses: Floats) -> None:
         """`losses` is shaped (cases, rows)."""
         np.add.at(self._counts, self._clusters[rows], 1)
-        np.add.at(self._sums, (slice(None), self._clusters[rows]), losses)
+        np.add.at(self._sums.T, self._clusters[rows], losses.T)
 
     def influence(self) -> Floats:
         """Shaped (cases, clusters tested). The root of a case's sum of squares is its standard error."""

@@ -68,7 +68,7 @@ class Calibration:
 
     score: Floats
     share: Floats
-    rows: Floats
+    rows: Integers
     intervals: tuple[Floats, Floats]
 
     @classmethod

@@ -94,7 +94,7 @@ class Rows:
                     True
                 )
         else:
-            strata = np.zeros(self.count) if self.strata is None else self.strata[order]
+            strata = np.zeros(self.count, np.intp) if self.strata is None else self.strata[order]
             for stratum in np.unique(strata):
                 places = np.flatnonzero(strata == stratum)
                 is_held[places[: min(max(round(share * len(places)), 1), len(places) - 1)]] = True

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from engine.document.lesson import ViewState
-from engine.labs.bootstrap import BootstrapResult
+from engine.labs.bootstrap.result import BootstrapResult
 from engine.messages import counted, number, percent
 from engine.stats.bootstrap import INTERVAL_NAMES
 from engine.task import Floats, Integers
