@@ -1,15 +1,9 @@
-"""Scores the diagnosis on simulated tables whose truth is known. docs/diagnosis.md has the method.
+"""Simulated tables, whose true bias² and variance show whether a verdict is right."""
 
-uv run --group study python scripts/verdict_study.py [SEED]
-"""
-
-import os
-import sys
 import tempfile
 import warnings
 from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -192,8 +186,3 @@ def summarise(scores: list[dict[str, Any]]) -> None:
             f"wrong: {case.signal} {task}, {case.rows} rows of {case.features}, {case.model.name}: "
             f"truly {score['verdict']}, said {score['found']['verdict']}"
         )
-
-
-if __name__ == "__main__":
-    with ProcessPoolExecutor(os.cpu_count()) as workers:
-        summarise(list(workers.map(measure, cases(int(sys.argv[1]) if sys.argv[1:] else 2026))))

@@ -3,19 +3,12 @@ import pytest
 from pytest import approx
 from scipy.stats import norm
 
-from engine.stats.forecast import forecast
 from engine.stats.means import Means
 from engine.stats.verdict import judge
-
-SIZES = [50, 100, 200, 400]
 
 
 def means(spread, **values):
     return Means(tuple(values), np.array(list(values.values()), float), spread**2 * np.eye(len(values)))
-
-
-def curve(values, spread=1e-4):
-    return Means(tuple(SIZES), np.array(values, float), spread**2 * np.eye(4))
 
 
 def test_the_spread_over_folds_is_nadeau_and_bengios():
@@ -42,19 +35,6 @@ def test_joint_intervals_widen_as_sidak_says():
 def test_the_lowest_of_equals_is_raised_by_its_luck():
     assert means(1, a=3, b=3).lowest() == approx(3 + 1 / np.sqrt(np.pi), abs=0.03)
     assert means(1, a=3, b=30).lowest() == approx(3, abs=0.03)
-
-
-@pytest.mark.parametrize("power", [0.3, 0.5, 1])
-def test_a_power_law_is_continued(power):
-    ahead = forecast(SIZES, curve([1 + (n / 50) ** -power for n in SIZES]), 900)
-    truth = 1 + 18**-power
-    assert ahead.error == approx(truth, rel=0.01) and ahead.interval[0] < truth < ahead.interval[1]
-
-
-@pytest.mark.parametrize("values", [[1, 1, 1, 1], [1, 1.1, 1.2, 1.3], [0, 0, 0, 0], [1e12, 3, 1.5, 1.2]])
-def test_a_forecast_never_rises_or_goes_below_zero(values):
-    ahead = forecast(SIZES, curve(values), 900)
-    assert 0 <= ahead.interval[0] <= ahead.error <= min(values[-1], ahead.interval[1])
 
 
 @pytest.mark.parametrize(
@@ -86,3 +66,21 @@ def test_variance_that_halves_with_the_rows_is_judged_at_the_full_size():
 
     assert (verdict(0.32).name, verdict(0.32).carried_variance) == ("near-floor", approx(0.08))
     assert (verdict(0.16).name, verdict(0.16).carried_variance) == ("high-variance", approx(0.16))
+
+
+def test_a_lead_in_nearly_every_fold_outweighs_a_few_wild_rows():
+    rng = np.random.default_rng(0)
+    old = rng.chisquare(1, (20, 30))
+    old[[2, 9, 15], 0] = 900
+    new = old * rng.uniform(0.55, 0.75, old.shape)
+    new[2, 0] = 1400
+    found = Means.over_folds({"old": old, "new": new}, [np.arange(30)] * 20, 1 / 9)
+    paired = found.of(["new"], less="old")
+    assert paired.values[0] + paired.joint_margins()[0] > 0
+    assert found.wins("new", "old", 1 / 9, 10) == (19, 20)
+
+
+def test_equal_models_seldom_win_in_nearly_every_fold():
+    losses = np.random.default_rng(0).chisquare(1, (300, 2, 10, 30))
+    tables = (Means.over_folds({"old": a, "new": b}, [np.arange(30)] * 10, 1 / 9) for a, b in losses)
+    assert sum(found.wins("new", "old", 1 / 9, 1) is not None for found in tables) <= 9
