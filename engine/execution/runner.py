@@ -163,7 +163,7 @@ class Runner(QThread):
                 setup = setup.for_fitting()
             hints = lab.hints(setup)
             try:
-                plan = replace(Plan.of(lab, setup), setup=request.setup)
+                plan = replace(Plan.of(lab, setup, allows_gaps=True), setup=request.setup)
             except SetupError as error:
                 return partial(self._refuse, request, hints, error)
             return partial(self._begin, request, hints, plan)
@@ -225,7 +225,7 @@ class Runner(QThread):
             for lab, setup in setups:
                 # A fault is reported when its step is reached.
                 with suppress(SetupError):
-                    plans.append(Plan.of(lab, setup))
+                    plans.append(Plan.of(lab, setup, allows_gaps=True))
             self._planned_ahead = setups, plans
         return partial(self._set_ahead, list(plans))
 

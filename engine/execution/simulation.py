@@ -8,14 +8,28 @@ from concurrent.futures import Future, wait
 from dataclasses import dataclass, replace
 from typing import Any, Generic
 
+import numpy as np
+
 from engine.execution.pool import Workers
 from engine.messages import Notice, NoticeWarning, SimulationError
 from engine.models.batch import UnconvergedWarning
 from engine.models.timing import fit_log
 from engine.studies.base import Progress, Study, StudyT_co
+from engine.task import Integers
 
 _CHUNK_SECONDS = 0.05
 _PATIENCE_SECONDS = 0.01
+
+
+class UnfittedError(SimulationError):
+    """Every fit failed, which is the model's fault and not the workers'."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"The model could not be fitted: {self.reason}"
 
 
 @dataclass(frozen=True)
@@ -35,7 +49,7 @@ class Simulation(Generic[StudyT_co]):
     def __init__(self, study: StudyT_co, pool: Workers | None = None) -> None:
         self.study = study
         self.done = 0
-        self._failed = 0
+        self.failed_runs: list[int] = []
         self._failure = ""
         self._unconverged = 0
         self._fit_seconds = 0.0
@@ -46,6 +60,14 @@ class Simulation(Generic[StudyT_co]):
     @property
     def is_finished(self) -> bool:
         return self.done == self.study.runs
+
+    @property
+    def is_quick(self) -> bool:
+        return self.study.pace.is_quick
+
+    @property
+    def fitted_runs(self) -> Integers:
+        return np.delete(np.arange(self.done), self.failed_runs)
 
     @property
     def has_result(self) -> bool:
@@ -64,10 +86,10 @@ class Simulation(Generic[StudyT_co]):
                 self._fit_seconds = max(self._fit_seconds, outcome.fit_seconds)
                 self._notices = {notice.code: notice for notice in outcome.notices} | self._notices
             else:
-                self._failed += len(outcome.runs)
+                self.failed_runs += outcome.runs
                 self._failure = self._failure or outcome.failure
         if self._failed == self.done >= min(self.study.runs, self.study.patience):
-            raise self._unfitted()
+            raise UnfittedError(self._failure)
         return bool(outcomes)
 
     def progress(self) -> Progress[StudyT_co]:
@@ -86,7 +108,7 @@ class Simulation(Generic[StudyT_co]):
         except SimulationError:
             if not self._failure:
                 raise
-            raise self._unfitted() from None
+            raise UnfittedError(self._failure) from None
         return Progress(self.study, self.done, tuple(notices), summary, self._fit_seconds)
 
     def _in_stages(self, pool: Workers | None) -> Generator[list[Outcome], None, None]:
@@ -96,8 +118,9 @@ class Simulation(Generic[StudyT_co]):
         sequel = study.continued(self.progress().summary)
         yield from _pooled(sequel, rest, pool) if pool else _inline(sequel, rest)
 
-    def _unfitted(self) -> SimulationError:
-        return SimulationError(f"The model could not be fitted: {self._failure}")
+    @property
+    def _failed(self) -> int:
+        return len(self.failed_runs)
 
     def close(self) -> None:
         self._outcomes.close()

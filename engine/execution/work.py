@@ -5,15 +5,19 @@ from typing import Any
 
 from cachetools import LRUCache
 
+from engine.execution.comparison import ComparisonSimulation
 from engine.execution.pool import Workers
 from engine.execution.simulation import Simulation
 from engine.labs.base.lab import AnyLab
 from engine.labs.base.result import Result
 from engine.labs.base.setup import Setup
 from engine.studies.base import Progress, Study, StudyT_co
+from engine.studies.comparison import ComparisonStudy, ModelProgress
 from engine.studies.edited_fit import EditedFitStudy
+from engine.studies.errors import ErrorStudy
 
 _REMEMBERED_STUDIES = 8
+_REMEMBERED_MODELS = 16
 
 
 @dataclass(frozen=True)
@@ -26,9 +30,9 @@ class Plan:
     edited_fit: EditedFitStudy | None
 
     @classmethod
-    def of(cls, lab: AnyLab, setup: Setup) -> "Plan":
-        """Reads the setup's file, if need be. Raises SetupError."""
-        study = lab.plan(setup.for_fitting())
+    def of(cls, lab: AnyLab, setup: Setup, allows_gaps: bool = False) -> "Plan":
+        """Reads the setup's file, if need be. Raises SetupError. See `Lab.plan_with_gaps`."""
+        study = (lab.plan_with_gaps if allows_gaps else lab.plan)(setup.for_fitting())
         return cls(lab, setup, study, lab.plan_edited_fit(setup, study))
 
 
@@ -37,15 +41,17 @@ class Work:
 
     def __init__(self) -> None:
         self._plan: Plan | None = None
-        self._main: Simulation[Study[Any, Any]] | None = None
+        self._main: Simulation[Study[Any, Any]] | ComparisonSimulation | None = None
         self._edited_fit: Simulation[EditedFitStudy] | None = None
         self._remembered: LRUCache[Study[Any, Any], Progress[Any]] = LRUCache(_REMEMBERED_STUDIES)
+        self._remembered_models: LRUCache[ErrorStudy, ModelProgress] = LRUCache(_REMEMBERED_MODELS)
 
     def begin(self, plan: Plan, pool: Workers | None) -> None:
         is_remembered = self._remembered.get(plan.study) is not None
-        self._main = _switched(self._main, None if is_remembered else plan.study, pool)
+        self._switch_main(None if is_remembered else plan.study, pool)
         self._edited_fit = _switched(self._edited_fit, plan.edited_fit, pool)
         self._plan = plan
+        self._remember_if_finished()
 
     @property
     def is_busy(self) -> bool:
@@ -54,7 +60,7 @@ class Work:
     @property
     def is_quick(self) -> bool:
         """Whether all that is left runs in this thread, in short steps."""
-        return all(simulation.study.pace.is_quick for simulation in self._unfinished)
+        return all(simulation.is_quick for simulation in self._unfinished)
 
     @property
     def has_result(self) -> bool:
@@ -63,9 +69,7 @@ class Work:
     def advance(self) -> bool:
         """Works or waits briefly. Returns whether there is a new result. Raises SimulationError."""
         has_news = self._unfinished[0].advance()
-        if self._main and self._main.is_finished:
-            self._remembered[self._main.study] = self._main.progress()
-            self._main = _switched(self._main, None, None)
+        self._remember_if_finished()
         return has_news and self.has_result
 
     def result(self) -> Result:
@@ -79,12 +83,31 @@ class Work:
 
     def close(self) -> None:
         """Gives up the plan in hand. Finished studies stay remembered."""
-        self._main = _switched(self._main, None, None)
+        self._switch_main(None, None)
         self._edited_fit = _switched(self._edited_fit, None, None)
         self._plan = None
 
+    def _switch_main(self, study: Study[Any, Any] | None, pool: Workers | None) -> None:
+        running = self._main
+        if running and running.study == study:
+            return
+        if isinstance(study, ComparisonStudy):
+            earlier = running if isinstance(running, ComparisonSimulation) else None
+            self._main = ComparisonSimulation(
+                study, lambda part: Simulation(part, pool), self._remembered_models, earlier
+            )
+        else:
+            self._main = None if study is None else Simulation(study, pool)
+        if running:
+            running.close()
+
+    def _remember_if_finished(self) -> None:
+        if self._main and self._main.is_finished:
+            self._remembered[self._main.study] = self._main.progress()
+            self._switch_main(None, None)
+
     @property
-    def _unfinished(self) -> list[Simulation[Any]]:
+    def _unfinished(self) -> "list[Simulation[Any] | ComparisonSimulation]":
         """The edited fit comes first, because no result can be shown without it."""
         return [each for each in (self._edited_fit, self._main) if each and not each.is_finished]
 

@@ -1,6 +1,7 @@
 """Compare: how do model families differ on the same training sets?"""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -9,7 +10,7 @@ from pydantic import SerializeAsAny
 
 from engine.data.base import FormHints
 from engine.labs.base.along import along_hints, along_setting, is_along_outdated
-from engine.labs.base.costs import checked
+from engine.labs.base.costs import check_fit, checked
 from engine.labs.base.lab import Lab, model_hints
 from engine.labs.base.model_list import ModelListSetup, models_setting
 from engine.labs.base.points import PointsSetup
@@ -17,6 +18,7 @@ from engine.labs.base.reading import FIGURES, Reading, part_text, sum_of
 from engine.labs.base.result import Result
 from engine.labs.base.setup import SimulatedSetup
 from engine.labs.tradeoff.reading import read_blind, table_caveat, unstable_notice
+from engine.messages import Notice, SetupError
 from engine.models.base import Model
 from engine.models.families.knn import Neighbours
 from engine.models.families.linear import Linear
@@ -24,8 +26,9 @@ from engine.models.families.polynomial import Polynomial
 from engine.models.families.tree import Tree
 from engine.settings import setting
 from engine.studies.base import Progress
+from engine.studies.comparison import ComparisonStudy
 from engine.studies.edited_fit import EditedFitStudy
-from engine.studies.errors import Case, Errors, ErrorStudy, Problem
+from engine.studies.errors import Errors, Problem
 from engine.studies.problems import DECOMPOSABLE, problem_of
 from engine.task import Floats
 
@@ -48,8 +51,18 @@ class CompareSetup(ModelListSetup, PointsSetup, SimulatedSetup):
 
 @dataclass(frozen=True, eq=False)
 class CompareResult(Result[CompareSetup]):
+    """The cases of `errors` are the setup's models at `places`. `reasons` say why any others are left out."""
+
     problem: Problem
     errors: Errors
+    places: tuple[int, ...]
+    reasons: Mapping[int, str]
+
+    @property
+    def names(self) -> list[str]:
+        """Of the models that were fitted."""
+        names = self.setup.names
+        return [names[place] for place in self.places]
 
     @property
     def knows_truth(self) -> bool:
@@ -57,11 +70,13 @@ class CompareResult(Result[CompareSetup]):
 
     @property
     def first_train_errors(self) -> Floats:
-        return self.edited_fit.train_error if self.edited_fit else self.errors.singles["train_error"][:, 0]
+        if self.edited_fit:
+            return self.edited_fit.train_error[list(self.places)]
+        return self.errors.singles["train_error"][:, 0]
 
     @cached_property
     def reading(self) -> Reading:
-        errors, names = self.errors, self.setup.names
+        errors, names = self.errors, self.names
         if self.is_blind:
             lowest = int(self.first_train_errors.argmin())
             return read_blind({f"lowest training error: {names[lowest]}": self.first_train_errors[lowest]})
@@ -95,7 +110,7 @@ class CompareResult(Result[CompareSetup]):
         return bool(value[part][high] - value[part][low] > max(1e-3 * value["test_error"].min(), noise))
 
     def _verdict(self, order: list[int]) -> str:
-        best, names = order[0], self.setup.names
+        best, names = order[0], self.names
         rivals = [names[other] for other in order[1:] if not self.errors.is_clearly_worse(other, best)]
         if not rivals:
             return f"Lowest test error: {names[best]}."
@@ -112,52 +127,66 @@ class CompareResult(Result[CompareSetup]):
             *self.problem.reported,
             *(self.problem.error_rate_figures or ()),
         )
+        found = {place: self.errors.of_case(case, figures) for case, place in enumerate(self.places)}
+        # A model that is left out keeps its place, so that a note's numbers stay with their models.
+        blank = {**dict.fromkeys(figures), "standard_error": dict.fromkeys(figures)}
         return {
             "loss": self.problem.loss,
             "measured_at_n": self.problem.n,
-            "models": [
-                {"name": name, **self.errors.of_case(i, figures)} for i, name in enumerate(self.setup.names)
-            ],
+            "models": [{"name": name, **found.get(i, blank)} for i, name in enumerate(self.setup.names)],
         }
 
     def table(self) -> list[list[str]]:
         figures = ("test_error", *self.errors.parts, "train_error")
         rows = [[*(FIGURES[figure][0] for figure in figures), "model"]]
-        for i, name in enumerate(self.setup.names):
+        for i, name in enumerate(self.names):
             scale = self.errors.value["test_error"][i]
             rows.append([*(part_text(self.errors.value[figure][i], scale) for figure in figures), name])
         return rows
 
 
-class Compare(Lab[CompareSetup, ErrorStudy]):
+class Compare(Lab[CompareSetup, ComparisonStudy]):
     title = "Compare"
     question = "How do model families differ on the same training sets?"
     setup = CompareSetup
 
-    def plan(self, setup: CompareSetup) -> ErrorStudy:
+    def plan(self, setup: CompareSetup) -> ComparisonStudy:
         problem = problem_of(setup.data, setup.along)
         setup.check_models(problem.task, problem.n)
-        cases = tuple(Case(model, problem.n) for model in setup.models)
-        study = ErrorStudy(problem, cases, setup.seed, setup.runs, is_pictured=True)
-        return checked(study, setup.data, "fewer models")
+        return _checked(ComparisonStudy(problem, setup.models, setup.seed, setup.runs), setup)
 
-    def plan_edited_fit(self, setup: CompareSetup, study: ErrorStudy) -> EditedFitStudy | None:
-        edited = setup.edited_set()
-        return EditedFitStudy.of(edited, setup.models, setup.models, setup.seed) if edited else None
+    def plan_with_gaps(self, setup: CompareSetup) -> ComparisonStudy:
+        problem = problem_of(setup.data, setup.along)
+        reasons = (_refusal(model, problem, setup) for model in setup.models)
+        refusals = tuple((place, reason) for place, reason in enumerate(reasons) if reason)
+        if len(refusals) == len(setup.models):
+            return self.plan(setup)
+        study = ComparisonStudy(problem, setup.models, setup.seed, setup.runs, refusals, allows_gaps=True)
+        return _checked(study, setup)
 
-    def report(self, setup: CompareSetup, progress: Progress[ErrorStudy]) -> CompareResult:
-        problem, errors = progress.study.problem, progress.summary
+    def plan_edited_fit(self, setup: CompareSetup, study: ComparisonStudy) -> EditedFitStudy | None:
+        edited, models = setup.edited_set(), tuple(setup.models[place] for place in study.parts)
+        if not edited:
+            return None
+        return replace(EditedFitStudy.of(edited, models, models, setup.seed), models=setup.models)
+
+    def report(self, setup: CompareSetup, progress: Progress[ComparisonStudy]) -> CompareResult:
+        problem, found, names = progress.study.problem, progress.summary, setup.names
+        errors, places = found.errors, found.places
         warnings = (
+            *(Notice("model-left-out", f"{names[p]} is left out: {why}") for p, why in found.reasons.items()),
             *unstable_notice(
-                [name for name, shaky in zip(setup.names, errors.is_unstable, strict=True) if shaky]
+                [names[p] for p, shaky in zip(places, errors.is_unstable, strict=True) if shaky]
             ),
             *dict.fromkeys(
-                notice for model in setup.models for notice in model.notices(problem.task, problem.n)
+                notice for p in places for notice in setup.models[p].notices(problem.task, problem.n)
             ),
             *progress.notices,
             *problem.notices,
         )
-        return CompareResult(setup, progress.done, progress.runs, warnings, problem, errors)
+        return CompareResult(
+            setup, progress.done, progress.runs, warnings, problem, errors, places, found.reasons
+        )
 
     def lab_hints(self, setup: CompareSetup) -> FormHints:
         problem = problem_of(setup.data)
@@ -166,3 +195,20 @@ class Compare(Lab[CompareSetup, ErrorStudy]):
 
     def follow(self, old: CompareSetup, new: CompareSetup) -> CompareSetup:
         return new.changed(along=None) if is_along_outdated(new.along, old.data, new.data) else new
+
+
+def _checked(study: ComparisonStudy, setup: CompareSetup) -> ComparisonStudy:
+    checked(study.whole, setup.data, "fewer models")
+    return study
+
+
+def _refusal(model: Model, problem: Problem, setup: CompareSetup) -> str:
+    """Why the model cannot be fitted, if it cannot."""
+    try:
+        check_fit(model, problem.task, problem.n)
+    except SetupError as error:
+        return error.reason
+    edited = setup.edited_set()
+    if edited and not model.fits(problem.task, len(edited.points)):
+        return f"{len(edited.points)} points are too few for it."
+    return ""

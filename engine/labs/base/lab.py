@@ -28,6 +28,10 @@ class Lab(Generic[SetupT, StudyT]):
         """The fitting that a setup needs. May read its file. Raises SetupError if the settings conflict."""
         raise NotImplementedError
 
+    def plan_with_gaps(self, setup: SetupT) -> StudyT:
+        """As `plan`, for the window: a lab may leave out what it cannot fit, and say so in its result."""
+        return self.plan(setup)
+
     def plan_edited_fit(self, setup: SetupT, study: StudyT) -> EditedFitStudy | None:
         """The fits to points that were moved by hand. A study apart, so that a move refits nothing else."""
         return None

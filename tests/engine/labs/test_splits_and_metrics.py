@@ -102,6 +102,7 @@ def test_no_fit_is_tested_on_its_own_past(lab, more, write_table, monkeypatch):
         SMALL.get(lab, {}) | models | {k: v for k, v in more.items() if "." not in k} | data
     )
     study = LABS[lab].plan(setup)
+    study = study.whole if lab == "compare" else study
     study = replace(study, is_pictured=False) if hasattr(study, "is_pictured") else study
     for run in range(study.runs):
         study.trial(range(run, run + 1))
