@@ -227,10 +227,10 @@ def _run_step(step: "Step", options: argparse.Namespace) -> str:
     step = replace(step, setup=step.setup.with_snapshot())
     with closing(Pool()) as pool:
         result = _final(step.lab, step.setup, pool)
-        pinned = _final(step.lab, step.pinned, pool) if step.pinned and options.figure else None
+        pins = [_final(step.lab, pin, pool) for pin in step.pins if options.figure]
     _write_files(outputs, step, result)
     if options.figure or "report" in outputs.paths:
-        _draw_files(outputs, step, result, pinned)
+        _draw_files(outputs, step, result, pins)
     return json.dumps(result.to_json(), allow_nan=False) if options.json else result_text(result)
 
 
@@ -276,7 +276,7 @@ def _write_files(outputs: "Outputs", step: "Step", result: "Result") -> None:
         )
 
 
-def _draw_files(outputs: "Outputs", step: "Step", result: "Result", pinned: "Result | None") -> None:
+def _draw_files(outputs: "Outputs", step: "Step", result: "Result", pins: "list[Result]") -> None:
     from engine.files import write_whole
     from engine.labs.diagnose.result import Diagnosis
     from gui.export.figure import save_figure
@@ -285,7 +285,7 @@ def _draw_files(outputs: "Outputs", step: "Step", result: "Result", pinned: "Res
 
     if isinstance(result, Diagnosis):
         _draw(outputs, "report", lambda path: write_whole(path, report_bytes(result)))
-    _draw(outputs, "figure", lambda path: save_figure(staged_view(step, result, pinned), path))
+    _draw(outputs, "figure", lambda path: save_figure(staged_view(step, result, pins), path))
 
 
 def _draw(outputs: "Outputs", name: str, write: Callable[[Path], None]) -> None:

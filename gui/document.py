@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.document.state import DocumentState
 from engine.document.workspace import Workspace
+from engine.document.zoom import AxisRange
 from engine.labs.base.setup import Setup
 from engine.messages import SetupError
 
@@ -18,6 +19,8 @@ class Document(QObject):
     """A whole drag is one step to undo. A refused edit changes nothing."""
 
     changed = Signal()
+    # Emitted in place of `changed` if only axis ranges differ, so that a zoom restarts no simulation.
+    zoomed = Signal()
     saved = Signal()
     refused = Signal(object)
     drag_ended = Signal()
@@ -27,6 +30,7 @@ class Document(QObject):
         self.state = self._saved = DocumentState(Workspace.opening())
         self.is_dragging = False
         self._drag_is_recorded = False
+        self._last_zoomed: DocumentState | None = None
         self._past: list[DocumentState] = []
         self._future: list[DocumentState] = []
 
@@ -60,6 +64,17 @@ class Document(QObject):
     def end_drag(self) -> None:
         self.is_dragging = self._drag_is_recorded = False
         self.drag_ended.emit()
+
+    def zoom(self, ranges: tuple[AxisRange, ...], continues: bool = False) -> None:
+        """One that `continues` the last zoom is undone together with it."""
+        state = _with_ranges(self.state, ranges)
+        if state == self.state:
+            return
+        if not (continues and self.state is self._last_zoomed):
+            self._past = [*self._past[1 - _UNDO_STEPS :], self.state]
+        self._future = []
+        self.state = self._last_zoomed = state
+        self.zoomed.emit()
 
     def start(self, state: DocumentState) -> None:
         """Replaces the document, and clears the undo history."""
@@ -109,4 +124,9 @@ class Document(QObject):
             destination.append(self.state)
             self.state = source.pop()
             self._drag_is_recorded = False
-            self.changed.emit()
+            is_zoom = _with_ranges(destination[-1], self.workspace.ranges) == self.state
+            (self.zoomed if is_zoom else self.changed).emit()
+
+
+def _with_ranges(state: DocumentState, ranges: tuple[AxisRange, ...]) -> DocumentState:
+    return replace(state, workspace=replace(state.workspace, ranges=ranges))

@@ -25,7 +25,8 @@ class Session(QObject):
         super().__init__()
         self.runner = Runner()
         self.result: Result | None = None
-        self.pinned: Result | None = None
+        # The results of the workspace's pins, as far as they have been run.
+        self.pins: tuple[Result, ...] = ()
         self.fault: Exception | None = None
         # True from the start, so that the status bar shows progress before the first submit.
         self.is_running = True
@@ -47,6 +48,11 @@ class Session(QObject):
         self.runner.start()
 
     @property
+    def pinned(self) -> Result | None:
+        """The newest pin's result."""
+        return self.pins[-1] if self.pins else None
+
+    @property
     def is_settled(self) -> bool:
         """Whether the final result of the current setup has been passed on."""
         return self.result is not None and self.result.is_final
@@ -58,13 +64,13 @@ class Session(QObject):
     def restart(self) -> None:
         """A pinned setup that has no result yet, as in a lesson, is run first."""
         workspace, last = self._document.workspace, self.result
-        if not (self.pinned and self.pinned.setup == workspace.pinned):
-            is_at_hand = (
-                last and last.setup == workspace.pinned and (last.is_final or last.setup == workspace.setup)
-            )
-            self.pinned = last if is_at_hand else None
-        self._is_for_pin = workspace.pinned is not None and self.pinned is None
-        setup = workspace.pinned if workspace.pinned and self._is_for_pin else workspace.setup
+        at_hand = (
+            [*self.pins, last] if last and (last.is_final or last.setup == workspace.setup) else self.pins
+        )
+        found = [next((each for each in at_hand if each.setup == pin), None) for pin in workspace.pins]
+        self.pins = tuple(filter(None, found))
+        self._is_for_pin = None in found
+        setup = workspace.pins[found.index(None)] if self._is_for_pin else workspace.setup
         self._request = self.runner.submit(LABS[workspace.lab], setup, self._document.is_dragging)
         self.result, self.fault, fault = None, None, self.fault
         self._set_running(True)
@@ -113,7 +119,7 @@ class Session(QObject):
             return
         if self._is_for_pin:
             if request is self._request and result.is_final:
-                self.pinned = result
+                self.pins += (result,)
                 self.restart()
         elif request is self._request:
             self.result = result

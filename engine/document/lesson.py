@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from engine.document.pins import Pinning
 from engine.document.workspace import Workspace
+from engine.document.zoom import AxisRange
 from engine.labs.base.setup import Setup
 from engine.settings import Settings, setting
 
@@ -36,7 +38,7 @@ class ViewState(Settings):
 
 
 @dataclass(frozen=True)
-class Step:
+class Step(Pinning):
     """With a `question`, the step opens as `asking` says, and shows its note only once it is revealed."""
 
     lab: str
@@ -50,6 +52,8 @@ class Step:
     hidden_plots: tuple[str, ...] = ()
     controls: tuple[str, ...] = ()
     view_state: ViewState = field(default_factory=ViewState)
+    earlier_pins: tuple[Setup, ...] = ()
+    ranges: tuple[AxisRange, ...] = ()
 
     @classmethod
     def of(cls, workspace: Workspace, view_state: ViewState) -> "Step":
@@ -62,6 +66,8 @@ class Step:
             lab=workspace.lab,
             setup=workspace.setup,
             pinned=workspace.pinned,
+            earlier_pins=workspace.earlier_pins,
+            ranges=workspace.ranges,
             hide_truth=workspace.hide_truth,
             hidden_plots=workspace.hidden_plots,
             controls=self.controls if workspace.lab == self.lab else (),
@@ -72,10 +78,10 @@ class Step:
         is_before = is_asking and self.asking == "pinned" and self.pinned is not None
         return replace(
             workspace.with_setup(self.lab, self.pinned if is_before and self.pinned else self.setup),
-            pinned=None if is_before else self.pinned,
             hide_truth=self.hide_truth or (is_asking and self.asking == "hidden-truth"),
             hidden_plots=self.hidden_plots,
-        )
+            ranges=self.ranges,
+        ).with_pins(self.earlier_pins if is_before else self.pins)
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,8 @@ def find_step(
     elif models:
         step = replace(step, setup=with_model(step.setup, models[0]))
     setup = step.setup.overridden(settings)
-    return replace(step, setup=setup, view_state=step.view_state.carried(step.setup, setup))
+    ranges = step.ranges * (setup.data.subject == step.setup.data.subject)
+    return replace(step, setup=setup, ranges=ranges, view_state=step.view_state.carried(step.setup, setup))
 
 
 def check_saving_over(name: str, out: Path | None) -> None:
@@ -149,6 +150,8 @@ def _stored(lesson: Lesson, recovery: TableFolder | None) -> dict[str, Any]:
     steps = [
         {name: value for name, value in vars(step).items() if name != "view_state"}
         | {"setup": dumped(step.setup), "pinned": dumped(step.pinned), "marks": step.view_state.model_dump()}
+        | {"earlier_pins": list(map(dumped, step.earlier_pins))}
+        | {"ranges": [each.model_dump() for each in step.ranges]}
         for step in lesson.steps
     ]
     return {"format": FORMAT, "version": VERSION, "title": lesson.title, "steps": steps, "tables": tables}
@@ -185,8 +188,8 @@ def _lesson(stored: StoredLesson, recovery: TableFolder | None) -> Lesson:
     steps = []
     for number, step in enumerate(stored.steps, 1):
         try:
-            pinned = None if step.pinned is None else built(step.lab, step.pinned)
-            steps.append(Step(**{**dict(step), "setup": built(step.lab, step.setup), "pinned": pinned}))
+            pins = [built(step.lab, pin) for pin in (*step.earlier_pins, step.pinned) if pin is not None]
+            steps.append(Step(**{**dict(step), "setup": built(step.lab, step.setup)}).with_pins(pins))
         except SetupError as error:
             raise ValueError(f"in step {number}, {error}") from None
         except (TypeError, RecursionError) as error:

@@ -15,6 +15,8 @@ from engine.document.lesson import (
     Lesson,
     ViewState,
 )
+from engine.document.pins import MAX_PINS
+from engine.document.zoom import MAX_RANGES, AxisRange
 
 FORMAT = "bvlab-lesson"
 VERSION = 2
@@ -42,6 +44,8 @@ class StoredStep(_Stored):
     lab: str
     setup: dict[str, Any]
     pinned: dict[str, Any] | None = None
+    earlier_pins: tuple[dict[str, Any], ...] = ()
+    ranges: tuple[AxisRange, ...] = ()
     hide_truth: bool = False
     hidden_plots: tuple[str, ...] = ()
     controls: tuple[str, ...] = ()
@@ -108,6 +112,8 @@ def _sizes(lesson: Lesson | StoredLesson) -> Iterator[tuple[str, int, str, int]]
         yield f"the note of {name}", len(step.note), "characters", MAX_NOTE_LENGTH
         yield f"the question of {name}", len(step.question), "characters", MAX_NOTE_LENGTH
         yield name, len(step.view_state.shuffles), "earlier shuffles", MAX_SHUFFLES
+        yield name, len(step.earlier_pins), "earlier pins", MAX_PINS - 1
+        yield name, len(step.ranges), "axis ranges", MAX_RANGES
         for noun, names in (("hidden plot", step.hidden_plots), ("control", step.controls)):
             yield name, len(names), f"{noun}s", _MAX_NAMES
             longest = max(map(len, names), default=0)

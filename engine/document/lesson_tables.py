@@ -29,7 +29,7 @@ def is_embedded(data: FileData) -> bool:
 
 
 def all_file_data(lesson: Lesson) -> list[FileData]:
-    setups = (setup for step in lesson.steps for setup in (step.setup, step.pinned) if setup)
+    setups = (setup for step in lesson.steps for setup in (step.setup, *step.pins))
     return list(filter(None, map(file_data, setups)))
 
 
@@ -40,7 +40,7 @@ def files_of(setup: Setup) -> dict[str, FileData]:
 
 def tables_of(lesson: Lesson) -> list[FileData]:
     """The user's files, test files included, once for each content."""
-    setups = (setup for step in lesson.steps for setup in (step.setup, step.pinned) if setup)
+    setups = (setup for step in lesson.steps for setup in (step.setup, *step.pins))
     return list(
         {(data.path, data.snapshot): data for setup in setups for data in files_of(setup).values()}.values()
     )

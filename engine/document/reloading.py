@@ -60,23 +60,20 @@ class Reloaded:
         if (data := self.tables.get(workspace.setup.data)) is None:
             return state
         moved = workspace.with_setup(workspace.lab, workspace.setup.changed(data=data))
-        pinned = workspace.pinned if data.problem == workspace.setup.data.problem else None
-        return replace(state, workspace=replace(workspace, setups=moved.setups, stand_in=None, pinned=pinned))
+        if data.problem != workspace.setup.data.problem:
+            workspace = replace(workspace.with_pins(()), ranges=())
+        return replace(state, workspace=replace(workspace, setups=moved.setups, stand_in=None))
 
     def in_every_step(self, state: DocumentState) -> DocumentState:
         steps = []
         for step in state.lesson.steps:
             setup = self._setup(step.setup)
-            pinned, view_state = (
-                step.pinned and self._setup(step.pinned),
-                step.view_state.carried(step.setup, setup),
-            )
-            steps.append(replace(step, setup=setup, pinned=pinned, view_state=view_state))
-        workspace, pinned = self.on_screen(state).workspace, state.workspace.pinned
+            reloaded = replace(step, setup=setup, view_state=step.view_state.carried(step.setup, setup))
+            steps.append(reloaded.with_pins(list(map(self._setup, step.pins))))
         return replace(
             state,
             lesson=replace(state.lesson, steps=tuple(steps)),
-            workspace=replace(workspace, pinned=pinned and self._setup(pinned)),
+            workspace=self.on_screen(state).workspace.with_pins(list(map(self._setup, state.workspace.pins))),
         )
 
     def _setup(self, setup: Setup) -> Setup:

@@ -107,7 +107,7 @@ class DocumentState:
         if self.lesson.steps or saved.lesson.steps:
             return self.lesson != saved.lesson
         now, then = self.workspace, saved.workspace
-        if now.pinned not in (None, then.pinned):
+        if any(pin not in then.pins for pin in now.pins):
             return True
         if now.lab == then.lab:
             return now.setup != then.setup
@@ -122,7 +122,8 @@ class DocumentState:
             return replace(shown, hide_truth=step.hide_truth)
         if step.pinned is None or shown.lab != step.lab:
             return shown
-        return replace(shown, setup=step.setup, pinned=shown.setup, view_state=step.view_state)
+        asked = replace(shown, setup=step.setup, view_state=step.view_state)
+        return asked.with_pins((*shown.pins, shown.setup))
 
     def _with_steps(self, steps: tuple[Step, ...], place: int, is_asking: bool) -> "DocumentState":
         return replace(self, lesson=replace(self.lesson, steps=steps), place=place, is_asking=is_asking)

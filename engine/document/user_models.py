@@ -56,7 +56,7 @@ def with_model(setup: Setup, model: UserModel) -> Setup:
 
 
 def references(lesson: Lesson) -> set[str]:
-    setups = (setup for step in lesson.steps for setup in (step.setup, step.pinned) if setup)
+    setups = (setup for step in lesson.steps for setup in (step.setup, *step.pins))
     return {model.source for setup in setups for model in setup.user_models}
 
 
@@ -70,7 +70,7 @@ def lesson_with_models(lesson: Lesson, models: Sequence[UserModel]) -> Lesson:
     if not models or references(lesson):
         return with_references_bound(lesson, models)
     steps = (
-        replace(step, setup=with_model(step.setup, models[0]), pinned=None)
+        replace(step, setup=with_model(step.setup, models[0])).with_pins(())
         if step.setup.shares_model
         else step
         for step in lesson.steps
@@ -81,21 +81,16 @@ def lesson_with_models(lesson: Lesson, models: Sequence[UserModel]) -> Lesson:
 def opening_models(state: DocumentState, models: Sequence[UserModel]) -> DocumentState:
     """They take the place of references to them. With no such reference, one becomes the model on screen."""
     workspace = state.workspace
-    setups = [*workspace.setups.values(), *filter(None, [workspace.pinned])]
+    setups = [*workspace.setups.values(), *workspace.pins]
     waiting = [m for setup in setups for m in setup.user_models] + [
-        m
-        for step in state.lesson.steps
-        for setup in (step.setup, step.pinned)
-        if setup
-        for m in setup.user_models
+        m for step in state.lesson.steps for setup in (step.setup, *step.pins) for m in setup.user_models
     ]
     names = {model.short_source for model in models}
     matches = _matches({m.source for m in waiting if m.blueprint is None or m.short_source in names}, models)
     workspace = replace(
         workspace,
         setups={lab: _bound(setup, matches) for lab, setup in workspace.setups.items()},
-        pinned=workspace.pinned and _bound(workspace.pinned, matches),
-    )
+    ).with_pins([_bound(pin, matches) for pin in workspace.pins])
     lesson = _bound_lesson(state.lesson, matches)
     if lesson == state.lesson and workspace.setup == state.workspace.setup:
         workspace = _showing(workspace, next((m for m in models if m.source.endswith(":model")), models[-1]))
@@ -137,7 +132,7 @@ def _matches(sources: set[str], models: Sequence[UserModel]) -> dict[str, UserMo
 
 def _bound_lesson(lesson: Lesson, matches: Mapping[str, UserModel]) -> Lesson:
     steps = (
-        replace(s, setup=_bound(s.setup, matches), pinned=s.pinned and _bound(s.pinned, matches))
+        replace(s, setup=_bound(s.setup, matches)).with_pins([_bound(pin, matches) for pin in s.pins])
         for s in lesson.steps
     )
     return replace(lesson, steps=tuple(steps))

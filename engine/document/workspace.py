@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from engine.data.base import Data
+from engine.document.pins import Pinning, keeps_pins
 from engine.document.presets import OPENING_DATA, Preset
+from engine.document.zoom import AxisRange
 from engine.labs import LABS
 from engine.labs.base.setup import Setup
 from engine.models import MODELS
@@ -15,7 +17,7 @@ _HOME = "tradeoff"
 
 
 @dataclass(frozen=True)
-class Workspace:
+class Workspace(Pinning):
     """Leaving a lab passes its data and model on to every lab that can use them.
 
     A lab that cannot shows its own data, the `stand_in`, which is passed on only once it has been edited.
@@ -27,6 +29,8 @@ class Workspace:
     pinned: Setup | None = None
     hide_truth: bool = False
     hidden_plots: tuple[str, ...] = ()
+    earlier_pins: tuple[Setup, ...] = ()
+    ranges: tuple[AxisRange, ...] = ()
 
     @classmethod
     def opening(cls) -> "Workspace":
@@ -46,9 +50,11 @@ class Workspace:
         new = old.edited(changes)
         new = new.changed(data=new.data.follow(old.data))
         setups = {**self.setups, self.lab: LABS[self.lab].follow(old, new)}
-        return replace(
-            self, setups=setups, pinned=None if old.data.problem != new.data.problem else self.pinned
-        )
+        edited = replace(self, setups=setups, ranges=self.ranges * (old.data.subject == new.data.subject))
+        return edited if keeps_pins(old.data, new.data) else edited.with_pins(())
+
+    def with_another_pin(self) -> "Workspace":
+        return self if self.setup in self.pins else self.with_pins((*self.pins, self.setup))
 
     def with_setup(self, lab: str, setup: Setup) -> "Workspace":
         """Exactly this setup, whose data and model then carry over to the other labs."""
@@ -63,7 +69,7 @@ class Workspace:
                 setups[name] = LABS[name].follow(old, old.edited(_defaults_for(current.data, old) | shared))
         # The home lab takes every kind of data that can be fitted, so it always holds the current one.
         data = setups[lab].data
-        shown = self if lab == self.lab else replace(self, pinned=None, hidden_plots=())
+        shown = self if lab == self.lab else replace(self.with_pins(()), hidden_plots=(), ranges=())
         return replace(shown, lab=lab, setups=setups, stand_in=None if data == setups[_HOME].data else data)
 
     def with_data(self, data: Data) -> "Workspace":

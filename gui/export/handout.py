@@ -53,12 +53,12 @@ def _blocks(lesson: Lesson, pool: Pool, on_wait: Callable[[int], None]) -> Gener
 
 def _results(
     lesson: Lesson, place: int, pool: Pool, on_wait: Callable[[], None]
-) -> tuple[Result, Result | None]:
-    """Of the step's setup, and of its pinned one."""
+) -> tuple[Result, list[Result]]:
+    """Of the step's setup, and of its pins."""
     step = lesson.steps[place]
     try:
         result = _final(step, step.setup, pool, on_wait)
-        return result, _final(step, step.pinned, pool, on_wait) if step.pinned else None
+        return result, [_final(step, pin, pool, on_wait) for pin in step.pins]
     except SetupError as error:
         raise SetupError(f"step {place + 1}: {error.key}", error.reason) from None
 
@@ -72,9 +72,9 @@ def _final(step: Step, setup: Setup, pool: Pool, on_wait: Callable[[], None]) ->
     raise AssertionError("The last result is final.")
 
 
-def _step_block(lesson: Lesson, place: int, result: Result, pinned: Result | None) -> Page:
-    step, page, values = lesson.steps[place], block(), note_values(result, pinned)
-    view = staged_view(step, result, pinned, _FIGURE)
+def _step_block(lesson: Lesson, place: int, result: Result, pins: list[Result]) -> Page:
+    step, page, values = lesson.steps[place], block(), note_values(result, *pins[-1:])
+    view = staged_view(step, result, pins, _FIGURE)
     image, reading = figure_image(view, with_reading=False), view.compared_reading()
     note = page.note(filled(asked(step.question, step.note), values))
     parts = (

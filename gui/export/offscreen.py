@@ -1,6 +1,7 @@
 """Views that are never on screen, for drawing a step that the window is not showing."""
 
 import os
+from collections.abc import Sequence
 from functools import cache
 
 from PySide6.QtCore import QSize, Qt, qInstallMessageHandler
@@ -27,13 +28,13 @@ def need_application() -> None:
         dress(QApplication([]))
 
 
-def staged_view(step: Step, result: Result, pinned: Result | None, size: QSize = FIGURE_SIZE) -> View:
+def staged_view(step: Step, result: Result, pins: Sequence[Result] | None, size: QSize = FIGURE_SIZE) -> View:
     document, stage = _offscreen_stage()
     document.start(DocumentState(step.staged(Workspace.opening(), is_asking=False)))
     stage.resize(size)
     stage.show_view(step.lab)
     view = stage.view(step.lab)
-    view.pinned = pinned
+    view.pins = tuple(pins or ())
     view.show_result(result)
     view.restore(step.view_state)
     return view

@@ -89,8 +89,11 @@ class LessonDock(QDockWidget):
         self.controls.show_controls(state.step.controls if is_steps_lab else (), tools, hints)
         for widget in (self.steps, self.edit):
             widget.setVisible(not self._is_presenting)
-        self.strayed.setVisible(not self._is_presenting and state.has_strayed)
+        self.show_strayed()
         self._show_words()
+
+    def show_strayed(self) -> None:
+        self.strayed.setVisible(not self._is_presenting and self._document.state.has_strayed)
 
     def show_result(self, result: Result, pinned: Result | None) -> None:
         state = self._document.state

@@ -8,7 +8,9 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
+from engine.document.pins import MAX_PINS
 from engine.document.state import DocumentState
+from engine.document.workspace import Workspace
 from engine.labs import LABS
 from gui.actions import action
 from gui.document import Document
@@ -42,12 +44,13 @@ class Teaching(QObject):
     @property
     def moves(self) -> list[QAction]:
         """The actions that a step may offer in any lab."""
-        return [self.pin, self.hide_truth, self.reset_points]
+        return [self.pin, self.pin_another, self.hide_truth, self.reset_points]
 
     def refresh(self) -> None:
         state, result = self._document.state, self._stage.current_view.result
         workspace, last = state.workspace, len(state.lesson.steps) - 1
         self.pin.setChecked(workspace.pinned is not None)
+        self.pin_another.setEnabled(len(workspace.pins) < MAX_PINS and workspace.setup not in workspace.pins)
         self.hide_truth.setChecked(workspace.hide_truth)
         self.hide_truth.setEnabled(workspace.hide_truth or bool(result and result.knows_truth))
         self.reset_points.setEnabled(getattr(workspace.setup, "points", None) is not None)
@@ -63,11 +66,13 @@ class Teaching(QObject):
         """Has the next steps computed in the background, so that they appear at once."""
         state = self._document.state
         steps = state.lesson.steps[state.place + (not state.is_asking) : state.place + 1 + _STEPS_AHEAD]
-        setups = [(LABS[step.lab], setup) for step in steps for setup in (step.pinned, step.setup) if setup]
+        setups = [(LABS[step.lab], setup) for step in steps for setup in (*step.pins, step.setup)]
         self._session.runner.prepare(setups)
 
     def _add_moves(self, owner: QWidget) -> None:
         self.pin = action(owner, "&Pin", self._pin, "Ctrl+K", "Keep these curves as ghosts, to compare with")
+        another = partial(self._document.apply, Workspace.with_another_pin)
+        self.pin_another = action(owner, "Pin &another", another, "Ctrl+Shift+K", "Keep these curves as well")
         self.hide_truth = action(
             owner, "&Hide truth", self._hide, "Ctrl+H", "Show only what an analyst would have"
         )
@@ -98,7 +103,7 @@ class Teaching(QObject):
 
     def _pin(self) -> None:
         self._document.apply(
-            lambda workspace: replace(workspace, pinned=None if workspace.pinned else workspace.setup)
+            lambda workspace: workspace.with_pins(() if workspace.pins else (workspace.setup,))
         )
 
     def _hide(self) -> None:

@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.stats.board import Board
+from gui.plots.aspect import at_one_scale
 from gui.plots.plot import Plot
 from gui.plots.steady import drawable
+from gui.plots.zoom import Span
 
 _MAX_DARTS = 1000
 _TURN = np.exp(2j * np.pi * np.linspace(0, 1, 97))
@@ -30,6 +32,10 @@ class BoardPlot(Plot):
         self._board: Board | None = None
         self._is_landing = self._is_blind = False
         self.box.sigResized.connect(self._paint)
+
+    @property
+    def shown_ranges(self) -> tuple[Span, Span]:
+        return at_one_scale(self.zoom) if self.zoom.chosen else super().shown_ranges
 
     def show_truth(self, is_shown: bool) -> None:
         """With the truth hidden, the board centres on the darts and drops the ticks that would reveal it."""
@@ -55,11 +61,13 @@ class BoardPlot(Plot):
         half = self._reach * size / size.min()
         low, high = self._centre - half, self._centre + half
         self.set_ranges((low[0], high[0]), (low[1], high[1]))
+        low, high = np.array(self.shown_ranges).T
+        half = (high - low) / 2
         self._show(
             self._rings, np.concatenate([np.r_[_TURN * self._reach * k / 4.1, np.nan] for k in range(1, 5)])
         )
         darts = board.darts[-_MAX_DARTS:] if self._is_landing else board.darts[:_MAX_DARTS]
-        is_outside = (np.abs(darts - self._centre) > half).any(axis=1)
+        is_outside = (np.abs(darts - (low + half)) > half).any(axis=1)
         self.darts.setData(*darts[~is_outside].T, size=7 if len(darts) > 60 else 9)
         self._outside.setData(*np.clip(darts[is_outside], low + half / 50, high - half / 50).T)
         self.newest.setData(*darts[len(darts) - self._is_landing :].T)
@@ -68,7 +76,7 @@ class BoardPlot(Plot):
         bias = complex(*(board.mean - self._centre))
         for line in (self._halo, self.ring):
             self._show(line, bias + min(board.spread, 20 * self._reach) * _TURN)
-        pixel = 2 * self._reach / size.min()
+        pixel = 2 * half[0] / size[0]
         back = -bias / max(abs(bias), 1e-300) * pixel
         tip = bias + 7 * back
         barbs = tip + 13 * back * np.exp([0.45j, -0.45j])

@@ -1,5 +1,6 @@
 """Curves that carry their names at their ends, and shaded areas."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ from gui.plots.steady import drawable
 from gui.theme import px, theme, typeset
 
 LABEL_MARGIN = 86
+_MAX_ARROWHEADS = 40
 _STROKES: dict[str, tuple[float, tuple[float, ...]]] = {
     "test": (3.5, ()),
     "train": (2.5, DASHED),
@@ -93,8 +95,8 @@ class FigureCurves:
         is_score: bool = False,
         unmeasured: Mapping[str, Flags] | None = None,
     ) -> None:
-        """Errors leave the scale at its top, and scores at its bottom. `unmeasured` values are faint."""
-        view = self._plot.box.targetRange()[1]
+        """`unmeasured` values are faint."""
+        span, view = self._plot.box.targetRange()
         labels = []
         for name in self.lines.keys() - figures.keys():
             self.lines[name].setData([], [])
@@ -118,13 +120,24 @@ class FigureCurves:
             shown = values if known.sum() != 1 else values[known].repeat(2)
             is_lost = name in unmeasured and unmeasured[name].all()
             self.lines[name].setData(*(([], []) if is_lost else (along, drawable(shown, view))))
-            beyond, inset = x[values < view[0] if is_score else values > view[1]], np.ptp(view) * 0.015
-            edge = view[0] + inset if is_score else view[1] - inset
-            self.overflows[name].setData(beyond, np.full(len(beyond), edge), symbol="t" if is_score else "t1")
-            if known.any():
-                end = values[known][0 if self._plot.box.xInverted() else -1]
+            self._show_overflow(name, x, values, is_score)
+            if known.any() and x[known][0] <= span[1] and span[0] <= x[known][-1]:
+                # A curve that runs out of the view is named where it leaves.
+                end = np.interp(span[0 if self._plot.box.xInverted() else 1], x[known], values[known])
                 labels.append((role, text, float(np.clip(end, *view))))
         self._labels.show(labels)
+
+    def _show_overflow(self, name: str, x: Floats, values: Floats, is_score: bool) -> None:
+        """Errors leave the scale at its top, and scores at its bottom. A zoom may cut off either end."""
+        bottom, top = self._plot.box.targetRange()[1]
+        is_zoomed, inset = "y" in self._plot.zoom.chosen, (top - bottom) * 0.015
+        is_above = (values > top) & (is_zoomed or not is_score)
+        is_beyond = is_above | (values < bottom) & (is_zoomed or is_score)
+        is_beyond[np.arange(len(x)) % math.ceil(len(x) / _MAX_ARROWHEADS) > 0] = False
+        heights, symbols = np.where(is_above, top - inset, bottom + inset), np.where(is_above, "t1", "t")
+        self.overflows[name].setData(
+            x[is_beyond], heights[is_beyond], symbol=symbols[is_beyond].tolist() or "t1"
+        )
 
     def _show_faint(self, name: str, x: Floats, heights: Floats, is_unmeasured: Flags) -> None:
         if name not in self.faint_lines:

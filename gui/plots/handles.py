@@ -48,7 +48,10 @@ class Handle(QObject):
 
     def _place_label(self) -> None:
         (left, right), (bottom, top) = self._plot.box.viewRange()
-        self.label.setVisible(bool(self.label.toPlainText()))
+        low, high = (left, right) if self._is_upright else (bottom, top)
+        # At the edge of a zoomed plot, the label would seem to name a place that is not its own.
+        is_zoomed_away = bool(self._plot.zoom.chosen) and not low <= self.value <= high
+        self.label.setVisible(bool(self.label.toPlainText()) and not is_zoomed_away)
         if self._is_upright:
             is_on_right = (self.value > (left + right) / 2) != self._plot.box.xInverted()
             self.label.setAnchor((1.03 if is_on_right else -0.03, 1 - self.label_height))

@@ -9,6 +9,7 @@ from gui.plots.plot import Plot
 from gui.theme import theme
 
 _MAX_POINTS = 1500
+_MAX_STRETCH = 3
 
 
 def boundaries(xs: Floats, ys: Floats, surfaces: Floats, level: float = 0.5) -> tuple[Floats, Floats]:
@@ -63,4 +64,6 @@ class ClassPoints:
 
 def frame_plane(plot: Plot, xs: Floats, ys: Floats) -> None:
     plot.axes["left"].setGrid(False)
-    plot.set_ranges((xs[0], xs[-1]), (ys[0], ys[-1]))
+    # Two columns of a table may be in units that share no scale.
+    is_comparable = 1 / _MAX_STRETCH <= (xs[-1] - xs[0]) / (ys[-1] - ys[0]) <= _MAX_STRETCH
+    plot.set_ranges((xs[0], xs[-1]), (ys[0], ys[-1]), has_one_scale=bool(is_comparable))

@@ -5,14 +5,17 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QCursor, QKeyEvent, QPen
+from PySide6.QtCore import QEvent, QMarginsF, QPoint, QPointF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QCursor, QKeyEvent, QPen
 from PySide6.QtWidgets import QGraphicsScene, QHBoxLayout, QSizePolicy, QToolTip, QVBoxLayout, QWidget
 
+from engine.document.zoom import Axis
+from gui.plots.aspect import at_one_scale, spare_room
 from gui.plots.ghosts import Ghosts
 from gui.plots.headings import Legend, Title
 from gui.plots.marks import Bars, Curve, Dots
 from gui.plots.ticks import PlainAxis
+from gui.plots.zoom import ARROWS, Span, Spans, Zoom
 from gui.theme import px, rich, theme, typeset
 
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
@@ -21,12 +24,6 @@ DASHED, DOTTED = (4.0, 2.5), (1.0, 2.0)
 # Later models are also dashed, since their colours are harder to tell apart.
 MODEL_DASHES = ((), (), (), (), (6, 1.5), (), (2, 1.5), (6, 1.5, 1.5, 1.5))
 _AXIS_WIDTH = 62
-ARROWS = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Down: (0, -1),
-    Qt.Key.Key_Up: (0, 1),
-}
 
 
 def pen(role: str, width: float = 1, dashes: Sequence[float] = (), opacity: float = 1) -> QPen:
@@ -50,6 +47,8 @@ class Plot(QWidget):
     clicked = Signal(float, float)
     nudged = Signal(int, int)
     escaped = Signal()
+    # Carries a place on the screen.
+    menu_wanted = Signal(QPoint)
     # A hidden plot follows a change of theme only when it is shown.
     _is_stale = False
 
@@ -57,6 +56,11 @@ class Plot(QWidget):
         super().__init__()
         self.describe: Callable[[float, float], str] | None = None
         self.hint: Callable[[QPointF], str] = lambda _: ""
+        self.takes_right_clicks: Callable[[], bool] = lambda: False
+        # A plot that shares its x axis, and so is zoomed with it.
+        self.x_partner: Plot | None = None
+        self._has_one_scale = False
+        self._spare = 0.0, 0.0
         self.margins = 6, 9, margin, 4
         self._styles: list[Callable[[], None]] = []
         self._axis_names = {"bottom": "", "left": ""}
@@ -68,6 +72,7 @@ class Plot(QWidget):
         self.canvas = pg.PlotWidget(axisItems=self.axes, enableMenu=False)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.canvas.setAcceptDrops(False)
+        self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.canvas.setAntialiasing(True)
         # Nearly every item moves in every frame, so keeping track of where they are costs more than it saves.
         self.canvas.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
@@ -81,6 +86,9 @@ class Plot(QWidget):
         self.box = self.item.getViewBox()
         self.box.setMouseEnabled(False, False)
         self.box.disableAutoRange()
+        self.zoom = Zoom(self.canvas, {"x": self.axes["bottom"], "y": self.axes["left"]})
+        self.box.mouseDragEvent = self.zoom.on_drag
+        self.box.sigResized.connect(self._keep_aspect, Qt.ConnectionType.QueuedConnection)
         self.ghosts = Ghosts(self.box)
         self.least_axis_width = _AXIS_WIDTH
         self.axes["left"].setWidth(px(_AXIS_WIDTH))
@@ -90,6 +98,7 @@ class Plot(QWidget):
 
         self.header = QHBoxLayout()
         self.header.addWidget(self.title, 1)
+        self.header.addWidget(self.zoom.badge, 0, Qt.AlignmentFlag.AlignRight)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
@@ -107,6 +116,16 @@ class Plot(QWidget):
     def meaning(self) -> Hashable:
         """What the axes stand for, or None if curves from two results cannot be compared on them."""
         return tuple(self._axis_names.values())
+
+    @property
+    def shown_ranges(self) -> tuple[Span, Span]:
+        """Of x and y: those that were set, unless the user has zoomed."""
+        if self._has_one_scale and self.zoom.chosen:
+            return at_one_scale(self.zoom)
+        return self.zoom.shown("x"), self.zoom.shown("y")
+
+    def quantity(self, axis: Axis) -> str:
+        return self._axis_names["bottom" if axis == "x" else "left"]
 
     def styled(self, style: Callable[[], Any]) -> None:
         """Call `style` now, and whenever the theme changes."""
@@ -176,6 +195,7 @@ class Plot(QWidget):
 
     def align_with(self, other: "Plot") -> None:
         """Gives both left axes the same width, so that the x axes line up."""
+        self.x_partner, other.x_partner = other, self
         width = max(plot.axes["left"].maximumWidth() for plot in (self, other))
         for plot in (self, other):
             plot.axes["left"].setWidth(width)
@@ -184,10 +204,42 @@ class Plot(QWidget):
         for side in sides:
             self.item.hideAxis(side)
 
-    def set_ranges(self, x: tuple[float, float], y: tuple[float, float]) -> None:
+    def set_ranges(self, x: Span, y: Span, has_one_scale: bool = False) -> None:
+        """The automatic ranges. With `has_one_scale`, a unit is as long on x as on y."""
+        self.zoom.automatic, self._has_one_scale = {"x": x, "y": y}, has_one_scale
+        self._show_ranges()
+
+    def show_zoom(self, chosen: Spans) -> bool:
+        """Returns whether that is a change. The plot must then be drawn again."""
+        if chosen == self.zoom.chosen:
+            return False
+        self.zoom.choose(chosen)
+        self._show_ranges()
+        return True
+
+    def _show_ranges(self) -> None:
+        x, y = self.shown_ranges
         if [list(x), list(y)] != self.box.targetRange():
             self.box.setRange(xRange=x, yRange=y, padding=0)
             self._fit_axis()
+        self._keep_aspect()
+
+    def _keep_aspect(self) -> None:
+        """Widens the margins, so that the axes close round a plane."""
+        spare = 0.0, 0.0
+        if self._has_one_scale:
+            self.item.layout.activate()
+            room = self.box.size().grownBy(QMarginsF(*self._spare, 0, 0))
+            spare = spare_room(room, *self.zoom.automatic.values())
+        if not np.allclose(spare, self._spare, rtol=0, atol=0.5):
+            self._spare = spare
+            self._set_margins()
+
+    def _set_margins(self) -> None:
+        self.item.layout.setContentsMargins(
+            *(px(margin) + spare / 2 for margin, spare in zip(self.margins, self._spare * 2, strict=True))
+        )
+        self.item.layout.activate()
 
     def _fit_axis(self) -> None:
         name = 30 if self.least_axis_width >= _AXIS_WIDTH else 10
@@ -199,12 +251,17 @@ class Plot(QWidget):
         return self.box.mapViewToScene(QPointF(x, y))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.zoom.on_key(event):
+            return
         if event.key() in ARROWS:
             self.nudged.emit(*ARROWS[Qt.Key(event.key())])
         elif event.key() == Qt.Key.Key_Escape:
             self.escaped.emit()
         else:
             super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.menu_wanted.emit(event.globalPos())
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show and self._is_stale:
@@ -226,20 +283,22 @@ class Plot(QWidget):
         self.ghosts.restyle()
 
     def _style_frame(self) -> None:
-        self.item.layout.setContentsMargins(*map(px, self.margins))
         self.canvas.setBackground(theme.colour("paper"))
         for side, axis in self.axes.items():
             axis.restyle(self._axis_names[side])
         # Lay out now, or a new axis name would overlap the ticks for one frame.
-        self.item.layout.activate()
+        self._set_margins()
 
     def _data_at(self, place: QPointF) -> tuple[float, float] | None:
         point = self.box.mapSceneToView(place)
         return (point.x(), point.y()) if self.box.sceneBoundingRect().contains(place) else None
 
     def _on_click(self, event: Any) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and (point := self._data_at(event.scenePos())):
+        point = self._data_at(event.scenePos())
+        if event.button() == Qt.MouseButton.LeftButton and point:
             self.clicked.emit(*point)
+        elif event.button() == Qt.MouseButton.RightButton and not (point and self.takes_right_clicks()):
+            self.menu_wanted.emit(self.canvas.mapToGlobal(event.scenePos().toPoint()))
 
     def _on_hover(self, place: QPointF) -> None:
         point = self._data_at(place)

@@ -9,7 +9,8 @@ from PySide6.QtGui import QKeyEvent
 from engine.labs.base.points import MAX_POINTS, MIN_POINTS
 from engine.task import Floats
 from gui.document import Document
-from gui.plots.plot import ARROWS, Plot
+from gui.plots.plot import Plot
+from gui.plots.zoom import ARROWS
 from gui.theme import px
 
 HELP = "Drag a point. Right-click to delete one or add one; with Shift, one of the negative class."
@@ -33,6 +34,7 @@ class PointEditor(QObject):
         plot.box.mouseDragEvent = self._on_drag
         plot.canvas.scene().sigMouseClicked.connect(self._on_click)
         plot.installEventFilter(self)
+        plot.takes_right_clicks = lambda: self._points is not None
         plot.hint = lambda place: HELP if self._near(place) is not None else ""
 
     @property
@@ -76,9 +78,10 @@ class PointEditor(QObject):
 
     def _on_drag(self, event: Any, axis: Any = None) -> None:
         if event.isStart():
-            is_left = event.button() == Qt.MouseButton.LeftButton
+            is_left = event.button() == Qt.MouseButton.LeftButton and not self._plot.zoom.is_boxing
             self._last_chosen = self._near(event.buttonDownScenePos()) if is_left else None
         if self._chosen is None:
+            self._plot.zoom.on_drag(event)
             return
         event.accept()
         points, place = self._current(), self._data_at(event.scenePos())

@@ -8,6 +8,9 @@ import numpy as np
 from engine.stats.metrics import Metric
 from engine.task import Floats
 
+# How far beyond the view a curve is drawn, in heights of the view.
+REACH = 30
+
 
 class SteadyRange:
     """Moves for a new subject, or when the data no longer fits or has become small; never mid-drag."""
@@ -32,7 +35,7 @@ class SteadyRange:
 
 def drawable(values: Floats, view: tuple[float, float]) -> Floats:
     """Far outside the view, values are pulled in: Qt takes seconds over a line a billion pixels long."""
-    reach = 30 * (view[1] - view[0])
+    reach = REACH * (view[1] - view[0])
     return np.clip(values, view[0] - reach, view[1] + reach)
 
 

@@ -67,12 +67,22 @@ class PlainAxis(pg.AxisItem):
             self.picture = None
             self.update()
 
+    @property
+    def is_log(self) -> bool:
+        return self._is_log
+
+    @property
+    def names(self) -> Mapping[float, str]:
+        """Of its ticks, by place. Empty if they are plain numbers."""
+        return self._names or {}
+
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))
         if not high > low or size <= 0:
             return []
         if self._names is not None:
-            return [(1, self._uncrowded(list(self._names), size / (high - low)))]
+            in_view = [place for place in self._names if low <= place <= high]
+            return [(1, self._uncrowded(in_view, size / (high - low)))]
         gap = (high - low) * max(px(_ROOM[self.orientation]) / size, 1 / _MAX_TICKS)
         places = self._round_places(low, high, gap)
         if len(places) < 2:

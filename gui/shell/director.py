@@ -44,12 +44,12 @@ class Director(QObject):
         if state.cover or self._stage.shows_placeholder:
             self._show_placeholder(state.cover or _WAITING)
 
-    def show_result(self, result: Result, pinned: Result | None) -> None:
+    def show_result(self, result: Result, pins: tuple[Result, ...]) -> None:
         state, view = self._document.state, self._stage.current_view
         if state.cover:
             return
         self._stage.show_view(self._lab)
-        view.pinned = pinned
+        view.pins = pins
         view.show_result(result)
         self._stage.restore_step()
 
@@ -69,7 +69,7 @@ class Director(QObject):
         self.lab_entered.emit(view.tools)
         if self._view_is_about_this_problem():
             self._stage.show_view(lab)
-            view.pinned = None
+            view.pins = ()
             view.redraw()
         else:
             self._show_placeholder(_WAITING)

@@ -42,6 +42,7 @@ class Menus:
     def refresh(self) -> None:
         self.undo.setEnabled(self._document.can_undo)
         self.redo.setEnabled(self._document.can_redo)
+        self.reset_axes.setEnabled(bool(self._document.workspace.ranges))
         self.columns.setEnabled(isinstance(self._document.setup.data, TableData))
 
     def show_tools(self, tools: Sequence[QAction]) -> None:
@@ -97,6 +98,8 @@ class Menus:
         window, menu = self._window, self._add_menu("&View")
         self.plots = QMenu("&Plots", menu)
         self.plots.aboutToShow.connect(partial(self._list_plots, stage))
+        self.axis_ranges = action(window, "&Axis ranges…", lambda: stage.current_view.zooming.ask(), "Ctrl+L")
+        self.reset_axes = action(window, "Reset a&xes", partial(self._document.zoom, ()), "Ctrl+Shift+L")
         self.reset_layout = action(window, "Reset &layout", layout.reset)
         larger = action(window, "Lar&ger text", lambda: theme.set_scale(zoom=theme.zoom + _ZOOM_STEP))
         larger.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
@@ -105,7 +108,20 @@ class Menus:
         )
         usual = action(window, "&Usual text", lambda: theme.set_scale(zoom=1))
         toggles, themes = (dock.toggleViewAction() for dock in docks.closable), self._theme_menu(menu)
-        _fill(menu, *toggles, self.plots, self.reset_layout, None, larger, smaller, usual, themes)
+        _fill(
+            menu,
+            *toggles,
+            self.plots,
+            self.reset_layout,
+            None,
+            self.axis_ranges,
+            self.reset_axes,
+            None,
+            larger,
+            smaller,
+            usual,
+            themes,
+        )
 
     def add_lab_menu(self, tabs: QTabBar, stop: QAction, moves: Sequence[QAction]) -> None:
         window, self.lab = self._window, self._add_menu("&Lab")

@@ -80,9 +80,11 @@ class Presenter(QObject):
         self.toggled.emit()
 
     def refresh(self) -> None:
-        """Hides the plots' tick boxes in a presented lesson, which offers only its step's controls."""
-        for box in self._stage.current_view.findChildren(QCheckBox):
-            box.setVisible(not (self.is_on and self._has_lesson))
+        """Hides the plots' own controls in a presented lesson, which offers only those of its step."""
+        view, has_controls = self._stage.current_view, not (self.is_on and self._has_lesson)
+        view.pin_strip.show_buttons(has_controls)
+        for box in view.findChildren(QCheckBox):
+            box.setVisible(has_controls)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if self.is_on and event.type() == QEvent.Type.Resize:

@@ -43,7 +43,7 @@ class Recovery(QObject):
         self._is_failing = False
         self.timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self.timer.timeout.connect(self._write_between_drags)
-        for signal in (document.changed, document.saved, editor.edited):
+        for signal in (document.changed, document.zoomed, document.saved, editor.edited):
             signal.connect(self._schedule)
 
     def write(self) -> bool:

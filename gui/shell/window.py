@@ -174,6 +174,7 @@ class MainWindow(QMainWindow):
         document, session = self.document, self.session
         document.changed.connect(self.refresh)
         document.changed.connect(session.keep_up)
+        document.zoomed.connect(self._show_zoom)
         document.saved.connect(self._show_title)
         document.drag_ended.connect(self._show_title)
         document.refused.connect(self.forms.mark_fault)
@@ -206,8 +207,12 @@ class MainWindow(QMainWindow):
 
     def _show_result(self, result: Result) -> None:
         self.lesson_dock.show_result(result, self.session.pinned)
-        self.director.show_result(result, self.session.pinned)
+        self.director.show_result(result, self.session.pins)
         self.teaching.refresh()
+
+    def _show_zoom(self) -> None:
+        self.menus.refresh()
+        self.lesson_dock.show_strayed()
 
     def _restyle(self) -> None:
         self.setStyleSheet(theme.style_sheet())

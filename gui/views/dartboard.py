@@ -13,6 +13,7 @@ from gui.plots.board import BoardPlot
 from gui.plots.curves import LABEL_MARGIN, FigureCurves, bundle
 from gui.plots.handles import Handle, Knob
 from gui.plots.plot import DASHED, Plot
+from gui.plots.scales import including
 from gui.plots.steady import SteadyRange, drawable
 from gui.views.base.player import Player
 from gui.views.base.view import View
@@ -126,6 +127,7 @@ class GpsPage(QWidget):
         self._star.setVisible(not result.is_blind)
         curve = result.shrinkage_curve
         top = 1.25 * min(curve["squared_error"].max(), 3 * curve["squared_error"][0] or np.inf)
+        top = including(0, top, np.interp([setup.shrinkage], SHARES, curve["squared_error"]))[1]
         self.plot.set_ranges((-0.02, 1.02), self._ranges[1].follow(None, 0, top, is_held))
         self.curves.show(SHARES, {"variance": curve["variance"]} if result.is_blind else curve)
         self._star.setData([SHARES[result.best_share]], [curve["squared_error"][result.best_share]])

@@ -11,6 +11,7 @@ from gui.shell.window import MainWindow
 from gui.theme import dress
 
 LEFT = Qt.MouseButton.LeftButton
+NO_KEYS = Qt.KeyboardModifier.NoModifier
 
 
 class Driver:
@@ -112,20 +113,20 @@ class Driver:
     def click(self, plot, x, y):
         QTest.mouseClick(plot.canvas.viewport(), LEFT, pos=plot.pixel_at(x, y).toPoint())
 
-    def drag(self, plot, start, end):
-        self.drag_pixels(plot.canvas.viewport(), plot.pixel_at(*start), plot.pixel_at(*end))
+    def drag(self, plot, start, end, keys=NO_KEYS):
+        self.drag_pixels(plot.canvas.viewport(), plot.pixel_at(*start), plot.pixel_at(*end), keys)
 
-    def drag_pixels(self, widget, start, end):
+    def drag_pixels(self, widget, start, end, keys=NO_KEYS):
         # pyqtgraph ignores moves that come faster than 100 a second.
         for place in (start + (end - start) / 50, start):
             QTest.mouseMove(widget, place.toPoint())
             self.qtbot.wait(20)
-        QTest.mousePress(widget, LEFT, pos=start.toPoint())
+        QTest.mousePress(widget, LEFT, keys, pos=start.toPoint())
         for step in range(1, 5):
             self.qtbot.wait(20)
             QTest.mouseMove(widget, (start + (end - start) * step / 4).toPoint())
         self.qtbot.wait(20)
-        QTest.mouseRelease(widget, LEFT, pos=end.toPoint())
+        QTest.mouseRelease(widget, LEFT, keys, pos=end.toPoint())
 
     def reading(self):
         dock = self.window.reading_dock

@@ -37,15 +37,16 @@ def test_a_new_source_in_the_window(extended, app, kind, tmp_path, monkeypatch):
     assert (step.setup, step.pinned, step.hide_truth) == (app.setup, app.window.session.pinned.setup, True)
 
 
-def test_a_setting_that_defines_the_problem_drops_the_pin(extended, app):
+def test_a_pin_outlasts_a_new_truth_and_not_a_new_kind_of_data(extended, app):
     app.source("A ramp")
     app.settle()
     app.shortcut(Qt.Key.Key_K)
     app.type("data.slope", "1")
     app.settle()
-    assert (
-        app.window.document.workspace.pinned is None and app.window.data_dock.source.currentText() == "A ramp"
-    )
+    assert app.view.pin_strip.labels[0].text().startswith("Pin: slope = ")
+    assert app.window.data_dock.source.currentText() == "A ramp"
+    app.source("Chirp")
+    assert not app.window.document.workspace.pins
 
 
 def test_a_new_family_in_the_window(extended, app):

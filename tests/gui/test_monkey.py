@@ -48,7 +48,20 @@ TYPED = (
 )
 KEYS = [
     getattr(Key, f"Key_{name}")
-    for name in ("Left", "Right", "Up", "Down", "Escape", "Period", "Insert", "Delete", "B", "Tab")
+    for name in (
+        "Left",
+        "Right",
+        "Up",
+        "Down",
+        "Escape",
+        "Period",
+        "Insert",
+        "Delete",
+        "B",
+        "Tab",
+        "Plus",
+        "Minus",
+    )
 ]
 # Each of these ends the window, or takes minutes.
 SKIPPED = {"quit", "export-a-handout"}

@@ -14,6 +14,7 @@ from gui.document import Document
 from gui.plots.curves import LABEL_MARGIN, FigureCurves
 from gui.plots.handles import Handle
 from gui.plots.plot import Plot
+from gui.plots.scales import including, linear_range, log_range
 from gui.plots.steady import SteadyRange, in_metric
 from gui.theme import rich
 
@@ -22,12 +23,6 @@ _ERROR = METRICS["mse"]
 
 def simplest(axis: SweepAxis) -> int:
     return len(axis.values) - 1 if axis.is_reversed else 0
-
-
-def _ceiling(axis: SweepAxis, errors: Floats) -> float:
-    """A top for the scale that shows the U, and does not depend on where the marker stands."""
-    usual = max(min(errors[simplest(axis)], 100 * np.median(errors)), 1.6 * errors.min())
-    return 1.14 * float(max(usual, errors.max() if errors.max() < 1.4 * usual else 0))
 
 
 def tick_names(axis: SweepAxis, x: Floats) -> dict[float, str]:
@@ -85,29 +80,23 @@ class SweepPlot(Plot):
         headroom: float = 1,
         metric: Metric = _ERROR,
         unmeasured: Mapping[str, Flags] | None = None,
+        top: float | None = None,
     ) -> None:
-        """The figures are losses in the `metric`. The first of them sets the scale."""
+        """The figures are losses in the `metric`. The first of them sets the scale, unless `top` does."""
         self._metric, is_log = metric, is_log and not metric.is_score
         self.log.setEnabled(not metric.is_score)
         self._axis, self._figures, self._is_log = axis, figures, is_log
         self._unmeasured = unmeasured or {}
-        x, leading = axis.positions, next(iter(figures.values()))
-        leading = np.nan_to_num(leading, nan=np.nanmax(leading))
-        if is_log:
-            low, high = np.log10(np.maximum([leading.min() / 300, leading.max() * 2.5], [1e-15, 1e-12]))
-        else:
-            lowest, high = (
-                min(np.nanmin(values) for values in figures.values()),
-                headroom * _ceiling(axis, leading),
-            )
-            low = max(1.3 * lowest, -high) if lowest < -0.01 * high else 0
+        x, losses = axis.positions, np.array(list(figures.values()))
+        low, high = log_range(losses) if is_log else linear_range(losses, simplest(axis), headroom)
+        low, high = including(low, high if is_log else top or high, losses[:, axis.current], is_log)
         subject = self._document.setup.data.subject, axis.key.name, is_log, metric
         room = np.ptp(x) * 0.025 or 1
         self.box.invertX(axis.is_reversed)
         view = self._range.follow(subject, low, high, self._document.is_dragging)
         self.set_ranges((x[0] - room, x[-1] + room), in_metric(metric, view))
         self.axes["left"].set_scale(log=is_log)
-        self.axes["bottom"].set_scale(names=tick_names(axis, x))
+        self.axes["bottom"].set_scale(log=axis.key.log, names=tick_names(axis, x))
         self.name_axes(axis.title, loss)
         self.title.setText(
             f"{'Score' if metric.is_score else 'Error'} against "

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QHideEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.document.lesson import ViewState
@@ -16,6 +16,8 @@ from gui.document import Document
 from gui.plots.plot import Plot
 from gui.theme import theme
 from gui.views.base.arranging import Arranger
+from gui.views.base.pin_strip import PinStrip
+from gui.views.base.zooming import Zooming
 
 ResultT = TypeVar("ResultT", bound=Result)
 
@@ -24,7 +26,7 @@ class View(QWidget, Generic[ResultT]):
     """Draws results, and edits the document when something on a plot is moved. `tools` go in the toolbar.
 
     `result` is the current result as it is drawn, so without its truth while that is hidden.
-    `draw` and `reading` are also called for the pinned result. They must use their arguments in place of
+    `draw` and `reading` are also called for each pinned result. They must use their arguments in place of
     `result` and the user's selection, and change neither. `update_current` is for everything else.
     """
 
@@ -37,18 +39,33 @@ class View(QWidget, Generic[ResultT]):
         super().__init__()
         self.document = document
         self.result: ResultT | None = None
-        self.pinned: ResultT | None = None
+        self.pins: tuple[ResultT, ...] = ()
         self.tools: list[QAction] = []
         self._whole: ResultT | None = None
         self._ghosts_of: Hashable = None
-        self._pinned_reading: Reading | None = None
+        self._pinned_readings: list[Reading] = []
+        self.zooming = Zooming(self, document, self.plots)
+        self.pin_strip = PinStrip(document)
         self._arranger = Arranger(self)
         self.grid = QGridLayout(self)
         self.grid.setContentsMargins(0, 10, 4, 2)
         self.grid.setSpacing(4)
+        # A layout's menu bar lies above all its cells, which are left to each view.
+        self.pin_strip.setParent(self)
+        self.grid.setMenuBar(self.pin_strip)
+        document.zoomed.connect(self.redraw)
         # Axes are held still during a drag, so rescale them when it ends.
         document.drag_ended.connect(self.redraw)
         theme.scaled.connect(self.redraw)
+
+    @property
+    def pinned(self) -> ResultT | None:
+        """The newest pin, which the reading is compared with."""
+        return self.pins[-1] if self.pins else None
+
+    @pinned.setter
+    def pinned(self, result: ResultT | None) -> None:
+        self.pins = (result,) if result else ()
 
     def show_result(self, result: ResultT) -> None:
         self._whole = self.result = result
@@ -60,12 +77,21 @@ class View(QWidget, Generic[ResultT]):
         self.result = result = self._as_shown(self._whole)
         self._keep_ghosts()
         state = self.state_for(result)
+        self.zooming.apply()
         self.draw(result, state)
+        # A range holds only for the quantity that it was chosen on, and drawing may have changed that.
+        if self.zooming.apply():
+            self.draw(result, state)
         self.update_current(result, state)
         self._arrange_plots(result)
         for plot in self.findChildren(Plot) if self._ghosts_of else ():
-            plot.ghosts.show_if(plot.meaning)
+            plot.ghosts.show_if(plot.meaning, len(self.pins))
+        self.pin_strip.show_pins([pin.setup for pin in self.pins], self._pinned_readings, result.setup)
         self.reading_changed.emit()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.zooming.close()
+        super().hideEvent(event)
 
     def state_for(self, result: ResultT) -> ViewState:
         """The user's selection, limited to the runs, splits or rows that `result` has."""
@@ -96,11 +122,11 @@ class View(QWidget, Generic[ResultT]):
         self.redraw()
 
     def compared_reading(self) -> Reading | None:
-        """The current result's reading, with the pinned result's numbers beside it."""
+        """The current result's reading, with the newest pin's numbers beside it."""
         if self.result is None:
             return None
         reading = self.reading(self.result, self.state_for(self.result))
-        return compared(reading, self._pinned_reading) if self._pinned_reading else reading
+        return compared(reading, self._pinned_readings[-1]) if self._pinned_readings else reading
 
     def warnings(self) -> tuple[Notice, ...]:
         return self.result.warnings if self.result else ()
@@ -123,15 +149,19 @@ class View(QWidget, Generic[ResultT]):
         )
 
     def _keep_ghosts(self) -> None:
-        """Draws the pinned result once, and has each plot keep a copy of its curves."""
-        pinned = self.pinned and self._as_shown(self.pinned)
-        wanted = pinned and (pinned, self.view_state().log)
+        """Draws each pinned result once, and has each plot keep a copy of its curves."""
+        pins = tuple(map(self._as_shown, self.pins))
+        wanted = (pins, self.view_state().log) if pins else None
         if wanted == self._ghosts_of:
             return
-        self._ghosts_of, self._pinned_reading = wanted, None
-        if pinned:
-            state = self.state_for(pinned)
-            self.draw(pinned, state)
-            self._pinned_reading = self.reading(pinned, state)
+        self._ghosts_of, self._pinned_readings = wanted, []
+        # Curves are cut short far outside the view, and the copies must outlast a zoom.
+        self.zooming.suspend()
         for plot in self.findChildren(Plot):
-            plot.ghosts.keep(plot.meaning) if pinned else plot.ghosts.show_if(None)
+            plot.ghosts.clear()
+        for place, pin in enumerate(pins):
+            state = self.state_for(pin)
+            self.draw(pin, state)
+            self._pinned_readings.append(self.reading(pin, state))
+            for plot in self.findChildren(Plot):
+                plot.ghosts.keep(plot.meaning, place)

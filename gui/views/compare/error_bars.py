@@ -42,8 +42,9 @@ class ErrorBars(Plot):
         total = values["train_error" if result.is_blind else "test_error"]
         wanted = 1.06 * min(total.max(), (3 if errors.is_unstable.any() else 8) * np.median(total))
         view = self._range.follow((result.setup.data.subject, result.is_blind), 0, wanted, is_held)
-        rows = self.name_rows(names, view)
-        self._editing.setOpts(x0=0, width=view[1], y0=-result.setup.place - 0.5, height=1)
+        every_row = self.name_rows(names, view)
+        rows, (view, (bottom, top)) = every_row[list(result.places)], self.shown_ranges
+        self._editing.setOpts(x0=view[0], width=view[1] - view[0], y0=-result.setup.place - 0.5, height=1)
         parts = {FIGURES[part][1]: part for part in (values if result.is_blind else errors.parts)}
         start, marks = np.zeros(len(rows)), []
         for role, bars in self.parts.items():
@@ -66,10 +67,10 @@ class ErrorBars(Plot):
         self.whiskers.setData(*np.hstack(marks))
         self._ends.setData(*whiskers(rows - 0.42, rows + 0.42, drawable(total, view), 0)[::-1])
         beyond = rows[total > view[1]]
-        self._overflow.setData(np.full(len(beyond), view[1] * 0.985), beyond)
-        self._totals.show(
-            [("test", number(value), float(row)) for value, row in zip(total, rows, strict=True)]
-        )
+        self._overflow.setData(np.full(len(beyond), view[1] - 0.015 * (view[1] - view[0])), beyond)
+        labels = [("test", number(value), float(row)) for value, row in zip(total, rows, strict=True)]
+        labels += [("error", "left out", float(every_row[place])) for place in result.reasons]
+        self._totals.show([label for label in labels if bottom <= label[2] <= top])
         data = "the training" if result.is_blind else "test"
         self.title.setText(f"{result.problem.loss[0].upper()}{result.problem.loss[1:]} on {data} data")
         legend = [(role, f"■ {FIGURES[parts[role]][0]}") for role in _ROLES if role in parts]
@@ -80,10 +81,11 @@ class ErrorBars(Plot):
 
     def _describe(self, _: float, y: float) -> str:
         assert self._result is not None
-        if self._result.is_blind:
-            return ""
-        row, errors = self._row_at(y), self._result.errors
-        total, lines = errors.value["test_error"][row], [self._result.setup.names[row]]
+        place, errors = self._row_at(y), self._result.errors
+        if self._result.is_blind or place in self._result.reasons:
+            return self._result.reasons.get(place, "")
+        row = self._result.places.index(place)
+        total, lines = errors.value["test_error"][row], [self._result.names[row]]
         for name in ("test_error", *errors.parts):
             value, error = (
                 part_text(figures[name][row], total) for figures in (errors.value, errors.standard_error)

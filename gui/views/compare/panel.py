@@ -1,10 +1,13 @@
 """One small plot of the Compare view: a model's fits, or a training set with every model's fit."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QVBoxLayout
 
+from engine.document.zoom import Axis
 from engine.labs.base.model_list import MAX_MODELS
 from engine.studies.edited_fit import EditedFit
 from engine.studies.pictures import PlanePicture
@@ -13,7 +16,7 @@ from gui.plots.curves import bundle
 from gui.plots.plane import ClassPoints, boundaries, frame_plane
 from gui.plots.plot import DASHED, MODEL_DASHES, Plot
 from gui.plots.steady import drawable
-from gui.theme import typeset
+from gui.theme import named, typeset
 
 _MAX_POINTS = 400
 
@@ -34,11 +37,24 @@ class Panel(Plot):
         self._truth = self.line("test", 2, DASHED)
         self.average = self.line("bias", 2.5)
         self.models = [self.line(f"model {i + 1}", 1.8, MODEL_DASHES[i]) for i in range(MAX_MODELS)]
+        self.reason = named(QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText), "fault")
+        self.reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.reason.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        over_canvas = QVBoxLayout(self.canvas)
+        over_canvas.setContentsMargins(44, 4, 10, 24)
+        over_canvas.addWidget(typeset(self.reason, 0.93))
+        self._quantities = {"x": "", "y": ""}
+
+    def quantity(self, axis: Axis) -> str:
+        """Its axes have no room for names."""
+        return self._quantities[axis]
 
     def frame(self, picture: Any, view: tuple[float, float] | None, is_blind: bool) -> None:
         for line in (self.singles, self.average, self._truth, self._points, *self.models):
             line.setData([], [])
         self._classes.show(np.zeros((0, 2)), np.zeros(0, dtype=bool))
+        self.reason.clear()
+        self._quantities = {"x": getattr(picture, "x_label", ""), "y": getattr(picture, "y_label", "")}
         self.axes["bottom"].set_scale(names=getattr(picture, "x_names", None))
         if view is None:
             frame_plane(self, picture.plane.xs, picture.plane.ys)
@@ -55,10 +71,17 @@ class Panel(Plot):
         self._trace(self.singles, picture, picture.fits[case, :drawn])
         self._trace(self.average, picture, average[None])
 
+    def show_gap(self, name: str, reason: str) -> None:
+        """In place of a model that could not be fitted."""
+        self.title.setText(name)
+        self.canvas.unsetCursor()
+        self._truth.setData([], [])
+        self.reason.setText(reason[:1].upper() + reason[1:])
+
     def show_training_set(
-        self, picture: Any, fit: int, edited_fit: EditedFit | None
+        self, picture: Any, fit: int, edited_fit: EditedFit | None, places: Sequence[int]
     ) -> tuple[Floats, Floats]:
-        """Returns its points."""
+        """Returns its points. `places` are those of the picture's models in the whole list."""
         self.title.setText("your points" if edited_fit else f"training set {fit + 1}")
         self.canvas.unsetCursor()
         x, y = (edited_fit.x, edited_fit.y) if edited_fit else picture.training_set(fit)
@@ -66,10 +89,9 @@ class Panel(Plot):
             self._classes.show(x[:_MAX_POINTS], y[:_MAX_POINTS] == 1)
         else:
             self._points.setData(x[:_MAX_POINTS], y[:_MAX_POINTS])
-        for line, fitted in zip(
-            self.models, edited_fit.fits if edited_fit else picture.fits[:, fit], strict=False
-        ):
-            self._trace(line, picture, fitted[None])
+        for case, place in enumerate(places):
+            fitted = edited_fit.fits[place] if edited_fit else picture.fits[case, fit]
+            self._trace(self.models[place], picture, fitted[None])
         return x, y
 
     def _trace(self, line: Any, picture: Any, rows: Any) -> None:

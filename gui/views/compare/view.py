@@ -66,10 +66,13 @@ class CompareView(View[CompareResult]):
             view = self._range.follow(subject, low - room, high + room, self.document.is_dragging)
         for place, panel in enumerate(self.panels[:count]):
             panel.frame(picture, view, result.is_blind)
-            if is_by_model:
-                panel.show_model(picture, place, setup.drawn, setup.names[place])
+            if not is_by_model:
+                edited_fit = None if place else result.edited_fit
+                x, y = panel.show_training_set(picture, place, edited_fit, result.places)
+            elif place in result.reasons:
+                panel.show_gap(setup.names[place], result.reasons[place])
             else:
-                x, y = panel.show_training_set(picture, place, None if place else result.edited_fit)
+                panel.show_model(picture, result.places.index(place), setup.drawn, setup.names[place])
             if not place:
                 self.editor.offer(*((x, y) if setup.data.point_width and not is_by_model else ()))
         self._legend.show_entries(self._legend_entries(result))
@@ -89,7 +92,7 @@ class CompareView(View[CompareResult]):
         if setup.panels == "training-sets" or result.is_blind:
             models = [
                 (f"model {i + 1}", f"{'╌' if MODEL_DASHES[i] else '—'} {name}")
-                for i, name in enumerate(setup.names)
+                for i, name in zip(result.places, result.names, strict=True)
             ]
             return [*axes, *truth * (not result.is_blind), *models]
         drawn = min(setup.drawn, picture.fits.shape[1])
@@ -117,6 +120,8 @@ class CompareView(View[CompareResult]):
 
     def _add_panel(self) -> None:
         self.panels.append(Panel())
+        # The panels zoom together, so one badge serves them all.
+        self.panels[-1].zoom.has_badge = len(self.panels) == 1
         self.panels[-1].clicked.connect(partial(self._on_panel, len(self.panels) - 1))
 
     def _on_panel(self, place: int, *_: float) -> None:
@@ -125,6 +130,10 @@ class CompareView(View[CompareResult]):
 
     def _open(self, place: int | None) -> None:
         models, model = map(self.document.setup.value, ("models", "model"))
+        if self.result and place in self.result.reasons:
+            # Trade-off would refuse it too, so its settings are shown instead.
+            self.document.edit({"editing": place})
+            return
         chosen = model if place is None or place >= len(models) else models[place]
         self.document.apply(lambda workspace: workspace.with_model(chosen, "tradeoff"))
 

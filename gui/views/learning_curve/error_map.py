@@ -13,6 +13,7 @@ from engine.messages import number, plain
 from engine.task import Floats
 from gui.plots.curves import FigureCurves
 from gui.plots.plot import Plot
+from gui.plots.scales import including
 from gui.plots.steady import SteadyRange, in_metric
 from gui.views.base.sweep_plot import tick_names
 
@@ -63,7 +64,7 @@ class MapPage(QWidget):
         high = max(min(float(np.nanquantile(grid.test, 0.9)), 3 * float(np.nanmedian(grid.test))), 1.2 * low)
         self._draw_map(grid, low, high)
         top = 1.25 * max(high, float(np.nanmax(np.nanmin(grid.test, axis=0))))
-        metric = result.metric
+        top, metric = including(0, top, grid.test[row, [column]])[1], result.metric
         view = in_metric(
             metric, self._range.follow((result.setup.data.subject, metric, axis.name), 0, top, is_held)
         )
@@ -80,7 +81,7 @@ class MapPage(QWidget):
             (axis.positions, np.s_[:, column], row, f"{noun} against complexity at n = {n:,}", axis.title),
         )
         self.slices[1].box.invertX(axis.is_reversed)
-        self.slices[1].axes["bottom"].set_scale(names=tick_names(axis, axis.positions))
+        self.slices[1].axes["bottom"].set_scale(log=axis.key.log, names=tick_names(axis, axis.positions))
         for plot, curves, dot, (x, cut, at, title, name) in zip(
             self.slices, self.curves, self._dots, cuts, strict=True
         ):
@@ -93,7 +94,7 @@ class MapPage(QWidget):
                 {"test_error": metric.shown(grid.test[cut]), "train_error": metric.shown(grid.train[cut])},
                 metric.is_score,
             )
-            dot.setData([x[at]], [np.clip(metric.shown(grid.test[row, column]), *view)])
+            dot.setData([x[at]], [metric.shown(grid.test[row, column])])
 
     def _draw_map(self, grid: ErrorMap, low: float, high: float) -> None:
         rows, columns = grid.test.shape

@@ -13,6 +13,7 @@ from gui.plots.curves import LABEL_MARGIN, Area, FigureCurves
 from gui.plots.forecast import ForecastMarks
 from gui.plots.handles import Handle
 from gui.plots.plot import DASHED, Plot
+from gui.plots.scales import including
 from gui.plots.steady import SteadyRange, drawable, in_metric
 from gui.views.base.view import View
 from gui.views.learning_curve.error_map import MapPage
@@ -118,9 +119,11 @@ class LearningCurveView(View[LearningCurveResult]):
         wanted = max(
             _ceiling(curve.test, result), min(1.25 * curve.tolerance, 4 * _ceiling(curve.test, result))
         )
-        view = in_metric(metric, self._ranges[0].follow(subject, 0, wanted, self.document.is_dragging))
+        reach = including(0, wanted, np.array([curve.test[curve.current], curve.train[curve.current]]))
+        view = in_metric(metric, self._ranges[0].follow(subject, *reach, self.document.is_dragging))
         ahead = list(result.forecasts.values())
         self.plot.set_ranges((span[0], np.log10(ahead[-1].n) + 2 * room) if ahead else span, view)
+        view = self.plot.shown_ranges[1]
         self.forecast.show(result.trend, ahead, result.in_metric) if result.trend else self.forecast.clear()
         self.plot.name_axes("training size n", metric.title)
         self.plot.title.setText(f"{'Score' if metric.is_score else 'Error'} against training size")
@@ -182,7 +185,9 @@ class LearningCurveView(View[LearningCurveResult]):
         lowest = float(np.fmin.reduce(np.r_[0, *parts.values()]))
         subject = result.setup.data.subject
         top = _ceiling(highest, result)
-        view = self._ranges[1].follow(subject, max(1.3 * lowest, -top), top, self.document.is_dragging)
+        as_set = np.array([values[result.curve.current] for values in parts.values()])
+        reach = including(max(1.3 * lowest, -top), top, as_set)
+        view = self._ranges[1].follow(subject, *reach, self.document.is_dragging)
         self.parts_plot.set_ranges(span, view)
         self.parts_plot.name_axes("training size n", result.problem.loss)
         self.parts.show(x, parts)

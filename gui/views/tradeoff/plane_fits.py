@@ -25,7 +25,7 @@ class PlaneFits(Fits):
         self._bayes = [owner.line("test", 2.5, DASHED) for owner in (plot, below)]
         self._hurts, self._helps = Tint(below, "variance"), Tint(below, "bias")
         for owner in (plot, below):
-            owner.name_axes("x₁" if owner is below else "", "x₂")
+            owner.name_axes("x₁", "x₂")
             owner.describe = self._describe
         below.set_legend(
             [("variance", "■ variance hurts"), ("bias", "■ variance helps: the vote is wrong here")]

@@ -56,6 +56,14 @@ def test_the_sample_of_each_version_opens_whole(version):
     assert full.pinned.model.kind == "knn" and full.setup.points == ((0, 0), (1, 1), (2, 2))
 
 
+def test_the_sample_of_version_2_has_two_pins_and_an_axis_range():
+    step = load_lesson(SAMPLES / "version-2.bvlab").steps[1]
+    assert step.pins == (step.pinned.changed(seed=7), step.pinned)
+    assert [(each.plot, each.low, each.high, each.log) for each in step.ranges] == [
+        ("complexity", 0.01, 2, True)
+    ]
+
+
 def test_the_sample_of_version_2_has_the_curves_of_its_earlier_shuffles():
     step = load_lesson(SAMPLES / "version-2.bvlab").steps[-1]
     assert [each.shuffle for each in step.view_state.shuffles] == [0, 1]

@@ -33,7 +33,7 @@ def test_a_tick_that_the_edge_would_cut_is_left_out(plot):
     plot.set_ranges((0.7, 5), (0, 1))
     assert ticks(plot) == ["10", "100", "1,000", "10,000"]
     plot.set_margin(40)
-    assert ticks(plot)[-1] == "100000"
+    assert ticks(plot)[-1] == "100,000"
 
 
 def test_a_short_axis_still_gives_a_scale(plot):

@@ -49,8 +49,38 @@ def test_a_preset_draws_nine_sets_in_both_layouts_and_counts_all_runs(app):
     assert app.view.panels[8].models[6].getData()[1][:-1] == approx(result.errors.picture.fits[6, 8])
 
 
-def test_a_model_that_cannot_be_fitted_is_named(app):
+def test_a_model_that_cannot_be_fitted_leaves_the_others_drawn(app):
     app.go_to("compare")
     app.type("data.n", "3")
+    result, panels = app.settle(), app.view.panels
+    assert (
+        titles(app) == ["linear", "quadratic", "5-NN", "full tree"]
+        and not app.window.stage.banner.isVisible()
+    )
+    assert panels[2].reason.text().startswith("5 neighbours is more than the 3 points")
+    assert "5-NN is left out" in app.reading() and not len(panels[2].average.getData()[0])
+    assert panels[3].average.getData()[1][:-1] == approx(result.errors.picture.average[2])
+    bars = app.view.bars.parts["variance"].opts
+    assert bars["y0"] + bars["height"] / 2 == approx([0, -1, -3])
+
+    app.click(panels[2], 0, 0)
+    app.type("model.k", "2")
+    assert app.settle().names == ["linear", "quadratic", "2-NN", "full tree"] and not panels[2].reason.text()
+
+
+def test_editing_a_model_refits_it_alone_and_planes_have_one_scale(app, fits_started):
+    app.shorten()
+    app.go_to("compare")
+    app.source("Two Gaussians")
+    app.type("runs", "3")
     app.settle()
-    assert "5-NN" in app.window.stage.banner_text.text()
+    fits_started.clear()
+    app.choose(app.window.model_dock.list.chosen, "5-NN")
+    app.type("model.k", "7")
+    app.settle()
+    assert [case.model.name for study in fits_started for case in study.cases] == ["7-NN"]
+    for size in ((1366, 768), (1000, 900)):
+        app.window.resize(*size)
+        app.qtbot.wait(30)
+        across, up = app.view.panels[1].box.viewPixelSize()
+        assert across == approx(up, rel=0.02)

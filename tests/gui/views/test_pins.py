@@ -1,11 +1,13 @@
 """Drawing a pin changes nothing that belongs to the current result."""
 
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 import engine
 from engine.document.lesson import ViewState
+from engine.document.lesson_file import load_lesson, save_lesson
 from engine.labs import LABS
 
 # For each lab: settings for the current result, and changes that leave the pin with less to select.
@@ -57,3 +59,49 @@ def test_a_pin_with_fewer_points_leaves_the_chosen_point_chosen(app):
     view.redraw()
     QTest.keyClick(view.fits.plot, Qt.Key.Key_Delete)
     assert len(app.setup.points) == 39
+
+
+def test_several_pins_are_labelled_outlast_a_formula_and_are_saved(app, tmp_path):
+    window, strip, plot = app.window, app.view.pin_strip, app.view.complexity
+
+    def labels():
+        return [label.text() for label in (*strip.labels, strip.current) if label.isVisible()]
+
+    def is_ghost(result):
+        curves = (ghost.getData()[1][:5] for ghost in plot.ghosts.items if ghost.isVisible())
+        return any(np.array_equal(curve, result.errors.value["test_error"][:5]) for curve in curves)
+
+    first = app.settle()
+    assert not strip.isVisible()
+    app.shortcut(Qt.Key.Key_K)
+    app.type("data.sigma", "0.2")
+    second = app.settle()
+    app.press(strip.another)
+    app.type("data.f", "cos(x)")
+    result = app.settle()
+    assert labels() == [
+        "Pin 1: f(x) = sin(x), σ = 0.5",
+        "Pin 2: f(x) = sin(x)",
+        "Now: f(x) = cos(x), σ = 0.2",
+    ]
+    assert is_ghost(first) and is_ghost(second) and "was 0.04" in app.reading()
+    assert {tag.toPlainText() for tag in plot.ghosts.tags if tag.isVisible()} == {"1", "2"}
+
+    save_lesson(window.document.state.to_save(window.stage.view_state()), tmp_path / "pins.bvlab")
+    app.shortcut(Qt.Key.Key_H)
+    app.settle()
+    assert labels() == ["Pin 1: hidden truth", "Pin 2: hidden truth", "Now: hidden truth"]
+    app.shortcut(Qt.Key.Key_H)
+    app.press(strip.removers[0])
+    app.settle()
+    assert labels()[0] == "Pin: f(x) = sin(x)" and is_ghost(second) and not is_ghost(first)
+    assert not any(tag.isVisible() for tag in plot.ghosts.tags)
+    app.shortcut(Qt.Key.Key_K, Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier)
+    assert window.document.workspace.pins == (second.setup, result.setup)
+    app.shortcut(Qt.Key.Key_K)
+    app.settle()
+    assert not strip.isVisible() and not is_ghost(second)
+
+    window.document.turn(lambda state: state.opening(load_lesson(tmp_path / "pins.bvlab")))
+    app.settle()
+    assert len(labels()) == 3 and is_ghost(first) and is_ghost(second)
