@@ -56,10 +56,12 @@ def differences(pins: Sequence[Setup], current: Setup, hides_truth: bool = False
         varied = [key for key in varied if not _is_told_by_name(key, described)]
     secret = {key for setup in setups for key in setup.truth_keys} if hides_truth else set()
     labels, now = [], described[-1]
-    for each in described:
+    for setup, each in zip(setups, described, strict=True):
         named = (key for key in varied if key in each and (each is now or each[key] != now.get(key)))
         texts = ["hidden truth" if key in secret else each[key] for key in named]
-        labels.append(", ".join(dict.fromkeys(texts)))
+        # A table that was reloaded has the same settings, and other rows.
+        is_reloaded = not texts and setup.data != current.data
+        labels.append("earlier rows" if is_reloaded else ", ".join(dict.fromkeys(texts)))
     return labels
 
 
@@ -83,7 +85,7 @@ def _described(setup: Setup) -> dict[str, str]:
         elif name in keys_of(type(setup)) and name not in _UNSEEN:
             texts[name] = _text(keys_of(type(setup))[name], value)
         if isinstance(value, Settings):
-            keys = keys_of(type(value)).values()
+            keys = (value.settings() if isinstance(value, Model) else keys_of(type(value))).values()
             texts |= {f"{name}.{key.name}": _text(key, getattr(value, key.name)) for key in keys}
     return texts
 

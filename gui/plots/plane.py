@@ -65,5 +65,6 @@ class ClassPoints:
 def frame_plane(plot: Plot, xs: Floats, ys: Floats) -> None:
     plot.axes["left"].setGrid(False)
     # Two columns of a table may be in units that share no scale.
-    is_comparable = 1 / _MAX_STRETCH <= (xs[-1] - xs[0]) / (ys[-1] - ys[0]) <= _MAX_STRETCH
+    shorter, longer = sorted((xs[-1] - xs[0], ys[-1] - ys[0]))
+    is_comparable = 0 < longer <= _MAX_STRETCH * shorter
     plot.set_ranges((xs[0], xs[-1]), (ys[0], ys[-1]), has_one_scale=bool(is_comparable))

@@ -168,5 +168,7 @@ class Zoom(QObject):
 
     def _ask(self, spans: Spans, continues: bool) -> None:
         self._last_step = -np.inf
-        if spans:
-            self.wanted.emit({axis: self.allowed(axis, span) for axis, span in spans.items()}, continues)
+        allowed = {axis: self.allowed(axis, span) for axis, span in spans.items()}
+        # An axis round a single value has no length to zoom.
+        if usable := {axis: (low, high) for axis, (low, high) in allowed.items() if low < high}:
+            self.wanted.emit(usable, continues)

@@ -7,9 +7,11 @@ from engine.document.lesson import Lesson, Step, ViewState
 from engine.document.lesson_file import load_lesson, save_lesson
 from engine.document.pins import differences
 from engine.document.state import DocumentState
+from engine.document.user_models import setup_with_models
 from engine.document.workspace import Workspace
 from engine.labs import LABS
 from engine.messages import SetupError
+from engine.models.user.model import UserModel
 
 RANGE = {"plot": "complexity", "axis": "y", "low": 0, "high": 1}
 
@@ -37,6 +39,20 @@ RANGE = {"plot": "complexity", "axis": "y", "low": 0, "high": 1}
 def test_a_pin_is_named_by_what_differs(lab, pin, now, labels):
     build = LABS[lab].setup.build
     assert differences([build(pin)], build(now)) == labels
+
+
+def test_a_pin_from_before_a_reload_says_so(write_table):
+    def setup(y):
+        path = write_table(x=range(12), y=y)
+        return LABS["tradeoff"].setup.build({"data.path": path, "data.target": "y"}).with_snapshot()
+
+    assert differences([setup(range(12))], setup(range(100, 112))) == ["earlier rows", ""]
+
+
+def test_a_pin_of_the_users_model_is_named_by_its_parameter(tmp_path):
+    (tmp_path / "own.py").write_text("from sklearn.linear_model import Ridge\nmodel = Ridge()\n")
+    pin = setup_with_models(LABS["tradeoff"].setup, {}, [UserModel.named(f"{tmp_path / 'own.py'}:model")])
+    assert "0.25" in differences([pin.edited({"model.alpha": 0.25})], pin)[0]
 
 
 def test_a_question_on_the_newest_pin_keeps_the_earlier_ones():
