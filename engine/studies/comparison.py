@@ -11,11 +11,21 @@ from engine.messages import Notice
 from engine.models.base import Model
 from engine.studies.base import Progress, Study
 from engine.studies.errors import Case, Errors, ErrorStudy, Problem
+from engine.studies.pacing import Pace
 from engine.studies.pictures import CurvePicture, Picture, PlanePicture, fits_to_keep
 from engine.task import Floats, Integers
 
 # These count training sets, so they are about one model.
 _OWN_NOTICES = ("failed-fits", "not-converged")
+# A move of a drag waits for one batch of every model, so each takes fewer runs than it would alone.
+_QUICK_BATCH = 192
+
+
+class _ModelStudy(ErrorStudy):
+    @cached_property
+    def pace(self) -> Pace:
+        alone = self.problem.pace(self)
+        return replace(alone, batch=min(alone.batch, _QUICK_BATCH)) if alone.is_quick else alone
 
 
 @dataclass(frozen=True)
@@ -83,7 +93,7 @@ class ComparisonStudy(Study[None, Comparison]):
 
     def _study_of(self, models: Sequence[Model]) -> ErrorStudy:
         cases = tuple(Case(model, self.problem.n) for model in models)
-        return ErrorStudy(self.problem, cases, self.seed, self.runs, is_pictured=True)
+        return _ModelStudy(self.problem, cases, self.seed, self.runs, is_pictured=True)
 
 
 def shared_runs(parts: Sequence[ModelProgress]) -> list[Integers]:
