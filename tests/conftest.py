@@ -30,7 +30,7 @@ def few_remedies(few_folds, monkeypatch):
     from engine.models import remedies
 
     others = remedies._other_families
-    monkeypatch.setattr(remedies, "_other_families", lambda task: list(others(task))[:2])
+    monkeypatch.setattr(remedies, "_other_families", lambda *given: list(others(*given))[:2])
 
 
 @pytest.fixture

@@ -66,7 +66,7 @@ def first_model(task: Task, rows: int) -> Model:
 def remedies_for(model: Model, task: Task, n: int) -> list[Remedy]:
     """Other families, then changes to `model` itself. Each can be fitted to n rows, and none repeats."""
     found, seen = [], set[Model]()
-    for remedy in (*_other_families(task), *_adjusted(model, task, n)):
+    for remedy in (*_other_families(task, n), *_adjusted(model, task, n)):
         candidates = tuple(each for each in dict.fromkeys(remedy.candidates) if each.fits(task, n))
         if set(candidates) - seen - {model}:
             found.append(replace(remedy, candidates=candidates))
@@ -129,10 +129,10 @@ def _allowed(key: Key, value: float) -> float:
     return min(max(rounded, -inf if key.low is None else key.low), inf if key.high is None else key.high)
 
 
-def _other_families(task: Task) -> Iterator[Remedy]:
+def _other_families(task: Task, n: int) -> Iterator[Remedy]:
     penalties = _penalties(task)
     yield Remedy("Regularised", _ridges(task))
-    if task.numeric:
+    if 0 < task.numeric < n:
         yield Remedy("Added features", tuple(Polynomial(degree=2, alpha=alpha) for alpha in penalties))
         if task.numeric <= _MAX_CUBIC_FEATURES:
             yield Remedy("Added features", tuple(Polynomial(degree=3, alpha=alpha) for alpha in penalties))

@@ -5,6 +5,7 @@ The constants were chosen on the development tables of scripts/real_tables.py.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import exp
 
 import numpy as np
 
@@ -15,13 +16,15 @@ TIMES = (2, 5, 10)
 # Beyond this many times the rows in hand, a forecast says "perhaps never".
 HORIZON = 100
 # A flexible model's slope on log-log axes is this much, plus that share of the measured one,
-_USUAL_SLOPE, _TRUSTED = 0.025, 0.9
-# and flattens as this power of n.
-_FLATTENING = 0.12
+_USUAL_SLOPE, _TRUSTED = 0.04, 0.88
+# and flattens as this power of n, give or take the second.
+_FLATTENING, _FLATTENING_DOUBT = 0.2, 0.28
+# A rising training loss shows a model that is running out of capacity. That cuts the slope, and flattens it.
+_CUT_BY_RISE, _FLATTENED_BY_RISE = 0.65, 1.2
 # Its standard deviation has a constant part, a share of the slope, and a share of the measured one's error.
-_DOUBTS = 0.03, 0.25, 0.5
+_DOUBTS = 0.04, 0.2, 0.4
 # For a model of fixed form, the removable share of the error is uncertain by these factors.
-_FIXED_FACTORS = 0.45, 1.7
+_FIXED_FACTORS = 0.4, 1.9
 _FIXED_SLACK = 0.004
 
 
@@ -42,7 +45,8 @@ class Trend:
     error.
 
     `rates` are the likeliest, the slowest and the fastest. With a fixed form, a rate is the share of the
-    error that falls as 1/n. Otherwise it is the slope on log-log axes.
+    error that falls as 1/n. Otherwise it is the slope on log-log axes, which falls as n to the
+    power of its `flattenings`.
     """
 
     n: int
@@ -50,42 +54,55 @@ class Trend:
     level_error: float
     has_fixed_form: bool
     rates: tuple[float, float, float]
+    flattenings: tuple[float, float, float] = (1, 1, 1)
 
     @classmethod
     def of(
         cls,
         sizes: Sequence[int],
         test: Floats,
-        train: float,
+        train: Floats,
         level_error: float,
         slope_error: float,
         has_fixed_form: bool,
     ) -> "Trend":
-        """From up to three sizes, each about twice the one before.
-
-        `train` is the training loss at the last.
-        """
+        """From the test and training losses at up to three sizes, each about twice the one before."""
         error = float(test[-1])
         if not error > 0:
             return cls(sizes[-1], 0, level_error, True, (0, 0, 0))
         if has_fixed_form:
             # Half the gap between test and training error is what estimating the weights costs.
-            share = float(np.clip((error - train) / error / 2, 0, 0.5))
+            share = float(np.clip((error - train[-1]) / error / 2, 0, 0.5))
             slow, fast = (share * factor for factor in _FIXED_FACTORS)
             return cls(sizes[-1], error, level_error, True, (share, slow - _FIXED_SLACK, fast + _FIXED_SLACK))
         slopes = np.log(np.maximum(test[:-1], 1e-9 * error) / error) / np.log(
             sizes[-1] / np.array(sizes[:-1])
         )
         slope = float(np.clip(_USUAL_SLOPE + _TRUSTED * np.clip(slopes, -1, 1).mean(), 0.005, 0.8))
+        gap = max(error - train[-1], 0.01 * error)
+        rise = float(np.clip((train[-1] - train[0]) / np.log(sizes[-1] / sizes[0]) / gap, 0, 1.5))
+        slope *= exp(-_CUT_BY_RISE * rise)
         reach = REACH * float(np.linalg.norm(np.multiply(_DOUBTS, (1, slope, min(slope_error, 0.5)))))
-        return cls(sizes[-1], error, level_error, False, (slope, max(slope - reach, -0.01), slope + reach))
+        rates = slope, max(slope - reach, -0.01), slope + reach
+        power = _FLATTENING + _FLATTENED_BY_RISE * rise
+        return cls(
+            sizes[-1],
+            error,
+            level_error,
+            False,
+            rates,
+            (power, power + _FLATTENING_DOUBT, power - _FLATTENING_DOUBT),
+        )
 
     def ratios(self, n: Floats | float) -> Floats:
         """The loss at n over the last measured one, for each rate on the first axis."""
+        from scipy.special import boxcox
+
         shrunk, rates = self.n / np.asarray(n, dtype=float), np.array(self.rates)
         if self.has_fixed_form:
             return 1 - np.multiply.outer(rates, 1 - shrunk)
-        return np.exp(-np.multiply.outer(rates, (1 - shrunk**_FLATTENING) / _FLATTENING))
+        spans = [-boxcox(shrunk, power) for power in self.flattenings]
+        return np.exp([-rate * span for rate, span in zip(rates, spans, strict=True)])
 
     def errors(self, n: Floats | float) -> Floats:
         """The likeliest loss at n, then the low and high ends of its interval, on the first axis."""

@@ -9,11 +9,14 @@ from engine.models.fitting import predict
 from engine.studies.folds import Folds
 from engine.task import Integers, Task
 
+_SLOW_SECONDS = 0.005
+
 
 def inner_count(model: Model, task: Task, n: int) -> int:
     """Few rows need several inner splits to choose by. With many, or with slow fits, one must do."""
-    is_slow = bool(task.classes or model.cumulative)
-    return 5 if n <= 100 and not model.cumulative else 3 if n <= (200 if is_slow else 1500) else 1
+    if model.cumulative or model.seconds(task, n) > _SLOW_SECONDS:
+        return 1
+    return 5 if n <= 100 else 3 if n <= (200 if task.classes else 1500) else 1
 
 
 def tuned(candidates: Sequence[Model], task: Task, folds: Folds, train: Integers, seed: int) -> Model:

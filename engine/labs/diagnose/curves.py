@@ -62,7 +62,7 @@ def _trend(sizes: list[int], points: Means, train: Floats, end: int, is_fixed: b
         sizes[end - 1] / sizes[used][0]
     )
     return Trend.of(
-        sizes[used], kept.values, float(train[end - 1]), float(kept.errors[-1]), float(slope_error), is_fixed
+        sizes[used], kept.values, train[used], float(kept.errors[-1]), float(slope_error), is_fixed
     )
 
 

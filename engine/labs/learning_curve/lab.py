@@ -89,11 +89,10 @@ class LearningCurveResult(Result[LearningCurveSetup]):
         # The method is for squared errors, and an RMSE is their root.
         power = 2 if self.metric.name == "rmse" else 1
         test = np.exp(power * np.interp(np.log(sizes), np.log(curve.sizes), np.log(curve.test)))
+        train = np.interp(np.log(sizes), np.log(curve.sizes), curve.train) ** power
         # The runs share one table, so their spread says little of another. These are typical of a diagnosis.
         level_error, slope_error = test[-1] * 2 / table.rows**0.5, 1.2 / table.rows**0.5
-        return Trend.of(
-            sizes, test, curve.train[-1] ** power, level_error, slope_error, self.setup.model.has_fixed_form
-        )
+        return Trend.of(sizes, test, train, level_error, slope_error, self.setup.model.has_fixed_form)
 
     @property
     def table_size(self) -> int:

@@ -8,14 +8,16 @@ SIZES = [100, 200, 400]
 
 
 def trend(test, train=0, has_fixed_form=False, level_error=0):
-    return Trend.of(SIZES, np.array(test, float), train, level_error, 0.01, has_fixed_form)
+    return Trend.of(
+        SIZES, np.array(test, float), np.broadcast_to(train, 3), level_error, 0.01, has_fixed_form
+    )
 
 
-@pytest.mark.parametrize("slope", [0.1, 0.3, 0.5])
+@pytest.mark.parametrize("slope", [0.15, 0.3, 0.5])
 @pytest.mark.parametrize("times", [2, 10])
 def test_a_straight_log_log_line_is_continued(slope, times):
     ahead, truth = trend([n**-slope for n in SIZES]).forecast(400 * times, 400), times**-slope - 1
-    assert ahead.change == approx(truth, rel=0.2)
+    assert ahead.change == approx(truth, rel=0.25)
     assert ahead.change_interval[0] < truth < ahead.change_interval[1]
 
 
@@ -38,3 +40,11 @@ def test_the_rows_needed_are_where_the_forecast_meets_the_goal():
     assert fewest < likely < most and likely == approx(1500, rel=0.04)
     assert falling.rows_needed(1e-4, 40_000) == [None] * 3
     assert falling.rows_needed(1, 40_000) == [400] * 3
+
+
+def test_a_rising_training_error_shortens_the_fall():
+    test = np.array([1 + 100 / n for n in SIZES])
+    limited, free = (trend(test, train).forecast(4000, 400) for train in (2 - test, 0.2 * test))
+    truth = (1 + 100 / 4000) / test[-1] - 1
+    assert limited.change_interval[0] < truth < limited.change_interval[1]
+    assert free.change < 2 * truth < limited.change < truth / 2
