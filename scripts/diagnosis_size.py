@@ -15,6 +15,8 @@ import numpy as np
 import psutil
 
 import engine
+from engine.models.base import Model
+from engine.studies.tuning import inner_count
 
 FEATURES = 19
 SIZES = (10_000, 100_000, 1_000_000)
@@ -64,7 +66,8 @@ def plain_seconds(result: Any) -> float:
     from sklearn.base import clone
     from sklearn.dummy import DummyRegressor
     from sklearn.ensemble import BaggingRegressor
-    from sklearn.model_selection import cross_val_score, learning_curve
+    from sklearn.model_selection import GridSearchCV, KFold, ShuffleSplit, cross_val_score, learning_curve
+    from sklearn.pipeline import Pipeline
 
     study = result.findings.study
     x, y, splits = study.folds.x, study.folds.y, [(fold.train, fold.test) for fold in study.folds.each]
@@ -76,11 +79,20 @@ def plain_seconds(result: Any) -> float:
         for half in np.array_split(train, 2):
             clone(estimator).fit(x[half], y[half]).predict(x[test])
     cross_val_score(DummyRegressor(), x, y, cv=splits, **options)
-    for model in (remedy.model for remedy in study.remedies):
-        estimator = model.estimator(study.task, 0)
-        cross_val_score(
-            BaggingRegressor(estimator, model.bags) if model.bags else estimator, x, y, cv=splits, **options
-        )
+
+    def plain(model: Model) -> Any:
+        fitted = model.estimator(study.task, 0)
+        return BaggingRegressor(fitted, model.bags) if model.bags else fitted
+
+    for remedy in study.remedies:
+        tuned, count = plain(remedy.model), inner_count(remedy.model, study.task, study.size(0))
+        if len(remedy.candidates) > 1:
+            inner = KFold(count) if count > 1 else ShuffleSplit(1, test_size=0.25, random_state=0)
+            grid = {"model": list(map(plain, remedy.candidates))}
+            tuned = GridSearchCV(Pipeline([("model", tuned)]), grid, cv=inner, **options)
+        cross_val_score(tuned, x, y, cv=splits, **options)
+    if leader := result.findings.leader:
+        learning_curve(plain(leader.model), x, y, train_sizes=[0.25, 0.5], cv=splits * 2, **options)
     return time.perf_counter() - started
 
 

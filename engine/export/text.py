@@ -41,7 +41,9 @@ def keys_text(groups: dict[str, list[Key]]) -> str:
 
 
 def _term_row(term: Term) -> list[str]:
-    return [term.sign, term.value, term.caption, " = ".join(term.workings)]
+    # A ratio's lines are a formula and its numbers. Any others are separate remarks.
+    joint = " = " if all("/" in line for line in term.workings) else "; "
+    return [term.sign, term.value, term.caption, joint.join(filter(None, term.workings))]
 
 
 def _default_text(key: Key) -> str:

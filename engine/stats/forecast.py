@@ -80,11 +80,11 @@ class Trend:
         )
         slope = float(np.clip(_USUAL_SLOPE + _TRUSTED * np.clip(slopes, -1, 1).mean(), 0.005, 0.8))
         gap = max(error - train[-1], 0.01 * error)
-        rise = float(np.clip((train[-1] - train[0]) / np.log(sizes[-1] / sizes[0]) / gap, 0, 1.5))
+        rise = float(np.clip((train[-1] - train[0]) / np.log(sizes[-1] / sizes[0]) / gap, 0, 1))
         slope *= exp(-_CUT_BY_RISE * rise)
         reach = REACH * float(np.linalg.norm(np.multiply(_DOUBTS, (1, slope, min(slope_error, 0.5)))))
         rates = slope, max(slope - reach, -0.01), slope + reach
-        power = _FLATTENING + _FLATTENED_BY_RISE * rise
+        power = min(_FLATTENING + _FLATTENED_BY_RISE * rise, 1)
         return cls(
             sizes[-1],
             error,

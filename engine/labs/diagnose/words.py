@@ -6,6 +6,7 @@ from engine.labs.base.reading import Term, part_text
 from engine.labs.diagnose.decision import Decision
 from engine.labs.diagnose.findings import Findings
 from engine.messages import number, plain
+from engine.stats.forecast import HORIZON
 from engine.stats.verdict import MIN_UNITS
 from engine.studies.evidence import OWN
 
@@ -30,8 +31,11 @@ def signed(value: float, scale: float) -> str:
 
 
 def headline(found: Findings, decision: Decision) -> str:
+    rows = f"all {found.study.folds.table_rows:,} rows"
     if decision.has_unused_rows and decision.code in ("keep", "change-model"):
-        return f"{_HEADLINES[decision.code]}, and train on all {found.study.folds.table_rows:,} rows"
+        return f"{_HEADLINES[decision.code]}, and train on {rows}"
+    if decision.code == "unclear" and found.is_subsample:
+        return f"This sample does not settle it: diagnose {rows}"
     return _HEADLINES[decision.code]
 
 
@@ -41,11 +45,9 @@ def advice(found: Findings, decision: Decision) -> str:
     if folds.unit_count < MIN_UNITS:
         noun = "rows" if folds.unit_count == folds.rows else "groups or distinct rows"
         return f"{folds.unit_count} {noun} are too few to judge by. Advice needs {MIN_UNITS}."
+    guess = "the class shares" if found.study.task.classes else "the mean"
     if found.verdict.name == "no-signal":
-        return (
-            "No model tried clearly beats predicting "
-            f"{'the class shares' if found.study.task.classes else 'the mean'}."
-        )
+        return f"No model tried clearly beats predicting {guess}."
     by_model = "No other model tried is clearly better."
     if best and best.is_gain:
         wins = f", and is better in {best.wins[0]} of {best.wins[1]} folds" if best.wins else ""
@@ -55,7 +57,10 @@ def advice(found: Findings, decision: Decision) -> str:
     elif best and decision.code == "unclear":
         effect = _effect(found, found.metric_error, best.change)
         by_model = f"The best tried ({best.title}) may {effect}, but that could be chance."
-    return f"{by_model} {_by_rows(found, decision)}"
+    weak = f"No model tried is a tenth better than predicting {guess}. " * (
+        decision.code == "better-features"
+    )
+    return f"{weak}{by_model} {_by_rows(found, decision)}"
 
 
 def _by_rows(found: Findings, decision: Decision) -> str:
@@ -130,7 +135,9 @@ def _outlook(found: Findings, tolerance: float) -> str:
         return f"{goal} is already met."
     likely, fewest, most = found.rows_needed(tolerance)
     if fewest is None:
-        by_rows = "may never be met by this model, with any number of rows"
+        by_rows = f"may never be met by this model: it looks out of reach even with {HORIZON} times the rows"
+    elif likely is None and fewest <= found.table_size:
+        by_rows = "is within the uncertainty of this model's figure, but more rows may never meet it"
     elif likely is None:
         by_rows = f"would take this model at least {fewest:,} rows, and may never be met"
     elif likely <= found.metric_curve.sizes[-1]:
@@ -141,8 +148,8 @@ def _outlook(found: Findings, tolerance: float) -> str:
         by_rows += ", which you have" * (likely <= found.table_size)
     if outlook == "with-remedy":
         title = next(change.title for change in found.metric_changes if change.remedy == best)
-        return f"{goal} looks reachable with another model ({title}). It {by_rows}."
-    others = " It looks out of reach of the other models tried, on these rows." * (outlook == "out-of-reach")
+        return f"{goal} {by_rows}. It looks reachable with another model ({title})."
+    others = " No other model tried comes near it on these rows." * (outlook == "out-of-reach")
     return f"{goal} {by_rows}.{others}"
 
 
@@ -177,8 +184,8 @@ def terms(found: Findings) -> tuple[Term, ...]:
     spread = float(np.abs(found.in_metric(error + means.error(OWN)) - found.value))
     caption = "Brier score" if found.metric.name == "brier" else f"test {found.metric.short}"
     workings = (
-        f"{found.study.model.name}, {found.study.size(0):,} rows",
         f"± {part_text(spread, abs(found.value))}",
+        f"{found.study.model.name}, {found.study.size(0):,} rows",
     )
     half = (
         f"on {found.study.size(1):,} rows",

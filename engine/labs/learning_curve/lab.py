@@ -138,11 +138,16 @@ class LearningCurveResult(Result[LearningCurveSetup]):
         test, train = (self.errors.standard_error[name][self.curve.current] for name in self.figure_names)
         test, train = (0, 0) if self.is_blind else (test, train)
         reading = read_curve(self.curve, test, train, is_guess=self.setup.tolerance is None)
-        return (
-            Reading(reading.terms, self.map.sentences(self.curve.sizes[self.curve.current]))
-            if self.map
-            else reading
-        )
+        if self.map:
+            return Reading(reading.terms, self.map.sentences(self.curve.sizes[self.curve.current]))
+        return Reading(reading.terms, (*reading.sentences, *self._forecast_sentences()))
+
+    def _forecast_sentences(self) -> list[str]:
+        if not (ahead := self.forecasts.get(TIMES[0])):
+            return []
+        likely, *ends = map(self.in_metric, (ahead.error, *ahead.interval))
+        interval = " to ".join(number(end, likely) for end in sorted(ends))
+        return [f"The forecast for twice the table, {ahead.n:,} rows, is {number(likely)} ({interval})."]
 
     def figures(self) -> dict[str, Any]:
         curve, shown = self.curve, self.metric.shown

@@ -45,7 +45,7 @@ def test_least_squares_on_a_plane_is_near_the_floor_with_the_known_figures(diagn
     x, y = folds.x, folds.y
     fits = [(LinearRegression().fit(x[f.train], y[f.train]), f.test) for f in folds.each]
     assert found["error"] == approx(np.mean([mean_squared_error(y[t], fit.predict(x[t])) for fit, t in fits]))
-    assert result.advice.startswith("Keep this model")
+    assert (result.headline, found["advice"]) == ("Keep this model", "keep")
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_the_verdict_and_the_ranking(diagnose, y, model, verdict):
     assert found["remedies"][0]["is_gain"] and found["remedies"][0]["change"] < -0.3 * found["error"]
 
 
-def test_applying_a_remedy_gives_the_error_that_it_promised(few_folds, diagnose):
+def test_applying_a_remedy_gives_the_error_that_it_promised(few_remedies, diagnose):
     found = diagnose(A * B + NOISE).to_json()
     for remedy in [each for each in found["remedies"] if each["model"]][:3]:
         assert diagnose(A * B + NOISE, remedy["model"]).to_json()["error"] == approx(
@@ -72,7 +72,7 @@ def test_applying_a_remedy_gives_the_error_that_it_promised(few_folds, diagnose)
         )
 
 
-def test_a_tolerance_is_judged_in_its_metric(few_folds, diagnose):
+def test_a_tolerance_is_judged_in_its_metric(few_remedies, diagnose):
     result = diagnose(3 * A * B + NOISE, tolerance=0.5, metric="rmse")
     assert result.to_json()["outlook"] == "out-of-reach" and "out of reach" in result.details[0]
     best = (result.findings.error + result.findings.changes[0].change) ** 0.5
@@ -82,7 +82,7 @@ def test_a_tolerance_is_judged_in_its_metric(few_folds, diagnose):
         diagnose(A + NOISE, metric="error")
 
 
-def test_copies_and_subjects_stay_on_one_side(few_folds, diagnose):
+def test_copies_and_subjects_stay_on_one_side(few_remedies, diagnose):
     rows = np.arange(600) % 150
     copied = diagnose(NOISE[rows], {"kind": "knn", "k": 1}, {"a": A[rows], "b": B[rows]})
     assert "duplicate-rows" in codes(copied) and copied.to_json()["error"] > 1
@@ -97,7 +97,7 @@ def test_copies_and_subjects_stay_on_one_side(few_folds, diagnose):
             assert sum(map(len, parts)) == len(set.union(*parts))
 
 
-def test_a_large_table_is_sampled_and_says_so(few_folds, diagnose):
+def test_a_large_table_is_sampled_and_says_so(few_remedies, diagnose):
     result = diagnose(A + NOISE, sample=200)
     found = result.to_json()
     assert (found["rows"], found["rows_used"], found["forecast"]["n"]) == (700, 200, 400)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from gui.theme import theme
 
-pytestmark = pytest.mark.usefixtures("few_folds")
+pytestmark = pytest.mark.usefixtures("few_remedies")
 A, B, NOISE = np.random.default_rng(0).normal(size=(3, 400))
 
 
@@ -22,7 +22,7 @@ def diagnosed(app, write_table):
 
 def test_a_click_applies_a_remedy_and_undo_takes_it_back(app, diagnosed):
     best = diagnosed.findings.changes[0]
-    assert app.view.headline.text().startswith("High bias") and best.model.name in app.view.advice.text()
+    assert app.view.headline.text() == "Change the model" and best.model.name in app.view.advice.text()
     app.click(app.view.remedies, best.change, 0)
     assert app.settle().findings.error == pytest.approx(diagnosed.findings.error + best.change)
     app.shortcut(Qt.Key.Key_Z)
@@ -58,7 +58,7 @@ def test_the_report_has_the_verdict_the_figures_and_the_plots(app, diagnosed, tm
     app.press(app.view.save_report)
     pages = PdfReader(tmp_path / "out.pdf").pages
     text = "".join("".join(page.extract_text() for page in pages).split())
-    assert len(pages) == 2 and "Highbias" in text and "<b>b</b>" in text
+    assert len(pages) == 2 and "Changethemodel" in text and "highbias" in text and "<b>b</b>" in text
     # Signs and brackets too must survive being copied from the page.
     assert all("".join(cell.split()) in text for row in diagnosed.table() for cell in row)
     assert sum(len(page["/Resources"]["/XObject"]) for page in pages) == 5
@@ -76,3 +76,14 @@ def test_the_copied_script_runs(app, diagnosed, tmp_path):
     (tmp_path / "copied.py").write_text(QApplication.clipboard().text(), encoding="utf-8")
     losses = runpy.run_path(str(tmp_path / "copied.py"))["losses"]
     assert np.mean(losses) == pytest.approx(diagnosed.findings.error)
+
+
+def test_a_new_table_brings_a_model_and_a_target_unless_the_model_was_chosen(app, write_table):
+    app.go_to("diagnose")
+    app.open(write_table("small.csv", price=A[:80] + NOISE[:80], a=A[:80], b=B[:80]))
+    assert (app.setup.data.target, app.setup.model.kind) == ("price", "linear") and app.setup.model.alpha > 0
+    app.open(write_table("large.csv", a=A, y=A + NOISE))
+    assert app.setup.model.kind == "boosting"
+    app.family("Decision tree")
+    app.open(write_table("other.csv", a=B, y=B + NOISE))
+    assert app.setup.model.kind == "tree"
