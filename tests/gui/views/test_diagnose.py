@@ -30,9 +30,10 @@ def test_a_click_applies_a_remedy_and_undo_takes_it_back(app, diagnosed):
 
 
 def test_the_keyboard_chooses_and_applies_a_remedy(app, diagnosed):
-    QTest.keyClick(app.view.remedies, Qt.Key.Key_Down)
+    for _ in range(2):
+        QTest.keyClick(app.view.remedies, Qt.Key.Key_Down)
     app.shortcut(Qt.Key.Key_Return)
-    assert app.setup.model == diagnosed.findings.changes[1].model
+    assert app.setup.model == diagnosed.findings.changes[2].model
 
 
 def test_the_tolerance_moves_without_a_refit(app, diagnosed, fits_started):
