@@ -115,11 +115,12 @@ def check_failure(found: Findings) -> str:
 
 def _reason(found: Findings, decision: Decision) -> str:
     """A verdict is named only where it explains the advice."""
-    verdict = found.verdict.name
-    is_explained = decision.code in ("both", "change-model") or (decision.code, verdict) == (
-        "more-data",
-        "high-variance",
-    )
+    verdict, best = found.verdict.name, decision.best
+    if decision.code in ("both", "change-model") and best and best.remedy:
+        # It is about the model, in squared error, so the best remedy must be a model that lowers that.
+        is_explained = not best.remedy.data and found.means[best.remedy] < found.error
+    else:
+        is_explained = (decision.code, verdict) == ("more-data", "high-variance")
     if is_explained and verdict in _REASONS:
         return _REASONS[verdict]
     share = found.verdict.carried_variance / found.error if found.error > 0 else 0

@@ -38,7 +38,7 @@ class PartsPlot(Plot):
         view = 0, 1.03 * min(totals.max(), 4 * means["baseline"])
         trivial = "class shares only" if result.source.labels else "the mean only"
         full, half = (f"{found.study.size(halvings):,} rows" for halvings in (0, 1))
-        rows = self.name_rows([trivial, f"{full}, parts estimated", f"{half}, parts measured"], view)
+        rows = self.name_rows([trivial, f"{full}, estimated", f"{half}, measured"], view)
         self.name_axes(found.loss, "")
         squared = "Brier score" if result.source.labels else "squared error"
         self.title.setText(f"Where the {'error' if found.metric == found.squared else squared} comes from")
