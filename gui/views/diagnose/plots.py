@@ -13,7 +13,7 @@ from gui.plots.forecast import ForecastMarks
 from gui.plots.handles import Handle
 from gui.plots.plot import DASHED, DOTTED, Plot, pen
 from gui.plots.steady import SteadyRange, drawable, in_metric
-from gui.theme import px
+from gui.theme import px, theme
 
 _LONGEST_REMEDY = 270
 _BEST = "model 6"
@@ -197,7 +197,8 @@ class RemedyPlot(Plot):
         texts = (signed(value, found.value) for value in values)
         self._labels.show(list(zip(roles.tolist(), texts, rows.tolist(), strict=True)))
         legend = [("estimate", "● clear gain"), ("noise", "● no clear gain"), ("muted", "⊢⊣ 90% interval")]
-        self.set_legend(legend + [("muted", "click one to apply it")] * (selected is not None))
+        is_live = selected is not None and not theme.is_printing
+        self.set_legend(legend + [("muted", "click one to apply it")] * is_live)
 
     def row_at(self, y: float) -> int | None:
         return round(-y) if 0 <= round(-y) < len(self.changes) else None
