@@ -12,4 +12,5 @@ DATA_KINDS: dict[str, type[Data]] = {
     "scores": resolve_name("engine.data.tables.scores:ScoresData"),
     "population": resolve_name("engine.data.simulated.population:PopulationData"),
     "none": resolve_name("engine.data.base:NoData"),
+    "multivariate": resolve_name("engine.data.simulated.multivariate:MultivariateData"),
 }

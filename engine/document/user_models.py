@@ -115,7 +115,7 @@ def _showing(workspace: Workspace, model: UserModel) -> Workspace:
     fits_models = hasattr(workspace.setup, "model") and getattr(workspace.setup, "mode", "model") == "model"
     workspace = workspace if fits_models else workspace.in_lab("tradeoff")
     data, is_classifier = workspace.setup.data, model.blueprint and model.blueprint.is_classifier
-    if isinstance(data, Simulated) and is_classifier == (not data.task.classes):
+    if isinstance(data, Simulated) and is_classifier == (not data.learning_task.classes):
         workspace = workspace.with_data(DATA_KINDS["classes"].build({}) if is_classifier else OPENING_DATA)
     # Its fits are not batched, so hundreds of them would keep the picture from settling.
     runs = min(getattr(workspace.setup, "runs", 0), _RUNS)

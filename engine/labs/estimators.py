@@ -251,7 +251,7 @@ class Estimators(Lab[EstimatorsSetup, EstimatorsStudy]):
         )
 
     def report(self, setup: EstimatorsSetup, progress: Progress[EstimatorsStudy]) -> EstimatorsResult:
-        study, task, n = progress.study, setup.data.task, setup.data.n
+        study, task, n = progress.study, setup.data.learning_task, setup.data.n
         estimates, truths = progress.summary.transpose(2, 0, 1)
         warnings = (
             *_unstable(study, estimates - truths),

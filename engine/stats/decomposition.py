@@ -60,7 +60,8 @@ class VoteDecomposition:
         self._weights = weights
         self._best = probability > 0.5
         # What it costs, beyond the Bayes error, to choose the less likely class at each point.
-        self._regret = weights * np.abs(2 * probability - 1)
+        self._gap = np.abs(2 * probability - 1)
+        self._regret = weights * self._gap
         self._votes = RunGroups(runs, (cases, len(weights)))
 
     def add(self, says_positive: Flags) -> Floats:
@@ -71,6 +72,21 @@ class VoteDecomposition:
     @property
     def positive_share(self) -> Floats:
         return self._votes.mean
+
+    def along_x(self) -> dict[str, Floats]:
+        """Each figure at each point."""
+        share, gap = self._votes.mean, self._gap
+        wrong_share = np.where(self._best, 1 - share, share)
+        bias_effect = (0.5 + 0.5 * np.sign(wrong_share - 0.5)) * gap
+        noise = np.broadcast_to((1 - gap) / 2, share.shape)
+        return {
+            "test_error": noise + wrong_share * gap,
+            "excess": wrong_share * gap,
+            "noise": noise,
+            "bias_effect": bias_effect,
+            "variance_effect": wrong_share * gap - bias_effect,
+            "variance": np.minimum(share, 1 - share),
+        }
 
     def estimates(self) -> Estimates:
         effects = self._effects(self._votes.mean)

@@ -14,6 +14,7 @@ from engine.models.batched.fitting import batch_cost, fit_curves, predict_batch
 from engine.models.fitting import model_seed, model_seeds, predict
 from engine.stats.decomposition import SquaredDecomposition
 from engine.stats.metrics import Metric
+from engine.studies.along import AlongInput
 from engine.studies.errors import (
     CURVE_END,
     ErrorAccumulator,
@@ -38,15 +39,16 @@ _Trial = tuple[Floats, Floats, dict[str, Floats]]
 
 
 @dataclass(frozen=True)
-class CurveProblem(Problem[_Trial]):
+class CurveProblem(AlongInput, Problem[_Trial]):
     data: SimulatedRegression
+    along: int = 0
 
     parts = ("bias2", "variance", "noise")
     reported = parts
 
     @property
     def task(self) -> Task:
-        return self.data.task
+        return self.data.learning_task
 
     @property
     def n(self) -> int:
@@ -69,7 +71,7 @@ class CurveProblem(Problem[_Trial]):
             return self._with_metric(study, study.metric, runs)
         if isinstance(data, SimulatedCurve):
             return *fit_runs(data, groups, seed, runs, data.grid().x), {}
-        points, fit_seed = data.evaluation_points(), model_seed(seed, runs[0])
+        points, fit_seed = data.grid_along(self.along).points, model_seed(seed, runs[0])
         fits = [_loop(models, *data.training_set(seed, runs[0], n), points, fit_seed) for n, models in groups]
         return *_all_cases(fits), {}
 
@@ -85,7 +87,7 @@ class CurveProblem(Problem[_Trial]):
             else:
                 x, targets = data.training_set(study.seed, runs[0], n)
                 y, seed = targets[None], model_seed(study.seed, runs[0])
-                fitted = predict(models, data.task, x, targets, np.vstack([points, x]), seed).transpose(
+                fitted = predict(models, self.task, x, targets, np.vstack([points, x]), seed).transpose(
                     0, 2, 1
                 )
             on_grid, on_rows = np.split(require_finite(fitted), [len(points)], axis=2)
@@ -101,7 +103,7 @@ class CurveProblem(Problem[_Trial]):
         return on_grid, np.concatenate(squared), figures
 
     def accumulator(self, study: ErrorStudy) -> ErrorAccumulator[_Trial]:
-        return _CurveAccumulator(study, self.data)
+        return _CurveAccumulator(study, self)
 
 
 def curve_pace(groups: Groups, points: int) -> Pace:
@@ -143,49 +145,55 @@ def _loop(models: list[Model], x: Floats, y: Floats, points: Floats, seed: int) 
 
 
 class _CurveAccumulator(ErrorAccumulator[_Trial]):
-    def __init__(self, study: ErrorStudy, data: SimulatedRegression) -> None:
+    def __init__(self, study: ErrorStudy, problem: CurveProblem) -> None:
         super().__init__(study)
-        self._data = data
-        self._grid = data.grid()
-        self._decomposition = SquaredDecomposition(
-            self._grid.truth, self._grid.weights, len(study.cases), study.runs
-        )
-        self._fits = FirstRuns(fits_to_keep(study.runs, len(study.cases), len(self._grid.x)))
+        self._problem, self._noise = problem, problem.data.sigma**2
+        # The grid's points are not kept: with many inputs they are large.
+        grid = problem.data.grid_along(problem.along)
+        self._x, self._truth = grid.line(problem.along), grid.truth
+        self._drawn, self._sampled = grid.drawn, grid.sampled
+        self._decomposition = SquaredDecomposition(grid.truth, grid.weights, len(study.cases), study.runs)
+        self._fits = FirstRuns(fits_to_keep(study.runs, len(study.cases), len(self._x)))
 
     def add(self, runs: range, trial: _Trial) -> None:
         curves, train_errors, figures = trial
         if self.study.is_pictured:
-            self._fits.add(runs, curves[..., self._grid.drawn])
+            self._fits.add(runs, curves[..., self._drawn])
         misses = self._decomposition.add(curves)
         self.watch_tail(misses)
-        self.record(runs, with_roots(misses + self._data.sigma**2, train_errors) | {"miss": misses} | figures)
+        self.record(runs, with_roots(misses + self._noise, train_errors) | {"miss": misses} | figures)
 
     def summary(self) -> Errors:
-        estimates = self._decomposition.estimates() | {"noise": self.known(self._data.sigma**2)}
-        rounding = 1e-12 * float(np.square(self._grid.truth).mean())
-        return self.errors(estimates, self._picture() if self.study.is_pictured else None, rounding)
+        estimates = self._decomposition.estimates() | {"noise": self.known(self._noise)}
+        rounding = 1e-12 * float(np.square(self._truth).mean())
+        errors = self.errors(estimates, self._picture() if self.study.is_pictured else None, rounding)
+        if not self._sampled:
+            return errors
+        bias2, variance = self._decomposition.along_x()
+        miss = bias2 + variance
+        by_point = {"bias2": bias2, "variance": variance, "miss": miss, "test_error": miss + self._noise}
+        return errors.on_sample(by_point, self._sampled)
 
     def _picture(self) -> CurvePicture:
-        grid, data, runs = self._grid, self._data, tuple(self._fits.runs)
-        seed = self.study.seed
-        bias2, variance = (part[:, grid.drawn] for part in self._decomposition.along_x())
+        problem, data, runs, seed = self._problem, self._problem.data, tuple(self._fits.runs), self.study.seed
+        bias2, variance = (part[:, self._drawn] for part in self._decomposition.along_x())
+        # Among many inputs, the most extreme test point would leave the rest little room.
+        low, high = np.quantile(self._truth, [0.01, 0.99]) if self._sampled else (np.inf, -np.inf)
+        truth = self._truth[self._drawn]
 
         def training_set(fit: int) -> tuple[Floats, Floats]:
             x, y = data.training_set(seed, runs[fit], data.n)
-            return x[:, 0], y
+            return x[:, problem.along], y
 
         return CurvePicture(
-            grid.x,
-            grid.truth[grid.drawn],
+            self._x,
+            truth,
             self._fits.values,
-            self._decomposition.average_fit[:, grid.drawn],
-            grid.x,
-            {
-                "noise": np.full_like(bias2, data.sigma**2),
-                "bias2": np.maximum(bias2, 0),
-                "variance": variance,
-            },
+            self._decomposition.average_fit[:, self._drawn],
+            self._x,
+            {"noise": np.full_like(bias2, self._noise), "bias2": np.maximum(bias2, 0), "variance": variance},
             training_set,
-            (grid.truth.min() - 2.5 * data.sigma, grid.truth.max() + 2.5 * data.sigma),
-            data.input_names[0] + " (the other inputs at their medians)" * (data.input_count > 1),
+            (min(low, truth.min()) - 2.5 * data.sigma, max(high, truth.max()) + 2.5 * data.sigma),
+            problem.x_label,
+            is_slice=data.input_count > 1,
         )

@@ -42,7 +42,7 @@ class EditedFitStudy(SingleRun[EditedFit]):
     @classmethod
     def of(cls, source: Edited, models: tuple[Model, ...], needed: tuple[Model, ...], seed: int) -> Self:
         """Fits the `needed` models, and the others too if that costs next to nothing."""
-        task, rows = source.data.task, len(source.points)
+        task, rows = source.data.learning_task, len(source.points)
         for model in needed:
             if not model.fits(task, rows):
                 raise SetupError("points", f"{rows} points are too few for {model.name}.")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 from typing import Any, ClassVar, Generic, Self
@@ -23,6 +23,7 @@ from engine.task import Flags, Floats, Task
 
 # Bands and single runs come from the first runs, so memory does not grow with their number.
 _KEPT_RUNS = 1000
+_SAMPLE_PARTS = 64
 # Where a default learning curve on simulated data ends. Its cases carry the sizes, so the study stays the
 # same while the user moves n along the curve.
 CURVE_END = 1000
@@ -40,7 +41,8 @@ class Errors:
 
     `parts` add up to "test_error". `singles` has the first runs' own figures, shaped (cases, runs).
     On a table, `influence` is shaped (cases, clusters of rows). The root of a case's sum of squares is how
-    far its test error would move on another table, which no number of runs reduces.
+    far its test error would move on another table, which no number of runs reduces. On a sample of test
+    inputs, `sample_means` is the test error on each of its equal parts, shaped (cases, parts).
     """
 
     value: dict[str, Floats]
@@ -50,6 +52,7 @@ class Errors:
     is_unstable: Flags
     _picture: Picture | None
     influence: Floats | None = None
+    sample_means: Floats | None = None
 
     @property
     def picture(self) -> Picture:
@@ -63,7 +66,21 @@ class Errors:
         if test[case] > (2 if self.influence is None else 4) * test[other]:
             return True
         is_beyond_runs = is_clearly_positive(singles[case] - singles[other])
+        if self.sample_means is not None:
+            is_beyond_runs &= is_clearly_positive(self.sample_means[case] - self.sample_means[other])
         return is_beyond_runs and test[case] - test[other] > self.table_margin(case, other)
+
+    def on_sample(self, by_point: dict[str, Floats], sampled: int) -> "Errors":
+        """With the luck of a sample of test inputs counted. They are the first `sampled` of the points."""
+        if not sampled:
+            return self
+        luck = {name: v[:, :sampled].std(axis=1, ddof=1) / np.sqrt(sampled) for name, v in by_point.items()}
+        if "test_rmse" in self.value:
+            luck["test_rmse"] = luck["test_error"] / np.maximum(2 * self.value["test_rmse"], 1e-150)
+        errors = {name: np.hypot(error, luck.get(name, 0)) for name, error in self.standard_error.items()}
+        test = by_point["test_error"][:, :sampled]
+        means = np.column_stack([test[:, part::_SAMPLE_PARTS].mean(axis=1) for part in range(_SAMPLE_PARTS)])
+        return replace(self, standard_error=errors, sample_means=means)
 
     def table_margin(self, case: int, other: int) -> float:
         """The half-width of a 95% interval for the gap in test error, over tables like this one."""

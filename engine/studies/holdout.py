@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.data.dataset import Dataset
 from engine.data.labels import Labels
-from engine.data.simulated.base import SimulatedPlane
+from engine.data.simulated.base import SimulatedClasses, SimulatedPlane
 from engine.data.tables.scores import ScoredRows
 from engine.messages import Notice, SetupError, quoted
 from engine.models.base import Model
@@ -104,7 +104,7 @@ class GivenScores(SingleRun[tuple[Scored, ...]]):
 
 @dataclass(frozen=True)
 class HoldoutStudy(SingleRun[tuple[Scored, ...]]):
-    source: SimulatedPlane | Dataset
+    source: SimulatedClasses | Dataset
     models: tuple[Model, ...]
     share: float
     seed: int
@@ -172,9 +172,8 @@ class HoldoutStudy(SingleRun[tuple[Scored, ...]]):
         ]
         fits = require_finite(np.concatenate(by_split, axis=1))
         held = np.concatenate([test for _, test in splits])
-        probability, best_roc = (
-            (truth.plane(_SURFACE_CELLS).probability, truth.best_roc()) if truth else (None, None)
-        )
+        probability = truth.plane(_SURFACE_CELLS).probability if truth else None
+        best_roc = self.source.best_roc() if isinstance(self.source, SimulatedClasses) else None
         everyone, clusters = [], table.splittable(False).clusters(held)
         for model, fitted in zip(self.models, fits, strict=True):
             are_margins, name = not model.gives_probabilities(table.task), labels.names[table.positive]

@@ -28,6 +28,8 @@ class CurvePicture:
     y_label: str = "y"
     x_names: dict[float, str] | None = None
     is_smoothed: bool = False
+    # Whether the curves follow one line through several inputs, and so leave most of the error unseen.
+    is_slice: bool = False
 
     def average_of(self, case: int, first: int | None) -> Floats:
         """The average of the first few fits, or of all."""
@@ -38,6 +40,9 @@ class CurvePicture:
         layers = {name: values[case] for name, values in self.layers.items()}
         if fit is None or self.truth is None:
             return layers
+        if "excess" in layers:
+            is_wrong = (self.fits[case, fit] > 0.5) != (self.truth > 0.5)
+            return {"noise": layers["noise"], "excess": is_wrong * np.abs(2 * self.truth - 1)}
         return {"noise": layers["noise"], "miss": np.square(self.fits[case, fit] - self.truth)}
 
 

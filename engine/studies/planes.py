@@ -1,4 +1,4 @@
-"""0-1 loss on two classes in the plane, where the true probabilities are known."""
+"""0-1 loss on two classes whose true probabilities are known, and its picture in the plane."""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from engine.data.simulated.base import FIT_CELLS, SimulatedPlane
+from engine.data.simulated.base import FIT_CELLS, SimulatedClasses, SimulatedPlane
+from engine.data.simulated.grids import ClassGrid, Plane
 from engine.models.fitting import model_seed, predict
 from engine.stats.decomposition import VoteDecomposition
 from engine.stats.metrics import Metric
@@ -20,22 +21,22 @@ from engine.studies.errors import (
     require_finite,
     training_losses,
 )
-from engine.studies.pictures import PlanePicture, fits_to_keep
+from engine.studies.pictures import Picture, PlanePicture, fits_to_keep
 from engine.task import Floats, Task
 
-# Each fit's probability over the plane, and its own figures.
-_Trial = tuple[Floats, dict[str, Floats]]
+# Each fit's probability over the grid, and its own figures.
+ClassTrial = tuple[Floats, dict[str, Floats]]
 
 
 @dataclass(frozen=True)
-class PlaneProblem(Problem[_Trial]):
-    data: SimulatedPlane
+class ClassProblem(Problem[ClassTrial]):
+    data: SimulatedClasses
     parts = ("bias_effect", "variance_effect", "noise")
     reported = (*parts, "variance")
 
     @property
     def task(self) -> Task:
-        return self.data.task
+        return self.data.learning_task
 
     @property
     def n(self) -> int:
@@ -55,13 +56,16 @@ class PlaneProblem(Problem[_Trial]):
     def noise_loss(self, metric: Metric) -> float:
         return self.data.noise_loss(metric)
 
-    def trial(self, study: ErrorStudy, runs: range) -> _Trial:
-        grid, metric, seed = self.data.plane(FIT_CELLS).points, study.metric, model_seed(study.seed, runs[0])
+    def grid(self) -> ClassGrid | Plane:
+        return self.data.class_grid()
+
+    def trial(self, study: ErrorStudy, runs: range) -> ClassTrial:
+        grid, metric, seed = self.grid().points, study.metric, model_seed(study.seed, runs[0])
         is_for_ranking = metric is not None and metric.needs == "ranking"
         positive, figures = [], defaultdict(list)
         for n, models in study.by_size():
             x, y = self.data.training_set(study.seed, runs[0], n)
-            fitted = predict(models, self.data.task, x, y, np.vstack([grid, x]), seed, is_for_ranking)
+            fitted = predict(models, self.task, x, y, np.vstack([grid, x]), seed, is_for_ranking)
             on_grid, on_rows = np.split(require_finite(fitted), [len(grid)], axis=1)
             positive.append(on_grid[..., 1])
             figures["train_error"].append(((on_rows[..., 1] > 0.5) != y).mean(axis=1))
@@ -72,31 +76,47 @@ class PlaneProblem(Problem[_Trial]):
             name: np.concatenate(v)[:, None] for name, v in figures.items()
         }
 
+
+@dataclass(frozen=True)
+class PlaneProblem(ClassProblem):
+    data: SimulatedPlane
+
     def accumulator(self, study: ErrorStudy) -> ErrorAccumulator:
-        return _PlaneAccumulator(study, self.data)
+        return _PlaneAccumulator(study, self)
 
 
-class _PlaneAccumulator(ErrorAccumulator[_Trial]):
-    def __init__(self, study: ErrorStudy, data: SimulatedPlane) -> None:
+class ClassAccumulator(ErrorAccumulator[ClassTrial]):
+    """`drawn` and `sampled` are as in EvaluationGrid. A subclass adds the picture."""
+
+    def __init__(self, study: ErrorStudy, problem: ClassProblem, drawn: slice, sampled: int) -> None:
         super().__init__(study)
-        self._data = data
-        self._plane = plane = data.plane(FIT_CELLS)
-        self._noise = data.bayes_error()
-        self._decomposition = VoteDecomposition(
-            plane.probability, plane.weights, len(study.cases), study.runs
-        )
-        self._fits = FirstRuns(fits_to_keep(study.runs, len(study.cases), len(plane.weights)))
+        grid, cases = problem.grid(), len(study.cases)
+        self._drawn, self._sampled = drawn, sampled
+        self._noise = problem.data.bayes_error()
+        self._decomposition = VoteDecomposition(grid.probability, grid.weights, cases, study.runs)
+        self._fits = FirstRuns(fits_to_keep(study.runs, cases, len(grid.weights[drawn])))
 
-    def add(self, runs: range, trial: _Trial) -> None:
+    def add(self, runs: range, trial: ClassTrial) -> None:
         positive, figures = trial
         if self.study.is_pictured:
-            self._fits.add(runs, positive)
+            self._fits.add(runs, positive[..., self._drawn])
         excess = self._decomposition.add(positive > 0.5)
         self.record(runs, {"test_error": self._noise + excess, "excess": excess, **figures})
 
     def summary(self) -> Errors:
         estimates = self._decomposition.estimates() | {"noise": self.known(self._noise)}
-        return self.errors(estimates, self._picture() if self.study.is_pictured else None)
+        errors = self.errors(estimates, self._picture() if self.study.is_pictured else None)
+        return errors.on_sample(self._decomposition.along_x(), self._sampled) if self._sampled else errors
+
+    def _picture(self) -> Picture:
+        raise NotImplementedError
+
+
+class _PlaneAccumulator(ClassAccumulator):
+    def __init__(self, study: ErrorStudy, problem: PlaneProblem) -> None:
+        super().__init__(study, problem, slice(None), 0)
+        self._data = problem.data
+        self._plane = problem.data.plane(FIT_CELLS)
 
     def _picture(self) -> PlanePicture:
         data, seed, runs = self._data, self.study.seed, tuple(self._fits.runs)

@@ -8,7 +8,7 @@ import numpy as np
 from engine.data.base import Data
 from engine.data.dataset import Dataset
 from engine.data.labels import Labels
-from engine.data.simulated.grids import EvaluationGrid, Plane, curve_grid, midpoints
+from engine.data.simulated.grids import ClassGrid, EvaluationGrid, Plane, curve_grid, midpoints
 from engine.settings import setting
 from engine.stats import draws
 from engine.stats.draws import Stream
@@ -55,13 +55,18 @@ class Simulated(Drawn):
     """Draws training sets, and knows the true error of any fit to one."""
 
     @property
-    def task(self) -> Task:
+    def learning_task(self) -> Task:
         raise NotImplementedError
 
     @property
     def input_names(self) -> tuple[str, ...]:
-        count = self.task.numeric
+        count = self.learning_task.numeric
         return ("x",) if count == 1 else tuple(f"x{i + 1}".translate(_SUBSCRIPTS) for i in range(count))
+
+    @property
+    def true_weights(self) -> Floats | None:
+        """Of each input, if the truth is linear. For classes, they give the log of the odds."""
+        return None
 
     def training_set(self, seed: int, run: int, n: int) -> tuple[Floats, Floats]:
         """Inputs shaped (n, inputs), and targets. They depend on nothing but the arguments and settings."""
@@ -76,7 +81,7 @@ class Simulated(Drawn):
         raise NotImplementedError
 
     def true_loss(self, metric: Metric, predictions: Floats) -> Floats:
-        """As `true_error`, in another metric. A plane takes one leading axis."""
+        """As `true_error`, in another metric. Classes take one leading axis."""
         raise NotImplementedError
 
     def noise_loss(self, metric: Metric) -> float:
@@ -85,9 +90,9 @@ class Simulated(Drawn):
 
     def dataset(self, x: Floats, y: Floats) -> Dataset:
         names = self.input_names
-        labels = Labels(y.astype(np.intp), CLASS_NAMES) if self.task.classes else None
+        labels = Labels(y.astype(np.intp), CLASS_NAMES) if self.learning_task.classes else None
         target, positive = ("class", 1) if labels else ("y", 0)
-        return Dataset(x, y, names, (None,) * len(names), target, self.task, labels, positive, ())
+        return Dataset(x, y, names, (None,) * len(names), target, self.learning_task, labels, positive, ())
 
     def of_size(self, n: int) -> Self:
         return self.model_copy(update={"n": n})
@@ -112,11 +117,15 @@ class SimulatedRegression(Simulated):
         raise NotImplementedError
 
     @property
-    def task(self) -> Task:
+    def learning_task(self) -> Task:
         return Task(self.input_count)
 
     def grid(self) -> EvaluationGrid:
-        return _sampled_grid(self.of_size(1))
+        return _sampled_grid(self.of_size(1), 0)
+
+    def grid_along(self, along: int) -> EvaluationGrid:
+        """The same grid, with its drawn points along the input at that place."""
+        return _sampled_grid(self.of_size(1), along) if along else self.grid()
 
     def training_set(self, seed: int, run: int, n: int) -> tuple[Floats, Floats]:
         runs = range(run, run + 1)
@@ -195,7 +204,48 @@ class SimulatedCurve(SimulatedRegression):
         return x.T, y
 
 
-class SimulatedPlane(Simulated):
+class SimulatedClasses(Simulated):
+    """Two classes whose true probabilities are known."""
+
+    def class_grid(self, along: int = 0) -> ClassGrid | Plane:
+        """Where fits are judged. Unless it is a plane, they are drawn along the input at that place."""
+        raise NotImplementedError
+
+    def fine_grid(self) -> ClassGrid | Plane:
+        """For the truth's own figures."""
+        return self.class_grid()
+
+    def evaluation_points(self) -> Floats:
+        return self.class_grid().points
+
+    def true_error(self, predictions: Floats) -> Floats:
+        grid = self.class_grid()
+        is_wrong = (predictions[..., 1] > 0.5) != (grid.probability > 0.5)
+        return self.bayes_error() + is_wrong @ np.abs(grid.positive - grid.negative)
+
+    def true_loss(self, metric: Metric, predictions: Floats) -> Floats:
+        grid = self.class_grid()
+        y, weights = np.repeat([0.0, 1.0], len(grid.positive)), np.r_[grid.negative, grid.positive]
+        return np.array([metric.weighted_loss(np.tile(fit, (2, 1)), y, weights) for fit in predictions])
+
+    def noise_loss(self, metric: Metric) -> float:
+        grid = self.class_grid()
+        best = np.column_stack([1 - grid.probability, grid.probability])
+        if metric.name == "balanced-error":
+            # The best rule for it weighs each class by its rarity.
+            best = best / [grid.negative.sum(), grid.positive.sum()]
+        return float(self.true_loss(metric, best[None])[0])
+
+    def bayes_error(self) -> float:
+        grid = self.fine_grid()
+        return float(np.minimum(grid.negative, grid.positive).sum())
+
+    def best_roc(self) -> Roc:
+        grid = self.fine_grid()
+        return weighted_roc(grid.probability.round(12), grid.positive, grid.negative)
+
+
+class SimulatedPlane(SimulatedClasses):
     """Two classes on two inputs.
 
     A source defines `probability`, and its inputs are then uniform from −1 to 1. One with other inputs
@@ -217,7 +267,7 @@ class SimulatedPlane(Simulated):
         return _square_plane(self.of_size(1), cells)
 
     @property
-    def task(self) -> Task:
+    def learning_task(self) -> Task:
         return Task(numeric=2, classes=2)
 
     @property
@@ -228,34 +278,11 @@ class SimulatedPlane(Simulated):
         x, labels = self.sample(seed, run, n)
         return x, labels.astype(float)
 
-    def evaluation_points(self) -> Floats:
-        return self.plane(FIT_CELLS).points
+    def class_grid(self, along: int = 0) -> Plane:
+        return self.plane(FIT_CELLS)
 
-    def true_error(self, predictions: Floats) -> Floats:
-        plane = self.plane(FIT_CELLS)
-        is_wrong = (predictions[..., 1] > 0.5) != (plane.probability > 0.5)
-        return self.bayes_error() + is_wrong @ np.abs(plane.positive - plane.negative)
-
-    def true_loss(self, metric: Metric, predictions: Floats) -> Floats:
-        plane = self.plane(FIT_CELLS)
-        y, weights = np.repeat([0.0, 1.0], len(plane.positive)), np.r_[plane.negative, plane.positive]
-        return np.array([metric.weighted_loss(np.tile(fit, (2, 1)), y, weights) for fit in predictions])
-
-    def noise_loss(self, metric: Metric) -> float:
-        plane = self.plane(FIT_CELLS)
-        best = np.column_stack([1 - plane.probability, plane.probability])
-        if metric.name == "balanced-error":
-            # The best rule for it weighs each class by its rarity.
-            best = best / [plane.negative.sum(), plane.positive.sum()]
-        return float(self.true_loss(metric, best[None])[0])
-
-    def bayes_error(self) -> float:
-        plane = self.plane()
-        return float(np.minimum(plane.negative, plane.positive).sum())
-
-    def best_roc(self) -> Roc:
-        plane = self.plane()
-        return weighted_roc(plane.probability.round(12), plane.positive, plane.negative)
+    def fine_grid(self) -> Plane:
+        return self.plane()
 
 
 class Population(Drawn):
@@ -280,14 +307,14 @@ def _curve_grid(source: SimulatedCurve) -> EvaluationGrid:
 
 
 @lru_cache(maxsize=4)
-def _sampled_grid(source: SimulatedRegression) -> EvaluationGrid:
-    """A fixed Latin hypercube to average over, then a line of no weight along the first input, to draw."""
+def _sampled_grid(source: SimulatedRegression, along: int) -> EvaluationGrid:
+    """A fixed Latin hypercube to average over, then a line of no weight along one input, to draw."""
     strata = np.tile(midpoints(0, 1, _TEST_POINTS)[:, None], source.input_count)
     line = np.full((_DRAWN_POINTS, source.input_count), 0.5)
-    line[:, 0] = midpoints(0, 1, _DRAWN_POINTS)
+    line[:, along] = midpoints(0, 1, _DRAWN_POINTS)
     points = source.place(np.vstack([np.random.default_rng(0).permuted(strata, axis=0), line]))
     weights = np.r_[np.full(_TEST_POINTS, 1 / _TEST_POINTS), np.zeros(_DRAWN_POINTS)]
-    return EvaluationGrid(points, weights, source.mean(points), slice(_TEST_POINTS, None))
+    return EvaluationGrid(points, weights, source.mean(points), slice(_TEST_POINTS, None), _TEST_POINTS)
 
 
 @lru_cache(maxsize=8)

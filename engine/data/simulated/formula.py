@@ -16,8 +16,18 @@ from engine.settings import setting
 from engine.task import Floats
 
 
-def _end_setting(default: float, label: str, help: str) -> Any:
+def end_setting(default: float, label: str, help: str) -> Any:
     return setting(default, label, help, low=-1e9, high=1e9, rare=True, defines="picture")
+
+
+def constant_of(value: Any) -> Any:
+    """An end may be typed as a formula, such as 2*pi."""
+    return float(evaluate(value, np.array(np.nan))) if isinstance(value, str) else value
+
+
+def require_range(low: float, high: float) -> None:
+    if high - low <= 1e-9 * max(abs(low), abs(high), 1e-3):
+        raise SetupError("data.high", f"must be above the lower end, {low:g}.")
 
 
 class FormulaData(SimulatedCurve):
@@ -39,8 +49,8 @@ class FormulaData(SimulatedCurve):
         "Draw x afresh for each training set, or fix it at evenly spaced points",
         choices={"random": "Random", "even": "Evenly spaced"},
     )
-    low: float = _end_setting(-pi, "x from", "Lower end of x, such as -pi")
-    high: float = _end_setting(2 * pi, "x to", "Upper end of x, such as 2*pi")
+    low: float = end_setting(-pi, "x from", "Lower end of x, such as -pi")
+    high: float = end_setting(2 * pi, "x to", "Upper end of x, such as 2*pi")
 
     @field_validator("f")
     @classmethod
@@ -51,7 +61,7 @@ class FormulaData(SimulatedCurve):
     @field_validator("low", "high", mode="before")
     @classmethod
     def _may_be_formula(cls, value: Any) -> Any:
-        return float(evaluate(value, np.array(np.nan))) if isinstance(value, str) else value
+        return constant_of(value)
 
     @classmethod
     def examples(cls) -> dict[str, Data]:
@@ -84,8 +94,7 @@ class FormulaData(SimulatedCurve):
         return evaluate(self.f, x)
 
     def grid(self) -> EvaluationGrid:
-        if self.high - self.low <= 1e-9 * max(abs(self.low), abs(self.high), 1e-3):
-            raise SetupError("data.high", f"must be above the lower end, {self.low:g}.")
+        require_range(self.low, self.high)
         return _grid(self.f, self.low, self.high)
 
 

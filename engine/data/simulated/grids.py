@@ -8,24 +8,48 @@ import numpy as np
 from engine.messages import SetupError
 from engine.task import Floats
 
-_LARGEST_VALUE = 1e12
+LARGEST_VALUE = 1e12
 _GRID_SIZES = (256, 512, 1024, 2048, 4096)
 _CHECK_POINTS = 32_768
 
 
 @dataclass(frozen=True, eq=False)
 class EvaluationGrid:
-    """`points` is shaped (points, inputs), and `weights` sum to 1. Fits are drawn on the `drawn` points."""
+    """`points` is shaped (points, inputs), and `weights` sum to 1. Fits are drawn on the `drawn` points.
+
+    The first `sampled` points are a random sample, whose luck is part of every average over them.
+    """
 
     points: Floats
     weights: Floats
     truth: Floats
     drawn: slice = field(default_factory=lambda: slice(None))
+    sampled: int = 0
 
     @property
     def x(self) -> Floats:
         """The first input of the drawn points, ascending."""
         return self.points[self.drawn, 0]
+
+    def line(self, along: int) -> Floats:
+        """One input of the drawn points. A copy, which does not keep the others in memory."""
+        return self.points[self.drawn, along].copy()
+
+
+class ClassGrid(EvaluationGrid):
+    """Its `truth` is the probability of the positive class. It offers the masses that a `Plane` does."""
+
+    @property
+    def probability(self) -> Floats:
+        return self.truth
+
+    @property
+    def positive(self) -> Floats:
+        return self.weights * self.truth
+
+    @property
+    def negative(self) -> Floats:
+        return self.weights * (1 - self.truth)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +98,7 @@ def _finite_values(curve: Callable[[Floats], Floats], x: Floats, key: str) -> Fl
     values = curve(x)
     for is_bad, fault in (
         (np.isnan(values), "is undefined"),
-        (np.abs(values) > _LARGEST_VALUE, f"is larger than {_LARGEST_VALUE:g}"),
+        (np.abs(values) > LARGEST_VALUE, f"is larger than {LARGEST_VALUE:g}"),
     ):
         if is_bad.any():
             raise SetupError(key, f"{fault} at x = {x[is_bad][0]:.3g}. Change it or the range of x.")

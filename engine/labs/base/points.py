@@ -46,6 +46,6 @@ class PointsSetup(Setup):
         if not (isinstance(self.data, Simulated) and self.data.point_width):
             raise SetupError("points", f"apply to a simulated curve or plane, not to {self.data.noun}.")
         points = self.checked_points(self.data.point_width)
-        if self.data.task.classes and any(point[-1] not in (0, 1) for point in points):
+        if self.data.learning_task.classes and any(point[-1] not in (0, 1) for point in points):
             raise SetupError("points", "a point's class is 0 or 1.")
         return Edited(self.data, points)

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.data.base import FormHints, Table
 from engine.data.dataset import Dataset
-from engine.data.simulated.base import SimulatedPlane
+from engine.data.simulated.base import SimulatedClasses
 from engine.data.tables.scores import ScoresData
 from engine.labs.base.costs import check_run
 from engine.labs.base.lab import Lab, model_hints
@@ -74,7 +74,9 @@ def _study(setup: ClassifierSetup) -> HoldoutStudy | GivenScores:
     data = setup.data
     if isinstance(data, ScoresData):
         return GivenScores(data.load())
-    assert isinstance(data, SimulatedPlane | Table)
+    assert isinstance(data, SimulatedClasses | Table)
+    if isinstance(data, SimulatedClasses) and not data.learning_task.classes:
+        raise SetupError("data.task", "this lab needs two classes, so choose classification.")
     source = data.load() if isinstance(data, Table) else data
     folds = (
         setup.folds if setup.method == "kfold" and isinstance(source, Dataset) and not source.splits else 0

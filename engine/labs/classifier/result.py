@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Literal, Self
 
 from engine.data.base import Table
-from engine.data.simulated.base import SimulatedPlane
+from engine.data.simulated.base import SimulatedClasses
 from engine.data.tables.scores import ScoresData
 from engine.labs.base.model_list import ModelListSetup
 from engine.labs.base.reading import Reading, Term
@@ -29,7 +29,7 @@ def _cost_setting(label: str, help: str) -> Any:
 
 
 class ClassifierSetup(ModelListSetup):
-    takes = (SimulatedPlane, Table, ScoresData)
+    takes = (SimulatedClasses, Table, ScoresData)
     shares_model = True
 
     threshold: float | None = setting(

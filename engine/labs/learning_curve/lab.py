@@ -9,7 +9,7 @@ from pydantic import Field
 
 from engine.data.base import FormHints
 from engine.data.readers.rows import MAX_ROWS
-from engine.data.simulated.base import MAX_POINTS
+from engine.data.simulated.base import MAX_POINTS, Simulated
 from engine.labs.base.costs import check_fit, checked
 from engine.labs.base.forecasts import forecast_records
 from engine.labs.base.lab import Lab, model_hints
@@ -288,6 +288,8 @@ def _check_sizes(setup: LearningCurveSetup, problem: Problem, current: int) -> N
             raise SetupError("sizes", f"each size must be from 1 to {MAX_POINTS:,}, not {n:,}.")
         try:
             check_fit(setup.model, problem.task, n)
+            if isinstance(setup.data, Simulated):
+                setup.data.of_size(n).evaluation_points()
         except SetupError as error:
             raise SetupError("sizes", f"{n:,} does not suit {error.key}: {error.reason}") from None
 

@@ -12,8 +12,9 @@ from engine.labs import LABS
 from engine.models import MODELS
 from small import SMALL
 
-SOURCES = ("formula", "classes", "regression table", "class table", "scores", "population")
-FITTED = SOURCES[:4]
+SIMULATED = ("formula", "classes", "many inputs", "many-input classes")
+FITTED = (*SIMULATED, "regression table", "class table")
+SOURCES = (*FITTED, "scores", "population")
 # The sources with which each lab works. It must refuse the others.
 APPLIES = {
     "dartboard": ("formula",),
@@ -21,10 +22,10 @@ APPLIES = {
     "compare": FITTED,
     "learning-curve": FITTED,
     "validation": FITTED,
-    "estimators": ("formula", "classes"),
+    "estimators": SIMULATED,
     "bootstrap": ("regression table", "class table", "population"),
     "intervals": (),
-    "classifier": ("classes", "class table", "scores"),
+    "classifier": ("classes", "many-input classes", "class table", "scores"),
     "diagnose": ("regression table", "class table"),
 }
 MODEL_SETTINGS = {kind: {"kind": kind} for kind in MODELS} | {"bagged": {"kind": "tree", "bags": 3}}
@@ -61,6 +62,8 @@ def settings_for(mixed_table):
         data = {
             "formula": {"kind": "formula"},
             "classes": {"kind": "classes", "shape": "moons", "n": 40},
+            "many inputs": {"kind": "multivariate", "p": 4, "n": 30, "f": "x1*x2", "correlation": 0.5},
+            "many-input classes": {"kind": "multivariate", "p": 3, "n": 40, "task": "classification"},
             "regression table": {"kind": "table", "path": mixed_table, "target": "price"},
             "class table": {"kind": "table", "path": mixed_table, "target": "sold"},
             "scores": {"kind": "scores", "path": mixed_table, "target": "sold", "scores": ["size"]},
@@ -82,7 +85,7 @@ def test_a_pairing_works_or_says_why_not(settings_for, lab, source, model):
     if source not in APPLIES[lab]:
         with pytest.raises(engine.SetupError) as refusal:
             engine.run(lab, settings)
-        assert refusal.value.key in ("data.kind", "data.target")
+        assert refusal.value.key in ("data.kind", "data.target", "data.task")
         return
     streamed = list(engine.stream(lab, settings))
     stored = json.loads(json.dumps(streamed[-1].to_json(), allow_nan=False))

@@ -6,9 +6,9 @@ from engine.document.presets import all_presets
 from engine.labs import LABS
 from gui.theme import theme
 
-SOURCES = [
-    preset for preset in all_presets() if preset.title in ("Step", "Two rings", "Diabetes", "Iris", "Uniform")
-]
+MANY = ("Many inputs, one curved", "Many inputs, two classes")
+TITLES = ("Step", "Two rings", "Diabetes", "Iris", "Uniform", *MANY)
+SOURCES = [preset for preset in all_presets() if preset.title in TITLES]
 
 
 @pytest.mark.parametrize("preset", SOURCES, ids=lambda preset: preset.title)
