@@ -41,6 +41,8 @@ class Task:
     # Whether models are fitted to the logarithm of the target. Predictions are in the target's units.
     is_log: bool = False
     as_given: AsGiven | None = None
+    # About how large the target's SD is, for settings that are in its units. A power of ten.
+    target_scale: float = 1
 
     @property
     def width(self) -> int:

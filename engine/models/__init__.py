@@ -17,6 +17,9 @@ MODELS: dict[str, type[Model]] = {
     "spline": resolve_name("engine.models.families.spline:Spline"),
     "kernel": resolve_name("engine.models.families.kernel:Kernel"),
     "random-features": resolve_name("engine.models.families.random_features:RandomFeatures"),
+    "lasso": resolve_name("engine.models.families.lasso:Lasso"),
+    "stepwise": resolve_name("engine.models.families.stepwise:Stepwise"),
+    "svm": resolve_name("engine.models.families.svm:SupportVectors"),
 }
 
 

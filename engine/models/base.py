@@ -4,14 +4,14 @@ import re
 import warnings
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from engine.messages import Notice, NoticeWarning, SetupError, counted
 from engine.models.batch import Batch, Cost
-from engine.models.grids import ENSEMBLE_SIZES, SweepValues, parameter_grid
+from engine.models.grids import ENSEMBLE_SIZES, SweepValues, count_grid, parameter_grid
 from engine.models.penalties import fit_penalties
 from engine.settings import Key, Settings, keys_of, setting
 from engine.task import Floats, Task
@@ -67,6 +67,18 @@ class Model(Settings):
         grid=ENSEMBLE_SIZES,
         order=1,
     )
+    select: int | None = setting(
+        None,
+        "Keep features",
+        "Keep only this many features: those most correlated with the target in each training set",
+        low=1,
+        high=100_000,
+        slider=(1, 1000),
+        log=True,
+        unset="all",
+        rare=True,
+        order=1,
+    )
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
@@ -86,26 +98,45 @@ class Model(Settings):
     def sweepable(self) -> dict[str, Key]:
         return _numeric(self.settings())
 
+    @property
+    def unused(self) -> frozenset[str]:
+        """The settings that have no effect, given the others."""
+        return frozenset()
+
+    def is_selecting(self, task: Task) -> bool:
+        """Whether `select` leaves any column out."""
+        return self.select is not None and self.select < task.width
+
+    def kept(self, task: Task) -> Task:
+        """The task after the selection step, whose columns all count as numbers."""
+        if not (self.select and self.is_selecting(task)):
+            return task
+        return replace(task, numeric=self.select, categorical=0, indicators=0)
+
     def estimator(self, task: Task, seed: int) -> Any:
-        """The scikit-learn estimator that defines one bag, on imputed and one-hot encoded inputs."""
+        """The scikit-learn estimator that defines one bag, on imputed, encoded and selected inputs."""
         raise NotImplementedError
 
     def describe(self) -> str:
-        """A few words that tell this model from others, leaving out its bags."""
+        """A few words that tell this model from others, leaving out its bags and selection step."""
         changed = (
             f"{name} {value:g}" if isinstance(value, float) else f"{name} {value}"
             for name, key in keys_of(type(self)).items()
-            if name != "bags" and ((value := getattr(self, name)) != key.default or name == self.complexity)
+            if name not in Model.model_fields
+            and ((value := getattr(self, name)) != key.default or name == self.complexity)
         )
         return ", ".join([self.title.lower(), *changed])
 
     @property
     def name(self) -> str:
-        return self.describe() + (f", {counted(self.bags, 'bag')}" if self.bags else "")
+        selection = f", top {counted(self.select, 'feature')}" if self.select else ""
+        return self.describe() + selection + (f", {counted(self.bags, 'bag')}" if self.bags else "")
 
     def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
         """Values of `parameter` that show its effect on training sets of n points."""
         grid = parameter_grid(self.sweepable()[parameter])
+        if parameter == "select":
+            grid = [*(count_grid(task.width)[:-1] or [1]), None]
         usable = [value for value in grid if self.model_copy(update={parameter: value}).fits(task, n)]
         return usable or [getattr(self, parameter)]
 
@@ -131,8 +162,8 @@ class Model(Settings):
         return ()
 
     def slider_tops(self, task: Task, n: int) -> dict[str, float]:
-        """Where a slider should stop, because larger values would be refused."""
-        return {}
+        """Where a slider should stop, because larger values would be refused or change nothing."""
+        return {"select": max(task.width, 2)}
 
     def seconds(self, task: Task, n: int) -> float:
         """Roughly how long one bag takes on n rows. A formula, so that no result depends on the machine.
@@ -156,6 +187,11 @@ class Model(Settings):
     @property
     def has_fixed_form(self) -> bool:
         """Whether more rows leave its bias as it is."""
+        return False
+
+    @property
+    def drops_inputs(self) -> bool:
+        """Whether the estimator itself may give an input a weight of exactly 0."""
         return False
 
     @property

@@ -1,17 +1,31 @@
 """Fitting several models, of any families, to the same training data."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import groupby
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.models.base import Model, Sample
 from engine.models.batched.ridge import RANK_TOLERANCE
+from engine.models.selection import ranked_features
 from engine.stats.draws import Stream, generator
 from engine.task import Floats, Integers, Task
 
 _MAX_LOG = 120
+
+
+@dataclass(frozen=True)
+class FitGroup:
+    """Distinct models of one family, without bags or selection, and the rows and columns that they get.
+
+    `members` maps the place of each model that was asked for to the one of these that it needs.
+    """
+
+    models: list[Model]
+    members: dict[int, int]
+    sample: Sample
+    columns: Integers | slice
 
 
 def predict(
@@ -25,20 +39,43 @@ def predict(
 ) -> Floats:
     """Predictions shaped (models, query, outputs), with everything learned from x and y alone."""
     as_given = encoded = Sample(x, np.log(y) if task.is_log else y, query, task, seed, is_for_ranking)
-    if (task.categorical or task.has_missing) and not all(model.prepares_inputs for model in models):
-        x, query = _encode(task, x, query)
-        encoded = replace(as_given, x=x, query=query)
-    plain = [model.model_copy(update={"bags": 0}) for model in models]
+    if not all(model.prepares_inputs and not model.select for model in models):
+        encoded = replace(encoded_sample(task, x, y, query, seed), is_for_ranking=is_for_ranking)
     predictions = np.zeros((len(models), len(query), task.classes or 1))
-    # Round 0 is the training set itself. Every model with enough bags shares each later round's resample.
-    for bag in range(max(model.bags for model in models) + 1):
-        places = [place for place, m in enumerate(models) if (m.bags >= bag if bag else not m.bags)]
-        fitted = _fit_distinct([plain[place] for place in places], encoded, as_given, bag)
-        for place in places:
-            predictions[place] += fitted[plain[place]]
+    for group in fit_groups(models, encoded, as_given):
+        fitted = group.models[0].fit_each(group.models, group.sample)
+        predictions[list(group.members)] += fitted[list(group.members.values())]
     predictions /= np.array([max(model.bags, 1) for model in models])[:, None, None]
     # The cap keeps a wild extrapolation a very large error, and not an overflow.
     return np.exp(np.minimum(predictions, _MAX_LOG)) if task.is_log else predictions
+
+
+def encoded_sample(task: Task, x: Floats, y: Floats, query: Floats, seed: int) -> Sample:
+    """The rows as the built-in families get them."""
+    if task.categorical or task.has_missing:
+        x, query = _encode(task, x, query)
+    return Sample(x, np.log(y) if task.is_log else y, query, task, seed)
+
+
+def fit_groups(models: Sequence[Model], encoded: Sample, as_given: Sample) -> Iterator[FitGroup]:
+    """All the fits that the models need, in groups that can share their work."""
+    plain = [model.model_copy(update={"bags": 0, "select": None}) for model in models]
+    # Round 0 is the training set itself. Every model with enough bags shares each later round's resample.
+    for bag in range(max(model.bags for model in models) + 1):
+        alike = defaultdict(list)
+        for place, model in enumerate(models):
+            if model.bags >= bag if bag else not model.bags:
+                alike[type(model), model.select if model.is_selecting(encoded.task) else None].append(place)
+        sample, ranking = _resample(encoded, bag), None
+        for (family, select), places in alike.items():
+            given = _resample(as_given, bag) if family.prepares_inputs else sample
+            columns: Integers | slice = slice(None)
+            if select:
+                ranking = ranked_features(sample.x, sample.y, sample.task) if ranking is None else ranking
+                columns, task = np.sort(ranking[:select]), models[places[0]].kept(sample.task)
+                given = replace(sample, x=sample.x[:, columns], query=sample.query[:, columns], task=task)
+            distinct = {model: i for i, model in enumerate(dict.fromkeys(plain[place] for place in places))}
+            yield FitGroup(list(distinct), {p: distinct[plain[p]] for p in places}, given, columns)
 
 
 def as_probabilities(models: Sequence[Model], task: Task, scores: Floats) -> Floats:
@@ -73,24 +110,12 @@ def model_seeds(models: Sequence[Model], seed: int, runs: range) -> Integers:
     return np.array([model_seed(seed, run) if is_random else 0 for run in runs])
 
 
-def _fit_distinct(models: list[Model], encoded: Sample, as_given: Sample, bag: int) -> dict[Model, Floats]:
-    fitted: dict[Model, Floats] = {}
-    for family, members in _by_family(list(dict.fromkeys(models))):
-        sample = as_given if family.prepares_inputs else encoded
-        fitted.update(
-            zip(members, family.fit_each(members, _resample(sample, bag) if bag else sample), strict=True)
-        )
-    return fitted
-
-
 def _resample(sample: Sample, bag: int) -> Sample:
+    if not bag:
+        return sample
     draw = generator(sample.seed, Stream.BAG, bag)
     rows = draw.integers(len(sample.y), size=len(sample.y))
     return replace(sample, x=sample.x[rows], y=sample.y[rows], seed=int(draw.integers(2**31)))
-
-
-def _by_family(models: Sequence[Model]) -> Iterator[tuple[type[Model], list[Model]]]:
-    return ((family, list(members)) for family, members in groupby(models, type))
 
 
 def _encode(task: Task, x: Floats, query: Floats) -> tuple[Floats, Floats]:

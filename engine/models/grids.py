@@ -9,6 +9,8 @@ from engine.settings import Key
 SweepValues = Sequence[float | None]
 PENALTIES = (0, *(float(f"{10 ** (power / 2):.1g}") for power in range(-8, 9)))
 ENSEMBLE_SIZES = (1, 2, 3, 5, 7, 10, 15, 20, 30)
+_ROUND_COUNTS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100, 200, 500, 1000, 2000, 5000)
+_ALL_COUNTS = 12
 _STEPS = 11
 # Without a slider, the sweep reaches this factor to either side of the default.
 _REACH = 10
@@ -24,6 +26,13 @@ def parameter_grid(key: Key) -> SweepValues:
     within = (min(max(value, low), high) for value in rounded)
     values = (round(value) if key.type == "integer" else value for value in within)
     return (*dict.fromkeys(values), *[None] * key.nullable)
+
+
+def count_grid(most: int) -> list[int]:
+    """Whole numbers from 1 to `most`: all of them if they are few, and else round ones."""
+    if most <= _ALL_COUNTS:
+        return list(range(1, most + 1))
+    return [*(count for count in _ROUND_COUNTS if count < 0.9 * most), most]
 
 
 def _around_default(key: Key) -> tuple[float, float]:

@@ -60,7 +60,8 @@ class Boosting(Model):
         return standardised(families[bool(task.classes)](**options))
 
     def seconds(self, task: Task, n: int) -> float:
-        tree = 4e-9 * n * (task.width + 20) if self.binned else tree_seconds(n, task.width, self.depth)
+        width = self.kept(task).width
+        tree = 4e-9 * n * (width + 20) if self.binned else tree_seconds(n, width, self.depth)
         return self.stages * task.scores * tree
 
     def describe(self) -> str:

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any, Literal, Self
 
+from engine.messages import counted
 from engine.models.base import Model
 from engine.models.batch import Batch, Cost
 from engine.models.batched.bagging import bagged_cost, predict_bagged
 from engine.models.families.tree import Tree
-from engine.models.grids import ENSEMBLE_SIZES, SweepValues
+from engine.models.grids import ENSEMBLE_SIZES, SweepValues, count_grid
 from engine.models.parts.common import depth_grid, depth_setting, standardised, tree_seconds
 from engine.settings import setting
 from engine.task import Floats, Task
@@ -33,23 +34,41 @@ class Forest(Model):
         flexibility=0,
         grid=(*ENSEMBLE_SIZES, 50, 100),
     )
+    features: int | None = setting(
+        None,
+        "Features a split",
+        "Features that each split may try, drawn at random. Automatic is all of them for a quantity, and "
+        "their square root for classes",
+        low=1,
+        high=100_000,
+        slider=(1, 1000),
+        log=True,
+        rare=True,
+    )
 
     def estimator(self, task: Task, seed: int) -> Any:
         from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
         family = RandomForestClassifier if task.classes else RandomForestRegressor
-        return standardised(family(self.trees, max_depth=self.depth, random_state=seed))
+        options = {"max_features": min(self.features, task.width)} if self.features else {}
+        return standardised(family(self.trees, max_depth=self.depth, random_state=seed, **options))
 
     def seconds(self, task: Task, n: int) -> float:
-        return (
-            0.65 * self.trees * tree_seconds(n, task.width**0.5 if task.classes else task.width, self.depth)
-        )
+        width = self.kept(task).width
+        tried = min(self.features or (width**0.5 if task.classes else width), width)
+        return 0.65 * self.trees * tree_seconds(n, tried, self.depth)
 
     def describe(self) -> str:
-        return f"forest of {self.trees}" + (f", depth {self.depth}" if self.depth else "")
+        tried = f", {counted(self.features, 'feature')} a split" if self.features else ""
+        return f"forest of {self.trees}" + (f", depth {self.depth}" if self.depth else "") + tried
 
     def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
+        if parameter == "features":
+            return count_grid(self.kept(task).width)
         return depth_grid(n, 8) if parameter == "depth" else super().sweep_values(parameter, task, n)
+
+    def slider_tops(self, task: Task, n: int) -> dict[str, float]:
+        return super().slider_tops(task, n) | {"features": max(self.kept(task).width, 2)}
 
     def averaged(self, bags: int, trees: int) -> Self:
         return self.changed(trees=max(self.trees, trees))

@@ -8,8 +8,7 @@ import numpy as np
 from engine.messages import Notice, SetupError
 from engine.models.base import Model
 from engine.models.batch import Batch, Cost
-from engine.models.parts.common import on_standard_target, penalty_setting, standardised
-from engine.settings import setting
+from engine.models.parts.common import gamma_setting, on_standard_target, penalty_setting, standardised
 from engine.task import Floats, Task
 
 # The kernel is an n × n matrix.
@@ -28,16 +27,7 @@ class Kernel(Model):
     complexity = "gamma"
     regresses_classes = True
 
-    gamma: float = setting(
-        1.0,
-        "Kernel γ",
-        "Larger makes each point's reach narrower",
-        low=1e-6,
-        high=1e6,
-        slider=(0.01, 300),
-        grid=(0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300),
-        log=True,
-    )
+    gamma: float = gamma_setting()
     alpha: float = penalty_setting(0.1)
 
     def estimator(self, task: Task, seed: int) -> Any:
@@ -53,7 +43,7 @@ class Kernel(Model):
         return (Notice("least-penalty", text),) if self.alpha < _LEAST_PENALTY else ()
 
     def seconds(self, task: Task, n: int) -> float:
-        return 2e-11 * n * n * (n + 1500)
+        return 2e-11 * n * n * (n + 1500 + 2 * self.kept(task).width)
 
     def describe(self) -> str:
         return f"kernel, γ {self.gamma:g}" + self._unusual(alpha="α")

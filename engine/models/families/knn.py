@@ -45,7 +45,7 @@ class Neighbours(Model):
         return standardised(TieBreaker(seed), family(self.k))
 
     def seconds(self, task: Task, n: int) -> float:
-        return 3e-11 * n * n * (task.width + 20)
+        return 3e-11 * n * n * (self.kept(task).width + 20)
 
     def describe(self) -> str:
         return f"{self.k}-NN"
@@ -60,7 +60,7 @@ class Neighbours(Model):
             raise SetupError("model.k", f"{self.k} neighbours is more than the {n} points of a training set.")
 
     def slider_tops(self, task: Task, n: int) -> dict[str, float]:
-        return {"k": n}
+        return super().slider_tops(task, n) | {"k": n}
 
     def comfortable_size(self, task: Task) -> int:
         return max(5, 2 * self.k)

@@ -1,8 +1,12 @@
 """A straight line or plane; logistic regression on classes."""
 
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Any, Literal, Self
+
+import numpy as np
 
 from engine.messages import SetupError
+from engine.models.batched.paths import ridge_path
 from engine.models.batched.powers import PowerModel
 from engine.models.batched.ridge import head_seconds, linear_head
 from engine.models.families.polynomial import MAX_CELLS, MAX_TERMS
@@ -10,11 +14,12 @@ from engine.models.parts.common import (
     penalty_setting,
     standardised,
 )
+from engine.models.weighted import WeightedModel, Weights
 from engine.settings import setting
-from engine.task import Task
+from engine.task import Floats, Task
 
 
-class Linear(PowerModel):
+class Linear(PowerModel, WeightedModel):
     kind: Literal["linear"] = "linear"
     title = "Linear"
     complexity = "alpha"
@@ -37,7 +42,8 @@ class Linear(PowerModel):
             )
 
     def _terms(self, task: Task) -> int:
-        return task.width * (task.width + 1) // 2 if self.products else task.width
+        width = self.kept(task).width
+        return width * (width + 1) // 2 if self.products else width
 
     def seconds(self, task: Task, n: int) -> float:
         return head_seconds(task, n, self._terms(task))
@@ -46,15 +52,16 @@ class Linear(PowerModel):
         return "linear" + " with products" * self.products + (f", α {self.alpha:g}" if self.alpha else "")
 
     def comfortable_size(self, task: Task) -> int:
+        task = self.kept(task)
         return max(5, 2 * (task.numeric + 2 * task.categorical))
 
     @property
     def is_least_squares(self) -> bool:
-        return not (self.alpha or self.bags or self.products)
+        return not (self.alpha or self.bags or self.products or self.select)
 
     @property
     def has_fixed_form(self) -> bool:
-        return True
+        return not self.select
 
     @property
     def is_ridge(self) -> bool:
@@ -63,3 +70,15 @@ class Linear(PowerModel):
     @property
     def degree_and_penalty(self) -> tuple[int, float]:
         return 1, self.alpha
+
+    @property
+    def is_weighted(self) -> bool:
+        return not self.products
+
+    @classmethod
+    def solve(cls, models: Sequence[Self], z: Floats, y: Floats, task: Task) -> Weights:
+        if task.classes:
+            heads = [linear_head(task, model.alpha).fit(z, y) for model in models]
+            return Weights(np.array([h.coef_ for h in heads]), np.array([h.intercept_ for h in heads]))
+        slopes = ridge_path(z, y - y.mean(), np.array([model.alpha for model in models]))
+        return Weights(slopes[:, None], np.full((len(models), 1), y.mean()))

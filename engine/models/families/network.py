@@ -48,7 +48,7 @@ class Network(Model):
         return standardised(on_standard_target(network))
 
     def seconds(self, task: Task, n: int) -> float:
-        return 1e-9 * self.epochs * n * self.width * (task.width / 4 + 25)
+        return 1e-9 * self.epochs * n * self.width * (self.kept(task).width / 4 + 25)
 
     def describe(self) -> str:
         return f"network of {self.width}" + self._unusual(epochs="epochs", alpha="α")

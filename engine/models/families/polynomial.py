@@ -44,6 +44,7 @@ class Polynomial(PowerModel):
         return standardised(terms, TermScaler(), linear_head(task, self.alpha))
 
     def seconds(self, task: Task, n: int) -> float:
+        task = self.kept(task)
         return head_seconds(task, n, _terms(task, self.degree) + task.indicators)
 
     def describe(self) -> str:
@@ -54,12 +55,14 @@ class Polynomial(PowerModel):
     def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
         if parameter != self.complexity:
             return super().sweep_values(parameter, task, n)
+        task = self.kept(task)
         # Unpenalised fits explode once the terms pass half the points; a few such degrees make the point.
         room = max(n // 2 - 1, min(n, 6)) if task.numeric == 1 else min(n, 300)
         highest = min(8 if task.classes or task.numeric > 1 else _HIGHEST_SWEPT, _highest_degree(task, n))
         return [d for d in range(highest + 1) if d <= 2 or _terms(task, d) <= room]
 
     def check(self, task: Task, n: int) -> None:
+        task = self.kept(task)
         highest = _highest_degree(task, n)
         if self.degree > highest:
             raise SetupError(
@@ -69,25 +72,25 @@ class Polynomial(PowerModel):
             )
 
     def notices(self, task: Task, n: int) -> tuple[Notice, ...]:
-        terms = _terms(task, self.degree)
+        terms = _terms(self.kept(task), self.degree)
         if self.alpha or terms <= n or task.classes:
             return ()
         text = f"{counted(n, 'point')} cannot settle {terms} weights, so the smallest that fit are used."
         return (Notice("underdetermined", text),)
 
     def slider_tops(self, task: Task, n: int) -> dict[str, float]:
-        return {"degree": _highest_degree(task, n)}
+        return super().slider_tops(task, n) | {"degree": _highest_degree(self.kept(task), n)}
 
     def comfortable_size(self, task: Task) -> int:
-        return max(5, 2 * _terms(task, self.degree))
+        return max(5, 2 * _terms(self.kept(task), self.degree))
 
     @property
     def is_least_squares(self) -> bool:
-        return not (self.alpha or self.bags)
+        return not (self.alpha or self.bags or self.select)
 
     @property
     def has_fixed_form(self) -> bool:
-        return True
+        return not self.select
 
     @property
     def is_ridge(self) -> bool:

@@ -42,6 +42,7 @@ class Spline(Model):
         return standardised(on_numbers(SplineTransformer(self.knots), task), linear_head(task, self.alpha))
 
     def seconds(self, task: Task, n: int) -> float:
+        task = self.kept(task)
         return head_seconds(task, n, task.numeric * (self.knots + 2) + task.indicators)
 
     def describe(self) -> str:
@@ -50,14 +51,16 @@ class Spline(Model):
     def check(self, task: Task, n: int) -> None:
         if n < 2:
             raise SetupError("model.kind", "a spline needs two points or more.")
-        if task.numeric * (self.knots + 2) > _MAX_TERMS:
+        numeric = self.kept(task).numeric
+        if numeric * (self.knots + 2) > _MAX_TERMS:
             raise SetupError(
-                "model.knots", f"{self.knots} knots on {task.numeric} features is too many terms."
+                "model.knots",
+                f"{self.knots} knots on {numeric:,} features is too many terms. Keep fewer features.",
             )
 
     @property
     def has_fixed_form(self) -> bool:
-        return True
+        return not self.select
 
     @property
     def is_ridge(self) -> bool:

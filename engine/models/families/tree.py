@@ -34,7 +34,7 @@ class Tree(Model):
         return standardised(family(max_depth=self.depth, random_state=seed))
 
     def seconds(self, task: Task, n: int) -> float:
-        return tree_seconds(n, task.width, self.depth)
+        return tree_seconds(n, self.kept(task).width, self.depth)
 
     def describe(self) -> str:
         return "full tree" if self.depth is None else f"depth-{self.depth} tree"

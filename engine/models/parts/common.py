@@ -32,6 +32,19 @@ def penalty_setting(default: float, grid: SweepValues = PENALTIES) -> Any:
     )
 
 
+def gamma_setting() -> Any:
+    return setting(
+        1.0,
+        "Kernel γ",
+        "Larger makes each point's reach narrower",
+        low=1e-6,
+        high=1e6,
+        slider=(0.01, 300),
+        grid=(0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300),
+        log=True,
+    )
+
+
 def integer_grid(low: int, high: int, steps: int) -> list[int]:
     """About `steps` whole numbers from low to high, evenly spaced on a log scale."""
     return np.unique(np.geomspace(low, high, steps).round().astype(int)).tolist()

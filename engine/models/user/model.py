@@ -77,7 +77,7 @@ class UserModel(Model):
         return super().__getattr__(name)  # type: ignore[misc]
 
     def __hash__(self) -> int:
-        return hash((self.source, self.bags, self.blueprint, *self.changes.items()))
+        return hash((self.source, self.bags, self.select, self.blueprint, *self.changes.items()))
 
     @property
     def changes(self) -> dict[str, float | None]:

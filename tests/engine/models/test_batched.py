@@ -14,10 +14,12 @@ from engine.models.families.boosting import Boosting
 from engine.models.families.forest import Forest
 from engine.models.families.kernel import Kernel
 from engine.models.families.knn import Neighbours
+from engine.models.families.lasso import Lasso
 from engine.models.families.linear import Linear
 from engine.models.families.polynomial import Polynomial
 from engine.models.families.random_features import RandomFeatures
 from engine.models.families.spline import Spline
+from engine.models.families.stepwise import Stepwise
 from engine.models.families.tree import Tree
 from engine.models.fitting import predict
 from engine.task import Task
@@ -141,7 +143,7 @@ def test_a_bootstrap_sample_keeps_pairs_together_and_leaves_out_a_third():
 
 @pytest.mark.filterwarnings("ignore::engine.models.batch.UnconvergedWarning")
 @pytest.mark.parametrize("bags", [0, 2])
-@pytest.mark.parametrize("kind", MODELS)
+@pytest.mark.parametrize("kind", [kind for kind, family in MODELS.items() if family().is_batched(24)])
 def test_a_fit_does_not_depend_on_the_other_rows(kind, bags):
     x, y, grid = training_sets(1, 24)
     # Evenly spaced points on a line are full of ties, which rounding must not decide.
@@ -150,6 +152,12 @@ def test_a_fit_does_not_depend_on_the_other_rows(kind, bags):
     models, batch = [MODELS[kind](bags=bags)], Batch.of(x, y, grid, seeds=SEEDS)
     alone = np.hstack([predict_batch(models, row) for row in batch.slices(1)])
     assert np.allclose(predict_batch(models, batch), alone, rtol=1e-10, atol=1e-10)
+
+
+@pytest.mark.parametrize("n", [1, 2, 30])
+def test_lasso_and_stepwise(n):
+    models = [Lasso(alpha=0.02), Lasso(alpha=0.1, l1_ratio=0.3, select=1), Lasso(alpha=5), Stepwise()]
+    assert_matches_estimator(models, *training_sets(0, n))
 
 
 def test_families_may_be_mixed():

@@ -1,0 +1,120 @@
+"""The lasso and the elastic net, whose penalty sets some weights to exactly 0."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from engine.models.batch import Batch, Cost
+from engine.models.batched.paths import LASSO_STEPS, LASSO_TOLERANCE, lasso_path, logistic_path
+from engine.models.grids import SweepValues
+from engine.models.parts.common import standardised
+from engine.models.weighted import WeightedModel, Weights
+from engine.settings import setting
+from engine.task import Floats, Task
+
+# For a target whose SD is 1 to 3. Every weight is 0 once α reaches that SD.
+_PENALTIES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1, 2, 3)
+# A 0/1 target has an SD of at most this.
+_LARGEST_FOR_CLASSES = 0.5
+# With about as many inputs as rows, less than this all but interpolates, and takes most of a path's time.
+_LEAST_WHEN_WIDE = 0.01
+
+
+class Lasso(WeightedModel):
+    kind: Literal["lasso"] = "lasso"
+    title = "Lasso"
+    complexity = "alpha"
+
+    alpha: float = setting(
+        0.1,
+        "Lasso α",
+        "Penalty on the absolute weights; larger drops more inputs",
+        low=1e-12,
+        high=1e12,
+        slider=(1e-3, 3),
+        log=True,
+        flexibility=-1,
+        is_penalty=True,
+    )
+    l1_ratio: float = setting(
+        1.0,
+        "L1 share",
+        "1 is the lasso. Less is an elastic net, which puts the rest of the penalty on the squared weights",
+        low=0,
+        high=1,
+        slider=(0, 1),
+        flexibility=0,
+        grid=(0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 1),
+    )
+
+    def estimator(self, task: Task, seed: int) -> Any:
+        from sklearn.linear_model import ElasticNet
+
+        from engine.models.parts.sparse import LogisticLasso
+
+        if task.classes:
+            return standardised(LogisticLasso(self.alpha, self.l1_ratio))
+        return standardised(
+            ElasticNet(self.alpha, l1_ratio=self.l1_ratio, tol=LASSO_TOLERANCE, max_iter=LASSO_STEPS)
+        )
+
+    def seconds(self, task: Task, n: int) -> float:
+        width = self.kept(task).width
+        return 1e-10 * n * width * (min(n, width) + 200) * (5 * task.scores**2 if task.classes else 1)
+
+    def describe(self) -> str:
+        family = "lasso" if self.l1_ratio == 1 else "elastic net"
+        return f"{family}, α {self.alpha:g}" + self._unusual(l1_ratio="L1 share")
+
+    def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
+        if parameter != self.complexity:
+            return super().sweep_values(parameter, task, n)
+        least = _LEAST_WHEN_WIDE if 2 * self.kept(task).width > n else 0
+        if task.classes:
+            return [alpha for alpha in _PENALTIES if least <= alpha <= _LARGEST_FOR_CLASSES]
+        scale = 1 if task.is_log else task.target_scale
+        return [float(f"{alpha * scale:.2g}") for alpha in _PENALTIES if alpha >= least]
+
+    def comfortable_size(self, task: Task) -> int:
+        return 10
+
+    @property
+    def has_fixed_form(self) -> bool:
+        return not self.select
+
+    @property
+    def drops_inputs(self) -> bool:
+        return self.l1_ratio > 0
+
+    def is_batched(self, n: int) -> bool:
+        return True
+
+    @classmethod
+    def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:
+        """On one input, the least-squares slope is moved towards 0 by a fixed amount, and then shrunk."""
+        z, query = batch.standardised()
+        level = batch.y.mean(axis=1, keepdims=True)
+        free = (z * (batch.y - level)).mean(axis=1, keepdims=True)
+        alpha, share = np.array([(model.alpha, model.l1_ratio) for model in models]).T[:, :, None, None]
+        slopes = np.sign(free) * np.maximum(np.abs(free) - alpha * share, 0) / (1 + alpha * (1 - share))
+        return level + slopes * query
+
+    @classmethod
+    def batch_cost(cls, models: Sequence[Self], n: int, asked: int) -> Cost:
+        return Cost(1e-4, 2e-8 * n + 2e-9 * asked * (len(models) + 2))
+
+    @classmethod
+    def solve(cls, models: Sequence[Self], z: Floats, y: Floats, task: Task) -> Weights:
+        fitted = Weights.zeros(len(models), z.shape[1], y, task)
+        falling = sorted(range(len(models)), key=lambda place: -models[place].alpha)
+        for l1_ratio in {model.l1_ratio for model in models}:
+            places = [place for place in falling if models[place].l1_ratio == l1_ratio]
+            alphas = [models[place].alpha for place in places]
+            if task.classes:
+                path = logistic_path(z, y, alphas, l1_ratio)
+                fitted.slopes[places], fitted.levels[places] = zip(*path, strict=True)
+            else:
+                fitted.slopes[places, 0] = lasso_path(z, y - y.mean(), alphas, l1_ratio)
+                fitted.levels[places] = y.mean()
+        return fitted
