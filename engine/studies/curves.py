@@ -1,20 +1,18 @@
 """Errors of simulated regression, where the truth is known."""
 
 from dataclasses import dataclass, replace
-from itertools import groupby
-from operator import methodcaller
 from typing import Self
 
 import numpy as np
 
 from engine.data.simulated.base import SimulatedCurve, SimulatedRegression
-from engine.models.base import Model
-from engine.models.batch import Batch, Cost, joined
-from engine.models.batched.fitting import batch_cost, fit_curves, predict_batch
+from engine.models.batch import Batch, Cost
+from engine.models.batched.fitting import batch_cost, predict_batch
 from engine.models.fitting import model_seed, model_seeds, predict
 from engine.stats.decomposition import SquaredDecomposition
 from engine.stats.metrics import Metric
 from engine.studies.along import AlongInput
+from engine.studies.curve_fits import Groups, fit_batch, fit_run
 from engine.studies.errors import (
     CURVE_END,
     ErrorAccumulator,
@@ -26,15 +24,12 @@ from engine.studies.errors import (
     training_losses,
     with_roots,
 )
+from engine.studies.extras import Extras, weight_figures, with_companions, without_companions
 from engine.studies.pacing import Pace
-from engine.studies.pictures import CurvePicture, fits_to_keep
+from engine.studies.pictures import CurvePicture
 from engine.task import Floats, Task
 
-# Training sizes, each with its models.
-Groups = list[tuple[int, list[Model]]]
-# Predictions shaped (cases, runs, points), and the training errors.
-Fits = tuple[Floats, Floats]
-# The same, and the figures in the study's metric.
+# Predictions shaped (cases, runs, points), the training errors, and any further figures.
 _Trial = tuple[Floats, Floats, dict[str, Floats]]
 
 
@@ -66,14 +61,19 @@ class CurveProblem(AlongInput, Problem[_Trial]):
         return self.data.noise_loss(metric)
 
     def trial(self, study: ErrorStudy, runs: range) -> _Trial:
-        data, groups, seed = self.data, list(study.by_size()), study.seed
+        data, seed, with_freedom = self.data, study.seed, "freedom" in study.extras
         if study.metric:
             return self._with_metric(study, study.metric, runs)
+        grid, cases = data.grid_along(self.along), len(study.cases)
+        groups = [(n, with_companions(study, models)) for n, models in study.by_size()]
         if isinstance(data, SimulatedCurve):
-            return *fit_runs(data, groups, seed, runs, data.grid().x), {}
-        points, fit_seed = data.grid_along(self.along).points, model_seed(seed, runs[0])
-        fits = [_loop(models, *data.training_set(seed, runs[0], n), points, fit_seed) for n, models in groups]
-        return *_all_cases(fits), {}
+            fits = fit_batch(data, groups, seed, runs, grid.x, with_freedom)
+        else:
+            fits = fit_run(data, groups, seed, runs[0], grid.points, with_freedom)
+        curves, figures = without_companions(study, fits.curves, grid.weights)
+        if with_freedom:
+            figures |= {"freedom": fits.freedom[:cases], "freedom_controls": fits.controls}
+        return curves, fits.train_errors[:cases], figures | weight_figures(study, data, runs[0])
 
     def _with_metric(self, study: ErrorStudy, metric: Metric, runs: range) -> _Trial:
         """Slower than the usual paths, which never form the predictions at the training points."""
@@ -115,35 +115,6 @@ def curve_pace(groups: Groups, points: int) -> Pace:
     return Pace.of((model for _, model in cases), cost, points * len(cases) + max(n for n, _ in groups))
 
 
-def fit_runs(data: SimulatedCurve, groups: Groups, seed: int, runs: range, grid: Floats) -> Fits:
-    """Predictions on the ascending grid, and training errors. Unless all models are batched, one run only."""
-    seeds = model_seeds([model for _, models in groups for model in models], seed, runs)
-    largest = data.sample(seed, runs, max(n for n, _ in groups))
-    fits = []
-    for n, models in groups:
-        # A smaller random sample is the start of a larger one.
-        x, y = data.sample(seed, runs, n) if data.has_fixed_inputs else (part[:, :n] for part in largest)
-        batch = Batch.of(x, y, grid, seeds=seeds, runs=np.array(runs))
-        for is_batched, alike in groupby(models, methodcaller("is_batched", n)):
-            same_path = list(alike)
-            fits.append(
-                fit_curves(same_path, batch)
-                if is_batched
-                else _loop(same_path, x.T, y[0], grid[:, None], model_seed(seed, runs[0]))
-            )
-    return _all_cases(fits)
-
-
-def _all_cases(fits: list[Fits]) -> Fits:
-    curves, train_errors = (joined(parts, axis=0) for parts in zip(*fits, strict=True))
-    return require_finite(curves), train_errors
-
-
-def _loop(models: list[Model], x: Floats, y: Floats, points: Floats, seed: int) -> Fits:
-    fitted = predict(models, Task(x.shape[1]), x, y, np.vstack([points, x]), seed).transpose(0, 2, 1)
-    return fitted[..., : len(points)], np.square(fitted[..., len(points) :] - y).mean(axis=-1)
-
-
 class _CurveAccumulator(ErrorAccumulator[_Trial]):
     def __init__(self, study: ErrorStudy, problem: CurveProblem) -> None:
         super().__init__(study)
@@ -153,10 +124,12 @@ class _CurveAccumulator(ErrorAccumulator[_Trial]):
         self._x, self._truth = grid.line(problem.along), grid.truth
         self._drawn, self._sampled = grid.drawn, grid.sampled
         self._decomposition = SquaredDecomposition(grid.truth, grid.weights, len(study.cases), study.runs)
-        self._fits = FirstRuns(fits_to_keep(study.runs, len(study.cases), len(self._x)))
+        self._fits = FirstRuns(study.fits_to_keep(len(self._x)))
+        self._extras = Extras(study, grid.truth, self._fits.capacity)
 
     def add(self, runs: range, trial: _Trial) -> None:
         curves, train_errors, figures = trial
+        figures = self._extras.take(runs, curves, figures)
         if self.study.is_pictured:
             self._fits.add(runs, curves[..., self._drawn])
         misses = self._decomposition.add(curves)
@@ -167,8 +140,13 @@ class _CurveAccumulator(ErrorAccumulator[_Trial]):
         estimates = self._decomposition.estimates() | {"noise": self.known(self._noise)}
         rounding = 1e-12 * float(np.square(self._truth).mean())
         errors = self.errors(estimates, self._picture() if self.study.is_pictured else None, rounding)
-        if not self._sampled:
-            return errors
+        errors = self._on_sample(errors) if self._sampled else errors
+        more = self._extras.freedom()
+        if "trees" in self.study.extras:
+            more |= self._extras.forest_parts((errors.value["variance"], errors.standard_error["variance"]))
+        return replace(errors.with_figures(more), by_input=self._extras.by_input())
+
+    def _on_sample(self, errors: Errors) -> Errors:
         bias2, variance = self._decomposition.along_x()
         miss = bias2 + variance
         by_point = {"bias2": bias2, "variance": variance, "miss": miss, "test_error": miss + self._noise}
@@ -196,4 +174,5 @@ class _CurveAccumulator(ErrorAccumulator[_Trial]):
             (min(low, truth.min()) - 2.5 * data.sigma, max(high, truth.max()) + 2.5 * data.sigma),
             problem.x_label,
             is_slice=data.input_count > 1,
+            predictions=self._extras.predictions(),
         )

@@ -10,7 +10,8 @@ from engine.models.base import Model
 from engine.stats import draws
 from engine.stats.draws import Stream
 from engine.studies.base import Study
-from engine.studies.curves import curve_pace, fit_runs
+from engine.studies.curve_fits import fit_batch
+from engine.studies.curves import curve_pace
 from engine.studies.errors import FirstRuns
 from engine.studies.pacing import Pace
 from engine.task import Floats
@@ -69,7 +70,7 @@ class ModelThrows(Study[Throws, Throws]):
 
     def trial(self, runs: range) -> Throws:
         points, places = np.unique(np.r_[self.inputs, self.data.grid().x], return_inverse=True)
-        (curves,), _ = fit_runs(self.data, [(self.data.n, [self.model])], self.seed, runs, points)
+        (curves,) = fit_batch(self.data, [(self.data.n, [self.model])], self.seed, runs, points).curves
         return Throws(curves[:, places[:2]], curves[:, places[2:]])
 
     def accumulator(self) -> _ThrowAccumulator:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
-from typing import Any, ClassVar, Generic, Self
+from typing import Any, ClassVar, Generic, Literal, Self
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from engine.stats.metrics import Metric
 from engine.stats.moments import HeavyTail, Moments, is_clearly_positive
 from engine.studies.base import Study, TrialT
 from engine.studies.pacing import Pace
-from engine.studies.pictures import Picture
+from engine.studies.pictures import Picture, fits_to_keep
 from engine.task import Flags, Floats, Task
 
 # Bands and single runs come from the first runs, so memory does not grow with their number.
@@ -27,6 +27,8 @@ _SAMPLE_PARTS = 64
 # Where a default learning curve on simulated data ends. Its cases carry the sizes, so the study stays the
 # same while the user moves n along the curve.
 CURVE_END = 1000
+# See engine.studies.extras.
+Extra = Literal["freedom", "trees", "weights", "predicted"]
 
 
 @dataclass(frozen=True)
@@ -53,11 +55,23 @@ class Errors:
     _picture: Picture | None
     influence: Floats | None = None
     sample_means: Floats | None = None
+    # The first runs' `weight_figures`, shaped (cases, runs, inputs).
+    by_input: dict[str, Floats] = field(default_factory=dict)
+    # One for each case, if the cases differ in their data.
+    pictures: tuple[Picture, ...] = ()
 
     @property
     def picture(self) -> Picture:
         assert self._picture is not None, "Only a pictured study has one."
         return self._picture
+
+    def picture_of(self, case: int) -> tuple[Picture, int]:
+        """The picture that has this case, and the case's place in it."""
+        return (self.pictures[case], 0) if self.pictures else (self.picture, case)
+
+    def with_figures(self, more: Estimates) -> "Errors":
+        value, error = ({name: pair[side] for name, pair in more.items()} for side in (0, 1))
+        return replace(self, value=self.value | value, standard_error=self.standard_error | error)
 
     def is_clearly_worse(self, case: int, other: int) -> bool:
         """Whether its test error is higher by more than the luck of the runs, and of a table's rows."""
@@ -191,6 +205,10 @@ class ErrorStudy(Study[TrialT, Errors]):
     runs: int
     is_pictured: bool = False
     metric: Metric | None = None
+    # Only for cases of one size, with no metric.
+    extras: frozenset[Extra] = frozenset()
+    # How many studies share the memory for single fits.
+    sharers: int = 1
 
     @cached_property
     def pace(self) -> Pace:
@@ -201,6 +219,9 @@ class ErrorStudy(Study[TrialT, Errors]):
 
     def accumulator(self) -> "ErrorAccumulator[TrialT]":
         return self.problem.accumulator(self)
+
+    def fits_to_keep(self, points: int) -> int:
+        return fits_to_keep(self.runs, len(self.cases) * self.sharers, points)
 
     def by_size(self) -> Iterator[tuple[int, list[Model]]]:
         for n, cases in groupby(self.cases, lambda case: case.n):

@@ -61,4 +61,5 @@ class _Accumulator(ClassAccumulator):
             problem.x_label,
             "P(positive)",
             is_slice=problem.task.numeric > 1,
+            predictions=self._extras.predictions(),
         )

@@ -13,6 +13,15 @@ _MAX_VALUES = 2_500_000
 
 
 @dataclass(frozen=True, eq=False)
+class Predictions:
+    """The truth, single fits and the average fit, at some of the test inputs."""
+
+    truth: Floats
+    fits: Floats
+    average: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class CurvePicture:
     """Fits as curves over `x`, and the parts of the error over `layer_x`, bottom layer first."""
 
@@ -30,6 +39,7 @@ class CurvePicture:
     is_smoothed: bool = False
     # Whether the curves follow one line through several inputs, and so leave most of the error unseen.
     is_slice: bool = False
+    predictions: Predictions | None = None
 
     def average_of(self, case: int, first: int | None) -> Floats:
         """The average of the first few fits, or of all."""

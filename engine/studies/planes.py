@@ -9,7 +9,7 @@ import numpy as np
 from engine.data.simulated.base import FIT_CELLS, SimulatedClasses, SimulatedPlane
 from engine.data.simulated.grids import ClassGrid, Plane
 from engine.models.fitting import model_seed, predict
-from engine.stats.decomposition import VoteDecomposition
+from engine.stats.decomposition import SquaredDecomposition, VoteDecomposition
 from engine.stats.metrics import Metric
 from engine.studies.errors import (
     CURVE_END,
@@ -21,7 +21,8 @@ from engine.studies.errors import (
     require_finite,
     training_losses,
 )
-from engine.studies.pictures import Picture, PlanePicture, fits_to_keep
+from engine.studies.extras import Extras, weight_figures, with_companions, without_companions
+from engine.studies.pictures import Picture, PlanePicture
 from engine.task import Floats, Task
 
 # Each fit's probability over the grid, and its own figures.
@@ -60,21 +61,22 @@ class ClassProblem(Problem[ClassTrial]):
         return self.data.class_grid()
 
     def trial(self, study: ErrorStudy, runs: range) -> ClassTrial:
-        grid, metric, seed = self.grid().points, study.metric, model_seed(study.seed, runs[0])
-        is_for_ranking = metric is not None and metric.needs == "ranking"
+        grid, metric, seed = self.grid(), study.metric, model_seed(study.seed, runs[0])
+        points, is_for_ranking = grid.points, metric is not None and metric.needs == "ranking"
         positive, figures = [], defaultdict(list)
         for n, models in study.by_size():
             x, y = self.data.training_set(study.seed, runs[0], n)
-            fitted = predict(models, self.task, x, y, np.vstack([grid, x]), seed, is_for_ranking)
-            on_grid, on_rows = np.split(require_finite(fitted), [len(grid)], axis=1)
+            everyone, query = with_companions(study, models), np.vstack([points, x])
+            fitted = predict(everyone, self.task, x, y, query, seed, is_for_ranking)
+            on_grid, on_rows = np.split(require_finite(fitted), [len(points)], axis=1)
             positive.append(on_grid[..., 1])
-            figures["train_error"].append(((on_rows[..., 1] > 0.5) != y).mean(axis=1))
+            figures["train_error"].append(((on_rows[: len(models), :, 1] > 0.5) != y).mean(axis=1))
             if metric:
                 figures["test_metric"].append(self.data.true_loss(metric, on_grid))
                 figures["train_metric"].append(training_losses(metric, on_rows, y))
-        return np.concatenate(positive)[:, None], {
-            name: np.concatenate(v)[:, None] for name, v in figures.items()
-        }
+        fits, extras = without_companions(study, np.concatenate(positive)[:, None], grid.weights)
+        own = {name: np.concatenate(values)[:, None] for name, values in figures.items()}
+        return fits, own | extras | weight_figures(study, self.data, runs[0])
 
 
 @dataclass(frozen=True)
@@ -94,10 +96,20 @@ class ClassAccumulator(ErrorAccumulator[ClassTrial]):
         self._drawn, self._sampled = drawn, sampled
         self._noise = problem.data.bayes_error()
         self._decomposition = VoteDecomposition(grid.probability, grid.weights, cases, study.runs)
-        self._fits = FirstRuns(fits_to_keep(study.runs, cases, len(grid.weights[drawn])))
+        self._fits = FirstRuns(study.fits_to_keep(len(grid.weights[drawn])))
+        self._extras = Extras(study, grid.probability, self._fits.capacity)
+        # A forest averages probabilities, so it is their variance that tells how its trees correlate.
+        self._probabilities = (
+            SquaredDecomposition(grid.probability, grid.weights, cases, study.runs)
+            if "trees" in study.extras
+            else None
+        )
 
     def add(self, runs: range, trial: ClassTrial) -> None:
         positive, figures = trial
+        figures = self._extras.take(runs, positive, figures)
+        if self._probabilities:
+            self._probabilities.add(positive)
         if self.study.is_pictured:
             self._fits.add(runs, positive[..., self._drawn])
         excess = self._decomposition.add(positive > 0.5)
@@ -106,7 +118,13 @@ class ClassAccumulator(ErrorAccumulator[ClassTrial]):
     def summary(self) -> Errors:
         estimates = self._decomposition.estimates() | {"noise": self.known(self._noise)}
         errors = self.errors(estimates, self._picture() if self.study.is_pictured else None)
-        return errors.on_sample(self._decomposition.along_x(), self._sampled) if self._sampled else errors
+        if self._sampled:
+            errors = errors.on_sample(self._decomposition.along_x(), self._sampled)
+        if self._probabilities:
+            errors = errors.with_figures(
+                self._extras.forest_parts(self._probabilities.estimates()["variance"])
+            )
+        return replace(errors, by_input=self._extras.by_input())
 
     def _picture(self) -> Picture:
         raise NotImplementedError

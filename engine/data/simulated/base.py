@@ -9,7 +9,7 @@ from engine.data.base import Data
 from engine.data.dataset import Dataset
 from engine.data.labels import Labels
 from engine.data.simulated.grids import ClassGrid, EvaluationGrid, Plane, curve_grid, midpoints
-from engine.settings import setting
+from engine.settings import keys_of, setting
 from engine.stats import draws
 from engine.stats.draws import Stream
 from engine.stats.metrics import Metric
@@ -67,6 +67,19 @@ class Simulated(Drawn):
     def true_weights(self) -> Floats | None:
         """Of each input, if the truth is linear. For classes, they give the log of the odds."""
         return None
+
+    @property
+    def needed_inputs(self) -> int:
+        """How many inputs the truth uses, from the first."""
+        return self.learning_task.numeric
+
+    @property
+    def sweepable(self) -> tuple[str, ...]:
+        """The settings that a lab may sweep."""
+        return tuple(name for name in ("n", "sigma") if name in keys_of(type(self)))
+
+    def check(self) -> None:
+        """Raises SetupError if the settings conflict. It is quick, as it draws nothing."""
 
     def training_set(self, seed: int, run: int, n: int) -> tuple[Floats, Floats]:
         """Inputs shaped (n, inputs), and targets. They depend on nothing but the arguments and settings."""

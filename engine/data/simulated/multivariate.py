@@ -146,6 +146,25 @@ class MultivariateData(SimulatedRegression, SimulatedClasses):
     def true_weights(self) -> Floats | None:
         return None if self.f else np.where(np.arange(self.p) < self.active, self.weight, 0.0)
 
+    @property
+    def sweepable(self) -> tuple[str, ...]:
+        return "p", "n", *["sigma"] * (not self._has_classes), "correlation"
+
+    @property
+    def needed_inputs(self) -> int:
+        return max(inputs_of(self.f), default=0) if self.f else self.active
+
+    def check(self) -> None:
+        if self.f and self.needed_inputs > self.p:
+            raise SetupError("data.p", f"must be at least {self.needed_inputs:,}, the formula's last input.")
+        if self.n * self.p > MAX_VALUES:
+            raise SetupError(
+                "data.n",
+                f"with {self.p:,} inputs, a training set has at most {MAX_VALUES // self.p:,} points.",
+            )
+        if self.distribution == "uniform":
+            require_range(self.low, self.high)
+
     def mean(self, x: Floats) -> Floats:
         return evaluate_many(self.f, x) if self.f else self.weight * x[..., : self.active].sum(axis=-1)
 
@@ -159,7 +178,7 @@ class MultivariateData(SimulatedRegression, SimulatedClasses):
         return self.grid_along(0)
 
     def grid_along(self, along: int) -> EvaluationGrid:
-        self._check()
+        self.check()
         points, count = self._inputs.evaluation_points(along), self._inputs.test_count
         weights, truth = (np.arange(len(points)) < count) / count, self.mean(points)
         if not (np.abs(truth) <= LARGEST_VALUE).all():
@@ -201,22 +220,6 @@ class MultivariateData(SimulatedRegression, SimulatedClasses):
         if self._has_classes or self.f:
             return self.problem, None
         return self.problem, self.active >= self.p, 0 < self.active <= self.p / 2
-
-    @property
-    def _needed_inputs(self) -> int:
-        """How many inputs the truth uses, from the first."""
-        return max(inputs_of(self.f), default=0) if self.f else self.active
-
-    def _check(self) -> None:
-        if self.f and self._needed_inputs > self.p:
-            raise SetupError("data.p", f"must be at least {self._needed_inputs:,}, the formula's last input.")
-        if self.n * self.p > MAX_VALUES:
-            raise SetupError(
-                "data.n",
-                f"with {self.p:,} inputs, a training set has at most {MAX_VALUES // self.p:,} points.",
-            )
-        if self.distribution == "uniform":
-            require_range(self.low, self.high)
 
 
 @lru_cache(maxsize=4)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from engine.data.base import Data
-from engine.data.simulated.base import SimulatedCurve
+from engine.data.simulated.base import Simulated, SimulatedCurve
 from engine.messages import SetupError, counted
 from engine.models.base import Model
 from engine.models.batched.fitting import batch_cost
@@ -34,7 +34,16 @@ def check_fit(model: Model, task: Task, n: int) -> None:
 def check_run(data: Data, task: Task, fits: Iterable[Fits], fewer: str) -> None:
     """Raises SetupError if one run would take too long. `fewer` names what would make its fits fewer."""
     listed = list(fits)
-    seconds = sum(times * _seconds(models, data, task, n) for models, n, times in listed)
+    _check_total(sum(times * _seconds(models, data, task, n) for models, n, times in listed), listed, fewer)
+
+
+def check_data_sweep(sources: Sequence[Simulated], models: Sequence[Model]) -> None:
+    """`check_run` for models that are fitted to each of the sources."""
+    seconds = sum(_seconds(models, data, data.learning_task, data.n) for data in sources)
+    _check_total(seconds, [(models, data.n, 1) for data in sources], "fewer sweep values")
+
+
+def _check_total(seconds: float, listed: Sequence[Fits], fewer: str) -> None:
     if seconds > _SECONDS_FOR_A_RUN + max(n for _, n, _ in listed) * _RUN_SECONDS_FOR_A_ROW:
         models = [model for group, _, _ in listed for model in group]
         raise _refusal(models, "each run", seconds, f"fewer rows or {fewer}")

@@ -1,4 +1,4 @@
-"""Which setting of a model is swept, over what values, and where they lie on an axis."""
+"""Which setting is swept, over what values, and where they lie on an axis."""
 
 import math
 import re
@@ -10,23 +10,33 @@ import numpy as np
 from pydantic import Field
 
 from engine.data.base import FormHints
+from engine.data.simulated.base import Simulated
 from engine.labs.base.costs import check_fit
-from engine.labs.base.setup import SetupT
+from engine.labs.base.setup import Setup, SetupT
 from engine.messages import SetupError, counted, plain, quoted, suggestion
 from engine.models.base import Model
 from engine.settings import Key, Settings, setting
 from engine.task import Floats, Task
 
 MAX_SWEPT = 200
+DATA = "data."
 
 
 class Sweep(Settings):
     parameter: str | None = setting(
-        None, "Sweep", "The model setting to vary", editor="option", unset="the model's complexity"
+        None,
+        "Sweep",
+        "The model setting to vary. Trade-off also takes data.n, data.sigma, data.p and data.correlation",
+        editor="option",
+        unset="the model's complexity",
     )
     values: Annotated[tuple[float | None, ...], Field(min_length=1, max_length=MAX_SWEPT)] | None = setting(
         None, "Values", "The values to try, such as [1, 2, 5]", rare=True
     )
+
+    @property
+    def is_of_data(self) -> bool:
+        return (self.parameter or "").startswith(DATA)
 
 
 def sweep_hints(sweep: Sweep, model: Model, task: Task, n: int) -> FormHints:
@@ -45,7 +55,13 @@ def sweep_hints(sweep: Sweep, model: Model, task: Task, n: int) -> FormHints:
 
 def follow_sweep(old: SetupT, new: SetupT) -> SetupT:
     """Lab.follow for a setup that has a sweep."""
-    if new.value("model").family != old.value("model").family:
+    sweep: Sweep = new.value("sweep")
+    if sweep.is_of_data:
+        # It outlasts a change of model, so that a pin can set two families against each other.
+        names = new.data.sweepable if isinstance(new.data, Simulated) else ()
+        if str(sweep.parameter).removeprefix(DATA) not in names:
+            return new.changed(sweep=Sweep())
+    elif new.value("model").family != old.value("model").family:
         return new.changed(sweep=Sweep())
     if new.value("sweep.parameter") != old.value("sweep.parameter") or old.data.problem != new.data.problem:
         return new.edited({"sweep.values": None})
@@ -56,7 +72,8 @@ def follow_sweep(old: SetupT, new: SetupT) -> SetupT:
 class SweepAxis:
     """`models` are in the order of their `values`. They include the model as set, at index `current`.
 
-    `listed` are the indices of the values that were asked for, in the order given.
+    `listed` are the indices of the values that were asked for, in the order given. If a setting of the
+    data is swept, `sources` has the data at each value, and the models are all the same.
     """
 
     key: Key
@@ -64,6 +81,7 @@ class SweepAxis:
     values: tuple[float | None, ...]
     listed: tuple[int, ...]
     current: int
+    sources: tuple[Simulated, ...] = ()
 
     @classmethod
     @lru_cache(maxsize=8)
@@ -71,6 +89,8 @@ class SweepAxis:
         check_fit(model, task, n)
         keys = model.sweepable()
         name = (sweep.parameter or model.complexity).removeprefix("model.")
+        if sweep.is_of_data:
+            raise SetupError("sweep.parameter", "this lab sweeps the model only. Trade-off sweeps the data.")
         if name not in keys:
             owner = model.name if model.prepares_inputs else model.kind
             reason = f"{owner} has no numeric setting {quoted(name)}. {suggestion(name, keys)}"
@@ -98,11 +118,31 @@ class SweepAxis:
 
     @property
     def name(self) -> str:
-        name = self.key.name.rpartition("__")[2]
-        return {"alpha": "α", "gamma": "γ"}.get(name, name)
+        name = self.key.name.rpartition("__")[2].removeprefix(DATA)
+        return {"alpha": "α", "gamma": "γ", "sigma": "σ"}.get(name, name)
+
+    @property
+    def path(self) -> str:
+        """The full key of the swept setting."""
+        return self.key.name if self.sources else f"model.{self.key.name}"
+
+    def place_of(self, setup: Setup) -> int:
+        """Where a setup stands that may be newer than this axis."""
+        cases, case = (self.sources, setup.data) if self.sources else (self.models, setup.value("model"))
+        return cases.index(case) if case in cases else self.current
+
+    def change_to(self, index: int, setup: Setup) -> dict[str, float | None]:
+        """The edit that moves a setup there. Empty if the setup has since lost the setting."""
+        if self.sources:
+            applies = self.sources[0].kind == setup.data.kind
+        else:
+            applies = self.models[0].family == setup.value("model").family
+        return {self.path: self.values[index]} if applies else {}
 
     @property
     def title(self) -> str:
+        if self.sources:
+            return self.key.label[0].lower() + self.key.label[1:]
         return self.name + (" (more flexible →)" if self.key.flexibility else "")
 
     @property

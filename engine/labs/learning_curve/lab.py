@@ -289,7 +289,7 @@ def _check_sizes(setup: LearningCurveSetup, problem: Problem, current: int) -> N
         try:
             check_fit(setup.model, problem.task, n)
             if isinstance(setup.data, Simulated):
-                setup.data.of_size(n).evaluation_points()
+                setup.data.of_size(n).check()
         except SetupError as error:
             raise SetupError("sizes", f"{n:,} does not suit {error.key}: {error.reason}") from None
 

@@ -24,7 +24,8 @@ def read_all_fits(
     case = axis.current
     names = ("test_error", *errors.parts)
     terms = sum_of(*((*FIGURES[n], errors.value[n][case], errors.standard_error[n][case]) for n in names))
-    sentences = [_largest_part(errors, case), _comparison(axis, errors, best), _peak(axis, errors, landmark)]
+    along_axis = _trend(axis, errors) if axis.sources else _comparison(axis, errors, best)
+    sentences = [_largest_part(errors, case), along_axis, _peak(axis, errors, landmark)]
     if errors.is_unmeasured(errors.parts[0])[case]:
         is_swamped = errors.is_swamped("bias2")[case]
         reason = "Beside so much variance, bias² cannot be" if is_swamped else "Bias² is too small to be"
@@ -82,6 +83,21 @@ def _comparison(axis: SweepAxis, errors: Errors, best: int) -> str:
     if -drops[other] > 2 * math.hypot(*errors.standard_error[other][[case, best]]):
         return f"{gain}: {FIGURES[cut][0]} drops by more than {FIGURES[other][0]} grows."
     return f"{gain}, mostly through less {FIGURES[cut][0]}."
+
+
+def _trend(axis: SweepAxis, errors: Errors) -> str:
+    """From one end of a data sweep to the other. Nobody chooses the noise, so no value is called the best."""
+    test, last = errors.value["test_error"], len(axis.values) - 1
+    if not last:
+        return ""
+    span = f"{axis.label(0)} to {axis.label(last)}"
+    worse, better = (last, 0) if test[last] > test[0] else (0, last)
+    if not errors.is_clearly_worse(worse, better):
+        return f"From {span} the test error ends about where it starts."
+    gaps = {part: errors.value[part][worse] - errors.value[part][better] for part in errors.parts}
+    part, verb = max(gaps, key=lambda name: gaps[name]), "rises" if worse else "falls"
+    change = f"From {span} the test error {verb} from {number(test[0])} to {number(test[last])}"
+    return f"{change}, and {FIGURES[part][0]} {verb} most."
 
 
 def _peak(axis: SweepAxis, errors: Errors, landmark: tuple[float, str] | None) -> str:

@@ -85,8 +85,9 @@ class SweepPlot(Plot):
         headroom: float = 1,
         metric: Metric = _ERROR,
         unmeasured: Mapping[str, Flags] | None = None,
+        top: float | None = None,
     ) -> None:
-        """The figures are losses in the `metric`. The first of them sets the scale."""
+        """The figures are losses in the `metric`. The first of them sets the scale, unless `top` does."""
         self._metric, is_log = metric, is_log and not metric.is_score
         self.log.setEnabled(not metric.is_score)
         self._axis, self._figures, self._is_log = axis, figures, is_log
@@ -98,7 +99,7 @@ class SweepPlot(Plot):
         else:
             lowest, high = (
                 min(np.nanmin(values) for values in figures.values()),
-                headroom * _ceiling(axis, leading),
+                top or headroom * _ceiling(axis, leading),
             )
             low = max(1.3 * lowest, -high) if lowest < -0.01 * high else 0
         subject = self._document.setup.data.subject, axis.key.name, is_log, metric
@@ -152,17 +153,14 @@ class SweepPlot(Plot):
         return int(np.abs(self._axis.positions - x).argmin()) if self._axis else 0
 
     def _change_to(self, index: int) -> dict[str, float | None]:
-        if self._axis is None or self._axis.models[0].family != self._document.setup.value("model").family:
-            return {}
-        return {f"model.{self._axis.key.name}": self._axis.values[index]}
+        return self._axis.change_to(index, self._document.setup) if self._axis else {}
 
     def _nudge(self, right: int, _: int) -> None:
         axis = self._axis
         if axis is None or not right:
             return
         # While a key repeats, the document may hold a newer model than the result that is drawn.
-        model = self._document.setup.value("model")
-        current = axis.models.index(model) if model in axis.models else axis.current
+        current = axis.place_of(self._document.setup)
         index = current + (-right if axis.is_reversed else right)
         if 0 <= index < len(axis.values):
             self._document.edit(self._change_to(index))

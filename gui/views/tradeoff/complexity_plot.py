@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from engine.labs.tradeoff.lab import TradeoffResult
+from engine.labs.tradeoff.result import TradeoffResult
+from engine.task import Floats
 from gui.document import Document
 from gui.plots.plot import DOTTED
 from gui.views.base.sweep_plot import SweepPlot
@@ -24,13 +25,16 @@ class ComplexityPlot(SweepPlot):
         # Noise around zero shows only on a log scale.
         is_lost = result.errors.is_unmeasured if is_log else result.errors.is_swamped
         unmeasured = {part: is_lost(part) for part in result.errors.parts}
-        self.show_sweep(result.axis, figures, result.problem.loss, is_log, unmeasured=unmeasured)
-        self.mark_lowest(figures["test_error"], "best")
+        top = _top(result, figures["test_error"])
+        self.show_sweep(result.axis, figures, result.problem.loss, is_log, unmeasured=unmeasured, top=top)
+        self.mark_lowest(None if result.axis.sources else figures["test_error"], "best")
         self._mark_landmark(result)
 
     def _draw_training(self, result: TradeoffResult, fit: int, is_log: bool) -> None:
         figures = {"train_error": result.train_errors_of(fit)}
-        self.show_sweep(result.axis, figures, result.problem.loss, is_log, 1.15)
+        self.show_sweep(
+            result.axis, figures, result.problem.loss, is_log, 1.15, top=_top(result, figures["train_error"])
+        )
         self.mark_lowest(None, "")
         self._mark_landmark(result)
 
@@ -42,3 +46,10 @@ class ComplexityPlot(SweepPlot):
         self._landmark_label.setPos(x, top - (top - bottom) * 0.11)
         for item in (self.landmark, self._landmark_label):
             item.setVisible(bool(name))
+
+
+def _top(result: TradeoffResult, errors: Floats) -> float | None:
+    """A sweep of the data has no U to frame, so its scale holds all but a peak or a runaway end."""
+    if not result.axis.sources:
+        return None
+    return 1.2 * min(errors.max(), 2 * max(errors[0], errors[-1]), 10 * float(np.median(errors)))

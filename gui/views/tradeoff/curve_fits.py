@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.labs.base.reading import FIGURES, part_text
-from engine.labs.tradeoff.lab import TradeoffResult
+from engine.labs.tradeoff.result import TradeoffResult
 from engine.messages import number
 from engine.studies.pictures import CurvePicture
 from gui.document import Document
@@ -52,12 +52,12 @@ class CurveFits(Fits):
 
     @property
     def picture(self) -> CurvePicture:
-        assert self.result is not None and isinstance(self.result.errors.picture, CurvePicture)
-        return self.result.errors.picture
+        assert self.result is not None and isinstance(self.result.picture, CurvePicture)
+        return self.result.picture
 
     @property
     def _case(self) -> int:
-        return self.result.axis.current if self.result else 0
+        return self.result.pictured if self.result else 0
 
     def draw(self, result: TradeoffResult, showing: Showing, is_held: bool) -> None:
         super().draw(result, showing, is_held)
@@ -67,9 +67,11 @@ class CurveFits(Fits):
         room = (high - low) * 0.08 or 1
         span = picture.x[0], picture.x[-1]
         self.plot.set_ranges(span, self._ranges[0].follow(subject, low - room, high + room, is_held))
+        # In a sweep of the data, the best value may have next to no error.
+        cases = (0, 0) if result.axis.sources else (simplest(result.axis), result.best)
         plainest, best = (
             np.quantile(np.sum(list(picture.layers_of(case, None).values()), axis=0), share)
-            for case, share in ((simplest(result.axis), 0.75), (result.best, 0.95))
+            for case, share in zip(cases, (0.75, 0.95), strict=True)
         )
         ceiling = float(np.clip(1.1 * plainest, 1.3 * best, 3 * best)) if best > 1e-12 else 1.1 * plainest
         self.below.set_ranges(span, self._ranges[1].follow(subject, 0, ceiling, is_held))
@@ -90,7 +92,7 @@ class CurveFits(Fits):
 
     def _show_probe(self, result: TradeoffResult) -> None:
         """Hides the probe and its margin if the lower plot is hidden and the right-hand plot is not."""
-        has_neighbour = result.setup.show not in self._document.workspace.hidden_plots
+        has_neighbour = result.setup.right_plot not in self._document.workspace.hidden_plots
         is_wanted = not (result.is_blind or (self._is_alone() and has_neighbour))
         for item in (self.probes[0].line, self.histogram.box):
             item.setVisible(is_wanted)
@@ -117,13 +119,16 @@ class CurveFits(Fits):
             if has_others
             else [("variance", "— its fit")]
         )
-        self.plot.set_legend(
-            [*[("test", "- - true f")] * (truth is not None), *others, ("noise", f"● {name}")]
-        )
+        true_name = "- - true P" if "excess" in picture.layers else "- - true f"
+        self.plot.set_legend([*[("test", true_name)] * (truth is not None), *others, ("noise", f"● {name}")])
 
     def _draw_layers(self) -> None:
         picture, layers = self.picture, self.picture.layers_of(self._case, self.showing.selected)
-        if "bias2" in layers and self.result and self.result.errors.is_swamped("bias2")[self._case]:
+        if (
+            "bias2" in layers
+            and self.result
+            and self.result.errors.is_swamped("bias2")[self.result.axis.current]
+        ):
             # Its noise would fill the plot, and hide the variance that causes it.
             del layers["bias2"]
         for name in self.areas.keys() - layers.keys():
@@ -136,8 +141,9 @@ class CurveFits(Fits):
         spaced = np.linspace(picture.x[0], picture.x[-1], 61)
         above = spaced[np.interp(spaced, picture.layer_x, base) > top]
         self._overflow.setData(above, np.full(len(above), top * 0.96))
-        whose = f"the error of fit {(self.showing.selected or 0) + 1}" if "miss" in layers else "the error"
-        self.below.title.setText(f"Where {whose} comes from")
+        fit = None if picture.truth is None else self.showing.selected
+        whose = "the error" if fit is None else f"the error of fit {fit + 1}"
+        self.below.title.setText(f"Where {whose} comes from" + ", on this line" * picture.is_slice)
 
     def _move_probe(self, x: float) -> None:
         self._set_probe((x - self.picture.x[0]) / (self.picture.x[-1] - self.picture.x[0]))

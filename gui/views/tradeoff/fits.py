@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.document.lesson import ViewState
-from engine.labs.tradeoff.lab import TradeoffResult
+from engine.labs.tradeoff.result import TradeoffResult
 from engine.messages import counted
 from engine.task import Floats
 from gui.document import Document
@@ -33,6 +33,8 @@ class Showing:
 class Fits(QWidget):
     selected = Signal(object)
     max_drawn: int
+    # Of the two plots, as lessons store them.
+    names = "fits", "error-sources"
 
     def __init__(self, document: Document, plot: Plot, below: Plot) -> None:
         super().__init__()
@@ -48,9 +50,12 @@ class Fits(QWidget):
         column.addWidget(below, 2)
         plot.nudged.connect(lambda _, up: self._select_next(up))
 
+    def has_below(self, result: TradeoffResult) -> bool:
+        return not result.is_blind
+
     def draw(self, result: TradeoffResult, showing: Showing, is_held: bool) -> None:
         self.result, self.showing = result, showing
-        last = showing.drawn or min(result.errors.picture.fits.shape[1], self.max_drawn)
+        last = showing.drawn or min(result.kept_fits, self.max_drawn)
         self.visible = range(max(0, last - self.max_drawn), last)
         count = 1 if result.is_blind else showing.drawn or result.done
         self.plot.title.setText(f"What the model learns from {counted(count, 'training set')}")
@@ -59,9 +64,9 @@ class Fits(QWidget):
         """The training set that is drawn, its fit if that is to stand out, and its name."""
         assert self.result is not None
         result, marked = self.result, self.showing.highlighted
-        case, picture, edited_fit = result.axis.current, result.errors.picture, result.edited_fit
+        case, picture, edited_fit = result.pictured, result.picture, result.edited_fit
         if edited_fit:
-            x, y, fit, name = edited_fit.x, edited_fit.y, edited_fit.fits[case], "your points"
+            x, y, fit, name = edited_fit.x, edited_fit.y, edited_fit.fits[result.axis.current], "your points"
         else:
             (x, y), name = picture.training_set(marked or 0), f"training set {(marked or 0) + 1}"
             fit = picture.fits[case, marked or 0]

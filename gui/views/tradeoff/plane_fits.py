@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.labs.tradeoff.lab import TradeoffResult
+from engine.labs.tradeoff.result import TradeoffResult
 from engine.studies.pictures import PlanePicture
 from gui.document import Document
 from gui.plots.plane import ClassPoints, Tint, boundaries, frame_plane
@@ -34,12 +34,12 @@ class PlaneFits(Fits):
 
     @property
     def picture(self) -> PlanePicture:
-        assert self.result is not None and isinstance(self.result.errors.picture, PlanePicture)
-        return self.result.errors.picture
+        assert self.result is not None and isinstance(self.result.picture, PlanePicture)
+        return self.result.picture
 
     def draw(self, result: TradeoffResult, showing: Showing, is_held: bool) -> None:
         super().draw(result, showing, is_held)
-        picture, case = self.picture, result.axis.current
+        picture, case = self.picture, result.pictured
         axes = picture.plane.xs, picture.plane.ys
         x, labels, fit, _ = self.shown_set()
         self.points.show(x, labels == 1)
@@ -68,7 +68,7 @@ class PlaneFits(Fits):
         assert self.result is not None
         plane, (across, up) = self.picture.plane, self.plot.box.viewPixelSize()
         distances = []
-        for surface in self.picture.fits[self.result.axis.current, self.visible]:
+        for surface in self.picture.fits[self.result.pictured, self.visible]:
             xs, ys = boundaries(plane.xs, plane.ys, surface)
             distances.append(np.nanmin(np.hypot((xs - x) / across, (ys - y) / up), initial=np.inf))
         self.selected.emit(self.visible[int(np.argmin(distances))] if min(distances) < 12 else None)
@@ -78,6 +78,6 @@ class PlaneFits(Fits):
         if self.result.is_blind:
             return ""
         cell = self._cell(x, y)
-        share = self.picture.positive_share[self.result.axis.current, cell]
+        share = self.picture.positive_share[self.result.pictured, cell]
         probability = self.picture.plane.probability[cell]
         return f"true P(positive): {probability:.2f}\nfits that say positive: {share:.0%}"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.labs.tradeoff.lab import TradeoffResult
+from engine.labs.tradeoff.result import TradeoffResult
 from engine.messages import number
 from engine.stats.expansion import CROSS_TERMS
 from gui.plots.curves import EndLabels

@@ -1,23 +1,30 @@
 """The Trade-off view: the fits on the left, error against complexity on the right."""
 
 from collections.abc import Callable
+from functools import cached_property
+from typing import TypeVar
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from engine.document.lesson import ViewState
 from engine.labs.base.reading import Reading
-from engine.labs.tradeoff.lab import TradeoffResult
-from engine.studies.pictures import CurvePicture, PlanePicture
+from engine.labs.tradeoff.result import TradeoffResult
+from engine.studies.pictures import PlanePicture
 from gui.document import Document
+from gui.plots.plot import Plot
 from gui.views.base.player import Player
 from gui.views.base.view import View
 from gui.views.tradeoff.complexity_plot import ComplexityPlot
 from gui.views.tradeoff.curve_fits import CurveFits
 from gui.views.tradeoff.fits import Fits, Showing
+from gui.views.tradeoff.forest_plots import CorrelationPlot, ForestVariancePlot
+from gui.views.tradeoff.freedom_plots import FreedomPlot, OptimismPlot
 from gui.views.tradeoff.plane_fits import PlaneFits
+from gui.views.tradeoff.predicted_fits import PredictedFits
 from gui.views.tradeoff.terms_plot import TermsPlot
+from gui.views.tradeoff.weight_plots import PathsPlot, WeightFits
 
-_FITS: dict[type, Callable[[Document], Fits]] = {CurvePicture: CurveFits, PlanePicture: PlaneFits}
+PlotT = TypeVar("PlotT", bound=Plot)
 
 
 class TradeoffView(View[TradeoffResult]):
@@ -25,17 +32,22 @@ class TradeoffView(View[TradeoffResult]):
         super().__init__(document)
         self._selected: int | None = None
         self._stack = QStackedWidget()
-        self._fits: dict[type, Fits] = {}
+        self._fits: dict[Callable[[Document], Fits], Fits] = {}
         self.complexity = ComplexityPlot(document)
         self.complexity.log.toggled.connect(self.redraw)
         self.grid.addWidget(self._stack, 0, 0)
         self.terms = TermsPlot()
-        self.grid.addWidget(self.complexity, 0, 1)
-        self.grid.addWidget(self.terms, 0, 1)
+        right = QWidget()
+        self._column = QVBoxLayout(right)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._right: dict[str, Plot] = {}
+        self._add_right("complexity", self.complexity)
+        self._add_right("terms", self.terms)
+        self.grid.addWidget(right, 0, 1)
         self.grid.setColumnStretch(0, 58)
         self.grid.setColumnStretch(1, 42)
         self.player = Player(
-            self, "training set and its fit", lambda: _kept_fits(self.result) if self.result else 0
+            self, "training set and its fit", lambda: self.result.kept_fits if self.result else 0
         )
         self.player.moved.connect(lambda: self._select(None))
 
@@ -44,6 +56,22 @@ class TradeoffView(View[TradeoffResult]):
         current = self._stack.currentWidget()
         assert isinstance(current, Fits)
         return current
+
+    # Built on first use, which keeps them off the path to the first picture.
+    @cached_property
+    def paths(self) -> PathsPlot:
+        return self._add_right("paths", PathsPlot(self.document, self.complexity), 2)
+
+    @cached_property
+    def freedom(self) -> tuple[FreedomPlot, OptimismPlot]:
+        above = self._add_right("degrees-of-freedom", FreedomPlot(self.document))
+        above.log.toggled.connect(self.complexity.log.setChecked)
+        return above, self._add_right("optimism", OptimismPlot(self.document, above), 2)
+
+    @cached_property
+    def forest(self) -> tuple[ForestVariancePlot, CorrelationPlot]:
+        above = self._add_right("forest-variance", ForestVariancePlot(self.document))
+        return above, self._add_right("tree-correlation", CorrelationPlot(self.document, above), 2)
 
     @property
     def showing(self) -> Showing:
@@ -56,7 +84,7 @@ class TradeoffView(View[TradeoffResult]):
         super().show_result(result)
 
     def state_for(self, result: TradeoffResult) -> ViewState:
-        kept = _kept_fits(result)
+        kept = result.kept_fits
         return ViewState(
             drawn=self.player.drawn_of(kept),
             selected=self._selected if (self._selected or 0) < kept else None,
@@ -64,16 +92,14 @@ class TradeoffView(View[TradeoffResult]):
         )
 
     def draw(self, result: TradeoffResult, state: ViewState) -> None:
-        kind, showing = type(result.errors.picture), Showing.of(state)
+        kind, showing = _left_kind(result), Showing.of(state)
         if kind not in self._fits:
-            self._fits[kind] = _FITS[kind](self.document)
+            self._fits[kind] = kind(self.document)
             self._fits[kind].selected.connect(self._select)
             self._fits[kind].plot.escaped.connect(self.player.finish)
             self._stack.addWidget(self._fits[kind])
         self._stack.setCurrentWidget(self._fits[kind])
-        self.complexity.draw(result, showing.highlighted or 0, state.log)
-        if result.expansion:
-            self.terms.draw(result, showing.drawn)
+        self._draw_right(result, showing, state.log)
         self._fits[kind].draw(result, showing, self.document.is_dragging)
 
     def reading(self, result: TradeoffResult, state: ViewState) -> Reading:
@@ -82,15 +108,16 @@ class TradeoffView(View[TradeoffResult]):
 
     def update_current(self, result: TradeoffResult, state: ViewState) -> None:
         self.player.show_all.setEnabled(Showing.of(state) != Showing())
+        if "degrees-of-freedom" in self._right:
+            self.freedom[0].log.setChecked(state.log)
 
     def plots(self) -> dict[str, QWidget]:
-        left = {"fits": self.fits.plot, "error-sources": self.fits.below} if self._fits else {}
-        return {**left, "complexity": self.complexity, "terms": self.terms}
+        left = zip(self.fits.names, (self.fits.plot, self.fits.below), strict=True) if self._fits else ()
+        return {**dict(left), **self._right}
 
     def absent_plots(self, result: TradeoffResult) -> set[str]:
-        if result.is_blind:
-            return {"error-sources", "terms"}
-        return {"complexity" if result.expansion else "terms"}
+        left = self.fits.names[1:] if self._fits and not self.fits.has_below(result) else ()
+        return {*left, *self._right.keys() - _right_names(result)}
 
     def view_state(self) -> ViewState:
         return ViewState(
@@ -106,6 +133,42 @@ class TradeoffView(View[TradeoffResult]):
         self._selected = fit
         self.redraw()
 
+    def _add_right(self, name: str, plot: PlotT, share: int = 3) -> PlotT:
+        self._right[name] = plot
+        self._column.addWidget(plot, share)
+        return plot
 
-def _kept_fits(result: TradeoffResult) -> int:
-    return result.errors.picture.fits.shape[1]
+    def _draw_right(self, result: TradeoffResult, showing: Showing, is_log: bool) -> None:
+        names = _right_names(result)
+        self.complexity.draw(result, showing.highlighted or 0, is_log)
+        if "terms" in names:
+            self.terms.draw(result, showing.drawn)
+        if "paths" in names:
+            self.paths.draw(result, showing)
+        if "optimism" in names:
+            self.freedom[0].draw(result, is_log)
+            self.freedom[1].draw(result)
+        if "forest-variance" in names:
+            for plot in self.forest:
+                plot.draw(result)
+
+
+def _left_kind(result: TradeoffResult) -> type[WeightFits | PredictedFits | PlaneFits | CurveFits]:
+    if result.setup.left_plot == "weights":
+        return WeightFits
+    if result.setup.left_plot == "predicted" and not result.is_blind:
+        return PredictedFits
+    return PlaneFits if isinstance(result.picture, PlanePicture) else CurveFits
+
+
+def _right_names(result: TradeoffResult) -> tuple[str, ...]:
+    # The marker of a hidden setting would show its value.
+    if result.is_blind and result.axis.key.reveals_truth:
+        return ()
+    has_paths = result.setup.left_plot == "weights" and len(result.axis.values) > 1
+    return {
+        "complexity": ("complexity", *["paths"] * has_paths),
+        "terms": ("terms",),
+        "freedom": ("degrees-of-freedom", "optimism"),
+        "trees": ("forest-variance", "tree-correlation"),
+    }["complexity" if result.is_blind else result.setup.right_plot]

@@ -1,0 +1,116 @@
+"""Fitting the training sets of simulated regression, in batches where the models allow it."""
+
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.data.simulated.base import SimulatedCurve, SimulatedRegression
+from engine.models.base import Model
+from engine.models.batch import Batch, joined
+from engine.models.batched.fitting import batch_cost, fit_curves, predict_batch
+from engine.models.batched.powers import PowerModel, fit_polynomials
+from engine.models.fitting import model_seed, model_seeds, predict
+from engine.stats.freedom import controls, covariances
+from engine.studies.errors import require_finite
+from engine.task import Floats, Task
+
+# Training sizes, each with its models.
+Groups = list[tuple[int, list[Model]]]
+
+
+class Fits(NamedTuple):
+    """Predictions shaped (cases, runs, points), and figures shaped (cases, runs).
+
+    `freedom` and its `controls` are those of `engine.stats.freedom`, and are empty unless asked for.
+    """
+
+    curves: Floats
+    train_errors: Floats
+    freedom: Floats = np.zeros(0)
+    controls: Floats = np.zeros(0)
+
+
+def fit_batch(
+    data: SimulatedCurve, groups: Groups, seed: int, runs: range, grid: Floats, with_freedom: bool = False
+) -> Fits:
+    """On the ascending grid. Unless all models are batched, one run only."""
+    seeds = model_seeds([model for _, models in groups for model in models], seed, runs)
+    largest = data.sample(seed, runs, max(n for n, _ in groups))
+    fits, found = [], np.zeros(0)
+    for n, models in groups:
+        # A smaller random sample is the start of a larger one.
+        x, y = data.sample(seed, runs, n) if data.has_fixed_inputs else (part[:, :n] for part in largest)
+        batch = Batch.of(x, y, grid, seeds=seeds, runs=np.array(runs))
+        if with_freedom:
+            truth = data.curve(batch.x)
+            found = controls(truth, batch.y - truth, data.sigma)
+        for (is_batched, _), alike in groupby(models, lambda m: (m.is_batched(batch.n), _shape(m) is None)):  # noqa: B023
+            same_path = list(alike)
+            if not is_batched:
+                fit_seed = model_seed(seed, runs[0])
+                fits.append(_fit_one(data, same_path, x.T, y[0], grid[:, None], fit_seed, with_freedom))
+            elif with_freedom:
+                fits.append(_with_freedom(same_path, batch, truth, data.sigma))
+            else:
+                fits.append(Fits(*fit_curves(same_path, batch)))
+    return _all_cases(fits, found)
+
+
+def fit_run(
+    data: SimulatedRegression, groups: Groups, seed: int, run: int, points: Floats, with_freedom: bool
+) -> Fits:
+    fit_seed = model_seed(seed, run)
+    fits = [
+        _fit_one(data, models, *data.training_set(seed, run, n), points, fit_seed, with_freedom)
+        for n, models in groups
+    ]
+    return _all_cases(fits, fits[-1].controls)
+
+
+def _all_cases(fits: list[Fits], found: Floats) -> Fits:
+    curves, train_errors, freedom = (joined((each[part] for each in fits), axis=0) for part in range(3))
+    return Fits(require_finite(curves), train_errors, freedom, found)
+
+
+def _fit_one(
+    data: SimulatedRegression,
+    models: list[Model],
+    x: Floats,
+    y: Floats,
+    points: Floats,
+    seed: int,
+    with_freedom: bool,
+) -> Fits:
+    fitted = predict(models, Task(x.shape[1]), x, y, np.vstack([points, x]), seed).transpose(0, 2, 1)
+    curves, on_rows = np.split(fitted, [len(points)], axis=-1)
+    train_errors = np.square(on_rows - y).mean(axis=-1)
+    if not with_freedom:
+        return Fits(curves, train_errors)
+    truth = data.mean(x)[None]
+    signal = truth, y - truth, data.sigma
+    return Fits(curves, train_errors, covariances(on_rows, *signal), controls(*signal))
+
+
+def _shape(model: Model) -> tuple[int, float] | None:
+    """The degree and penalty, if the fit is one polynomial."""
+    return model.degree_and_penalty if isinstance(model, PowerModel) and not model.bags else None
+
+
+def _with_freedom(models: list[Model], batch: Batch, truth: Floats, sigma: float) -> Fits:
+    shapes, grid = list(filter(None, map(_shape, models))), len(batch.grid)
+    # Least squares has one for each weight that the points settle, so its fitted values are not needed.
+    traces = np.array([[np.nan if alpha else min(degree + 1, batch.n)] for degree, alpha in shapes])
+    if shapes and not np.isnan(traces).any():
+        return Fits(*fit_curves(models, batch), traces.repeat(len(truth), axis=1).astype(float))
+    if shapes:
+        slices = batch.slices(batch_cost(models, batch.n, batch.asked).rows_at_once)
+        parts = zip(*(fit_polynomials(shapes, part, part.query()) for part in slices), strict=True)
+        fitted, train_errors = (joined(part, axis=1) for part in parts)
+    else:
+        fitted = predict_batch(models, batch)
+        train_errors = batch.curves_and_errors(fitted)[1]
+    freedom = covariances(fitted[..., grid:], truth, batch.y - truth, sigma)
+    return Fits(
+        fitted[..., :grid], train_errors, np.where(np.isnan(traces), freedom, traces) if shapes else freedom
+    )
