@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from engine.data.simulated.base import SimulatedCurve, SimulatedRegression
+from engine.data.simulated.point_losses import regression_by_point
 from engine.models.batch import Batch, Cost
 from engine.models.batched.fitting import batch_cost, predict_batch
 from engine.models.fitting import model_seed, model_seeds, predict
@@ -100,6 +101,8 @@ class CurveProblem(AlongInput, Problem[_Trial]):
             "test_metric": data.true_loss(metric, on_grid[..., None]),
             "train_metric": np.concatenate(losses),
         }
+        if (grid := data.grid()).sampled:
+            figures["metric_by_point"] = regression_by_point(metric, on_grid, grid, data.sigma)
         return on_grid, np.concatenate(squared), figures
 
     def accumulator(self, study: ErrorStudy) -> ErrorAccumulator[_Trial]:
@@ -150,7 +153,7 @@ class _CurveAccumulator(ErrorAccumulator[_Trial]):
         bias2, variance = self._decomposition.along_x()
         miss = bias2 + variance
         by_point = {"bias2": bias2, "variance": variance, "miss": miss, "test_error": miss + self._noise}
-        return errors.on_sample(by_point, self._sampled)
+        return errors.on_sample(by_point | self._extras.by_point(), self._sampled)
 
     def _picture(self) -> CurvePicture:
         problem, data, runs, seed = self._problem, self._problem.data, tuple(self._fits.runs), self.study.seed

@@ -43,7 +43,9 @@ def without_companions(study: ErrorStudy, fits: Floats, mass: Floats) -> tuple[F
 
 
 def weight_figures(study: ErrorStudy, data: Simulated, run: int) -> dict[str, Floats]:
-    """Shaped (cases, 1, inputs). "selected_counts" has those with a true weight, then all, for its inputs."""
+    """Shaped (cases, 1, inputs). In place of inputs, "selected_counts" has two counts of the selected ones:
+    those with a true weight, and all.
+    """
     if "weights" not in study.extras or run >= _WEIGHED_RUNS:
         return {}
     models: Sequence[Model] = [case.model for case in study.cases]
@@ -51,7 +53,8 @@ def weight_figures(study: ErrorStudy, data: Simulated, run: int) -> dict[str, Fl
     found = weights(models, *fit)
     figures = {"weights": found[:, None, :SHOWN_INPUTS]}
     if any(map(selects, models)):
-        is_used = selected(models, *fit)
+        # Only the weights of bags can cancel, so others need no third fit.
+        is_used = selected(models, *fit) if any(model.bags for model in models) else found != 0
         matters = np.zeros(found.shape[1]) if data.true_weights is None else data.true_weights != 0
         counts = np.column_stack([(is_used * matters).sum(axis=1), is_used.sum(axis=1)])
         figures |= {"selected": 1.0 * is_used[:, None, :SHOWN_INPUTS], "selected_counts": counts[:, None]}
@@ -64,6 +67,7 @@ class Extras:
     def __init__(self, study: ErrorStudy, truth: Floats, kept: int) -> None:
         self._study, self._truth = study, truth[:_PREDICTED_POINTS]
         self._freedom, self._spread, self._average = ControlledMean(), Moments(), Moments()
+        self._metric = Moments()
         self._predicted = FirstRuns(kept)
         self._by_input: dict[str, FirstRuns] = {}
 
@@ -74,6 +78,8 @@ class Extras:
             self._freedom.add(rest.pop("freedom"), rest.pop("freedom_controls"))
         if "tree_spread" in rest:
             self._spread.add(rest.pop("tree_spread"))
+        if "metric_by_point" in rest:
+            self._metric.add(rest.pop("metric_by_point").transpose(0, 2, 1))
         for name in rest.keys() & {"weights", "selected", "selected_counts"}:
             kept = self._by_input.setdefault(name, FirstRuns(min(self._study.runs, _WEIGHED_RUNS)))
             kept.add(runs, rest.pop(name))
@@ -88,6 +94,10 @@ class Extras:
     def forest_parts(self, variance: tuple[Floats, Floats]) -> Estimates:
         spread = self._spread.mean, self._spread.standard_error
         return forest_parts(variance, spread, _tree_counts(self._study))
+
+    def by_point(self) -> dict[str, Floats]:
+        """For `Errors.on_sample`."""
+        return {"test_metric": self._metric.mean} if self._metric.count else {}
 
     def by_input(self) -> dict[str, Floats]:
         return {name: kept.values for name, kept in self._by_input.items()}

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.data.simulated.base import FIT_CELLS, SimulatedClasses, SimulatedPlane
 from engine.data.simulated.grids import ClassGrid, Plane
+from engine.data.simulated.point_losses import classes_by_point
 from engine.models.fitting import model_seed, predict
 from engine.stats.decomposition import SquaredDecomposition, VoteDecomposition
 from engine.stats.metrics import Metric
@@ -71,6 +72,8 @@ class ClassProblem(Problem[ClassTrial]):
             on_grid, on_rows = np.split(require_finite(fitted), [len(points)], axis=1)
             positive.append(on_grid[..., 1])
             figures["train_error"].append(((on_rows[: len(models), :, 1] > 0.5) != y).mean(axis=1))
+            if metric and isinstance(grid, ClassGrid):
+                figures["metric_by_point"].append(classes_by_point(metric, on_grid, grid))
             if metric:
                 figures["test_metric"].append(self.data.true_loss(metric, on_grid))
                 figures["train_metric"].append(training_losses(metric, on_rows, y))
@@ -119,7 +122,7 @@ class ClassAccumulator(ErrorAccumulator[ClassTrial]):
         estimates = self._decomposition.estimates() | {"noise": self.known(self._noise)}
         errors = self.errors(estimates, self._picture() if self.study.is_pictured else None)
         if self._sampled:
-            errors = errors.on_sample(self._decomposition.along_x(), self._sampled)
+            errors = errors.on_sample(self._decomposition.along_x() | self._extras.by_point(), self._sampled)
         if self._probabilities:
             errors = errors.with_figures(
                 self._extras.forest_parts(self._probabilities.estimates()["variance"])

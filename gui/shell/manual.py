@@ -15,6 +15,7 @@ PAGES = (
     "labs",
     "teaching",
     "data",
+    "many-inputs",
     "diagnosis",
     "files",
     "models",

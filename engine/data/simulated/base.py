@@ -9,6 +9,7 @@ from engine.data.base import Data
 from engine.data.dataset import Dataset
 from engine.data.labels import Labels
 from engine.data.simulated.grids import ClassGrid, EvaluationGrid, Plane, curve_grid, midpoints
+from engine.data.simulated.point_losses import folded_mean
 from engine.settings import keys_of, setting
 from engine.stats import draws
 from engine.stats.draws import Stream
@@ -155,7 +156,7 @@ class SimulatedRegression(Simulated):
     def true_loss(self, metric: Metric, predictions: Floats) -> Floats:
         grid, squared = self.grid(), self.true_error(predictions)
         if metric.name == "mae":
-            return _folded_mean(predictions[..., 0] - grid.truth, self.sigma) @ grid.weights
+            return folded_mean(predictions[..., 0] - grid.truth, self.sigma) @ grid.weights
         if metric.name == "r2":
             variance = np.square(grid.truth - grid.truth @ grid.weights) @ grid.weights + self.sigma**2
             return squared / max(float(variance), 1e-300)
@@ -335,13 +336,3 @@ def _square_plane(source: SimulatedPlane, cells: int) -> Plane:
     axis = midpoints(-1, 1, cells)
     probability = source.probability(np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2))
     return Plane(axis, axis, (1 - probability) / cells**2, probability / cells**2)
-
-
-def _folded_mean(miss: Floats, sigma: float) -> Floats:
-    """The mean of |miss + noise|."""
-    from scipy.special import erf
-
-    if sigma < 1e-150:
-        return np.abs(miss)
-    z = np.clip(miss / (sigma * np.sqrt(2)), -30, 30)
-    return sigma * np.sqrt(2 / np.pi) * np.exp(-np.square(z)) + miss * erf(z)

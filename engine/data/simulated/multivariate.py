@@ -31,6 +31,14 @@ class MultivariateData(SimulatedRegression, SimulatedClasses):
     noun = "many inputs"
     default_model: ClassVar[dict[str, Any]] = {"kind": "linear"}
 
+    f: str | None = setting(
+        None,
+        "f(x1, x2, …)",
+        "The true function, such as sin(3*x1) + x2*x3. Leave it blank for a linear truth",
+        unset="linear",
+        defines="problem",
+        reveals_truth=True,
+    )
     n: int = size_setting(50)
     p: int = setting(
         10, "Inputs p", "How many inputs there are", low=1, high=MAX_INPUTS, slider=(1, 1000), log=True
@@ -66,15 +74,6 @@ class MultivariateData(SimulatedRegression, SimulatedClasses):
         rare=True,
         grid=(0, 0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95),
     )
-    f: str | None = setting(
-        None,
-        "f(x1, x2, …)",
-        "The true function, such as sin(3*x1) + x2*x3. Leave it blank for a linear truth",
-        unset="linear",
-        rare=True,
-        defines="problem",
-        reveals_truth=True,
-    )
     task: Literal["regression", "classification"] = setting(
         "regression",
         "Target",
@@ -109,10 +108,10 @@ class MultivariateData(SimulatedRegression, SimulatedClasses):
     @classmethod
     def examples(cls) -> dict[str, Data]:
         return {
-            "Many inputs, few matter": cls(p=20, active=3),
-            "Many inputs, all matter": cls(p=20, active=20, weight=0.4),
-            "Many inputs, one curved": cls(f="sin(3*x1)", distribution="uniform", p=4, n=100, sigma=0.2),
-            "Many inputs, two classes": cls(task="classification", n=200),
+            "Many inputs, sparse": cls(p=20, active=3),
+            "Many inputs, dense": cls(p=20, active=20, weight=0.4),
+            "Many inputs, sine": cls(f="sin(3*x1)", distribution="uniform", p=4, n=100, sigma=0.2),
+            "Many inputs, classes": cls(task="classification", n=200),
         }
 
     def resembles(self, example: Data) -> bool:

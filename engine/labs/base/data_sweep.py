@@ -20,8 +20,8 @@ _GRIDS = {
     "p": (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100),
     "sigma": (0, 0.1, 0.2, 0.3, 0.5, 0.75, 1, 1.5, 2),
 }
-# Multiples of the interpolation threshold, which trace its peak. Beyond the limit they would be slow.
-_AROUND_THRESHOLD = (0.5, 0.7, 0.85, 1, 1.15, 1.4, 2, 4)
+# Ratios of p and n that trace the peak at the interpolation threshold. Beyond the limit they would be slow.
+_AROUND_THRESHOLD = (0.5, 0.7, 0.85, 1.15, 1.4, 2, 4)
 _LARGEST_THRESHOLD = 250
 
 
@@ -89,7 +89,8 @@ def _usual_values(key: Key, data: Simulated, models: Sequence[Model]) -> list[fl
     threshold = interpolation_threshold(key.name, data, models)
     if threshold and 8 <= threshold <= _LARGEST_THRESHOLD:
         grid = {value for value in grid if not 0.45 < value / threshold < 4.5}
-        grid |= {round(threshold * share) for share in _AROUND_THRESHOLD}
+        other = data.n if name == "p" else data.learning_task.numeric
+        grid |= {threshold, *(round(other * share) for share in _AROUND_THRESHOLD)}
     elif name == "n":
         start = min(max(model.comfortable_size(data.learning_task) for model in models), 100)
         grid = {value for value in grid if value >= start}

@@ -27,7 +27,6 @@ from engine.studies.pictures import CurvePicture, Picture
 from engine.task import Floats
 
 _OF_A_FIT = ("test_error", "train_error", "miss", "excess")
-_EXTRAS = ("degrees_of_freedom", "tree_correlation")
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +96,7 @@ class TradeoffResult(Result[TradeoffSetup]):
         if right == "freedom":
             return Reading(usual.terms, read_freedom(errors, case, self.optimism[case]))
         more = ""
-        if errors.by_input:
+        if errors.by_input and not self.axis.sources:
             more = read_weights(errors, case, self.setup.value("data").true_weights)
         elif isinstance(self.picture, CurvePicture) and self.picture.predictions:
             more = read_predictions(self.picture.predictions, self.pictured)
@@ -150,7 +149,8 @@ class TradeoffResult(Result[TradeoffSetup]):
             "train_error",
             *self.problem.reported,
             *(self.problem.error_rate_figures or ()),
-            *(name for name in _EXTRAS if name in self.errors.value),
+            *["degrees_of_freedom"] * ("degrees_of_freedom" in self.errors.value),
+            *["tree_correlation"] * (self.setup.model.kind == "forest"),
         )
         sweep = [{"value": self.axis.values[i], **self.errors.of_case(i, names)} for i in self.axis.listed]
         return {

@@ -165,7 +165,9 @@ def _right_names(result: TradeoffResult) -> tuple[str, ...]:
     # The marker of a hidden setting would show its value.
     if result.is_blind and result.axis.key.reveals_truth:
         return ()
-    has_paths = result.setup.left_plot == "weights" and len(result.axis.values) > 1
+    has_paths = (
+        result.setup.left_plot == "weights" and len(result.axis.values) > 1 and not result.axis.sources
+    )
     return {
         "complexity": ("complexity", *["paths"] * has_paths),
         "terms": ("terms",),

@@ -110,17 +110,17 @@ class PathsPlot(LinkedPlot):
     def __init__(self, document: Document, above: SweepPlot) -> None:
         super().__init__(document, above, "Coefficient paths", "One line for each input's weight.")
         self.others = self.line("noise", 1)
-        self.active = {role: self.line(role, 1) for role in ("bias", "variance")}
+        self.active = {role: self.line(role, 1.6) for role in ("bias", "variance")}
         self.truth = self.line("test", 1.5, DASHED)
 
     def draw(self, result: TradeoffResult, showing: Showing) -> None:
         weights, truth = result.errors.by_input["weights"], _truth(result)
         fit = (showing.highlighted or 0) if result.is_blind else showing.highlighted
         paths = (weights.mean(axis=1) if fit is None else weights[:, fit]).T
-        true = np.zeros(len(paths)) if truth is None else np.r_[truth, np.zeros(len(paths))][: len(paths)]
+        true = np.zeros(len(paths)) if truth is None else truth[: len(paths)]
         # A few values may give wild weights, which would flatten all the others.
-        low = min(np.quantile(np.nanmin(paths, axis=0), 0.15), true.min(), 0)
-        high = max(np.quantile(np.nanmax(paths, axis=0), 0.85), true.max(), 0)
+        low = min(np.quantile(paths.min(axis=0), 0.15), true.min(), 0)
+        high = max(np.quantile(paths.max(axis=0), 0.85), true.max(), 0)
         room = 0.12 * (high - low) or 1
         self.frame(result.axis, "weight", low - room, high + room, result.is_blind)
         x, view = result.axis.positions, self.box.targetRange()[1]

@@ -6,7 +6,7 @@ from engine.document.presets import all_presets
 from engine.labs import LABS
 from gui.theme import theme
 
-MANY = ("Many inputs, one curved", "Many inputs, two classes")
+MANY = ("Many inputs, sine", "Many inputs, classes")
 TITLES = ("Step", "Two rings", "Diabetes", "Iris", "Uniform", *MANY)
 SOURCES = [preset for preset in all_presets() if preset.title in TITLES]
 
