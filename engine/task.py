@@ -41,6 +41,8 @@ class Task:
     # Whether models are fitted to the logarithm of the target. Predictions are in the target's units.
     is_log: bool = False
     as_given: AsGiven | None = None
+    # Whether the columns are those that a selection step kept, and so no longer as they were given.
+    is_selected: bool = False
     # About how large the target's SD is, for settings that are in its units. A power of ten.
     target_scale: float = 1
 

@@ -146,7 +146,9 @@ def _bound_lesson(lesson: Lesson, matches: Mapping[str, UserModel]) -> Lesson:
 def _bound(setup: Setup, matches: Mapping[str, UserModel]) -> Setup:
     def bind(model: Model) -> Model:
         if isinstance(model, UserModel) and model.source in matches:
-            return matches[model.source].changed("model.", bags=model.bags, **model.changes)
+            return matches[model.source].changed(
+                "model.", bags=model.bags, select=model.select, **model.changes
+            )
         return model
 
     if not setup.user_models:

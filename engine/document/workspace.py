@@ -33,6 +33,8 @@ class Workspace:
         setups = {name: lab.setup.build({}) for name, lab in LABS.items()}
         # A smooth score and a large hold-out make the first ROC easy to read.
         setups["classifier"] = setups["classifier"].edited({"data.n": 600, "model": {"kind": "linear"}})
+        # The first shuffle tests both ends together, and higher degrees then leave the chart.
+        setups["validation"] = setups["validation"].edited({"shuffle": 1, "sweep.values": list(range(11))})
         setups["diagnose"] = setups["diagnose"].edited({"data.path": "example:diabetes"})
         return cls(_HOME, setups).edited({"data": OPENING_DATA, "model.degree": 4})
 

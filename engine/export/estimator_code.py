@@ -9,6 +9,11 @@ import numpy as np
 from engine.models.parts import rough
 
 _INDENT = "    "
+_NEEDED_BY_OUR_STEPS = {
+    **dict.fromkeys(("Any", "Self"), "typing"),
+    **dict.fromkeys(("BaseEstimator", "ClassifierMixin", "TransformerMixin"), "sklearn.base"),
+    "LogisticRegression": "sklearn.linear_model",
+}
 
 
 class Writer:
@@ -41,13 +46,11 @@ class Writer:
         return "np.inf" if value == np.inf else repr(value)
 
     def _estimator(self, estimator: Any) -> str:
+        from engine.models.parts.sparse import ForwardSelector, LogisticLasso
         from engine.models.parts.ties import TieBreaker
 
-        if isinstance(estimator, TieBreaker):
-            self.imports.setdefault("sklearn.base", set()).update(("BaseEstimator", "TransformerMixin"))
-            self.imports.setdefault("typing", set()).update(("Any", "Self"))
-            self.helpers.append(f"\n\n{inspect.getsource(TieBreaker)}\n")
-            return call_text("TieBreaker", self._named(estimator.get_params()))
+        if isinstance(estimator, TieBreaker | ForwardSelector | LogisticLasso):
+            return call_text(self._quoted(type(estimator)), self._named(estimator.get_params()))
         family = next(base for base in type(estimator).__mro__ if base.__module__.startswith("sklearn."))
         defaults = inspect.signature(family).parameters
         given = estimator.get_params(deep=False)
@@ -57,6 +60,15 @@ class Writer:
         return call_text(
             self.imported(family.__module__.split("._")[0], family.__name__), self._named(changed)
         )
+
+    def _quoted(self, step: type) -> str:
+        """Copies one of our own classes into the script."""
+        code = inspect.getsource(step)
+        for name, module in _NEEDED_BY_OUR_STEPS.items():
+            if name in code:
+                self.imported(module, name)
+        self.helpers.append(f"\n\n{code}\n")
+        return step.__name__
 
     def _named(self, arguments: dict[str, Any]) -> list[str]:
         return [f"{name}={self.source(value)}" for name, value in arguments.items()]

@@ -12,12 +12,12 @@ import numpy as np
 from engine.data.tables.as_given import as_read
 from engine.data.tables.columns import Column
 from engine.export.estimator_code import Writer, call_text
+from engine.export.pipeline_code import gets_columns_as_given, pipeline_code
 from engine.files import write_whole
 from engine.labs.diagnose.result import Diagnosis
 from engine.models.base import Model
 from engine.models.families.knn import Neighbours
 from engine.models.fitting import model_seed
-from engine.models.user.blueprint import split_reference
 from engine.models.user.model import UserModel
 from engine.task import Task
 
@@ -84,27 +84,6 @@ _RANKED = """\
     judged = {judged} & truth.any(axis=0) & ~truth.all(axis=0)
     if judged.any():
         scores.append(({function}(truth[:, judged], ranks[:, judged]), len(test)))"""
-_SHARES = '''
-
-class Shares(ClassifierMixin, BaseEstimator):
-    """Regresses a 0/1 column for each class, and rescales the positive outputs to sum to 1."""
-
-    def __init__(self, regressor):
-        self.regressor = regressor
-
-    def fit(self, X, y):
-        self.classes_ = np.unique(y)
-        self.fitted_ = clone(self.regressor).fit(X, (y[:, None] == self.classes_).astype(float))
-        return self
-
-    def predict_proba(self, X):
-        shares = np.maximum(self.fitted_.predict(X), 1e-300).reshape(len(X), -1)
-        return shares / shares.sum(axis=1, keepdims=True)
-
-    def predict(self, X):
-        return self.classes_[self.predict_proba(X).argmax(axis=1)]
-
-'''
 
 
 def save_script(result: Diagnosis, path: Path) -> None:
@@ -121,10 +100,10 @@ def export_script(result: Diagnosis, rows: Path) -> str:
 def _rows_json(result: Diagnosis) -> str:
     """JSON, because a spreadsheet would run a category such as "=1+1" in a CSV file."""
     table, folds, model = result.source, result.findings.study.folds, result.setup.model
-    columns = {}
+    columns, is_as_given = {}, gets_columns_as_given(model, table.task)
     for name, names, values in zip(table.features, table.categories, folds.x.T, strict=True):
-        column = Column(name, values, names, is_date=model.prepares_inputs and name in table.dates)
-        cells = as_read(column, values) if names or model.prepares_inputs else values
+        column = Column(name, values, names, is_date=is_as_given and name in table.dates)
+        cells = as_read(column, values) if names or is_as_given else values
         cells = cells.astype(str) if column.is_date else cells
         columns[name] = [
             None if gap else cell for gap, cell in zip(np.isnan(values), cells.tolist(), strict=True)
@@ -154,12 +133,13 @@ def _labels(result: Diagnosis) -> Any:
 def _script_text(result: Diagnosis, path: Path) -> str:
     table, model, writer = result.source, result.setup.model, Writer()
     task, seed, listing = table.task, result.setup.seed, partial(pformat, width=100, compact=True)
-    if isinstance(model, UserModel):
-        pipeline, inputs, rows = _theirs(writer, model, task, seed), _FRAME, "X.iloc"
+    pipeline, is_as_given = pipeline_code(writer, model, task, seed), gets_columns_as_given(model, task)
+    if is_as_given:
+        inputs, rows = _FRAME, "X.iloc"
         names = task.as_given.names if task.as_given else table.features
         columns = f"COLUMNS = {listing(list(names))}\nDATES = {listing(list(table.dates))}"
     else:
-        pipeline, inputs, rows = _pipeline(writer, model, task, seed), _ARRAY, "X"
+        inputs, rows = _ARRAY, "X"
         numbers, categories = list(table.features[: task.numeric]), list(table.features[task.numeric :])
         columns = f"NUMBERS = {listing(numbers)}\nCATEGORIES = {listing(categories)}"
     if task.is_log:
@@ -172,7 +152,7 @@ def _script_text(result: Diagnosis, path: Path) -> str:
     return _SCRIPT.format(
         name=re.sub(r"[^\w ,.=α-ω-]", "", model.name),
         needs="pandas and your model's packages" if model.prepares_inputs else "numpy and scikit-learn",
-        imports="\n".join(["import pandas"] * model.prepares_inputs + imports),
+        imports="\n".join(["import pandas"] * is_as_given + imports),
         path=str(path),
         columns=columns,
         target=table.target,
@@ -237,51 +217,7 @@ def _metric_lines(writer: Writer, result: Diagnosis, rows: str) -> tuple[str, st
     )
 
 
-def _theirs(writer: Writer, model: UserModel, task: Task, seed: int) -> str:
-    file, name = split_reference(model.source)
-    made = "model  # Your estimator: make it above this line."
-    if model.source:
-        made = f"{writer.imported('runpy', 'run_path')}({str(file)!r})[{name!r}]"
-        writer.helpers.append(f"{writer.imported('sys', 'path')}.append({str(file.parent)!r})\n")
-    writer.helpers.append(f"yours = {made}")
-    fitter = f"{writer.imported('sklearn.base', 'clone')}(yours)"
-    fitter += call_text(".set_params", [f"{key}={value!r}" for key, value in model.changes.items()]) * bool(
-        model.changes
-    )
-    return _bagged(writer, fitter, model, task, seed)
-
-
-def _bagged(writer: Writer, fitter: str, model: Model, task: Task, seed: int) -> str:
-    if not model.bags:
-        return fitter
-    family = writer.imported("sklearn.ensemble", "BaggingClassifier" if task.classes else "BaggingRegressor")
-    return call_text(family, [fitter, f"n_estimators={model.bags}", f"random_state={seed}"])
-
-
 def _scoring(model: Model, task: Task) -> str:
     if not task.classes:
         return _SQUARED
     return _BRIER if model.bags or model.gives_probabilities(task) else _BRIER_OF_LABELS
-
-
-def _pipeline(writer: Writer, model: Model, task: Task, seed: int) -> str:
-    from sklearn.compose import ColumnTransformer
-    from sklearn.impute import MissingIndicator, SimpleImputer
-    from sklearn.preprocessing import OneHotEncoder
-
-    fitter = writer.source(model.estimator(task, seed))
-    if task.classes and model.regresses_classes:
-        writer.imports.setdefault("sklearn.base", set()).update(("BaseEstimator", "ClassifierMixin", "clone"))
-        writer.helpers.append(_SHARES)
-        fitter = call_text("Shares", [fitter])
-    fitter = _bagged(writer, fitter, model, task, seed)
-    encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False, max_categories=task.max_categories)
-    steps = [
-        ("numbers", SimpleImputer(strategy="median", keep_empty_features=True), slice(task.numeric)),
-        ("categories", encoder, slice(task.numeric, None)),
-    ]
-    used = [step for step, count in zip(steps, (task.numeric, task.categorical), strict=True) if count]
-    used += [("gaps", MissingIndicator(error_on_new=False), slice(task.numeric))] * task.flags_missing
-    return call_text(
-        writer.imported("sklearn.pipeline", "make_pipeline"), [writer.source(ColumnTransformer(used)), fitter]
-    )

@@ -6,7 +6,7 @@ from engine.labs.classifier.lab import Classifier
 from engine.labs.compare import Compare
 from engine.labs.dartboard import Dartboard
 from engine.labs.diagnose.lab import Diagnose
-from engine.labs.estimators import Estimators
+from engine.labs.estimators.lab import Estimators
 from engine.labs.intervals import Intervals
 from engine.labs.learning_curve.lab import LearningCurve
 from engine.labs.tradeoff.lab import Tradeoff

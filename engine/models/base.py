@@ -111,7 +111,8 @@ class Model(Settings):
         """The task after the selection step, whose columns all count as numbers."""
         if not (self.select and self.is_selecting(task)):
             return task
-        return replace(task, numeric=self.select, categorical=0, indicators=0)
+        plain = replace(task, categorical=0, indicators=0, has_missing=False, flags_missing=False)
+        return replace(plain, numeric=self.select, is_selected=True)
 
     def estimator(self, task: Task, seed: int) -> Any:
         """The scikit-learn estimator that defines one bag, on imputed, encoded and selected inputs."""

@@ -44,29 +44,38 @@ class DataSets:
         )
 
     def assess(
-        self, resampling: ResamplingPlan, models: Sequence[Model], full: FullFit
-    ) -> tuple[Floats, Integers]:
-        """For each data set, the estimate of the error, and the model that the method would choose."""
+        self, resampling: ResamplingPlan, models: Sequence[Model], full: FullFit, judges_splits: bool
+    ) -> tuple[Floats, Integers, Floats]:
+        """For each data set, the estimate of the error, and the model that the method would choose.
+
+        Last, if `judges_splits`, comes what the fits behind the estimate would score with fresh noise.
+        """
+        truths = np.full(len(self.x), np.nan)
         if resampling.method in BOOTSTRAPS:
             out_of_bag = self._out_of_bag(models, resampling.repeats)
             curve = bootstrap_estimate(resampling.method, out_of_bag, full.train_error, full.no_information)
-            return curve.min(axis=0), curve.argmin(axis=0)
+            return curve.min(axis=0), curve.argmin(axis=0), truths
         rows = Rows(self.data.n)
         # Leave-one-out splits every data set in the same way.
         runs = self.runs[:1] if resampling.method == "loo" else self.runs
         assigned = [
             list(resampling.splits(rows, (self.seed, run), range(resampling.count(rows)))) for run in runs
         ]
-        means = self._mean_losses(models, assigned)
-        curve = means.mean(axis=2)
-        if not resampling.inner_count:
-            return curve.min(axis=0), curve.argmin(axis=0)
-        by_outer = ([split.inner for split in same] for same in zip(*assigned, strict=True))
-        inner = np.stack(
-            [self._mean_losses(models, inner_splits).mean(axis=2) for inner_splits in by_outer], axis=2
-        )
-        tuned = np.take_along_axis(means, inner.argmin(axis=0)[None], axis=0)[0].mean(axis=1)
-        return tuned, (inner[:, :, 0] if resampling.method == "three-way" else curve).argmin(axis=0)
+        means = self._mean_losses(models, assigned, self.y)
+        chosen = means.mean(axis=2).argmin(axis=0)
+        choices = chosen[:, None]
+        if resampling.inner_count:
+            by_outer = ([split.inner for split in same] for same in zip(*assigned, strict=True))
+            inner = [self._mean_losses(models, splits, self.y).mean(axis=2) for splits in by_outer]
+            choices = np.stack(inner, axis=2).argmin(axis=0)
+            chosen = choices[:, 0] if resampling.method == "three-way" else chosen
+
+        def of_choices(errors: Floats) -> Floats:
+            return np.take_along_axis(errors, choices[None], axis=0)[0].mean(axis=1)
+
+        if judges_splits:
+            truths = of_choices(self._mean_losses(models, assigned, self.data.curve(self.x)))
+        return of_choices(means), chosen, truths + self.data.sigma**2
 
     def _out_of_bag(self, models: Sequence[Model], repeats: int) -> Floats:
         n = self.data.n
@@ -75,26 +84,31 @@ class DataSets:
         everyone = np.broadcast_to(np.arange(n), copies.shape)
         drawn = everyone.ravel().repeat(copies.ravel()).reshape(copies.shape)
         is_out = copies == 0
-        sums, counts = (self._losses(models, drawn, everyone) * is_out).sum(axis=2), is_out.sum(axis=1)
+        sums, counts = (
+            (self._losses(models, drawn, everyone, self.y) * is_out).sum(axis=2),
+            is_out.sum(axis=1),
+        )
         return (sums / np.maximum(counts, 1)).sum(axis=2) / (counts > 0).sum(axis=1)
 
-    def _mean_losses(self, models: Sequence[Model], assigned: Sequence[Sequence[Split]]) -> Floats:
+    def _mean_losses(
+        self, models: Sequence[Model], assigned: Sequence[Sequence[Split]], aims: Floats
+    ) -> Floats:
         """Shaped (models, data sets, splits). A split is of the same size in every data set."""
         means = []
         for _, alike in groupby(range(len(assigned[0])), lambda place: len(assigned[0][place].train)):
             places = list(alike)
             train = np.array([[splits[place].train for place in places] for splits in assigned])
             test = np.array([[splits[place].test for place in places] for splits in assigned])
-            means.append(self._losses(models, train, test).mean(axis=3))
+            means.append(self._losses(models, train, test, aims).mean(axis=3))
         return np.concatenate(means, axis=2)
 
-    def _losses(self, models: Sequence[Model], train: Integers, test: Integers) -> Floats:
-        """Squared errors. `train` and `test` are shaped (data sets, splits, points)."""
+    def _losses(self, models: Sequence[Model], train: Integers, test: Integers, aims: Floats) -> Floats:
+        """Squared distances from `aims`. `train` and `test` are shaped (data sets, splits, points)."""
         splits, starts = train.shape[1], np.arange(0, self.x.size, self.data.n)[:, None, None]
         train, test = ((rows + starts).reshape(-1, rows.shape[2]) for rows in (train, test))
         seeds, runs = self.seeds.repeat(splits), np.repeat(self.runs, splits)
         batch = Batch.of(self.x.take(train), self.y.take(train), np.zeros(0), self.x.take(test), seeds, runs)
-        misses = require_finite(predict_batch(models, batch)) - self.y.take(test)
+        misses = require_finite(predict_batch(models, batch)) - aims.take(test)
         return np.square(misses).reshape(len(models), len(self.x), splits, -1)
 
 

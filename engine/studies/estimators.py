@@ -1,21 +1,22 @@
 """The study behind Estimators: methods of estimating the error, each tried on many simulated data sets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from engine.data.simulated.base import Simulated, SimulatedCurve
+from engine.data.simulated.base import Simulated, SimulatedCurve, SimulatedRegression
 from engine.models.base import Model
 from engine.models.batched.fitting import batch_cost
 from engine.models.fitting import model_seed
-from engine.stats.resampling import TUNED, Assessment, ResamplingPlan, Scores
+from engine.stats.resampling import TUNED, ResamplingPlan, Scores
 from engine.studies.base import Study
 from engine.studies.data_sets import DataSets, assessing_cost, fit_count
 from engine.studies.errors import FirstRuns
 from engine.studies.pacing import MAX_VALUES, Pace
+from engine.studies.preselection import SelectOn
 from engine.studies.resampled import FullFit, ResampledData, resampled_data, score_splits
-from engine.task import Floats
+from engine.task import Floats, Integers
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,9 @@ class Estimator:
     name: str
     resampling: ResamplingPlan | None
     reports_best: bool = False
+    # Whether the true error of the fits that it tested is wanted too.
+    judges_splits: bool = False
+    select_on: SelectOn = "training-rows"
 
     @property
     def is_tuned(self) -> bool:
@@ -34,7 +38,8 @@ class Estimator:
 
 @dataclass(frozen=True)
 class EstimatorsStudy(Study[Floats, Floats]):
-    """Its summary is shaped (estimators, runs, 2): each estimate, and the true error of the fit to all rows.
+    """Its summary is shaped (estimators, runs, 3): each estimate, the true error of the fit to all rows,
+    and the mean true error of the fits that were tested, or NaN unless the estimator `judges_splits`.
 
     An estimator that tunes chooses among `candidates`, and is compared with the fit that it would choose.
     """
@@ -58,36 +63,28 @@ class EstimatorsStudy(Study[Floats, Floats]):
         fits = {is_tuned: data_sets.full_fit(models) for is_tuned, models in sets.items()}
         found = []
         for estimator in self.estimators:
-            models, full, resampling = (
-                sets[estimator.is_tuned],
-                fits[estimator.is_tuned],
-                estimator.resampling,
-            )
+            models, full = sets[estimator.is_tuned], fits[estimator.is_tuned]
             assert full.true_error is not None
-            estimate, chosen = (
-                data_sets.assess(resampling, models, full) if resampling else (full.train_error[0], 0)
+            estimate, chosen, of_tested = (
+                data_sets.assess(estimator.resampling, models, full, estimator.judges_splits)
+                if estimator.resampling
+                else (full.train_error[0], 0, np.full(len(runs), np.nan))
             )
-            found.append(np.column_stack([estimate, full.true_error[chosen, everyone]]))
+            found.append(np.column_stack([estimate, full.true_error[chosen, everyone], of_tested]))
         return np.array(found)
 
     def alone(self, run: int) -> Floats:
-        resampled, seed = resampled_data(self.source, self.seed, run), model_seed(self.seed, run)
-        sets = self._model_sets
-        fits = {is_tuned: FullFit.of(models, resampled, seed) for is_tuned, models in sets.items()}
+        drawn, seed = resampled_data(self.source, self.seed, run), model_seed(self.seed, run)
+        ways = {rows: drawn.selecting_on(rows) for rows in {e.select_on for e in self.estimators}}
+        fits: dict[tuple[bool, bool], FullFit] = {}
         found = []
         for estimator in self.estimators:
-            models, full, resampling = (
-                sets[estimator.is_tuned],
-                fits[estimator.is_tuned],
-                estimator.resampling,
-            )
-            assert full.true_error is not None
-            if resampling is None:
-                found.append((full.train_error[0], full.true_error[0]))
-                continue
-            assessment = self._assess(resampling, models, resampled, full, run)
-            estimate = assessment.tuned[0] if assessment.tuned else assessment.curve.min()
-            found.append((estimate, full.true_error[assessment.minimum]))
+            models, resampled = self._model_sets[estimator.is_tuned], ways[estimator.select_on]
+            # On all the rows both ways select alike, unless each bag would select for itself.
+            key = estimator.is_tuned, bool(resampled.preselection) and any(model.bags for model in models)
+            if key not in fits:
+                fits[key] = FullFit.of(models, resampled, seed)
+            found.append(self._assess(estimator, resampled, fits[key], run))
         return np.array(found)[:, None]
 
     def accumulator(self) -> "_Accumulator":
@@ -110,26 +107,48 @@ class EstimatorsStudy(Study[Floats, Floats]):
         # A data set whose splits do not fit in memory together takes them a few at a time.
         if values > MAX_VALUES:
             return Pace()
-        costs = (assessing_cost(resampling, group, n) for resampling, group in plans)
+        costs = [assessing_cost(resampling, group, n) for resampling, group in plans]
+        # Judging the splits fits the outer ones again.
+        costs += [
+            assessing_cost(replace(e.resampling, method="kfold"), sets[e.is_tuned], n)
+            for e in self.estimators
+            if e.judges_splits and e.resampling
+        ]
         return Pace.of(models, sum(costs, batch_cost(models, n, asked)), values)
 
     def _assess(
-        self,
-        resampling: ResamplingPlan,
-        models: tuple[Model, ...],
-        resampled: ResampledData,
-        full: FullFit,
-        run: int,
-    ) -> Assessment:
+        self, estimator: Estimator, resampled: ResampledData, full: FullFit, run: int
+    ) -> tuple[float, float, float]:
+        assert full.true_error is not None
+        if (resampling := estimator.resampling) is None:
+            return full.train_error[0], full.true_error[0], np.nan
+        models, seed = self._model_sets[estimator.is_tuned], model_seed(self.seed, run)
         rows = resampled.table.splittable(True)
-        scores = Scores(resampling, rows)
-        count = resampling.count(rows)
+        scores, truths = Scores(resampling, rows), []
+        count, on_grid = resampling.count(rows), estimator.judges_splits and bool(resampled.table.labels)
         step = max(1, 1_000_000 // rows.count)
         for start in range(0, count, step):
             splits = list(resampling.splits(rows, (self.seed, run), range(start, min(start + step, count))))
-            for score, _ in score_splits(models, resampled, splits, model_seed(self.seed, run)):
+            for score, fitted in score_splits(models, resampled, splits, seed, on_grid):
                 scores.add(score)
-        return scores.assess(full.train_error, full.no_information)
+                if estimator.judges_splits:
+                    truths.append(self._true_error(resampled, score.test, fitted))
+        found = scores.assess(full.train_error, full.no_information)
+        of_tested = (
+            np.array(truths)[np.arange(count), found.choices or found.minimum].mean() if truths else np.nan
+        )
+        return found.tuned[0] if found.tuned else found.curve.min(), full.true_error[found.minimum], of_tested
+
+    def _true_error(self, resampled: ResampledData, test: Integers, fitted: Floats) -> Floats:
+        """Of one split's fits. A quantity is judged at the tested inputs.
+
+        Evenly spaced inputs leave a gap at each tested row, where a fit does worse than it does overall.
+        """
+        if resampled.table.labels:
+            return self.source.true_error(fitted[:, len(test) :])
+        assert isinstance(self.source, SimulatedRegression)
+        misses = fitted[..., 0] - self.source.mean(resampled.table.x[test])
+        return np.square(misses).mean(axis=1) + self.source.sigma**2
 
 
 class _Accumulator:

@@ -19,6 +19,7 @@ from engine.models.fitting import predict
 from engine.stats.metrics import Metric
 from engine.stats.resampling import Split, SplitScore
 from engine.studies.errors import require_finite
+from engine.studies.preselection import Preselection, SelectOn
 from engine.task import Floats, Integers
 
 Points = tuple[tuple[float, ...], ...]
@@ -52,6 +53,13 @@ class ResampledData:
     plane: Plane | None = None
     # None for the squared error, or the error rate.
     metric: Metric | None = None
+    # With it, a selection step sees the test rows too.
+    preselection: Preselection | None = None
+
+    def selecting_on(self, rows: SelectOn) -> "ResampledData":
+        if rows == "training-rows":
+            return self
+        return replace(self, preselection=Preselection.of(self.table, self.evaluation_grid))
 
     @property
     def has_curve(self) -> bool:
@@ -128,6 +136,10 @@ def fit_splits(
     x, y = resampled.table.x, resampled.table.y
     evaluation_grid = resampled.evaluation_grid if on_grid else x[:0]
     is_for_ranking = resampled.metric is not None and resampled.metric.needs == "ranking"
+    if chosen_first := resampled.preselection:
+        for split in splits:
+            yield require_finite(chosen_first.predict(models, split, on_grid, seed, is_for_ranking))
+        return
     if not is_batched(models, resampled):
         for split in splits:
             query = np.vstack([x[split.test], evaluation_grid])

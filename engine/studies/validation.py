@@ -1,7 +1,7 @@
 """The study behind Validation: one method of estimating the error, on one data set, for a sweep of models."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ from engine.stats.resampling import Assessment, ResamplingPlan, Scores, Split, S
 from engine.stats.splits import Rows
 from engine.studies.base import Study
 from engine.studies.pacing import ONE_QUICK_RUN, Pace, is_quick
+from engine.studies.preselection import SelectOn, ways_to_select
 from engine.studies.resampled import (
     FullFit,
     ResampledData,
@@ -53,6 +54,8 @@ class Validated:
     splits_done: int
     # Those on which the metric is undefined.
     splits_skipped: int
+    # If a model selects features: the same splits, with the features chosen first, on all the rows.
+    wrong_way: "Validated | None" = None
 
 
 # A split's score, its predictions for the test rows, and its picture.
@@ -61,8 +64,11 @@ Trial = list[FullFit | Scored]
 
 
 @dataclass(frozen=True)
-class ValidationStudy(Study[Trial, Validated]):
-    """Run 0 fits all the rows. Each later run is one split, or all those left if a shortcut covers them."""
+class ValidationStudy(Study[list[Trial], Validated]):
+    """Run 0 fits all the rows. Each later run is one split, or all those left if a shortcut covers them.
+
+    If a model selects features, each run is made both the right way and the wrong way.
+    """
 
     source: Source
     models: tuple[Model, ...]
@@ -127,9 +133,21 @@ class ValidationStudy(Study[Trial, Validated]):
         """Whether the metric needs more rows than a split tests, and so is taken over all splits together."""
         return self.resampling.method == "loo" and self.metric is not None and not self.metric.is_row_mean
 
-    def trial(self, runs: range) -> Trial:
-        resampled, seed = resampled_data(self.source, self.seed, 0, self.metric), model_seed(self.seed, 0)
-        rows = resampled.table.splittable(self.is_stratified)
+    def trial(self, runs: range) -> list[Trial]:
+        resampled = resampled_data(self.source, self.seed, 0, self.metric)
+        return [self._trial(resampled.selecting_on(rows), runs) for rows in self._ways(resampled)]
+
+    def accumulator(self) -> "_BothWays":
+        resampled = resampled_data(self.source, self.seed, 0, self.metric)
+        return _BothWays(
+            [_Accumulator(resampled, self.resampling, self.is_pooled) for _ in self._ways(resampled)]
+        )
+
+    def _ways(self, resampled: ResampledData) -> tuple[SelectOn, ...]:
+        return ways_to_select(self.models, resampled.table.task)
+
+    def _trial(self, resampled: ResampledData, runs: range) -> Trial:
+        rows, seed = resampled.table.splittable(self.is_stratified), model_seed(self.seed, 0)
         found: Trial = []
         for index in (run - 1 for run in runs):
             if index < 0:
@@ -139,11 +157,6 @@ class ValidationStudy(Study[Trial, Validated]):
             else:
                 found.append(self._scored(resampled, rows, index, seed))
         return found
-
-    def accumulator(self) -> "_Accumulator":
-        return _Accumulator(
-            resampled_data(self.source, self.seed, 0, self.metric), self.resampling, self.is_pooled
-        )
 
     def _scored(self, resampled: ResampledData, rows: Rows, index: int, seed: int) -> Scored:
         is_pictured = index < min(MAX_PICTURED, max(1, _PICTURED_VALUES // (len(self.models) * rows.count)))
@@ -174,6 +187,23 @@ class ValidationStudy(Study[Trial, Validated]):
                 fitted[unsettled, row] = refitted[:, 0, 0]
             on_test = fitted[:, row, None, None]
             yield SplitScore(test, table.rows - 1, resampled.losses(on_test, test)), on_test, None
+
+
+@dataclass(frozen=True)
+class _BothWays:
+    ways: list["_Accumulator"]
+
+    def add(self, runs: range, trial: list[Trial]) -> None:
+        for way, found in zip(self.ways, trial, strict=True):
+            way.add(runs, found)
+
+    @property
+    def is_ready(self) -> bool:
+        return all(way.is_ready for way in self.ways)
+
+    def summary(self) -> Validated:
+        right, *wrong = (way.summary() for way in self.ways)
+        return replace(right, wrong_way=wrong[0]) if wrong else right
 
 
 class _Accumulator:

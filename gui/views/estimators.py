@@ -1,11 +1,13 @@
 """The Estimators view: how far each method misses, and the chosen one against the truth."""
 
+from itertools import chain
+
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from engine.document.lesson import ViewState
 from engine.labs.base.reading import Reading
-from engine.labs.estimators import EstimatorsResult
+from engine.labs.estimators.result import EstimatorsResult
 from engine.messages import number
 from engine.task import Floats
 from gui.document import Document
@@ -16,7 +18,7 @@ from gui.views.base.view import View
 
 _FIGURES = {"bias": ("bias", "bias"), "sd": ("variance", "SD"), "rmse": ("test", "RMSE")}
 _COLUMN_PIXELS = 64
-_MAX_ROWS = 10
+_MAX_METHODS = 10
 _MAX_POINTS = 1500
 
 
@@ -27,17 +29,16 @@ class EstimatorsView(View[EstimatorsResult]):
         self._ranges = SteadyRange(), SteadyRange(), SteadyRange()
         help = "Click a row, or press Up or Down, to see that estimator against the truth."
         self.rows = rows = Plot("How far each estimate misses", help, 3 * _COLUMN_PIXELS + 4)
+        rows.axes["left"].longest_name = 240
         self._highlight = rows.bars("header", 0.7)
         self._highlight.setZValue(-3)
-        self._shapes = [Area(rows, "variance", 0.5) for _ in range(_MAX_ROWS)]
+        self._shapes = [Area(rows, "variance", 0.5) for _ in range(_MAX_METHODS)]
+        self.wrong_shapes = [Area(rows, "error", 0.5) for _ in range(_MAX_METHODS)]
         self._zero = rows.line("test", 1.5, DOTTED)
         self._spreads = rows.line("variance", 2)
         self.means = rows.points("bias", size=12)
         self._beyond = rows.points("variance", "t2", 10), rows.points("variance", "t3", 10)
         self._columns = [EndLabels(rows, 7 + place * _COLUMN_PIXELS) for place in range(len(_FIGURES))]
-        rows.set_legend(
-            [("bias", "● mean"), ("variance", "⊢⊣ ± 1 SD"), ("muted", "left of zero is optimistic")]
-        )
         rows.clicked.connect(lambda _, y: self._select(round(-y)))
         rows.nudged.connect(lambda _, up: self._select(self.selected - up))
 
@@ -92,17 +93,22 @@ class EstimatorsView(View[EstimatorsResult]):
         misses = result.estimates - result.truths
         low, high = _bulk(np.r_[misses.ravel(), 0])
         view = self._steady(0, result, min(low, -high / 4), max(high, -low / 4))
-        heights = self.rows.name_rows([estimator.name for estimator in result.estimators], view)
+        heights = self.rows.name_rows(result.names, view)
         self.rows.set_ranges(view, (heights[-1] - 0.5, 0.5 + 0.06 * len(heights)))
         self.rows.name_axes(f"estimate − true {result.loss}", "")
-        self._zero.setData([0, 0], [1, -_MAX_ROWS])
+        self._zero.setData([0, 0], [1, -2 * _MAX_METHODS])
         self._highlight.setOpts(x0=view[0], width=view[1] - view[0], y0=-selected - 0.5, height=1)
-        for shape in self._shapes[len(heights) :]:
-            shape.clear()
-        for shape, miss, row in zip(self._shapes, misses, heights, strict=False):
+        shapes = {"training-rows": iter(self._shapes), "all-rows": iter(self.wrong_shapes)}
+        for estimator, miss, row in zip(result.estimators, misses, heights, strict=True):
             counts, edges = np.histogram(miss, 45, view)
             x, y = step_outline(edges, 0.62 * counts / max(counts.max(), 1))
-            shape.show(x, np.full(len(x), row - 0.2), row - 0.2 + y)
+            next(shapes[estimator.select_on]).show(x, np.full(len(x), row - 0.2), row - 0.2 + y)
+        for unused in chain(*shapes.values()):
+            unused.clear()
+        wrong = [("error", "■ features chosen on all rows")] * (len(result.as_set) < len(heights))
+        self.rows.set_legend(
+            [("bias", "● mean"), ("variance", "⊢⊣ ± 1 SD"), *wrong, ("muted", "left of zero is optimistic")]
+        )
         bias, sd = (np.array([grade.value[name] for grade in result.grades]) for name in ("bias", "sd"))
         self.means.setData(np.clip(bias, *view), heights - 0.32)
         self._spreads.setData(
@@ -131,7 +137,8 @@ class EstimatorsView(View[EstimatorsResult]):
         truths, estimates = (values[selected, :_MAX_POINTS] for values in (result.truths, result.estimates))
         view = self._steady(1, result, *_bulk(np.r_[result.truths.ravel(), result.estimates.ravel()]))
         self.scatter.set_ranges(view, view)
-        self.scatter.name_axes("true error of that fit", "estimate")
+        fit = "the tested fits" if result.setup.is_against_tested_fits else "that fit"
+        self.scatter.name_axes(f"true error of {fit}", "estimate")
         points = np.array([truths, estimates])
         is_inside = ((points >= view[0]) & (points <= view[1])).all(axis=0)
         self.dots.setData(*points[:, is_inside])
@@ -139,15 +146,16 @@ class EstimatorsView(View[EstimatorsResult]):
             *np.clip(points[:, ~is_inside], view[0] + np.ptp(view) / 90, view[1] - np.ptp(view) / 90)
         )
         self._diagonal.setData(list(view), list(view))
-        self.scatter.title.setText(f"{result.estimators[selected].name} against the truth")
+        self.scatter.title.setText(f"{result.names[selected]} against the truth")
         correlation = number(result.grades[selected].correlation, 1)
         self.scatter.set_legend(
             [("estimate", f"● correlation {correlation}"), ("test", "··· a perfect estimate")]
         )
 
     def _draw_folds(self, result: EstimatorsResult) -> None:
-        x = np.log10(np.array(result.fold_counts, dtype=float))
-        figures = {name: np.array([grade.value[name] for grade in result.grades]) for name in _FIGURES}
+        x = np.log10(np.array(result.fold_counts, dtype=float)[result.as_set])
+        grades = [result.grades[place] for place in result.as_set]
+        figures = {name: np.array([grade.value[name] for grade in grades]) for name in _FIGURES}
         top = 1.2 * min(figures["rmse"].max(), 4 * np.median(figures["rmse"]))
         view = self._steady(2, result, max(min(1.5 * figures["bias"].min(), 0), -top), top)
         self.by_folds.set_ranges((x[0] - 0.05, x[-1] + 0.05), view)

@@ -8,7 +8,8 @@ from engine.messages import SetupError
 
 MAX_BYTES = 200_000_000
 MAX_ROWS = 1_000_000
-MAX_COLUMNS = 2_000
+# Ten thousand features, with room for a target and other columns beside them.
+MAX_COLUMNS = 10_100
 MAX_CELLS = 30_000_000
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("￠￡￥￦", "¢£¥₩")
 

@@ -57,4 +57,7 @@ AnyLab = Lab[Any, Any]
 
 
 def model_hints(model: Model, task: Task, n: int) -> FormHints:
-    return FormHints(slider_tops={f"model.{name}": top for name, top in model.slider_tops(task, n).items()})
+    return FormHints(
+        slider_tops={f"model.{name}": top for name, top in model.slider_tops(task, n).items()},
+        hidden=frozenset(f"model.{name}" for name in model.unused),
+    )

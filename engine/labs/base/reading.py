@@ -6,7 +6,7 @@ from typing import Literal
 from engine.messages import number
 
 # What a figure means decides its colour, wherever it appears.
-Role = Literal["test", "train", "bias", "variance", "noise", "estimate"]
+Role = Literal["test", "train", "bias", "variance", "noise", "estimate", "error"]
 
 FIGURES: dict[str, tuple[str, Role]] = {
     "test_error": ("test error", "test"),
@@ -19,6 +19,8 @@ FIGURES: dict[str, tuple[str, Role]] = {
     "variance_effect": ("variance effect", "variance"),
     "miss": ("E(h − f)²", "variance"),
     "estimate": ("estimate", "estimate"),
+    "right_way": ("right way", "estimate"),
+    "wrong_way": ("wrong way", "error"),
     "true_error": ("true error", "test"),
     "squared_error": ("squared error", "test"),
     "excess": ("beyond Bayes", "variance"),

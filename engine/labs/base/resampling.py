@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from engine.labs.base.setup import ModelSetup
 from engine.labs.base.sweep import Sweep
-from engine.messages import SetupError, listed
+from engine.messages import Fix, Notice, SetupError, listed
 from engine.settings import setting
 from engine.stats.resampling import (
     DEFAULT_REPEATS,
@@ -16,9 +16,16 @@ from engine.stats.resampling import (
     ResamplingPlan,
 )
 from engine.stats.splits import Rows
+from engine.studies.preselection import SelectOn
+from engine.task import Task
 
 _SPLITS_CHECKED = 20
 _MAX_SPLITS = 100_000
+SELECTION_LEAK = Notice(
+    "selection-leak",
+    "The features were chosen on all the rows, test rows included, so the estimate is not to be trusted.",
+    fix=Fix("Select on training rows", {"select_on": "training-rows"}),
+)
 
 
 class ResamplingSetup(ModelSetup):
@@ -35,7 +42,18 @@ class ResamplingSetup(ModelSetup):
     holdout: float = setting(
         0.3, "Hold-out", "Share of the rows kept for testing", low=0.01, high=0.99, slider=(0.1, 0.9)
     )
+    select_on: SelectOn = setting(
+        "training-rows",
+        "Select on",
+        "The rows on which the model's features are chosen. With all of them, the test rows help to choose",
+        choices={"training-rows": "Training rows", "all-rows": "All rows (a mistake)"},
+    )
     sweep: Sweep = Sweep()
+
+    def can_select(self, task: Task, is_swept: bool = True) -> bool:
+        """Whether any of the models that are fitted may have a selection step."""
+        is_select_swept = is_swept and self.sweep.parameter in ("select", "model.select")
+        return self.model.is_selecting(task) or (is_select_swept and task.width > 1)
 
     def resampling_plan(self, method: Method, folds: int | None = None) -> ResamplingPlan:
         """Only the settings that the method uses, so that changing another refits nothing."""

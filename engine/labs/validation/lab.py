@@ -8,7 +8,7 @@ from engine.data.base import FormHints
 from engine.data.dataset import Dataset
 from engine.labs.base.costs import check_run
 from engine.labs.base.lab import Lab, model_hints
-from engine.labs.base.resampling import smallest_training_set, unused_keys
+from engine.labs.base.resampling import SELECTION_LEAK, smallest_training_set, unused_keys
 from engine.labs.base.sweep import SweepAxis, follow_sweep, sweep_hints
 from engine.labs.validation.result import ValidationResult, ValidationSetup
 from engine.messages import Fix, Notice, SetupError, counted, listed, quoted
@@ -16,6 +16,7 @@ from engine.stats.clusters import MIN_UNITS
 from engine.stats.metrics import METRICS, Metric
 from engine.stats.resampling import FOLDED, FORWARD, METHOD_NAMES
 from engine.studies.base import Progress
+from engine.studies.preselection import ways_to_select
 from engine.studies.resampled import ResampledData, Source, resampled_data, source_of
 from engine.studies.validation import Validated, ValidationStudy
 
@@ -34,7 +35,8 @@ class Validation(Lab[ValidationSetup, ValidationStudy]):
         for model in models:
             model.check(resampled.table.task, resampled.table.rows)
         resampling = setup.resampling_plan(setup.method)
-        fits = [(models, resampled.table.rows, 1), (models, n, 1 + resampling.inner_count)]
+        ways = len(ways_to_select(models, resampled.table.task))
+        fits = [(models, resampled.table.rows, ways), (models, n, ways * (1 + resampling.inner_count))]
         check_run(setup.data, resampled.table.task, fits, "fewer sweep values")
         source = _source(setup)
         metric = setup.chosen_metric(resampled.table.task, source if isinstance(source, Dataset) else None)
@@ -51,27 +53,39 @@ class Validation(Lab[ValidationSetup, ValidationStudy]):
         )
 
     def report(self, setup: ValidationSetup, progress: Progress[ValidationStudy]) -> ValidationResult:
-        study, resampled = progress.study, progress.summary.resampled
-        table, n = resampled.table, study.smallest_training_set
+        study, found, other_way = progress.study, progress.summary, progress.summary.wrong_way
+        if other_way and setup.select_on == "all-rows":
+            found, other_way = other_way, found
+        table, n = found.resampled.table, study.smallest_training_set
         axis = SweepAxis.of(setup.sweep, setup.model, table.task, n)
         metric = study.metric or METRICS[_USUAL[bool(table.labels)]]
         warnings = (
+            *[SELECTION_LEAK] * (found is progress.summary.wrong_way),
             *_unused_test_file(setup),
-            *_metric_notices(metric, study, progress.summary),
-            *_rare_classes(resampled),
+            *_metric_notices(metric, study, found),
+            *_rare_classes(found.resampled),
             *_few_units(metric, progress),
-            *_worse_than_chance(metric, axis, progress),
+            *_worse_than_chance(metric, axis, progress, found),
             *setup.model.notices(table.task, n),
             *progress.notices,
             *table.notices,
         )
         return ValidationResult(
-            setup, progress.done, progress.runs, warnings, axis, progress.summary, study.splits, metric
+            setup,
+            progress.done,
+            progress.runs,
+            warnings,
+            axis,
+            found,
+            study.splits,
+            metric,
+            other_way and other_way.assessment,
         )
 
     def lab_hints(self, setup: ValidationSetup) -> FormHints:
         table = resampled_data(_source(setup), setup.seed, 0).table
         hidden = unused_keys([setup.method]) | (set() if table.labels else {"stratify"})
+        hidden |= set() if setup.can_select(table.task) else {"select_on"}
         hints = setup.metric_hints(table.task)
         if table.has_set_splits:
             hidden |= {"stratify", "shuffle", "repeats"} | (
@@ -155,9 +169,8 @@ def _few_units(metric: Metric, progress: Progress[ValidationStudy]) -> Iterator[
 
 
 def _worse_than_chance(
-    metric: Metric, axis: SweepAxis, progress: Progress[ValidationStudy]
+    metric: Metric, axis: SweepAxis, progress: Progress[ValidationStudy], found: Validated
 ) -> Iterator[Notice]:
-    found = progress.summary
     is_at_risk = progress.study.resampling.method == "loo" and found.resampled.table.labels
     if not is_at_risk or metric.needs == "ranking" or progress.done < progress.runs:
         return

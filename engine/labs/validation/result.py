@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
+
 from engine.data.base import Table
 from engine.data.simulated.base import Simulated
 from engine.labs.base.metric import MetricSetup, metric_setting
@@ -17,6 +19,7 @@ from engine.messages import counted, number
 from engine.settings import setting
 from engine.stats.metrics import Metric, MetricName
 from engine.stats.resampling import METHOD_NAMES, Assessment, Method
+from engine.studies.preselection import SelectOn
 from engine.studies.validation import Validated
 from engine.task import Floats
 
@@ -46,6 +49,8 @@ class ValidationResult(Result[ValidationSetup]):
     found: Validated
     splits: int
     metric: Metric
+    # If features are selected: what the same splits give with the other `select_on`.
+    other_way: Assessment | None = None
 
     @property
     def knows_truth(self) -> bool:
@@ -75,10 +80,34 @@ class ValidationResult(Result[ValidationSetup]):
     @property
     def estimate(self) -> tuple[float, float]:
         """With its standard error: of the tuned model if the method tunes, else of the model as set."""
-        assessment = self.assessment
+        return self._estimate_of(self.assessment)
+
+    def _estimate_of(self, assessment: Assessment) -> tuple[float, float]:
         current = self.axis.current
         loss, error = assessment.tuned or (float(assessment.curve[current]), float(assessment.error[current]))
         return self.metric.shown(loss), error
+
+    @property
+    def ways(self) -> dict[SelectOn, Assessment]:
+        """By the rows on which features are selected, the right way first. Empty if none are."""
+        if self.other_way is None:
+            return {}
+        pair = self.assessment, self.other_way
+        right, wrong = pair if self.setup.select_on == "training-rows" else pair[::-1]
+        return {"training-rows": right, "all-rows": wrong}
+
+    def _about_selection(self) -> list[str]:
+        if not (self.ways and self.is_final):
+            return []
+        if not (self.assessment.tuned or self.setup.model.is_selecting(self.found.resampled.table.task)):
+            return ["This model keeps every feature, so both ways to select them agree here."]
+        right, wrong = (self._estimate_of(way)[0] for way in self.ways.values())
+        scale = max(abs(right), abs(wrong))
+        return [
+            f"Choosing the features on each split's training rows gives {number(right, scale)}. Choosing "
+            f"them first, on all the rows, gives {number(wrong, scale)}. That is the wrong way, because the "
+            "test rows help to choose."
+        ]
 
     @cached_property
     def curves(self) -> dict[str, Floats]:
@@ -136,11 +165,14 @@ class ValidationResult(Result[ValidationSetup]):
         else:
             sentences = []
         if full.true_error is not None and len(axis.values) > 1:
-            sentences.append(f"The true {noun} is {best} with {axis.label(int(full.true_error.argmin()))}.")
+            where = f"{best} with {axis.label(int(full.true_error.argmin()))}"
+            is_level = np.allclose(full.true_error, full.true_error[0], rtol=1e-9, atol=0)
+            sentences.append(f"The true {noun} is {'the same for every value' if is_level else where}.")
         if error == 0 and self.is_final:
             sentences.append("There is no ±, as every test scored the same. That does not make it exact.")
         if self.found.resampled.table.times is not None:
             sentences.append("Each split trains on the past only.")
+        sentences = [*self._about_selection(), *sentences]
         return Reading(tuple(terms), (*sentences, *[_CAVEATS[assessment.error_kind]] * has_error))
 
     def figures(self) -> dict[str, Any]:
@@ -165,6 +197,17 @@ class ValidationResult(Result[ValidationSetup]):
             "best_value": axis.values[assessment.minimum],
             "one_standard_error_value": axis.values[self.one_standard_error],
             "chosen_values": [axis.values[index] for index in assessment.choices],
+            "selection": [
+                {
+                    "select_on": rows,
+                    **dict(zip(("estimate", "standard_error"), self._estimate_of(way), strict=True)),
+                    "sweep": [
+                        {"value": axis.values[i], "estimate": self.metric.shown(float(way.curve[i]))}
+                        for i in axis.listed
+                    ],
+                }
+                for rows, way in self.ways.items()
+            ],
             "sweep": [
                 {
                     "value": axis.values[i],
@@ -186,6 +229,9 @@ class ValidationResult(Result[ValidationSetup]):
         }
         if "true_error" in curves:
             columns[f"true {noun}"] = curves["true_error"]
+        if self.other_way:
+            name = "wrong way" if self.setup.select_on == "training-rows" else "right way"
+            columns[name] = self.metric.shown(self.other_way.curve)
         marks = {
             "as set": self.axis.current,
             "maximum" if self.metric.is_score else "minimum": assessment.minimum,

@@ -96,7 +96,7 @@ class UserModel(Model):
 
     @property
     def has_fixed_form(self) -> bool:
-        return self.blueprint is not None and self.blueprint.is_linear
+        return self.blueprint is not None and self.blueprint.is_linear and not self.select
 
     @property
     def family(self) -> Hashable:
@@ -125,6 +125,8 @@ class UserModel(Model):
     def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
         if parameter == "bags":
             return (0, 2, _FEW_BAGS)
+        if parameter == "select":
+            return super().sweep_values(parameter, task, n)
         grid = self.settings()[parameter].grid or ()
         return [value for value in grid if self.changed(**{parameter: value}).fits(task, n)] or [
             getattr(self, parameter)
@@ -188,7 +190,8 @@ class UserModel(Model):
 
         assert self.blueprint is not None
         task, given = sample.task, sample.task.as_given
-        x, query = (given.inputs(rows) if given else rows.copy() for rows in (sample.x, sample.query))
+        inputs = given.inputs if given and not task.is_selected else np.copy
+        x, query = inputs(sample.x), inputs(sample.query)
         y: Any = sample.y.copy()
         seen: Any = None
         if task.classes:

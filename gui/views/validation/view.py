@@ -6,6 +6,7 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
 from engine.document.lesson import MAX_SHUFFLES, ShuffleCurve, ViewState
+from engine.labs.base.reading import FIGURES
 from engine.labs.validation.result import ValidationResult
 from engine.task import Floats
 from gui.document import Document
@@ -16,6 +17,7 @@ from gui.views.base.view import View
 from gui.views.validation.split_plots import FoldPlot, SplitsPlot
 
 _STEP_MS = 900
+_WAYS = {"training-rows": "right_way", "all-rows": "wrong_way"}
 
 
 class ValidationView(View[ValidationResult]):
@@ -30,7 +32,7 @@ class ValidationView(View[ValidationResult]):
         for line, (across, down) in enumerate(((52, 42), (48, 58))):
             self.grid.setColumnStretch(line, across)
             self.grid.setRowStretch(line, down)
-        self._band = Area(self.sweep, "estimate", 0.14)
+        self._bands = {name: Area(self.sweep, FIGURES[name][1], 0.14) for name in _WAYS.values()}
         self.ghosts = self.sweep.line("estimate", 1, opacity=0.5)
         self.one_error = self.sweep.points("warning", "d", 16)
         self.one_error.setZValue(13)
@@ -105,19 +107,23 @@ class ValidationView(View[ValidationResult]):
         plot, assessment, full, x = self.sweep, result.assessment, result.found.full, result.axis.positions
         # The truth does not depend on the shuffle, so it gives the steadier scale.
         truth = {} if full.true_error is None else {"true_error": full.true_error}
+        ways = {_WAYS[rows]: way for rows, way in result.ways.items()}
+        estimates = {name: way.curve for name, way in ways.items()} or {"estimate": assessment.curve}
         plot.show_sweep(
             result.axis,
-            {**truth, "estimate": assessment.curve, "train_error": full.train_error},
+            {**truth, **estimates, "train_error": full.train_error},
             result.loss,
             is_log,
             1.25,
             result.metric,
         )
         plot.mark_lowest(assessment.curve, "")
-        error = np.nan_to_num(assessment.error)
-        self._band.show(
-            x, plot.scaled(np.maximum(assessment.curve - error, 0)), plot.scaled(assessment.curve + error)
-        )
+        self._bands["wrong_way"].clear()
+        for name, way in (ways or {"right_way": assessment}).items():
+            error = np.nan_to_num(way.error)
+            self._bands[name].show(
+                x, plot.scaled(np.maximum(way.curve - error, 0)), plot.scaled(way.curve + error)
+            )
         at = result.one_standard_error
         self.one_error.setData(
             x[[at]], plot.scaled(assessment.curve)[[at]], size=10 if at == assessment.minimum else 16
