@@ -43,8 +43,8 @@ class Task:
     as_given: AsGiven | None = None
     # Whether the columns are those that a selection step kept, and so no longer as they were given.
     is_selected: bool = False
-    # About how large the target's SD is, for settings that are in its units. A power of ten.
-    target_scale: float = 1
+    # The target's SD to one digit, if it is known, for settings that are in the target's units.
+    target_sd: float | None = None
 
     @property
     def width(self) -> int:

@@ -95,8 +95,9 @@ class ChecklistEditor(Editor):
             self._names = list(options)
             self.list.clear()
             self.list.addItems(list(options.values()))
+        ticked = set(chosen)
         for name, item in zip(self._names, self._items(), strict=True):
-            item.setCheckState(Qt.CheckState.Checked if name in chosen else Qt.CheckState.Unchecked)
+            item.setCheckState(Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked)
         self.list.blockSignals(False)
         few = ", ".join(options.get(name, name) for name in chosen)
         self.field.setText(

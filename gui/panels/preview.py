@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtWidgets import (
     QDialog,
     QGridLayout,
@@ -12,26 +12,25 @@ from PySide6.QtWidgets import (
     QLabel,
     QMenu,
     QPushButton,
-    QTableWidget,
-    QTableWidgetItem,
+    QTableView,
     QVBoxLayout,
     QWidget,
 )
 
 from engine.data.tables.file import DIALECT_KEYS
-from engine.data.tables.preview import ROLES, ColumnPreview, Preview
+from engine.data.tables.preview import ROLES, Preview
 from engine.data.tables.table import TableData
 from engine.messages import SetupError, counted, listed, quoted
 from engine.settings import keys_of
 from gui.panels.cell_list import CellListEditor
 from gui.panels.choosers import Combo
+from gui.panels.column_list import MISSING, ROLE, TYPE, ColumnList
 from gui.panels.fixes import FixList, warnings_html
 from gui.panels.form import Row, editor_for, sentence
-from gui.theme import font, named, rich, theme, typeset
+from gui.theme import named, rich, theme, typeset
 
-_HEADINGS = ("Column", "Type", "Role", "Missing", "First values")
-TYPE, ROLE, MISSING = 1, 2, 3
 _ACROSS = 3
+_MEASURED_NAMES = 200
 _MAX_WARNINGS = 4
 
 
@@ -75,6 +74,7 @@ class PreviewDialog(QDialog):
         for place, stretch in enumerate((5, 7, 5)):
             self._settings.setColumnStretch(place, stretch)
         self.menu = QMenu(self)
+        self.column_list = ColumnList(self)
         self.columns = self._column_table()
         self.diagnose, self.done_button = QPushButton("&Diagnose"), QPushButton("&Close")
         self.diagnose.setToolTip("Open this table in the Diagnose lab")
@@ -106,9 +106,7 @@ class PreviewDialog(QDialog):
         size = f"{counted(preview.rows, 'row')}, {counted(len(preview.columns), 'column')}"
         self.summary.setText(f"{Path(preview.data.path).name}: {size if preview.columns else 'not read'}")
         self._show_settings(preview)
-        self.columns.setRowCount(len(preview.columns))
-        for row, column in enumerate(preview.columns):
-            self._show_column(row, column, bool(preview.missing_choices(column)))
+        self.column_list.show(preview)
         self.columns.resizeColumnToContents(0)
         self.columns.setColumnWidth(0, min(max(self.columns.columnWidth(0) + 12, 120), 260))
         self.sample.setText(f"In this encoding, the file reads {listed(map(quoted, preview.sample))}.")
@@ -120,23 +118,24 @@ class PreviewDialog(QDialog):
         if self.preview:
             self.show_preview(self.preview)
 
-    def _column_table(self) -> QTableWidget:
-        table = QTableWidget(0, len(_HEADINGS))
+    def _column_table(self) -> QTableView:
+        table = QTableView()
+        table.setModel(self.column_list)
         table.setShowGrid(False)
         table.setWordWrap(False)
         table.setTabKeyNavigation(False)
         table.setAccessibleName("Columns")
-        table.setHorizontalHeaderLabels(_HEADINGS)
+        table.horizontalHeader().setResizeContentsPrecision(_MEASURED_NAMES)
         table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         table.horizontalHeader().setStretchLastSection(True)
         table.horizontalHeader().setHighlightSections(False)
         table.verticalHeader().hide()
         table.verticalHeader().setDefaultSectionSize(27)
-        table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+        table.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
+        table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         table.setColumnWidth(3, 72)
-        table.cellClicked.connect(self._offer)
-        table.cellActivated.connect(self._offer)
+        table.clicked.connect(self._offer)
+        table.activated.connect(self._offer)
         return table
 
     def _show_settings(self, preview: Preview) -> None:
@@ -163,23 +162,6 @@ class PreviewDialog(QDialog):
         elif not place:
             self.corrected.emit(self.preview.data.changed(test=None), False)
 
-    def _show_column(self, row: int, column: ColumnPreview, has_missing_choices: bool) -> None:
-        values = ", ".join(text[:60] for text in column.examples)
-        last = (
-            sentence(column.remark)
-            if column.is_faulty
-            else f"({column.remark}) " * bool(column.remark) + values
-        )
-        missing = f"{column.missing} ▾" if has_missing_choices else f"{column.missing or ''}"
-        texts = (column.name, f"{column.type} ▾", f"{column.role} ▾", missing, last)
-        for place, text in enumerate(texts):
-            item = QTableWidgetItem(text)
-            is_muted = column.role == "ignore" or place == len(texts) - 1
-            item.setForeground(theme.colour("error" if column.is_faulty else "noise" if is_muted else "test"))
-            item.setFont(font(bold=column.role == "target" and place <= ROLE))
-            item.setToolTip(rich(text))
-            self.columns.setItem(row, place, item)
-
     def _show_message(self, fault: SetupError | None) -> None:
         notices = self.preview.notices if self.preview else ()
         guesses = tuple(notice for notice in notices if notice.code == "assumed-encoding")
@@ -191,11 +173,11 @@ class PreviewDialog(QDialog):
         self.message.setText(theme.span("error", sentence(fault.reason)) if fault else warnings)
         self.message.setVisible(bool(self.message.text()))
 
-    def _offer(self, row: int, place: int) -> None:
-        preview = self.preview
+    def _offer(self, cell: QModelIndex) -> None:
+        preview, place = self.preview, cell.column()
         if preview is None or place not in (TYPE, ROLE, MISSING):
             return
-        column = preview.columns[row]
+        column = preview.columns[cell.row()]
         types = ("date" if column.may_be_date else "number", "category")
         if place == MISSING:
             choices = preview.missing_choices(column)
@@ -209,7 +191,7 @@ class PreviewDialog(QDialog):
         for title, data in choices.items():
             action = self.menu.addAction(title.replace("&", "&&"))
             action.triggered.connect(lambda _=False, chosen=data: self.corrected.emit(chosen, False))
-        corner = self.columns.visualRect(self.columns.model().index(row, place)).bottomLeft()
+        corner = self.columns.visualRect(cell).bottomLeft()
         self.menu.popup(self.columns.viewport().mapToGlobal(corner))
 
     def _on_fix(self, changes: dict[str, Any]) -> None:

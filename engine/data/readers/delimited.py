@@ -52,7 +52,9 @@ def _lines(content: bytes, encoding: str, given: Dialect) -> Iterator[str]:
 def _separator(lines: Iterator[str]) -> str:
     import clevercsv
 
-    opening = "".join(line for line in islice(lines, _SAMPLE_LINES) if 0 < len(line.strip()) < _SAMPLE_SIZE)
+    first = [line for line in islice(lines, _SAMPLE_LINES) if line.strip()]
+    # A very long line is most often one long cell. In a wide table, every line is long.
+    opening = "".join([line for line in first if len(line.strip()) < _SAMPLE_SIZE] or first[:1])
     sample = opening[:_SAMPLE_SIZE].rstrip("\n")
     if sample.count('"') % 2:
         # The sample may end inside a long cell, whose commas would outvote the separator.

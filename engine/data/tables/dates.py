@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from engine.data.tables.months import MONTH_NUMBERS
-from engine.data.tables.numbers import MISSING_QUANTITY
+from engine.data.tables.numbers import MISSING_QUANTITY, is_bare
 from engine.task import Floats
 
 _NAME = r"(?P<month>[a-zà-öø-ÿа-я]{3,10})\.?"
@@ -39,6 +39,7 @@ _COMPACT = (
     (rf"{_CENTURY}(\d\d)(?:\.0)?", r"\1-\2", 6),
 )
 _COMPACT_PATTERNS = [(re.compile(f"^{form}$", re.M | re.ASCII), new, n) for form, new, n in _COMPACT]
+_COMPACT_START = re.compile(r"^\d{6}", re.M)
 _LONGEST = 50
 _EARLIEST_SHORT_YEAR = 1935
 _SAMPLE_CHARACTERS = 4000
@@ -46,6 +47,8 @@ ORDERS = ("day-first", "month-first")
 
 
 def looks_like_dates(column: str) -> bool:
+    if is_bare(column):
+        return False
     cells = [cell for cell in column.lstrip()[:_SAMPLE_CHARACTERS].split("\n") if _is_present(cell)]
     dated = sum(any(np.isfinite(_year(cell, order)) for order in ORDERS) for cell in cells)
     return dated > 0.8 * len(cells) > 0
@@ -53,6 +56,8 @@ def looks_like_dates(column: str) -> bool:
 
 def with_separators(column: str) -> str | None:
     """The column with 20210501 as 2021-05-01, if it holds such dates."""
+    if not _COMPACT_START.search(column.lstrip()[:_SAMPLE_CHARACTERS]):
+        return None
     opening = list(filter(_is_present, column.lstrip()[:_SAMPLE_CHARACTERS].split("\n")))
     if 2 * sum(any(form.match(cell) for form, _, _ in _COMPACT_PATTERNS) for cell in opening) <= len(opening):
         return None

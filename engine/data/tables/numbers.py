@@ -16,6 +16,7 @@ _MARKS = {"point": (".", ","), "comma": (",", ".")}
 # A zero keeps its shape only at the start of a number, where it rules out a thousands separator.
 _LEADING_ZERO = re.compile(r"0(?<![\d.,'’ ]0)|0(?<=[^\d] 0)")
 _DIGITS = str.maketrans("0123456789\0", "11111111110")
+_BARE_CELLS = re.compile(r"(?:(?:-?\d++(?:\.\d++)?+(?:e[-+]\d++)?+)?+\n)*+", re.ASCII)
 _NO_CURRENCY = str.maketrans("−", "-", CURRENCY)
 
 
@@ -28,6 +29,11 @@ def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 _PATTERNS = {style: _number_pattern(decimal, re.escape(other)) for style, (decimal, other) in _MARKS.items()}
+
+
+def is_bare(column: str) -> bool:
+    """Whether every cell is empty or a number as a program writes it, and so no date, time or amount."""
+    return bool(_BARE_CELLS.fullmatch(column + "\n"))
 
 
 def _shapes(column: str) -> list[str]:

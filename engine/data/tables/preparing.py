@@ -21,7 +21,7 @@ from engine.data.tables.sheet import Sheet
 from engine.data.tables.table_settings import ROW_ORDER, TableSettings
 from engine.messages import SetupError, quoted
 from engine.stats.splits import TrainTest
-from engine.task import MAX_CATEGORIES, Flags, Floats, Integers, Task
+from engine.task import MAX_CATEGORIES, Flags, Integers, Task
 
 MIN_ROWS = 3
 _MAX_INDICATOR_CELLS = 50_000_000
@@ -58,7 +58,7 @@ def prepare(data: TableSettings, sheet: Sheet) -> Dataset:
         flags_missing=data.missing == "flag"
         and bool(np.isnan([c.values for c in features if not c.categories]).any()),
         is_log=bool(data.transform),
-        target_scale=1 if labels else _scale(y),
+        target_sd=None if labels else float(f"{y.std():.1g}"),
     )
     if data.is_as_given:
         task = replace(task, as_given=GivenColumns.of(sheet, features, target, is_kept if labels else None))
@@ -111,11 +111,6 @@ def _task(features: list[Column], rows: int, classes: int) -> Task:
         indicators=int(np.minimum(levels, most).sum()),
         max_categories=most,
     )
-
-
-def _scale(y: Floats) -> float:
-    """The power of ten that puts the SD between 0.3 and 3."""
-    return float(10 ** np.ceil(np.log10(np.clip(y.std() or 1, 1e-8, 1e11) / 3)))
 
 
 def _codes(columns: list[Column], rows: Flags) -> Integers | None:

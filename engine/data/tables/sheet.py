@@ -1,7 +1,7 @@
 """A table's typed columns, from a file or from the built-in examples."""
 
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import compress
 
 import numpy as np
@@ -13,7 +13,7 @@ from engine.data.readers.encodings import encoding_notice, is_legacy, sample_wor
 from engine.data.readers.layout import summary_notice
 from engine.data.readers.parquet import is_parquet, read_parquet
 from engine.data.readers.progress import phase, report_progress
-from engine.data.readers.rows import Dialect
+from engine.data.readers.rows import Dialect, tidy
 from engine.data.readers.snapshot import Snapshot
 from engine.data.readers.workbook import is_workbook, read_workbook
 from engine.data.tables.cache import TableCache
@@ -54,10 +54,14 @@ class Sheet:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in reversed(self.columns)}
+
     def column(self, name: str, key: str) -> Column:
         """The column with this name, in any letter case. `key` is the setting that asked for it."""
         try:
-            return self.columns[find_name(name, self.names, key)]
+            return self._by_name.get(tidy(name)) or self.columns[find_name(name, self.names, key)]
         except SetupError as error:
             # The name may be in the file, garbled by a wrong guess or on the header's other line.
             codes = ("assumed-header", *["assumed-encoding"] * (not name.isascii()))

@@ -33,8 +33,9 @@ def with_suspects_named(columns: list[Column], given: Dialect) -> list[Column]:
     sharing = defaultdict(list)
     for column, codes in zip(columns, found, strict=True):
         sharing[_as_cells(codes, column)].append(column.name)
+    fixes = {cells: _fix(cells, names, given) for cells, names in sharing.items() if cells}
     return [
-        _named(column, codes, sharing[_as_cells(codes, column)], given) if codes else column
+        _named(column, codes, fixes[_as_cells(codes, column)]) if codes else column
         for column, codes in zip(columns, found, strict=True)
     ]
 
@@ -93,7 +94,14 @@ def _as_cells(codes: list[float], column: Column) -> tuple[Cell, ...]:
     return tuple(int(code) if code.is_integer() and abs(code) < 1e15 else code for code in codes)
 
 
-def _named(column: Column, codes: list[float], names: Sequence[str], given: Dialect) -> Column:
+def _fix(cells: tuple[Cell, ...], names: Sequence[str], given: Dialect) -> Fix:
+    return Fix(
+        "Treat as missing" + f" in {len(names):,} columns" * (len(names) > 1),
+        {"data.missing_values": with_cells(given.missing_values, names, cells)},
+    )
+
+
+def _named(column: Column, codes: list[float], fix: Fix) -> Column:
     cells, is_code = _as_cells(codes, column), np.isin(column.present, codes)
     ends = [column.present[~is_code].min(), column.present[~is_code].max()]
     low, high = date_texts(ends) if column.is_date else (f"{end:.6g}".replace("-", "−") for end in ends)
@@ -101,9 +109,5 @@ def _named(column: Column, codes: list[float], names: Sequence[str], given: Dial
     text = (
         f"{quoted(column.name)} has {shown} in {counted(int(is_code.sum()), 'row')}, and otherwise {low} to "
         f"{high}. It may be a code for missing (data.missing_values)."
-    )
-    fix = Fix(
-        "Treat as missing" + f" in {len(names)} columns" * (len(names) > 1),
-        {"data.missing_values": with_cells(given.missing_values, names, cells)},
     )
     return replace(column, notices=(*column.notices, Notice("suspect-code", text, column.name, fix)))

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from engine.data.tables.durations import as_seconds, looks_like_durations
-from engine.data.tables.numbers import CURRENCY, MISSING_QUANTITY
+from engine.data.tables.numbers import CURRENCY, MISSING_QUANTITY, is_bare
 
 _CODES = r"[A-Z]{1,2}\$|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|CZK|Rs\.?|Fr\.|kr\.?"
 _MONEY = re.compile(f"{_CODES}|[{CURRENCY}]")
@@ -33,6 +33,8 @@ FEW_CELLS = 12
 
 def plain_numbers(column: str) -> tuple[str, str]:
     """The column, and how its numbers were understood, if that is worth saying."""
+    if is_bare(column):
+        return column, ""
     cells = column.lstrip()[:_SAMPLE_CHARACTERS].split("\n")
     sample = [cell for cell in cells if cell.casefold() not in MISSING_QUANTITY]
     if looks_like_durations(sample):

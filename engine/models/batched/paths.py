@@ -13,6 +13,8 @@ LASSO_TOLERANCE = 1e-6
 LASSO_STEPS = 20_000
 # The dual squares the singular values, so it can tell fewer of them from rounding error.
 _DUAL_TOLERANCE = 1e-12
+# With this many inputs a row, it pays to leave most of them out of the descent.
+_WIDE = 10
 _NEWTON_STEPS = 300
 _NEWTON_TOLERANCE = 1e-5
 _LEAST_CURVATURE = 1e-5
@@ -31,10 +33,31 @@ def ridge_path(z: Floats, y: Floats, alphas: Floats) -> Floats:
     return (y @ left[:, :rank] * strengths / (strengths**2 + alphas[:, None])) @ right[:rank]
 
 
-def lasso_path(
+def lasso_path(z: Floats, y: Floats, alphas: Sequence[float], l1_ratio: float) -> Floats:
+    """Shaped (alphas, inputs), for falling penalties and a centred target. Each fit starts from the last."""
+    if z.shape[1] < _WIDE * len(z) or not l1_ratio:
+        return _descend(z, y, alphas, l1_ratio)
+    path, weights, residuals = [], np.zeros(z.shape[1]), y
+    for alpha in alphas:
+        # Nearly all weights stay 0, so fit a few columns, and add others for as long as any would move.
+        tried = np.flatnonzero(weights)
+        while True:
+            if len(tried):
+                weights[tried] = _descend(z[:, tried], y, [alpha], l1_ratio, weights[tried])[0]
+                residuals = y - z[:, tried] @ weights[tried]
+            pulls = np.abs(residuals @ z)
+            pulls[tried] = 0
+            wanting = np.count_nonzero(pulls > len(z) * alpha * l1_ratio)
+            if not wanting:
+                break
+            tried = np.r_[tried, np.argsort(-pulls)[: min(wanting, max(len(z), len(tried)))]]
+        path.append(weights.copy())
+    return np.array(path)
+
+
+def _descend(
     z: Floats, y: Floats, alphas: Sequence[float], l1_ratio: float, start: Floats | None = None
 ) -> Floats:
-    """Shaped (alphas, inputs), for falling penalties and a centred target. Each fit starts from the last."""
     from sklearn.linear_model import enet_path
 
     z = np.asfortranarray(z)
@@ -88,7 +111,7 @@ def _newton_step(
     centre, level, weights = shares @ inputs, shares @ target, slopes[k, free]
     if len(free):
         design = (inputs - centre) * roots[:, None]
-        weights = lasso_path(design, (target - level) * roots, [alpha], l1_ratio, weights)[0]
+        weights = _descend(design, (target - level) * roots, [alpha], l1_ratio, weights)[0]
     level -= centre @ weights
     change = inputs @ weights + level - scores[:, k]
     # The quadratic holds only nearby, and a long step can overshoot.

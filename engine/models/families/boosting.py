@@ -15,6 +15,8 @@ from engine.models.parts.common import depth_setting, standardised, tree_seconds
 from engine.settings import setting
 from engine.task import Floats, Task
 
+_NARROW = 200
+
 
 class Boosting(Model):
     kind: Literal["boosting"] = "boosting"
@@ -62,7 +64,10 @@ class Boosting(Model):
     def seconds(self, task: Task, n: int) -> float:
         width = self.kept(task).width
         tree = 4e-9 * n * (width + 20) if self.binned else tree_seconds(n, width, self.depth)
-        return self.stages * task.scores * tree
+        trees = self.stages * task.scores
+        # Binning a column, and scanning its bins, take time however few the rows. It tells on a wide table.
+        by_column = 2e-4 + trees * 5e-8 * min(n, 255) if self.binned else 0
+        return trees * tree + by_column * max(width - _NARROW, 0)
 
     def describe(self) -> str:
         return f"{'binned ' * self.binned}boosting ×{self.stages}" + self._unusual(depth="depth", rate="rate")

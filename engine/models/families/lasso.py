@@ -13,12 +13,14 @@ from engine.models.weighted import WeightedModel, Weights
 from engine.settings import setting
 from engine.task import Floats, Task
 
-# For a target whose SD is 1 to 3. Every weight is 0 once α reaches that SD.
-_PENALTIES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1, 2, 3)
-# A 0/1 target has an SD of at most this.
-_LARGEST_FOR_CLASSES = 0.5
-# With about as many inputs as rows, less than this all but interpolates, and takes most of a path's time.
-_LEAST_WHEN_WIDE = 0.01
+_LADDER = [float(f"{digits}e{power}") for power in range(-12, 12) for digits in (1, 1.5, 2, 3, 5, 7)]
+_COARSE = ("1.0", "2.0", "5.0")
+# Every weight is 0 once α reaches the target's SD. These stand in for it.
+_SD_IF_UNKNOWN, _SD_OF_LOG, _SD_OF_CLASSES = 3, 1, 0.5
+# The sweep reaches down to that SD divided by these: in fine steps, and then in coarse ones.
+_FINE_REACH, _REACH = 40, 2000
+# With about as many inputs as rows, less all but interpolates, and would take most of a path's time.
+_REACH_WHEN_WIDE = 300
 
 
 class Lasso(WeightedModel):
@@ -70,11 +72,17 @@ class Lasso(WeightedModel):
     def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
         if parameter != self.complexity:
             return super().sweep_values(parameter, task, n)
-        least = _LEAST_WHEN_WIDE if 2 * self.kept(task).width > n else 0
-        if task.classes:
-            return [alpha for alpha in _PENALTIES if least <= alpha <= _LARGEST_FOR_CLASSES]
-        scale = 1 if task.is_log else task.target_scale
-        return [float(f"{alpha * scale:.2g}") for alpha in _PENALTIES if alpha >= least]
+        sd = (
+            _SD_OF_CLASSES
+            if task.classes
+            else _SD_OF_LOG
+            if task.is_log
+            else task.target_sd or _SD_IF_UNKNOWN
+        )
+        reach = _REACH_WHEN_WIDE if 2 * self.kept(task).width > n else _REACH
+        within = (alpha for alpha in _LADDER if sd / reach <= alpha <= sd)
+        grid = [alpha for alpha in within if alpha >= sd / _FINE_REACH or f"{alpha:.1e}"[:3] in _COARSE]
+        return grid or [self.alpha]
 
     def comfortable_size(self, task: Task) -> int:
         return 10

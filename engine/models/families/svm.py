@@ -1,12 +1,15 @@
 """A support vector machine, for classes or for a quantity."""
 
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Any, Literal, Self
+
+import numpy as np
 
 from engine.messages import SetupError
-from engine.models.base import Model
+from engine.models.base import Model, Sample, class_scores
 from engine.models.parts.common import gamma_setting, on_standard_target, standardised
 from engine.settings import Key, setting
-from engine.task import Task
+from engine.task import Floats, Task
 
 MAX_POINTS = 20_000
 # A large cost on classes that overlap can keep the solver going for hours. The fit then warns, and stops.
@@ -54,7 +57,7 @@ class SupportVectors(Model):
         return {name: key for name, key in super().sweepable().items() if name not in self.unused}
 
     def seconds(self, task: Task, n: int) -> float:
-        return 1e-9 * n * n * (self.kept(task).width + 20 * max(self.cost, 1) ** 0.5)
+        return 1e-9 * n * n * (min(self.kept(task).width, 2 * n) + 20 * max(self.cost, 1) ** 0.5)
 
     def describe(self) -> str:
         kernel = "" if self.kernel == "rbf" else f"{_KERNELS[self.kernel].lower()} "
@@ -64,3 +67,24 @@ class SupportVectors(Model):
         if n > MAX_POINTS:
             reason = f"a support vector machine takes at most {MAX_POINTS:,} training rows, not {n:,}."
             raise SetupError("model.kind", reason)
+
+    @classmethod
+    def _fit_apart(cls, models: Sequence[Self], sample: Sample) -> list[Floats]:
+        """With far more inputs than rows, the rows' own span serves as well, and has far fewer columns."""
+        if sample.x.shape[1] <= 2 * len(sample.x):
+            return super()._fit_apart(models, sample)
+        pipelines = [model.estimator(sample.task, sample.seed) for model in models]
+        scaler = pipelines[0][0]
+        x, query = _in_span(scaler.fit_transform(sample.x), scaler.transform(sample.query))
+        fits = (pipeline[-1].fit(x, sample.y) for pipeline in pipelines)
+        if sample.task.classes:
+            return [class_scores(fit, query, np.unique(sample.y), sample) for fit in fits]
+        return [fit.predict(query) for fit in fits]
+
+
+def _in_span(x: Floats, query: Floats) -> tuple[Floats, Floats]:
+    """Coordinates that keep each product and distance with a row of x. The last leads out of the span."""
+    basis, triangle = np.linalg.qr(x.T)
+    inside = query @ basis
+    outside = np.sqrt(np.maximum(np.vecdot(query, query) - np.vecdot(inside, inside), 0))
+    return np.column_stack([triangle.T, np.zeros(len(x))]), np.column_stack([inside, outside])

@@ -46,7 +46,7 @@ SWEEPS = {
 
 @pytest.mark.parametrize("kind", SWEEPS)
 @pytest.mark.parametrize(
-    ("n", "p", "classes"), [(60, 6, 0), (20, 90, 0), (60, 6, 2), (24, 50, 2), (60, 6, 3)]
+    ("n", "p", "classes"), [(60, 6, 0), (12, 150, 0), (60, 6, 2), (24, 50, 2), (60, 6, 3)]
 )
 def test_a_shared_sweep_is_its_estimators(kind, n, p, classes):
     task, *rows = problem(n, p, classes)
@@ -124,13 +124,18 @@ def test_features_a_split(features, tried):
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "linear", "poly"])
-def test_support_vectors_rank_by_scikit_learns_margins(kernel):
-    task, x, y, query = problem(50, 4, 2)
-    machine = make_pipeline(StandardScaler(), SVC(C=3, kernel=kernel, gamma=0.5, coef0=1)).fit(x, y)
+@pytest.mark.parametrize("p", [4, 200])
+def test_support_vectors_are_scikit_learns(kernel, p):
+    task, x, y, query = problem(50, p, 2)
+    machine = make_pipeline(StandardScaler(), SVC(C=3, kernel=kernel, gamma=2 / p, coef0=1)).fit(x, y)
     model = SupportVectors(cost=3, gamma=2, kernel=kernel)
     scores = predict([model], task, x, y, query, 0, is_for_ranking=True)[0]
     assert (scores[:, 1].argsort() == machine.decision_function(query).argsort()).all()
     assert (scores.argmax(axis=1) == machine.predict(query)).all()
+    task, *rows = problem(50, p)
+    assert predict([model], task, *rows, 0)[0] == approx(
+        answers(model.estimator(task, 0), task, *rows), abs=0.01
+    )
 
 
 def test_models_that_differ_have_different_names():

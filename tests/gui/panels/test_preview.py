@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from gui.panels.preview import MISSING, ROLE, TYPE
+from gui.panels.column_list import MISSING, ROLE, TYPE
 
 pytestmark = pytest.mark.usefixtures("few_folds")
 LEFT = Qt.MouseButton.LeftButton
@@ -24,7 +24,7 @@ def opened(app, path):
 
 def pick(app, row, place, choice):
     dialog = app.window.opener.dialog
-    cell = dialog.columns.visualItemRect(dialog.columns.item(row, place))
+    cell = dialog.columns.visualRect(dialog.column_list.index(row, place))
     QTest.mouseClick(dialog.columns.viewport(), LEFT, pos=cell.center())
     action = next(action for action in dialog.menu.actions() if action.text() == choice)
     with previewing(app):
@@ -33,7 +33,9 @@ def pick(app, row, place, choice):
 
 
 def roles(dialog):
-    return [dialog.columns.item(row, ROLE).text().split()[0] for row in range(dialog.columns.rowCount())]
+    return [
+        dialog.column_list.index(row, ROLE).data().split()[0] for row in range(dialog.column_list.rowCount())
+    ]
 
 
 def test_roles_are_corrected_undone_and_carried_to_the_diagnosis(app, mixed_table):
@@ -52,9 +54,9 @@ def test_roles_are_corrected_undone_and_carried_to_the_diagnosis(app, mixed_tabl
 
 def test_a_stray_word_is_shown_and_its_column_can_be_retyped(app, write_table):
     dialog = opened(app, write_table(size=[*range(29), "big"], y=[i / 7 for i in range(30)]))
-    assert 'has "big"' in dialog.columns.item(0, 4).text() and not dialog.diagnose.isEnabled()
+    assert 'has "big"' in dialog.column_list.index(0, 4).data() and not dialog.diagnose.isEnabled()
     assert pick(app, 0, TYPE, "number").to_json()["rows"] == 30
-    assert dialog.columns.item(0, 3).text() == "1" and dialog.diagnose.isEnabled()
+    assert dialog.column_list.index(0, 3).data() == "1" and dialog.diagnose.isEnabled()
 
 
 def test_a_file_that_is_refused_can_be_corrected(app, tmp_path):
@@ -85,7 +87,7 @@ def test_a_suspect_code_is_declared_in_the_preview_or_the_reading_dock(app, writ
     assert "−999 in 2 rows" in dialog.fixes.rows[0].text.text()
     with previewing(app):
         app.press(dialog.fixes.rows[0].button)
-    assert dialog.columns.item(0, MISSING).text() == "2 ▾" and not dialog.fixes.isVisible()
+    assert dialog.column_list.index(0, MISSING).data() == "2 ▾" and not dialog.fixes.isVisible()
     pick(app, 0, MISSING, 'Keep "-999" as a value')
     assert app.setup.data.missing_values == ()
     pick(app, 1, MISSING, 'Keep "NA" as a value')
@@ -108,7 +110,7 @@ def test_a_guessed_encoding_is_shown_and_another_can_be_chosen(app, tmp_path):
     dialog = opened(app, path)
     said = dialog.guess.rows[0].text
     assert said.isVisible() and dialog.editors["encoding"].field.currentText() in said.text()
-    assert dialog.columns.item(0, 0).text() in said.text()
+    assert dialog.column_list.index(0, 0).data() in said.text()
     with previewing(app):
         app.choose(dialog.editors["encoding"].field, "Central European (Windows)")
     assert dialog.sample.isVisible() and '"Łódź"' in dialog.sample.text() and not said.isVisible()
