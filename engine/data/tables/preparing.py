@@ -58,6 +58,7 @@ def prepare(data: TableSettings, sheet: Sheet) -> Dataset:
         flags_missing=data.missing == "flag"
         and bool(np.isnan([c.values for c in features if not c.categories]).any()),
         is_log=bool(data.transform),
+        target_sd=None if labels else float(f"{y.std():.1g}"),
     )
     if data.is_as_given:
         task = replace(task, as_given=GivenColumns.of(sheet, features, target, is_kept if labels else None))
