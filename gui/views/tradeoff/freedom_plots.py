@@ -27,7 +27,7 @@ class FreedomPlot(SweepPlot):
         ends = min(axis.positions[0], 0) - 0.06, axis.positions[-1] + 0.06
         span = self._span.follow((result.setup.data.subject, axis.path), *ends, self._document.is_dragging)
         self.set_ranges(
-            (min(span[0], ends[0] + 0.04), max(span[1], ends[1] - 0.04)), self.box.targetRange()[1]
+            (min(span[0], ends[0] + 0.04), max(span[1], ends[1] - 0.04)), self.zoom.automatic["y"]
         )
         self.axes["bottom"].set_scale(log=True)
         self.title.setText("Error against degrees of freedom")

@@ -29,11 +29,11 @@ class LinkedPlot(Plot):
         subject: Hashable = self._document.setup.data.subject, axis.path, is_blind
         view = self._range.follow(subject, low, high, self._document.is_dragging)
         self.box.invertX(self._above.box.xInverted())
-        self.set_ranges(tuple(self._above.box.targetRange()[0]), view)
+        self.set_ranges(self._above.zoom.automatic["x"], view)
         self.name_ticks(axis)
         self.name_axes(axis.title, y_name)
         self.align_with(self._above)
         self.marker.place(self._above.marker.value, "")
 
     def name_ticks(self, axis: SweepAxis) -> None:
-        self.axes["bottom"].set_scale(names=tick_names(axis, axis.positions))
+        self.axes["bottom"].set_scale(log=axis.key.log, names=tick_names(axis, axis.positions))

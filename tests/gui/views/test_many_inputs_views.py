@@ -102,7 +102,7 @@ def test_degrees_of_freedom_and_trees_are_offered_where_they_apply(app):
 def test_a_pin_keeps_its_weights_beside_those_of_another_model(app):
     open_sparse(app)
     plot, pinned = app.view.fits.plot, app.view.fits.average.getData()[1]
-    app.shortcut(Qt.Key.Key_P)
+    app.shortcut(Qt.Key.Key_K)
     app.type("model.alpha", "100")
     app.settle()
     ghosts = [ghost.getData()[1] for ghost in plot.ghosts.items if ghost.isVisible()]
