@@ -5,8 +5,7 @@ from collections.abc import Callable, MutableMapping
 from engine.execution.simulation import Simulation, UnfittedError
 from engine.messages import SimulationError
 from engine.studies.base import Progress
-from engine.studies.comparison import ComparisonStudy, ModelProgress, shared_runs
-from engine.studies.errors import ErrorStudy
+from engine.studies.comparison import ComparisonStudy, ModelProgress, Part, shared_runs
 
 
 class ComparisonSimulation:
@@ -15,15 +14,15 @@ class ComparisonSimulation:
     def __init__(
         self,
         study: ComparisonStudy,
-        start: Callable[[ErrorStudy], Simulation[ErrorStudy]],
-        remembered: MutableMapping[ErrorStudy, ModelProgress],
+        start: Callable[[Part], Simulation[Part]],
+        remembered: MutableMapping[Part, ModelProgress],
         earlier: "ComparisonSimulation | None" = None,
     ) -> None:
         self.study, self._remembered = study, remembered
         wanted = dict.fromkeys(study.parts.values())
         self._finished = {part: remembered[part] for part in wanted if part in remembered}
-        self._failures: dict[ErrorStudy, str] = {}
-        self._running: dict[ErrorStudy, Simulation[ErrorStudy]] = {
+        self._failures: dict[Part, str] = {}
+        self._running: dict[Part, Simulation[Part]] = {
             part: (earlier and earlier._running.pop(part, None)) or start(part)
             for part in wanted
             if part not in self._finished
@@ -92,5 +91,5 @@ class ComparisonSimulation:
         )
 
 
-def _progress_of(simulation: Simulation[ErrorStudy]) -> ModelProgress:
+def _progress_of(simulation: Simulation[Part]) -> ModelProgress:
     return ModelProgress(simulation.progress(), simulation.fitted_runs)

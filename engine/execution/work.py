@@ -12,9 +12,8 @@ from engine.labs.base.lab import AnyLab
 from engine.labs.base.result import Result
 from engine.labs.base.setup import Setup
 from engine.studies.base import Progress, Study, StudyT_co
-from engine.studies.comparison import ComparisonStudy, ModelProgress
+from engine.studies.comparison import ComparisonStudy, ModelProgress, Part
 from engine.studies.edited_fit import EditedFitStudy
-from engine.studies.errors import ErrorStudy
 
 _REMEMBERED_STUDIES = 8
 _REMEMBERED_MODELS = 16
@@ -44,7 +43,7 @@ class Work:
         self._main: Simulation[Study[Any, Any]] | ComparisonSimulation | None = None
         self._edited_fit: Simulation[EditedFitStudy] | None = None
         self._remembered: LRUCache[Study[Any, Any], Progress[Any]] = LRUCache(_REMEMBERED_STUDIES)
-        self._remembered_models: LRUCache[ErrorStudy, ModelProgress] = LRUCache(_REMEMBERED_MODELS)
+        self._remembered_models: LRUCache[Part, ModelProgress] = LRUCache(_REMEMBERED_MODELS)
 
     def begin(self, plan: Plan, pool: Workers | None) -> None:
         is_remembered = self._remembered.get(plan.study) is not None

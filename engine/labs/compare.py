@@ -10,13 +10,16 @@ from pydantic import SerializeAsAny
 
 from engine.data.base import FormHints
 from engine.labs.base.along import along_hints, along_setting, is_along_outdated
-from engine.labs.base.costs import check_fit, checked
+from engine.labs.base.costs import check_data_sweep, check_fit, check_run, checked
+from engine.labs.base.data_sweep import data_options, data_sweep_hints, measures_freedom
 from engine.labs.base.lab import Lab, model_hints
 from engine.labs.base.model_list import ModelListSetup, models_setting
+from engine.labs.base.model_sweeps import DataSweep, ModelSweep, axes_of, read_sweeps, swept_model
 from engine.labs.base.points import PointsSetup
 from engine.labs.base.reading import FIGURES, Reading, part_text, sum_of
 from engine.labs.base.result import Result
 from engine.labs.base.setup import SimulatedSetup
+from engine.labs.base.sweep import SweepAxis, follow_sweep
 from engine.labs.tradeoff.reading import read_blind, table_caveat, unstable_notice
 from engine.messages import Notice, SetupError
 from engine.models.base import Model
@@ -47,6 +50,21 @@ class CompareSetup(ModelListSetup, PointsSetup, SimulatedSetup):
     )
     drawn: int = setting(9, "Fits drawn", "Single fits in each model's panel", low=1, high=60, slider=(1, 60))
     along: str | None = along_setting()
+    show: Literal["bars", "freedom"] = setting(
+        "bars",
+        "Errors",
+        "A bar for each model or, in simulated regression, each family's curve against degrees of freedom",
+        choices={"bars": "As bars", "freedom": "Degrees of freedom"},
+        rare=True,
+    )
+    sweep: DataSweep = DataSweep()
+
+    @property
+    def is_swept(self) -> bool:
+        """Whether each model gets a curve, along the data's setting or its own degrees of freedom."""
+        return bool(self.sweep.parameter) or (
+            self.show == "freedom" and measures_freedom(self.data, self.sweep)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +75,8 @@ class CompareResult(Result[CompareSetup]):
     errors: Errors
     places: tuple[int, ...]
     reasons: Mapping[int, str]
+    # One for each of the `places`, if the setup is swept.
+    sweeps: tuple[ModelSweep, ...] = ()
 
     @property
     def names(self) -> list[str]:
@@ -87,6 +107,9 @@ class CompareResult(Result[CompareSetup]):
         terms = sum_of(
             *((*captions[f], errors.value[f][best], errors.standard_error[f][best]) for f in figures)
         )
+        if self.sweeps:
+            verdict = self._verdict(order.tolist()) if len(names) > 1 else ""
+            return Reading(terms, tuple(filter(None, (verdict, read_sweeps(self.sweeps, names)))))
         sentences = []
         if len(names) > 1:
             sentences.append(self._verdict(order.tolist()))
@@ -111,14 +134,15 @@ class CompareResult(Result[CompareSetup]):
 
     def _verdict(self, order: list[int]) -> str:
         best, names = order[0], self.names
+        lowest = "Lowest test error" + ", as set" * bool(self.sweeps)
         rivals = [names[other] for other in order[1:] if not self.errors.is_clearly_worse(other, best)]
         if not rivals:
-            return f"Lowest test error: {names[best]}."
+            return f"{lowest}: {names[best]}."
         others = "; ".join(rivals[:2]) + (f" and {len(rivals) - 2} more" if rivals[2:] else "")
         if self.errors.influence is not None:
             return f"No clear winner: this table cannot tell {names[best]} from {others}."
         verb = "are" if rivals[1:] else "is"
-        return f"Lowest test error: {names[best]}, though {others} {verb} within Monte-Carlo error of it."
+        return f"{lowest}: {names[best]}, though {others} {verb} within Monte-Carlo error of it."
 
     def figures(self) -> dict[str, Any]:
         figures = (
@@ -128,6 +152,9 @@ class CompareResult(Result[CompareSetup]):
             *(self.problem.error_rate_figures or ()),
         )
         found = {place: self.errors.of_case(case, figures) for case, place in enumerate(self.places)}
+        found |= {
+            place: sweep.figures(figures) for place, sweep in zip(self.places, self.sweeps, strict=False)
+        }
         # A model that is left out keeps its place, so that a note's numbers stay with their models.
         blank = {**dict.fromkeys(figures), "standard_error": dict.fromkeys(figures)}
         return {
@@ -139,9 +166,12 @@ class CompareResult(Result[CompareSetup]):
     def table(self) -> list[list[str]]:
         figures = ("test_error", *self.errors.parts, "train_error")
         rows = [[*(FIGURES[figure][0] for figure in figures), "model"]]
-        for i, name in enumerate(self.names):
-            scale = self.errors.value["test_error"][i]
-            rows.append([*(part_text(self.errors.value[figure][i], scale) for figure in figures), name])
+        cases = [(self.errors, i, name) for i, name in enumerate(self.names)] * (not self.sweeps)
+        for sweep, name in zip(self.sweeps, self.names, strict=False):
+            cases += [(sweep.errors, i, label) for i, label in enumerate(sweep.labels(name))]
+        for errors, i, name in cases:
+            scale = errors.value["test_error"][i]
+            rows.append([*(part_text(errors.value[figure][i], scale) for figure in figures), name])
         return rows
 
 
@@ -184,22 +214,54 @@ class Compare(Lab[CompareSetup, ComparisonStudy]):
             *progress.notices,
             *problem.notices,
         )
+        axes = _axes(progress.study, setup)
+        sweeps = tuple(ModelSweep(axes[place], own) for place, own in zip(places, found.sweeps, strict=False))
         return CompareResult(
-            setup, progress.done, progress.runs, warnings, problem, errors, places, found.reasons
+            setup, progress.done, progress.runs, warnings, problem, errors, places, found.reasons, sweeps
         )
 
     def lab_hints(self, setup: CompareSetup) -> FormHints:
         problem = problem_of(setup.data)
-        unused = FormHints(hidden=frozenset({"drawn"} if setup.panels == "training-sets" else ()))
-        return along_hints(problem) | model_hints(setup.model, problem.task, problem.n) | unused
+        options = data_options(setup.data)
+        applies = {
+            "drawn": setup.panels == "models",
+            "show": measures_freedom(setup.data, setup.sweep),
+            "sweep.parameter": bool(options),
+            "sweep.values": bool(setup.sweep.parameter),
+        }
+        hints = FormHints(
+            {"sweep.parameter": options}, hidden=frozenset(k for k in applies if not applies[k])
+        )
+        hints |= data_sweep_hints(setup.sweep, setup.data, setup.models)
+        return along_hints(problem) | model_hints(setup.model, problem.task, problem.n) | hints
 
     def follow(self, old: CompareSetup, new: CompareSetup) -> CompareSetup:
+        new = follow_sweep(old, new)
         return new.changed(along=None) if is_along_outdated(new.along, old.data, new.data) else new
 
 
 def _checked(study: ComparisonStudy, setup: CompareSetup) -> ComparisonStudy:
-    checked(study.whole, setup.data, "fewer models")
-    return study
+    """With the sweeps that the setup asks for."""
+    problem, axes = study.problem, _axes(study, setup)
+    if setup.sweep.values and not setup.sweep.parameter:
+        raise SetupError("sweep.parameter", "is needed with sweep.values. Name a setting such as data.n.")
+    if not axes:
+        checked(study.whole, setup.data, "fewer models")
+        return study
+    if sources := next(iter(axes.values())).sources:
+        check_data_sweep(sources, [setup.models[place] for place in axes])
+    else:
+        check_run(setup.data, problem.task, [(a.models, problem.n, 1) for a in axes.values()], "fewer models")
+    swept = (
+        (place, swept_model(axis, setup.models[place], problem, setup.along, setup.seed, setup.runs))
+        for place, axis in axes.items()
+    )
+    return replace(study, swept=tuple(swept))
+
+
+def _axes(study: ComparisonStudy, setup: CompareSetup) -> dict[int, SweepAxis]:
+    tried = {place: setup.models[place] for place in study.parts}
+    return axes_of(setup.sweep, setup.data, tried, study.problem) if setup.is_swept else {}
 
 
 def _refusal(model: Model, problem: Problem, setup: CompareSetup) -> str:

@@ -4,6 +4,8 @@ import numpy as np
 
 from engine.task import Floats
 
+# Less noise than this is lost in rounding.
+MIN_SIGMA = 1e-9
 # With fewer runs, fitting the controls would add more error than it removes.
 _RUNS_FOR_CONTROLS = 20
 
@@ -29,7 +31,7 @@ def optimism(freedom: Floats, noise: Floats, n: int) -> Floats:
 
 
 def _per_noise(sums: Floats, sigma: float) -> Floats:
-    return sums / sigma**2 if sigma > 1e-9 else np.full_like(sums, np.nan)
+    return sums / sigma**2 if sigma > MIN_SIGMA else np.full_like(sums, np.nan)
 
 
 class ControlledMean:

@@ -16,6 +16,16 @@ from engine.task import Floats, Integers
 
 # These count training sets, so they are about one model.
 _OWN_NOTICES = ("failed-fits", "not-converged")
+# The fits of one model.
+Part = Study[Any, Errors]
+
+
+@dataclass(frozen=True)
+class SweptModel:
+    """A study of one model at several values. Its case `current` is the one that is compared."""
+
+    study: Part
+    current: int
 
 
 @dataclass(frozen=True)
@@ -25,11 +35,13 @@ class Comparison:
     errors: Errors
     places: tuple[int, ...]
     reasons: Mapping[int, str]
+    # If the models are swept, the whole sweep of each of those at `places`.
+    sweeps: tuple[Errors, ...] = ()
 
 
 @dataclass(frozen=True)
 class ModelProgress:
-    progress: Progress[ErrorStudy]
+    progress: Progress[Part]
     # The runs whose fit succeeded, in order.
     fitted: Integers
 
@@ -48,10 +60,14 @@ class ComparisonStudy(Study[None, Comparison]):
     runs: int
     refusals: tuple[tuple[int, str], ...] = ()
     allows_gaps: bool = False
+    # If the models are swept, those that are tried, each after its place.
+    swept: tuple[tuple[int, SweptModel], ...] = ()
 
     @cached_property
-    def parts(self) -> dict[int, ErrorStudy]:
+    def parts(self) -> dict[int, Part]:
         """By the model's place."""
+        if self.swept:
+            return {place: model.study for place, model in self.swept}
         refused = dict(self.refusals)
         return {place: self._study_of([m]) for place, m in enumerate(self.models) if place not in refused}
 
@@ -72,12 +88,15 @@ class ComparisonStudy(Study[None, Comparison]):
             for place, part in found.items()
             for notice in part.progress.notices
         )
-        errors = _joined_errors(list(found.values()), self.runs)
+        swept, whole = dict(self.swept), tuple(part.summary for part in each)
+        as_set = [e.only(swept[place].current) if swept else e for place, e in zip(found, whole, strict=True)]
+        errors = _joined_errors(as_set, list(found.values()), self.runs)
+        reasons = dict(sorted({**dict(self.refusals), **failures}.items()))
         return Progress(
             self,
             min(part.done for part in each),
             tuple(dict[Notice, None].fromkeys(notices)),
-            Comparison(errors, tuple(found), dict(sorted({**dict(self.refusals), **failures}.items()))),
+            Comparison(errors, tuple(found), reasons, whole if swept else ()),
             max(part.fit_seconds for part in each),
         )
 
@@ -94,8 +113,8 @@ def shared_runs(parts: Sequence[ModelProgress]) -> list[Integers]:
     return [part.fitted.searchsorted(shared) for part in parts]
 
 
-def _joined_errors(parts: list[ModelProgress], runs: int) -> Errors:
-    each, columns = [part.progress.summary for part in parts], shared_runs(parts)
+def _joined_errors(each: list[Errors], parts: list[ModelProgress], runs: int) -> Errors:
+    columns = shared_runs(parts)
     first, is_paired = each[0], all(len(part.fitted) == len(columns[0]) for part in parts)
     # Any plain array has the cases on its first axis.
     arrays: dict[str, Any] = {

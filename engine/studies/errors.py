@@ -69,6 +69,12 @@ class Errors:
         """The picture that has this case, and the case's place in it."""
         return (self.pictures[case], 0) if self.pictures else (self.picture, case)
 
+    def only(self, case: int) -> "Errors":
+        """As if the study had had this one case."""
+        picture, place = self.picture_of(case)
+        means = None if self.sample_means is None else self.sample_means[[case]]
+        return replace(self.subset([case]), _picture=picture.only(place), sample_means=means)
+
     def with_figures(self, more: Estimates) -> "Errors":
         value, error = ({name: pair[side] for name, pair in more.items()} for side in (0, 1))
         return replace(self, value=self.value | value, standard_error=self.standard_error | error)

@@ -57,7 +57,10 @@ def weight_figures(study: ErrorStudy, data: Simulated, run: int) -> dict[str, Fl
         is_used = selected(models, *fit) if any(model.bags for model in models) else found != 0
         matters = np.zeros(found.shape[1]) if data.true_weights is None else data.true_weights != 0
         counts = np.column_stack([(is_used * matters).sum(axis=1), is_used.sum(axis=1)])
-        figures |= {"selected": 1.0 * is_used[:, None, :SHOWN_INPUTS], "selected_counts": counts[:, None]}
+        figures |= {
+            "selected": is_used[:, None, :SHOWN_INPUTS].astype(float),
+            "selected_counts": counts[:, None],
+        }
     return figures
 
 

@@ -1,7 +1,7 @@
 """What an error study hands over to be drawn. Arrays have cases on their first axis."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,6 +41,11 @@ class CurvePicture:
     is_slice: bool = False
     predictions: Predictions | None = None
 
+    def only(self, case: int) -> "CurvePicture":
+        own = slice(case, case + 1)
+        layers = {name: values[own] for name, values in self.layers.items()}
+        return replace(self, fits=self.fits[own], average=self.average[own], layers=layers, predictions=None)
+
     def average_of(self, case: int, first: int | None) -> Floats:
         """The average of the first few fits, or of all."""
         return self.average[case] if first is None else self.fits[case, :first].mean(axis=0)
@@ -64,6 +69,10 @@ class PlanePicture:
     fits: Floats
     positive_share: Floats
     training_set: Callable[[int], tuple[Floats, Floats]]
+
+    def only(self, case: int) -> "PlanePicture":
+        own = slice(case, case + 1)
+        return replace(self, fits=self.fits[own], positive_share=self.positive_share[own])
 
     def vote_of(self, case: int, first: int | None) -> Floats:
         """The share that chooses the positive class, among the first few fits or all."""

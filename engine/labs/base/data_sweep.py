@@ -5,12 +5,13 @@ from dataclasses import replace
 from functools import lru_cache
 
 from engine.data.base import Data, FormHints
-from engine.data.simulated.base import Simulated
+from engine.data.simulated.base import Simulated, SimulatedRegression
 from engine.labs.base.costs import check_fit
 from engine.labs.base.sweep import DATA, Sweep, SweepAxis
 from engine.messages import SetupError, quoted, suggestion
 from engine.models.base import Model
 from engine.settings import Key, keys_of
+from engine.stats.freedom import MIN_SIGMA
 from engine.studies.data_sweep import DataSweepStudy
 from engine.studies.errors import Case, ErrorStudy, Extra
 from engine.studies.problems import problem_of
@@ -29,6 +30,11 @@ def data_keys(data: Data) -> dict[str, Key]:
     """The settings that can be swept, by their full names."""
     names, keys = data.sweepable if isinstance(data, Simulated) else (), keys_of(type(data))
     return {DATA + name: replace(keys[name], name=DATA + name, flexibility=0) for name in names}
+
+
+def data_options(data: Data) -> dict[str, str]:
+    """For a form's list of what can be swept."""
+    return {name: f"Data: {key.label}" for name, key in data_keys(data).items()}
 
 
 @lru_cache(maxsize=8)
@@ -71,6 +77,13 @@ def data_sweep_hints(sweep: Sweep, data: Data, models: tuple[Model, ...]) -> For
     if key is None or not key.log or sweep.values or not isinstance(data, Simulated):
         return FormHints()
     return FormHints(slider_stops={key.name: tuple(_usual_values(key, data, models))})
+
+
+def measures_freedom(data: Data, sweep: Sweep) -> bool:
+    """Whether degrees of freedom can be an axis. They need known noise, and a sweep of the model."""
+    if not isinstance(data, SimulatedRegression) or data.learning_task.classes:
+        return False
+    return data.sigma > MIN_SIGMA and not sweep.is_of_data
 
 
 def interpolation_threshold(parameter: str, data: Data, models: Sequence[Model]) -> int | None:

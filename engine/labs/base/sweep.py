@@ -56,13 +56,14 @@ def sweep_hints(sweep: Sweep, model: Model, task: Task, n: int) -> FormHints:
 def follow_sweep(old: SetupT, new: SetupT) -> SetupT:
     """Lab.follow for a setup that has a sweep."""
     sweep: Sweep = new.value("sweep")
+    blank = type(sweep)()
     if sweep.is_of_data:
         # It outlasts a change of model, so that a pin can set two families against each other.
         names = new.data.sweepable if isinstance(new.data, Simulated) else ()
         if str(sweep.parameter).removeprefix(DATA) not in names:
-            return new.changed(sweep=Sweep())
+            return new.changed(sweep=blank)
     elif new.value("model").family != old.value("model").family:
-        return new.changed(sweep=Sweep())
+        return new.changed(sweep=blank)
     if new.value("sweep.parameter") != old.value("sweep.parameter") or old.data.problem != new.data.problem:
         return new.edited({"sweep.values": None})
     return new
@@ -90,7 +91,9 @@ class SweepAxis:
         keys = model.sweepable()
         name = (sweep.parameter or model.complexity).removeprefix("model.")
         if sweep.is_of_data:
-            raise SetupError("sweep.parameter", "this lab sweeps the model only. Trade-off sweeps the data.")
+            raise SetupError(
+                "sweep.parameter", "this lab sweeps the model only. Trade-off and Compare sweep the data."
+            )
         if name not in keys:
             owner = model.name if model.prepares_inputs else model.kind
             reason = f"{owner} has no numeric setting {quoted(name)}. {suggestion(name, keys)}"

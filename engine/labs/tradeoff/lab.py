@@ -5,7 +5,7 @@ import numpy as np
 from engine.data.base import FormHints
 from engine.labs.base.along import along_hints, is_along_outdated
 from engine.labs.base.costs import check_data_sweep, checked
-from engine.labs.base.data_sweep import data_axis, data_keys, data_sweep_hints, data_sweep_study
+from engine.labs.base.data_sweep import data_axis, data_options, data_sweep_hints, data_sweep_study
 from engine.labs.base.lab import Lab, model_hints
 from engine.labs.base.sweep import SweepAxis, follow_sweep, sweep_hints
 from engine.labs.tradeoff.reading import (
@@ -59,11 +59,10 @@ class Tradeoff(Lab[TradeoffSetup, TradeoffStudy]):
     def lab_hints(self, setup: TradeoffSetup) -> FormHints:
         problem = problem_of(setup.data)
         hints = sweep_hints(setup.sweep, setup.model, problem.task, problem.n)
-        of_data = {name: f"Data: {key.label}" for name, key in data_keys(setup.data).items()}
         plots = {"picture": setup.left_plots, "show": setup.right_plots}
         unused = {key for key, options in plots.items() if len(options) < 2}
         hints |= FormHints(
-            {"sweep.parameter": hints.options["sweep.parameter"] | of_data, **plots},
+            {"sweep.parameter": hints.options["sweep.parameter"] | data_options(setup.data), **plots},
             {"picture": setup.left_plot},
             hidden=frozenset(unused | ({"along"} if setup.left_plot != "fits" else set())),
         )

@@ -4,6 +4,7 @@ from typing import Literal
 
 from engine.data.simulated.base import Simulated, SimulatedCurve, SimulatedPlane
 from engine.labs.base.along import along_setting
+from engine.labs.base.data_sweep import measures_freedom
 from engine.labs.base.points import PointsSetup
 from engine.labs.base.setup import ModelSetup, SimulatedSetup
 from engine.labs.base.sweep import Sweep
@@ -61,7 +62,7 @@ class TradeoffSetup(PointsSetup, SimulatedSetup, ModelSetup):
         applies = {
             "complexity": True,
             "terms": isinstance(self.data, SimulatedCurve),
-            "freedom": self._is_regression and not self.sweep.is_of_data and self.value("data.sigma") > 1e-9,
+            "freedom": measures_freedom(self.data, self.sweep),
             "trees": self._is_regression and isinstance(self.model, Forest) and not self.model.bags,
         }
         return {name: label for name, label in _RIGHT.items() if applies[name]}

@@ -1,6 +1,6 @@
 """The Compare view: small plots on shared axes, and the parts of each model's error as bars."""
 
-from functools import partial
+from functools import cached_property, partial
 from math import ceil
 
 from PySide6.QtCore import Qt
@@ -17,6 +17,7 @@ from gui.plots.steady import SteadyRange
 from gui.views.base.view import View
 from gui.views.compare.error_bars import ErrorBars
 from gui.views.compare.panel import Panel
+from gui.views.compare.sweep_curves import SweepCurves
 
 _TRAINING_SETS = 9
 
@@ -26,6 +27,7 @@ class CompareView(View[CompareResult]):
         super().__init__(document)
         self.panels: list[Panel] = []
         self._arrangement = 0, 0
+        self._plots: dict[str, QWidget] = {}
         self._range = SteadyRange()
         self._legend = Legend()
         self._small = QGridLayout()
@@ -51,13 +53,25 @@ class CompareView(View[CompareResult]):
             "Open in Trade-off", "Sweep the model that is being edited", "Ctrl+T", lambda: self._open(None)
         )
 
+    @cached_property
+    def curves(self) -> SweepCurves:
+        """Built on first use."""
+        self._plots["curves"] = curves = SweepCurves(self.document)
+        curves.nudged.connect(self._edit_next)
+        self._split.addWidget(curves, 50)
+        return curves
+
     def draw(self, result: CompareResult, state: ViewState) -> None:
         setup, picture = result.setup, result.errors.picture
         is_by_model = setup.panels == "models" and not result.is_blind
         count = len(setup.models) if is_by_model else min(_TRAINING_SETS, picture.fits.shape[1])
         columns = (count if count <= 5 else ceil(count / 2)) if is_by_model else 3
         count, columns = (1, 1) if result.is_blind else (count, columns)
-        self._arrange(count, columns, is_by_model)
+        if _has_curves(result):
+            # Curves need the height, so the panels stand beside them.
+            columns = min(columns, 1 + (count > 2)) if is_by_model else columns
+            self.curves.draw(result)
+        self._arrange(count, columns, is_by_model and not _has_curves(result))
         view = None
         if isinstance(picture, CurvePicture):
             low, high = picture.y_range
@@ -79,12 +93,27 @@ class CompareView(View[CompareResult]):
         self.bars.draw(result, self.document.is_dragging)
 
     def plots(self) -> dict[str, QWidget]:
-        return {"fits": self._pictures, "errors": self.bars}
+        return {"fits": self._pictures, "errors": self.bars, **self._plots}
+
+    def absent_plots(self, result: CompareResult) -> set[str]:
+        return {"errors" if _has_curves(result) else "curves"}
 
     def _legend_entries(self, result: CompareResult) -> list[tuple[str, str]]:
         picture, setup = result.errors.picture, result.setup
         is_plane = isinstance(picture, PlanePicture)
-        truth, axes = [("test", "- - Bayes" if is_plane else "- - true f")], []
+        truth, axes = (
+            [
+                (
+                    "test",
+                    "- - Bayes"
+                    if is_plane
+                    else "- - true P"
+                    if result.problem.task.classes
+                    else "- - true f",
+                )
+            ],
+            [],
+        )
         if isinstance(picture, CurvePicture) and picture.truth is None:
             truth = []
         if isinstance(picture, CurvePicture) and not setup.data.point_width:
@@ -99,9 +128,9 @@ class CompareView(View[CompareResult]):
         average = f"— {'vote' if is_plane else 'average'} of all {result.done:,} fits"
         return [*axes, *truth, ("bias", average), ("variance", f"— the first {drawn}")]
 
-    def _arrange(self, count: int, columns: int, is_by_model: bool) -> None:
+    def _arrange(self, count: int, columns: int, is_above: bool) -> None:
         directions = QBoxLayout.Direction
-        self._split.setDirection(directions.TopToBottom if is_by_model else directions.LeftToRight)
+        self._split.setDirection(directions.TopToBottom if is_above else directions.LeftToRight)
         self._split.setStretch(0, 58 if count > 5 else 54)
         self._split.setStretch(1, 42 if count > 5 else 46)
         if (count, columns) == self._arrangement:
@@ -140,3 +169,7 @@ class CompareView(View[CompareResult]):
     def _edit_next(self, _: int, up: int) -> None:
         models, place = map(self.document.setup.value, ("models", "place"))
         self.document.edit({"editing": (place - up) % len(models)})
+
+
+def _has_curves(result: CompareResult) -> bool:
+    return bool(result.sweeps) and not result.is_blind

@@ -52,4 +52,5 @@ def _top(result: TradeoffResult, errors: Floats) -> float | None:
     """A sweep of the data has no U to frame, so its scale holds all but a peak or a runaway end."""
     if not result.axis.sources:
         return None
-    return 1.2 * min(errors.max(), 2 * max(errors[0], errors[-1]), 10 * float(np.median(errors)))
+    steady = errors[~result.errors.is_unstable] if not result.errors.is_unstable.all() else errors
+    return 1.2 * min(steady.max(), 2 * max(steady[0], steady[-1]), 25 * float(np.median(errors)))

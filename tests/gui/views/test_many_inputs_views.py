@@ -19,6 +19,12 @@ def options(app, key):
     return [field.itemText(place) for place in range(field.count())]
 
 
+def unfold(app, key):
+    app.press(
+        next(form.more for form in app.window.findChildren(Form) if form.editor(key) and form.isVisible())
+    )
+
+
 def open_sparse(app, **changes):
     assert not app.editor("picture").isVisible()
     app.source("Many inputs, sparse")
@@ -78,9 +84,7 @@ def test_the_marker_sets_the_data_and_hides_with_the_truth(app, fits_started):
 
 def test_degrees_of_freedom_and_trees_are_offered_where_they_apply(app):
     app.window.document.edit({"runs": 60})
-    app.press(
-        next(form.more for form in app.window.findChildren(Form) if form.editor("show") and form.isVisible())
-    )
+    unfold(app, "show")
     app.settle()
     assert "Tree correlation" not in options(app, "show")
     app.choose("show", "Degrees of freedom")
@@ -108,3 +112,28 @@ def test_a_pin_keeps_its_weights_beside_those_of_another_model(app):
     ghosts = [ghost.getData()[1] for ghost in plot.ghosts.items if ghost.isVisible()]
     assert any(np.array_equal(ghost, pinned) for ghost in ghosts)
     assert app.view.fits.average.getData()[1][0] < 0.6 * pinned[0]
+
+
+def test_compare_sets_a_model_or_the_data_from_its_curves(app, fits_started):
+    app.shorten()
+    app.go_to("compare")
+    unfold(app, "show")
+    app.choose("show", "Degrees of freedom")
+    app.settle()
+    plot, started = app.view.curves, len(fits_started)
+    assert shown(app) == {"fits", "curves"}
+    app.click(plot, *(values[5] for values in plot.lines[1].getData()))
+    app.settle()
+    QTest.keyClick(plot, Qt.Key.Key_Right)
+    app.settle()
+    assert (app.setup.place, app.setup.model.degree) == (1, 6) and len(fits_started) == started
+    app.choose("sweep.parameter", "Data: Points n")
+    app.settle()
+    app.drag(plot, (np.log10(40), 0.1), (2, 0.1))
+    assert app.settle().to_json()["measured_at_n"] == 100
+    assert not app.editor("show").isVisible()
+    app.choose("sweep.parameter", "nothing")
+    app.settle()
+    app.choose("show", "As bars")
+    app.settle()
+    assert shown(app) == {"fits", "errors"}
