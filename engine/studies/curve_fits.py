@@ -1,5 +1,6 @@
 """Fitting the training sets of simulated regression, in batches where the models allow it."""
 
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from engine.data.simulated.base import SimulatedCurve, SimulatedRegression
 from engine.models.base import Model
 from engine.models.batch import Batch, joined
 from engine.models.batched.fitting import batch_cost, fit_curves, predict_batch
-from engine.models.batched.powers import PowerModel, fit_polynomials
+from engine.models.batched.powers import PowerModel, polynomials
 from engine.models.fitting import model_seed, model_seeds, predict
 from engine.stats.freedom import controls, covariances
 from engine.studies.errors import require_finite
@@ -45,7 +46,7 @@ def fit_batch(
         if with_freedom:
             truth = data.curve(batch.x)
             found = controls(truth, batch.y - truth, data.sigma)
-        for (is_batched, _), alike in groupby(models, lambda m: (m.is_batched(batch.n), _shape(m) is None)):  # noqa: B023
+        for (is_batched, _), alike in groupby(models, partial(_path, n=n)):
             same_path = list(alike)
             if not is_batched:
                 fit_seed = model_seed(seed, runs[0])
@@ -92,25 +93,34 @@ def _fit_one(
     return Fits(curves, train_errors, covariances(on_rows, *signal), controls(*signal))
 
 
+def _path(model: Model, n: int) -> tuple[bool, bool]:
+    """Equal for models that are fitted in the same way. First comes whether they are batched."""
+    return model.is_batched(n), _shape(model) is None
+
+
 def _shape(model: Model) -> tuple[int, float] | None:
     """The degree and penalty, if the fit is one polynomial."""
     return model.degree_and_penalty if isinstance(model, PowerModel) and not model.bags else None
 
 
+def _trace(degree: int, alpha: float, n: int) -> float:
+    """A polynomial's degrees of freedom, or NaN where they depend on its inputs."""
+    if not alpha or not degree or n == 1:
+        return min(degree + 1, n)
+    return 1 + n / (n + alpha) if degree == 1 else np.nan
+
+
 def _with_freedom(models: list[Model], batch: Batch, truth: Floats, sigma: float) -> Fits:
-    shapes, grid = list(filter(None, map(_shape, models))), len(batch.grid)
-    # Least squares has one for each weight that the points settle, so its fitted values are not needed.
-    traces = np.array([[np.nan if alpha else min(degree + 1, batch.n)] for degree, alpha in shapes])
-    if shapes and not np.isnan(traces).any():
-        return Fits(*fit_curves(models, batch), traces.repeat(len(truth), axis=1).astype(float))
-    if shapes:
-        slices = batch.slices(batch_cost(models, batch.n, batch.asked).rows_at_once)
-        parts = zip(*(fit_polynomials(shapes, part, part.query()) for part in slices), strict=True)
-        fitted, train_errors = (joined(part, axis=1) for part in parts)
-    else:
+    shapes, signal = list(filter(None, map(_shape, models))), (truth, batch.y - truth, sigma)
+    if not shapes:
         fitted = predict_batch(models, batch)
-        train_errors = batch.curves_and_errors(fitted)[1]
-    freedom = covariances(fitted[..., grid:], truth, batch.y - truth, sigma)
-    return Fits(
-        fitted[..., :grid], train_errors, np.where(np.isnan(traces), freedom, traces) if shapes else freedom
-    )
+        return Fits(*batch.curves_and_errors(fitted), covariances(fitted[..., len(batch.grid) :], *signal))
+    traces = np.array([[_trace(*shape, batch.n)] * len(truth) for shape in shapes], dtype=float)
+    if not np.isnan(traces).any():
+        return Fits(*fit_curves(models, batch), traces)
+    parts = []
+    for part in batch.slices(batch_cost(models, batch.n, batch.asked).rows_at_once):
+        fit, errors = polynomials(shapes, part)
+        parts.append((fit(part.grid), errors, fit(part.x)))
+    curves, train_errors, on_rows = (joined(each, axis=1) for each in zip(*parts, strict=True))
+    return Fits(curves, train_errors, np.where(np.isnan(traces), covariances(on_rows, *signal), traces))

@@ -1,6 +1,6 @@
 """Polynomials on one input, for every row of a batch and every degree at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Self
 
 import numpy as np
@@ -40,6 +40,12 @@ class PowerModel(Model):
 
 def fit_polynomials(shapes: Shapes, batch: Batch, query: Floats) -> tuple[Floats, Floats]:
     """Predictions at `query`, which is shared or has a line for each row, and the training errors."""
+    predict, errors = polynomials(shapes, batch)
+    return predict(query), errors
+
+
+def polynomials(shapes: Shapes, batch: Batch) -> tuple[Callable[[Floats], Floats], Floats]:
+    """As `fit_polynomials`, for fits that are asked more than once."""
     top = max(degree for degree, _ in shapes)
     z, centre, spread = _standardised(batch.x, 1e-14)
     design, power_centre, power_spread = _standardised(_powers(z, top)[:, 1:], CONSTANT_TERM)
@@ -49,8 +55,9 @@ def fit_polynomials(shapes: Shapes, batch: Batch, query: Floats) -> tuple[Floats
     weights, squares = _fit_shapes(shapes, design.mT, batch.y - level, distinct)
     slopes = weights / power_spread.mT
     coefficients = np.concatenate([level[:, None] - slopes @ power_centre, slopes], axis=2)
-    predictions = coefficients @ _powers((query - centre) / spread, top)
-    return predictions.transpose(1, 0, 2), squares.T / batch.n
+    return lambda x: (coefficients @ _powers((x - centre) / spread, top)).transpose(
+        1, 0, 2
+    ), squares.T / batch.n
 
 
 def polynomial_cost(shapes: Shapes, n: int, asked: int) -> Cost:

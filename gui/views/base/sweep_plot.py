@@ -94,8 +94,8 @@ class SweepPlot(Plot):
         room = np.ptp(x) * 0.025 or 1
         self.box.invertX(axis.is_reversed)
         view = self._range.follow(subject, low, high, self._document.is_dragging)
-        self.set_ranges((x[0] - room, x[-1] + room), in_metric(metric, view))
         self.axes["left"].set_scale(log=is_log)
+        self.set_ranges((x[0] - room, x[-1] + room), in_metric(metric, view))
         self.axes["bottom"].set_scale(log=axis.key.log, names=tick_names(axis, x))
         self.name_axes(axis.title, loss)
         self.title.setText(

@@ -65,6 +65,14 @@ def test_degrees_of_freedom_on_one_input(model, freedom):
     assert near(found, "degrees_of_freedom", freedom) and found["standard_error"]["degrees_of_freedom"] < 0.2
 
 
+def test_degrees_of_freedom_of_a_penalised_polynomial_are_its_trace():
+    result = run(data__n=40, data__design="even", model={"degree": 5, "alpha": 2}, runs=1000)
+    x = np.arange(40.0) - 19.5
+    powers = (x / x.std())[:, None] ** np.arange(1, 6)
+    strengths = np.linalg.svd((powers - powers.mean(axis=0)) / powers.std(axis=0), compute_uv=False) ** 2
+    assert near(result.to_json(), "degrees_of_freedom", 1 + (strengths / (strengths + 2)).sum())
+
+
 def test_optimism_is_the_gap_where_the_inputs_are_fixed():
     found = run(data__n=60, data__design="even", data__f="x", model__degree=2, show="freedom", runs=2000)
     value, case = found.errors.value, found.axis.current
