@@ -42,27 +42,28 @@ def worse_slices(x: Floats, numeric: int, losses: Floats, units: Integers) -> tu
     codes = np.unique(units, return_inverse=True)[1]
     signs = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), (codes.max() + 1, _DRAWS))
     largest, candidates, searched = np.zeros(_DRAWS), [], 0
+    order = codes.argsort(kind="stable")
+    starts = np.flatnonzero(np.diff(codes[order], prepend=-1))
+    most = min(len(x) - _MIN_ROWS, _MAX_SHARE * len(x))
     for feature, values in enumerate(x.T):
-        found = [
-            (ends, inside)
-            for ends, inside in (_ranges(values) if feature < numeric else _categories(values))
-            if _MIN_ROWS <= inside.sum() <= min(len(values) - _MIN_ROWS, _MAX_SHARE * len(values))
-        ]
-        if not found:
+        ends, masks = zip(*(_ranges(values) if feature < numeric else _categories(values)), strict=True)
+        sizes = np.array(list(map(np.count_nonzero, masks)))
+        kept = np.flatnonzero((sizes >= _MIN_ROWS) & (sizes <= most))
+        if not len(kept):
             continue
-        searched += len(found)
-        sums = np.array([np.bincount(codes, (inside - inside.mean()) * ranks) for _, inside in found])
+        searched += len(kept)
+        inside, sizes = np.array(masks)[kept], sizes[kept]
+        sums = np.add.reduceat((inside[:, order] - sizes[:, None] / len(x)) * ranks[order], starts, axis=1)
         sums = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-300)
         largest = np.maximum(largest, (sums.astype(np.float32) @ signs).max(axis=0))
-        for statistic, (ends, inside) in zip(sums.sum(axis=1), found, strict=True):
-            means = float(losses[inside].mean()), float(losses[~inside].mean())
-            if means[0] >= _MIN_RATIO * means[1]:
-                candidates.append((statistic, Slice(feature, *ends, int(inside.sum()), *means)))
-    threshold, clearest = np.quantile(largest, LEVEL), dict[int, Slice]()
-    for statistic, candidate in sorted(candidates, key=lambda pair: -pair[0]):
-        if statistic > threshold:
-            clearest.setdefault(candidate.feature, candidate)
-    return list(clearest.values()), searched
+        here, elsewhere = inside @ losses / sizes, ~inside @ losses / (len(x) - sizes)
+        statistics = np.where(here >= _MIN_RATIO * elsewhere, sums.sum(axis=1), -np.inf)
+        at = statistics.argmax()
+        low, high = ends[kept[at]]
+        found = Slice(feature, low, high, int(sizes[at]), float(here[at]), float(elsewhere[at]))
+        candidates.append((statistics[at], found))
+    threshold, clearest = np.quantile(largest, LEVEL), sorted(candidates, key=lambda pair: -pair[0])
+    return [candidate for statistic, candidate in clearest if statistic > threshold], searched
 
 
 def _ranges(values: Floats) -> Iterator[tuple[tuple[float, float], Flags]]:
@@ -73,8 +74,9 @@ def _ranges(values: Floats) -> Iterator[tuple[tuple[float, float], Flags]]:
         # The value after the lowest too, or a column of mostly zeros would have no cut.
         inner = np.unique(np.r_[cuts, known[known > known.min()].min(initial=np.inf)])
         edges = [-np.inf, *inner[(inner > known.min()) & np.isfinite(inner)].tolist(), np.inf]
+        below = {edge: values < edge for edge in edges}
         for low, high in combinations(edges, 2):
-            yield (low, high), (values >= low) & (values < high)
+            yield (low, high), below[high] ^ below[low]
 
 
 def _categories(values: Floats) -> Iterator[tuple[tuple[float, float], Flags]]:

@@ -79,7 +79,7 @@ class Validation(Lab[ValidationSetup, ValidationStudy]):
             found,
             study.splits,
             metric,
-            other_way and other_way.assessment,
+            other_way.assessment if other_way else None,
         )
 
     def lab_hints(self, setup: ValidationSetup) -> FormHints:

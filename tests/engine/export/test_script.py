@@ -9,7 +9,7 @@ from engine.export.script import save_script
 from engine.models import MODELS
 
 pytestmark = [pytest.mark.usefixtures("few_remedies"), pytest.mark.filterwarnings("ignore::UserWarning")]
-EXACT = ("linear", "polynomial", "knn", "spline", "kernel")
+EXACT = ("linear", "polynomial", "knn", "spline", "kernel", "lasso", "stepwise", "svm")
 
 
 def run_script(tmp_path, settings):
@@ -27,6 +27,8 @@ def run_script(tmp_path, settings):
         *({"kind": kind} for kind in MODELS),
         {"kind": "boosting", "binned": True},
         {"kind": "kernel", "bags": 3},
+        {"kind": "polynomial", "select": 2},
+        {"kind": "kernel", "select": 3},
     ],
 )
 def test_the_script_runs_and_reproduces_the_error(tmp_path, mixed_table, target, model):

@@ -28,7 +28,10 @@ APPLIES = {
     "classifier": ("classes", "many-input classes", "class table", "scores"),
     "diagnose": ("regression table", "class table"),
 }
-MODEL_SETTINGS = {kind: {"kind": kind} for kind in MODELS} | {"bagged": {"kind": "tree", "bags": 3}}
+MODEL_SETTINGS = {kind: {"kind": kind} for kind in MODELS} | {
+    "bagged": {"kind": "tree", "bags": 3},
+    "selecting": {"kind": "spline", "select": 1},
+}
 
 
 def fits_models(lab):

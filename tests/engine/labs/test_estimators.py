@@ -1,3 +1,4 @@
+import pytest
 from pytest import approx
 
 import engine
@@ -33,6 +34,36 @@ def test_the_score_that_chose_is_optimistic_and_the_nested_one_is_not():
     best, nested = found["best-score"], found["nested"]
     assert best["bias"] < -3 * best["standard_error"]["bias"]
     assert abs(nested["bias"]) < 3 * nested["standard_error"]["bias"]
+
+
+@pytest.mark.parametrize("design", ["even", "random"])
+def test_against_the_tested_fits_only_the_score_that_chose_is_biased(design):
+    settings = {
+        "data": {"n": 40, "sigma": 0.5, "design": design},
+        "model.k": 3,
+        "show": "tuning",
+        "runs": 200,
+    }
+    found, usual = by_method(**settings, truth="tested-fits"), by_method(**settings)
+    errors = {method: entry["bias"] / entry["standard_error"]["bias"] for method, entry in found.items()}
+    assert errors["best-score"] < -3 and abs(errors["nested"]) < 3 and abs(errors["kfold"]) < 3
+    assert (
+        usual["nested"]["bias"] > usual["nested"]["bias_for_tested_fits"] == approx(found["nested"]["bias"])
+    )
+
+
+@pytest.mark.parametrize("data", [{"kind": "classes", "n": 30}, {"kind": "formula"}])
+def test_for_a_constant_the_two_true_errors_agree(data):
+    model = {"kind": "lasso", "alpha": 100} if data["kind"] == "formula" else {"degree": 0}
+    settings = {
+        "data": data,
+        "model": model,
+        "sweep.values": [[*model.values()][-1]],
+        "show": "tuning",
+        "runs": 30,
+    }
+    result = engine.run("estimators", settings)
+    assert result.of_tested_fits.mean() == approx(result.of_final_fit.mean(), rel=0.1)
 
 
 def test_one_data_set_is_what_validation_sees():

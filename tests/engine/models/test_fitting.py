@@ -43,6 +43,7 @@ def test_a_tree_tells_timestamps_apart():
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.filterwarnings("ignore::engine.messages.NoticeWarning")
 @pytest.mark.parametrize("kind", MODELS)
 @pytest.mark.parametrize("labels", [[2], [0, 2]])
 def test_a_class_missing_from_training_gets_no_probability(kind, labels):

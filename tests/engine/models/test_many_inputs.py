@@ -9,6 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+import engine
 from engine.models import MODELS
 from engine.models.families.forest import Forest
 from engine.models.families.knn import Neighbours
@@ -136,6 +137,19 @@ def test_support_vectors_are_scikit_learns(kernel, p):
     assert predict([model], task, *rows, 0)[0] == approx(
         answers(model.estimator(task, 0), task, *rows), abs=0.01
     )
+
+
+def test_the_lassos_sweep_follows_the_scale_of_a_tables_target(write_table):
+    _, x, y, _ = problem(40, 3)
+    path = write_table(a=x[:, 0], b=x[:, 1], c=x[:, 2], y=1e5 * y)
+    found = engine.run("validation", {"data.path": path, "data.target": "y", "model.kind": "lasso"}).to_json()
+    errors = [point["train_error"] for point in found["sweep"]]
+    assert errors[0] == approx(found["train_error"], rel=0.01) and errors[-1] > 0.9 * np.var(1e5 * y)
+
+
+def test_what_is_too_wide_to_fit_is_allowed_once_features_are_selected():
+    for kind, options in {"polynomial": {}, "spline": {}, "linear": {"products": True}}.items():
+        assert [MODELS[kind](select=k, **options).fits(Task(10_000), 100) for k in (None, 5)] == [False, True]
 
 
 def test_models_that_differ_have_different_names():

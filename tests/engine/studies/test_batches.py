@@ -14,6 +14,11 @@ def plan(lab, settings):
     return LABS[lab].plan(LABS[lab].setup.build(settings))
 
 
+def test_the_tested_fits_are_judged_together_as_each_alone():
+    study = plan("estimators", {"model.k": 3, "sweep.values": [1, 2, 5], "show": "tuning", "folds": 3})
+    assert study.together(range(4, 8)) == approx(np.hstack([study.alone(run) for run in range(4, 8)]))
+
+
 @pytest.mark.parametrize("design", ["random", "even"])
 @pytest.mark.parametrize(
     ("model", "values"),
@@ -23,7 +28,9 @@ def test_data_sets_together_are_assessed_as_each_alone(model, values, design):
     methods = {"methods": ["train", *METHOD_NAMES], "repeats": 2, "folds": 3}
     study = plan("estimators", {"data.design": design, "model": model, "sweep.values": values, **methods})
     assert study.pace.batch
-    assert study.together(range(4, 8)) == approx(np.hstack([study.alone(run) for run in range(4, 8)]))
+    assert study.together(range(4, 8)) == approx(
+        np.hstack([study.alone(run) for run in range(4, 8)]), nan_ok=True
+    )
 
 
 def test_a_resample_of_two_points_always_leaves_one_out():

@@ -128,3 +128,31 @@ def test_intervals_follow_the_size_the_truth_and_a_second_model(app):
     app.type("other.correct", "700")
     app.settle()
     assert view.difference.isVisible() and "This model is better" in app.reading()
+
+
+def test_validation_opens_with_its_whole_estimate_on_the_chart(app):
+    curve = app.go_to("validation").assessment.curve
+    assert curve.max() < app.view.sweep.box.targetRange()[1][1] and 0 < curve.argmin() < len(curve) - 1
+
+
+def test_tunings_optimism_opens_on_a_case_that_shows_it(app):
+    app.go_to("estimators")
+    app.window.document.edit({"show": "tuning", "runs": 150})
+    sentence = app.settle().reading.sentences[0]
+    assert sentence.endswith("too low on average; the nested estimate shows no clear bias.")
+
+
+def test_both_ways_to_select_are_drawn(app):
+    app.go_to("validation")
+    noise = {"kind": "multivariate", "n": 30, "p": 60, "active": 0}
+    app.window.document.edit(
+        {"data": noise, "model": {"kind": "linear", "select": 5}, "select_on": "all-rows"}
+    )
+    result, lines = app.settle(), app.view.sweep.curves.lines
+    assert lines["wrong_way"].getData()[1] == approx(result.assessment.curve)
+    assert lines["right_way"].getData()[1] == approx(result.other_way.curve)
+    app.window.document.apply(
+        lambda workspace: workspace.in_lab("estimators").edited({"show": "folds", "runs": 3})
+    )
+    result = app.settle()
+    assert len(result.names) == 2 * len(app.view.fold_lines["bias"].getData()[0]) == 12

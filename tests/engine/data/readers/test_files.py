@@ -4,7 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import SetupError
+from engine.data.readers import delimited, rows
 from engine.data.readers import rows as limits
+from engine.data.readers.cells import read_cells
 from engine.data.tables.opening import guess_data
 from engine.data.tables.scores import ScoresData
 from engine.data.tables.table import TableData
@@ -214,3 +216,16 @@ def test_codes_that_mix_numbers_and_words_are_text(write_table):
 def test_opening_scores_picks_the_probability_of_the_positive_class(write_table):
     path = write_table(y_true=[0, 1, 1], y_pred=[0, 1, 0], prob_0=[0.9, 0.2, 0.6], prob_1=[0.1, 0.8, 0.4])
     assert guess_data(path).scores == ("prob_1",)
+
+
+def test_the_separator_is_found_when_every_line_is_very_long(monkeypatch):
+    monkeypatch.setattr(delimited, "_SAMPLE_SIZE", 200)
+    lines = [";".join(f"x{place}" for place in range(100)), *[";".join(["1.25"] * 100)] * 3]
+    assert (
+        delimited.read_delimited("\n".join(lines).encode(), rows.Dialect()).dialect.separator == "semicolon"
+    )
+
+
+def test_ten_thousand_features_fit_beside_a_target():
+    names, cells = [*(f"x{place}" for place in range(10_000)), "y"], ["1"] * 10_001
+    assert read_cells(iter([(1, names), (2, cells)]), 1).names[-1] == "y"
