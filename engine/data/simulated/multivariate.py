@@ -31,6 +31,14 @@ class MultivariateData(SimulatedRegression, SimulatedClasses):
     noun = "many inputs"
     default_model: ClassVar[dict[str, Any]] = {"kind": "linear"}
 
+    f: str | None = setting(
+        None,
+        "f(x1, x2, …)",
+        "The true function, such as sin(3*x1) + x2*x3. Leave it blank for a linear truth",
+        unset="linear",
+        defines="problem",
+        reveals_truth=True,
+    )
     n: int = size_setting(50)
     p: int = setting(
         10, "Inputs p", "How many inputs there are", low=1, high=MAX_INPUTS, slider=(1, 1000), log=True
@@ -66,15 +74,6 @@ class MultivariateData(SimulatedRegression, SimulatedClasses):
         rare=True,
         grid=(0, 0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95),
     )
-    f: str | None = setting(
-        None,
-        "f(x1, x2, …)",
-        "The true function, such as sin(3*x1) + x2*x3. Leave it blank for a linear truth",
-        unset="linear",
-        rare=True,
-        defines="problem",
-        reveals_truth=True,
-    )
     task: Literal["regression", "classification"] = setting(
         "regression",
         "Target",
@@ -109,10 +108,10 @@ class MultivariateData(SimulatedRegression, SimulatedClasses):
     @classmethod
     def examples(cls) -> dict[str, Data]:
         return {
-            "Many inputs, few matter": cls(p=20, active=3),
-            "Many inputs, all matter": cls(p=20, active=20, weight=0.4),
-            "Many inputs, one curved": cls(f="sin(3*x1)", distribution="uniform", p=4, n=100, sigma=0.2),
-            "Many inputs, two classes": cls(task="classification", n=200),
+            "Many inputs, sparse": cls(p=20, active=3),
+            "Many inputs, dense": cls(p=20, active=20, weight=0.4),
+            "Many inputs, sine": cls(f="sin(3*x1)", distribution="uniform", p=4, n=100, sigma=0.2),
+            "Many inputs, classes": cls(task="classification", n=200),
         }
 
     def resembles(self, example: Data) -> bool:
@@ -146,6 +145,25 @@ class MultivariateData(SimulatedRegression, SimulatedClasses):
     def true_weights(self) -> Floats | None:
         return None if self.f else np.where(np.arange(self.p) < self.active, self.weight, 0.0)
 
+    @property
+    def sweepable(self) -> tuple[str, ...]:
+        return "p", "n", *["sigma"] * (not self._has_classes), "correlation"
+
+    @property
+    def needed_inputs(self) -> int:
+        return max(inputs_of(self.f), default=0) if self.f else self.active
+
+    def check(self) -> None:
+        if self.f and self.needed_inputs > self.p:
+            raise SetupError("data.p", f"must be at least {self.needed_inputs:,}, the formula's last input.")
+        if self.n * self.p > MAX_VALUES:
+            raise SetupError(
+                "data.n",
+                f"with {self.p:,} inputs, a training set has at most {MAX_VALUES // self.p:,} points.",
+            )
+        if self.distribution == "uniform":
+            require_range(self.low, self.high)
+
     def mean(self, x: Floats) -> Floats:
         return evaluate_many(self.f, x) if self.f else self.weight * x[..., : self.active].sum(axis=-1)
 
@@ -159,7 +177,7 @@ class MultivariateData(SimulatedRegression, SimulatedClasses):
         return self.grid_along(0)
 
     def grid_along(self, along: int) -> EvaluationGrid:
-        self._check()
+        self.check()
         points, count = self._inputs.evaluation_points(along), self._inputs.test_count
         weights, truth = (np.arange(len(points)) < count) / count, self.mean(points)
         if not (np.abs(truth) <= LARGEST_VALUE).all():
@@ -201,22 +219,6 @@ class MultivariateData(SimulatedRegression, SimulatedClasses):
         if self._has_classes or self.f:
             return self.problem, None
         return self.problem, self.active >= self.p, 0 < self.active <= self.p / 2
-
-    @property
-    def _needed_inputs(self) -> int:
-        """How many inputs the truth uses, from the first."""
-        return max(inputs_of(self.f), default=0) if self.f else self.active
-
-    def _check(self) -> None:
-        if self.f and self._needed_inputs > self.p:
-            raise SetupError("data.p", f"must be at least {self._needed_inputs:,}, the formula's last input.")
-        if self.n * self.p > MAX_VALUES:
-            raise SetupError(
-                "data.n",
-                f"with {self.p:,} inputs, a training set has at most {MAX_VALUES // self.p:,} points.",
-            )
-        if self.distribution == "uniform":
-            require_range(self.low, self.high)
 
 
 @lru_cache(maxsize=4)
