@@ -56,7 +56,7 @@ def with_model(setup: Setup, model: UserModel) -> Setup:
 
 
 def references(lesson: Lesson) -> set[str]:
-    setups = (setup for step in lesson.steps for setup in (step.setup, step.pinned) if setup)
+    setups = (setup for step in lesson.steps for setup in (step.setup, *step.pins))
     return {model.source for setup in setups for model in setup.user_models}
 
 
@@ -70,7 +70,7 @@ def lesson_with_models(lesson: Lesson, models: Sequence[UserModel]) -> Lesson:
     if not models or references(lesson):
         return with_references_bound(lesson, models)
     steps = (
-        replace(step, setup=with_model(step.setup, models[0]), pinned=None)
+        replace(step, setup=with_model(step.setup, models[0])).with_pins(())
         if step.setup.shares_model
         else step
         for step in lesson.steps
@@ -81,21 +81,16 @@ def lesson_with_models(lesson: Lesson, models: Sequence[UserModel]) -> Lesson:
 def opening_models(state: DocumentState, models: Sequence[UserModel]) -> DocumentState:
     """They take the place of references to them. With no such reference, one becomes the model on screen."""
     workspace = state.workspace
-    setups = [*workspace.setups.values(), *filter(None, [workspace.pinned])]
+    setups = [*workspace.setups.values(), *workspace.pins]
     waiting = [m for setup in setups for m in setup.user_models] + [
-        m
-        for step in state.lesson.steps
-        for setup in (step.setup, step.pinned)
-        if setup
-        for m in setup.user_models
+        m for step in state.lesson.steps for setup in (step.setup, *step.pins) for m in setup.user_models
     ]
     names = {model.short_source for model in models}
     matches = _matches({m.source for m in waiting if m.blueprint is None or m.short_source in names}, models)
     workspace = replace(
         workspace,
         setups={lab: _bound(setup, matches) for lab, setup in workspace.setups.items()},
-        pinned=workspace.pinned and _bound(workspace.pinned, matches),
-    )
+    ).with_pins([_bound(pin, matches) for pin in workspace.pins])
     lesson = _bound_lesson(state.lesson, matches)
     if lesson == state.lesson and workspace.setup == state.workspace.setup:
         workspace = _showing(workspace, next((m for m in models if m.source.endswith(":model")), models[-1]))
@@ -115,7 +110,7 @@ def _showing(workspace: Workspace, model: UserModel) -> Workspace:
     fits_models = hasattr(workspace.setup, "model") and getattr(workspace.setup, "mode", "model") == "model"
     workspace = workspace if fits_models else workspace.in_lab("tradeoff")
     data, is_classifier = workspace.setup.data, model.blueprint and model.blueprint.is_classifier
-    if isinstance(data, Simulated) and is_classifier == (not data.task.classes):
+    if isinstance(data, Simulated) and is_classifier == (not data.learning_task.classes):
         workspace = workspace.with_data(DATA_KINDS["classes"].build({}) if is_classifier else OPENING_DATA)
     # Its fits are not batched, so hundreds of them would keep the picture from settling.
     runs = min(getattr(workspace.setup, "runs", 0), _RUNS)
@@ -137,7 +132,7 @@ def _matches(sources: set[str], models: Sequence[UserModel]) -> dict[str, UserMo
 
 def _bound_lesson(lesson: Lesson, matches: Mapping[str, UserModel]) -> Lesson:
     steps = (
-        replace(s, setup=_bound(s.setup, matches), pinned=s.pinned and _bound(s.pinned, matches))
+        replace(s, setup=_bound(s.setup, matches)).with_pins([_bound(pin, matches) for pin in s.pins])
         for s in lesson.steps
     )
     return replace(lesson, steps=tuple(steps))
@@ -146,7 +141,9 @@ def _bound_lesson(lesson: Lesson, matches: Mapping[str, UserModel]) -> Lesson:
 def _bound(setup: Setup, matches: Mapping[str, UserModel]) -> Setup:
     def bind(model: Model) -> Model:
         if isinstance(model, UserModel) and model.source in matches:
-            return matches[model.source].changed("model.", bags=model.bags, **model.changes)
+            return matches[model.source].changed(
+                "model.", bags=model.bags, select=model.select, **model.changes
+            )
         return model
 
     if not setup.user_models:

@@ -1,4 +1,4 @@
-"""0-1 loss on two classes in the plane, where the true probabilities are known."""
+"""0-1 loss on two classes whose true probabilities are known, and its picture in the plane."""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -6,9 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from engine.data.simulated.base import FIT_CELLS, SimulatedPlane
+from engine.data.simulated.base import FIT_CELLS, SimulatedClasses, SimulatedPlane
+from engine.data.simulated.grids import ClassGrid, Plane
+from engine.data.simulated.point_losses import classes_by_point
 from engine.models.fitting import model_seed, predict
-from engine.stats.decomposition import VoteDecomposition
+from engine.stats.decomposition import SquaredDecomposition, VoteDecomposition
 from engine.stats.metrics import Metric
 from engine.studies.errors import (
     CURVE_END,
@@ -20,22 +22,23 @@ from engine.studies.errors import (
     require_finite,
     training_losses,
 )
-from engine.studies.pictures import PlanePicture, fits_to_keep
+from engine.studies.extras import Extras, weight_figures, with_companions, without_companions
+from engine.studies.pictures import Picture, PlanePicture
 from engine.task import Floats, Task
 
-# Each fit's probability over the plane, and its own figures.
-_Trial = tuple[Floats, dict[str, Floats]]
+# Each fit's probability over the grid, and its own figures.
+ClassTrial = tuple[Floats, dict[str, Floats]]
 
 
 @dataclass(frozen=True)
-class PlaneProblem(Problem[_Trial]):
-    data: SimulatedPlane
+class ClassProblem(Problem[ClassTrial]):
+    data: SimulatedClasses
     parts = ("bias_effect", "variance_effect", "noise")
     reported = (*parts, "variance")
 
     @property
     def task(self) -> Task:
-        return self.data.task
+        return self.data.learning_task
 
     @property
     def n(self) -> int:
@@ -55,48 +58,86 @@ class PlaneProblem(Problem[_Trial]):
     def noise_loss(self, metric: Metric) -> float:
         return self.data.noise_loss(metric)
 
-    def trial(self, study: ErrorStudy, runs: range) -> _Trial:
-        grid, metric, seed = self.data.plane(FIT_CELLS).points, study.metric, model_seed(study.seed, runs[0])
-        is_for_ranking = metric is not None and metric.needs == "ranking"
+    def grid(self) -> ClassGrid | Plane:
+        return self.data.class_grid()
+
+    def trial(self, study: ErrorStudy, runs: range) -> ClassTrial:
+        grid, metric, seed = self.grid(), study.metric, model_seed(study.seed, runs[0])
+        points, is_for_ranking = grid.points, metric is not None and metric.needs == "ranking"
         positive, figures = [], defaultdict(list)
         for n, models in study.by_size():
             x, y = self.data.training_set(study.seed, runs[0], n)
-            fitted = predict(models, self.data.task, x, y, np.vstack([grid, x]), seed, is_for_ranking)
-            on_grid, on_rows = np.split(require_finite(fitted), [len(grid)], axis=1)
+            everyone, query = with_companions(study, models), np.vstack([points, x])
+            fitted = predict(everyone, self.task, x, y, query, seed, is_for_ranking)
+            on_grid, on_rows = np.split(require_finite(fitted), [len(points)], axis=1)
             positive.append(on_grid[..., 1])
-            figures["train_error"].append(((on_rows[..., 1] > 0.5) != y).mean(axis=1))
+            figures["train_error"].append(((on_rows[: len(models), :, 1] > 0.5) != y).mean(axis=1))
+            if metric and isinstance(grid, ClassGrid):
+                figures["metric_by_point"].append(classes_by_point(metric, on_grid, grid))
             if metric:
                 figures["test_metric"].append(self.data.true_loss(metric, on_grid))
                 figures["train_metric"].append(training_losses(metric, on_rows, y))
-        return np.concatenate(positive)[:, None], {
-            name: np.concatenate(v)[:, None] for name, v in figures.items()
-        }
+        fits, extras = without_companions(study, np.concatenate(positive)[:, None], grid.weights)
+        own = {name: np.concatenate(values)[:, None] for name, values in figures.items()}
+        return fits, own | extras | weight_figures(study, self.data, runs[0])
+
+
+@dataclass(frozen=True)
+class PlaneProblem(ClassProblem):
+    data: SimulatedPlane
 
     def accumulator(self, study: ErrorStudy) -> ErrorAccumulator:
-        return _PlaneAccumulator(study, self.data)
+        return _PlaneAccumulator(study, self)
 
 
-class _PlaneAccumulator(ErrorAccumulator[_Trial]):
-    def __init__(self, study: ErrorStudy, data: SimulatedPlane) -> None:
+class ClassAccumulator(ErrorAccumulator[ClassTrial]):
+    """`drawn` and `sampled` are as in EvaluationGrid. A subclass adds the picture."""
+
+    def __init__(self, study: ErrorStudy, problem: ClassProblem, drawn: slice, sampled: int) -> None:
         super().__init__(study)
-        self._data = data
-        self._plane = plane = data.plane(FIT_CELLS)
-        self._noise = data.bayes_error()
-        self._decomposition = VoteDecomposition(
-            plane.probability, plane.weights, len(study.cases), study.runs
+        grid, cases = problem.grid(), len(study.cases)
+        self._drawn, self._sampled = drawn, sampled
+        self._noise = problem.data.bayes_error()
+        self._decomposition = VoteDecomposition(grid.probability, grid.weights, cases, study.runs)
+        self._fits = FirstRuns(study.fits_to_keep(len(grid.weights[drawn])))
+        self._extras = Extras(study, grid.probability, self._fits.capacity)
+        # A forest averages probabilities, so it is their variance that tells how its trees correlate.
+        self._probabilities = (
+            SquaredDecomposition(grid.probability, grid.weights, cases, study.runs)
+            if "trees" in study.extras
+            else None
         )
-        self._fits = FirstRuns(fits_to_keep(study.runs, len(study.cases), len(plane.weights)))
 
-    def add(self, runs: range, trial: _Trial) -> None:
+    def add(self, runs: range, trial: ClassTrial) -> None:
         positive, figures = trial
+        figures = self._extras.take(runs, positive, figures)
+        if self._probabilities:
+            self._probabilities.add(positive)
         if self.study.is_pictured:
-            self._fits.add(runs, positive)
+            self._fits.add(runs, positive[..., self._drawn])
         excess = self._decomposition.add(positive > 0.5)
         self.record(runs, {"test_error": self._noise + excess, "excess": excess, **figures})
 
     def summary(self) -> Errors:
         estimates = self._decomposition.estimates() | {"noise": self.known(self._noise)}
-        return self.errors(estimates, self._picture() if self.study.is_pictured else None)
+        errors = self.errors(estimates, self._picture() if self.study.is_pictured else None)
+        if self._sampled:
+            errors = errors.on_sample(self._decomposition.along_x() | self._extras.by_point(), self._sampled)
+        if self._probabilities:
+            errors = errors.with_figures(
+                self._extras.forest_parts(self._probabilities.estimates()["variance"])
+            )
+        return replace(errors, by_input=self._extras.by_input())
+
+    def _picture(self) -> Picture:
+        raise NotImplementedError
+
+
+class _PlaneAccumulator(ClassAccumulator):
+    def __init__(self, study: ErrorStudy, problem: PlaneProblem) -> None:
+        super().__init__(study, problem, slice(None), 0)
+        self._data = problem.data
+        self._plane = problem.data.plane(FIT_CELLS)
 
     def _picture(self) -> PlanePicture:
         data, seed, runs = self._data, self.study.seed, tuple(self._fits.runs)

@@ -1,6 +1,6 @@
 """The Compare view: small plots on shared axes, and the parts of each model's error as bars."""
 
-from functools import partial
+from functools import cached_property, partial
 from math import ceil
 
 from PySide6.QtCore import Qt
@@ -17,6 +17,7 @@ from gui.plots.steady import SteadyRange
 from gui.views.base.view import View
 from gui.views.compare.error_bars import ErrorBars
 from gui.views.compare.panel import Panel
+from gui.views.compare.sweep_curves import SweepCurves
 
 _TRAINING_SETS = 9
 
@@ -26,6 +27,7 @@ class CompareView(View[CompareResult]):
         super().__init__(document)
         self.panels: list[Panel] = []
         self._arrangement = 0, 0
+        self._plots: dict[str, QWidget] = {}
         self._range = SteadyRange()
         self._legend = Legend()
         self._small = QGridLayout()
@@ -51,13 +53,25 @@ class CompareView(View[CompareResult]):
             "Open in Trade-off", "Sweep the model that is being edited", "Ctrl+T", lambda: self._open(None)
         )
 
+    @cached_property
+    def curves(self) -> SweepCurves:
+        """Built on first use."""
+        self._plots["curves"] = curves = SweepCurves(self.document)
+        curves.nudged.connect(self._edit_next)
+        self._split.addWidget(curves, 50)
+        return curves
+
     def draw(self, result: CompareResult, state: ViewState) -> None:
         setup, picture = result.setup, result.errors.picture
         is_by_model = setup.panels == "models" and not result.is_blind
         count = len(setup.models) if is_by_model else min(_TRAINING_SETS, picture.fits.shape[1])
         columns = (count if count <= 5 else ceil(count / 2)) if is_by_model else 3
         count, columns = (1, 1) if result.is_blind else (count, columns)
-        self._arrange(count, columns, is_by_model)
+        if _has_curves(result):
+            # Curves need the height, so the panels stand beside them.
+            columns = min(columns, 1 + (count > 2)) if is_by_model else columns
+            self.curves.draw(result)
+        self._arrange(count, columns, is_by_model and not _has_curves(result))
         view = None
         if isinstance(picture, CurvePicture):
             low, high = picture.y_range
@@ -66,22 +80,40 @@ class CompareView(View[CompareResult]):
             view = self._range.follow(subject, low - room, high + room, self.document.is_dragging)
         for place, panel in enumerate(self.panels[:count]):
             panel.frame(picture, view, result.is_blind)
-            if is_by_model:
-                panel.show_model(picture, place, setup.drawn, setup.names[place])
+            if not is_by_model:
+                edited_fit = None if place else result.edited_fit
+                x, y = panel.show_training_set(picture, place, edited_fit, result.places)
+            elif place in result.reasons:
+                panel.show_gap(setup.names[place], result.reasons[place])
             else:
-                x, y = panel.show_training_set(picture, place, None if place else result.edited_fit)
+                panel.show_model(picture, result.places.index(place), setup.drawn, setup.names[place])
             if not place:
                 self.editor.offer(*((x, y) if setup.data.point_width and not is_by_model else ()))
         self._legend.show_entries(self._legend_entries(result))
         self.bars.draw(result, self.document.is_dragging)
 
     def plots(self) -> dict[str, QWidget]:
-        return {"fits": self._pictures, "errors": self.bars}
+        return {"fits": self._pictures, "errors": self.bars, **self._plots}
+
+    def absent_plots(self, result: CompareResult) -> set[str]:
+        return {"errors" if _has_curves(result) else "curves"}
 
     def _legend_entries(self, result: CompareResult) -> list[tuple[str, str]]:
         picture, setup = result.errors.picture, result.setup
         is_plane = isinstance(picture, PlanePicture)
-        truth, axes = [("test", "- - Bayes" if is_plane else "- - true f")], []
+        truth, axes = (
+            [
+                (
+                    "test",
+                    "- - Bayes"
+                    if is_plane
+                    else "- - true P"
+                    if result.problem.task.classes
+                    else "- - true f",
+                )
+            ],
+            [],
+        )
         if isinstance(picture, CurvePicture) and picture.truth is None:
             truth = []
         if isinstance(picture, CurvePicture) and not setup.data.point_width:
@@ -89,16 +121,16 @@ class CompareView(View[CompareResult]):
         if setup.panels == "training-sets" or result.is_blind:
             models = [
                 (f"model {i + 1}", f"{'╌' if MODEL_DASHES[i] else '—'} {name}")
-                for i, name in enumerate(setup.names)
+                for i, name in zip(result.places, result.names, strict=True)
             ]
             return [*axes, *truth * (not result.is_blind), *models]
         drawn = min(setup.drawn, picture.fits.shape[1])
         average = f"— {'vote' if is_plane else 'average'} of all {result.done:,} fits"
         return [*axes, *truth, ("bias", average), ("variance", f"— the first {drawn}")]
 
-    def _arrange(self, count: int, columns: int, is_by_model: bool) -> None:
+    def _arrange(self, count: int, columns: int, is_above: bool) -> None:
         directions = QBoxLayout.Direction
-        self._split.setDirection(directions.TopToBottom if is_by_model else directions.LeftToRight)
+        self._split.setDirection(directions.TopToBottom if is_above else directions.LeftToRight)
         self._split.setStretch(0, 58 if count > 5 else 54)
         self._split.setStretch(1, 42 if count > 5 else 46)
         if (count, columns) == self._arrangement:
@@ -117,6 +149,8 @@ class CompareView(View[CompareResult]):
 
     def _add_panel(self) -> None:
         self.panels.append(Panel())
+        # The panels zoom together, so one badge serves them all.
+        self.panels[-1].zoom.has_badge = len(self.panels) == 1
         self.panels[-1].clicked.connect(partial(self._on_panel, len(self.panels) - 1))
 
     def _on_panel(self, place: int, *_: float) -> None:
@@ -125,9 +159,17 @@ class CompareView(View[CompareResult]):
 
     def _open(self, place: int | None) -> None:
         models, model = map(self.document.setup.value, ("models", "model"))
+        if self.result and place in self.result.reasons:
+            # Trade-off would refuse it too, so its settings are shown instead.
+            self.document.edit({"editing": place})
+            return
         chosen = model if place is None or place >= len(models) else models[place]
         self.document.apply(lambda workspace: workspace.with_model(chosen, "tradeoff"))
 
     def _edit_next(self, _: int, up: int) -> None:
         models, place = map(self.document.setup.value, ("models", "place"))
         self.document.edit({"editing": (place - up) % len(models)})
+
+
+def _has_curves(result: CompareResult) -> bool:
+    return bool(result.sweeps) and not result.is_blind
