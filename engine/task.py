@@ -41,6 +41,10 @@ class Task:
     # Whether models are fitted to the logarithm of the target. Predictions are in the target's units.
     is_log: bool = False
     as_given: AsGiven | None = None
+    # Whether the columns are those that a selection step kept, and so no longer as they were given.
+    is_selected: bool = False
+    # The target's SD to one digit, if it is known, for settings that are in the target's units.
+    target_sd: float | None = None
 
     @property
     def width(self) -> int:

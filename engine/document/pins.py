@@ -41,7 +41,7 @@ class Pinning:
 def keeps_pins(old: Data, new: Data) -> bool:
     """Whether errors on the two are in the same units, as they are under two formulas."""
     if isinstance(old, Simulated) and isinstance(new, Simulated):
-        return old.kind == new.kind and old.task.classes == new.task.classes
+        return old.kind == new.kind and old.learning_task.classes == new.learning_task.classes
     return old.problem == new.problem
 
 

@@ -19,6 +19,8 @@ from engine.task import Floats, Integers
 _OWN_NOTICES = ("failed-fits", "not-converged")
 # A move of a drag waits for one batch of every model, so each takes fewer runs than it would alone.
 _QUICK_BATCH = 192
+# The fits of one model.
+Part = Study[Any, Errors]
 
 
 class _ModelStudy(ErrorStudy):
@@ -29,17 +31,27 @@ class _ModelStudy(ErrorStudy):
 
 
 @dataclass(frozen=True)
+class SweptModel:
+    """A study of one model at several values. Its case `current` is the one that is compared."""
+
+    study: Part
+    current: int
+
+
+@dataclass(frozen=True)
 class Comparison:
     """The cases of `errors` are the models at `places`. `reasons` say, by place, why the others are not."""
 
     errors: Errors
     places: tuple[int, ...]
     reasons: Mapping[int, str]
+    # If the models are swept, the whole sweep of each of those at `places`.
+    sweeps: tuple[Errors, ...] = ()
 
 
 @dataclass(frozen=True)
 class ModelProgress:
-    progress: Progress[ErrorStudy]
+    progress: Progress[Part]
     # The runs whose fit succeeded, in order.
     fitted: Integers
 
@@ -58,10 +70,14 @@ class ComparisonStudy(Study[None, Comparison]):
     runs: int
     refusals: tuple[tuple[int, str], ...] = ()
     allows_gaps: bool = False
+    # If the models are swept, those that are tried, each after its place.
+    swept: tuple[tuple[int, SweptModel], ...] = ()
 
     @cached_property
-    def parts(self) -> dict[int, ErrorStudy]:
+    def parts(self) -> dict[int, Part]:
         """By the model's place."""
+        if self.swept:
+            return {place: model.study for place, model in self.swept}
         refused = dict(self.refusals)
         return {place: self._study_of([m]) for place, m in enumerate(self.models) if place not in refused}
 
@@ -82,12 +98,15 @@ class ComparisonStudy(Study[None, Comparison]):
             for place, part in found.items()
             for notice in part.progress.notices
         )
-        errors = _joined_errors(list(found.values()), self.runs)
+        swept, whole = dict(self.swept), tuple(part.summary for part in each)
+        as_set = [e.only(swept[place].current) if swept else e for place, e in zip(found, whole, strict=True)]
+        errors = _joined_errors(as_set, list(found.values()), self.runs)
+        reasons = dict(sorted({**dict(self.refusals), **failures}.items()))
         return Progress(
             self,
             min(part.done for part in each),
             tuple(dict[Notice, None].fromkeys(notices)),
-            Comparison(errors, tuple(found), dict(sorted({**dict(self.refusals), **failures}.items()))),
+            Comparison(errors, tuple(found), reasons, whole if swept else ()),
             max(part.fit_seconds for part in each),
         )
 
@@ -104,8 +123,8 @@ def shared_runs(parts: Sequence[ModelProgress]) -> list[Integers]:
     return [part.fitted.searchsorted(shared) for part in parts]
 
 
-def _joined_errors(parts: list[ModelProgress], runs: int) -> Errors:
-    each, columns = [part.progress.summary for part in parts], shared_runs(parts)
+def _joined_errors(each: list[Errors], parts: list[ModelProgress], runs: int) -> Errors:
+    columns = shared_runs(parts)
     first, is_paired = each[0], all(len(part.fitted) == len(columns[0]) for part in parts)
     # Any plain array has the cases on its first axis.
     arrays: dict[str, Any] = {

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
-from typing import Any, ClassVar, Generic, Self
+from typing import Any, ClassVar, Generic, Literal, Self
 
 import numpy as np
 
@@ -18,14 +18,17 @@ from engine.stats.metrics import Metric
 from engine.stats.moments import HeavyTail, Moments, is_clearly_positive
 from engine.studies.base import Study, TrialT
 from engine.studies.pacing import Pace
-from engine.studies.pictures import Picture
+from engine.studies.pictures import Picture, fits_to_keep
 from engine.task import Flags, Floats, Task
 
 # Bands and single runs come from the first runs, so memory does not grow with their number.
 _KEPT_RUNS = 1000
+_SAMPLE_PARTS = 64
 # Where a default learning curve on simulated data ends. Its cases carry the sizes, so the study stays the
 # same while the user moves n along the curve.
 CURVE_END = 1000
+# See engine.studies.extras.
+Extra = Literal["freedom", "trees", "weights", "predicted"]
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,8 @@ class Errors:
 
     `parts` add up to "test_error". `singles` has the first runs' own figures, shaped (cases, runs).
     On a table, `influence` is shaped (cases, clusters of rows). The root of a case's sum of squares is how
-    far its test error would move on another table, which no number of runs reduces.
+    far its test error would move on another table, which no number of runs reduces. On a sample of test
+    inputs, `sample_means` is the test error on each of its equal parts, shaped (cases, parts).
     """
 
     value: dict[str, Floats]
@@ -50,11 +54,30 @@ class Errors:
     is_unstable: Flags
     _picture: Picture | None
     influence: Floats | None = None
+    sample_means: Floats | None = None
+    # The first runs' `weight_figures`, shaped (cases, runs, inputs).
+    by_input: dict[str, Floats] = field(default_factory=dict)
+    # One for each case, if the cases differ in their data.
+    pictures: tuple[Picture, ...] = ()
 
     @property
     def picture(self) -> Picture:
         assert self._picture is not None, "Only a pictured study has one."
         return self._picture
+
+    def picture_of(self, case: int) -> tuple[Picture, int]:
+        """The picture that has this case, and the case's place in it."""
+        return (self.pictures[case], 0) if self.pictures else (self.picture, case)
+
+    def only(self, case: int) -> "Errors":
+        """As if the study had had this one case."""
+        picture, place = self.picture_of(case)
+        means = None if self.sample_means is None else self.sample_means[[case]]
+        return replace(self.subset([case]), _picture=picture.only(place), sample_means=means)
+
+    def with_figures(self, more: Estimates) -> "Errors":
+        value, error = ({name: pair[side] for name, pair in more.items()} for side in (0, 1))
+        return replace(self, value=self.value | value, standard_error=self.standard_error | error)
 
     def is_clearly_worse(self, case: int, other: int) -> bool:
         """Whether its test error is higher by more than the luck of the runs, and of a table's rows."""
@@ -63,7 +86,21 @@ class Errors:
         if test[case] > (2 if self.influence is None else 4) * test[other]:
             return True
         is_beyond_runs = is_clearly_positive(singles[case] - singles[other])
+        if self.sample_means is not None:
+            is_beyond_runs &= is_clearly_positive(self.sample_means[case] - self.sample_means[other])
         return is_beyond_runs and test[case] - test[other] > self.table_margin(case, other)
+
+    def on_sample(self, by_point: dict[str, Floats], sampled: int) -> "Errors":
+        """With the luck of a sample of test inputs counted. They are the first `sampled` of the points."""
+        if not sampled:
+            return self
+        luck = {name: v[:, :sampled].std(axis=1, ddof=1) / np.sqrt(sampled) for name, v in by_point.items()}
+        if "test_rmse" in self.value:
+            luck["test_rmse"] = luck["test_error"] / np.maximum(2 * self.value["test_rmse"], 1e-150)
+        errors = {name: np.hypot(error, luck.get(name, 0)) for name, error in self.standard_error.items()}
+        test = by_point["test_error"][:, :sampled]
+        means = np.column_stack([test[:, part::_SAMPLE_PARTS].mean(axis=1) for part in range(_SAMPLE_PARTS)])
+        return replace(self, standard_error=errors, sample_means=means)
 
     def table_margin(self, case: int, other: int) -> float:
         """The half-width of a 95% interval for the gap in test error, over tables like this one."""
@@ -174,6 +211,10 @@ class ErrorStudy(Study[TrialT, Errors]):
     runs: int
     is_pictured: bool = False
     metric: Metric | None = None
+    # Only for cases of one size, with no metric.
+    extras: frozenset[Extra] = frozenset()
+    # How many studies share the memory for single fits.
+    sharers: int = 1
 
     @cached_property
     def pace(self) -> Pace:
@@ -184,6 +225,9 @@ class ErrorStudy(Study[TrialT, Errors]):
 
     def accumulator(self) -> "ErrorAccumulator[TrialT]":
         return self.problem.accumulator(self)
+
+    def fits_to_keep(self, points: int) -> int:
+        return fits_to_keep(self.runs, len(self.cases) * self.sharers, points)
 
     def by_size(self) -> Iterator[tuple[int, list[Model]]]:
         for n, cases in groupby(self.cases, lambda case: case.n):

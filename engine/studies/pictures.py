@@ -1,7 +1,7 @@
 """What an error study hands over to be drawn. Arrays have cases on their first axis."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,15 @@ from engine.task import Flags, Floats
 
 _MAX_FITS = 500
 _MAX_VALUES = 2_500_000
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """The truth, single fits and the average fit, at some of the test inputs."""
+
+    truth: Floats
+    fits: Floats
+    average: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +37,14 @@ class CurvePicture:
     y_label: str = "y"
     x_names: dict[float, str] | None = None
     is_smoothed: bool = False
+    # Whether the curves follow one line through several inputs, and so leave most of the error unseen.
+    is_slice: bool = False
+    predictions: Predictions | None = None
+
+    def only(self, case: int) -> "CurvePicture":
+        own = slice(case, case + 1)
+        layers = {name: values[own] for name, values in self.layers.items()}
+        return replace(self, fits=self.fits[own], average=self.average[own], layers=layers, predictions=None)
 
     def average_of(self, case: int, first: int | None) -> Floats:
         """The average of the first few fits, or of all."""
@@ -38,6 +55,9 @@ class CurvePicture:
         layers = {name: values[case] for name, values in self.layers.items()}
         if fit is None or self.truth is None:
             return layers
+        if "excess" in layers:
+            is_wrong = (self.fits[case, fit] > 0.5) != (self.truth > 0.5)
+            return {"noise": layers["noise"], "excess": is_wrong * np.abs(2 * self.truth - 1)}
         return {"noise": layers["noise"], "miss": np.square(self.fits[case, fit] - self.truth)}
 
 
@@ -49,6 +69,10 @@ class PlanePicture:
     fits: Floats
     positive_share: Floats
     training_set: Callable[[int], tuple[Floats, Floats]]
+
+    def only(self, case: int) -> "PlanePicture":
+        own = slice(case, case + 1)
+        return replace(self, fits=self.fits[own], positive_share=self.positive_share[own])
 
     def vote_of(self, case: int, first: int | None) -> Floats:
         """The share that chooses the positive class, among the first few fits or all."""

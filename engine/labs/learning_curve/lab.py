@@ -9,7 +9,7 @@ from pydantic import Field
 
 from engine.data.base import FormHints
 from engine.data.readers.rows import MAX_ROWS
-from engine.data.simulated.base import MAX_POINTS
+from engine.data.simulated.base import MAX_POINTS, Simulated
 from engine.labs.base.costs import check_fit, checked
 from engine.labs.base.forecasts import forecast_records
 from engine.labs.base.lab import Lab, model_hints
@@ -89,11 +89,10 @@ class LearningCurveResult(Result[LearningCurveSetup]):
         # The method is for squared errors, and an RMSE is their root.
         power = 2 if self.metric.name == "rmse" else 1
         test = np.exp(power * np.interp(np.log(sizes), np.log(curve.sizes), np.log(curve.test)))
+        train = np.interp(np.log(sizes), np.log(curve.sizes), curve.train) ** power
         # The runs share one table, so their spread says little of another. These are typical of a diagnosis.
         level_error, slope_error = test[-1] * 2 / table.rows**0.5, 1.2 / table.rows**0.5
-        return Trend.of(
-            sizes, test, curve.train[-1] ** power, level_error, slope_error, self.setup.model.has_fixed_form
-        )
+        return Trend.of(sizes, test, train, level_error, slope_error, self.setup.model.has_fixed_form)
 
     @property
     def table_size(self) -> int:
@@ -139,11 +138,16 @@ class LearningCurveResult(Result[LearningCurveSetup]):
         test, train = (self.errors.standard_error[name][self.curve.current] for name in self.figure_names)
         test, train = (0, 0) if self.is_blind else (test, train)
         reading = read_curve(self.curve, test, train, is_guess=self.setup.tolerance is None)
-        return (
-            Reading(reading.terms, self.map.sentences(self.curve.sizes[self.curve.current]))
-            if self.map
-            else reading
-        )
+        if self.map:
+            return Reading(reading.terms, self.map.sentences(self.curve.sizes[self.curve.current]))
+        return Reading(reading.terms, (*reading.sentences, *self._forecast_sentences()))
+
+    def _forecast_sentences(self) -> list[str]:
+        if not (ahead := self.forecasts.get(TIMES[0])):
+            return []
+        likely, *ends = map(self.in_metric, (ahead.error, *ahead.interval))
+        interval = " to ".join(number(end, likely) for end in sorted(ends))
+        return [f"The forecast for twice the table, {ahead.n:,} rows, is {number(likely)} ({interval})."]
 
     def figures(self) -> dict[str, Any]:
         curve, shown = self.curve, self.metric.shown
@@ -288,6 +292,8 @@ def _check_sizes(setup: LearningCurveSetup, problem: Problem, current: int) -> N
             raise SetupError("sizes", f"each size must be from 1 to {MAX_POINTS:,}, not {n:,}.")
         try:
             check_fit(setup.model, problem.task, n)
+            if isinstance(setup.data, Simulated):
+                setup.data.of_size(n).check()
         except SetupError as error:
             raise SetupError("sizes", f"{n:,} does not suit {error.key}: {error.reason}") from None
 

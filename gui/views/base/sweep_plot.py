@@ -94,8 +94,8 @@ class SweepPlot(Plot):
         room = np.ptp(x) * 0.025 or 1
         self.box.invertX(axis.is_reversed)
         view = self._range.follow(subject, low, high, self._document.is_dragging)
-        self.set_ranges((x[0] - room, x[-1] + room), in_metric(metric, view))
         self.axes["left"].set_scale(log=is_log)
+        self.set_ranges((x[0] - room, x[-1] + room), in_metric(metric, view))
         self.axes["bottom"].set_scale(log=axis.key.log, names=tick_names(axis, x))
         self.name_axes(axis.title, loss)
         self.title.setText(
@@ -141,17 +141,14 @@ class SweepPlot(Plot):
         return int(np.abs(self._axis.positions - x).argmin()) if self._axis else 0
 
     def _change_to(self, index: int) -> dict[str, float | None]:
-        if self._axis is None or self._axis.models[0].family != self._document.setup.value("model").family:
-            return {}
-        return {f"model.{self._axis.key.name}": self._axis.values[index]}
+        return self._axis.change_to(index, self._document.setup) if self._axis else {}
 
     def _nudge(self, right: int, _: int) -> None:
         axis = self._axis
         if axis is None or not right:
             return
         # While a key repeats, the document may hold a newer model than the result that is drawn.
-        model = self._document.setup.value("model")
-        current = axis.models.index(model) if model in axis.models else axis.current
+        current = axis.place_of(self._document.setup)
         index = current + (-right if axis.is_reversed else right)
         if 0 <= index < len(axis.values):
             self._document.edit(self._change_to(index))

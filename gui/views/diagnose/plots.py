@@ -13,10 +13,10 @@ from gui.plots.forecast import ForecastMarks
 from gui.plots.handles import Handle
 from gui.plots.plot import DASHED, DOTTED, Plot, pen
 from gui.plots.steady import SteadyRange, drawable, in_metric
-from gui.theme import px
+from gui.theme import px, theme
 
 _LONGEST_REMEDY = 270
-_BEST = "model 3"
+_BEST = "model 6"
 
 
 class PartsPlot(Plot):
@@ -38,7 +38,7 @@ class PartsPlot(Plot):
         view = 0, 1.03 * min(totals.max(), 4 * means["baseline"])
         trivial = "class shares only" if result.source.labels else "the mean only"
         full, half = (f"{found.study.size(halvings):,} rows" for halvings in (0, 1))
-        rows = self.name_rows([trivial, f"{full}, split inferred", f"{half}, split measured"], view)
+        rows = self.name_rows([trivial, f"{full}, estimated", f"{half}, measured"], view)
         self.name_axes(found.loss, "")
         squared = "Brier score" if result.source.labels else "squared error"
         self.title.setText(f"Where the {'error' if found.metric == found.squared else squared} comes from")
@@ -197,7 +197,8 @@ class RemedyPlot(Plot):
         texts = (signed(value, found.value) for value in values)
         self._labels.show(list(zip(roles.tolist(), texts, rows.tolist(), strict=True)))
         legend = [("estimate", "● clear gain"), ("noise", "● no clear gain"), ("muted", "⊢⊣ 90% interval")]
-        self.set_legend(legend + [("muted", "click one to apply it")] * (selected is not None))
+        is_live = selected is not None and not theme.is_printing
+        self.set_legend(legend + [("muted", "click one to apply it")] * is_live)
 
     def row_at(self, y: float) -> int | None:
         return round(-y) if 0 <= round(-y) < len(self.changes) else None
