@@ -36,7 +36,7 @@ from resources import FOLDER
 
 SUFFIX = ".bvlab"
 MAX_BYTES = 300_000_000
-BUILT_IN = ("bias-variance", "remedies", "estimating-error", "judging-a-classifier")
+BUILT_IN = ("bias-variance", "remedies", "estimating-error", "judging-a-classifier", "many-inputs")
 
 
 def is_lesson(path: str) -> bool:

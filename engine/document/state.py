@@ -50,6 +50,11 @@ class DocumentState:
         view_state = step.view_state.carried(step.setup, workspace.setup)
         return DocumentState(workspace, self.lesson, place, is_asking, self.visit + 1, view_state)
 
+    def visiting(self, step: Step) -> "DocumentState":
+        """Puts a step from elsewhere on screen. An open lesson stays as it is, and can take the screen in."""
+        workspace = step.staged(self.workspace, is_asking=False)
+        return DocumentState(workspace, self.lesson, self.place, False, self.visit + 1, step.view_state)
+
     def forward(self) -> "DocumentState":
         step = self.step
         if step is None or not self.is_asking:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
@@ -14,6 +14,7 @@ from engine.labs import LABS
 from gui.actions import action
 from gui.document import Document
 from gui.export.exporter import Exporter
+from gui.lessons.gallery import Gallery
 from gui.lessons.teaching import Teaching
 from gui.panels.model_dock import OPEN_A_MODEL
 from gui.plots.names import plot_label
@@ -144,7 +145,18 @@ class Menus:
             teaching.later,
             teaching.delete,
         )
-        _fill(menu, self.lessons, None, present, teaching.forward, teaching.back, None, *writing)
+        self.experiments = action(self._window, "&Classic experiments…", self._show_gallery, "Ctrl+G")
+        _fill(
+            menu,
+            self.lessons,
+            self.experiments,
+            None,
+            present,
+            teaching.forward,
+            teaching.back,
+            None,
+            *writing,
+        )
 
     def add_help_menu(self) -> None:
         window = self._window
@@ -181,6 +193,14 @@ class Menus:
             choice.setChecked(mode == theme.mode)
             group.addAction(choice)
         return menu
+
+    @cached_property
+    def gallery(self) -> Gallery:
+        return Gallery(self._window, self._document)
+
+    def _show_gallery(self) -> None:
+        self.gallery.show()
+        self.gallery.raise_()
 
     def _show_lab_page(self) -> None:
         self.manual.show_page("labs", LABS[self._document.workspace.lab].title)

@@ -48,6 +48,10 @@ def at(r, value):
     return next(row for row in r.sweep if row.value == value)
 
 
+def is_at_its_best(model):
+    return model.test_error == approx(min(row.test_error for row in model.sweep))
+
+
 # `r` has the step's figures, `r.whole` its result, and `r.after(changes)` what the note asks to try.
 CLAIMS = {
     "Where is the phone?": lambda r: [r.bias2 > 2, r.variance > 2, r.after({"runs": 5000}).bias2 > 2],
@@ -210,6 +214,69 @@ CLAIMS = {
         round(r.setup.false_alarm_cost / (r.setup.false_alarm_cost + r.setup.miss_cost), 3) == r.threshold,
         r.best_threshold == approx(r.threshold, rel=0.5),
     ],
+    "Two points from a sine": lambda r: [
+        # The figures of Learning from Data.
+        [(round(m.bias2, 2), round(m.variance, 2)) for m in r.models] == [(0.5, 0.25), (0.21, 1.69)],
+        falls(r.after({"data.n": 5, "runs": 2000}).models, "test_error"),
+    ],
+    "Three truths, three U-curves": lambda r: [
+        r.earlier_pins[0].best_value == 1 < r.pinned.best_value < r.best_value,
+        at(r.earlier_pins[0], 7).variance == approx(r.variance) == at(r.pinned, 7).variance,
+    ],
+    "A penalty tames the sine": lambda r: [
+        r.best_value == r.setup.model.alpha,
+        at(r, 0.003).variance > max(4 * r.variance, 50 * at(r, 0.003).bias2),
+        at(r, 30).bias2 > 10 * at(r, 30).variance,
+    ],
+    "Early stopping": lambda r: [
+        falls(r.sweep, "train_error"),
+        r.best_value == approx(r.setup.model.epochs, rel=0.4),
+        r.sweep[-1].test_error > 1.1 * r.test_error,
+    ],
+    "The curse of dimensionality": lambda r: [
+        at(r, 1).test_error < r.test_error / 1000,
+        falls(r.sweep[::-1], "bias2") and falls(r.sweep[::-1], "variance"),
+    ],
+    "Neighbours against a line": lambda r: [
+        r.models[1].test_error < r.models[0].test_error / 3,
+        at(r.models[1], 10).test_error > 1.2 * at(r.models[0], 10).test_error,
+        at(r.models[0], 10).bias2 == approx(r.models[0].bias2, rel=0.03),
+    ],
+    "Ridge shrinks every weight": lambda r: [
+        (r.sweep[0].value, r.best_value) == (0, r.setup.model.alpha),
+        r.bias2 > 5 * r.sweep[0].bias2,
+        r.variance < r.sweep[0].variance / 5,
+    ],
+    "The lasso drops inputs": lambda r: [
+        r.test_error < 1.3 * r.noise,
+        r.degrees_of_freedom < 45 / 4,
+        r.bias2 < 0.05 * 2 * 2**2,
+    ],
+    "Ridge against lasso: few inputs matter": lambda r: [
+        r.models[1].test_error < r.models[0].test_error / 2,
+        *map(is_at_its_best, r.models),
+    ],
+    "Ridge against lasso: all inputs matter": lambda r: [
+        r.models[0].test_error < 0.75 * r.models[1].test_error,
+        *map(is_at_its_best, r.models),
+    ],
+    "Double descent in p": lambda r: [
+        max(r.sweep, key=lambda row: row.test_error).value == r.landmark.value == 39,
+        r.test_error < at(r, 46).test_error and r.train_error == approx(0),
+        r.best_value == 5,
+    ],
+    "Why a forest hides features": lambda r: [
+        r.sweep[0].value == 1 and r.sweep[0].tree_correlation < r.tree_correlation / 2,
+        r.sweep[0].bias2 - r.bias2 > r.variance - r.sweep[0].variance > 0,
+    ],
+    "The wrong way to cross-validate": lambda r: [
+        r.estimators[0].bias < -0.4,
+        abs(r.other_way[0].bias) < 0.05,
+    ],
+    "Tuning flatters its own score": lambda r: [
+        r.estimators[0].bias < -0.1,
+        abs(r.estimators[1].bias) < 2 * r.estimators[1].standard_error.bias,
+    ],
 }
 
 
@@ -227,6 +294,7 @@ def test_a_note_says_what_its_step_shows(results, title):
     result = results(step.lab, step.setup)
     r = dotted({**result.to_json(), "pinned": step.pinned and results(step.lab, step.pinned).to_json()})
     assert not [mark for mark in ("?", "–", "{{") if mark in filled(step.note, r)]
+    r["earlier_pins"] = [dotted(results(step.lab, pin).to_json()) for pin in step.earlier_pins]
     r.update(
         whole=result, after=lambda changes: dotted(results(step.lab, step.setup.edited(changes)).to_json())
     )
