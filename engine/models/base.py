@@ -173,6 +173,10 @@ class Model(Settings):
         """
         return 0
 
+    def shared_setting(self, task: Task) -> str | None:
+        """A setting whose whole sweep costs about as much as its dearest value."""
+        return self.cumulative
+
     def gives_probabilities(self, task: Task) -> bool:
         return self.regresses_classes or hasattr(self.estimator(task, 0), "predict_proba")
 

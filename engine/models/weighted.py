@@ -36,6 +36,9 @@ class WeightedModel(Model):
         """Whether `solve` stands in for the estimator."""
         return True
 
+    def shared_setting(self, task: Task) -> str | None:
+        return self.complexity if self.is_weighted and not task.classes else None
+
     @classmethod
     def solve(cls, models: Sequence[Self], z: Floats, y: Floats, task: Task) -> Weights:
         """Fits every model to the standardised inputs. Classes number two or more."""

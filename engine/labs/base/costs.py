@@ -59,12 +59,12 @@ def checked(study: ErrorStudy, data: Data, fewer: str) -> ErrorStudy:
 def _seconds(models: Sequence[Model], data: Data, task: Task, n: int) -> float:
     if isinstance(data, SimulatedCurve) and all(model.is_batched(n) for model in models):
         return batch_cost(models, n, n + _GRID).row
-    # Models that differ only in their bags or their stages are read off the largest of them.
+    # Models that differ only in their bags or a shared setting are read off the largest of them.
     largest: dict[Model, float] = {}
     for model in models:
         stages = getattr(model, model.cumulative) * task.scores if model.cumulative else 0
         seconds = max(model.bags, 1) * (_CALL_SECONDS + stages * _STAGE_SECONDS + model.seconds(task, n))
-        alike = model.model_copy(update={"bags": 0, model.cumulative or "bags": 0})
+        alike = model.model_copy(update={"bags": 0, model.shared_setting(task) or "bags": 0})
         largest[alike] = max(seconds, largest.get(alike, 0))
     return sum(largest.values())
 

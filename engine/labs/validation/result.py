@@ -132,12 +132,13 @@ class ValidationResult(Result[ValidationSetup]):
         has_error, curves = error > 0, self.curves
         noun = "error" if self.found.resampled.metric is None else self.metric.short
         best = "highest" if self.metric.is_score else "lowest"
+        is_wrong_way = bool(self.ways) and self.setup.select_on == "all-rows"
         terms = [
             Term(
                 number(estimate),
                 "estimate" if noun == "error" else f"estimated {noun}",
-                "estimate",
-                workings=(f"± {number(error, estimate)}",) * has_error,
+                "error" if is_wrong_way else "estimate",
+                workings=(f"± {number(error, estimate)}",) * has_error + ("the wrong way",) * is_wrong_way,
             ),
             Term(number(curves["train_error"][self.judged], estimate), f"training {noun}", "train"),
         ]

@@ -19,7 +19,7 @@ _KERNELS = {"rbf": "Gaussian", "linear": "Linear", "poly": "Cubic"}
 
 class SupportVectors(Model):
     kind: Literal["svm"] = "svm"
-    title = "Support vector machine"
+    title = "Support vectors"
     complexity = "cost"
 
     cost: float = setting(

@@ -10,6 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import engine
+from engine.labs import LABS
 from engine.models import MODELS
 from engine.models.families.forest import Forest
 from engine.models.families.knn import Neighbours
@@ -150,6 +151,11 @@ def test_the_lassos_sweep_follows_the_scale_of_a_tables_target(write_table):
 def test_what_is_too_wide_to_fit_is_allowed_once_features_are_selected():
     for kind, options in {"polynomial": {}, "spline": {}, "linear": {"products": True}}.items():
         assert [MODELS[kind](select=k, **options).fits(Task(10_000), 100) for k in (None, 5)] == [False, True]
+
+
+def test_a_shared_sweep_is_not_refused_as_if_each_value_were_a_fit():
+    lab, data = LABS["validation"], {"kind": "multivariate", "n": 1000, "p": 10_000}
+    assert len(lab.plan(lab.setup.build({"data": data, "model.kind": "linear"})).models) > 10
 
 
 def test_models_that_differ_have_different_names():
