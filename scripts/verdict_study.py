@@ -7,7 +7,6 @@ import argparse
 import warnings
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -47,9 +46,7 @@ def measure(case: tuple[Problem, Model, int]) -> Score:
     warnings.simplefilter("ignore")
     setups = [{"data": problem.sample(ROWS, seed + each), "model": model} for each in range(SAMPLES)]
     samples = [engine.run("diagnose", setups[0]).to_json()]
-    for setup in setups[1:]:
-        with closing(engine.stream("diagnose", setup)) as results:
-            samples.append(next(results).to_json())
+    samples += [next(engine.stream("diagnose", setup)).to_json() for setup in setups[1:]]
     now, *ahead = problem.true_errors(model, [ROWS * times for times in (1, *TIMES)])
     best = next(remedy for remedy in samples[0]["remedies"] if remedy["model"] and not remedy["settings"])
     by_remedy = None
@@ -102,7 +99,7 @@ def summarise(scores: list[Score]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", choices=["test", "development", "simulated"])
-    parser.add_argument("seed", nargs="?", type=int, default=2026)
+    parser.add_argument("seed", nargs="?", type=int, default=1)
     given = parser.parse_args()
     with ProcessPoolExecutor() as workers:
         if given.tables == "simulated":

@@ -10,6 +10,7 @@ from engine.models.base import Model
 from engine.models.families.boosting import Boosting
 from engine.models.families.forest import Forest
 from engine.models.families.kernel import Kernel
+from engine.models.families.lasso import Lasso
 from engine.models.families.linear import Linear
 from engine.models.families.polynomial import Polynomial
 from engine.models.families.spline import Spline
@@ -21,6 +22,7 @@ _TREES = 40
 # A cubic in many features has too many terms to learn from these rows.
 _MAX_CUBIC_FEATURES = 6
 _MAX_WIDTH_FOR_PRODUCTS = 40
+_MIN_WIDTH_FOR_LASSO = 5
 _MIN_GAPS = 5
 _SKEWED = 1
 _ROWS_FOR_TREES = 300
@@ -132,6 +134,8 @@ def _allowed(key: Key, value: float) -> float:
 def _other_families(task: Task, n: int) -> Iterator[Remedy]:
     penalties = _penalties(task)
     yield Remedy("Regularised", _ridges(task))
+    if task.width >= _MIN_WIDTH_FOR_LASSO:
+        yield Remedy("Regularised", _lassos(task, n))
     if 0 < task.numeric < n:
         yield Remedy("Added features", tuple(Polynomial(degree=2, alpha=alpha) for alpha in penalties))
         if task.numeric <= _MAX_CUBIC_FEATURES:
@@ -147,6 +151,12 @@ def _other_families(task: Task, n: int) -> Iterator[Remedy]:
 
 def _ridges(task: Task) -> tuple[Model, ...]:
     return tuple(Linear(alpha=alpha) for alpha in _penalties(task))
+
+
+def _lassos(task: Task, n: int) -> tuple[Model, ...]:
+    """From the middle of the usual path, which follows the target's scale."""
+    path = list(Lasso().sweep_values("alpha", task, n))[:: 3 if task.classes else 2]
+    return tuple(Lasso(alpha=alpha) for alpha in (path[len(path) // 2], *path))
 
 
 def _penalties(task: Task) -> list[float]:

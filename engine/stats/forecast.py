@@ -1,6 +1,6 @@
 """Carrying a learning curve beyond its last point. docs/diagnosis.md has the method and its record.
 
-The constants were chosen on the development tables of scripts/real_tables.py.
+The constants were chosen on the development tables of scripts/real_tables.py, and on the curves of LCDB.
 """
 
 from collections.abc import Sequence
@@ -16,16 +16,16 @@ TIMES = (2, 5, 10)
 # Beyond this many times the rows in hand, a forecast says "perhaps never".
 HORIZON = 100
 # A flexible model's slope on log-log axes is this much, plus that share of the measured one,
-_USUAL_SLOPE, _TRUSTED = 0.04, 0.88
+_USUAL_SLOPE, _TRUSTED = 0.012, 0.95
 # and flattens as this power of n, give or take the second.
-_FLATTENING, _FLATTENING_DOUBT = 0.2, 0.28
+_FLATTENING, _FLATTENING_DOUBT = 0.08, 0.22
 # A rising training loss shows a model that is running out of capacity. That cuts the slope, and flattens it.
-_CUT_BY_RISE, _FLATTENED_BY_RISE = 0.65, 1.2
+_CUT_BY_RISE, _FLATTENED_BY_RISE = 0.65, 1.4
 # Its standard deviation has a constant part, a share of the slope, and a share of the measured one's error.
-_DOUBTS = 0.04, 0.2, 0.4
+_DOUBTS = 0.045, 0.18, 0.4
 # For a model of fixed form, the removable share of the error is uncertain by these factors.
 _FIXED_FACTORS = 0.4, 1.9
-_FIXED_SLACK = 0.004
+_FIXED_SLACK = 0.008
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Trend:
         rise = float(np.clip((train[-1] - train[0]) / np.log(sizes[-1] / sizes[0]) / gap, 0, 1))
         slope *= exp(-_CUT_BY_RISE * rise)
         reach = REACH * float(np.linalg.norm(np.multiply(_DOUBTS, (1, slope, min(slope_error, 0.5)))))
-        rates = slope, max(slope - reach, -0.01), slope + reach
+        rates = slope, max(slope - reach, -0.03), slope + reach
         power = min(_FLATTENING + _FLATTENED_BY_RISE * rise, 1)
         return cls(
             sizes[-1],

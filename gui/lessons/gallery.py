@@ -25,7 +25,8 @@ class Gallery(QDialog):
         for place, card in enumerate(self.cards):
             grid.addWidget(card, *divmod(place, _COLUMNS))
             card.clicked.connect(partial(self._open, card.experiment))
-        scroller = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setFrameShape(QScrollArea.Shape.NoFrame)
         scroller.setWidget(page)
         column = QVBoxLayout(self)

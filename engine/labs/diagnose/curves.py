@@ -58,7 +58,7 @@ def _trend(sizes: list[int], points: Means, train: Floats, end: int, is_fixed: b
     kept = points.of(points.names[used])
     weights = np.zeros(len(kept.names))
     weights[[0, -1]] = np.array([1, -1]) / np.maximum(kept.values[[0, -1]], 1e-150)
-    slope_error = np.sqrt(max(weights @ kept.covariance @ weights, 0)) / np.log(
+    slope_error = np.sqrt(max(float(weights @ kept.covariance @ weights), 0)) / np.log(
         sizes[end - 1] / sizes[used][0]
     )
     return Trend.of(

@@ -148,3 +148,11 @@ def test_learning_curve_forecasts_as_diagnose_does(diagnose):
     for ours, theirs in zip(curve.to_json()["forecasts"], result.to_json()["forecasts"], strict=True):
         assert ours["n"] == theirs["n"] and ours["change"] == approx(theirs["change"], rel=0.2)
     assert engine.run("learning-curve", {"runs": 3}).to_json()["forecasts"] == []
+
+
+def test_the_lasso_leads_when_few_of_many_columns_matter(diagnose):
+    x = np.random.default_rng(0).normal(size=(60, 80))
+    columns = {f"x{place}": column for place, column in enumerate(x)}
+    found = diagnose(1000 * (3 * x[0] + NOISE[:80]), columns=columns).to_json()
+    best = found["remedies"][0]
+    assert best["model"]["kind"] == "lasso" and found["error"] + best["change"] < 1.6e6
