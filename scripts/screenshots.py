@@ -47,6 +47,7 @@ SCENES: dict[str, Scene] = {
     "classifier": _lab("classifier"),
     "diagnose": _lab("diagnose"),
     "present": _presented,
+    "gallery": lambda window: window.menus.experiments.trigger(),
 }
 
 
@@ -74,7 +75,7 @@ def main() -> None:
             while window.session.is_running:
                 _wait(50)
             _wait(500)
-            window.grab().save(str(IMAGES / f"{name}.png"))
+            (window.menus.gallery if name == "gallery" else window).grab().save(str(IMAGES / f"{name}.png"))
             window.document.mark_saved()
             window.close()
 

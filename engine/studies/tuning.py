@@ -23,14 +23,21 @@ def tuned(candidates: Sequence[Model], task: Task, folds: Folds, train: Integers
     """The one with the lowest squared error or Brier score. With a time, it is judged on the newest rows."""
     count = inner_count(candidates[0], task, len(train)) if folds.table.times is None else 1
     # The rows are in random order already, with those of a unit adjacent.
-    parts = np.array_split(np.arange(len(train)), max(count, 3 if count > 1 else 4))[:count]
-    usable = [model for model in candidates if model.fits(task, len(train) - len(parts[0]))]
-    if len(usable) < 2 or not len(parts[-1]):
+    parts = np.array_split(train, count if count > 1 else 4)[:count]
+    splits = [(_apart_from(part, train, folds), part) for part in parts if len(part)]
+    fewest = min(len(kept) for kept, _ in splits)
+    usable = [model for model in candidates if fewest > 1 and model.fits(task, fewest)]
+    if len(usable) < 2:
         return candidates[0]
     losses = np.zeros(len(usable))
-    for part in parts:
-        kept, y = np.delete(train, part), folds.y[train[part]]
-        fitted = predict(usable, task, folds.x[kept], folds.y[kept], folds.x[train[part]], seed)
+    for kept, part in splits:
+        fitted, y = predict(usable, task, folds.x[kept], folds.y[kept], folds.x[part], seed), folds.y[part]
         targets = np.eye(task.classes)[y.astype(np.intp)] if task.classes else y[:, None]
         losses += np.square(fitted - targets).sum(axis=(1, 2))
     return usable[int(np.nan_to_num(losses, nan=np.inf).argmin())]
+
+
+def _apart_from(part: Integers, train: Integers, folds: Folds) -> Integers:
+    """The training rows that share no unit with `part` and, with a time, come before all of it."""
+    kept, times = train[~np.isin(folds.units[train], folds.units[part])], folds.table.times
+    return kept if times is None else kept[times[kept] < times[part].min()]

@@ -108,6 +108,8 @@ class EstimatorsResult(Result[EstimatorsSetup]):
         ]
 
     def _about_methods(self) -> list[str]:
+        if len(self.estimators) == 2 * len(self.as_set) == 2:
+            return []  # The sentence on selection has said it all.
         hopeful = [
             self.estimators[place].name for place in self.as_set if _clear_bias(self.grades[place]) < 0
         ]

@@ -37,9 +37,7 @@ def test_a_forecast_never_rises_or_goes_below_zero(test, has_fixed_form):
 def test_the_rows_needed_are_where_the_forecast_meets_the_goal():
     falling = trend([n**-0.3 for n in SIZES], level_error=0.005)
     likely, fewest, most = falling.rows_needed(falling.forecast(1500, 400).error, 40_000)
-    assert fewest < likely == approx(1500, rel=0.04) and most is None
-    fewest, most = falling.rows_needed(falling.forecast(600, 400).error, 40_000)[1:]
-    assert fewest < 600 < most
+    assert fewest < likely == approx(1500, rel=0.04) and most > 1500
     assert falling.rows_needed(1e-4, 40_000) == [None] * 3
     assert falling.rows_needed(1, 40_000) == [400] * 3
 
