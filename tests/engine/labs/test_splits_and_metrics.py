@@ -104,6 +104,9 @@ def test_no_fit_is_tested_on_its_own_past(lab, more, write_table, monkeypatch):
     study = LABS[lab].plan(setup)
     study = study.whole if lab == "compare" else study
     study = replace(study, is_pictured=False) if hasattr(study, "is_pictured") else study
+    if lab == "diagnose":
+        # The training rows that a bag leaves out are scored too, and would look like tested ones.
+        study = replace(study, remedies=tuple(each for each in study.remedies if not each.model.bags))
     for run in range(study.runs):
         study.trial(range(run, run + 1))
     tested = [(trained, asked) for trained, asked in fits if len(asked)]
