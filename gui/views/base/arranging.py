@@ -61,9 +61,12 @@ class _Grid:
 
     def __init__(self, layout: QGridLayout) -> None:
         self._layout = layout
-        items = ((layout.itemAt(index), layout.getItemPosition(index)) for index in range(layout.count()))
+        # Not by `itemAt`: moving a widget deletes its item, and the wrapper that is left can crash Qt.
+        owner = layout.parentWidget()
+        children = owner.children() if owner else []
+        places = {layout.indexOf(child): child for child in children if isinstance(child, QWidget)}
         self._cells: dict[QWidget, Any] = {
-            widget: cell for item, cell in items if item and (widget := item.widget())
+            places[index]: layout.getItemPosition(index) for index in sorted(places) if index >= 0
         }
         self._stretches = (
             list(map(layout.rowStretch, range(layout.rowCount()))),
