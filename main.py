@@ -32,7 +32,9 @@ USAGE = """bvlab [FILE] [--model FILE.py:NAME]
        bvlab diagnose TABLE --target COLUMN [KEY=VALUE ...] [--json] [--report OUT.pdf] [--script OUT.py]
        bvlab keys LAB
        bvlab lessons [--json]
-       bvlab handout LESSON OUT.pdf
+       bvlab handout LESSON OUT.pdf [--no-answers]
+       bvlab assign LESSON OUT.bvlab
+       bvlab grade LESSON FOLDER [--csv OUT.csv]
        bvlab selftest
        bvlab --version"""
 LABS = (
@@ -100,7 +102,7 @@ def _parser(name: str) -> argparse.ArgumentParser:
         add("--report", metavar="OUT.pdf", type=Path, help="write the diagnosis as a PDF")
         add("--script", metavar="OUT.py", type=Path, help="write the model as a scikit-learn script")
         add("--predictions", metavar="OUT.csv", type=Path, help="write the out-of-fold predictions")
-    if name in ("run", "diagnose", "handout"):
+    if name in ("run", "diagnose", "handout", "grade"):
         _add_model_flag(parser)
     if name == "run":
         add("lab", metavar="LAB", help="a lab that `bvlab --help` lists, or a .bvlab file")
@@ -114,9 +116,20 @@ def _parser(name: str) -> argparse.ArgumentParser:
         add("--json", action="store_true", help="print one JSON value")
     if name == "keys":
         add("lab", metavar="LAB", help="a lab that `bvlab --help` lists")
-    if name == "handout":
+    if name in ("handout", "assign", "grade"):
         add("lesson", metavar="LESSON", help="a name that `bvlab lessons` lists, or a .bvlab file")
+    if name == "handout":
         add("handout", metavar="OUT.pdf", type=Path)
+        add(
+            "--no-answers",
+            action="store_true",
+            help="a worksheet: the questions, and nothing that answers them",
+        )
+    if name == "assign":
+        add("copy", metavar="OUT.bvlab", type=Path, help="the students' copy, which holds no answers")
+    if name == "grade":
+        add("folder", metavar="FOLDER", type=Path, help="the files that were handed in")
+        add("--csv", metavar="OUT.csv", type=Path, help="write the marks for a grade book")
     return parser
 
 
@@ -158,10 +171,12 @@ def _lessons(options: argparse.Namespace) -> str:
 def _handout(options: argparse.Namespace) -> str:
     from engine.document.lesson_file import find_lesson, load_lesson
     from engine.document.user_models import lesson_with_models
+    from engine.homework.copies import for_print, without_answers
 
     lesson = load_lesson(find_lesson(options.lesson))
     outputs = _outputs(options)
     lesson = lesson_with_models(lesson, _models(options))
+    lesson = for_print(without_answers(lesson) if options.no_answers else lesson)
 
     from gui.export.handout import save_handout
 
@@ -171,6 +186,35 @@ def _handout(options: argparse.Namespace) -> str:
     _draw(outputs, "handout", partial(save_handout, lesson, on_wait))
     show_progress("")
     return ""
+
+
+def _assign(options: argparse.Namespace) -> str:
+    from engine.document.lesson_file import find_lesson, load_lesson, save_lesson
+    from engine.homework.copies import students_copy
+
+    source, outputs = find_lesson(options.lesson), _outputs(options)
+    copy = students_copy(load_lesson(source))
+    if options.copy.exists() and options.copy.samefile(source):
+        raise outputs.fault("copy", "that would replace the lesson, and lose its answers.")
+    outputs.write("copy", partial(save_lesson, copy))
+    return ""
+
+
+def _grade(options: argparse.Namespace) -> str:
+    from engine.document.lesson_file import find_lesson, load_lesson
+    from engine.document.user_models import with_references_bound
+    from engine.files import write_whole
+    from engine.homework.gradebook import marks_csv, marks_text
+    from engine.homework.marking import mark_folder
+
+    outputs = _outputs(options)
+    lesson = with_references_bound(load_lesson(find_lesson(options.lesson)), _models(options))
+    rows = mark_folder(
+        lesson, options.folder, lambda done, count: show_progress(f"file {done + 1} of {count}")
+    )
+    show_progress("")
+    outputs.write("csv", lambda path: write_whole(path, marks_csv(lesson, rows)))
+    return marks_text(lesson, rows)
 
 
 def _selftest(options: argparse.Namespace) -> str:
@@ -308,6 +352,8 @@ _COMMANDS: dict[str, Callable[[argparse.Namespace], str]] = {
     "keys": _keys,
     "lessons": _lessons,
     "handout": _handout,
+    "assign": _assign,
+    "grade": _grade,
     "selftest": _selftest,
 }
 

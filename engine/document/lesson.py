@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from engine.document.exercise import Exercise, Response
 from engine.document.pins import Pinning
 from engine.document.workspace import Workspace
 from engine.document.zoom import AxisRange
@@ -13,7 +14,7 @@ MAX_STEPS = 500
 MAX_NOTE_LENGTH = 20_000
 MAX_TITLE_LENGTH = 200
 MAX_SHUFFLES = 12
-Asking = Literal["hidden-truth", "pinned", "blank"]
+Asking = Literal["hidden-truth", "pinned", "blank", "shown"]
 
 
 class ShuffleCurve(Settings):
@@ -39,7 +40,10 @@ class ViewState(Settings):
 
 @dataclass(frozen=True)
 class Step(Pinning):
-    """With a `question`, the step opens as `asking` says, and shows its note only once it is revealed."""
+    """With a `question`, the step opens as `asking` says, and shows its note only once it is revealed.
+
+    A `sealed` step is a question in a students' copy. Its answer has been taken out, so it is never revealed.
+    """
 
     lab: str
     setup: Setup
@@ -54,6 +58,14 @@ class Step(Pinning):
     view_state: ViewState = field(default_factory=ViewState)
     earlier_pins: tuple[Setup, ...] = ()
     ranges: tuple[AxisRange, ...] = ()
+    exercise: Exercise | None = None
+    response: Response = field(default_factory=Response)
+    sealed: bool = False
+
+    @property
+    def asked_setup(self) -> Setup:
+        """The one that is on screen beside the question."""
+        return self.pinned if self.asking == "pinned" and self.pinned else self.setup
 
     @classmethod
     def of(cls, workspace: Workspace, view_state: ViewState) -> "Step":
@@ -81,13 +93,18 @@ class Step(Pinning):
             hide_truth=self.hide_truth or (is_asking and self.asking == "hidden-truth"),
             hidden_plots=self.hidden_plots,
             ranges=self.ranges,
+            conceals=self.sealed or (is_asking and self.exercise is not None),
         ).with_pins(self.earlier_pins if is_before else self.pins)
 
 
 @dataclass(frozen=True)
 class Lesson:
+    """A students' copy has an `assignment`, which identifies its questions, and the name of its `student`."""
+
     title: str = ""
     steps: tuple[Step, ...] = ()
+    assignment: str = ""
+    student: str = ""
 
     @property
     def is_bare_setup(self) -> bool:

@@ -21,6 +21,7 @@ from engine.document.lesson_tables import (
     tables_of,
     unpacked,
 )
+from engine.document.student import students_step
 from engine.document.user_models import (
     python_only,
     references,
@@ -36,7 +37,15 @@ from resources import FOLDER
 
 SUFFIX = ".bvlab"
 MAX_BYTES = 300_000_000
-BUILT_IN = ("bias-variance", "remedies", "estimating-error", "judging-a-classifier", "many-inputs")
+BUILT_IN = (
+    "bias-variance",
+    "remedies",
+    "estimating-error",
+    "judging-a-classifier",
+    "many-inputs",
+    "problem-set",
+)
+_APART = ("view_state", "exercise", "response", "sealed")
 
 
 def is_lesson(path: str) -> bool:
@@ -60,10 +69,11 @@ def find_step(
         if number is not None:
             raise SetupError("--step", f"applies to a {SUFFIX} file.")
         return Step(name, setup_with_models(find_lab(name).setup, settings, models))
-    steps = load_lesson(Path(name)).steps
+    lesson = load_lesson(Path(name))
+    steps = lesson.steps
     if number is not None and not 1 <= number <= len(steps):
         raise SetupError("--step", f"the file has {counted(len(steps), 'step')}.")
-    step = steps[(number or 1) - 1]
+    step = students_step(lesson, (number or 1) - 1)
     if models and references(Lesson(steps=(step,))):
         (step,) = with_references_bound(Lesson(steps=(step,)), models).steps
     elif models:
@@ -107,15 +117,24 @@ def save_lesson(lesson: Lesson, path: Path, recovery: TableFolder | None = None)
 
 def load_lesson(path: Path, recovery: TableFolder | None = None) -> Lesson:
     """Raises SetupError, which names the file. Only a recovery copy may name other files."""
+    stored = read_stored(path, is_limited=recovery is None)
+    try:
+        return _lesson(stored, recovery)
+    except ValueError as error:
+        raise SetupError(path.name, str(error)) from None
+
+
+def read_stored(path: Path, is_limited: bool = True) -> StoredLesson:
+    """The file's fields, with no setup built and no table unpacked. Raises SetupError."""
     try:
         if not path.is_file():
             raise ValueError("there is no such file.")
         if path.stat().st_size > MAX_BYTES:
             raise ValueError(f"it is past the limit of {MAX_BYTES // 10**6} MB.")
         stored = parsed(path.read_bytes())
-        if recovery is None:
+        if is_limited:
             check_limits(stored)
-        return _lesson(stored, recovery)
+        return stored
     except OSError as error:
         raise SetupError(path.name, f"it cannot be read: {error.strerror}.") from None
     except ValueError as error:
@@ -148,13 +167,27 @@ def _stored(lesson: Lesson, recovery: TableFolder | None) -> dict[str, Any]:
         return values
 
     steps = [
-        {name: value for name, value in vars(step).items() if name != "view_state"}
+        {name: value for name, value in vars(step).items() if name not in _APART}
         | {"setup": dumped(step.setup), "pinned": dumped(step.pinned), "marks": step.view_state.model_dump()}
         | {"earlier_pins": list(map(dumped, step.earlier_pins))}
         | {"ranges": [each.model_dump() for each in step.ranges]}
+        | _homework_fields(step)
         for step in lesson.steps
     ]
-    return {"format": FORMAT, "version": VERSION, "title": lesson.title, "steps": steps, "tables": tables}
+    head = {"format": FORMAT, "version": VERSION, "title": lesson.title}
+    if lesson.assignment:
+        head |= {"assignment": lesson.assignment, "student": lesson.student}
+    return head | {"steps": steps, "tables": tables}
+
+
+def _homework_fields(step: Step) -> dict[str, Any]:
+    """Only those that are in use."""
+    fields = {
+        "exercise": step.exercise and step.exercise.model_dump(exclude_defaults=True),
+        "response": step.response.model_dump(exclude_defaults=True),
+        "sealed": step.sealed,
+    }
+    return {name: value for name, value in fields.items() if value}
 
 
 def _lesson(stored: StoredLesson, recovery: TableFolder | None) -> Lesson:
@@ -194,4 +227,4 @@ def _lesson(stored: StoredLesson, recovery: TableFolder | None) -> Lesson:
             raise ValueError(f"in step {number}, {error}") from None
         except (TypeError, RecursionError) as error:
             raise ValueError(f"step {number} is damaged: {error}") from None
-    return Lesson(stored.title, tuple(steps))
+    return Lesson(stored.title, tuple(steps), stored.assignment, stored.student)

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from engine.document.exercise import Exercise, Response
 from engine.document.lesson import (
     MAX_NOTE_LENGTH,
     MAX_SHUFFLES,
@@ -50,6 +51,9 @@ class StoredStep(_Stored):
     hidden_plots: tuple[str, ...] = ()
     controls: tuple[str, ...] = ()
     view_state: ViewState = Field(ViewState(), alias="marks")
+    exercise: Exercise | None = None
+    response: Response = Response()
+    sealed: bool = False
 
 
 class StoredTable(_Stored):
@@ -64,6 +68,8 @@ class StoredLesson(_Stored):
     format: str
     version: int
     title: str = ""
+    assignment: str = ""
+    student: str = ""
     steps: Annotated[list[StoredStep], Field(min_length=1)]
     tables: dict[str, StoredTable] = {}
 
@@ -106,6 +112,7 @@ def check_limits(lesson: Lesson | StoredLesson) -> None:
 def _sizes(lesson: Lesson | StoredLesson) -> Iterator[tuple[str, int, str, int]]:
     yield "it", len(lesson.steps), "steps", MAX_STEPS
     yield "its title", len(lesson.title), "characters", MAX_TITLE_LENGTH
+    yield "the student's name", len(lesson.student), "characters", MAX_TITLE_LENGTH
     for place in range(len(lesson.steps)):
         step, name = lesson.steps[place], f"step {place + 1}"
         yield f"the title of {name}", len(step.title), "characters", MAX_TITLE_LENGTH

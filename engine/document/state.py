@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 
+from engine.document.exercise import Response
 from engine.document.lesson import MAX_STEPS, Lesson, Step, ViewState
+from engine.document.student import changed_settings, permitted_values, seeded, setup_with, students_step
 from engine.document.workspace import Workspace
 from engine.labs import LABS
 from engine.messages import SetupError
@@ -27,11 +29,24 @@ class DocumentState:
     @property
     def has_strayed(self) -> bool:
         """Whether the screen is no longer the step as it was written."""
+        if self.lesson.assignment:
+            return False
         return self.step is not None and self._step_on_screen(self.step, self.step.view_state) != self.step
+
+    @property
+    def is_sealed(self) -> bool:
+        """Whether the step is a question in a students' copy."""
+        return self.step is not None and self.step.sealed
+
+    @property
+    def needs_name(self) -> bool:
+        return bool(self.lesson.assignment) and not self.lesson.student
 
     @property
     def cover(self) -> str:
         """What stands in place of the plots, if they are not to be seen yet."""
+        if self.needs_name:
+            return "Type your name to begin. It gives you data of your own."
         if self.is_asking and self.step is not None and self.step.asking == "blank":
             return "Make your prediction."
         is_all_hidden = self.workspace.hide_truth and LABS[self.workspace.lab].needs_truth
@@ -44,8 +59,8 @@ class DocumentState:
     def at(self, place: int, asks: bool = True) -> "DocumentState":
         if not 0 <= place < len(self.lesson.steps):
             return self
-        step = self.lesson.steps[place]
-        is_asking = asks and bool(step.question)
+        step = students_step(self.lesson, place)
+        is_asking = (asks or step.sealed) and bool(step.question)
         workspace = step.staged(self.workspace, is_asking)
         view_state = step.view_state.carried(step.setup, workspace.setup)
         return DocumentState(workspace, self.lesson, place, is_asking, self.visit + 1, view_state)
@@ -57,17 +72,30 @@ class DocumentState:
 
     def forward(self) -> "DocumentState":
         step = self.step
-        if step is None or not self.is_asking:
+        if step is None or step.sealed or not self.is_asking:
             return self.at(self.place + 1)
-        if step.asking == "hidden-truth":
+        if step.asking in ("hidden-truth", "shown"):
             # What the audience chose in the meantime is what the truth is revealed for.
-            return replace(
-                self, workspace=replace(self.workspace, hide_truth=step.hide_truth), is_asking=False
-            )
+            workspace = replace(self.workspace, hide_truth=step.hide_truth, conceals=False)
+            return replace(self, workspace=workspace, is_asking=False)
         return self.at(self.place, asks=False)
 
     def back(self) -> "DocumentState":
         return self.at(self.place - 1, asks=False)
+
+    def with_student(self, name: str) -> "DocumentState":
+        return replace(self, lesson=replace(self.lesson, student=" ".join(name.split()))).at(self.place)
+
+    def with_response(self, response: Response) -> "DocumentState":
+        steps = list(self.lesson.steps)
+        steps[self.place] = replace(steps[self.place], response=response)
+        return replace(self, lesson=replace(self.lesson, steps=tuple(steps)))
+
+    def reset(self) -> "DocumentState":
+        """The step as it was written. A student's answer stays, and their settings go."""
+        step = self.step
+        state = self.with_response(step.response.changed(settings={})) if step and step.sealed else self
+        return state.at(self.place, self.is_asking)
 
     def with_new_step(self, view_state: ViewState) -> "DocumentState":
         steps = self.lesson.steps
@@ -85,7 +113,8 @@ class DocumentState:
         """Makes what is on screen part of the step. A question that is being asked stays unanswered."""
         if self.step is None:
             return self
-        return replace(self.with_step(self._step_on_screen(self.step, view_state)), is_asking=self.is_asking)
+        kept = self.with_step(self._step_on_screen(self.step, view_state))
+        return replace(kept, workspace=self.workspace, is_asking=self.is_asking)
 
     def without_step(self) -> "DocumentState":
         steps = self.lesson.steps[: self.place] + self.lesson.steps[self.place + 1 :]
@@ -99,7 +128,30 @@ class DocumentState:
         return self._with_steps(tuple(steps), place, self.is_asking)
 
     def following(self, before: "DocumentState") -> "DocumentState":
-        """Without the earlier shuffles that an edit since `before` has made untrue. Undo would show them."""
+        """Without the earlier shuffles that an edit since `before` has made untrue. Undo would show them.
+
+        In a students' copy the edit joins the response. Raises SetupError if the step does not permit it.
+        """
+        is_edit = self.visit == before.visit and self.lesson == before.lesson
+        state = self._with_settings_noted(before) if is_edit and self.is_sealed else self
+        return state._with_true_shuffles(before)
+
+    def _with_settings_noted(self, before: "DocumentState") -> "DocumentState":
+        step, now, then = (
+            seeded(self.lesson.steps[self.place], self.lesson.student),
+            self.workspace,
+            before.workspace,
+        )
+        if now.setup == then.setup and now.hide_truth == then.hide_truth:
+            return self
+        if now.lab != step.lab or permitted_values(step, now.setup) == permitted_values(step, then.setup):
+            raise SetupError("Homework", "only the controls beside the question can be changed.")
+        settings = changed_settings(step, now.setup)
+        # The screen shows exactly what the marking will compute.
+        workspace = replace(now, setups={**now.setups, now.lab: setup_with(step, settings)})
+        return replace(self, workspace=workspace).with_response(step.response.changed(settings=settings))
+
+    def _with_true_shuffles(self, before: "DocumentState") -> "DocumentState":
         if self.visit != before.visit or not self.view_state.shuffles:
             return self
         return replace(self, view_state=self.view_state.carried(before.workspace.setup, self.workspace.setup))
@@ -121,7 +173,7 @@ class DocumentState:
     def _step_on_screen(self, step: Step, view_state: ViewState) -> Step:
         """The inverse of `Step.staged`: what a question hides, or shows instead, is not a change."""
         shown = step.showing(self.workspace, view_state)
-        if not self.is_asking or step.asking == "blank":
+        if not self.is_asking or step.asking in ("blank", "shown"):
             return shown
         if step.asking == "hidden-truth":
             return replace(shown, hide_truth=step.hide_truth)
@@ -131,4 +183,6 @@ class DocumentState:
         return asked.with_pins((*shown.pins, shown.setup))
 
     def _with_steps(self, steps: tuple[Step, ...], place: int, is_asking: bool) -> "DocumentState":
-        return replace(self, lesson=replace(self.lesson, steps=steps), place=place, is_asking=is_asking)
+        workspace = self.workspace if is_asking else replace(self.workspace, conceals=False)
+        lesson = replace(self.lesson, steps=steps)
+        return replace(self, workspace=workspace, lesson=lesson, place=place, is_asking=is_asking)

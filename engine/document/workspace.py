@@ -31,6 +31,8 @@ class Workspace(Pinning):
     hidden_plots: tuple[str, ...] = ()
     earlier_pins: tuple[Setup, ...] = ()
     ranges: tuple[AxisRange, ...] = ()
+    # Whether an exercise is open, so that the reading and the marks of what is best are left out.
+    conceals: bool = False
 
     @classmethod
     def opening(cls) -> "Workspace":

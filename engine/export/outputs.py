@@ -14,6 +14,7 @@ SUFFIXES = {
     "csv": (".csv",),
     "predictions": (".csv",),
     "save": (".bvlab",),
+    "copy": (".bvlab",),
 }
 
 
@@ -42,4 +43,4 @@ class Outputs:
 
     @staticmethod
     def fault(name: str, reason: str) -> SetupError:
-        return SetupError("OUT" if name == "handout" else f"--{name}", reason)
+        return SetupError("OUT" if name in ("handout", "copy") else f"--{name}", reason)

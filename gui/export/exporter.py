@@ -4,28 +4,27 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QApplication, QMenu, QProgressDialog, QWidget
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
+from engine.document.lesson import Lesson
 from engine.document.lesson_tables import files_of
 from engine.document.user_models import python_only
 from engine.export.command import command_text
 from engine.export.csv_file import numbers_csv, records_csv
 from engine.export.script import export_script
 from engine.files import write_whole
+from engine.homework.copies import for_print
 from engine.labs.diagnose.result import Diagnosis
 from engine.messages import SetupError, SimulationError
 from gui.actions import action
 from gui.document import Document
+from gui.export.progress import Cancelled, progress
 from gui.panels.file_dialogs import FileDialogs
 from gui.plots.names import plot_label
 from gui.session import Session
 from gui.stage import Stage
 from gui.storage import kept_file
-
-
-class _Cancelled(Exception):
-    pass
 
 
 class Exporter(QObject):
@@ -46,20 +45,31 @@ class Exporter(QObject):
         self.predictions.setToolTip("In Diagnose: each row's out-of-fold prediction")
         self.handout = action(parent, "Export a &handout…", self._save_handout)
         self.command = action(parent, "Copy as co&mmand", self._copy_command, "Ctrl+Shift+M")
-        stage.report_wanted.connect(self.save_report)
-        stage.script_wanted.connect(self.copy_script)
+        stage.report_wanted.connect(partial(self._unless_concealed, self.save_report))
+        stage.script_wanted.connect(partial(self._unless_concealed, self.copy_script))
 
     def refresh(self) -> None:
         for menu in (self.save_menu, self.copy_menu):
             menu.setEnabled(not self._stage.shows_placeholder)
+        # These would give the answer to an exercise.
+        is_open = not self._document.workspace.conceals
         for tool in (self.numbers, self.command):
-            tool.setEnabled(self._session.is_settled)
-        self.predictions.setEnabled(isinstance(self._session.result, Diagnosis))
+            tool.setEnabled(is_open and self._session.is_settled)
+        self.predictions.setEnabled(is_open and isinstance(self._session.result, Diagnosis))
+
+    def save_pdf(self, title: str, name: str, lesson: Lesson) -> None:
+        from gui.export.handout import save_handout
+
+        def write(path: Path) -> None:
+            with progress(self._parent, "Computing the steps…") as on_wait:
+                save_handout(lesson, lambda place: on_wait(place, len(lesson.steps)), path)
+
+        self.save(title, name, {".pdf": "PDF"}, write)
 
     def save_figure(self, widget: QWidget) -> None:
         from gui.export.figure import FORMATS, save_figure
 
-        self._save("Export a figure", self._document.workspace.lab, FORMATS, partial(save_figure, widget))
+        self.save("Export a figure", self._document.workspace.lab, FORMATS, partial(save_figure, widget))
 
     def copy_figure(self, widget: QWidget) -> None:
         from gui.export.figure import figure_image
@@ -71,7 +81,7 @@ class Exporter(QObject):
         from gui.export.report import report_bytes
 
         name = f"{Path(result.setup.data.path.removeprefix('example:')).stem}-diagnosis"
-        self._save(
+        self.save(
             "Save the report", name, {".pdf": "PDF"}, lambda path: write_whole(path, report_bytes(result))
         )
 
@@ -87,6 +97,12 @@ class Exporter(QObject):
         except OSError as error:
             self._stage.show_banner(f"The rows for the script were not saved: {error.strerror}.")
 
+    def _unless_concealed(self, export: Callable[[Diagnosis], None], result: Diagnosis) -> None:
+        if self._document.workspace.conceals:
+            self._stage.show_banner("That is not exported during an exercise.")
+        else:
+            export(result)
+
     def _list_figures(self, menu: QMenu, slot: Callable[[QWidget], None]) -> None:
         view = self._stage.current_view
         menu.clear()
@@ -98,7 +114,7 @@ class Exporter(QObject):
 
     def _save_numbers(self) -> None:
         if result := self._session.result:
-            self._save(
+            self.save(
                 "Export the numbers",
                 self._document.workspace.lab,
                 {".csv": "CSV"},
@@ -108,7 +124,7 @@ class Exporter(QObject):
     def _save_predictions(self) -> None:
         if isinstance(result := self._session.result, Diagnosis):
             content = records_csv(result.hotspots.predictions())
-            self._save(
+            self.save(
                 "Export the predictions",
                 "predictions",
                 {".csv": "CSV"},
@@ -116,27 +132,8 @@ class Exporter(QObject):
             )
 
     def _save_handout(self) -> None:
-        from gui.export.handout import save_handout
-
-        lesson = self._document.state.to_save(self._stage.view_state())
-
-        def write(path: Path) -> None:
-            progress = QProgressDialog("Computing the steps…", "Cancel", 0, len(lesson.steps), self._parent)
-            progress.setWindowModality(Qt.WindowModality.WindowModal)
-            progress.show()
-
-            def on_wait(place: int) -> None:
-                progress.setValue(place)
-                QApplication.processEvents()
-                if progress.wasCanceled():
-                    raise _Cancelled
-
-            try:
-                save_handout(lesson, on_wait, path)
-            finally:
-                progress.close()
-
-        self._save("Export a handout", lesson.title or "handout", {".pdf": "PDF"}, write)
+        lesson = for_print(self._document.state.to_save(self._stage.view_state()))
+        self.save_pdf("Export a handout", lesson.title or "handout", lesson)
 
     def _copy_command(self) -> None:
         setup, message = self._document.setup, "Copied the command"
@@ -160,14 +157,14 @@ class Exporter(QObject):
         QApplication.clipboard().setText(text)
         self.announced.emit(message)
 
-    def _save(self, title: str, name: str, kinds: dict[str, str], write: Callable[[Path], None]) -> None:
+    def save(self, title: str, name: str, kinds: dict[str, str], write: Callable[[Path], None]) -> None:
         path = self._dialogs.ask_where(title, name, kinds)
         if path is None:
             return
         try:
             write(path)
             self.announced.emit(f"Saved {path}")
-        except _Cancelled:
+        except Cancelled:
             pass
         except (OSError, SetupError, SimulationError) as error:
             reason = f"{error.strerror}." if isinstance(error, OSError) else error

@@ -17,6 +17,7 @@ from engine.labs import LABS
 from engine.labs.base.result import Result
 from engine.labs.base.setup import Setup
 from engine.messages import SetupError
+from gui.export.exercises import step_pictures
 from gui.export.figure import figure_image
 from gui.export.offscreen import staged_view
 from gui.export.pages import PAGE_WIDTH, block, paragraph, write_pdf
@@ -80,7 +81,7 @@ def _step_block(lesson: Lesson, place: int, result: Result, pins: list[Result]) 
     parts = (
         paragraph(lesson.title, 2, bold=True) if lesson.title and not place else "",
         paragraph(f"{place + 1}. {step.title}", 1.4, bold=True),
-        f'<p style="margin:0">{page.picture(image)}</p>',
+        f'<p style="margin:0">{step_pictures(page, step, image, values)}</p>',
         equation_html(reading, 0.7) if reading else "",
         f'<p style="margin:0; font-size:4px">&nbsp;</p>{note}',
         '<p style="margin:0; font-size:10px">&nbsp;</p>',

@@ -6,7 +6,7 @@ from functools import reduce
 from operator import or_
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -22,10 +22,13 @@ from PySide6.QtWidgets import (
 )
 
 from engine.document.lesson import MAX_NOTE_LENGTH, MAX_TITLE_LENGTH, Step
-from engine.document.notes import asked, filled, number_names
+from engine.document.notes import asked, filled
 from engine.document.state import DocumentState
+from engine.document.student import permitted_values
 from gui.document import Document
+from gui.lessons.exercise_form import ExerciseForm
 from gui.lessons.note import NoteView
+from gui.lessons.picker import NumberPicker
 from gui.panels.choosers import Combo
 from gui.panels.file_dialogs import Button, ask
 from gui.plots.names import plot_label
@@ -35,6 +38,7 @@ _ASKING = {
     "hidden-truth": "The plots, with the truth hidden",
     "pinned": "The pinned setup",
     "blank": "No plots",
+    "shown": "The plots as they are",
 }
 _OK = QDialogButtonBox.StandardButton.Ok
 _HELP = "Markdown, with $maths$ and $$displayed maths$$. A name in double braces is a live number."
@@ -59,23 +63,34 @@ class StepEditor(QDialog):
             tabChangesFocus=True, placeholderText="Asked before the note is revealed"
         )
         self.question.setMaximumHeight(60)
-        self.asking, self.numbers = Combo(), Combo()
+        self.asking, self.numbers, self.exercise = Combo(), NumberPicker(), ExerciseForm()
         for name, text in _ASKING.items():
             self.asking.addItem(text, name)
-        self.numbers.setPlaceholderText("Insert into the note…")
-        self.numbers.activated.connect(self._insert_number)
+        # Where a picked number goes: the last of the fields that take one to have had the focus.
+        self._target: QPlainTextEdit | QLineEdit = self.note
+        self.numbers.picked.connect(self._insert_number)
+        for target in (self.note, self.question, self.exercise.answer, self.exercise.quantity):
+            target.installEventFilter(self)
+        self.exercise.kind.activated.connect(self._suggest_asking)
         self.plots, self.controls = QListWidget(), QListWidget()
         self.preview = NoteView(1.15)
         self.buttons = QDialogButtonBox(_OK | QDialogButtonBox.StandardButton.Cancel)
         self.buttons.accepted.connect(self._apply)
         self.buttons.rejected.connect(self.reject)
-        self._fault = named(QLabel(), "fault")
-        for field in (self.note, self.question):
-            field.textChanged.connect(self._show_preview)
+        self._fault = named(QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText), "fault")
+        for change in (
+            self.note.textChanged,
+            self.question.textChanged,
+            self.exercise.edited,
+            self.controls.itemChanged,
+            self.asking.activated,
+        ):
+            change.connect(lambda *_: self._show_preview())
         texts = (field.textChanged for field in (self.lesson_title, self.title, self.note, self.question))
         for signal in (
             *texts,
             self.asking.activated,
+            self.exercise.edited,
             self.plots.itemChanged,
             self.controls.itemChanged,
             self.finished,
@@ -83,7 +98,7 @@ class StepEditor(QDialog):
             signal.connect(lambda *_: self.edited.emit())
         self._lay_out()
         self.setWindowTitle("Edit the step")
-        self.resize(940, 620)
+        self.resize(1040, 660)
 
     @property
     def draft(self) -> DocumentState | None:
@@ -92,6 +107,11 @@ class StepEditor(QDialog):
             return None
         state = self._written(self._document.state)
         return None if (state.step, state.lesson.title) == self._untouched else state
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusIn and isinstance(watched, QPlainTextEdit | QLineEdit):
+            self._target = watched
+        return False
 
     def reject(self) -> None:
         """Escape, Cancel and the close button all come here."""
@@ -116,9 +136,9 @@ class StepEditor(QDialog):
         self.note.setPlainText(step.note)
         self.question.setPlainText(step.question)
         self.asking.setCurrentIndex(self.asking.findData(step.asking))
-        self.numbers.clear()
-        self.numbers.addItems(number_names(values))
-        self.numbers.setCurrentIndex(-1)
+        self.numbers.show_values(values)
+        self.exercise.show_exercise(step.exercise, values)
+        self._target = self.note
         _fill(self.plots, {name: plot_label(name) for name in plots}, set(plots) - set(step.hidden_plots))
         _fill(self.controls, controls, set(step.controls))
         self._show_preview()
@@ -134,8 +154,8 @@ class StepEditor(QDialog):
             "&Lesson": self.lesson_title,
             "&Title": self.title,
             "&Note": self.note,
-            "Live n&umber": self.numbers,
             "&Question": self.question,
+            "Live n&umber": self.numbers,
             "&While asking": self.asking,
             "&Plots": self.plots,
             "&Controls": self.controls,
@@ -143,27 +163,50 @@ class StepEditor(QDialog):
         for label, field in rows.items():
             form.addRow(label, field)
             field.setAccessibleName(label.replace("&", ""))
-        self.plots.setMaximumHeight(86)
+        self.numbers.setMaximumHeight(130)
+        self.plots.setMaximumHeight(70)
         self.controls.setMaximumHeight(110)
         right = QVBoxLayout()
         right.addWidget(named(QLabel("Preview"), "muted"))
-        for widget in (self.preview, self._fault, self.buttons):
-            right.addWidget(widget)
+        for widget in (self.preview, self.exercise, self._fault, self.buttons):
+            right.addWidget(widget, int(widget is self.preview))
         row = QHBoxLayout(self)
         row.setSpacing(20)
-        row.addLayout(form, 3)
-        row.addLayout(right, 2)
+        row.addLayout(form, 5)
+        row.addLayout(right, 4)
 
-    def _insert_number(self, place: int) -> None:
-        self.note.insertPlainText("{{" + self.numbers.itemText(place) + "}}")
-        self.numbers.setCurrentIndex(-1)
-        self.note.setFocus()
+    def _insert_number(self, text: str) -> None:
+        target = self._target if self._target.isVisible() else self.note
+        if isinstance(target, QLineEdit):
+            target.setText(text)
+        else:
+            target.insertPlainText(text)
+        target.setFocus()
+
+    def _suggest_asking(self) -> None:
+        """A goal needs the plots, and they would give a sketch away."""
+        if asking := {"goal": "shown", "sketch": "blank"}.get(self.exercise.kind.currentData()):
+            self.asking.setCurrentIndex(self.asking.findData(asking))
+            self._show_preview()
+
+    def _exercise_fault(self) -> str:
+        step = self._written(self._document.state).step if self._document.state.step else None
+        if step is None or step.exercise is None:
+            return ""
+        if not step.question:
+            return "An exercise needs a question."
+        if step.exercise.kind == "goal" and not permitted_values(step, step.setup):
+            return "Under Controls, tick a setting with which the goal can be reached."
+        if step.exercise.kind == "goal" and step.asking == "blank":
+            return "A goal needs its plots and controls. Choose something else under While asking."
+        return self.exercise.fault()
 
     def _show_preview(self) -> None:
         question, note = self.question.toPlainText().strip(), self.note.toPlainText()
         is_too_long = max(len(question), len(note)) > MAX_NOTE_LENGTH
-        self._fault.setText(f"A note or a question has at most {MAX_NOTE_LENGTH:,} characters." * is_too_long)
-        self.buttons.button(_OK).setEnabled(not is_too_long)
+        fault = f"A note or a question has at most {MAX_NOTE_LENGTH:,} characters." * is_too_long
+        self._fault.setText(fault or self._exercise_fault())
+        self.buttons.button(_OK).setEnabled(not self._fault.text())
         self.asking.setEnabled(bool(question))
         if not is_too_long:
             self.preview.show_note(filled(asked(question, note), self._values))
@@ -177,6 +220,7 @@ class StepEditor(QDialog):
             note=self.note.toPlainText(),
             question=self.question.toPlainText().strip(),
             asking=self.asking.currentData(),
+            exercise=self.exercise.exercise(),
             hidden_plots=hidden,
             controls=tuple(name for name, is_ticked in _ticks(self.controls).items() if is_ticked),
         )

@@ -17,10 +17,12 @@ from PySide6.QtWidgets import (
 )
 
 from engine.data.base import FormHints
+from engine.document.lesson import Step
 from engine.document.notes import asked, filled, note_values
 from engine.document.state import DocumentState
 from engine.labs.base.result import Result
 from gui.document import Document
+from gui.lessons.answer import AnswerBox, NameBox
 from gui.lessons.controls import StepControls
 from gui.lessons.note import NoteView
 from gui.panels.choosers import Combo
@@ -28,6 +30,7 @@ from gui.theme import named, px, theme, typeset
 
 # The note's text size in the window, and when presenting.
 _NOTE_SIZES = 1.15, 1.35
+_WELCOME = "Type your name above. When you have answered, choose Lesson > Homework > Hand in as a file."
 
 
 class LessonDock(QDockWidget):
@@ -47,12 +50,11 @@ class LessonDock(QDockWidget):
         self.title.setMinimumWidth(1)
         self.note = NoteView(_NOTE_SIZES[False])
         self.controls = StepControls(document)
+        self.name, self.answer = NameBox(document), AnswerBox(document)
         self.keep, self.reset = QPushButton("Keep in step"), QPushButton("Reset")
         self.keep.setToolTip("Make what is on screen part of this step")
         self.reset.setToolTip("Show the step as it was written")
-        self.reset.clicked.connect(
-            lambda: document.turn(lambda state: state.at(state.place, state.is_asking))
-        )
+        self.reset.clicked.connect(lambda: document.turn(DocumentState.reset))
         self.strayed = QWidget()
         _row(self.strayed, named(QLabel("Changed"), "muted"), self.keep, self.reset)
         self.counter = named(QLabel(), "muted")
@@ -63,7 +65,16 @@ class LessonDock(QDockWidget):
         self.body = typeset(QFrame(), 1)
         self.body.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._column = QVBoxLayout(self.body)
-        for widget in (self.steps, self.title, self.note, self.controls, self.strayed, footer):
+        for widget in (
+            self.name,
+            self.steps,
+            self.title,
+            self.note,
+            self.controls,
+            self.answer,
+            self.strayed,
+            footer,
+        ):
             self._column.addWidget(widget, int(widget is self.note))
         self.setWidget(self.body)
         self._space()
@@ -83,17 +94,22 @@ class LessonDock(QDockWidget):
         self.setWindowTitle(state.lesson.title.replace("&", "&&") or "Lesson")
         self._list_steps(state)
         # The step's title is hidden while its question is asked, since it may give the answer away.
-        self.title.setText("Predict" if state.is_asking else state.step.title)
+        asking = "Exercise" if state.step.exercise else "Predict"
+        self.title.setText(asking if state.is_asking else state.step.title)
+        self.name.refresh()
         self.counter.setText(f"{state.place + 1} of {len(state.lesson.steps)}")
         is_steps_lab = state.workspace.lab == state.step.lab and not state.cover
         self.controls.show_controls(state.step.controls if is_steps_lab else (), tools, hints)
-        for widget in (self.steps, self.edit):
-            widget.setVisible(not self._is_presenting)
+        self.steps.setVisible(not self._is_presenting)
+        for button in (self.edit, self.keep):
+            button.setVisible(not (self._is_presenting or state.lesson.assignment))
         self.show_strayed()
         self._show_words()
 
     def show_strayed(self) -> None:
-        self.strayed.setVisible(not self._is_presenting and self._document.state.has_strayed)
+        state = self._document.state
+        has_settings = state.step is not None and state.step.sealed and bool(state.step.response.settings)
+        self.strayed.setVisible(not self._is_presenting and (state.has_strayed or has_settings))
 
     def show_result(self, result: Result, pinned: Result | None) -> None:
         state = self._document.state
@@ -105,10 +121,13 @@ class LessonDock(QDockWidget):
         state = self._document.state
         if state.step:
             words = state.step.question if state.is_asking else asked(state.step.question, state.step.note)
-            self.note.show_note(filled(words, self.values))
+            self.note.show_note(_WELCOME if state.needs_name else filled(words, self.values))
+            self.answer.refresh(self.values)
 
     def _list_steps(self, state: DocumentState) -> None:
-        names = [f"{number}. {step.title}" for number, step in enumerate(state.lesson.steps, 1)]
+        names = [
+            f"{number}. {step.title}{_progress(step)}" for number, step in enumerate(state.lesson.steps, 1)
+        ]
         if names != list(map(self.steps.itemText, range(self.steps.count()))):
             self.steps.clear()
             self.steps.addItems(names)
@@ -117,6 +136,10 @@ class LessonDock(QDockWidget):
     def _space(self) -> None:
         self._column.setContentsMargins(px(16), px(12), px(14), px(8))
         self._column.setSpacing(px(10))
+
+
+def _progress(step: Step) -> str:
+    return " (answered)" if step.exercise and step.response.answers(step.exercise.kind) else ""
 
 
 def _row(holder: QWidget, first: QWidget, *others: QWidget) -> None:

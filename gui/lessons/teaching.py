@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.document.pins import MAX_PINS
 from engine.document.state import DocumentState
+from engine.document.student import students_step
 from engine.document.workspace import Workspace
 from engine.labs import LABS
 from gui.actions import action
@@ -52,20 +53,24 @@ class Teaching(QObject):
         self.pin.setChecked(workspace.pinned is not None)
         self.pin_another.setEnabled(len(workspace.pins) < MAX_PINS and workspace.setup not in workspace.pins)
         self.hide_truth.setChecked(workspace.hide_truth)
-        self.hide_truth.setEnabled(workspace.hide_truth or bool(result and result.knows_truth))
+        can_hide = workspace.hide_truth or bool(result and result.knows_truth)
+        self.hide_truth.setEnabled(can_hide and not state.is_sealed)
         self.reset_points.setEnabled(getattr(workspace.setup, "points", None) is not None)
-        self.forward.setText("&Reveal" if state.is_asking else "&Next")
-        self.forward.setEnabled(state.is_asking or state.place < last)
-        for tool in (self.back, self.earlier):
-            tool.setEnabled(state.place > 0)
-        self.later.setEnabled(state.place < last)
+        can_reveal, can_write = state.is_asking and not state.is_sealed, not state.lesson.assignment
+        self.forward.setText("&Reveal" if can_reveal else "&Next")
+        self.forward.setEnabled(can_reveal or state.place < last)
+        self.back.setEnabled(state.place > 0)
+        self.add.setEnabled(can_write)
+        self.earlier.setEnabled(can_write and state.place > 0)
+        self.later.setEnabled(can_write and state.place < last)
         for tool in (self.edit, self.keep, self.delete):
-            tool.setEnabled(state.step is not None)
+            tool.setEnabled(can_write and state.step is not None)
 
     def prepare_ahead(self) -> None:
         """Has the next steps computed in the background, so that they appear at once."""
         state = self._document.state
-        steps = state.lesson.steps[state.place + (not state.is_asking) : state.place + 1 + _STEPS_AHEAD]
+        places = range(len(state.lesson.steps))[state.place + (not state.is_asking) :]
+        steps = [students_step(state.lesson, place) for place in places[: _STEPS_AHEAD + state.is_asking]]
         setups = [(LABS[step.lab], setup) for step in steps for setup in (*step.pins, step.setup)]
         self._session.runner.prepare(setups)
 

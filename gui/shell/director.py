@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QObject, Signal
 
+from engine.labs.base.reading import Reading
 from engine.labs.base.result import Result
 from engine.messages import SetupError
 from gui.document import Document
@@ -10,6 +11,7 @@ from gui.panels.reading_dock import ReadingDock
 from gui.stage import Stage
 
 _WAITING = "Fitting…"
+_CONCEALED = Reading((), ("The reading is hidden during an exercise.",))
 
 
 class Director(QObject):
@@ -89,7 +91,9 @@ class Director(QObject):
         self._show_reading()
 
     def _show_reading(self) -> None:
-        if self._stage.shows_current_view:
+        if self._document.workspace.conceals:
+            self._reading_dock.show_reading(_CONCEALED)
+        elif self._stage.shows_current_view:
             view = self._stage.current_view
             self._reading_dock.show_reading(view.compared_reading(), view.warnings())
         else:

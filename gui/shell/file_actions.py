@@ -89,10 +89,10 @@ class FileActions(QObject):
         return True
 
     def save(self) -> bool:
-        return self._settle_screen() and (self._save_to(self.path) if self.path else self._save_elsewhere())
+        return self.settle_screen() and (self._save_to(self.path) if self.path else self.save_elsewhere())
 
     def save_as(self) -> bool:
-        return self._settle_screen() and self._save_elsewhere()
+        return self.settle_screen() and self.save_elsewhere()
 
     def may_discard(self) -> bool:
         _finish_typing()
@@ -125,9 +125,9 @@ class FileActions(QObject):
         self.replacing.emit()
         self._document.start(state)
 
-    def _save_elsewhere(self) -> bool:
+    def save_elsewhere(self, title: str = "Save as", name: str = "") -> bool:
         path = self._dialogs.ask_where(
-            "Save as", self.name.removesuffix(SUFFIX), {SUFFIX: "Lessons and setups"}
+            title, name or self.name.removesuffix(SUFFIX), {SUFFIX: "Lessons and setups"}
         )
         return path is not None and self._save_to(path)
 
@@ -140,14 +140,14 @@ class FileActions(QObject):
                 {Button.Save: "Save &as…", Button.Discard: "&Replace it"},
             )
             if answer != Button.Discard:
-                return answer == Button.Save and self._save_elsewhere()
+                return answer == Button.Save and self.save_elsewhere()
         return self._write(path)
 
     def _has_changed_elsewhere(self, path: Path) -> bool:
         is_own_file = self.path is not None and path.resolve() == self.path.resolve()
         return is_own_file and file_digest(path) not in ("", self._digest)
 
-    def _settle_screen(self) -> bool:
+    def settle_screen(self) -> bool:
         """Asks whether changes on screen belong to the step. Returns whether to go on saving."""
         _finish_typing()
         state = self._document.state

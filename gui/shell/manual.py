@@ -14,6 +14,7 @@ PAGES = (
     "window",
     "labs",
     "teaching",
+    "homework",
     "data",
     "many-inputs",
     "diagnosis",

@@ -21,6 +21,7 @@ from gui.plots.names import plot_label
 from gui.shell.about import show_about
 from gui.shell.docks import Docks
 from gui.shell.file_actions import FileActions
+from gui.shell.homework import Homework
 from gui.shell.layout import Layout
 from gui.shell.manual import Manual
 from gui.shell.model_opener import ModelOpener
@@ -126,14 +127,16 @@ class Menus:
 
     def add_lab_menu(self, tabs: QTabBar, stop: QAction, moves: Sequence[QAction]) -> None:
         window, self.lab = self._window, self._add_menu("&Lab")
-        labs = (
+        self.labs = [
             action(window, lab.title, partial(tabs.setCurrentIndex, place), f"Ctrl+{(place + 1) % 10}")
             for place, lab in enumerate(LABS.values())
-        )
+        ]
         window.addAction(stop)
-        _fill(self.lab, *labs, None, stop, *moves, None)
+        _fill(self.lab, *self.labs, None, stop, *moves, None)
 
-    def add_lesson_menu(self, file_actions: FileActions, teaching: Teaching, present: QAction) -> None:
+    def add_lesson_menu(
+        self, file_actions: FileActions, teaching: Teaching, present: QAction, homework: Homework
+    ) -> None:
         menu = self._add_menu("Le&sson")
         self.lessons = QMenu("&Open a lesson", menu)
         self.lessons.aboutToShow.connect(partial(self._list_lessons, file_actions))
@@ -144,6 +147,16 @@ class Menus:
             teaching.earlier,
             teaching.later,
             teaching.delete,
+        )
+        self.homework = QMenu("&Homework", menu)
+        _fill(
+            self.homework,
+            homework.assign,
+            homework.worksheet,
+            homework.mark,
+            None,
+            homework.hand_in,
+            homework.hand_in_pdf,
         )
         self.experiments = action(self._window, "&Classic experiments…", self._show_gallery, "Ctrl+G")
         _fill(
@@ -156,6 +169,8 @@ class Menus:
             teaching.back,
             None,
             *writing,
+            None,
+            self.homework,
         )
 
     def add_help_menu(self) -> None:

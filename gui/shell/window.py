@@ -19,6 +19,7 @@ from gui.shell.director import Director
 from gui.shell.docks import Docks
 from gui.shell.file_actions import FileActions
 from gui.shell.forms import Forms
+from gui.shell.homework import Homework
 from gui.shell.lab_bar import LabBar
 from gui.shell.layout import Layout, restore_theme
 from gui.shell.menus import Menus
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
     from gui.views.base.view import View
 
 _CLOSING_MS = 2000
-_INVITATION = "New here? The Lesson menu has four guided lessons, live at every step."
+_INVITATION = "New here? The Lesson menu has guided lessons, live at every step."
 
 
 class MainWindow(QMainWindow):
@@ -96,6 +97,7 @@ class MainWindow(QMainWindow):
         if not self.document.is_dragging:
             self._show_title()
         self.teaching.refresh()
+        self.homework.refresh()
         self.teaching.prepare_ahead()
         self.presenter.refresh()
 
@@ -150,6 +152,9 @@ class MainWindow(QMainWindow):
         self.watcher = TableWatcher(self, document, session, stage, self.file_actions, self.offers)
         self.exporter = Exporter(self, document, session, stage, dialogs)
         self.teaching = Teaching(self, document, session, stage, docks.lesson)
+        self.homework = Homework(
+            self, document, session, stage, docks.lesson.answer, self.file_actions, self.exporter, dialogs
+        )
         self.recovery = Recovery(self, document, stage, self.teaching.editor, self.file_actions, self.offers)
         self.presenter = Presenter(self, document, stage, docks, self.toolbar, self.teaching)
         self.docking = Layout(self, self._stored, document, docks, self.presenter)
@@ -164,7 +169,10 @@ class MainWindow(QMainWindow):
         menus.add_edit_menu(self.opener, self.exporter)
         menus.add_view_menu(self.stage, self.docks, self.docking)
         menus.add_lab_menu(self.tabs, self.status.stop, self.teaching.moves)
-        menus.add_lesson_menu(self.file_actions, self.teaching, self.presenter.present)
+        menus.add_lesson_menu(self.file_actions, self.teaching, self.presenter.present, self.homework)
+        self.homework.lock_for_students(
+            self.tabs, *menus.labs, menus.experiments, *(dock.body for dock in self.docks.settings)
+        )
         menus.add_help_menu()
         menus.add_corner(self.teaching.pin, self.teaching.hide_truth, self.presenter.present)
         self.opener.dialog.addActions([menus.undo, menus.redo])

@@ -124,7 +124,7 @@ class GpsPage(QWidget):
         self.knobs["prior"].show(
             bool(setup.shrinkage) or "shrinkage" not in self._document.workspace.hidden_plots
         )
-        self._star.setVisible(not result.is_blind)
+        self._star.setVisible(not (result.is_blind or self._document.workspace.conceals))
         curve = result.shrinkage_curve
         top = 1.25 * min(curve["squared_error"].max(), 3 * curve["squared_error"][0] or np.inf)
         top = including(0, top, np.interp([setup.shrinkage], SHARES, curve["squared_error"]))[1]

@@ -114,7 +114,7 @@ class SweepPlot(Plot):
 
     def mark_lowest(self, errors: Floats | None, text: str) -> None:
         assert self._axis is not None
-        if errors is None:
+        if errors is None or self._document.workspace.conceals:
             self.star.hide()
             self._star_label.hide()
             return

@@ -86,7 +86,10 @@ class View(QWidget, Generic[ResultT]):
         self._arrange_plots(result)
         for plot in self.findChildren(Plot) if self._ghosts_of else ():
             plot.ghosts.show_if(plot.meaning, len(self.pins))
-        self.pin_strip.show_pins([pin.setup for pin in self.pins], self._pinned_readings, result.setup)
+        readings = (
+            [Reading((), ())] * len(self.pins) if self.document.workspace.conceals else self._pinned_readings
+        )
+        self.pin_strip.show_pins([pin.setup for pin in self.pins], readings, result.setup)
         self.reading_changed.emit()
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -123,7 +126,7 @@ class View(QWidget, Generic[ResultT]):
 
     def compared_reading(self) -> Reading | None:
         """The current result's reading, with the newest pin's numbers beside it."""
-        if self.result is None:
+        if self.result is None or self.document.workspace.conceals:
             return None
         reading = self.reading(self.result, self.state_for(self.result))
         return compared(reading, self._pinned_readings[-1]) if self._pinned_readings else reading

@@ -82,7 +82,9 @@ class RocPlot(UnitSquare):
             legend.append(("test", f"- - best possible, {best.auc:.3f}"))
         self.cheapest.setData(roc.fpr[[result.cheapest]], roc.tpr[[result.cheapest]])
         self.knob.place(result.confusion.fpr or 0, result.confusion.recall or 0)
-        self.set_legend([*legend, ("noise", "┌ perfect"), ("warning", "★ cheapest")])
+        self.set_legend(
+            [*legend, ("noise", "┌ perfect"), *[("warning", "★ cheapest")] * self.cheapest.isVisible()]
+        )
 
 
 def _corners(roc: Roc, points: int | None = None) -> tuple[Floats, Floats]:

@@ -13,7 +13,9 @@ from engine.document.notes import filled
 from engine.execution.pool import Pool
 from engine.labs import LABS
 
-STEPS = {step.title: step for name in BUILT_IN for step in load_lesson(find_lesson(name)).steps}
+# The problem set has tests of its own.
+LESSONS = [name for name in BUILT_IN if name != "problem-set"]
+STEPS = {step.title: step for name in LESSONS for step in load_lesson(find_lesson(name)).steps}
 
 
 class Figures(dict):
@@ -281,7 +283,7 @@ CLAIMS = {
 
 
 def test_every_step_has_its_claims():
-    assert list(CLAIMS) == [step.title for name in BUILT_IN for step in load_lesson(find_lesson(name)).steps]
+    assert list(CLAIMS) == [step.title for name in LESSONS for step in load_lesson(find_lesson(name)).steps]
 
 
 # This step alone takes longer than all the others together.

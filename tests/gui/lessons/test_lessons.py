@@ -40,7 +40,7 @@ def test_every_step_can_be_given_with_the_keyboard(app, number):
     )
     for place, step in enumerate(window.document.state.lesson.steps):
         if step.question:
-            assert (dock.title.text(), note(app)) == ("Predict", step.question)
+            assert step.exercise or (dock.title.text(), note(app)) == ("Predict", step.question)
             assert (window.stage.currentWidget() is window.stage.placeholder) or step.asking != "blank"
             key(app, Key.Key_Right)
         app.qtbot.waitUntil(lambda: window.session.result is not None, timeout=300_000)

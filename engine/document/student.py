@@ -1,0 +1,68 @@
+"""A step as one student has it: with a seed of their own, and the settings that they may change."""
+
+import unicodedata
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from hashlib import sha256
+from typing import Any
+
+from engine.document.lesson import Lesson, Step
+from engine.document.workspace import Workspace
+from engine.labs.base.setup import Setup
+from engine.messages import SetupError
+
+# These would let a file that is handed in name another file, or code.
+_NEVER_PERMITTED = ("path", "test", "source", "kind")
+
+
+def name_key(name: str) -> str:
+    """Case and spacing do not make another student."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def seeded(step: Step, student: str) -> Step:
+    """Setups that shared a seed still do, so a pin stays comparable."""
+    if not name_key(student):
+        return step
+
+    def reseeded(setup: Setup) -> Setup:
+        digest = sha256(f"{setup.seed} {name_key(student)}".encode(errors="backslashreplace")).digest()
+        return setup.changed(seed=int.from_bytes(digest[:4]) >> 1)
+
+    step = replace(step, setup=reseeded(step.setup), view_state=step.view_state.changed(shuffles=()))
+    return step.with_pins([reseeded(pin) for pin in step.pins])
+
+
+def students_step(lesson: Lesson, place: int) -> Step:
+    """With the student's seed and settings. Outside a students' copy, it is the step as written."""
+    step = seeded(lesson.steps[place], lesson.student)
+    if step.sealed:
+        # Settings that are refused leave the step as it was set.
+        with suppress(SetupError, TypeError):
+            return replace(step, setup=setup_with(step, step.response.settings))
+    return step
+
+
+def permitted_values(step: Step, setup: Setup) -> dict[str, Any]:
+    """What `setup` has for each of the step's controls that is a setting."""
+    dumped, found = setup.model_dump(mode="json"), {}
+    for key in step.controls:
+        group, _, name = key.rpartition(".")
+        values = dumped.get(group) if group else dumped
+        is_setting = isinstance(values, dict) and name in values and key not in ("data", "model", "models")
+        if is_setting and name not in _NEVER_PERMITTED:
+            found[key] = values[name]
+    return found
+
+
+def changed_settings(step: Step, setup: Setup) -> dict[str, Any]:
+    start = permitted_values(step, step.asked_setup)
+    return {key: value for key, value in permitted_values(step, setup).items() if start.get(key) != value}
+
+
+def setup_with(step: Step, settings: Mapping[str, Any]) -> Setup:
+    """The setup that the question opens on, with those `settings` that it permits. Raises SetupError."""
+    setup = step.asked_setup
+    changes = {key: settings[key] for key in permitted_values(step, setup) if key in settings}
+    return Workspace(step.lab, {step.lab: setup}).edited(changes).setup if changes else setup

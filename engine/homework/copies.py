@@ -1,0 +1,110 @@
+"""The students' copy of a lesson, and the lesson as it is printed."""
+
+import json
+import re
+from dataclasses import replace
+from hashlib import sha256
+
+from engine.document.exercise import Exercise, Response
+from engine.document.lesson import Lesson, Step
+from engine.document.student import students_step
+from engine.messages import SetupError
+
+
+def exercise_of(step: Step) -> Exercise | None:
+    """A question that is no exercise is answered in words."""
+    return (step.exercise or Exercise(kind="text")) if step.question else None
+
+
+def check_markable(lesson: Lesson) -> None:
+    """Raises SetupError."""
+    if lesson.assignment:
+        raise SetupError("lesson", "this is a students' copy. Use the lesson that it was made from.")
+    if not any(step.question for step in lesson.steps):
+        raise SetupError("lesson", "none of its steps has a question.")
+    for number, step in enumerate(lesson.steps, 1):
+        if step.question and step.exercise and (fault := step.exercise.fault()):
+            raise SetupError(f"step {number}", fault)
+
+
+def students_copy(lesson: Lesson) -> Lesson:
+    """Raises SetupError."""
+    check_markable(lesson)
+    return replace(without_answers(lesson), assignment=fingerprint(lesson))
+
+
+def without_answers(lesson: Lesson) -> Lesson:
+    return Lesson(lesson.title, tuple(map(_sealed, lesson.steps)))
+
+
+def fingerprint(lesson: Lesson) -> str:
+    """Of what the students were asked. Answers, tolerances, points and notes can be mended afterwards."""
+
+    def asked(step: Step, exercise: Exercise) -> list[object]:
+        setup = step.setup.model_dump(mode="json")
+        # A table's path changes when the lesson is saved.
+        setup["data"] = {key: value for key, value in setup["data"].items() if key not in ("path", "test")}
+        if step.setup.user_models:
+            setup = {key: value for key, value in setup.items() if key not in ("model", "models")}
+        return [step.lab, step.question, exercise.kind, exercise.choices, exercise.top, setup]
+
+    steps = [(exercise := exercise_of(step)) and asked(step, exercise) for step in lesson.steps]
+    # So that 1 and 1.0 are the same.
+    text = json.dumps(json.loads(json.dumps(steps), parse_int=float), sort_keys=True)
+    return sha256(text.encode()).hexdigest()[:16]
+
+
+def for_print(lesson: Lesson) -> Lesson:
+    """With the choices written out and, in a students' copy, the student's name, settings and answers."""
+    steps = tuple(
+        _printed(students_step(lesson, place), bool(lesson.student)) for place in range(len(lesson.steps))
+    )
+    return Lesson(": ".join(filter(None, (lesson.title, lesson.student))), steps)
+
+
+def _sealed(step: Step) -> Step:
+    exercise = exercise_of(step)
+    if exercise is None:
+        return replace(step, exercise=None, response=Response())
+    is_before = step.asking == "pinned" and step.pinned is not None
+    return replace(
+        step,
+        # A title may give the answer away.
+        title="Exercise",
+        note="",
+        setup=step.asked_setup,
+        view_state=step.view_state.carried(step.setup, step.asked_setup),
+        hide_truth=step.hide_truth or step.asking == "hidden-truth",
+        asking="blank" if step.asking == "blank" else "shown",
+        exercise=exercise.without_answer(),
+        response=Response(),
+        sealed=True,
+    ).with_pins(step.earlier_pins if is_before else step.pins)
+
+
+def _printed(step: Step, has_student: bool) -> Step:
+    exercise = step.exercise
+    if exercise is None:
+        return step
+    choices = "".join(f"\n{place}. {_literal(text)}" for place, text in enumerate(exercise.choices, 1))
+    step = replace(step, question=f"{step.question}\n{choices}".strip())
+    if not step.sealed:
+        return step
+    response, words = step.response, ""
+    if has_student and not response.answers(exercise.kind):
+        words = "Not answered."
+    elif exercise.kind == "choice" and has_student:
+        words = f"choice {response.choice}"
+    elif has_student:
+        words = _literal(response.text) or ("sketched above" if exercise.kind == "sketch" else "")
+    settings = _literal(", ".join(f"{key} = {value}" for key, value in response.settings.items()))
+    room = "\n\n&nbsp;" * (4 if exercise.kind == "text" and not has_student else 0)
+    return replace(step, note=f"**Answer:** {words}{room}" + f"\n\nSettings: {settings}" * bool(settings))
+
+
+def _literal(text: str) -> str:
+    """So that it is not read as Markdown, maths or a live number."""
+    lines = (
+        re.sub(r"[!-/:-@\[-`{-~]", lambda mark: f"&#{ord(mark[0])};", line) for line in text.splitlines()
+    )
+    return "\n\n".join(line.strip() for line in lines)

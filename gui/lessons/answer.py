@@ -1,0 +1,197 @@
+"""Where an exercise is answered, and where a student gives their name."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QPlainTextEdit,
+    QPushButton,
+    QRadioButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from engine.document.exercise import (
+    MAX_CHOICES,
+    MAX_LINE_LENGTH,
+    MAX_TEXT_LENGTH,
+    Exercise,
+    Response,
+    number_in,
+    parse_number,
+)
+from engine.document.lesson import MAX_TITLE_LENGTH
+from engine.homework.judging import Verdict, quantity_label
+from engine.messages import number
+from gui.document import Document
+from gui.lessons.sketch import SketchPad
+from gui.panels.file_dialogs import Button, ask
+from gui.theme import named, px, typeset
+
+_NEW_NAME = "Another name gives you other data, so the answers that you have given may no longer be right."
+
+
+class NameBox(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.field = QLineEdit(maxLength=MAX_TITLE_LENGTH, placeholderText="Your name, then Enter")
+        self.field.setAccessibleName("Your name")
+        self.field.setToolTip("As your lecturer knows it. It decides the data that you get")
+        self.field.editingFinished.connect(self._rename)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(QLabel("Name"))
+        row.addWidget(self.field, 1)
+
+    def refresh(self) -> None:
+        lesson = self._document.state.lesson
+        self.setVisible(bool(lesson.assignment))
+        if not self.field.isModified():
+            self.field.setText(lesson.student)
+
+    def _rename(self) -> None:
+        # The question takes the focus, which finishes the editing once more.
+        if not self.field.isModified():
+            return
+        self.field.setModified(False)
+        lesson, name = self._document.state.lesson, " ".join(self.field.text().split())
+        has_answers = any(step.response != Response() for step in lesson.steps)
+        labels = {Button.Yes: "Change the &name"}
+        if name not in ("", lesson.student) and (
+            not has_answers or ask(self, _NEW_NAME, Button.Yes | Button.Cancel, labels) == Button.Yes
+        ):
+            self._document.turn(lambda state: state.with_student(name))
+        self.refresh()
+
+
+class AnswerBox(QWidget):
+    """Each edit goes straight into the document, so that it is saved, recovered and undone like any other."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._is_filling = False
+        # What the feedback is about. It goes when that changes.
+        self._checked: object = None
+        self.number = QLineEdit(maxLength=MAX_LINE_LENGTH, placeholderText="Your answer: a number")
+        self.words = QPlainTextEdit(tabChangesFocus=True, placeholderText="Your answer, in a few sentences")
+        self.pad = SketchPad()
+        self.choices, self._choice_box = QButtonGroup(self), QWidget()
+        self._choice_labels = [_plain_label() for _ in range(MAX_CHOICES)]
+        grid = QGridLayout(self._choice_box)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setColumnStretch(1, 1)
+        for place, label in enumerate(self._choice_labels):
+            # A radio button cannot wrap its own text.
+            button = QRadioButton()
+            self.choices.addButton(button, place + 1)
+            label.mousePressEvent = lambda _, button=button: button.click()  # type: ignore[method-assign,misc]
+            grid.addWidget(button, place, 0)
+            grid.addWidget(label, place, 1)
+        self.status, self.hint_text = (named(_plain_label(), "muted") for _ in range(2))
+        self.feedback = typeset(_plain_label(), 1, bold=True)
+        self.check, self.hint = QPushButton("Check"), QPushButton("Hint", checkable=True)
+        self.check.setToolTip("See whether your answer is right")
+        self.hint.setToolTip("Show a hint")
+        for field in (self.number, self.words):
+            field.setAccessibleName("Your answer")
+        self._lay_out()
+        self.number.textEdited.connect(lambda text: self._respond(text=text))
+        self.number.returnPressed.connect(lambda: self.check.isVisible() and self.check.click())
+        self.words.textChanged.connect(lambda: self._respond(text=self.words.toPlainText()[:MAX_TEXT_LENGTH]))
+        self.choices.idClicked.connect(lambda choice: self._respond(choice=choice))
+        self.pad.drawn.connect(lambda: self._respond(sketch=tuple(self.pad.heights)))
+        self.hint.toggled.connect(self.hint_text.setVisible)
+
+    def refresh(self, values: dict[str, Any] | None) -> None:
+        state = self._document.state
+        step = state.step
+        exercise = step.exercise if step and step.question and not state.needs_name else None
+        self.setVisible(exercise is not None)
+        if step is None or exercise is None:
+            return
+        self._is_filling = True
+        self._fill(exercise, step.response, values)
+        self._is_filling = False
+        is_practice = state.is_asking and not step.sealed
+        self.check.setVisible(is_practice)
+        self.hint.setVisible(is_practice and bool(exercise.hint))
+        if exercise.hint != self.hint_text.text() or not is_practice:
+            self.hint.setChecked(False)
+        self.hint_text.setText(exercise.hint)
+        self.hint_text.setVisible(self.hint.isChecked())
+        self.status.setText(_status(exercise, step.response, values))
+        self.status.setVisible(bool(self.status.text()))
+        self.feedback.setVisible(self._checked == self._subject())
+
+    def show_verdict(self, verdict: Verdict) -> None:
+        self._checked = self._subject()
+        self.feedback.setText({True: "✓ ", False: "✗ ", None: ""}[verdict.is_right] + verdict.feedback)
+        self.feedback.show()
+
+    def _subject(self) -> object:
+        state = self._document.state
+        return state.visit, state.step, state.workspace.setup
+
+    def _fill(self, exercise: Exercise, response: Response, values: dict[str, Any] | None) -> None:
+        fields = {"number": self.number, "text": self.words, "sketch": self.pad, "choice": self._choice_box}
+        for kind, field in fields.items():
+            field.setVisible(kind == exercise.kind)
+        if exercise.kind == "number" and self.number.text() != response.text:
+            self.number.setText(response.text)
+        if self.words.toPlainText() != response.text:
+            self.words.setPlainText(response.text)
+        self.words.setFixedHeight(px(150))
+        self.pad.show_sketch(exercise, response.sketch, values, not self._document.state.is_asking)
+        # An exclusive group would not let its last button be unticked.
+        self.choices.setExclusive(False)
+        texts = dict(enumerate(exercise.choices, 1))
+        for place, label in enumerate(self._choice_labels, 1):
+            button = self.choices.button(place)
+            button.setChecked(place == response.choice)
+            button.setAccessibleName(texts.get(place, ""))
+            label.setText(texts.get(place, ""))
+            for widget in (button, label):
+                widget.setVisible(place in texts)
+        self.choices.setExclusive(True)
+
+    def _respond(self, **changes: Any) -> None:
+        if not self._is_filling and (step := self._document.state.step):
+            self._document.turn(lambda state: state.with_response(step.response.changed(**changes)))
+
+    def _lay_out(self) -> None:
+        column, row = QVBoxLayout(self), QHBoxLayout()
+        column.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.number, self.words, self.pad, self._choice_box, self.status):
+            column.addWidget(widget)
+        for button in (self.check, self.hint):
+            row.addWidget(button)
+        row.addStretch()
+        column.addLayout(row)
+        for label in (self.feedback, self.hint_text):
+            column.addWidget(label)
+
+
+def _status(exercise: Exercise, response: Response, values: dict[str, Any] | None) -> str:
+    if exercise.kind == "goal":
+        reached = number_in(exercise.quantity, values)
+        return (
+            f"The {quantity_label(exercise.quantity)} is now {'…' if reached is None else number(reached)}."
+        )
+    if exercise.kind == "number" and response.text.strip() and parse_number(response.text) is None:
+        return "Type a number, such as 0.25 or 25%."
+    if exercise.kind == "sketch" and not response.answers("sketch"):
+        return "Drag across the box to draw."
+    return f"The limit is {MAX_TEXT_LENGTH:,} characters." * (len(response.text) >= MAX_TEXT_LENGTH)
+
+
+def _plain_label() -> QLabel:
+    label = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
+    label.setMinimumWidth(1)
+    return label
