@@ -1,13 +1,20 @@
 """Filling the live numbers into a note: {{variance}}, {{models.0.bias2}}, {{pinned.auc}}, {{recall|%}}."""
 
 import re
+from difflib import get_close_matches
 from typing import Any
 
 from engine.labs.base.result import Result
 from engine.messages import number
 
 _PLACEHOLDER = re.compile(r"\{\{\s*([a-z_][a-z0-9_]+(?:\.[a-z0-9_-]+)*)\s*(?:\|\s*([%s\d])\s*)?\}\}")
-_UNKNOWN = "?"
+# Any other double braces are a mistake, unless they are in maths or code.
+_MALFORMED = re.compile(r"\$\$.*?\$\$|\$[^\s$][^$\n]*\$|`[^`]*`|(\{\{([^{}\n]{0,200})\}\})", re.DOTALL)
+# What `filled` puts in place of a live number that it cannot fill in. A note shows it as an error.
+MISTAKE = re.compile("⟦([^⟦⟧<>]*)⟧")
+# Looking for a name that was meant is slow, and a note is filled in every frame.
+_MAX_SUGGESTIONS = 5
+_UNKNOWN = object()
 # A note's figures get the decimals that the reading gives this one.
 _HEADLINES = ("test_error", "squared_error", "estimate", "error")
 
@@ -17,13 +24,26 @@ def note_values(result: Result | None, pinned: Result | None = None) -> dict[str
 
 
 def filled(note: str, values: dict[str, Any] | None) -> str:
-    """With no values yet, each number is an ellipsis."""
+    """With no values yet, each number is an ellipsis. A mistyped one is marked, with the reason."""
     if values is None:
         return _PLACEHOLDER.sub("…", note)
     plain = (name for name, style in _PLACEHOLDER.findall(note) if not style)
     figures = (_find(values, name) for name in (*plain, *_HEADLINES))
     scale = max((abs(figure) for figure in figures if isinstance(figure, float)), default=None)
-    return _PLACEHOLDER.sub(lambda match: _text(_find(values, match[1]), match[2], scale), note)
+    suggestions = iter(range(_MAX_SUGGESTIONS))
+
+    def marked(typed: str) -> str:
+        reason = _reason(typed, values, suggests=next(suggestions, None) is not None)
+        return f"⟦{_escaped(f'{typed.strip()}: {reason}')}⟧"
+
+    def fill(match: re.Match[str]) -> str:
+        value = _find(values, match[1])
+        is_wrong = value is _UNKNOWN or isinstance(value, dict | list)
+        return marked(match[1]) if is_wrong else _text(value, match[2], scale)
+
+    return _MALFORMED.sub(
+        lambda match: marked(match[2]) if match[1] else match[0], _PLACEHOLDER.sub(fill, note)
+    )
 
 
 def number_names(values: Any, prefix: str = "") -> list[str]:
@@ -45,16 +65,39 @@ def _find(values: Any, path: str) -> Any:
     return values
 
 
+def _reason(typed: str, values: dict[str, Any], suggests: bool) -> str:
+    name, has_style, style = (part.strip() for part in typed.partition("|"))
+    if has_style and not re.fullmatch(r"[%s\d]", style):
+        return "after the bar comes %, s or a digit"
+    *path, last = name.split(".")
+    if path[:1] == ["pinned"] and not values.get("pinned"):
+        return "nothing is pinned"
+    if isinstance(group := _find(values, name), dict | list):
+        inner = number_names(group, f"{name}.")
+        return "not a single number" + (f". Try {inner[0]}" if inner else "")
+    for depth in range(1, len(path) + 1):
+        entries, place = _find(values, ".".join(path[:depth])), (*path, last)[depth]
+        if (
+            isinstance(entries, list)
+            and place.isdecimal()
+            and len(place) < 9
+            and 0 < len(entries) <= int(place)
+        ):
+            return f"{path[depth - 1]} runs from 0 to {len(entries) - 1}"
+    close = get_close_matches(name.lower(), number_names(values), 1) if suggests else []
+    return "no such number" + (f". Did you mean {close[0]}?" if close else "")
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[!-/:-@\[-`{-~]", lambda mark: f"&#{ord(mark[0])};", text)
+
+
 def _text(value: Any, style: str | None, scale: float | None) -> str:
     if isinstance(value, str):
         # A name from a table must not become markup or maths.
-        return (
-            re.sub(r"[!-/:-@\[-`{-~]", lambda mark: f"&#{ord(mark[0])};", value)
-            if value != _UNKNOWN
-            else value
-        )
-    if value is None or isinstance(value, dict | list):
-        return "–" if value is None else _UNKNOWN
+        return _escaped(value)
+    if value is None:
+        return "–"
     if style == "s":
         return number(value)
     if style:

@@ -46,6 +46,10 @@ class CurvePicture:
         layers = {name: values[own] for name, values in self.layers.items()}
         return replace(self, fits=self.fits[own], average=self.average[own], layers=layers, predictions=None)
 
+    def place_at(self, share: float) -> int:
+        """The index of the x that lies this share of the way along."""
+        return int(np.abs(self.x - self.x[0] - share * (self.x[-1] - self.x[0])).argmin())
+
     def average_of(self, case: int, first: int | None) -> Floats:
         """The average of the first few fits, or of all."""
         return self.average[case] if first is None else self.fits[case, :first].mean(axis=0)

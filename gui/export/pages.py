@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from io import BytesIO
 from typing import BinaryIO
 
-from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSizeF
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF
 from PySide6.QtGui import QFont, QPageLayout, QPageSize, QPainter, QPdfWriter
 
 from gui.lessons.note import Page
@@ -16,6 +16,10 @@ PAGE_WIDTH = 872
 _MARGIN_MM = 17
 _TEXT = 1.14
 _GAP = 14
+_FOOTER = 30
+# A block is broken only to fill more than this share of a page, and only after this many pixels.
+_MAX_BLANK = 0.15
+_LEAST_PART = 110
 
 
 def block() -> Page:
@@ -40,7 +44,7 @@ def pdf_bytes(title: str, blocks: Iterable[Page]) -> bytes:
 
 
 def write_pdf(title: str, blocks: Iterable[Page], file: BinaryIO) -> None:
-    """A block starts a new page unless all of it fits on this one. Raises OSError."""
+    """The pages are numbered. Raises OSError."""
     # Qt would not report a full disk, so it writes to a buffer that is emptied into the file.
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
@@ -50,23 +54,62 @@ def write_pdf(title: str, blocks: Iterable[Page], file: BinaryIO) -> None:
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF(*[_MARGIN_MM] * 4), QPageLayout.Unit.Millimeter)
     scale = writer.width() / PAGE_WIDTH
-    height, used = writer.height() / scale, 0.0
+    height, used, number = writer.height() / scale - _FOOTER, 0.0, 1
     with QPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        painter.scale(scale, scale)
         for page in blocks:
-            needed = page.size().height()
-            page.setPageSize(QSizeF(PAGE_WIDTH, height))
-            for part in range(page.pageCount()):
-                if part or (used and used + needed > height):
+            top, bottom = 0.0, page.size().height()
+            while top < bottom:
+                cut = bottom if bottom - top <= height - used else _cut(page, top, height - used, height)
+                if cut > top:
+                    painter.save()
+                    painter.translate(0, used - top)
+                    # Short of the cuts, or the lines beyond them would be in the PDF twice.
+                    page.drawContents(painter, QRectF(0, top + 0.1, PAGE_WIDTH, cut - top - 0.2))
+                    painter.restore()
+                used, top = used + cut - top + _GAP, cut
+                if top < bottom:
+                    _draw_number(painter, number, height)
                     writer.newPage()
-                    used = 0
-                painter.resetTransform()
-                painter.scale(scale, scale)
-                painter.translate(0, used - part * height)
-                page.drawContents(painter, QRectF(0, part * height, PAGE_WIDTH, height))
-            used += needed + _GAP
+                    used, number = 0, number + 1
             _empty(buffer, file)
+        _draw_number(painter, number, height)
     _empty(buffer, file)
+
+
+def _cut(page: Page, top: float, room: float, height: float) -> float:
+    """Where to break a block that is too long for the `room`. At `top`, all of it waits for the next page."""
+    if room < _MAX_BLANK * height:
+        return top
+    whole: list[tuple[float, float]] = []
+    least, text = top + min(_LEAST_PART, room / 2), page.begin()
+    while text.isValid():
+        frame, lines = page.documentLayout().blockBoundingRect(text), text.layout()
+        if text.text() == "\N{OBJECT REPLACEMENT CHARACTER}" and top <= frame.top() < least:
+            # A heading stays with the figure below it.
+            least = frame.bottom() - 1
+        parts = [frame]
+        if frame.height() > _MAX_BLANK * height:
+            parts = [lines.lineAt(i).rect().translated(frame.topLeft()) for i in range(lines.lineCount())]
+        whole += [(part.top(), part.bottom()) for part in parts]
+        text = text.next()
+    cut, reach = top + room * (room == height), 0.0
+    for start, end in sorted(whole):
+        if max(least, reach - 0.5) <= start <= top + room:
+            cut = start
+        reach = max(reach, end)
+    return cut
+
+
+def _draw_number(painter: QPainter, number: int, top: float) -> None:
+    page = block()
+    # Not in a colour of the theme, which may be dark again by now.
+    page.setHtml(f'<div align="center">{paragraph(str(number), 0.95 / theme.scale, "#505A6B")}</div>')
+    painter.save()
+    painter.translate(0, top + _FOOTER / 3)
+    page.drawContents(painter)
+    painter.restore()
 
 
 def _empty(buffer: QBuffer, file: BinaryIO) -> None:

@@ -1,12 +1,14 @@
 """A note's Markdown and maths as rich text. Links, images and HTML are off, so it loads nothing."""
 
 from functools import cache
+from html import unescape
 from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QResizeEvent, QTextDocument
 from PySide6.QtWidgets import QFrame, QTextEdit
 
+from engine.document.notes import MISTAKE
 from gui.lessons.maths import LINE_HEIGHT, formula
 from gui.theme import font, theme
 
@@ -20,6 +22,7 @@ def _markdown() -> Any:
     from mdit_py_plugins.dollarmath import dollarmath_plugin
 
     parser = MarkdownIt("commonmark", {"html": False}).disable(["image", "link", "autolink", "reference"])
+    parser.enable("table")
     parser.use(
         dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True
     )
@@ -69,20 +72,28 @@ class Page(QTextDocument):
         def maths(latex: str, is_inline: bool) -> str:
             image = (
                 formula(latex, pixels, is_inline, self.sharpness)
-                if len(self._pictures) < _MAX_FORMULAS
+                if len(self._pictures) < _MAX_FORMULAS and not MISTAKE.search(latex)
                 else None
             )
-            tag = self.picture(image, "vertical-align:middle") if image else theme.span("error", latex)
+            tag = (
+                self.picture(image, "vertical-align:middle")
+                if image
+                else theme.span("error", unescape(latex))
+            )
             return tag if is_inline else f'<p style="margin-left:2px">{tag}</p>'
 
         gap = round(0.6 * pixels)
         self.setDefaultStyleSheet(
             f"p, ul, ol {{ margin-top: 0; margin-bottom: {gap}px }} strong {{ font-weight: 600 }}"
             f"p, li {{ line-height: {round(LINE_HEIGHT * pixels)}px; -qt-line-height-type: minimum }}"
+            f"table {{ border-collapse: collapse; margin-top: {gap}px; margin-bottom: {gap}px }}"
+            f"th, td {{ padding: {gap // 3}px {gap // 2}px; border-bottom: 1px solid {theme.hex('border')} }}"
+            "th { font-weight: 600; text-align: left }"
             f"blockquote {{ margin: 0; color: {theme.hex('muted')} }}"
         )
         self.setIndentWidth(1.5 * pixels)
         body = _markdown().render(text, {"maths": maths})
+        body = MISTAKE.sub(rf'<span style="color:{theme.hex("error")}">[\1]</span>', body)
         return f'<div style="color:{theme.hex("test")}">{body}</div>'
 
 
@@ -96,7 +107,6 @@ class NoteView(QTextEdit):
         self.setDocument(self._page)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setAccessibleName("Note")
         self.viewport().setAutoFillBackground(False)
         theme.changed.connect(self._draw)
@@ -114,7 +124,9 @@ class NoteView(QTextEdit):
         for shrink in _SHRINK_STEPS if self._text else ():
             self._page.start(self.scale * shrink, max(self.viewport().width(), 40))
             self._page.setHtml(self._page.note(self._text))
-            if self._page.size().height() <= self.viewport().height():
+            size, room = self._page.size(), self.viewport().size()
+            # A table does not wrap below its longest words.
+            if size.height() <= room.height() and size.width() <= max(room.width(), 40):
                 return
         if not self._text:
             self._page.clear()

@@ -62,19 +62,30 @@ class EndLabels:
         bottom, top = self._plot.box.viewRange()[1]
         for item in self.items[len(self._labels) :]:
             item.setPlainText("")
-        places, free = [], frame.top() - px(8)
-        for item, (role, text, height) in zip(self.items, self._labels, strict=False):
+        for item, (role, text, _) in zip(self.items, self._labels, strict=False):
             if text != item.toPlainText():
                 item.setPlainText(text)
             item.setDefaultTextColor(theme.colour(role))
-            size = item.boundingRect().height()
+        sizes = [item.boundingRect().size() for item in self.items[: len(self._labels)]]
+        if not sizes:
+            return
+        # They shrink together if the margin is too narrow for one, or too low for all.
+        across = (self._plot.item.width() - frame.right() - px(self._indent)) / max(
+            1, *(s.width() for s in sizes)
+        )
+        down = (frame.bottom() + 6 - len(sizes)) / sum(size.height() for size in sizes)
+        scale = max(min(1, across, down), 0.5)
+        places, free = [], frame.top() - px(8)
+        for whole, (*_, height) in zip(sizes, self._labels, strict=True):
+            size = scale * whole.height()
             places.append(
                 max(frame.top() + frame.height() * (top - height) / (top - bottom) - size / 2, free)
             )
             free = places[-1] + size + 1
         free = frame.bottom() + 6
         for item, place in reversed(list(zip(self.items, places, strict=False))):
-            free = min(place, free - item.boundingRect().height() - 1)
+            free = min(place, free - scale * item.boundingRect().height() - 1)
+            item.setScale(scale)
             item.setPos(frame.right() + px(self._indent), free)
 
 

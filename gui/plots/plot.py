@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QMarginsF, QPoint, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QMarginsF, QPoint, QPointF, QSizeF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QCursor, QKeyEvent, QPen
 from PySide6.QtWidgets import QGraphicsScene, QHBoxLayout, QSizePolicy, QToolTip, QVBoxLayout, QWidget
 
 from engine.document.zoom import Axis
 from gui.plots.aspect import at_one_scale, spare_room
+from gui.plots.fitting import FittedTitle, Label, fit_legend
 from gui.plots.ghosts import Ghosts
-from gui.plots.headings import Legend, Title
+from gui.plots.headings import Legend
 from gui.plots.marks import Bars, Curve, Dots
 from gui.plots.ticks import PlainAxis
 from gui.plots.zoom import ARROWS, Span, Spans, Zoom
@@ -64,10 +65,12 @@ class Plot(QWidget):
         self.margins = 6, 9, margin, 4
         self._styles: list[Callable[[], None]] = []
         self._axis_names = {"bottom": "", "left": ""}
-        self.title = Title()
+        self.title = FittedTitle()
         self.title.setText(name)
         self.title.setToolTip(rich(help))
         self.legend = Legend()
+        self._legend_entries: Sequence[tuple[str, str]] = ()
+        self._texts: list[Label] = []
         self.axes = {side: PlainAxis(side) for side in self._axis_names}
         self.canvas = pg.PlotWidget(axisItems=self.axes, enableMenu=False)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -93,6 +96,7 @@ class Plot(QWidget):
         self.least_axis_width = _AXIS_WIDTH
         self.axes["left"].setWidth(px(_AXIS_WIDTH))
         self.axes["left"].setGrid(28)
+        self.canvas.scene().sigPrepareForPaint.connect(self._keep_labels_inside)
         self.canvas.scene().sigMouseClicked.connect(self._on_click)
         self.canvas.scene().sigMouseMoved.connect(self._on_hover)
 
@@ -111,6 +115,7 @@ class Plot(QWidget):
         self.styled(self._style_frame)
         theme.changed.connect(self._restyle)
         theme.scaled.connect(self._fit_axis)
+        theme.scaled.connect(self._fit_legend)
 
     @property
     def meaning(self) -> Hashable:
@@ -151,7 +156,8 @@ class Plot(QWidget):
 
     def text(self, role: str, anchor: tuple[float, float], backed: bool = False) -> Any:
         """A label in data coordinates. A `backed` one stays readable over lines."""
-        label = self.add(pg.TextItem(anchor=anchor))
+        label = self.add(Label(anchor=anchor))
+        self._texts.append(label)
         typeset(label, 0.95, bold=True)
         label.setZValue(20)
 
@@ -174,6 +180,9 @@ class Plot(QWidget):
 
     def set_legend(self, entries: Sequence[tuple[str, str]]) -> None:
         self.legend.show_entries(entries)
+        if entries != self._legend_entries:
+            self._legend_entries = entries
+            self._fit_legend()
 
     def name_rows(self, names: Sequence[str], x: tuple[float, float]) -> Any:
         """Lays the plot out as named rows from the top down, and returns their heights."""
@@ -228,6 +237,11 @@ class Plot(QWidget):
         """Widens the margins, so that the axes close round a plane."""
         spare = 0.0, 0.0
         if self._has_one_scale:
+            if (canvas := QSizeF(self.canvas.size())) != self.item.size():
+                # The margins from a larger canvas keep the plot from shrinking with it.
+                self._spare = spare
+                self._set_margins()
+                self.item.resize(canvas)
             self.item.layout.activate()
             room = self.box.size().grownBy(QMarginsF(*self._spare, 0, 0))
             spare = spare_room(room, *self.zoom.automatic.values())
@@ -245,6 +259,14 @@ class Plot(QWidget):
         name = 30 if self.least_axis_width >= _AXIS_WIDTH else 10
         widest = self.axes["left"].widest_tick(*self.box.targetRange()[1])
         self.axes["left"].setWidth(max(px(self.least_axis_width), widest + px(name)))
+
+    def _fit_legend(self) -> None:
+        fit_legend(self.legend, self._legend_entries, self.width())
+
+    def _keep_labels_inside(self) -> None:
+        for label in self._texts:
+            if label.isVisible():
+                label.keep_inside(self.box)
 
     def pixel_at(self, x: float, y: float) -> QPointF:
         """Where a point of the data lies on the canvas."""
@@ -266,6 +288,8 @@ class Plot(QWidget):
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show and self._is_stale:
             self._restyle()
+        if event.type() == QEvent.Type.Resize:
+            self._fit_legend()
         if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
             face = self.title.font()
             face.setUnderline(

@@ -47,8 +47,24 @@ class PlainAxis(pg.AxisItem):
 
     def resizeEvent(self, event: object = None) -> None:
         super().resizeEvent(event)
+        self._fit_name()
         # Clears the pixel cache, or Qt would reuse what it painted while the canvas was tiny.
         self.setCacheMode(self.cacheMode())
+
+    def _fit_name(self) -> None:
+        """Shrinks a name that would run off the canvas."""
+        if self.label is None or self.parentItem() is None:
+            return
+        is_left, frame, canvas = self.orientation == "left", self.geometry(), self.parentItem().size()
+        middle = frame.center().y() if is_left else frame.center().x()
+        room = 2 * min(middle, (canvas.height() if is_left else canvas.width()) - middle)
+        length = self.label.boundingRect().width()
+        scale = min(1, max(room / length, 0.5))
+        self.label.setScale(scale)
+        if is_left:
+            self.label.setY((frame.height() + scale * length) / 2)
+        else:
+            self.label.setX((frame.width() - scale * length) / 2)
 
     def boundingRect(self) -> QRectF:
         # A tick label that overhangs this rectangle is dropped, as the 0 at the foot of an axis would be.

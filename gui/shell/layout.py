@@ -107,7 +107,9 @@ class Layout(QObject):
         """Sizes the docks for the current text size. A presented lesson's dock is sized by the presenter."""
         window, docks = self._window, self._docks
         if not self._presenter.is_on or docks.data.isVisible():
-            window.resizeDocks([docks.data, docks.lesson], [px(296), px(340)], Qt.Orientation.Horizontal)
+            # In a small window, the plots need the width more than the note does.
+            lesson = min(px(340), max(px(260), round(0.22 * window.width())))
+            window.resizeDocks([docks.data, docks.lesson], [px(296), lesson], Qt.Orientation.Horizontal)
         window.resizeDocks([docks.reading], [px(128)], Qt.Orientation.Vertical)
         self.refit()
 

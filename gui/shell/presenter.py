@@ -13,7 +13,9 @@ from gui.theme import theme
 
 # Type has its usual size on a screen this large, and grows with the screen.
 _USUAL_SCREEN = 1024, 700
-_PANEL_SHARE = 0.33
+# A presented lesson's type stops growing when the screen holds no more than this at the usual size.
+_LEAST_ROOM = 800, 450
+_PANEL_SHARE = 0.29
 _Area = Qt.DockWidgetArea
 
 
@@ -44,6 +46,8 @@ class Presenter(QObject):
         self._add_keys(teaching)
         teaching.turned.connect(self._on_turn)
         window.installEventFilter(self)
+        # Queued, since it may change the scale again.
+        theme.scaled.connect(self._follow_zoom, Qt.ConnectionType.QueuedConnection)
 
     @property
     def is_on(self) -> bool:
@@ -134,11 +138,19 @@ class Presenter(QObject):
         window = self._window
         growth = min(window.width() / _USUAL_SCREEN[0], window.height() / _USUAL_SCREEN[1])
         # Without a lesson the settings docks stay, and they need more room than the Lesson dock.
-        theme.set_scale(magnification=max(1, round(growth * (1 if self._has_lesson else 0.85), 1)))
+        magnification = max(1, round(growth * (1 if self._has_lesson else 0.85), 1))
+        if self._has_lesson:
+            largest = max(1, min(window.width() / _LEAST_ROOM[0], window.height() / _LEAST_ROOM[1]))
+            magnification = min(magnification, largest / theme.zoom)
+        theme.set_scale(magnification=magnification)
         window.resizeDocks(
             [self._docks.lesson], [round(_PANEL_SHARE * window.width())], Qt.Orientation.Horizontal
         )
         self.curtain.setGeometry(window.rect())
+
+    def _follow_zoom(self) -> None:
+        if self.is_on and self._has_lesson:
+            self._fit_screen()
 
     def _enable_keys(self) -> None:
         for key in self._keys:

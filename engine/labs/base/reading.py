@@ -17,13 +17,13 @@ FIGURES: dict[str, tuple[str, Role]] = {
     "bias2_plus_noise": ("bias² + noise", "bias"),
     "bias_effect": ("bias effect", "bias"),
     "variance_effect": ("variance effect", "variance"),
-    "miss": ("E(h − f)²", "variance"),
+    "miss": ("E(h − f)²", "test"),
     "estimate": ("estimate", "estimate"),
     "right_way": ("right way", "estimate"),
     "wrong_way": ("wrong way", "error"),
     "true_error": ("true error", "test"),
     "squared_error": ("squared error", "test"),
-    "excess": ("beyond Bayes", "variance"),
+    "excess": ("beyond Bayes", "test"),
 }
 
 

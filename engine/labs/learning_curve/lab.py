@@ -137,7 +137,13 @@ class LearningCurveResult(Result[LearningCurveSetup]):
     def reading(self) -> Reading:
         test, train = (self.errors.standard_error[name][self.curve.current] for name in self.figure_names)
         test, train = (0, 0) if self.is_blind else (test, train)
-        reading = read_curve(self.curve, test, train, is_guess=self.setup.tolerance is None)
+        reading = read_curve(
+            self.curve,
+            test,
+            train,
+            is_guess=self.setup.tolerance is None,
+            is_fixed=self.setup.model.has_fixed_form,
+        )
         if self.map:
             return Reading(reading.terms, self.map.sentences(self.curve.sizes[self.curve.current]))
         return Reading(reading.terms, (*reading.sentences, *self._forecast_sentences()))

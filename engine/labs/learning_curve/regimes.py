@@ -58,8 +58,13 @@ class RegimeCurve:
         return "high-variance" if self.train[index] <= self.tolerance else "high-bias"
 
 
-def read_curve(curve: RegimeCurve, test_error: float, train_error: float, is_guess: bool) -> Reading:
-    """`test_error` and `train_error` are the standard errors at the current size."""
+def read_curve(
+    curve: RegimeCurve, test_error: float, train_error: float, is_guess: bool, is_fixed: bool
+) -> Reading:
+    """`test_error` and `train_error` are the standard errors at the current size.
+
+    `is_fixed` says whether the model has a fixed form.
+    """
     at, noun = curve.current, curve.noun
     test, train = curve.metric.shown(curve.test[at]), curve.metric.shown(curve.train[at])
     terms = sum_of(
@@ -86,6 +91,8 @@ def read_curve(curve: RegimeCurve, test_error: float, train_error: float, is_gue
             sentences += _diagnosis(curve, missed[-1], "ε")
     else:
         sentences = [*_diagnosis(curve, at, epsilon), *_outlook(curve)]
+        if regime == "high-bias":
+            sentences += _growth(curve, is_fixed)
     if regime != "below-noise" and abs(curve.test[at] - curve.tolerance) < 2 * test_error < curve.test[at]:
         sentences.append(f"The test {noun} is within Monte-Carlo error of ε, so it could lie on either side.")
     if is_guess:
@@ -110,6 +117,27 @@ def _diagnosis(curve: RegimeCurve, index: int, epsilon: str) -> list[str]:
         f"At n = {curve.sizes[index]:,}, {name}: {words}.",
         f"Usual remedies: {remedies}.",
     ]
+
+
+def _growth(curve: RegimeCurve, is_fixed: bool) -> list[str]:
+    """Whether more data lowers the bias. If it does, even the training error falls."""
+    now, last = curve.train[curve.current], curve.train[-1]
+    if _training_error_falls(curve):
+        # A penalty weighs less against more rows, so a fixed form may show this too.
+        cause = "More data lets this model" if is_fixed else "This model grows with the data, which lets it"
+        return [
+            f"{cause} fit more closely: even the training {curve.noun} goes from "
+            f"{curve.text(now)} to {curve.text(last, now)} at n = {curve.sizes[-1]:,}."
+        ]
+    if is_fixed and curve.regime(-1) == "high-bias":
+        return ["This model has a fixed form, and more data cannot add a shape that it lacks."]
+    return []
+
+
+def _training_error_falls(curve: RegimeCurve) -> bool:
+    """By more than a small sample's luck: a quarter of its size, and the test error with it."""
+    now, last = curve.train[curve.current], curve.train[-1]
+    return bool(now - last > 0.25 * abs(now) and curve.test[-1] < now)
 
 
 def _outlook(curve: RegimeCurve) -> list[str]:

@@ -1,4 +1,4 @@
-"""The words for the Trade-off's further pictures: weights, predictions, degrees of freedom and trees."""
+"""The words for the Trade-off's further pictures: weights, predictions, degrees of freedom, trees, terms."""
 
 import math
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.labs.base.reading import Reading, sum_of
 from engine.messages import counted, number
+from engine.stats.expansion import CROSS_TERMS, PointExpansion
 from engine.studies.errors import Errors
 from engine.studies.pictures import Predictions
 from engine.task import Floats
@@ -75,3 +76,28 @@ def read_forest(errors: Errors, case: int, trees: int) -> Reading:
             f"more trees could remove {number(value['removable_variance'], value['test_error'])}.",
         ),
     )
+
+
+def read_steps(point: PointExpansion, fit: int) -> Reading:
+    h, average, truth, y = point.stops(fit)
+    terms = sum_of(
+        ("h − y", "test", h - y, None),
+        ("a = h − h̄", "variance", h - average, None),
+        ("b = h̄ − f", "bias", average - truth, None),
+        ("c = f − y", "noise", truth - y, None),
+    )
+    where = f"This is fit {fit + 1} and one new target, at x = {number(point.x)}."
+    return Reading(terms, (where, "Another training set and target change a and c, but not b."))
+
+
+def read_terms(point: PointExpansion, drawn: int | None) -> Reading:
+    means = {name: running[:drawn][-1] for name, running in point.terms.items()}
+    terms = sum_of(
+        ("(h − y)²", "test", sum(means.values()), None),
+        ("a²", "variance", means["variance"], None),
+        ("b²", "bias", means["bias2"], None),
+        ("c²", "noise", means["noise"], None),
+        ("cross terms", "estimate", sum(means[name] for name in CROSS_TERMS), None),
+    )
+    sets = counted(len(point.fits[:drawn]), "training set")
+    return Reading(terms, (f"These are averages at x = {number(point.x)}, over {sets}.",))

@@ -20,7 +20,7 @@ from engine.labs.tradeoff.reading import (
 )
 from engine.labs.tradeoff.setup import TradeoffSetup
 from engine.stats.draws import Stream, generator
-from engine.stats.expansion import running_terms
+from engine.stats.expansion import TEST_POINTS, PointExpansion, running_terms
 from engine.stats.freedom import optimism
 from engine.studies.errors import Errors, Problem
 from engine.studies.pictures import CurvePicture, Picture
@@ -67,6 +67,18 @@ class TradeoffResult(Result[TradeoffSetup]):
         grid, rng = data.grid(), generator(self.setup.seed, Stream.TEST, 0)
         return running_terms(
             picture.fits[case], picture.average[case], grid.truth, grid.weights, data.sigma, rng
+        )
+
+    def expansion_at(self, share: float) -> PointExpansion | None:
+        """At the x that lies this share of the way along the fits."""
+        data, picture, case = self.setup.data, self.picture, self.pictured
+        if self.setup.show != "terms" or not isinstance(data, SimulatedCurve) or self.is_blind:
+            return None
+        assert isinstance(picture, CurvePicture) and picture.truth is not None
+        at, fits = picture.place_at(share), picture.fits[case]
+        draws = generator(self.setup.seed, Stream.TEST, 1).standard_normal((len(fits), TEST_POINTS))
+        return PointExpansion(
+            picture.x[at], fits[:, at], picture.average[case, at], picture.truth[at], data.sigma * draws
         )
 
     def train_errors_of(self, fit: int) -> Floats:

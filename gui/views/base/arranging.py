@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QGridLayout, QStackedWidget, QVBoxLayout, QWidget
 
 # In a view that is narrower than this, two plots go one above the other.
@@ -27,18 +27,14 @@ class Arranger(QObject):
         self._shown: dict[QWidget, bool] = {}
         self._is_stacked = False
         self._grids: dict[QGridLayout, _Grid] = {}
-        view.installEventFilter(self)
+        self._shares: tuple[int, ...] | None = None
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self.show(self._shown)
-        return False
-
-    def show(self, shown: Mapping[QWidget, bool]) -> None:
+    def show(self, shown: Mapping[QWidget, bool], shares: tuple[int, ...] | None = None) -> None:
+        """`shares` replace those of the columns in the view's own grid."""
         is_stacked = sum(shown.values()) == 2 and self._view.width() < _WIDEST_STACKED * self._view.height()
-        if (shown, is_stacked) == (self._shown, self._is_stacked):
+        if (shown, is_stacked, shares) == (self._shown, self._is_stacked, self._shares):
             return
-        self._shown, self._is_stacked = dict(shown), is_stacked
+        self._shown, self._is_stacked, self._shares = dict(shown), is_stacked, shares
         holders: dict[QWidget, bool] = {}
         for plot, is_shown in shown.items():
             widget: QWidget | None = plot
@@ -53,7 +49,7 @@ class Arranger(QObject):
             if isinstance(layout, QGridLayout):
                 if layout not in self._grids:
                     self._grids[layout] = _Grid(layout)
-                self._grids[layout].arrange(is_stacked)
+                self._grids[layout].arrange(is_stacked, shares if layout is self._view.layout() else None)
 
 
 class _Grid:
@@ -73,12 +69,15 @@ class _Grid:
             list(map(layout.columnStretch, range(layout.columnCount()))),
         )
 
-    def arrange(self, stacks_a_pair: bool) -> None:
+    def arrange(self, stacks_a_pair: bool, column_shares: tuple[int, ...] | None) -> None:
         cells = {widget: cell for widget, cell in self._cells.items() if not widget.isHidden()}
-        rows, columns = self._stretches
+        rows, columns = self._stretches[0], list(column_shares or self._stretches[1])
         if stacks_a_pair and len(cells) == len({cell[1] for cell in cells.values()}) == 2:
             in_order = sorted(cells, key=lambda widget: cells[widget][1])
-            cells, rows = {widget: (row, 0, 1, 1) for row, widget in enumerate(in_order)}, [1, 1]
+            cells, rows = (
+                {widget: (row, 0, 1, 1) for row, widget in enumerate(in_order)},
+                list(column_shares or (1, 1)),
+            )
         for widget, cell in cells.items():
             self._layout.addWidget(widget, *cell)
         for axis, stretches, count, setter in (

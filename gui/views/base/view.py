@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QAction, QHideEvent
+from PySide6.QtGui import QAction, QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.document.lesson import ViewState
@@ -93,6 +93,11 @@ class View(QWidget, Generic[ResultT]):
         self.zooming.close()
         super().hideEvent(event)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.result is not None:
+            self._arrange_plots(self.result)
+
     def state_for(self, result: ResultT) -> ViewState:
         """The user's selection, limited to the runs, splits or rows that `result` has."""
         return self.view_state()
@@ -112,6 +117,14 @@ class View(QWidget, Generic[ResultT]):
 
     def absent_plots(self, result: ResultT) -> set[str]:
         """The names of the plots that have nothing to show for this result."""
+        return set()
+
+    def column_shares(self, shown: set[str]) -> tuple[int, ...] | None:
+        """The grid's shares of the width while these plots show, if not those that it was built with."""
+        return None
+
+    def spare_plots(self, shown: set[str]) -> set[str]:
+        """Those that give way, at the view's present size, to the plot that a step is about."""
         return set()
 
     def view_state(self) -> ViewState:
@@ -144,9 +157,9 @@ class View(QWidget, Generic[ResultT]):
     def _arrange_plots(self, result: ResultT) -> None:
         plots, absent = self.plots(), self.absent_plots(result)
         hidden = absent | set(self.document.workspace.hidden_plots)
-        self._arranger.show(
-            {plot: name not in (hidden if plots.keys() - hidden else absent) for name, plot in plots.items()}
-        )
+        shown = plots.keys() - hidden or plots.keys() - absent
+        shown -= self.spare_plots(shown)
+        self._arranger.show({plot: name in shown for name, plot in plots.items()}, self.column_shares(shown))
 
     def _keep_ghosts(self) -> None:
         """Draws each pinned result once, and has each plot keep a copy of its curves."""

@@ -43,7 +43,10 @@ class ComplexityPlot(SweepPlot):
         x, (bottom, top) = np.log10(value or 1) if result.axis.key.log else value, self.box.targetRange()[1]
         self.landmark.setData([x, x], [bottom, top])
         self._landmark_label.setText(name.replace(" ", "\n"))
-        self._landmark_label.setPos(x, top - (top - bottom) * 0.11)
+        # On the side that has more room, and just below the marker's label.
+        is_on_right = (x > np.mean(self.box.targetRange()[0])) != self.box.xInverted()
+        self._landmark_label.setAnchor((1.04 if is_on_right else -0.04, -0.6))
+        self._landmark_label.setPos(x, bottom + (top - bottom) * self.marker.label_height)
         for item in (self.landmark, self._landmark_label):
             item.setVisible(bool(name))
 

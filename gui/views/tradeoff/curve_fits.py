@@ -1,5 +1,7 @@
 """Fits as curves, the parts of their error along x, and a probe that reads both at one x."""
 
+from functools import cached_property
+
 import numpy as np
 
 from engine.labs.base.reading import FIGURES, part_text
@@ -14,9 +16,11 @@ from gui.plots.probe import MARGIN, ProbeHistogram
 from gui.plots.steady import SteadyRange, drawable
 from gui.views.base.sweep_plot import simplest
 from gui.views.tradeoff.fits import Fits, Showing
+from gui.views.tradeoff.step_arrows import StepArrows
 
 _MAX_POINTS = 2000
 _PICK_PIXELS = 12
+_OPACITIES = {"noise": 0.25, "test": 0.5}
 
 
 class CurveFits(Fits):
@@ -36,16 +40,15 @@ class CurveFits(Fits):
         self.average = plot.line("bias", 3.5)
         self.histogram = ProbeHistogram(plot)
         self.areas = {
-            name: Area(below, role, 0.25 if role == "noise" else 0.62) for name, (_, role) in FIGURES.items()
+            name: Area(below, role, _OPACITIES.get(role, 0.62)) for name, (_, role) in FIGURES.items()
         }
         self._overflow = below.points("test", "t1", 10)
         self._layer_labels = EndLabels(below)
         self._ranges = SteadyRange(), SteadyRange()
-        self._probe_share = 0.5
         self.probes = Handle(plot, role="noise", width=1.2), Handle(below, role="noise", width=1.2)
         for probe, owner in zip(self.probes, (plot, below), strict=True):
             probe.dragged.connect(self._move_probe)
-            owner.nudged.connect(lambda right, _: self._set_probe(self._probe_share + right / 50))
+            owner.nudged.connect(lambda right, _: self._probe_to(self.probe_share + right / 50))
         below.clicked.connect(lambda x, _: self._move_probe(x))
         plot.clicked.connect(self._pick)
         plot.describe = below.describe = self._describe
@@ -55,9 +58,19 @@ class CurveFits(Fits):
         assert self.result is not None and isinstance(self.result.picture, CurvePicture)
         return self.result.picture
 
+    @cached_property
+    def arrows(self) -> StepArrows:
+        """Built on first use."""
+        return StepArrows(self.plot)
+
     @property
     def _case(self) -> int:
         return self.result.pictured if self.result else 0
+
+    @property
+    def _averaged(self) -> int | None:
+        """How many fits the average is of. In the terms, h̄ is always the average of all."""
+        return None if self.result and self.result.setup.right_plot == "terms" else self.showing.drawn
 
     def draw(self, result: TradeoffResult, showing: Showing, is_held: bool) -> None:
         super().draw(result, showing, is_held)
@@ -85,7 +98,7 @@ class CurveFits(Fits):
         self._show_probe(result)
         self._draw_fits()
         self._draw_layers()
-        self._set_probe(self._probe_share)
+        self._set_probe(self.probe_share)
 
     def _is_alone(self) -> bool:
         return "error-sources" in self._document.workspace.hidden_plots
@@ -94,8 +107,11 @@ class CurveFits(Fits):
         """Hides the probe and its margin if the lower plot is hidden and the right-hand plot is not."""
         has_neighbour = result.setup.right_plot not in self._document.workspace.hidden_plots
         is_wanted = not (result.is_blind or (self._is_alone() and has_neighbour))
-        for item in (self.probes[0].line, self.histogram.box):
-            item.setVisible(is_wanted)
+        # The terms are those at the probe.
+        self.probes[0].line.setVisible(
+            is_wanted or (result.setup.right_plot == "terms" and not result.is_blind)
+        )
+        self.histogram.box.setVisible(is_wanted)
         self.plot.set_margin(MARGIN if is_wanted else 14)
 
     def _draw_fits(self) -> None:
@@ -106,8 +122,8 @@ class CurveFits(Fits):
         x, y, fit, name = self.shown_set()
         self.points.setData(x[:_MAX_POINTS], y[:_MAX_POINTS], size=8 if len(x) <= 100 else 6)
         # The average of one fit is that fit, and would hide it.
-        has_others = not is_blind and self.showing.drawn != 1
-        average = picture.average_of(self._case, self.showing.drawn) if has_others else None
+        has_others = not is_blind and self._averaged != 1
+        average = picture.average_of(self._case, self._averaged) if has_others else None
         truth = None if is_blind else picture.truth
         for line, values in ((self.truth, truth), (self.highlight, fit), (self.average, average)):
             line.setVisible(values is not None)
@@ -146,18 +162,23 @@ class CurveFits(Fits):
         self.below.title.setText(f"Where {whose} comes from" + ", on this line" * picture.is_slice)
 
     def _move_probe(self, x: float) -> None:
-        self._set_probe((x - self.picture.x[0]) / (self.picture.x[-1] - self.picture.x[0]))
+        self._probe_to((x - self.picture.x[0]) / (self.picture.x[-1] - self.picture.x[0]))
+
+    def _probe_to(self, share: float) -> None:
+        self._set_probe(share)
+        self.probed.emit()
 
     def _set_probe(self, share: float) -> None:
-        self._probe_share = min(max(share, 0), 1)
+        self.probe_share = min(max(share, 0), 1)
         picture = self.picture
-        at = self._nearest(picture.x[0] + self._probe_share * (picture.x[-1] - picture.x[0]))
+        at = picture.place_at(self.probe_share)
         x = picture.x[at]
+        self._draw_arrows(x)
         self.probes[0].place(x, "")
         self.probes[1].place(x, self._place_name(x))
         self.histogram.show(
             picture.fits[self._case, : self.showing.drawn, at],
-            picture.average_of(self._case, self.showing.drawn)[at],
+            picture.average_of(self._case, self._averaged)[at],
             None if picture.truth is None else picture.truth[at],
         )
         parts, base, labels = self._parts_at(x), 0.0, []
@@ -171,6 +192,18 @@ class CurveFits(Fits):
             )
             base += value
         self._layer_labels.show(labels[::-1])
+
+    def _draw_arrows(self, x: float) -> None:
+        fit, result = self.showing.highlighted, self.result
+        if (
+            fit is not None
+            and result
+            and not result.edited_fit
+            and (point := result.expansion_at(self.probe_share))
+        ):
+            self.arrows.show(x, point.stops(fit))
+        elif "arrows" in vars(self):
+            self.arrows.show(x, None)
 
     def _nearest(self, x: float) -> int:
         return int(np.abs(self.picture.x - x).argmin())
@@ -195,6 +228,6 @@ class CurveFits(Fits):
             return ""
         picture, at = self.picture, self._nearest(x)
         values = {} if picture.truth is None else {"true f": picture.truth[at]}
-        values["average fit"] = picture.average_of(self._case, self.showing.drawn)[at]
+        values["average fit"] = picture.average_of(self._case, self._averaged)[at]
         values |= {FIGURES[name][0]: value for name, value in self._parts_at(picture.x[at]).items()}
         return "\n".join([self._place_name(picture.x[at]), *(f"{n}: {number(v)}" for n, v in values.items())])

@@ -32,7 +32,11 @@ class Showing:
 
 class Fits(QWidget):
     selected = Signal(object)
+    # Emitted when the user has moved the probe.
+    probed = Signal()
     max_drawn: int
+    # How far along x the probe stands, where there is one.
+    probe_share = 0.5
     # Of the two plots, as lessons store them.
     names = "fits", "error-sources"
 

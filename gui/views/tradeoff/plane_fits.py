@@ -1,6 +1,8 @@
 """Fits as boundaries in the plane, and a map of where they disagree."""
 
 import numpy as np
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout
 
 from engine.labs.tradeoff.result import TradeoffResult
 from engine.studies.pictures import PlanePicture
@@ -36,6 +38,12 @@ class PlaneFits(Fits):
     def picture(self) -> PlanePicture:
         assert self.result is not None and isinstance(self.result.picture, PlanePicture)
         return self.result.picture
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Planes are square, so in a wide view they are larger side by side."""
+        super().resizeEvent(event)
+        directions, is_wide = QBoxLayout.Direction, self.width() > 1.3 * self.height()
+        self.column.setDirection(directions.LeftToRight if is_wide else directions.TopToBottom)
 
     def draw(self, result: TradeoffResult, showing: Showing, is_held: bool) -> None:
         super().draw(result, showing, is_held)

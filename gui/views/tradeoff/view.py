@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from engine.document.lesson import ViewState
 from engine.labs.base.reading import Reading
+from engine.labs.tradeoff.extra_readings import read_steps, read_terms
 from engine.labs.tradeoff.result import TradeoffResult
 from engine.studies.pictures import PlanePicture
 from gui.document import Document
 from gui.plots.plot import Plot
+from gui.theme import px
 from gui.views.base.player import Player
 from gui.views.base.view import View
 from gui.views.tradeoff.complexity_plot import ComplexityPlot
@@ -25,6 +27,8 @@ from gui.views.tradeoff.terms_plot import TermsPlot
 from gui.views.tradeoff.weight_plots import PathsPlot, WeightFits
 
 PlotT = TypeVar("PlotT", bound=Plot)
+# In a view that is both narrower and lower than this, two plots would be little but axes and labels.
+_LEAST_FOR_A_PAIR = 560
 
 
 class TradeoffView(View[TradeoffResult]):
@@ -96,6 +100,7 @@ class TradeoffView(View[TradeoffResult]):
         if kind not in self._fits:
             self._fits[kind] = kind(self.document)
             self._fits[kind].selected.connect(self._select)
+            self._fits[kind].probed.connect(self._follow_probe)
             self._fits[kind].plot.escaped.connect(self.player.finish)
             self._stack.addWidget(self._fits[kind])
         self._stack.setCurrentWidget(self._fits[kind])
@@ -103,6 +108,12 @@ class TradeoffView(View[TradeoffResult]):
         self._fits[kind].draw(result, showing, self.document.is_dragging)
 
     def reading(self, result: TradeoffResult, state: ViewState) -> Reading:
+        if point := result.expansion_at(self.fits.probe_share):
+            marked = Showing.of(state).highlighted
+            if "terms" not in self.document.workspace.hidden_plots:
+                return read_terms(point, state.drawn)
+            if marked is not None and not result.edited_fit:
+                return read_steps(point, marked)
         fit = Showing.of(state).highlighted if result.is_blind else state.selected
         return result.reading if fit is None else result.reading_of_fit(fit)
 
@@ -119,6 +130,19 @@ class TradeoffView(View[TradeoffResult]):
         left = self.fits.names[1:] if self._fits and not self.fits.has_below(result) else ()
         return {*left, *self._right.keys() - _right_names(result)}
 
+    def column_shares(self, shown: set[str]) -> tuple[int, ...] | None:
+        if self._is_about_the_right(shown):
+            return 38, 62
+        # The right-hand plot loses more of its width to labels.
+        return (50, 50) if self.width() < px(900) else None
+
+    def spare_plots(self, shown: set[str]) -> set[str]:
+        is_cramped = max(self.width(), self.height()) < px(_LEAST_FOR_A_PAIR)
+        # A question that hides the truth is about the one training set.
+        is_blind = self.result is not None and self.result.is_blind
+        is_spared = is_cramped and not is_blind and self.document.state.step is not None
+        return shown - self._right.keys() if is_spared and self._is_about_the_right(shown) else set()
+
     def view_state(self) -> ViewState:
         return ViewState(
             drawn=self.player.drawn, selected=self._selected, log=self.complexity.log.isChecked()
@@ -128,6 +152,17 @@ class TradeoffView(View[TradeoffResult]):
         self.player.reset(view_state.drawn)
         self.complexity.log.setChecked(view_state.log)
         self._select(view_state.selected)
+
+    def _is_about_the_right(self, shown: set[str]) -> bool:
+        """Whoever hides one of the left-hand plots, and keeps the right-hand one, is talking about that."""
+        left = self.fits.names if self._fits else ()
+        return bool(shown & self._right.keys() and set(left) & set(self.document.workspace.hidden_plots))
+
+    def _follow_probe(self) -> None:
+        if self.result and self.result.setup.right_plot == "terms":
+            # The pins' terms are at the probe too.
+            self._ghosts_of = ()
+            self.redraw()
 
     def _select(self, fit: int | None) -> None:
         self._selected = fit
@@ -141,8 +176,8 @@ class TradeoffView(View[TradeoffResult]):
     def _draw_right(self, result: TradeoffResult, showing: Showing, is_log: bool) -> None:
         names = _right_names(result)
         self.complexity.draw(result, showing.highlighted or 0, is_log)
-        if "terms" in names:
-            self.terms.draw(result, showing.drawn)
+        if point := result.expansion_at(self.fits.probe_share):
+            self.terms.draw(point, showing.drawn)
         if "paths" in names:
             self.paths.draw(result, showing)
         if "optimism" in names:

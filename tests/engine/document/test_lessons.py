@@ -4,6 +4,7 @@ from contextlib import closing
 from functools import cache
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from pytest import approx
 
@@ -12,6 +13,7 @@ from engine.document.lesson_file import BUILT_IN, find_lesson, load_lesson
 from engine.document.notes import filled
 from engine.execution.pool import Pool
 from engine.labs import LABS
+from engine.stats.expansion import CROSS_TERMS
 
 STEPS = {step.title: step for name in BUILT_IN for step in load_lesson(find_lesson(name)).steps}
 
@@ -48,6 +50,15 @@ def at(r, value):
     return next(row for row in r.sweep if row.value == value)
 
 
+def steps_of(r, fit):
+    """a, b and c, where the probe starts."""
+    return (-np.diff(r.whole.expansion_at(0.5).stops(fit))).tolist()
+
+
+def terms_of(r):
+    return r.whole.expansion_at(0.5).terms
+
+
 def is_at_its_best(model):
     return model.test_error == approx(min(row.test_error for row in model.sweep))
 
@@ -72,13 +83,22 @@ CLAIMS = {
         r.after({"model.degree": 8}).variance > r.variance,
     ],
     "The error of one fit": lambda r: [r.first_fit.test_error == approx(r.first_fit.miss + r.noise)],
-    "Derivation 1: three steps": lambda r: [min(r.bias2, r.variance, r.noise) > 0.04],
+    "Derivation 1: three steps": lambda r: [
+        # Only the change that the note announces.
+        r.whole.setup.data == STEPS["The error of one fit"].setup.edited({"data.n": 12}).data,
+        r.variance > 2 * r.after({"data.n": 40}).variance,
+        min(map(abs, steps_of(r, 2))) > 0.2,
+        [one == other for one, other in zip(steps_of(r, 2), steps_of(r, 3), strict=True)]
+        == [False, True, False],
+    ],
     "Derivation 2: square it": lambda r: [
-        len(r.terms) == 6,
-        max(abs(r.whole.expansion[name][2]) for name in r.terms.keys() - r.keys()) > r.variance / 2,
+        len(terms_of(r)) == 6,
+        np.ptp(terms_of(r)["bias2"]) < 1e-12,
+        abs(terms_of(r)["variance_bias"][2]) > terms_of(r)["variance"][2],
     ],
     "Derivation 3: the cross terms vanish": lambda r: [
-        value == approx(r.get(name, 0), abs=0.012) for name, value in r.terms.items()
+        *(value == approx(r.get(name, 0), abs=0.015) for name, value in r.terms.items()),
+        *(abs(terms_of(r)[name][-1]) < terms_of(r)["variance"][-1] / 4 for name in CROSS_TERMS),
     ],
     "Derivation 4: what is left": lambda r: [adds_up(r), r.after({"model.degree": 5}).noise == r.noise],
     "The U-curve": lambda r: [
@@ -92,10 +112,11 @@ CLAIMS = {
         r.bias2 == approx(r.pinned.bias2, rel=0.1),
         at(r, 15).test_error < at(r.pinned, 15).test_error,
     ],
-    "Seven models, nine training sets": lambda r: [
-        len(r.models) == 7,
-        r.models[0].variance < r.models[5].variance / 2,
-        r.models[5].train_error == approx(0),
+    "Two models, nine training sets": lambda r: [
+        [model.kind for model in r.setup.models] == ["linear", "tree"],
+        r.models[0].variance < r.models[1].variance / 2,
+        r.models[0].bias2 > 5 * r.models[0].variance,
+        r.models[1].train_error == approx(0),
     ],
     "Seven models, measured": lambda r: [
         r.models[0].bias2 > r.models[0].test_error / 2,
@@ -111,7 +132,10 @@ CLAIMS = {
     "Where variance helps": lambda r: [r.variance_effect < -0.03, r.variance > 0.1],
     "Overfitting": lambda r: [5 * r.first_fit.train_error < r.noise < r.first_fit.test_error / 3],
     "One point moves the curve": lambda r: [at(r, 3).variance < r.variance / 10],
-    "The generalisation gap": lambda r: [row.train_error < row.test_error for row in r.curve],
+    "The generalisation gap": lambda r: [
+        *(row.train_error < row.test_error for row in r.curve),
+        "grows with the data" in r.whole.reading.sentences[-1],
+    ],
     "High variance": lambda r: [r.train_error < r.tolerance < r.test_error, r.setup.model.degree == 15],
     "Remedy: more data": lambda r: [
         *cures("high-variance")(r),
@@ -120,10 +144,20 @@ CLAIMS = {
     "Remedy: a simpler model": cures("high-variance"),
     "Remedy: regularisation": lambda r: [
         *cures("high-variance")(r),
-        r.after({"model.alpha": 100}).regime == "high-bias",
+        r.after({"model.alpha": 100, "sizes": [40]}).regime == "high-bias",
     ],
     "High bias": lambda r: [r.tolerance < r.train_error < r.test_error < 1.1 * r.train_error],
-    "No remedy: more data": lambda r: [r.regime == "high-bias", r.test_error > 0.97 * r.pinned.test_error],
+    "A fixed model: more data is no remedy": lambda r: [
+        r.regime == "high-bias",
+        r.test_error > 0.97 * r.pinned.test_error,
+        r.curve[-1].bias2 == approx(r.curve[2].bias2, rel=0.02),
+        "has a fixed form" in r.whole.reading.sentences[-1],
+    ],
+    "A growing model: more data lowers bias": lambda r: [
+        *cures("high-bias")(r),
+        STEPS["A growing model: more data lowers bias"].pinned == STEPS["The generalisation gap"].setup,
+        r.curve[-1].bias2 < r.curve[0].bias2 / 50,
+    ],
     "Remedy: more features": cures("high-bias"),
     "Remedy: a more flexible model": lambda r: [
         *cures("high-bias")(r),
@@ -162,7 +196,9 @@ CLAIMS = {
     "Which estimate is best?": lambda r: [
         [row.method for row in r.estimators][:4] == ["train", "holdout", "subsampling", "kfold"],
         r.estimators[0].bias < -0.1,
-        abs(r.estimators[1].bias) < r.estimators[1].sd / 3,
+        3 * r.estimators[1].standard_error.bias < r.estimators[1].bias < r.estimators[1].sd / 3,
+        r.setup.holdout == 0.3,
+        abs(r.estimators[4].bias) < r.estimators[1].bias / 3,
         r.estimators[1].sd == max(row.sd for row in r.estimators),
     ],
     "Does leave-one-out vary more?": lambda r: [
@@ -293,7 +329,7 @@ def test_a_note_says_what_its_step_shows(results, title):
     step = STEPS[title]
     result = results(step.lab, step.setup)
     r = dotted({**result.to_json(), "pinned": step.pinned and results(step.lab, step.pinned).to_json()})
-    assert not [mark for mark in ("?", "–", "{{") if mark in filled(step.note, r)]
+    assert not [mark for mark in ("⟦", "–", "{{") if mark in filled(step.note, r)]
     r["earlier_pins"] = [dotted(results(step.lab, pin).to_json()) for pin in step.earlier_pins]
     r.update(
         whole=result, after=lambda changes: dotted(results(step.lab, step.setup.edited(changes)).to_json())

@@ -54,7 +54,7 @@ def test_every_step_can_be_given_with_the_keyboard(app, number):
         assert shown and set(step.hidden_plots) <= view.plots().keys() - shown
         assert set(step.controls) <= names | settings_of(window.document.workspace).keys()
         assert sum(button.isVisible() for button in dock.controls.buttons) == len(names & set(step.controls))
-        assert not [mark for mark in ("…", "$", "\\", "**") if mark in note(app)]
+        assert not [mark for mark in ("…", "$", "\\", "**", "|", "no such number") if mark in note(app)]
         assert not window.document.is_modified
         key(app, Key.Key_PageDown)
     key(app, Key.Key_PageUp)
