@@ -2,16 +2,18 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QStackedWidget, QToolButton
 
 from engine.document.lesson import ViewState
 from gui.document import Document
-from gui.theme import named, typeset
+from gui.theme import named, px, typeset
 
 if TYPE_CHECKING:
     from gui.views.base.view import View
+
+_LEAST_SIZE = 480, 380
 
 
 class Stage(QStackedWidget):
@@ -100,6 +102,10 @@ class Stage(QStackedWidget):
         self._place_banner()
         self.banner.show()
         self.banner.raise_()
+
+    def minimumSizeHint(self) -> QSize:
+        """Room for a lab's plots with their labels. Larger type adds none, or the window might not fit."""
+        return super().minimumSizeHint().expandedTo(QSize(*(min(side, px(side)) for side in _LEAST_SIZE)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -15,7 +15,8 @@ from resources import VERSION
 PAGE_WIDTH = 872
 _MARGIN_MM = 17
 _TEXT = 1.14
-_GAP = 14
+_GAP = 22
+_INSET = 1.1
 _FOOTER = 30
 # A block is broken only to fill more than this share of a page, and only after this many pixels.
 _MAX_BLANK = 0.15
@@ -59,14 +60,15 @@ def write_pdf(title: str, blocks: Iterable[Page], file: BinaryIO) -> None:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         painter.scale(scale, scale)
         for page in blocks:
-            top, bottom = 0.0, page.size().height()
+            top, bottom = 0.0, _ink_bottom(page)
             while top < bottom:
                 cut = bottom if bottom - top <= height - used else _cut(page, top, height - used, height)
                 if cut > top:
                     painter.save()
                     painter.translate(0, used - top)
                     # Short of the cuts, or the lines beyond them would be in the PDF twice.
-                    page.drawContents(painter, QRectF(0, top + 0.1, PAGE_WIDTH, cut - top - 0.2))
+                    above, below = _INSET * (top > 0), _INSET * (cut < bottom)
+                    page.drawContents(painter, QRectF(0, top + above, PAGE_WIDTH, cut - top - above - below))
                     painter.restore()
                 used, top = used + cut - top + _GAP, cut
                 if top < bottom:
@@ -78,11 +80,22 @@ def write_pdf(title: str, blocks: Iterable[Page], file: BinaryIO) -> None:
     _empty(buffer, file)
 
 
+def _ink_bottom(page: Page) -> float:
+    """Without the blank lines at the end, which must not get a page of their own."""
+    text, bottom = page.begin(), 0.0
+    while text.isValid():
+        if text.text().strip():
+            bottom = max(bottom, page.documentLayout().blockBoundingRect(text).bottom() + 6)
+        text = text.next()
+    return min(bottom, page.size().height())
+
+
 def _cut(page: Page, top: float, room: float, height: float) -> float:
     """Where to break a block that is too long for the `room`. At `top`, all of it waits for the next page."""
     if room < _MAX_BLANK * height:
         return top
-    whole: list[tuple[float, float]] = []
+    tables = map(page.documentLayout().frameBoundingRect, page.rootFrame().childFrames())
+    whole = [(table.top(), table.bottom()) for table in tables if table.height() <= 2 * _MAX_BLANK * height]
     least, text = top + min(_LEAST_PART, room / 2), page.begin()
     while text.isValid():
         frame, lines = page.documentLayout().blockBoundingRect(text), text.layout()

@@ -92,12 +92,11 @@ def read_steps(point: PointExpansion, fit: int) -> Reading:
 
 def read_terms(point: PointExpansion, drawn: int | None) -> Reading:
     means = {name: running[:drawn][-1] for name, running in point.terms.items()}
+    total, cross = sum(means.values()), sum(means[name] for name in CROSS_TERMS)
     terms = sum_of(
-        ("(h − y)²", "test", sum(means.values()), None),
-        ("a²", "variance", means["variance"], None),
-        ("b²", "bias", means["bias2"], None),
-        ("c²", "noise", means["noise"], None),
-        ("cross terms", "estimate", sum(means[name] for name in CROSS_TERMS), None),
+        ("squared error", "test", total, None),
+        ("a² + b² + c²", "test", total - cross, None),
+        ("cross terms", "estimate", cross, None),
     )
     sets = counted(len(point.fits[:drawn]), "training set")
     return Reading(terms, (f"These are averages at x = {number(point.x)}, over {sets}.",))

@@ -22,7 +22,7 @@ _CROSS = dict(
 
 class TermsPlot(Plot):
     def __init__(self) -> None:
-        help = f"Every fit is tested on {TEST_POINTS} fresh targets. The probe on the fits sets x."
+        help = f"Every fit is tested on {TEST_POINTS} fresh targets. The grey line on the fits sets x."
         super().__init__("Each term, averaged so far", help, 100)
         self.name_axes("training sets", "average")
         self.axes["bottom"].set_scale(log=True)

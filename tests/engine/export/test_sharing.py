@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from html import unescape
 
 import numpy as np
 import pytest
@@ -92,9 +93,9 @@ def test_a_command_for_windows_quotes_only_what_needs_it():
     [
         ("{{test_error}} and {{ parts.1 }}", "0.301 and 0.002"),
         ("{{parts.1|s}}, {{parts.-1|%}}, {{test_error|1}}", "0.00234, 0.2%, 0.3"),
-        ("{{rows}} {{none}} {{missing}} {{parts}}", "1,200 – ? ?"),
+        ("{{rows}} {{none}}", "1,200 –"),
         ("{{name}}", "&#42;a&#42; &#36;"),
-        ("${{x}}^2$ {{__class__}}", "${{x}}^2$ ?"),
+        ("${{x}}^2$ `{{A}}`", "${{x}}^2$ `{{A}}`"),
     ],
 )
 def test_a_note_quotes_figures_and_nothing_else(note, expected):
@@ -102,7 +103,24 @@ def test_a_note_quotes_figures_and_nothing_else(note, expected):
     assert filled(note, values) == expected
 
 
+@pytest.mark.parametrize(
+    ("typed", "reason"),
+    [
+        ("varience", "no such number. Did you mean variance?"),
+        ("Variance", "no such number. Did you mean variance?"),
+        ("__class__", "no such number"),
+        ("variance|x", "after the bar comes %, s or a digit"),
+        ("parts", "not a single number. Try parts.0"),
+        ("parts.2", "parts runs from 0 to 1"),
+        ("pinned.variance", "nothing is pinned"),
+    ],
+)
+def test_a_mistyped_number_is_marked_with_the_reason(typed, reason):
+    values = {"variance": 0.3, "parts": [0.1, 0.2], "pinned": None}
+    assert unescape(filled("{{" + typed + "}}", values)) == f"⟦{typed}: {reason}⟧"
+
+
 def test_every_name_on_offer_is_a_number():
     values = engine.run("intervals").to_json()
     names = number_names(values)
-    assert "wilson.0" in names and not any("?" in filled("{{" + name + "}}", values) for name in names)
+    assert "wilson.0" in names and not any("⟦" in filled("{{" + name + "}}", values) for name in names)

@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox
 
 from engine.document.lesson_file import BUILT_IN
+from engine.document.notes import filled
 from gui.lessons.controls import settings_of
 from gui.lessons.note import Page
 from gui.theme import theme
@@ -189,3 +190,13 @@ def test_maths_is_typeset_and_bad_maths_is_shown_as_typed(shared_pool):
     page.start(1, 400)
     page.setHtml(page.note("$\\frac{a}{b}$ costs $5 and $\\frac{$"))
     assert page.toPlainText() == "\ufffc costs $5 and \\frac{"
+
+
+def test_a_note_has_tables_and_shows_its_mistakes_in_red(shared_pool):
+    page = Page(1)
+    page.start(1, 400)
+    page.setHtml(page.note(filled("| a | b |\n|---|---|\n| {{recall|%}} | {{recal|%}} |", {"recall": 0.5})))
+    table = page.rootFrame().childFrames()[0]
+    assert (table.rows(), table.columns()) == (2, 2) and "50.0%" in page.toPlainText()
+    mistake = page.find("[recal: no such number. Did you mean recall?]")
+    assert mistake.charFormat().foreground().color() == theme.colour("error")

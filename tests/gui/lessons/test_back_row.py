@@ -1,0 +1,83 @@
+"""A step's plot gets the room, draws what its note says, and keeps its text whole."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from gui.plots.plot import Plot
+from gui.theme import theme
+
+
+def open_step(app, title):
+    app.window.file_actions.open_built_in("bias-variance")
+    titles = [step.title for step in app.window.document.state.lesson.steps]
+    app.window.document.turn(lambda state: state.at(titles.index(title), asks=False))
+    app.settle()
+    QTest.qWait(20)
+
+
+def clipped(plot):
+    plot.grab()
+    frame = plot.box.sceneBoundingRect().adjusted(-1, -1, 1, 1)
+    labels = [item for item in plot.box.allChildren() if hasattr(item, "keep_inside") and item.isVisible()]
+    cut = [item.toPlainText() for item in labels if not frame.contains(item.sceneBoundingRect())]
+    return cut + [plot.title.text()] * (plot.title.fitted_font() is None)
+
+
+def test_the_u_curve_gets_the_room_in_any_window(app):
+    open_step(app, "The U-curve")
+    view = app.view
+    assert view.complexity.box.width() > max(300, view.fits.plot.box.width())
+    app.window.resize(1, 1)
+    app.qtbot.waitUntil(view.fits.plot.isHidden)
+    QTest.qWait(20)
+    assert view.complexity.box.width() > 300 and not clipped(view.complexity)
+    app.window.resize(1366, 768)
+    app.qtbot.waitUntil(view.fits.plot.isVisible)
+
+
+def test_the_largest_text_is_whole_when_presented(app):
+    open_step(app, "The U-curve")
+    app.window.presenter.enter()
+    app.window.showNormal()
+    app.window.resize(1366, 768)
+    theme.set_scale(zoom=2)
+    try:
+        app.qtbot.waitUntil(lambda: theme.scale == pytest.approx(1.7, abs=0.01))
+        QTest.qWait(50)
+        assert app.view.complexity.box.width() > 300
+        assert not [
+            text for plot in app.view.findChildren(Plot) if plot.isVisible() for text in clipped(plot)
+        ]
+    finally:
+        app.window.presenter.leave()
+        theme.set_scale(zoom=1)
+
+
+def test_a_label_at_the_edge_moves_inside(qtbot, shared_pool):
+    plot = Plot("A title that is too long for one line", "")
+    qtbot.addWidget(plot)
+    plot.resize(220, 200)
+    plot.set_ranges((0, 1), (0, 1))
+    label = plot.text("test", (0, 0))
+    label.setText("interpolation threshold")
+    label.setPos(0.95, 0.02)
+    plot.show()
+    QTest.qWait(20)
+    assert not clipped(plot)
+
+
+def test_the_arrows_are_the_steps_in_the_reading_and_only_b_stays(app):
+    def steps():
+        lengths = [-np.diff(shaft.getData()[1])[0] for shaft in app.view.fits.arrows.shafts]
+        shown = app.view.compared_reading().terms[1:]
+        assert [float(term.value) for term in shown] == pytest.approx(np.abs(lengths), abs=0.006)
+        return np.array(lengths)
+
+    open_step(app, "Derivation 1: three steps")
+    first = steps()
+    app.press(app.window.lesson_dock.controls.buttons[0])
+    assert (steps() == first).tolist() == [False, True, False]
+    QTest.keyClick(app.view.fits.plot, Qt.Key.Key_Right)
+    assert steps()[1] != first[1]
