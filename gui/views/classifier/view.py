@@ -70,6 +70,8 @@ class ClassifierView(View[ClassifierResult]):
 
     def draw(self, result: ClassifierResult, state: ViewState) -> None:
         self.scores.draw(result)
+        self.roc.cheapest.setVisible(not self.document.workspace.conceals)
+        self.go_to_best.setEnabled(not self.document.workspace.conceals)
         self.roc.draw(result, state.drawn)
         scored = result.scored
         self.confusion.show_counts(result.confusion, short(scored.negative), short(scored.positive))

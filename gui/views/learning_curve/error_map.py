@@ -55,14 +55,14 @@ class MapPage(QWidget):
         grid.setColumnStretch(0, 58)
         grid.setColumnStretch(1, 42)
 
-    def draw(self, result: LearningCurveResult, is_held: bool) -> None:
+    def draw(self, result: LearningCurveResult, is_held: bool, marks_best: bool) -> None:
         assert result.map is not None
         self._map = grid = result.map
         axis, n = grid.axis, result.curve.sizes[result.curve.current]
         self._cell = row, column = axis.current, grid.sizes.index(n)
         low = max(float(np.nanmin(grid.test)), 1e-3 * float(np.nanmedian(grid.test)), 1e-300)
         high = max(min(float(np.nanquantile(grid.test, 0.9)), 3 * float(np.nanmedian(grid.test))), 1.2 * low)
-        self._draw_map(grid, low, high)
+        self._draw_map(grid, low, high, marks_best)
         top = 1.25 * max(high, float(np.nanmax(np.nanmin(grid.test, axis=0))))
         top, metric = including(0, top, grid.test[row, [column]])[1], result.metric
         view = in_metric(
@@ -96,7 +96,7 @@ class MapPage(QWidget):
             )
             dot.setData([x[at]], [metric.shown(grid.test[row, column])])
 
-    def _draw_map(self, grid: ErrorMap, low: float, high: float) -> None:
+    def _draw_map(self, grid: ErrorMap, low: float, high: float, marks_best: bool) -> None:
         rows, columns = grid.test.shape
         # Low error is bright. The scale is logarithmic, because errors differ by factors.
         brightness = 1 - np.log(np.clip(np.nan_to_num(grid.test, nan=high), low, high) / low) / np.log(
@@ -124,7 +124,9 @@ class MapPage(QWidget):
             beyond = ("≤ " if grid.metric.is_score else "≥ ") * bool(step == 1)
             value = beyond + plain(grid.metric.shown(low * (high / low) ** step), 3)
             key += [(self._colours[float(1 - step)].name(), f"■\t{value}")]
-        self.plot.set_legend([*key, ("test", "white line: best"), *blank])
+        for line in (self.best, self._outlines[0]):
+            line.setVisible(marks_best)
+        self.plot.set_legend([*key, *[("test", "white line: best")] * marks_best, *blank])
 
     def _choose(self, row: int, column: int) -> None:
         grid = self._map

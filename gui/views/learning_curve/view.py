@@ -85,7 +85,7 @@ class LearningCurveView(View[LearningCurveResult]):
     def draw(self, result: LearningCurveResult, state: ViewState) -> None:
         self._stack.setCurrentWidget(self.map if result.map else self._curve_page)
         if result.map:
-            self.map.draw(result, self.document.is_dragging)
+            self.map.draw(result, self.document.is_dragging, not self.document.workspace.conceals)
         else:
             self._draw_curve(result, state.selected)
 
@@ -154,6 +154,8 @@ class LearningCurveView(View[LearningCurveResult]):
 
     def _draw_zones(self, result: LearningCurveResult, edges: Floats, bottom: float, top: float) -> None:
         regimes = np.array([result.curve.regime(index) for index in range(len(edges) - 1)])
+        if self.document.workspace.conceals:
+            regimes = np.full(len(regimes), "")
         steps = np.repeat(edges, 2)[1:-1]
         for name in _REGIMES:
             holds = np.repeat(regimes == name, 2)
@@ -246,7 +248,8 @@ class LearningCurveView(View[LearningCurveResult]):
             f"training {curve.noun}": curve.metric.shown(curve.train),
         } | {FIGURES[p][0]: errors.value[p] for p in errors.parts if not self.result.is_blind}
         lines = (f"{name}: {number(figure[index])}" for name, figure in values.items())
-        return "\n".join([f"n = {curve.sizes[index]:,}: {_REGIMES[curve.regime(index)][1]}", *lines])
+        regime = "" if self.document.workspace.conceals else f": {_REGIMES[curve.regime(index)][1]}"
+        return "\n".join([f"n = {curve.sizes[index]:,}{regime}", *lines])
 
 
 def _ceiling(values: Floats, result: LearningCurveResult) -> float:

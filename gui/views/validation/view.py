@@ -124,6 +124,7 @@ class ValidationView(View[ValidationResult]):
             self._bands[name].show(
                 x, plot.scaled(np.maximum(way.curve - error, 0)), plot.scaled(way.curve + error)
             )
+        self.one_error.setVisible(not self.document.workspace.conceals)
         at = result.one_standard_error
         self.one_error.setData(
             x[[at]], plot.scaled(assessment.curve)[[at]], size=10 if at == assessment.minimum else 16

@@ -66,7 +66,7 @@ def give_name(app, name):
 
 
 def set_control(app, key, text):
-    field = app.window.lesson_dock.controls.form.editors[key].field
+    field = app.window.lesson_dock.controls.form.editor(key).field
     field.selectAll()
     QTest.keyClicks(field, text)
     QTest.keyClick(field, Key.Key_Return)
