@@ -48,7 +48,7 @@ class DocumentState:
         if self.needs_name:
             return "Type your name to begin. It gives you data of your own."
         if self.is_asking and self.step is not None and self.step.asking == "blank":
-            return "Make your prediction."
+            return "Answer without the plots." if self.step.exercise else "Make your prediction."
         is_all_hidden = self.workspace.hide_truth and LABS[self.workspace.lab].needs_truth
         return "This lab grades against the truth, which is hidden." * is_all_hidden
 

@@ -86,7 +86,11 @@ def _printed(step: Step, has_student: bool) -> Step:
     exercise = step.exercise
     if exercise is None:
         return step
-    choices = "".join(f"\n{place}. {_literal(text)}" for place, text in enumerate(exercise.choices, 1))
+    # Letters, because the choices themselves may be numbers.
+    lettered = {
+        place: f"({chr(96 + place)}) {_literal(text)}" for place, text in enumerate(exercise.choices, 1)
+    }
+    choices = "".join(f"\n{text}\n" for text in lettered.values())
     step = replace(step, question=f"{step.question}\n{choices}".strip())
     if not step.sealed:
         return step
@@ -94,7 +98,7 @@ def _printed(step: Step, has_student: bool) -> Step:
     if has_student and not response.answers(exercise.kind):
         words = "Not answered."
     elif exercise.kind == "choice" and has_student:
-        words = f"choice {response.choice}"
+        words = lettered.get(response.choice or 0, "")
     elif has_student:
         words = _literal(response.text) or ("sketched above" if exercise.kind == "sketch" else "")
     settings = _literal(", ".join(f"{key} = {value}" for key, value in response.settings.items()))

@@ -31,7 +31,7 @@ from engine.messages import number
 from gui.document import Document
 from gui.lessons.sketch import SketchPad
 from gui.panels.file_dialogs import Button, ask
-from gui.theme import named, px, typeset
+from gui.theme import named, px, theme, typeset
 
 _NEW_NAME = "Another name gives you other data, so the answers that you have given may no longer be right."
 
@@ -102,6 +102,8 @@ class AnswerBox(QWidget):
         for field in (self.number, self.words):
             field.setAccessibleName("Your answer")
         self._lay_out()
+        self._restyle()
+        theme.changed.connect(self._restyle)
         self.number.textEdited.connect(lambda text: self._respond(text=text))
         self.number.returnPressed.connect(lambda: self.check.isVisible() and self.check.click())
         self.words.textChanged.connect(lambda: self._respond(text=self.words.toPlainText()[:MAX_TEXT_LENGTH]))
@@ -164,6 +166,15 @@ class AnswerBox(QWidget):
     def _respond(self, **changes: Any) -> None:
         if not self._is_filling and (step := self._document.state.step):
             self._document.turn(lambda state: state.with_response(step.response.changed(**changes)))
+
+    def _restyle(self) -> None:
+        """Qt's own radio buttons cannot be seen on the dark theme."""
+        self._choice_box.setStyleSheet(
+            f"QRadioButton::indicator {{ width: {2 * px(6)}px; height: {2 * px(6)}px; "
+            f"border: 2px solid {theme.hex('muted')}; border-radius: {px(6) + 2}px }}"
+            f"QRadioButton::indicator:checked {{ background: {theme.hex('variance')} }}"
+            f"QRadioButton::indicator:focus {{ border-color: {theme.hex('test')} }}"
+        )
 
     def _lay_out(self) -> None:
         column, row = QVBoxLayout(self), QHBoxLayout()

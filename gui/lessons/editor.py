@@ -148,6 +148,14 @@ class StepEditor(QDialog):
         self.title.setFocus()
         self.title.selectAll()
 
+    def take_values(self, values: dict[str, Any] | None) -> None:
+        """The live numbers may arrive after the editor has opened."""
+        if self.isVisible() and values and self._values is None:
+            self._values = values
+            self.numbers.show_values(values)
+            self.exercise.show_values(values)
+            self._show_preview()
+
     def _lay_out(self) -> None:
         form = QFormLayout()
         rows = {

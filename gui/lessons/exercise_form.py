@@ -84,11 +84,12 @@ class ExerciseForm(QWidget):
             signal.connect(lambda *_: self._on_edit())
 
     def show_exercise(self, exercise: Exercise | None, values: dict[str, Any] | None) -> None:
-        self._values, shown = values, exercise or Exercise(kind="text")
+        shown = exercise or Exercise(kind="text")
         is_sketch = shown.kind == "sketch"
         self.kind.setCurrentIndex(self.kind.findData(exercise.kind if exercise else ""))
         self.curve.clear()
-        self.curve.addItems(list(dict.fromkeys([shown.quantity] * is_sketch + curve_names(values))))
+        self.curve.addItems([shown.quantity] * is_sketch)
+        self.show_values(values)
         self.side.setCurrentIndex(shown.at_least)
         self.answer.setText(shown.answer)
         self.quantity.setText("" if is_sketch else shown.quantity)
@@ -101,6 +102,10 @@ class ExerciseForm(QWidget):
         self.choices.setPlainText("\n".join(shown.choices))
         self.points.setValue(shown.points)
         self._on_edit()
+
+    def show_values(self, values: dict[str, Any] | None) -> None:
+        self._values = values
+        self.curve.addItems([name for name in curve_names(values) if self.curve.findText(name) < 0])
 
     def exercise(self) -> Exercise | None:
         """As much as can be read, so that a recovery copy has it. See `fault`."""

@@ -113,13 +113,13 @@ class SketchPad(QWidget):
         along = (self._values or {}).get("parameter", "") if group == "sweep" else CURVES.get(group)
         title = f"{quantity_label(exercise.quantity)} against {along or '…'}"
         painter.drawText(
-            QRectF(frame.left(), 0, frame.width(), line),
+            QRectF(0, 0, self.width(), line),
             _Align.AlignCenter,
             title + " (dashed: true)" * self._shows_truth,
         )
 
     def _frame(self) -> QRectF:
-        return QRectF(self.rect()).adjusted(px(42), px(20), -px(16), -px(20))
+        return QRectF(self.rect()).adjusted(px(42), px(26), -px(16), -px(20))
 
     def _line(self, heights: Sequence[float | None]) -> QPolygonF:
         return QPolygonF([self.pixel_at(at / _LAST, y) for at, y in enumerate(heights) if y is not None])

@@ -50,6 +50,7 @@ class Teaching(QObject):
     def refresh(self) -> None:
         state, result = self._document.state, self._stage.current_view.result
         workspace, last = state.workspace, len(state.lesson.steps) - 1
+        self.editor.take_values(self._dock.values)
         self.pin.setChecked(workspace.pinned is not None)
         self.pin_another.setEnabled(len(workspace.pins) < MAX_PINS and workspace.setup not in workspace.pins)
         self.hide_truth.setChecked(workspace.hide_truth)

@@ -42,7 +42,7 @@ SOLUTIONS = {
     "What bagging lowers": lambda v: [{"choice": 3 if v["variance"] > 5 * v["bias2"] else 1}, {"choice": 2}],
     "The degree that cross-validation picks": lambda v: [
         {"choice": lowest_choice(v)},
-        {"choice": lowest_choice(v) % 7 + 1},
+        {"choice": lowest_choice(v) % 5 + 1},
     ],
     "An interval for an accuracy": lambda v: [typed(0.8 - z * math.sqrt(0.16 / 200)) for z in (1.96, 1)],
     "Rows that a bootstrap leaves out": lambda v: [typed((1 - 1 / 25) ** 25), typed(0.632)],

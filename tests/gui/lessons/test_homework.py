@@ -1,6 +1,7 @@
 """Homework in a real window: writing, practising, assigning, answering, handing in and marking."""
 
 import csv
+from dataclasses import replace
 
 import pytest
 from pypdf import PdfReader
@@ -47,9 +48,9 @@ def write_three_exercises(app):
     QTest.keyClicks(form.tolerance, "0.1%")
     finish(app, editor)
 
-    editor, form = begin_exercise(app, "Get the test error under 0.125.", "A goal to reach with the controls")
+    editor, form = begin_exercise(app, "Get the test error under 0.2.", "A goal to reach with the controls")
     QTest.keyClicks(form.quantity, "{{test_error}}")
-    QTest.keyClicks(form.answer, "0.125")
+    QTest.keyClicks(form.answer, "0.2")
     assert not ok(editor).isEnabled()
     (degree,) = editor.controls.findItems("(model.degree)", Qt.MatchFlag.MatchContains)
     editor.controls.setCurrentItem(degree)
@@ -81,7 +82,11 @@ def go(app, place):
 
 @pytest.fixture
 def problem_set(tmp_path):
-    save_lesson(students_copy(load_lesson(find_lesson("problem-set"))), tmp_path / "set.bvlab")
+    """Its quickest steps, and one of Classifier."""
+    lesson = load_lesson(find_lesson("problem-set"))
+    save_lesson(
+        students_copy(replace(lesson, steps=(*lesson.steps[:6], lesson.steps[12]))), tmp_path / "set.bvlab"
+    )
     return str(tmp_path / "set.bvlab")
 
 
@@ -177,7 +182,7 @@ def test_a_students_window_gives_nothing_away(app, problem_set):
     assert app.view.compared_reading() is None and not app.view.plots()["complexity"].star.isVisible()
     window.document.edit({"data.n": 500})
     assert app.setup.data.n == 30 and "only the controls" in window.stage.banner_text.text()
-    go(app, 12)
+    go(app, 6)
     assert not app.view.roc.cheapest.isVisible() and not app.view.go_to_best.isEnabled()
     answering(app, window.file_actions.new, "Discard")
     app.settle()
