@@ -25,12 +25,18 @@ def few_folds(monkeypatch):
 
 
 @pytest.fixture
-def few_remedies(few_folds, monkeypatch):
-    """Also leaves out most other families, which are the same work in every diagnosis."""
+def few_families(monkeypatch):
+    """Leaves out most other families and bags, which are the same work in every diagnosis."""
     from engine.models import remedies
 
     others = remedies._other_families
     monkeypatch.setattr(remedies, "_other_families", lambda *given: list(others(*given))[:2])
+    monkeypatch.setattr(remedies, "_BAGS", 2)
+
+
+@pytest.fixture
+def few_remedies(few_folds, few_families):
+    """The quickest diagnosis."""
 
 
 @pytest.fixture

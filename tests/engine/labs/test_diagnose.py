@@ -57,7 +57,7 @@ def test_least_squares_on_a_plane_is_near_the_floor_with_the_known_figures(diagn
         (np.where(A * B + NOISE / 4 > 0, "up", "down"), "linear", "high-bias"),
     ],
 )
-def test_the_verdict_and_the_ranking(diagnose, y, model, verdict):
+def test_the_verdict_and_the_ranking(few_families, diagnose, y, model, verdict):
     found = diagnose(y, model).to_json()
     changes = [remedy["change"] for remedy in found["remedies"]]
     assert found["verdict"] == verdict and changes == sorted(changes)
@@ -155,6 +155,6 @@ def test_simpler_and_more_flexible_go_the_right_way():
     assert steps(Tree(depth=6)) == {"Simpler": Tree(depth=4), "More flexible": Tree(depth=9)}
 
 
-def test_a_signal_hidden_by_a_few_huge_targets_is_not_called_absent(diagnose):
+def test_a_signal_hidden_by_a_few_huge_targets_is_not_called_absent(few_families, diagnose):
     result = diagnose(np.exp(3 * A + NOISE))
     assert result.to_json()["verdict"] == "unclear" and "extreme-targets" in codes(result)

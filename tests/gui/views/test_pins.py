@@ -16,7 +16,7 @@ CASES = {
     "tradeoff": ({"runs": 20}, {"runs": 2}),
     "compare": ({"runs": 20}, {"runs": 2, "models": [{"kind": "linear"}, {"kind": "knn"}]}),
     "learning-curve": ({"runs": 20}, {"runs": 2, "show": "map"}),
-    "validation": ({"folds": 5}, {"folds": 2, "model": {"kind": "knn"}}),
+    "validation": ({"folds": 5}, {"folds": 2, "model": {"kind": "knn"}, "sweep.values": None}),
     "estimators": ({"runs": 20}, {"methods": ["train"]}),
     "bootstrap": ({"resamples": 200}, {"resamples": 10}),
     "intervals": ({"runs": 20}, {"runs": 2}),
@@ -31,7 +31,7 @@ def selection(view):
 
 
 @pytest.mark.parametrize("lab", LABS)
-def test_a_pin_with_less_to_select_leaves_the_selection_alone(few_folds, app, lab):
+def test_a_pin_with_less_to_select_leaves_the_selection_alone(few_remedies, app, lab):
     current, smaller = CASES[lab]
     app.window.document.apply(lambda workspace: workspace.in_lab(lab).edited(current))
     result, view = app.settle(), app.view
