@@ -13,7 +13,7 @@ from engine.labs.base.setup import Setup
 from engine.messages import SetupError
 
 # These would let a file that is handed in name another file, or code.
-_NEVER_PERMITTED = ("path", "test", "source", "kind")
+_NEVER_PERMITTED = ("path", "test", "source", "kind", "data", "model", "models")
 
 
 def name_key(name: str) -> str:
@@ -50,8 +50,7 @@ def permitted_values(step: Step, setup: Setup) -> dict[str, Any]:
     for key in step.controls:
         group, _, name = key.rpartition(".")
         values = dumped.get(group) if group else dumped
-        is_setting = isinstance(values, dict) and name in values and key not in ("data", "model", "models")
-        if is_setting and name not in _NEVER_PERMITTED:
+        if isinstance(values, dict) and name in values and name not in _NEVER_PERMITTED:
             found[key] = values[name]
     return found
 

@@ -96,7 +96,8 @@ class AnswerBox(QWidget):
             grid.addWidget(label, place, 1)
         self.status, self.hint_text = (named(_plain_label(), "muted") for _ in range(2))
         self.feedback = typeset(_plain_label(), 1, bold=True)
-        self.check, self.hint = QPushButton("Check"), QPushButton("Hint", checkable=True)
+        self.check, self.hint = QPushButton("Check"), QPushButton("Hint")
+        self.hint.setCheckable(True)
         self.check.setToolTip("See whether your answer is right")
         self.hint.setToolTip("Show a hint")
         for field in (self.number, self.words):
@@ -105,7 +106,7 @@ class AnswerBox(QWidget):
         self._restyle()
         theme.changed.connect(self._restyle)
         self.number.textEdited.connect(lambda text: self._respond(text=text))
-        self.number.returnPressed.connect(lambda: self.check.isVisible() and self.check.click())
+        self.number.returnPressed.connect(lambda: self.check.click() if self.check.isVisible() else None)
         self.words.textChanged.connect(lambda: self._respond(text=self.words.toPlainText()[:MAX_TEXT_LENGTH]))
         self.choices.idClicked.connect(lambda choice: self._respond(choice=choice))
         self.pad.drawn.connect(lambda: self._respond(sketch=tuple(self.pad.heights)))

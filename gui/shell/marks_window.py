@@ -23,7 +23,8 @@ class MarksWindow(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.csv = b""
-        self.table = QTableWidget(wordWrap=False)
+        self.table = QTableWidget()
+        self.table.setWordWrap(False)
         self.table.setAccessibleName("Marks")
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.table.setTabKeyNavigation(False)

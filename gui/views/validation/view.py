@@ -145,14 +145,11 @@ class ValidationView(View[ValidationResult]):
         curves = plot.scaled(np.reshape(earlier, (len(earlier), len(x))))
         self.ghosts.setData(*bundle(x, drawable(curves, plot.box.targetRange()[1])))
         ghosts = [("estimate", "— earlier shuffles")] if earlier else []
-        plot.set_legend(
-            [
-                ("test", "★ maximum" if result.metric.is_score else "★ minimum"),
-                ("warning", "◆ one-SE choice"),
-                ("estimate", "■ ± 1 SE"),
-                *ghosts,
-            ]
-        )
+        marks = [
+            ("test", "★ maximum" if result.metric.is_score else "★ minimum"),
+            ("warning", "◆ one-SE choice"),
+        ]
+        plot.set_legend([*marks * self.one_error.isVisible(), ("estimate", "■ ± 1 SE"), *ghosts])
 
     def _show_split(self, split: int) -> None:
         self.split = split % len(self.result.found.pictured) if self.result else 0

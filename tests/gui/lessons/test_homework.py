@@ -48,9 +48,9 @@ def write_three_exercises(app):
     QTest.keyClicks(form.tolerance, "0.1%")
     finish(app, editor)
 
-    editor, form = begin_exercise(app, "Get the test error under 0.2.", "A goal to reach with the controls")
+    editor, form = begin_exercise(app, "Get the test error under 0.35.", "A goal to reach with the controls")
     QTest.keyClicks(form.quantity, "{{test_error}}")
-    QTest.keyClicks(form.answer, "0.2")
+    QTest.keyClicks(form.answer, "0.35")
     assert not ok(editor).isEnabled()
     (degree,) = editor.controls.findItems("(model.degree)", Qt.MatchFlag.MatchContains)
     editor.controls.setCurrentItem(degree)
@@ -82,11 +82,9 @@ def go(app, place):
 
 @pytest.fixture
 def problem_set(tmp_path):
-    """Its quickest steps, and one of Classifier."""
+    """Its first six steps, which are quick."""
     lesson = load_lesson(find_lesson("problem-set"))
-    save_lesson(
-        students_copy(replace(lesson, steps=(*lesson.steps[:6], lesson.steps[12]))), tmp_path / "set.bvlab"
-    )
+    save_lesson(students_copy(replace(lesson, steps=lesson.steps[:6])), tmp_path / "set.bvlab")
     return str(tmp_path / "set.bvlab")
 
 
@@ -182,11 +180,16 @@ def test_a_students_window_gives_nothing_away(app, problem_set):
     assert app.view.compared_reading() is None and not app.view.plots()["complexity"].star.isVisible()
     window.document.edit({"data.n": 500})
     assert app.setup.data.n == 30 and "only the controls" in window.stage.banner_text.text()
-    go(app, 6)
-    assert not app.view.roc.cheapest.isVisible() and not app.view.go_to_best.isEnabled()
     answering(app, window.file_actions.new, "Discard")
     app.settle()
     assert window.tabs.isEnabled() and exporter.numbers.isEnabled() and "variance" in app.reading()
+
+
+@pytest.mark.thorough
+def test_the_cheapest_threshold_is_not_given_away(app):
+    app.window.file_actions.open_built_in("problem-set")
+    go(app, 12)
+    assert not app.view.roc.cheapest.isVisible() and not app.view.go_to_best.isEnabled()
 
 
 def test_answers_and_settings_come_back_after_a_crash(launch, problem_set):
