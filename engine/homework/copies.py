@@ -8,6 +8,7 @@ from hashlib import sha256
 from engine.document.exercise import Exercise, Response
 from engine.document.lesson import Lesson, Step
 from engine.document.student import students_step
+from engine.homework.judging import quantity_label
 from engine.messages import SetupError
 
 
@@ -99,6 +100,8 @@ def _printed(step: Step, has_student: bool) -> Step:
         words = "Not answered."
     elif exercise.kind == "choice" and has_student:
         words = lettered.get(response.choice or 0, "")
+    elif exercise.kind == "goal" and has_student:
+        words = f"the {_literal(quantity_label(exercise.quantity))} is {exercise.quantity}."
     elif has_student:
         words = _literal(response.text) or ("sketched above" if exercise.kind == "sketch" else "")
     settings = _literal(", ".join(f"{key} = {value}" for key, value in response.settings.items()))

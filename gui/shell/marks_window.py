@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from engine.document.lesson import Lesson
 from engine.homework.gradebook import marks_csv, records, summary, written_answers
 from engine.homework.marking import HandIn
-from gui.theme import px
+from gui.theme import px, rich
 
 
 class MarksWindow(QDialog):
@@ -59,6 +59,8 @@ class MarksWindow(QDialog):
                 self.table.setItem(
                     row, column, QTableWidgetItem("" if record[name] is None else str(record[name]))
                 )
+            if remark := self.table.item(row, names.index("remark")):
+                remark.setToolTip(rich(record["remark"]) if record["remark"] else "")
         self.table.resizeColumnsToContents()
         for column in range(len(names)):
             self.table.setColumnWidth(column, min(self.table.columnWidth(column), px(380)))
