@@ -16,7 +16,7 @@ PAGE_WIDTH = 872
 _MARGIN_MM = 17
 _TEXT = 1.14
 _GAP = 22
-_INSET = 1.1
+_INSET = 0.1
 _FOOTER = 30
 # A block is broken only to fill more than this share of a page, and only after this many pixels.
 _MAX_BLANK = 0.15

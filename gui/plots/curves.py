@@ -85,7 +85,9 @@ class EndLabels:
         free = frame.bottom() + 6
         for item, place in reversed(list(zip(self.items, places, strict=False))):
             free = min(place, free - scale * item.boundingRect().height() - 1)
-            item.setScale(scale)
+            # Qt would repaint even for the same scale.
+            if scale != item.scale():
+                item.setScale(scale)
             item.setPos(frame.right() + px(self._indent), free)
 
 

@@ -16,14 +16,29 @@ _LEAST = 0.55
 _LEGEND_SIZE = 0.93
 
 
-class Label(pg.TextItem):  # type: ignore[misc]
-    """A label in data coordinates."""
+class Label(pg.TextItem):
+    """A label in data coordinates, which stays inside its box unless its own place is out of view."""
 
-    def keep_inside(self, box: Any) -> None:
-        """Does nothing for a label whose own place is out of view."""
+    def __init__(self, box: Any, anchor: tuple[float, float]) -> None:
+        self._box = box
+        super().__init__(anchor=anchor)
+        box.addItem(self, ignoreBounds=True)
+        box.scene().sigPrepareForPaint.connect(self.keep_inside)
+
+    def updateTextPos(self) -> None:
+        """Left to `keep_inside`, which knows the final place. Moving the words twice would cost a repaint."""
+
+    def setAnchor(self, anchor: tuple[float, float]) -> None:
+        if tuple(self.anchor) != tuple(anchor):
+            super().setAnchor(anchor)
+            self.update()
+
+    def keep_inside(self) -> None:
+        if not self.isVisible():
+            return
         # Its own turn to follow the view may come later.
         self.updateTransform()
-        frame, words = self.mapRectFromItem(box, box.rect()), self.textItem
+        frame, words = self.mapRectFromItem(self._box, self._box.rect()), self.textItem
         size = words.boundingRect().size()
         if size.isEmpty() or frame.isEmpty():
             return

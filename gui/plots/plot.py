@@ -70,7 +70,6 @@ class Plot(QWidget):
         self.title.setToolTip(rich(help))
         self.legend = Legend()
         self._legend_entries: Sequence[tuple[str, str]] = ()
-        self._texts: list[Label] = []
         self.axes = {side: PlainAxis(side) for side in self._axis_names}
         self.canvas = pg.PlotWidget(axisItems=self.axes, enableMenu=False)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -96,7 +95,6 @@ class Plot(QWidget):
         self.least_axis_width = _AXIS_WIDTH
         self.axes["left"].setWidth(px(_AXIS_WIDTH))
         self.axes["left"].setGrid(28)
-        self.canvas.scene().sigPrepareForPaint.connect(self._keep_labels_inside)
         self.canvas.scene().sigMouseClicked.connect(self._on_click)
         self.canvas.scene().sigMouseMoved.connect(self._on_hover)
 
@@ -156,8 +154,7 @@ class Plot(QWidget):
 
     def text(self, role: str, anchor: tuple[float, float], backed: bool = False) -> Any:
         """A label in data coordinates. A `backed` one stays readable over lines."""
-        label = self.add(Label(anchor=anchor))
-        self._texts.append(label)
+        label = Label(self.box, anchor)
         typeset(label, 0.95, bold=True)
         label.setZValue(20)
 
@@ -262,11 +259,6 @@ class Plot(QWidget):
 
     def _fit_legend(self) -> None:
         fit_legend(self.legend, self._legend_entries, self.width())
-
-    def _keep_labels_inside(self) -> None:
-        for label in self._texts:
-            if label.isVisible():
-                label.keep_inside(self.box)
 
     def pixel_at(self, x: float, y: float) -> QPointF:
         """Where a point of the data lies on the canvas."""
