@@ -107,6 +107,7 @@ class CompareResult(Result[CompareSetup]):
         terms = sum_of(
             *((*captions[f], errors.value[f][best], errors.standard_error[f][best]) for f in figures)
         )
+        terms = (replace(terms[0], about="test error"), *terms[1:])
         if self.sweeps:
             verdict = self._verdict(order.tolist()) if len(names) > 1 else ""
             return Reading(terms, tuple(filter(None, (verdict, read_sweeps(self.sweeps, names)))))

@@ -15,7 +15,6 @@ class DataDock(SettingsDock):
     file_wanted = Signal(bool)
     paste_wanted = Signal()
     key = "data"
-    note_if_hidden = "No data set is used here."
 
     def __init__(self, document: Document) -> None:
         super().__init__("Data", document)

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDockWidget, QFrame, QLabel, QMainWindow, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDockWidget, QFrame, QMainWindow, QScrollArea, QVBoxLayout, QWidget
 
 import engine
 from engine.data.base import FormHints
@@ -13,7 +13,7 @@ from gui.document import Document
 from gui.panels.choosers import Combo
 from gui.panels.editors import Editor
 from gui.panels.form import Form, Row
-from gui.theme import named, rich, typeset
+from gui.theme import rich, typeset
 
 
 class Dock(QDockWidget):
@@ -50,9 +50,10 @@ def share_height(window: QMainWindow, docks: Sequence[Dock]) -> None:
 class SettingsDock(Dock):
     """Shows the form for one group of the current lab's keys. Forms are built on first use, and kept."""
 
-    # The key that hides this whole dock's settings, and what is said in their place.
+    # The key that hides this whole dock's settings.
     key = ""
-    note_if_hidden = ""
+    # Whether the current lab has any use for the dock.
+    is_used = True
 
     def __init__(self, title: str, document: Document) -> None:
         super().__init__(title)
@@ -62,8 +63,6 @@ class SettingsDock(Dock):
         self._form: Form | None = None
         self.column = QVBoxLayout(self.body)
         self.column.setContentsMargins(10, 8, 8, 4)
-        self._note = named(QLabel(self.note_if_hidden, wordWrap=True), "muted")
-        self.column.addWidget(self._note)
         self.column.addStretch()
         self.setMinimumWidth(250)
 
@@ -94,7 +93,7 @@ class SettingsDock(Dock):
             form.setVisible(form is self._form)
         for row in self._choosers:
             row.setVisible(applies)
-        self._note.setVisible(not applies)
+        self.is_used = applies
 
     def applies(self, hints: FormHints) -> bool:
         return not self.key or (hasattr(self.document.setup, self.key) and self.key not in hints.hidden)

@@ -24,7 +24,6 @@ OPEN_A_MODEL = "Open a model (runs its code)…"
 class ModelDock(SettingsDock):
     file_wanted = Signal()
     key = "model"
-    note_if_hidden = "No model is fitted here."
 
     def __init__(self, document: Document) -> None:
         super().__init__("Model", document)

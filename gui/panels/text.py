@@ -1,9 +1,11 @@
 """Rich text that is cheap to change in every frame."""
 
 import math
+from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QSizePolicy, QTextEdit
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QHelpEvent, QTextCursor
+from PySide6.QtWidgets import QFrame, QSizePolicy, QTextEdit, QToolTip
 
 
 class LiveText(QTextEdit):
@@ -16,6 +18,8 @@ class LiveText(QTextEdit):
         super().__init__(readOnly=True, undoRedoEnabled=False)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self._html, self._wraps = "", wraps
+        # Gives the tooltip for a place in the text.
+        self.tip_at: Callable[[QTextCursor], str] = lambda _: ""
         self.setAccessibleName(name)
         self.setAcceptDrops(False)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -40,6 +44,14 @@ class LiveText(QTextEdit):
             self.setHtml(html)
             layout.documentSizeChanged.connect(self._fit)
             self._fit()
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            is_on_text = event.pos().y() < self.document().size().height()
+            tip = self.tip_at(self.cursorForPosition(event.pos())) if is_on_text else ""
+            QToolTip.showText(event.globalPos(), tip, self)
+            return True
+        return super().viewportEvent(event)
 
     def _fit(self) -> None:
         self.setMinimumHeight(math.ceil(self.document().size().height()))

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent, QTextDocument
+from PySide6.QtWidgets import QLabel, QToolTip
 
+from gui.glossary import Entry, about_legend, explained, lab_of, show_tip
 from gui.theme import theme, typeset
 
 _INDENT = 24
+_GAP = "&nbsp;&nbsp;&nbsp; "
 # Qt breaks a line at a hyphen even inside <nobr>.
 _UNBROKEN = str.maketrans("-", "\N{NON-BREAKING HYPHEN}")
 
@@ -21,6 +23,12 @@ class Title(QLabel):
         typeset(self, 1.1, bold=True)
         self.setMinimumWidth(1)
 
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            show_tip(self, event, self.text())
+            return True
+        return super().event(event)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         room = self.rect().adjusted(self.indent(), 0, 0, 0)
         shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, room.width())
@@ -32,7 +40,7 @@ class Title(QLabel):
 class Legend(QLabel):
     def __init__(self) -> None:
         super().__init__(textFormat=Qt.TextFormat.RichText, indent=_INDENT, wordWrap=True)
-        self._entries: Sequence[tuple[str, str]] = ()
+        self.entries: Sequence[tuple[str, str]] = ()
         typeset(self, 0.93, bold=True)
         self.setMinimumWidth(1)
         self.hide()
@@ -43,15 +51,38 @@ class Legend(QLabel):
 
         What follows a tab is not coloured.
         """
-        if entries != self._entries:
-            self._entries = entries
+        if entries != self.entries:
+            self.entries = entries
             self._draw()
 
+    def terms(self) -> list[Entry]:
+        return [term for entry in self.entries for term in about_legend(*entry, lab_of(self))]
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            entry = self._entry_at(event.pos())
+            tip = explained(about_legend(*entry, lab_of(self))) if entry else ""
+            QToolTip.showText(event.globalPos(), tip, self)
+            return True
+        return super().event(event)
+
+    def _entry_at(self, place: QPoint) -> tuple[str, str] | None:
+        """Lays out a copy with links in it. Links in the label itself would end up in exported figures."""
+        copy = QTextDocument(defaultFont=self.font(), documentMargin=0)
+        copy.setHtml(_GAP.join(f'<a href="{at}">{span}</a>' for at, span in enumerate(self._spans())))
+        copy.setTextWidth(self.width() - self.indent())
+        corner = QPointF(self.indent(), max(0, self.height() - copy.size().height()) / 2)
+        link = copy.documentLayout().anchorAt(QPointF(place) - corner)
+        return self.entries[int(link)] if link else None
+
     def _draw(self) -> None:
+        self.setText(_GAP.join(self._spans()))
+        self.setVisible(bool(self.entries))
+
+    def _spans(self) -> list[str]:
         spans = []
-        for role, text in self._entries:
+        for role, text in self.entries:
             coloured, _, plain = text.translate(_UNBROKEN).partition("\t")
             both = theme.span(role, coloured) + (plain and theme.span("test", f" {plain}"))
             spans.append(f"<nobr>{both}</nobr>")
-        self.setText("&nbsp;&nbsp;&nbsp; ".join(spans))
-        self.setVisible(bool(spans))
+        return spans

@@ -14,6 +14,7 @@ from gui.plots.aspect import at_one_scale, spare_room
 from gui.plots.ghosts import Ghosts
 from gui.plots.headings import Legend, Title
 from gui.plots.marks import Bars, Curve, Dots
+from gui.plots.terms import meaning_at
 from gui.plots.ticks import PlainAxis
 from gui.plots.zoom import ARROWS, Span, Spans, Zoom
 from gui.theme import px, rich, theme, typeset
@@ -305,6 +306,8 @@ class Plot(QWidget):
         lines = []
         if point and not self.canvas.scene().dragButtons:
             lines = list(filter(None, (self.describe(*point) if self.describe else "", self.hint(place))))
+        if not self.canvas.scene().dragButtons and (meaning := meaning_at(self.canvas, place)):
+            lines.append(meaning)
         text = f"<div style='white-space:pre'>{rich(chr(10).join(lines))}</div>" if lines else ""
         # The scene would replace the text with the box's own tooltip once the pointer rests.
         self.box.setToolTip(text)

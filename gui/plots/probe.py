@@ -23,7 +23,7 @@ class ProbeHistogram:
         plot.canvas.scene().addItem(self.box)
         self.bars = Bars(self.box)
         self.average, self.truth = Curve(self.box), Curve(self.box)
-        self._caption = pg.TextItem("predictions\nat the probe", anchor=(0, 0.15))
+        self._caption = pg.TextItem("predictions\nat this x", anchor=(0, 0.15))
         typeset(self._caption, 0.9)
         self.box.addItem(self._caption, ignoreBounds=True)
         plot.box.sigResized.connect(self._place)

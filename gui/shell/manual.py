@@ -13,6 +13,7 @@ from resources import MANUAL
 PAGES = (
     "window",
     "labs",
+    "glossary",
     "teaching",
     "data",
     "many-inputs",

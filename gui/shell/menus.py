@@ -158,11 +158,13 @@ class Menus:
             *writing,
         )
 
-    def add_help_menu(self) -> None:
+    def add_help_menu(self, explain: QAction) -> None:
         window = self._window
         _fill(
             self._add_menu("&Help"),
             action(window, "This &lab", self._show_lab_page, "F1"),
+            explain,
+            action(window, "&Glossary", lambda: self.manual.show_page("glossary")),
             action(window, "&Manual", lambda: self.manual.show_page("window")),
             action(window, "&Keys", lambda: self.manual.show_page("window", "Keyboard")),
             action(window, "&About", partial(show_about, window)),

@@ -17,8 +17,10 @@ from gui.panels.status import Status
 from gui.session import Session
 from gui.shell.director import Director
 from gui.shell.docks import Docks
+from gui.shell.explainer import Explainer
 from gui.shell.file_actions import FileActions
 from gui.shell.forms import Forms
+from gui.shell.idle_docks import IdleDocks
 from gui.shell.lab_bar import LabBar
 from gui.shell.layout import Layout, restore_theme
 from gui.shell.menus import Menus
@@ -119,6 +121,7 @@ class MainWindow(QMainWindow):
             return
         self.presenter.leave()
         self.recovery.close(keeps_work=self._is_forced_shut)
+        self.idle_docks.bring_all_back()
         self.docking.store()
         self.watcher.timer.stop()
         for widget in (self.opener.dialog, self.teaching.editor, self):
@@ -153,6 +156,8 @@ class MainWindow(QMainWindow):
         self.recovery = Recovery(self, document, stage, self.teaching.editor, self.file_actions, self.offers)
         self.presenter = Presenter(self, document, stage, docks, self.toolbar, self.teaching)
         self.docking = Layout(self, self._stored, document, docks, self.presenter)
+        self.idle_docks = IdleDocks(self, document, docks, self.presenter)
+        self.explainer = Explainer(self, document, stage, docks)
         self.director = Director(self, document, stage, docks.reading)
         self.forms = Forms(self, document, stage, docks, self.teaching.moves)
 
@@ -165,7 +170,7 @@ class MainWindow(QMainWindow):
         menus.add_view_menu(self.stage, self.docks, self.docking)
         menus.add_lab_menu(self.tabs, self.status.stop, self.teaching.moves)
         menus.add_lesson_menu(self.file_actions, self.teaching, self.presenter.present)
-        menus.add_help_menu()
+        menus.add_help_menu(self.explainer.explain)
         menus.add_corner(self.teaching.pin, self.teaching.hide_truth, self.presenter.present)
         self.opener.dialog.addActions([menus.undo, menus.redo])
 
@@ -189,6 +194,8 @@ class MainWindow(QMainWindow):
         self.director.lab_entered.connect(self._starting.stop)
         self.director.lab_entered.connect(self.toolbar.show_lab)
         self.director.lab_entered.connect(self.menus.show_tools)
+        self.forms.changed.connect(self.idle_docks.refresh)
+        self.menus.reset_layout.triggered.connect(self.idle_docks.refresh)
         self.forms.changed.connect(self.docking.refit)
         self.presenter.entering.connect(self.opener.dialog.hide)
         self.presenter.toggled.connect(lambda: self.offers.hold(self.presenter.is_on))

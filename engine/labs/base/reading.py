@@ -36,6 +36,8 @@ class Term:
     role: Role = "test"
     sign: str = ""
     workings: tuple[str, ...] = ()
+    # Its term in the glossary, if the caption is not one.
+    about: str = ""
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,9 @@ STATISTIC_NAMES = {
 class BootstrapSetup(PointsSetup):
     takes = (Population, TableData)
 
-    runs: int = runs_setting("Checks", "Fresh samples from a known population, on which coverage is measured")
+    runs: int = runs_setting(
+        "Fresh samples", "Fresh samples from a known population, on which coverage is measured"
+    )
     statistic: Literal["mean", "median", "sd", "maximum", "correlation"] = setting(
         "mean", "Statistic", "What is computed from the sample", choices=STATISTIC_NAMES, order=-1
     )
@@ -75,7 +77,7 @@ class BootstrapResult(Result[BootstrapSetup]):
     @property
     def status(self) -> str:
         checks = (
-            f", {self.found.checked:,} of {self.study.checks:,} coverage checks" if self.study.checks else ""
+            f", {self.found.checked:,} of {self.study.checks:,} fresh samples" if self.study.checks else ""
         )
         return f"{len(self.found.replicates):,} of {self.study.resamples:,} resamples{checks}"
 

@@ -23,9 +23,9 @@ class CurveFits(Fits):
     max_drawn = 80
 
     def __init__(self, document: Document) -> None:
-        help = "Click a fit, or press Up or Down, to see its own error. Left and Right move the probe."
+        help = "Click a fit, or press Up or Down, to see its own error. Left and Right move the grey line."
         below = Plot(
-            "Where the error comes from", "Click, drag, or press Left or Right to move the probe.", MARGIN
+            "Where the error comes from", "Click, drag, or press Left or Right to move the grey line.", MARGIN
         )
         super().__init__(document, Plot("Fits", help, MARGIN), below)
         plot, self._document = self.plot, document

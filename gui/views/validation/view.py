@@ -147,7 +147,7 @@ class ValidationView(View[ValidationResult]):
         plot.set_legend(
             [
                 ("test", "★ maximum" if result.metric.is_score else "★ minimum"),
-                ("warning", "◆ one-SE choice"),
+                ("warning", "◆ simplest within 1 SE"),
                 ("estimate", "■ ± 1 SE"),
                 *ghosts,
             ]

@@ -1,9 +1,14 @@
-"""Every lab draws every kind of data, in both themes, or says why it cannot."""
+"""Every lab draws every kind of data, in both themes, or says why it cannot.
+
+Its big numbers and legend entries are all in the glossary.
+"""
 
 import pytest
 
 from engine.document.presets import all_presets
 from engine.labs import LABS
+from gui.glossary import about_legend, define
+from gui.plots.headings import Legend
 from gui.theme import theme
 
 MANY = ("Many inputs, sine", "Many inputs, classes")
@@ -36,3 +41,7 @@ def test_every_lab_draws(few_remedies, app, preset, is_whole):
             pictures.append(app.view.grab().toImage())
         assert app.view.result is result and pictures[0] != pictures[1]
         assert app.window.reading_dock.reading.terms == result.reading.terms
+        title = LABS[lab].title
+        assert [t.caption for t in result.reading.terms if not define(t.about or t.caption, title)] == []
+        entries = [entry for legend in app.view.findChildren(Legend) for entry in legend.entries]
+        assert [entry for entry in entries if not about_legend(*entry, title)] == []
