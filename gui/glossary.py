@@ -74,8 +74,10 @@ def mentioned(text: str, lab: str) -> list[Entry]:
 
 
 def about_label(label: str, lab: str) -> list[Entry]:
-    """For a label on a plot or a control, which may hold a user's words beside a term."""
+    """For a label on a plot, which may hold a user's words beside a term."""
     words = " ".join(label.lower().split())
+    # At the end of a curve it is an error, even in a lab whose legends use it for rows.
+    words = "training error" if words == "train" else words
     return [_forms(lab)[words]] if words in _forms(lab) else mentioned(words, lab)
 
 
@@ -101,7 +103,7 @@ def explained(found: Iterable[Entry]) -> str:
 
 def show_tip(widget: QWidget, event: QHelpEvent, label: str) -> None:
     """The widget's own tooltip, and below it the meanings of the terms in `label`."""
-    meanings = explained(about_label(label, lab_of(widget)))
+    meanings = explained(mentioned(label, lab_of(widget)))
     own = widget.toolTip()
     own = own.removeprefix("<qt>").removesuffix("</qt>") if own.startswith("<qt>") else escape(own)
     QToolTip.showText(event.globalPos(), (own or meanings) and f"<qt>{own}{meanings}</qt>", widget)

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.stats.decomposition import SquaredDecomposition
 from engine.stats.moments import Moments
+from engine.stats.rounding import snapped, without_dust
 from engine.task import Floats
 
 FIGURE_NAMES = ("squared_error", "bias2", "variance")
@@ -22,6 +23,7 @@ class Board:
 
     @classmethod
     def of(cls, truth: Floats, darts: Floats) -> "Board":
+        darts = snapped(darts, truth)
         decomposition, squares = SquaredDecomposition(truth, np.ones(2), 1, len(darts)), Moments()
         squares.add(decomposition.add(darts[None]))
         parts = decomposition.estimates()
@@ -29,12 +31,15 @@ class Board:
             "squared_error": (parts["bias2"][0] + parts["variance"][0], squares.standard_error),
             **parts,
         }
-        value, error = ({name: float(pair[side][0]) for name, pair in estimates.items()} for side in (0, 1))
+        value, error = (
+            {name: float(without_dust(pair[side][0], darts)) for name, pair in estimates.items()}
+            for side in (0, 1)
+        )
         return cls(truth, darts, value, error)
 
     @property
     def mean(self) -> Floats:
-        return self.darts.mean(axis=0)
+        return snapped(self.darts.mean(axis=0), self.truth)
 
     @property
     def spread(self) -> float:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from engine.stats.rounding import without_dust
 from engine.task import Floats
 
 CROSS_TERMS = ("variance_bias", "variance_noise", "bias_noise")
@@ -17,4 +18,5 @@ def running_terms(
     bias, noise = (average - truth)[places], sigma * rng.standard_normal(places.shape)
     terms = {"variance": scatter**2, "bias2": bias**2, "noise": noise**2}
     terms |= zip(CROSS_TERMS, (2 * scatter * bias, 2 * scatter * noise, 2 * bias * noise), strict=True)
-    return {name: term.mean(axis=1).cumsum() / np.arange(1, len(fits) + 1) for name, term in terms.items()}
+    counts = np.arange(1, len(fits) + 1)
+    return {name: without_dust(term.mean(axis=1).cumsum() / counts, truth) for name, term in terms.items()}

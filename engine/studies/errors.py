@@ -18,7 +18,7 @@ from engine.stats.metrics import Metric
 from engine.stats.moments import HeavyTail, Moments, is_clearly_positive
 from engine.studies.base import Study, TrialT
 from engine.studies.pacing import Pace
-from engine.studies.pictures import Picture, fits_to_keep
+from engine.studies.pictures import CurvePicture, Picture, fits_to_keep
 from engine.task import Flags, Floats, Task
 
 # Bands and single runs come from the first runs, so memory does not grow with their number.
@@ -291,14 +291,21 @@ class ErrorAccumulator(Generic[TrialT]):
         figures = {name: (m.mean, m.standard_error) for name, m in self._moments.items()} | estimates
         # An exact fit's error is rounding noise, and is shown as zero.
         dust = {name: (negligible * 1e-14) ** (0.5 if name.endswith("rmse") else 1) for name in figures}
-        value = {name: np.where(np.abs(mean) < dust[name], 0.0, mean) for name, (mean, _) in figures.items()}
+        value = {name: _zeroed(mean, dust[name]) for name, (mean, _) in figures.items()}
+        singles = {name: kept.values for name, kept in self._singles.items()}
+        # Single fits and the parts along x are large, so they are gone through only after an exact fit.
+        if any(np.count_nonzero(value[name]) < np.count_nonzero(figures[name][0]) for name in figures):
+            singles = {name: _zeroed(values, dust.get(name, 0)) for name, values in singles.items()}
+            if isinstance(picture, CurvePicture):
+                layers = {name: _zeroed(values, dust.get(name, 0)) for name, values in picture.layers.items()}
+                picture = replace(picture, layers=layers)
         parts = self.study.problem.parts
         total = np.sum([value[part] for part in parts], axis=0)
         value["test_error"] = np.where(np.isnan(total), value["test_error"], total)
         return Errors(
             value,
-            {name: error for name, (_, error) in figures.items()},
-            {name: kept.values for name, kept in self._singles.items()},
+            {name: _zeroed(error, dust[name]) for name, (_, error) in figures.items()},
+            singles,
             parts,
             self._tail.flags(negligible),
             picture,
@@ -307,6 +314,10 @@ class ErrorAccumulator(Generic[TrialT]):
     def known(self, value: float) -> tuple[Floats, Floats]:
         """A figure that is exact, and the same for every case."""
         return np.full(len(self.study.cases), value), np.zeros(len(self.study.cases))
+
+
+def _zeroed(values: Floats, below: float) -> Floats:
+    return np.where(np.abs(values) < below, 0.0, values)
 
 
 def with_roots(test: Floats, train: Floats) -> dict[str, Floats]:

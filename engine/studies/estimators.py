@@ -10,6 +10,7 @@ from engine.models.base import Model
 from engine.models.batched.fitting import batch_cost
 from engine.models.fitting import model_seed
 from engine.stats.resampling import TUNED, ResamplingPlan, Scores
+from engine.stats.rounding import without_dust
 from engine.studies.base import Study
 from engine.studies.data_sets import DataSets, assessing_cost, fit_count
 from engine.studies.errors import FirstRuns
@@ -53,7 +54,8 @@ class EstimatorsStudy(Study[Floats, Floats]):
     smallest_training_set: int
 
     def trial(self, runs: range) -> Floats:
-        return self.together(runs) if self.pace.batch else self.alone(runs[0])
+        found, data = self.together(runs) if self.pace.batch else self.alone(runs[0]), self.source
+        return without_dust(found, data.grid().truth) if isinstance(data, SimulatedRegression) else found
 
     def together(self, runs: range) -> Floats:
         """As `alone` for each of the runs, with batched models on one input."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.data.simulated.grids import Plane
+from engine.stats.rounding import without_dust
 from engine.task import Flags, Floats
 
 _MAX_FITS = 500
@@ -58,7 +59,8 @@ class CurvePicture:
         if "excess" in layers:
             is_wrong = (self.fits[case, fit] > 0.5) != (self.truth > 0.5)
             return {"noise": layers["noise"], "excess": is_wrong * np.abs(2 * self.truth - 1)}
-        return {"noise": layers["noise"], "miss": np.square(self.fits[case, fit] - self.truth)}
+        miss = without_dust(np.square(self.fits[case, fit] - self.truth), self.truth)
+        return {"noise": layers["noise"], "miss": miss}
 
 
 @dataclass(frozen=True, eq=False)

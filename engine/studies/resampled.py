@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import groupby
 from typing import Any
 
@@ -18,6 +18,7 @@ from engine.models.batched.fitting import batch_cost, predict_batch
 from engine.models.fitting import predict
 from engine.stats.metrics import Metric
 from engine.stats.resampling import Split, SplitScore
+from engine.stats.rounding import resolution, snapped
 from engine.studies.errors import require_finite
 from engine.studies.preselection import Preselection, SelectOn
 from engine.task import Floats, Integers
@@ -70,7 +71,10 @@ class ResampledData:
         """Each model's loss at each row, as in Metric.losses."""
         if self.metric is None:
             return self.misses(predictions, rows)
-        return np.array([self.metric.losses(fitted, self.table.y[rows]) for fitted in predictions])
+        y = self.table.y[rows]
+        if not self.table.labels:
+            predictions = snapped(predictions, y[:, None], self._resolution)
+        return np.array([self.metric.losses(fitted, y) for fitted in predictions])
 
     def misses(self, predictions: Floats, rows: Integers) -> Floats:
         """Squared errors, or 1 for each wrong class."""
@@ -78,8 +82,12 @@ class ResampledData:
         return (
             (predictions.argmax(axis=2) != y).astype(float)
             if self.table.labels
-            else (predictions[..., 0] - y) ** 2
+            else (snapped(predictions[..., 0], y, self._resolution) - y) ** 2
         )
+
+    @cached_property
+    def _resolution(self) -> float:
+        return resolution(self.table.y)
 
 
 def source_of(data: Data) -> Simulated | Dataset:

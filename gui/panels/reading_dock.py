@@ -108,9 +108,10 @@ class ReadingDock(Dock):
 
 
 def about_term(term: Term, lab: str) -> list[Entry]:
-    """The entry for a big number, and then that for the ± below it."""
-    labels = [term.about or term.caption, *(line for line in term.workings if line.startswith("±"))]
-    return [entry for label in labels if (entry := define(label, lab))]
+    """The entry for a big number, then those for the measure that it is in and for the ± below it."""
+    caption = term.about or term.caption
+    errors = [define(line, lab) for line in term.workings if line.startswith("±")]
+    return [entry for entry in (define(caption, lab), *mentioned(caption, lab), *errors) if entry]
 
 
 def reading_html(reading: Reading, warnings: tuple[Notice, ...]) -> str:

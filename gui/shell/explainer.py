@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QDialog, QLabel, QText
 from engine.labs import LABS
 from gui.actions import action
 from gui.document import Document
-from gui.glossary import LAB_PROPERTY, Entry, about_label, explained, lab_of
+from gui.glossary import LAB_PROPERTY, Entry, explained, lab_of, mentioned
 from gui.shell.docks import Docks
 from gui.stage import Stage
 from gui.theme import px, typeset
@@ -71,7 +71,7 @@ class Explainer(QDialog):
 
         def about(plot: Plot) -> tuple[str, list[Entry]]:
             title = plot.title.text()
-            return title, [*plot.legend.terms(), *about_label(title, lab), *terms_on(plot.canvas)]
+            return title, [*plot.legend.terms(), *mentioned(title, lab), *terms_on(plot.canvas)]
 
         if isinstance(focus := self._window.focusWidget(), Plot):
             yield about(focus)
@@ -81,7 +81,7 @@ class Explainer(QDialog):
         legends = [legend for legend in self._stage.findChildren(Legend) if legend.isVisible()]
         yield "The legend", [entry for legend in legends for entry in legend.terms()]
         labels = [label for dock in self._docks.settings for label in _labels(dock)]
-        yield "The settings", [entry for label in labels for entry in about_label(label, lab)]
+        yield "The settings", [entry for label in labels for entry in mentioned(label, lab)]
 
 
 def _labels(dock: QWidget) -> Iterator[str]:

@@ -15,6 +15,7 @@ from engine.stats import draws
 from engine.stats.draws import Stream
 from engine.stats.metrics import Metric
 from engine.stats.roc import Roc, weighted_roc
+from engine.stats.rounding import snapped, without_dust
 from engine.task import Floats, Integers, Task
 
 MAX_POINTS = 10_000
@@ -151,12 +152,14 @@ class SimulatedRegression(Simulated):
 
     def true_error(self, predictions: Floats) -> Floats:
         grid = self.grid()
-        return np.square(predictions[..., 0] - grid.truth) @ grid.weights + self.sigma**2
+        miss = np.square(predictions[..., 0] - grid.truth) @ grid.weights
+        return without_dust(miss, grid.truth) + self.sigma**2
 
     def true_loss(self, metric: Metric, predictions: Floats) -> Floats:
         grid, squared = self.grid(), self.true_error(predictions)
         if metric.name == "mae":
-            return folded_mean(predictions[..., 0] - grid.truth, self.sigma) @ grid.weights
+            misses = snapped(predictions[..., 0], grid.truth) - grid.truth
+            return folded_mean(misses, self.sigma) @ grid.weights
         if metric.name == "r2":
             variance = np.square(grid.truth - grid.truth @ grid.weights) @ grid.weights + self.sigma**2
             return squared / max(float(variance), 1e-300)

@@ -118,7 +118,8 @@ class BootstrapResult(Result[BootstrapSetup]):
             terms.append(Term(number(true_error, scale), "true standard error", "noise"))
         kind = "bca" if self.intervals["bca"] else "percentile"
         low, high = (number(end, scale) for end in self.intervals[kind] or ())
-        sentences = [f"The {percent(self.setup.level)} {INTERVAL_NAMES[kind]} interval is {low} to {high}."]
+        name = INTERVAL_NAMES[kind].lower()
+        sentences = [f"The {percent(self.setup.level)} {name} interval is {low} to {high}."]
         if coverage := self.coverage:
             worst, best = (
                 f"{coverage[k]:.0%} ({INTERVAL_NAMES[k]})"
