@@ -16,6 +16,7 @@ from engine.models.remedies import Remedy
 from engine.models.user.failure import UserCodeError
 from engine.stats.decomposition import pair_decomposition
 from engine.stats.metrics import Metric
+from engine.stats.rounding import snapped
 from engine.studies.base import Study
 from engine.studies.errors import require_finite
 from engine.studies.evidence import FORWARD, OWN, Evidence, EvidenceAccumulator, FoldLosses, figure_of
@@ -178,7 +179,11 @@ class _Fitter:
     def fit(self, train: Integers, test: Integers, seed: int) -> tuple[Floats, Floats, Floats]:
         """Its predictions and losses on the test rows, and its training loss in each metric."""
         scored = train[:_MAX_TRAINING_ROWS_SCORED]
-        on_test, on_train = np.split(self.scores(train, np.r_[test, scored], seed), [len(test)])
+        query = np.r_[test, scored]
+        scores = self.scores(train, query, seed)
+        if not self.task.classes:
+            scores = snapped(scores, self.folds.y[query, None])
+        on_test, on_train = np.split(scores, [len(test)])
         training = np.nan_to_num(self.losses(on_train, scored).mean(axis=1))
         return self._predictions(on_test), self.losses(on_test, test), training
 
