@@ -119,7 +119,7 @@ class ForecastPlot(Plot):
                 ("train", "- - train"),
                 ("estimate", "◆ 2, 5, 10 × rows"),
                 *[(_BEST, "— best tried")] * (found.leader is not None),
-                *([("estimate", "× forecast from half the rows")] if check else []),
+                *([("estimate", "× trial forecast")] if check else []),
             ]
         )
 
