@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.stats.rounding import without_dust
 from engine.task import Floats
 
 CROSS_TERMS = ("variance_bias", "variance_noise", "bias_noise")
@@ -35,7 +36,7 @@ class PointExpansion:
     def terms(self) -> dict[str, Floats]:
         """Each term's mean over the first 1, 2, 3, ... fits."""
         bias = np.full((len(self.fits), 1), self.average - self.truth)
-        return _running_means(self.fits[:, None] - self.average, bias, self.noise)
+        return _running_means(self.fits[:, None] - self.average, bias, self.noise, self.fits)
 
     def stops(self, fit: int) -> Stops:
         """To the first of that fit's targets."""
@@ -48,10 +49,13 @@ def running_terms(
     """Each term's mean over x and the first 1, 2, 3, ... fits. Every fit meets its own fresh test points."""
     places = rng.choice(len(truth), (len(fits), TEST_POINTS), p=weights / weights.sum())
     scatter = np.take_along_axis(fits, places, axis=1) - average[places]
-    return _running_means(scatter, (average - truth)[places], sigma * rng.standard_normal(places.shape))
+    return _running_means(
+        scatter, (average - truth)[places], sigma * rng.standard_normal(places.shape), truth
+    )
 
 
-def _running_means(scatter: Floats, bias: Floats, noise: Floats) -> dict[str, Floats]:
+def _running_means(scatter: Floats, bias: Floats, noise: Floats, truth: Floats) -> dict[str, Floats]:
     terms = {"variance": scatter**2, "bias2": bias**2, "noise": noise**2}
     terms |= zip(CROSS_TERMS, (2 * scatter * bias, 2 * scatter * noise, 2 * bias * noise), strict=True)
-    return {name: term.mean(axis=1).cumsum() / np.arange(1, len(bias) + 1) for name, term in terms.items()}
+    counts = np.arange(1, len(bias) + 1)
+    return {name: without_dust(term.mean(axis=1).cumsum() / counts, truth) for name, term in terms.items()}

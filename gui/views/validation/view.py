@@ -147,7 +147,7 @@ class ValidationView(View[ValidationResult]):
         ghosts = [("estimate", "— earlier shuffles")] if earlier else []
         marks = [
             ("test", "★ maximum" if result.metric.is_score else "★ minimum"),
-            ("warning", "◆ one-SE choice"),
+            ("warning", "◆ simplest within 1 SE"),
         ]
         plot.set_legend([*marks * self.one_error.isVisible(), ("estimate", "■ ± 1 SE"), *ghosts])
 
