@@ -6,7 +6,7 @@ import textwrap
 
 from engine.labs.base.reading import Term
 from engine.labs.base.result import Result
-from engine.settings import Key
+from engine.settings import Key, Settings, keys_of
 
 _WIDTH = 100
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
@@ -47,7 +47,17 @@ def _term_row(term: Term) -> list[str]:
 
 
 def _default_text(key: Key) -> str:
-    return f"{key.default:g}" if isinstance(key.default, float) else json.dumps(key.default, default=dict)
+    return f"{key.default:g}" if isinstance(key.default, float) else json.dumps(key.default, default=_usual)
+
+
+def _usual(settings: Settings) -> dict[str, object]:
+    """Without the rare ones that are at their defaults."""
+    keys = keys_of(type(settings))
+    return {
+        name: value
+        for name, value in settings
+        if not (name in keys and keys[name].rare and value == keys[name].default)
+    }
 
 
 def _range_text(key: Key) -> str:
