@@ -116,12 +116,14 @@ class AnswerBox(QWidget):
         state = self._document.state
         step = state.step
         exercise = step.exercise if step and step.question and not state.needs_name else None
-        self.setVisible(exercise is not None)
         if step is None or exercise is None:
+            self.hide()
             return
         self._is_filling = True
         self._fill(exercise, step.response, values)
         self._is_filling = False
+        # Only now: with every kind of answer showing, its height would stretch the window.
+        self.show()
         is_practice = state.is_asking and not step.sealed
         self.check.setVisible(is_practice)
         self.hint.setVisible(is_practice and bool(exercise.hint))
@@ -144,8 +146,8 @@ class AnswerBox(QWidget):
 
     def _fill(self, exercise: Exercise, response: Response, values: dict[str, Any] | None) -> None:
         fields = {"number": self.number, "text": self.words, "sketch": self.pad, "choice": self._choice_box}
-        for kind, field in fields.items():
-            field.setVisible(kind == exercise.kind)
+        for kind in fields.keys() - {exercise.kind}:
+            fields[kind].hide()
         if exercise.kind == "number" and self.number.text() != response.text:
             self.number.setText(response.text)
         if self.words.toPlainText() != response.text:
@@ -163,6 +165,8 @@ class AnswerBox(QWidget):
             for widget in (button, label):
                 widget.setVisible(place in texts)
         self.choices.setExclusive(True)
+        if exercise.kind in fields:
+            fields[exercise.kind].show()
 
     def _respond(self, **changes: Any) -> None:
         if not self._is_filling and (step := self._document.state.step):

@@ -76,6 +76,8 @@ class LessonDock(QDockWidget):
             footer,
         ):
             self._column.addWidget(widget, int(widget is self.note))
+        self.name.hide()
+        self.answer.hide()
         self.setWidget(self.body)
         self._space()
         theme.changed.connect(self._space)

@@ -58,7 +58,10 @@ def test_a_handout_and_a_figure_show_the_earlier_shuffles_of_their_own_step(tmp_
     plain, file = replace(step, view_state=ViewState()), tmp_path / "a.bvlab"
     save_lesson(Lesson(steps=(step, plain)), file)
     assert main(["handout", str(file), str(tmp_path / "a.pdf")]) == 0
-    first, second = (image.data for page in PdfReader(tmp_path / "a.pdf").pages for image in page.images)
+    pages = PdfReader(tmp_path / "a.pdf").pages
+    first, second = (
+        image.get_object().get_data() for page in pages for image in page["/Resources"]["/XObject"].values()
+    )
     assert first != second
     for number in (1, 2):
         assert main(["run", str(file), "--step", str(number), "--figure", str(tmp_path / "a.svg")]) == 0

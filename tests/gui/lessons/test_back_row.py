@@ -81,3 +81,12 @@ def test_the_arrows_are_the_steps_in_the_reading_and_only_b_stays(app):
     assert (steps() == first).tolist() == [False, True, False]
     QTest.keyClick(app.view.fits.plot, Qt.Key.Key_Right)
     assert steps()[1] != first[1]
+
+
+def test_no_kind_of_exercise_stretches_the_window(app):
+    window = app.window
+    window.file_actions.open_built_in("problem-set")
+    for place in range(len(window.document.state.lesson.steps)):
+        window.document.turn(lambda state, place=place: state.at(place))
+        QTest.qWait(1)
+        assert window.size().toTuple() == (1366, 768)
