@@ -57,7 +57,10 @@ def number_names(values: Any, prefix: str = "") -> list[str]:
 
 
 def _find(values: Any, path: str) -> Any:
-    for name in path.split("."):
+    for depth, name in enumerate(path.split(".")):
+        # A group of figures is null until it has been measured, which is no mistake of the note's.
+        if values is None and (depth > 1 or not path.startswith("pinned.")):
+            return None
         try:
             values = values[int(name)] if isinstance(values, list) else values[name]
         except (KeyError, IndexError, TypeError, ValueError):

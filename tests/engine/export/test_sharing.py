@@ -124,3 +124,7 @@ def test_every_name_on_offer_is_a_number():
     values = engine.run("intervals").to_json()
     names = number_names(values)
     assert "wilson.0" in names and not any("⟦" in filled("{{" + name + "}}", values) for name in names)
+
+
+def test_a_figure_that_is_not_measured_yet_is_no_mistake():
+    assert filled("{{coverage.percentile|%}}", {"coverage": None}) == "–"
