@@ -24,10 +24,14 @@ class Document(QObject):
     saved = Signal()
     refused = Signal(object)
     drag_ended = Signal()
+    # A slider's key and its notches, when the pointer reaches it.
+    touched = Signal(str, object)
 
     def __init__(self) -> None:
         super().__init__()
         self.state = self._saved = DocumentState(Workspace.opening())
+        # The keys that the hand is moving.
+        self.dragged_keys: frozenset[str] = frozenset()
         self.is_dragging = False
         self._drag_is_recorded = False
         self._last_zoomed: DocumentState | None = None
@@ -58,11 +62,12 @@ class Document(QObject):
         self.apply(lambda workspace: workspace.edited(changes))
 
     def drag(self, changes: Mapping[str, Any]) -> None:
-        self.is_dragging = True
+        self.is_dragging, self.dragged_keys = True, frozenset(changes)
         self.edit(changes)
 
     def end_drag(self) -> None:
         self.is_dragging = self._drag_is_recorded = False
+        self.dragged_keys = frozenset()
         self.drag_ended.emit()
 
     def zoom(self, ranges: tuple[AxisRange, ...], continues: bool = False) -> None:

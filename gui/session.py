@@ -6,9 +6,11 @@ from PySide6.QtCore import QCoreApplication, QEvent, QObject, QTimer, Signal
 
 from engine.data.base import FormHints
 from engine.execution.reader import ReadProgress
-from engine.execution.runner import Request, Runner
+from engine.execution.runner import SECONDS_OF_REST, Request, Runner
 from engine.labs import LABS
 from engine.labs.base.result import Result
+from engine.labs.base.setup import Setup
+from gui.anticipation import Anticipation
 from gui.document import Document
 
 
@@ -38,13 +40,18 @@ class Session(QObject):
         # Results are cumulative, so of those that arrive between two frames only the last is drawn.
         self._frame = QTimer(self, singleShot=True, interval=0)
         self._frame.timeout.connect(self._pass_on)
+        self.anticipation = Anticipation(document)
+        self.anticipation.answered.connect(self._on_anticipated)
+        # Runs while the hand is shown results that were fitted ahead. The runner takes over when it rests.
+        self._rest = QTimer(self, singleShot=True, interval=round(1000 * SECONDS_OF_REST))
+        self._rest.timeout.connect(lambda: self._submit(document.setup))
         self.runner.hinted.connect(self._on_hints)
         self.runner.produced.connect(self._on_result)
         self.runner.failed.connect(self._on_failure)
         self.runner.was_read.connect(self._call)
         self.runner.reading.connect(self._on_reading)
         document.changed.connect(self.restart)
-        document.drag_ended.connect(self.state_changed)
+        document.drag_ended.connect(self._on_release)
         self.runner.start()
 
     @property
@@ -71,7 +78,13 @@ class Session(QObject):
         self.pins = tuple(filter(None, found))
         self._is_for_pin = None in found
         setup = workspace.pins[found.index(None)] if self._is_for_pin else workspace.setup
-        self._request = self.runner.submit(LABS[workspace.lab], setup, self._document.is_dragging)
+        if self._document.is_dragging and not self._is_for_pin and self.anticipation.expects(setup):
+            if self._request:
+                self.runner.withdraw()
+            self._request = self._undrawn = None
+            self._rest.start()
+        else:
+            self._submit(setup, self._document.is_dragging)
         self.result, self.fault, fault = None, None, self.fault
         self._set_running(True)
         if fault:
@@ -82,15 +95,45 @@ class Session(QObject):
 
         Fitting and drawing share the GIL, so doing both at once would only leave the picture a move behind.
         """
-        if self._document.is_dragging and self._request and self.runner.wait_if_quick(self._request):
+        if self._rest.isActive():
+            self.anticipation.answer()
+        elif self._document.is_dragging and self._request and self.runner.wait_if_quick(self._request):
             QCoreApplication.sendPostedEvents(self, QEvent.Type.MetaCall)
             self._pass_on()
 
+    def warm_up(self) -> None:
+        """Starts the processes, which takes a second or two, before they are needed."""
+        self.anticipation.warm_up()
+        self.runner.warm_up()
+
+    def shut_down(self, milliseconds: int) -> None:
+        self.stop()
+        self.anticipation.close()
+        self.runner.shut_down(milliseconds)
+
     def stop(self) -> None:
+        self._rest.stop()
+        self.anticipation.forget_moves()
         self.runner.stop()
         self.reading = None
         self._set_running(False)
         self.stopped.emit()
+
+    def _submit(self, setup: Setup, is_dragged: bool = False) -> None:
+        self._rest.stop()
+        self.anticipation.forget_moves()
+        self._request = self.runner.submit(LABS[self._document.workspace.lab], setup, is_dragged)
+
+    def _on_release(self) -> None:
+        if self._rest.isActive():
+            self._submit(self._document.setup)
+        self.state_changed.emit()
+
+    def _on_anticipated(self, result: Result) -> None:
+        if result.setup is self._document.setup:
+            self.result = result
+        self.result_ready.emit(result)
+        self.state_changed.emit()
 
     def _set_running(self, is_running: bool) -> None:
         self.is_running = is_running

@@ -126,3 +126,7 @@ def _defaults_for(data: Data, setup: Setup) -> dict[str, Any]:
     ):
         changes["model"] = data.default_model
     return changes
+
+
+def setup_with(workspace: Workspace, key: str, value: Any) -> Setup:
+    return workspace.edited({key: value}).setup

@@ -14,6 +14,8 @@ from typing import Any
 _MAX_WORKERS = 8
 # An unwanted fit may run this long before its worker is killed: a new worker takes about as long to start.
 _GRACE_SECONDS = 1.5
+# The window lets its processes go after this long without work, as each holds 60 to 200 MB.
+IDLE_SECONDS = 120.0
 
 
 class Workers:
@@ -59,7 +61,7 @@ class Pool(Workers):
         if self._executor is None or not self._executor.active:
             context: Any = multiprocessing.get_context("spawn")
             self._executor = ProcessPool(self.size, initializer=_prepare_worker, context=context)
-            with _ctrl_c_held():
+            with ctrl_c_held():
                 self._submitted = [self._executor.schedule(os.getpid)]
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
@@ -86,7 +88,7 @@ def usable_cores() -> int:
 
 
 @contextmanager
-def _ctrl_c_held() -> Iterator[None]:
+def ctrl_c_held() -> Iterator[None]:
     """Blocks Ctrl+C. New workers inherit the block, which covers the time until they ignore the signal."""
     if sys.platform == "win32":
         yield

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from threading import Event
 
 from PySide6.QtCore import QThread, Signal
@@ -16,7 +16,7 @@ from engine.data.base import FormHints
 from engine.data.tables.opening import guess_data
 from engine.data.tables.preview import preview
 from engine.data.tables.table import TableData
-from engine.execution.pool import Pool
+from engine.execution.pool import IDLE_SECONDS, Pool
 from engine.execution.reader import Reader, ReadProgress, Sequel
 from engine.execution.work import Plan, Work
 from engine.labs.base.lab import AnyLab
@@ -27,7 +27,7 @@ from engine.models.remedies import first_model
 _SECONDS_BETWEEN_RESULTS = 0.1
 _SECONDS_FOR_FIRST_RESULT = 0.3
 # A drag that pauses for this long has come to rest.
-_SECONDS_OF_REST = 0.12
+SECONDS_OF_REST = 0.12
 Setups = list[tuple[AnyLab, Setup]]
 
 
@@ -89,6 +89,12 @@ class Runner(QThread):
         """Waits for a first result, unless the fits are left to the workers."""
         return self._is_quick and request.answered.wait(_SECONDS_FOR_FIRST_RESULT)
 
+    def withdraw(self) -> None:
+        """Gives up the request in hand, without a new one."""
+        self._tickets += 1
+        self._jobs.put(self._give_up)
+        self._submitted.set()
+
     def stop(self) -> None:
         """Stops the simulation, and the reading of any file."""
         self._tickets += 1
@@ -134,7 +140,7 @@ class Runner(QThread):
         while not self.isInterruptionRequested():
             try:
                 if not self._jobs.empty() or not (self._work.is_busy or self._ahead):
-                    self._jobs.get()()
+                    self._next_job()()
                 elif self._work.is_busy and not self._in_preparation:
                     self._advance()
                 else:
@@ -143,6 +149,12 @@ class Runner(QThread):
                 self._fail(self._request, error)
         self._give_up()
         self.pool.close()
+
+    def _next_job(self) -> Sequel:
+        try:
+            return self._jobs.get(timeout=IDLE_SECONDS)
+        except Empty:
+            return self.pool.close
 
     def _plan_with(self, reader: Reader, setups: list[Setup], job: Callable[[], Sequel]) -> None:
         """Planning that needs no file stays in this thread, which spares each move of a drag a handover."""
@@ -182,7 +194,7 @@ class Runner(QThread):
         request.answered.set()
         if request.is_dragged and self._is_quick and request.ticket == self._tickets:
             # Fitting on would take the GIL from the window, which is drawing. Its next move ends the wait.
-            self._submitted.wait(_SECONDS_OF_REST)
+            self._submitted.wait(SECONDS_OF_REST)
 
     def _answer(self, request: Request, plan: Plan) -> None:
         work = self._work

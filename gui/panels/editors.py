@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QEnterEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QLineEdit,
@@ -28,6 +28,8 @@ class Editor(QWidget):
     edited = Signal(object)
     dragged = Signal(object)
     released = Signal()
+    # Carries the values that a drag could reach.
+    touched = Signal(object)
     field: QWidget
 
     def __init__(self, path: str, key: Key) -> None:
@@ -95,6 +97,13 @@ class TextEditor(Editor):
 
 
 class _Slider(QSlider):
+    entered = Signal()
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        super().enterEvent(event)
+        if self.isEnabled():
+            self.entered.emit()
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         # Scrolling a panel must not change what passes under the pointer.
         if self.hasFocus():
@@ -114,6 +123,8 @@ class SliderEditor(TextEditor):
         self.slider.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.slider.valueChanged.connect(self._on_slide)
         self.slider.sliderReleased.connect(self.released)
+        for touch in (self.slider.entered, self.slider.sliderPressed):
+            touch.connect(lambda: self.touched.emit(self.stops))
         self._add(self.slider)
         self._add(self.field)
         self.setTabOrder(self.slider, self.field)

@@ -121,6 +121,7 @@ class Form(QWidget):
         editor = editor_for(key, key.name)
         editor.edited.connect(lambda value: self._document.edit({key.name: value}))
         editor.dragged.connect(lambda value: self._document.drag({key.name: value}))
+        editor.touched.connect(lambda stops: self._document.touched.emit(key.name, stops))
         editor.released.connect(self._document.end_drag)
         self._entries[key.name] = _Entry(Row(key.label, editor, editor.field), editor)
         return self._entries[key.name].row

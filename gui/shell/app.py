@@ -80,7 +80,7 @@ def launch(file: str | None, models: Sequence[str] = (), step: Step | None = Non
         QTimer.singleShot(0, lambda: window.model_opener.open(models))
     if step:
         window.document.start(window.document.state.opening(Lesson(steps=(step,))))
-    QTimer.singleShot(1000, window.session.runner.warm_up)
+    QTimer.singleShot(1000, window.session.warm_up)
     code = shielded(app.exec)
     if window.session.runner.isRunning():
         # Qt aborts if a running thread is destroyed. The layout is saved, and workers exit with us.

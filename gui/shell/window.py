@@ -128,8 +128,7 @@ class MainWindow(QMainWindow):
         self.watcher.timer.stop()
         for widget in (self.opener.dialog, self.teaching.editor, self):
             widget.hide()
-        self.session.stop()
-        self.session.runner.shut_down(_CLOSING_MS)
+        self.session.shut_down(_CLOSING_MS)
         super().closeEvent(event)
 
     def _build_widgets(self) -> None:

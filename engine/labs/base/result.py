@@ -61,6 +61,10 @@ class Result(Generic[SetupT]):
         warnings = tuple(notice for notice in self.warnings if notice.code != "unstable-variance")
         return replace(self, is_blind=True, warnings=warnings)
 
+    def as_drawn(self) -> Self:
+        """The same picture and reading, without what only another position of the marker would need."""
+        return self
+
     @property
     def is_final(self) -> bool:
         return self.done == self.runs

@@ -1,8 +1,8 @@
 """What the Trade-off lab has found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -47,6 +47,13 @@ class TradeoffResult(Result[TradeoffSetup]):
     @property
     def pictured(self) -> int:
         return self.errors.picture_of(self.axis.current)[1]
+
+    def as_drawn(self) -> Self:
+        if self.errors.pictures:
+            return self
+        fits = self.picture.fits
+        picture = replace(self.picture, fits=np.broadcast_to(fits[self.pictured], fits.shape))
+        return replace(self, errors=replace(self.errors, _picture=picture))
 
     @property
     def kept_fits(self) -> int:
