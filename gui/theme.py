@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetrics, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetrics, QPalette, QPixmapCache
 from PySide6.QtWidgets import QApplication, QWidget
 from shiboken6 import isValid
 
@@ -222,6 +222,8 @@ def named(widget: WidgetT, name: str) -> WidgetT:
 def dress(app: QApplication) -> None:
     """The same style and type on every system."""
     app.setStyle("Fusion")
+    # In kB. Qt's own 10 MB cannot hold the plots' cached layers on a large screen.
+    QPixmapCache.setCacheLimit(64_000)
     for file in (FOLDER / "fonts").glob("*.otf"):
         QFontDatabase.addApplicationFont(str(file))
     app.setFont(font())

@@ -1,6 +1,7 @@
 """A form built from the declarations of a settings class."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QToolButton, QVBoxLayout, QWidget
@@ -49,8 +50,9 @@ class Row(QWidget):
             self._name.setFixedWidth(text_width("True accuracy") + 4)
 
     def show_fault(self, reason: str | None) -> None:
-        self.fault.setText(sentence(reason or ""))
-        self.fault.setVisible(reason is not None)
+        if reason is not None or not self.fault.isHidden():
+            self.fault.setText(sentence(reason or ""))
+            self.fault.setVisible(reason is not None)
 
 
 def sentence(reason: str) -> str:
@@ -82,6 +84,7 @@ class Form(QWidget):
         self._document = document
         self._entries: dict[str, _Entry] = {}
         self._hints = FormHints()
+        self._values: dict[str, Any] = {}
         self.more = named(QToolButton(), "more")
         self.more.setCheckable(True)
         self.more.setAccessibleName("More settings")
@@ -102,10 +105,14 @@ class Form(QWidget):
         return self._entries[path].editor if path in self._entries else None
 
     def refresh(self, hints: FormHints) -> None:
-        self._hints = hints
-        for path, entry in self._entries.items():
-            entry.editor.show_value(self._document.setup.value(path), hints)
-        self._show_rows()
+        values = {path: self._document.setup.value(path) for path in self._entries}
+        only_moves = self._document.is_dragging and hints == self._hints and bool(self._values)
+        for path, value in values.items():
+            if not (only_moves and value == self._values[path]):
+                self._entries[path].editor.show_value(value, hints)
+        self._hints, self._values = hints, values
+        if not only_moves:
+            self._show_rows()
 
     def show_fault(self, fault: SetupError | None) -> bool:
         """Returns whether the fault is about one of this form's settings."""

@@ -47,6 +47,8 @@ class Status(QStatusBar):
             text = f"Stopped at {result.status}" if result else "Stopped before the first result"
         self.text.setText(text)
         self.bar.setVisible(is_busy)
-        self.bar.setValue(percent)
+        if not session.is_following_a_drag:
+            # The bar paints itself at once, outside the window's own frame.
+            self.bar.setValue(percent)
         self.stop.setText("S&top" if is_busy or session.is_settled else "S&tart again")
         self.stop.setEnabled(is_busy or not session.is_settled)

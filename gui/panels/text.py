@@ -1,11 +1,15 @@
 """Rich text that is cheap to change in every frame."""
 
 import math
+import re
 from collections.abc import Callable
+from html import unescape
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QHelpEvent, QTextCursor
 from PySide6.QtWidgets import QFrame, QSizePolicy, QTextEdit, QToolTip
+
+_TAG = re.compile("<[^>]*>")
 
 
 class LiveText(QTextEdit):
@@ -37,11 +41,12 @@ class LiveText(QTextEdit):
 
     def setText(self, html: str) -> None:
         if html != self._html:
-            self._html = html
+            old, self._html = self._html, html
             layout = self.document().documentLayout()
             # Setting a text clears the old one first. Ignore the size of that empty document.
             layout.documentSizeChanged.disconnect(self._fit)
-            self.setHtml(html)
+            if not self._swap_words(old, html):
+                self.setHtml(html)
             layout.documentSizeChanged.connect(self._fit)
             self._fit()
 
@@ -53,7 +58,36 @@ class LiveText(QTextEdit):
             return True
         return super().viewportEvent(event)
 
+    def _swap_words(self, old: str, new: str) -> bool:
+        """If the markup is the same, edits the words in place, which is four times as fast as parsing it."""
+        if _TAG.findall(old) != _TAG.findall(new):
+            return False
+        shown, end, swaps = self.document().toRawText(), 0, []
+        for before, after in zip(_TAG.split(old), _TAG.split(new), strict=True):
+            before, after = unescape(before), unescape(after)
+            start = shown.find(before, end)
+            if start < 0 or (before != after and not (_is_plain(before) and _is_plain(after))):
+                return False
+            end = start + len(before)
+            swaps += [(start, end, after)] * (before != after)
+        # Qt counts a character beyond this one as two.
+        if not shown or max(shown) > "\uffff":
+            return False
+        cursor = QTextCursor(self.document())
+        cursor.beginEditBlock()
+        for start, end, after in reversed(swaps):
+            cursor.setPosition(start)
+            cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+            cursor.insertText(after)
+        cursor.endEditBlock()
+        return True
+
     def _fit(self) -> None:
         self.setMinimumHeight(math.ceil(self.document().size().height()))
         if not self._wraps:
             self.setFixedWidth(math.ceil(self.document().idealWidth()))
+
+
+def _is_plain(words: str) -> bool:
+    """Whether HTML would show them as they are, with no spaces merged or dropped."""
+    return bool(words) and words == " ".join(words.split())

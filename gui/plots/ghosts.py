@@ -51,6 +51,7 @@ class Ghosts:
             layer[-1].setZValue(-0.5)
         for ghost, source in zip(layer, self.sources, strict=True):
             ghost.setData(*(source.getData() if source.isVisible() else ([], [])))
+            ghost.keep_as_pixels(True)
         self.restyle()
 
     def show_if(self, meaning: Hashable, pins: int = 0) -> None:

@@ -10,6 +10,9 @@ from PySide6.QtWidgets import QGraphicsPathItem
 
 from gui.theme import theme
 
+# A curve of fewer points is drawn as quickly as a layer of pixels is copied.
+_MIN_CACHED_POINTS = 100
+
 
 class _Boxed:
     """Claims the whole of its box, since working out its own bounds takes as long as painting it."""
@@ -34,9 +37,22 @@ class Curve(_Boxed, QGraphicsPathItem):
     _x = _y = np.zeros(0)
 
     def setData(self, x: Any, y: Any) -> None:
-        if len(x) or len(self._x):
-            self._x, self._y = np.array(x, dtype=float), np.array(y, dtype=float)
-            self.setPath(pg.arrayToQPath(self._x, self._y, connect="finite"))
+        """A curve that stays the same from one picture to the next is kept as pixels."""
+        x, y = np.array(x, dtype=float), np.array(y, dtype=float)
+        is_same = x.tobytes() == self._x.tobytes() and y.tobytes() == self._y.tobytes()
+        self.keep_as_pixels(is_same)
+        if not is_same:
+            self._x, self._y = x, y
+            self.setPath(pg.arrayToQPath(x, y, connect="finite"))
+
+    def keep_as_pixels(self, is_kept: bool) -> None:
+        is_worth_it = is_kept and len(self._x) >= _MIN_CACHED_POINTS
+        mode = self.CacheMode.DeviceCoordinateCache if is_worth_it else self.CacheMode.NoCache
+        if mode != self.cacheMode():
+            self.setCacheMode(mode)
+
+    def setExportMode(self, is_exporting: bool, _: object = None) -> None:
+        self.keep_as_pixels(False)
 
     def getData(self) -> tuple[Any, Any]:
         return self._x, self._y

@@ -1,5 +1,6 @@
 """A titled plot that follows the theme, answers hovering, and takes clicks and arrow keys."""
 
+import math
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
@@ -243,7 +244,7 @@ class Plot(QWidget):
             self.item.layout.activate()
             room = self.box.size().grownBy(QMarginsF(*self._spare, 0, 0))
             spare = spare_room(room, *self.zoom.automatic.values())
-        if not np.allclose(spare, self._spare, rtol=0, atol=0.5):
+        if math.dist(spare, self._spare) > 0.5:
             self._spare = spare
             self._set_margins()
 

@@ -36,6 +36,11 @@ class Forms(QObject):
         self.show_hints(self._hints)
         self.mark_fault(None)
 
+    def take_hints(self, hints: FormHints) -> None:
+        """`refresh` has already shown this setup with the hints of the last one."""
+        if hints != self._hints:
+            self.show_hints(hints)
+
     def show_hints(self, hints: FormHints) -> None:
         self._hints = hints
         self._docks.lesson.refresh([*self._stage.current_view.tools, *self._moves], hints)

@@ -96,12 +96,9 @@ class MainWindow(QMainWindow):
             self.offers.withdraw(_INVITATION)
         self.director.refresh()
         self.forms.refresh()
-        if not self.document.is_dragging:
-            self._show_title()
         self.teaching.refresh()
-        self.homework.refresh()
-        self.teaching.prepare_ahead()
-        self.presenter.refresh()
+        if not self.document.is_dragging:
+            self._refresh_at_rest()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.director.has_started:
@@ -188,10 +185,10 @@ class MainWindow(QMainWindow):
         document.changed.connect(session.keep_up)
         document.zoomed.connect(self._show_zoom)
         document.saved.connect(self._show_title)
-        document.drag_ended.connect(self._show_title)
+        document.drag_ended.connect(self._refresh_at_rest)
         document.refused.connect(self.forms.mark_fault)
         session.retried.connect(self.refresh)
-        session.hinted.connect(self.forms.show_hints)
+        session.hinted.connect(self.forms.take_hints)
         session.result_ready.connect(self._show_result)
         session.failed.connect(self.forms.show_failure)
         session.failed.connect(self.director.show_failure)
@@ -218,6 +215,12 @@ class MainWindow(QMainWindow):
         self.data_dock.columns.clicked.connect(self.opener.show_columns)
         for part in (self.file_actions, self.opener, self.model_opener, self.watcher, self.exporter):
             part.announced.connect(self.status.text.setText)
+
+    def _refresh_at_rest(self) -> None:
+        self._show_title()
+        self.homework.refresh()
+        self.teaching.prepare_ahead()
+        self.presenter.refresh()
 
     def _show_result(self, result: Result) -> None:
         self.lesson_dock.show_result(result, self.session.pinned)

@@ -6,10 +6,10 @@ import platform
 import sys
 from importlib.metadata import version
 
-from benchmarks import scaling, sweeps, window
+from benchmarks import dragging, memory, scaling, sweeps, window
 from benchmarks.table import Table
 
-TABLES: tuple[Table, ...] = (sweeps.TABLE, scaling.TABLE, window.TABLE)
+TABLES: tuple[Table, ...] = (sweeps.TABLE, scaling.TABLE, window.TABLE, dragging.TABLE, memory.TABLE)
 
 
 def main() -> int:

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QSettings, QStandardPaths, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
+from gui.panels.editors import SliderEditor
 from gui.shell.window import MainWindow
 from gui.theme import dress
 
@@ -37,6 +38,11 @@ def open_window() -> Iterator[MainWindow]:
             window.document.mark_saved()
             window.close()
             gc.enable()
+
+
+def sliders(window: MainWindow) -> dict[str, SliderEditor]:
+    editors = (editor for dock in window.settings_docks for editor in dock.findChildren(SliderEditor))
+    return {editor.path: editor for editor in editors if editor.isVisible()}
 
 
 def every_frame(act: Callable[[], object], is_over: Callable[[], bool]) -> None:
@@ -90,13 +96,19 @@ def frame_rate(window: MainWindow, seconds: float) -> float:
 
 
 class AfterPaint(QObject):
-    """Calls `slot` as soon as a frame in which `widget` was painted is on the screen."""
+    """Within its `with` block, calls `slot` as soon as a frame in which `widget` was painted is on the screen."""
 
     def __init__(self, window: QWidget, widget: QWidget, slot: Callable[[], None]) -> None:
-        super().__init__(window)
-        self._window, self._slot, self._is_painted = window, slot, False
-        for watched in (window, widget):
+        super().__init__()
+        self._window, self._widget, self._slot, self._is_painted = window, widget, slot, False
+
+    def __enter__(self) -> None:
+        for watched in (self._window, self._widget):
             watched.installEventFilter(self)
+
+    def __exit__(self, *_: object) -> None:
+        for watched in (self._window, self._widget):
+            watched.removeEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if watched is not self._window:

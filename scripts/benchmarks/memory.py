@@ -1,0 +1,98 @@
+"""What the window and its processes hold together, through minutes of quick and random use."""
+
+import multiprocessing
+import random
+import threading
+import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from unittest.mock import patch
+
+import numpy as np
+import psutil
+
+from benchmarks.bench import FRAME_MS, open_window, pause, settle, sliders
+from benchmarks.table import Line, Table
+from engine.labs import LABS
+from engine.models import MODELS
+from gui.shell.app import collect_garbage_here
+from gui.shell.window import MainWindow
+
+_EDITS = 2400
+_LIMIT_MB = 800
+_IDLE_SECONDS = 10
+
+
+def _held() -> float:
+    """Resident MB. Pages that the processes share count once for each."""
+    total, process = 0, psutil.Process()
+    for each in (process, *process.children()):
+        with suppress(psutil.Error):
+            total += each.memory_info().rss
+    return total / 1e6
+
+
+def _workers() -> int:
+    count = 0
+    for child in psutil.Process().children():
+        with suppress(psutil.Error):
+            count += "--multiprocessing-fork" in child.cmdline()
+    return count
+
+
+def _edit(window: MainWindow, rng: random.Random) -> None:
+    editors, dice = list(sliders(window).values()), rng.random()
+    if dice < 0.08:
+        window.tabs.setCurrentIndex(rng.randrange(len(LABS)))
+    elif dice < 0.16 and window.model_dock.family.isVisible():
+        window.document.edit({"model": {"kind": rng.choice(list(MODELS))}})
+    elif editors:
+        slider = rng.choice(editors).slider
+        slider.setSliderDown(dice > 0.7)
+        slider.setValue(rng.randint(0, slider.maximum() * 2 // 3))
+        slider.setSliderDown(False)
+    pause(rng.choice((1, 1, 2, 6)) * FRAME_MS / 1000)
+
+
+def _use() -> Line:
+    rng, sizes, threads = random.Random(0), [], threading.active_count()
+    with (
+        patch("engine.execution.runner.IDLE_SECONDS", _IDLE_SECONDS),
+        patch("gui.anticipation.IDLE_SECONDS", _IDLE_SECONDS),
+        open_window() as window,
+    ):
+        collect_garbage_here()
+        window.session.warm_up()
+        pause(6)
+        at_launch, started = _held(), time.perf_counter()
+        for _ in range(_EDITS):
+            _edit(window, rng)
+            sizes.append(_held())
+        minutes = (time.perf_counter() - started) / 60
+        window.session.stop()
+        settle(window)
+        pause(_IDLE_SECONDS + 3)
+        idle, left = _held(), _workers()
+    time.sleep(2)
+    left += threading.active_count() - threads + window.session.runner.isRunning()
+    peaks = [max(quarter) for quarter in np.array_split(sizes, 4)]
+    cells = (
+        f"{_EDITS:,} edits in {minutes:.1f} min",
+        f"{at_launch:.0f} MB",
+        ", ".join(f"{peak:.0f}" for peak in peaks) + " MB",
+        f"{idle:.0f} MB, {left} left running",
+        f"≤ {_LIMIT_MB} MB, the last ≤ 1.1x the third, 0",
+    )
+    return Line(cells, max(peaks) <= _LIMIT_MB and peaks[3] <= 1.1 * peaks[2] and left == 0)
+
+
+def _in_a_new_process() -> Line:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as executor:
+        return executor.submit(_use).result()
+
+
+TABLE = Table(
+    "Memory of the window with its processes, on random edits in every lab.",
+    ("Use", "At launch", "Peak of each quarter", "Idle", "Target"),
+    {"memory": _in_a_new_process},
+)
