@@ -12,6 +12,7 @@ class Status(QStatusBar):
         super().__init__()
         self._session = session
         self.stop = QAction("S&top", self)
+        self.stop.setObjectName("stop")
         self.stop.setShortcut("Ctrl+.")
         self.stop.setToolTip("Stop the simulation and keep what it has found, or start it again (Ctrl+.)")
         self.stop.triggered.connect(self._stop_or_start)

@@ -1,0 +1,1 @@
+"""Random use of the window, for tests/gui/test_monkey.py."""
