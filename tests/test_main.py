@@ -96,6 +96,13 @@ def test_the_engine_needs_no_qt_and_the_window_starts_without_scikit_learn():
     )
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_the_way_to_the_window_imports_nothing_of_the_commands():
+    code = "import main, sys; main.main([]); print({'argparse', 'bvlab', 'engine'} & {*sys.modules})"
+    # With no display, it stops just before it would import the window.
+    assert python("-c", code).stdout == "set()\n"
+
+
 def test_the_documented_example_and_exports():
     assert doctest.testmod(engine) == (0, 2)
     manual = (ROOT / "docs" / "python-api.md").read_text(encoding="utf-8")

@@ -10,7 +10,7 @@ from paths import ROOT
 
 
 def test_the_worked_examples_work(tmp_path):
-    for folder in ("engine", "gui", "resources"):
+    for folder in ("bvlab", "engine", "gui", "resources"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     shutil.copy(ROOT / "main.py", tmp_path)
     manual = (ROOT / "docs" / "development.md").read_text(encoding="utf-8")

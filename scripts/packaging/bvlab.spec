@@ -24,11 +24,13 @@ found = Analysis(
         (str(MANUAL), MANUAL.name),
         *(entry for name in PACKAGES_WITH_DATA for entry in collect_data_files(name)),
     ],
-    # pyqtgraph, and the registries of data and models, import by name. A model file may use any of scikit-learn.
+    # pyqtgraph, the commands and the registries of data and models import by name.
+    # A model file may use any of scikit-learn.
     hiddenimports=[
         "PySide6.QtOpenGL",
         "PySide6.QtOpenGLWidgets",
         *collect_submodules("engine"),
+        *collect_submodules("bvlab.commands"),
         *collect_submodules("sklearn", lambda name: "test" not in name and ".externals" not in name),
     ],
     hookspath=[str(Path(SPECPATH, "hooks"))],

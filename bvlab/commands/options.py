@@ -1,0 +1,36 @@
+"""What several commands take: model files to run, and files to write."""
+
+import gc
+from argparse import Namespace
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from engine.export.outputs import Outputs
+from engine.models.user.model import UserModel
+from gui.shell.display import qt_fault
+
+
+def models_of(options: Namespace) -> list[UserModel]:
+    return list(map(UserModel.named, options.model))
+
+
+def outputs_of(options: Namespace, tables: Sequence[Path] = ()) -> Outputs:
+    outputs = Outputs(vars(options), tables)
+    for name in outputs.paths.keys() & {"figure", "report", "handout"}:
+        if fault := qt_fault():
+            raise outputs.fault(name, fault)
+    return outputs
+
+
+def draw(outputs: Outputs, name: str, write: Callable[[Path], None]) -> None:
+    from gui.export.offscreen import need_application
+    from gui.shell.exceptions import shielded
+
+    need_application()
+    # A collection on one of the pool's threads could free a Qt object.
+    gc.disable()
+    try:
+        outputs.write(name, lambda path: shielded(partial(write, path)))
+    finally:
+        gc.enable()
