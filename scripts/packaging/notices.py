@@ -1,6 +1,5 @@
-"""Gathers the licence notices of everything in the executable, from the installed packages."""
+"""Gathers the licence notices of everything in the executable, from the installed packages and licences/."""
 
-import json
 import platform
 import re
 import shutil
@@ -12,9 +11,12 @@ from importlib.metadata import Distribution, distribution, packages_distribution
 from importlib.resources import files
 from pathlib import Path
 
+from crates import crates_of, described
 from trimming import Entry
 from ziafont import Font
 
+# Texts that the wheels lack. gather_licences.py copied them here.
+_KEPT = Path(__file__).parent / "licences"
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 _FIELDS = ("Author", "Author-email", "License-Expression", "Home-page", "Project-URL")
 _QT = (
@@ -22,8 +24,7 @@ _QT = (
     "unchanged, under version 3 of the GNU Lesser General Public License, as separate libraries in the "
     "folders PySide6 and shiboken6, which you may replace.\n\n"
     "Their source: https://download.qt.io/official_releases/\n"
-    "The code that Qt includes, such as ICU: https://doc.qt.io/qt-6/licenses-used-in-qt.html\n\n"
-    "The General Public License, to which the text below refers, is part of the notice of numpy."
+    'The code by others that they include is under "Qt third-party code" and "ICU".'
 )
 
 
@@ -32,11 +33,12 @@ def write_notices(folder: Path, modules: list[Entry], binaries: list[Entry], lic
     owners = packages_distributions()
     names = {name for module, _, _ in modules for name in owners.get(module.partition(".")[0], ())}
     python = (Path(place, "LICENSE.txt") for place in (sysconfig.get_path("stdlib"), sys.base_prefix))
+    kept = {file.stem: _read(file) for file in _KEPT.glob("*.txt")}
     texts = {
         "Bias-Variance Lab": _read(licence),
         f"Python {platform.python_version()}": _read(next(filter(Path.exists, python))),
-        # Qt's wheels hold no licence text, and pebble has the same licence.
-        "Qt": f"{_QT}\n\n{_licence_texts(distribution('pebble'))}",
+        **kept,
+        "Qt": f"{_QT}\n\n{kept['Qt']}",
         **dict(map(_package, sorted(names - {"bvlab"} | {"pyinstaller"}, key=str.lower))),
         **dict(_fonts()),
         **dict(_system_libraries(binaries)),
@@ -52,23 +54,19 @@ def _package(name: str) -> tuple[str, str]:
     texts = _licence_texts(package)
     fields = _FIELDS if texts else (*_FIELDS, "License")
     facts = (f"{field}: {value}" for field in fields for value in package.metadata.get_all(field, ()))
-    return f"{package.name} {package.version}", "\n".join([*facts, "", texts or _stand_in(package)])
+    crates = sorted(set(map(described, crates_of(package))))
+    inside = ["", 'It holds these crates. Their licence texts are under "Rust crates".', *crates]
+    lines = [*facts, "", texts or _stand_in(package), *(inside if crates else ())]
+    return f"{package.name} {package.version}", "\n".join(lines)
 
 
 def _stand_in(package: Distribution) -> str:
-    """For a wheel with no licence text, such as arro3's: the Rust crates in it, and the Apache licence."""
+    """For a wheel that names the Apache licence and leaves out its text, as arro3's do."""
     if "Apache-2.0" not in package.metadata.get_all("License-Expression", [""])[0]:
         return ""
-    bills = (file for file in package.files or () if file.name.endswith(".cyclonedx.json"))
-    crates = (
-        f"{crate['name']} {crate['version']}: "
-        + ", ".join(licence.get("expression", "") for licence in crate.get("licenses", ()))
-        for bill in bills
-        for crate in json.loads(_read(Path(bill.locate()))).get("components", ())
-    )
     # PyInstaller depends on `packaging`, which has the text.
     apache = next(file for file in distribution("packaging").files or () if file.name == "LICENSE.APACHE")
-    return "\n".join(["It is built from:", *crates, "", _read(Path(apache.locate()))])
+    return _read(Path(apache.locate()))
 
 
 def _licence_texts(package: Distribution) -> str:
