@@ -9,23 +9,30 @@ import traceback
 import zipfile
 from collections.abc import Callable
 from contextlib import chdir, redirect_stdout
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from statistics import NormalDist
 from typing import Any
 
 from PySide6.QtCore import QEventLoop, QSettings
-from PySide6.QtGui import QFontInfo, QIcon
+from PySide6.QtGui import QFontInfo, QIcon, QPixmap
 from PySide6.QtWidgets import QApplication
 
 import engine
 from engine.data.tables.opening import guess_data
-from engine.document.lesson import Step
-from engine.document.lesson_file import BUILT_IN, find_lesson, load_lesson
+from engine.document.exercise import Exercise, Response
+from engine.document.gallery import GALLERY
+from engine.document.lesson import Lesson, Step
+from engine.document.lesson_file import BUILT_IN, find_lesson, find_step, load_lesson, save_lesson
 from engine.export.script import export_script
+from engine.homework.copies import students_copy
+from engine.homework.marking import mark_folder
 from engine.models import MODELS
+from engine.models.user.model import UserModel
 from gui.export.figure import figure_bytes
 from gui.export.offscreen import need_application, staged_view
+from gui.glossary import define
 from gui.lessons.maths import formula
 from gui.shell.about import notices
 from gui.shell.app import collect_garbage_here
@@ -81,6 +88,15 @@ def _least_squares() -> None:
     _expect_near(found["variance"], 2 * 0.5**2 / 50, 0.001)
 
 
+def _many_inputs() -> None:
+    """Least squares on p normal inputs has no bias, and a variance that follows from the inverse Wishart."""
+    data = {"kind": "multivariate", "n": 50, "p": 8, "sigma": 1}
+    result = engine.run("tradeoff", {"data": data, "model.kind": "linear", "sweep.values": [0], "runs": 1000})
+    _expect_near(result.to_json()["bias2"], 0, 0.005)
+    _expect_near(result.to_json()["variance"], 1 / 50 + (1 + 1 / 50) * 8 / (50 - 8 - 2), 0.02)
+    _expect(figure_bytes(staged_view(Step("tradeoff", result.setup), result, None), ".png"), "its picture")
+
+
 def _intervals() -> None:
     """With no mistake in n cases, both lower bounds have a closed form."""
     found = engine.run("intervals", {"correct": 20, "total": 20, "level": 0.95}).to_json()
@@ -109,6 +125,30 @@ def _models() -> None:
     for kind, table in product(MODELS, ("example:diabetes", "example:iris")):
         found = engine.run("validation", {"data.path": table, "model.kind": kind, "folds": 2}).to_json()
         _expect(found["estimate"] is not None, f"an estimate from {kind} on {table}")
+
+
+def _model_file() -> None:
+    """A class of the file's own has to reach the workers. This one is least squares by another name."""
+    Path("mine.py").write_text(
+        "from sklearn.linear_model import LinearRegression\nclass Mine(LinearRegression): ...\nmodel = Mine()"
+    )
+    settings = {"data.path": "example:diabetes", "folds": 3}
+    setup = find_step("validation", None, settings, [UserModel.named("mine.py:model")]).setup
+    found = engine.run("validation", dict(setup), parallel=True).to_json()["estimate"]
+    known = engine.run("validation", {**settings, "model.kind": "linear", "model.alpha": 0}).to_json()
+    _expect_near(found, known["estimate"], 1e-3)
+
+
+def _homework() -> None:
+    setup = find_step("intervals", None, {"correct": 16, "total": 20}).setup
+    exercise = Exercise(kind="number", answer="{{accuracy}}", tolerance=0.001)
+    lesson = Lesson("Homework", (Step("intervals", setup, question="Accuracy?", exercise=exercise),))
+    copy = students_copy(lesson)
+    for name, answer in (("Ada", "80%"), ("Ben", "0.7")):
+        answered = replace(copy.steps[0], response=Response(text=answer))
+        save_lesson(replace(copy, student=name, steps=(answered,)), Path(f"{name}.bvlab"))
+    marks = {row.name: row.verdicts[1].is_right for row in mark_folder(lesson, Path.cwd())}
+    _expect(marks == {"Ada": True, "Ben": False}, f"one right and one wrong answer, not {marks}")
 
 
 def _window() -> None:
@@ -187,21 +227,29 @@ def _figures() -> None:
 def _resources() -> None:
     _expect(all(load_lesson(find_lesson(name)).steps for name in BUILT_IN), "steps in every lesson")
     _expect(any(MANUAL.glob("*.md")) and any(MANUAL.glob("images/*.png")), "the manual")
+    _expect(define("variance", "Trade-off"), "the glossary")
+    thumbnails = (QPixmap(each.thumbnail(is_dark)) for each, is_dark in product(GALLERY, (False, True)))
+    _expect(not any(picture.isNull() for picture in thumbnails), "the gallery's pictures")
     _expect(QFontInfo(font()).family() == "Inter", "the Inter font")
     _expect(formula(r"\frac{\sigma^2}{n}", 14, True, 1), "a typeset formula")
     _expect(not QIcon(str(ICON)).pixmap(32).isNull(), "the icon")
     _expect(all(file.stat().st_size for file in notices().values()), "the licence notices")
+    if getattr(sys, "frozen", False):
+        _expect({"Qt", "Qt third-party code", "ICU", "Rust crates"} <= notices().keys(), "Qt's notices")
 
 
 CHECKS: dict[str, Callable[[], None]] = {
     "bias and variance of least squares": _least_squares,
+    "least squares on many inputs": _many_inputs,
     "Wilson and Clopper-Pearson intervals": _intervals,
     "AUC of two Gaussians": _gaussian_classes,
     "fits in worker processes": _pool,
     "every model": _models,
+    "a model file": _model_file,
+    "homework, from the students' copy to its marks": _homework,
     "every lab in the window": _window,
     "text, compressed, Excel and Parquet tables": _tables,
     "an exported script": _script,
     "PNG, SVG and PDF figures": _figures,
-    "lessons, manual, font, maths, icon and notices": _resources,
+    "lessons, manual, glossary, gallery, font, maths, icon and notices": _resources,
 }
