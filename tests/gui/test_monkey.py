@@ -93,7 +93,10 @@ def make_a_move(monkey):
 def check_the_screen(window):
     """Once the engine has answered, what is drawn is the setup that the forms show."""
     document, result = window.document, window.session.result
-    assert not document.is_dragging
+    # The Classifier's Play is a drag that runs by itself.
+    assert not document.is_dragging or (
+        document.workspace.lab == "classifier" and window.view.play.isChecked()
+    )
     if result:
         assert result.setup == document.setup
         if not document.state.cover:
