@@ -38,7 +38,7 @@ MOVES = {
     controls.change_lab: 6,
     controls.use_a_tool: 4,
     controls.undo: 4,
-    controls.open_a_lesson: 0.7,
+    controls.open_a_lesson: 0.4,
     controls.open_an_experiment: 0.7,
     controls.explain: 1,
     controls.rearrange: 2,
@@ -52,7 +52,7 @@ MOVES = {
     data.open_a_file: 2,
     data.paste_a_table: 0.3,
     data.correct_a_table: 6,
-    data.take_a_fix: 0.7,
+    data.take_a_fix: 0.5,
     data.choose_a_metric_or_split: 4,
     data.change_the_table_on_disk: 4,
     data.take_an_offer: 3,
@@ -60,7 +60,7 @@ MOVES = {
     homework.open_homework: 1,
     homework.write_an_exercise: 0.7,
     homework.answer: 12,
-    homework.assign_hand_in_or_mark: 3,
+    homework.assign_hand_in_or_mark: 1.5,
 }
 
 

@@ -1,20 +1,24 @@
 """Every entry of the menu bar, and how often the monkey picks it. The slow ones are the rare ones."""
 
+from monkey.user import name_of
+
 # By the action's object name or, if it has none, its text.
 COMMANDS = {
     **dict.fromkeys(("undo", "redo", "next", "back", "pin", "pin-another", "hide-truth", "stop"), 4),
     **dict.fromkeys(("new", "open", "open-labels-and-scores", "open-a-model-runs-its-code"), 2),
     **dict.fromkeys(("columns-and-format", "reload-the-table", "paste-a-table", "save", "save-as"), 2),
-    **dict.fromkeys(("export-the-numbers", "export-the-predictions", "copy-as-command"), 2),
-    **dict.fromkeys(("axis-ranges", "reset-axes", "reset-points", "explain-this-screen"), 2),
+    **dict.fromkeys(("export-the-numbers", "copy-as-command"), 2),
+    **dict.fromkeys(("axis-ranges", "reset-axes", "explain-this-screen"), 2),
+    # These are seldom enabled.
+    **dict.fromkeys(("export-the-predictions", "reset-points", "hand-in-as-a-file"), 12),
     **dict.fromkeys(("add-the-screen-as-a-step", "edit", "keep-the-screen-in-this-step"), 1),
     **dict.fromkeys(("move-step-up", "move-step-down", "delete-step"), 1),
     **dict.fromkeys(("Data", "Model", "Simulation", "Reading", "reset-layout"), 1),
-    **dict.fromkeys(("save-the-students-copy", "mark-a-folder", "hand-in-as-a-file"), 1),
+    **dict.fromkeys(("save-the-students-copy", "mark-a-folder", "hand-in-as-a-pdf"), 0.5),
     **dict.fromkeys(("present", "classic-experiments", "about"), 0.5),
     **dict.fromkeys(("this-lab", "glossary", "manual", "keys"), 0.2),
     **dict.fromkeys(("larger-text", "smaller-text", "usual-text"), 0.2),
-    **dict.fromkeys(("export-a-handout", "export-a-worksheet", "hand-in-as-a-pdf"), 0.2),
+    **dict.fromkeys(("export-a-handout", "export-a-worksheet"), 0.15),
     # It would end the test. `close_in_mid_run` closes the window instead.
     "quit": 0,
 }
@@ -51,8 +55,7 @@ def use_the_menus(monkey, names=WEIGHTS):
 
 def _walk(menu):
     for action in menu.actions():
-        text = action.text().replace("&", "")
-        if action.menu() and text not in LISTS:
+        if action.menu() and name_of(action) not in LISTS:
             yield from _walk(action.menu())
         elif not action.isSeparator():
-            yield action.objectName() or text, action
+            yield name_of(action), action

@@ -24,7 +24,7 @@ class Monkey:
         monkeypatch.setattr(QFileDialog, "getSaveFileName", self._file_to_save)
         monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(files.saved))
         # A handout takes minutes. Short work often ends before the monkey loses patience.
-        monkeypatch.setattr(QProgressDialog, "wasCanceled", lambda _: rng.random() < 0.06)
+        monkeypatch.setattr(QProgressDialog, "wasCanceled", lambda _: rng.random() < 0.15)
         self.app = launch()
 
     @property
@@ -52,7 +52,7 @@ class Monkey:
     def trigger(self, action):
         if not (action and action.isEnabled()):
             return False
-        self.seen[action.objectName()] += 1
+        self.seen[name_of(action)] += 1
         action.trigger()
         return True
 
@@ -126,6 +126,10 @@ class Monkey:
     def _file_to_save(self, _parent, _title, offered, kinds):
         kind = self.rng.choice(kinds.split(";;"))
         return "" if self.chance(0.1) else str(self.files.saved / Path(offered).stem[:40]), kind
+
+
+def name_of(action):
+    return action.objectName() or action.text().replace("&", "")
 
 
 def is_usable(widget):
