@@ -52,7 +52,8 @@ class Workspace(Pinning):
         """Raises SetupError if a value is refused."""
         old = self.setup
         new = old.edited(changes)
-        new = new.changed(data=new.data.follow(old.data))
+        if (data := new.data.follow(old.data)) is not new.data:
+            new = new.changed(data=data)
         setups = {**self.setups, self.lab: LABS[self.lab].follow(old, new)}
         edited = replace(self, setups=setups, ranges=self.ranges * (old.data.subject == new.data.subject))
         return edited if keeps_pins(old.data, new.data) else edited.with_pins(())

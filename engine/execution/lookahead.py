@@ -6,12 +6,13 @@ import pickle
 import signal
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from engine.execution.heap import keep_trimmed
 from engine.execution.pool import ctrl_c_held
 from engine.execution.work import Plan, Work
 from engine.labs.base.lab import AnyLab
@@ -114,11 +115,12 @@ def first_result(slider: Slider, place: int) -> Result | None:
         plan = Plan.of(slider.lab, slider.setup_at(slider.notches[place]), allows_gaps=True)
         if plan.setup != slider.setup and plan.study == Plan.of(slider.lab, slider.setup, True).study:
             return None
-        work = Work()
-        work.begin(plan, None)
-        while work.is_quick and not work.has_result:
-            work.advance()
-        return work.result().as_drawn() if work.has_result else None
+        # An open simulation refers to itself, and would keep its arrays until the next collection.
+        with closing(Work()) as work:
+            work.begin(plan, None)
+            while work.is_quick and not work.has_result:
+                work.advance()
+            return work.result().as_drawn() if work.has_result else None
     return None
 
 
@@ -131,6 +133,7 @@ def _by_urgency(place: int, heading: int, count: int) -> list[int]:
 def _serve(pipe: Any) -> None:
     # Ctrl+C reaches the whole process group; the parent decides what stops.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    keep_trimmed()
     # A full pipe must not hold up the next fit.
     sender = ThreadPoolExecutor(1)
     done: set[int] = set()

@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from multiprocessing import resource_tracker
 from typing import Any
 
+from engine.execution.heap import keep_trimmed
+
 _MAX_WORKERS = 8
 # An unwanted fit may run this long before its worker is killed: a new worker takes about as long to start.
 _GRACE_SECONDS = 1.5
@@ -117,6 +119,7 @@ def _prepare_worker() -> None:
     # What a model prints must not land in the JSON on the standard output.
     sys.stdout = sys.stderr
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    keep_trimmed()
 
     import sklearn.linear_model
     import sklearn.neighbors

@@ -18,6 +18,7 @@ from engine.stats.proportions import (
     METHOD_NAMES,
     METHODS,
     are_apart,
+    binomial_quantiles,
     cases_needed,
     error_difference,
     exact_coverage,
@@ -212,13 +213,11 @@ class Intervals(Lab[IntervalsSetup, CoverageStudy]):
         return CoverageStudy(setup.total, setup.level)
 
     def report(self, setup: IntervalsSetup, progress: Progress[CoverageStudy]) -> IntervalsResult:
-        from scipy.stats import binom
-
         level, accuracy, counts = setup.level, setup.correct / setup.total, list(_counts(setup).values())
         truth = accuracy if setup.true_accuracy is None else setup.true_accuracy
         # By inversion, so that each repeat moves smoothly as the truth or the size changes.
-        draws = np.maximum(
-            binom.ppf(uniform(setup.seed, Stream.LABEL, range(1), setup.runs)[0], setup.total, truth), 0
+        draws = binomial_quantiles(
+            uniform(setup.seed, Stream.LABEL, range(1), setup.runs)[0], setup.total, truth
         )
         needed = {method: cases_needed(method, accuracy, setup.margin, level) for method in METHODS}
         sizes = np.geomspace(

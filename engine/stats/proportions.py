@@ -65,12 +65,26 @@ def cases_needed(method: str, share: float, margin: float, level: float) -> int 
 
 def exact_coverage(method: str, total: int, level: float, truths: Floats) -> Floats:
     """The chance that the interval holds the truth, summed over the binomial distribution."""
-    from scipy.stats import binom
-
     bounds, zeros = METHODS[method], np.zeros_like(truths)
     first = _first_true(lambda k: bounds(np.minimum(k, total), total, level)[1] >= truths, zeros, total + 1)
     beyond = _first_true(lambda k: bounds(np.minimum(k, total), total, level)[0] > truths, zeros, total + 1)
-    return np.maximum(binom.cdf(beyond - 1, total, truths) - binom.cdf(first - 1, total, truths), 0)
+    return np.maximum(binomial_cdf(beyond - 1, total, truths) - binomial_cdf(first - 1, total, truths), 0)
+
+
+def binomial_cdf(count: Floats, total: int, chance: Any) -> Floats:
+    """As scipy.stats has it, which takes 40 MB and half a second to import."""
+    from scipy.special import betaincc
+
+    inside = np.clip(count, 0, total - 1)
+    return np.where(count < 0, 0, np.where(count >= total, 1, betaincc(inside + 1, total - inside, chance)))
+
+
+def binomial_quantiles(shares: Floats, total: int, chance: float) -> Floats:
+    def reaches(counts: Floats) -> Any:
+        distinct, places = np.unique(counts, return_inverse=True)
+        return binomial_cdf(distinct, total, chance)[places] >= shares
+
+    return _first_true(reaches, np.zeros_like(shares), total)
 
 
 def _first_true(holds: Callable[[Floats], Any], low: Floats, limit: float) -> Floats:

@@ -62,14 +62,17 @@ class LiveText(QTextEdit):
         """If the markup is the same, edits the words in place, which is four times as fast as parsing it."""
         if _TAG.findall(old) != _TAG.findall(new):
             return False
-        shown, end, swaps = self.document().toRawText(), 0, []
+        raw, end, swaps = self.document().toRawText(), 0, []
+        # Where lines may not wrap, Qt holds each space as a no-break space.
+        shown = raw.replace("\xa0", " ")
         for before, after in zip(_TAG.split(old), _TAG.split(new), strict=True):
             before, after = unescape(before), unescape(after)
             start = shown.find(before, end)
-            if start < 0 or (before != after and not (_is_plain(before) and _is_plain(after))):
+            if start < 0 or (before != after and not _are_alike(before, after)):
                 return False
             end = start + len(before)
-            swaps += [(start, end, after)] * (before != after)
+            if before != after:
+                swaps.append((start, end, after.replace(" ", "\xa0") if "\xa0" in raw[start:end] else after))
         # Qt counts a character beyond this one as two.
         if not shown or max(shown) > "\uffff":
             return False
@@ -88,6 +91,7 @@ class LiveText(QTextEdit):
             self.setFixedWidth(math.ceil(self.document().idealWidth()))
 
 
-def _is_plain(words: str) -> bool:
-    """Whether HTML would show them as they are, with no spaces merged or dropped."""
-    return bool(words) and words == " ".join(words.split())
+def _are_alike(before: str, after: str) -> bool:
+    """Whether HTML shows both as they are, and the first tells how the second's spaces are held."""
+    is_plain = all(words and words == " ".join(words.split()) for words in (before, after))
+    return is_plain and (" " in before or " " not in after)

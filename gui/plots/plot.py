@@ -151,7 +151,7 @@ class Plot(QWidget):
     def points(self, role: str, symbol: str = "o", size: float = 8, opacity: float = 1) -> Any:
         dots = Dots(self.box, symbol, size)
         dots.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
-        self.styled(lambda: (dots.setBrush(theme.colour(role, opacity)), dots.setPen(pen("paper", 0.8))))
+        self.styled(lambda: dots.set_colours(theme.colour(role, opacity), pen("paper", 0.8)))
         return dots
 
     def text(self, role: str, anchor: tuple[float, float], backed: bool = False) -> Any:

@@ -33,6 +33,11 @@ class PlainAxis(pg.AxisItem):
         """Turns off the axis's pixel cache during an export, where it would look blurred."""
         self.setCacheMode(self.CacheMode.NoCache if is_exporting else self.CacheMode.DeviceCoordinateCache)
 
+    def setWidth(self, w: float | None = None) -> None:
+        """pyqtgraph would draw the ticks afresh even for the same width."""
+        if w is None or w != self.fixedWidth:
+            super().setWidth(w)
+
     def restyle(self, name: str) -> None:
         self.setTickFont(font(0.93))
         self.label.setFont(font())

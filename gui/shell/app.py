@@ -19,6 +19,7 @@ from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from engine.document.lesson import Lesson, Step
+from engine.execution.heap import keep_trimmed
 from gui.shell.exceptions import ExceptionHandler, shielded, start_log
 from gui.shell.layout import choose_first_zoom
 from gui.shell.terminal import tell
@@ -81,6 +82,7 @@ def launch(file: str | None, models: Sequence[str] = (), step: Step | None = Non
     if step:
         window.document.start(window.document.state.opening(Lesson(steps=(step,))))
     QTimer.singleShot(1000, window.session.warm_up)
+    keep_trimmed()
     code = shielded(app.exec)
     if window.session.runner.isRunning():
         # Qt aborts if a running thread is destroyed. The layout is saved, and workers exit with us.

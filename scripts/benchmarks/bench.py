@@ -96,7 +96,7 @@ def frame_rate(window: MainWindow, seconds: float) -> float:
 
 
 class AfterPaint(QObject):
-    """Within its `with` block, calls `slot` as soon as a frame in which `widget` was painted is on the screen."""
+    """Within its `with` block, calls `slot` once a frame in which `widget` was painted is on the screen."""
 
     def __init__(self, window: QWidget, widget: QWidget, slot: Callable[[], None]) -> None:
         super().__init__()

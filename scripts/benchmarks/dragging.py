@@ -41,7 +41,9 @@ class _Moves:
         del self._waiting[:count]
 
     def line(self, target: str) -> Line:
-        slow, median = np.quantile(self._delays, [0.95, 0.5])
+        # A move that was never answered has waited until now.
+        delays = self._delays + [time.perf_counter() - started for _, started in self._waiting]
+        slow, median = np.quantile(delays, [0.95, 0.5])
         frames, rate = 1000 * slow / FRAME_MS, self._pictures / _SECONDS
         wording, holds = {
             "frames": (f"≤ {_MAX_FRAMES} frames", frames <= _MAX_FRAMES),

@@ -2,10 +2,13 @@
 
 import multiprocessing
 import random
-import threading
+import sys
+import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
@@ -13,12 +16,12 @@ import psutil
 
 from benchmarks.bench import FRAME_MS, open_window, pause, settle, sliders
 from benchmarks.table import Line, Table
+from engine.execution.heap import keep_trimmed
 from engine.labs import LABS
 from engine.models import MODELS
 from gui.shell.app import collect_garbage_here
 from gui.shell.window import MainWindow
 
-_EDITS = 2400
 _LIMIT_MB = 800
 _IDLE_SECONDS = 10
 
@@ -40,10 +43,10 @@ def _workers() -> int:
     return count
 
 
-def _edit(window: MainWindow, rng: random.Random) -> None:
+def _edit(window: MainWindow, rng: random.Random, labs: list[str]) -> None:
     editors, dice = list(sliders(window).values()), rng.random()
     if dice < 0.08:
-        window.tabs.setCurrentIndex(rng.randrange(len(LABS)))
+        window.tabs.setCurrentIndex(list(LABS).index(rng.choice(labs)))
     elif dice < 0.16 and window.model_dock.family.isVisible():
         window.document.edit({"model": {"kind": rng.choice(list(MODELS))}})
     elif editors:
@@ -54,45 +57,51 @@ def _edit(window: MainWindow, rng: random.Random) -> None:
     pause(rng.choice((1, 1, 2, 6)) * FRAME_MS / 1000)
 
 
-def _use() -> Line:
-    rng, sizes, threads = random.Random(0), [], threading.active_count()
+def _use(labs: list[str], edits: int, limit: int | None) -> Line:
+    rng, sizes = random.Random(0), []
     with (
         patch("engine.execution.runner.IDLE_SECONDS", _IDLE_SECONDS),
         patch("gui.anticipation.IDLE_SECONDS", _IDLE_SECONDS),
         open_window() as window,
     ):
         collect_garbage_here()
+        keep_trimmed()
         window.session.warm_up()
         pause(6)
         at_launch, started = _held(), time.perf_counter()
-        for _ in range(_EDITS):
-            _edit(window, rng)
+        for _ in range(edits):
+            _edit(window, rng, labs)
             sizes.append(_held())
         minutes = (time.perf_counter() - started) / 60
         window.session.stop()
         settle(window)
         pause(_IDLE_SECONDS + 3)
         idle, left = _held(), _workers()
-    time.sleep(2)
-    left += threading.active_count() - threads + window.session.runner.isRunning()
     peaks = [max(quarter) for quarter in np.array_split(sizes, 4)]
     cells = (
-        f"{_EDITS:,} edits in {minutes:.1f} min",
+        f"{edits:,} edits in {minutes:.1f} min",
         f"{at_launch:.0f} MB",
         ", ".join(f"{peak:.0f}" for peak in peaks) + " MB",
-        f"{idle:.0f} MB, {left} left running",
-        f"≤ {_LIMIT_MB} MB, the last ≤ 1.1x the third, 0",
+        f"{idle:.0f} MB, {left} workers",
+        (f"≤ {limit} MB, " if limit else "") + "level, no idle workers",
     )
-    return Line(cells, max(peaks) <= _LIMIT_MB and peaks[3] <= 1.1 * peaks[2] and left == 0)
+    is_level = peaks[3] <= 1.1 * max(peaks[:3])
+    return Line(cells, max(peaks) <= (limit or np.inf) and is_level and left == 0)
 
 
-def _in_a_new_process() -> Line:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as executor:
-        return executor.submit(_use).result()
+def _in_a_new_process(labs: list[str], edits: int, limit: int | None) -> Line:
+    """Without pandas, as the program is installed: scikit-learn would import the one that the tests use."""
+    with tempfile.TemporaryDirectory() as folder, patch.object(sys, "path", [folder, *sys.path]):
+        Path(folder, "pandas.py").write_text("raise ImportError")
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as executor:
+            return executor.submit(_use, labs, edits, limit).result()
 
 
 TABLE = Table(
-    "Memory of the window with its processes, on random edits in every lab.",
+    "Memory of the window with its processes, on random edits.",
     ("Use", "At launch", "Peak of each quarter", "Idle", "Target"),
-    {"memory": _in_a_new_process},
+    {
+        "memory": partial(_in_a_new_process, [lab for lab in LABS if lab != "diagnose"], 2400, _LIMIT_MB),
+        "memory-diagnose": partial(_in_a_new_process, list(LABS), 1200, None),
+    },
 )

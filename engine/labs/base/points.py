@@ -32,7 +32,7 @@ class PointsSetup(Setup):
         """Other data, or another seed, draws the points afresh."""
         new = super().edited(changes)
         is_redrawn = (new.data, new.seed) != (self.data, self.seed) and "points" not in changes
-        return new.changed(points=None) if is_redrawn else new
+        return new.changed(points=None) if is_redrawn and new.points is not None else new
 
     def checked_points(self, width: int) -> Points:
         assert self.points is not None
