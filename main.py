@@ -3,6 +3,7 @@
 Everything else is imported once it is needed, so that `--version` answers at once and the window opens early.
 """
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -58,6 +59,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _open_window(file: str | None = None, models: Sequence[str] = ()) -> int:
+    # Collecting during the imports finds nothing, and takes a tenth of the launch.
+    gc.disable()
     from gui.shell.display import display_fault
 
     if fault := display_fault():

@@ -10,6 +10,7 @@ from PySide6.QtCore import (
     QEvent,
     QMessageLogContext,
     QSettings,
+    Qt,
     QTimer,
     QtMsgType,
     Signal,
@@ -28,6 +29,7 @@ from gui.theme import dress
 from resources import ICON
 
 _RETRY_MS = 200
+_WARM_UP_MS = 200
 
 
 class Application(QApplication):
@@ -64,6 +66,9 @@ def launch(file: str | None, models: Sequence[str] = (), step: Step | None = Non
     app.setWindowIcon(QIcon(str(ICON)))
     start_log()
     dress(app)
+
+    # What is loaded by now stays, so no collection need go through it.
+    gc.freeze()
     collect_garbage_here()
 
     stored = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "bvlab", "window")
@@ -81,7 +86,11 @@ def launch(file: str | None, models: Sequence[str] = (), step: Step | None = Non
         QTimer.singleShot(0, lambda: window.model_opener.open(models))
     if step:
         window.document.start(window.document.state.opening(Lesson(steps=(step,))))
-    QTimer.singleShot(1000, window.session.warm_up)
+    # Any sooner, the new processes would hold up the first picture.
+    window.session.result_ready.connect(
+        lambda _: QTimer.singleShot(_WARM_UP_MS, window.session.warm_up),
+        Qt.ConnectionType.SingleShotConnection,
+    )
     keep_trimmed()
     code = shielded(app.exec)
     if window.session.runner.isRunning():

@@ -5,7 +5,12 @@ import sys
 
 
 def display_fault() -> str | None:
-    return missing_display() or qt_fault()
+    if fault := missing_display():
+        return fault
+    # Before PySide, which reads the source of every later module to see whether that uses it.
+    import engine  # noqa: F401
+
+    return qt_fault()
 
 
 def missing_display() -> str | None:
