@@ -79,9 +79,9 @@ def test_idle_processes_are_let_go(launch, monkeypatch):
     app = launch()
     session = app.window.session
     session.runner.pool = pool = app.first_pool
-    pool.start()
+    starts, start = [], pool.start
+    monkeypatch.setattr(pool, "start", lambda: (start(), starts.append(pool._executor)))
     session.warm_up()
     assert session.anticipation.lookahead.is_started
-    app.qtbot.waitUntil(
-        lambda: pool._executor is None and not session.anticipation.lookahead.is_started, timeout=60_000
-    )
+    app.qtbot.waitUntil(lambda: bool(starts) and not starts[0].active, timeout=60_000)
+    app.qtbot.waitUntil(lambda: not session.anticipation.lookahead.is_started, timeout=60_000)
