@@ -43,6 +43,11 @@ class DocumentState:
         return bool(self.lesson.assignment) and not self.lesson.student
 
     @property
+    def asks_for_a_number(self) -> bool:
+        exercise = self.step.exercise if self.step else None
+        return self.workspace.conceals and exercise is not None and exercise.kind == "number"
+
+    @property
     def cover(self) -> str:
         """What stands in place of the plots, if they are not to be seen yet."""
         if self.needs_name:

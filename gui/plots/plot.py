@@ -15,6 +15,7 @@ from gui.plots.fitting import FittedTitle, Label, fit_legend
 from gui.plots.ghosts import Ghosts
 from gui.plots.headings import Legend
 from gui.plots.marks import Bars, Curve, Dots
+from gui.plots.masking import gives_hover_values
 from gui.plots.terms import meaning_at
 from gui.plots.ticks import PlainAxis
 from gui.plots.zoom import ARROWS, Span, Spans, Zoom
@@ -321,7 +322,8 @@ class Plot(QWidget):
         point = self._data_at(place)
         lines = []
         if point and not self.canvas.scene().dragButtons:
-            lines = list(filter(None, (self.describe(*point) if self.describe else "", self.hint(place))))
+            values = self.describe(*point) if self.describe and gives_hover_values(self) else ""
+            lines = list(filter(None, (values, self.hint(place))))
         if not self.canvas.scene().dragButtons and (meaning := meaning_at(self.canvas, place)):
             lines.append(meaning)
         text = f"<div style='white-space:pre'>{rich(chr(10).join(lines))}</div>" if lines else ""

@@ -63,7 +63,7 @@ class Homework(QObject):
         answer.check.clicked.connect(self._check)
 
     def lock_for_students(self, *parts: QWidget | QAction) -> None:
-        """These change more than an exercise permits, so they are off in a students' copy."""
+        """These change or show more than an exercise permits, so they are off in a students' copy."""
         self._locked = parts
 
     def refresh(self) -> None:

@@ -176,7 +176,11 @@ class MainWindow(QMainWindow):
         menus.add_lab_menu(self.tabs, self.status.stop, self.teaching.moves)
         menus.add_lesson_menu(self.file_actions, self.teaching, self.presenter.present, self.homework)
         self.homework.lock_for_students(
-            self.tabs, *menus.labs, menus.experiments, *(dock.body for dock in self.docks.settings)
+            self.tabs,
+            *menus.labs,
+            menus.experiments,
+            menus.plots,
+            *(dock.body for dock in self.docks.settings),
         )
         menus.add_help_menu(self.explainer.explain)
         menus.add_corner(self.teaching.pin, self.teaching.hide_truth, self.presenter.present)

@@ -12,6 +12,7 @@ from engine.stats.bootstrap import INTERVAL_NAMES
 from engine.task import Floats, Integers
 from gui.document import Document
 from gui.plots.curves import EndLabels, step_outline, whiskers
+from gui.plots.masking import masked
 from gui.plots.plot import DASHED, Plot
 from gui.plots.points import PointEditor
 from gui.plots.steady import SteadyRange
@@ -124,7 +125,7 @@ class BootstrapView(View[BootstrapResult]):
         self.spans.setData(*whiskers(low, high, rows, 0.2))
         coverage = result.coverage or {}
         notes = (
-            f"covers {coverage[kind]:.0%}" if coverage else "" if ends else "undefined"
+            "covers " + masked(self, f"{coverage[kind]:.0%}") if coverage else "" if ends else "undefined"
             for kind, ends in result.intervals.items()
         )
         self._coverage.show([("test", note, row) for note, row in zip(notes, rows, strict=True)])
@@ -141,8 +142,9 @@ class BootstrapView(View[BootstrapResult]):
         self.spread.set_ranges(span, self._ranges[1].follow(subject, 0, top, self.document.is_dragging))
         self.running.setData(np.log10(counts), errors[counts - 1])
         self._true_error.setData(*(([], []) if truth is None else (list(span), [truth] * 2)))
-        legend = [("variance", f"— bootstrap {number(errors[count - 1], errors[-1])}")]
-        self.spread.set_legend(legend + ([] if truth is None else [("test", f"- - true {number(truth)}")]))
+        legend = [("variance", f"— bootstrap {masked(self, number(errors[count - 1], errors[-1]))}")]
+        legend += [] if truth is None else [("test", f"- - true {masked(self, number(truth))}")]
+        self.spread.set_legend(legend)
 
 
 class ResamplePlot(Plot):
@@ -174,12 +176,12 @@ class ResamplePlot(Plot):
                 values[0].repeat(shown), np.concatenate([np.arange(1, k + 1) for k in shown]), size=size
             )
             self.omitted.setData(values[0, shown == 0], np.zeros((shown == 0).sum()), size=size)
-        self.title.setText(
-            f"Resample {resample + 1:,}: {result.name} {number(result.found.replicates[resample])}"
-        )
+        statistic = masked(self, number(result.found.replicates[resample]))
+        self.title.setText(f"Resample {resample + 1:,}: {result.name} {statistic}")
+        left_out = masked(self, f"{(copies == 0).sum():,}")
         legend = [
             ("variance", f"● drawn{' (larger: repeated)' * is_pair}"),
-            ("noise", f"× {(copies == 0).sum():,} of {len(rows):,} left out"),
+            ("noise", f"× {left_out} of {len(rows):,} left out"),
         ]
         self.set_legend(
             legend + ([("muted", f"the first {_MAX_ROWS} rows")] if len(rows) > _MAX_ROWS else [])

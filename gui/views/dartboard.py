@@ -12,6 +12,7 @@ from gui.document import Document
 from gui.plots.board import BoardPlot
 from gui.plots.curves import LABEL_MARGIN, FigureCurves, bundle
 from gui.plots.handles import Handle, Knob
+from gui.plots.masking import masked
 from gui.plots.plot import DASHED, Plot
 from gui.plots.scales import including
 from gui.plots.steady import SteadyRange, drawable
@@ -177,7 +178,7 @@ class CornersPage(QWidget):
             plot.title.setText(name.capitalize())
             plot.set_legend(
                 [
-                    (FIGURES[f][1], f"{FIGURES[f][0]} {number(board.value[f], 1)}")
+                    (FIGURES[f][1], f"{FIGURES[f][0]} {masked(plot, number(board.value[f], 1))}")
                     for f in ("bias2", "variance")
                 ]
             )

@@ -12,6 +12,7 @@ from engine.messages import number
 from engine.task import Floats
 from gui.document import Document
 from gui.plots.curves import Area, EndLabels, step_outline, whiskers
+from gui.plots.masking import masked
 from gui.plots.plot import DOTTED, Plot
 from gui.plots.steady import SteadyRange, drawable
 from gui.views.base.view import View
@@ -129,7 +130,7 @@ class EstimatorsView(View[EstimatorsResult]):
             labels.show(
                 [
                     (role, title, 0.5 + 0.06 * len(heights)),
-                    *((role, text, row) for text, row in zip(values, heights, strict=True)),
+                    *((role, masked(self, text), row) for text, row in zip(values, heights, strict=True)),
                 ]
             )
 
@@ -147,7 +148,7 @@ class EstimatorsView(View[EstimatorsResult]):
         )
         self._diagonal.setData(list(view), list(view))
         self.scatter.title.setText(f"{result.names[selected]} against the truth")
-        correlation = number(result.grades[selected].correlation, 1)
+        correlation = masked(self, number(result.grades[selected].correlation, 1))
         self.scatter.set_legend(
             [("estimate", f"● correlation {correlation}"), ("test", "··· a perfect estimate")]
         )

@@ -12,6 +12,7 @@ from engine.stats.proportions import METHOD_NAMES
 from gui.document import Document
 from gui.plots.curves import EndLabels, whiskers
 from gui.plots.handles import Handle
+from gui.plots.masking import masked
 from gui.plots.plot import DASHED, DOTTED, Plot
 from gui.plots.steady import SteadyRange
 from gui.views.base.arranging import column_of
@@ -92,8 +93,9 @@ class IntervalsView(View[IntervalsResult]):
             line.setData(ACCURACIES, result.coverage[method])
         self.truths[1].place(result.truth, f"truth {percent(result.truth)}")
         self.coverage.title.setText(f"Exact coverage with {setup.total:,} test cases")
+        shares = {method: masked(self, f"{share:.1%}") for method, share in result.true_coverage.items()}
         self.coverage.set_legend(
-            [(_STROKES[m][0], f"— {name} {result.true_coverage[m]:.1%}") for m, name in METHOD_NAMES.items()]
+            [(_STROKES[m][0], f"— {name} {shares[m]}") for m, name in METHOD_NAMES.items()]
         )
 
     def plots(self) -> dict[str, QWidget]:
@@ -120,7 +122,7 @@ class IntervalsView(View[IntervalsResult]):
         labels = []
         for row, (method, (low, high)) in zip(rows, result.intervals.items(), strict=True):
             self.spans[method].setData(*whiskers(np.array([low]), np.array([high]), np.array([row]), 0.2))
-            labels.append((_STROKES[method][0], f"{low:.4f} to {high:.4f}", row))
+            labels.append((_STROKES[method][0], masked(self, f"{low:.4f} to {high:.4f}"), row))
         self._ends[0].show(labels)
         self._observed.setData([result.accuracy] * 2, [1, -3])
         self.intervals.name_axes("" if result.difference else "accuracy", "")
@@ -133,7 +135,7 @@ class IntervalsView(View[IntervalsResult]):
             self.difference.align_with(self.intervals)
             self.gap.setData(*whiskers(np.array([low]), np.array([high]), rows, 0.25))
             self._zero.setData([0, 0], [-1, 1])
-            self._ends[1].show([("bias", f"{low:.3f} to {high:.3f}".replace("-", "−"), 0)])
+            self._ends[1].show([("bias", masked(self, f"{low:.3f} to {high:.3f}".replace("-", "−")), 0)])
 
     def _draw_widths(self, result: IntervalsResult) -> None:
         setup, x = result.setup, np.log10(result.sizes)
@@ -144,7 +146,10 @@ class IntervalsView(View[IntervalsResult]):
             line.setData(x, np.log10(np.maximum(result.half_widths[method], 1e-12)))
         self.total.place(np.log10(setup.total), f"{setup.total:,} cases")
         self.margin.place(np.log10(setup.margin), f"±{percent(setup.margin)}")
-        needs = {method: f" {count:,}" if count else "" for method, count in result.needed.items()}
+        needs = {
+            method: " " + masked(self, f"{count:,}") if count else ""
+            for method, count in result.needed.items()
+        }
         self.widths.title.setText(f"How many test cases for ±{percent(setup.margin)}?")
         self.widths.set_legend(
             [(_STROKES[m][0], f"{_GLYPHS[m]} {name}{needs[m]}") for m, name in METHOD_NAMES.items()]
@@ -157,10 +162,8 @@ class IntervalsView(View[IntervalsResult]):
         for line, selected in ((self.hits, hits), (self.misses, ~hits)):
             line.setData(*whiskers(low[selected], high[selected], numbers[selected], 0.2)[::-1])
         self.truths[0].place(result.truth, f"truth {percent(result.truth)}")
-        name = METHOD_NAMES[result.setup.method]
-        self.repeats.title.setText(
-            f"{int(result.hits.sum()):,} of {len(result.hits):,} repeated {name} intervals hold the truth"
-        )
+        name, held = METHOD_NAMES[result.setup.method], masked(self, f"{int(result.hits.sum()):,}")
+        self.repeats.title.setText(f"{held} of {len(result.hits):,} repeated {name} intervals hold the truth")
         self.repeats.set_legend([("variance", "| holds it"), ("bias", "| misses")])
 
     @staticmethod

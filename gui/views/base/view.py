@@ -13,6 +13,7 @@ from engine.labs.base.result import Result
 from engine.messages import Notice
 from gui.actions import action
 from gui.document import Document
+from gui.plots.masking import Masker
 from gui.plots.plot import Plot
 from gui.theme import theme
 from gui.views.base.arranging import Arranger
@@ -22,7 +23,7 @@ from gui.views.base.zooming import Zooming
 ResultT = TypeVar("ResultT", bound=Result)
 
 
-class View(QWidget, Generic[ResultT]):
+class View(QWidget, Masker, Generic[ResultT]):
     """Draws results, and edits the document when something on a plot is moved. `tools` go in the toolbar.
 
     `result` is the current result as it is drawn, so without its truth while that is hidden.
@@ -143,6 +144,12 @@ class View(QWidget, Generic[ResultT]):
             return None
         reading = self.reading(self.result, self.state_for(self.result))
         return compared(reading, self._pinned_readings[-1]) if self._pinned_readings else reading
+
+    def masks_figures(self) -> bool:
+        return self.document.workspace.conceals
+
+    def masks_hover(self) -> bool:
+        return self.document.state.asks_for_a_number
 
     def warnings(self) -> tuple[Notice, ...]:
         return self.result.warnings if self.result else ()

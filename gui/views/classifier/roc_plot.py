@@ -10,6 +10,7 @@ from engine.stats.roc import Roc
 from engine.task import Floats, Integers
 from gui.plots.curves import Area
 from gui.plots.handles import Knob
+from gui.plots.masking import masked
 from gui.plots.plot import DASHED, DOTTED, MODEL_DASHES, Plot
 from gui.views.classifier.score_plot import short
 
@@ -73,13 +74,14 @@ class RocPlot(UnitSquare):
         curves = [_corners(scored.roc) for scored in result.everyone]
         if drawn is not None:
             curves[result.place] = _corners(roc, drawn)
-        legend = self.show_each(result, curves, [f"AUC {scored.roc.auc:.3f}" for scored in result.everyone])
+        areas = ["AUC " + masked(self, f"{scored.roc.auc:.3f}") for scored in result.everyone]
+        legend = self.show_each(result, curves, areas)
         fpr, tpr = curves[result.place]
         self._area.show(fpr, np.zeros(len(fpr)), tpr)
         self.best.setVisible(best is not None)
         if best:
             self.best.setData(*_corners(best))
-            legend.append(("test", f"- - best possible, {best.auc:.3f}"))
+            legend.append(("test", "- - best possible, " + masked(self, f"{best.auc:.3f}")))
         self.cheapest.setData(roc.fpr[[result.cheapest]], roc.tpr[[result.cheapest]])
         self.knob.place(result.confusion.fpr or 0, result.confusion.recall or 0)
         self.set_legend(

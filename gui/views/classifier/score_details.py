@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.labs.classifier.result import ClassifierResult
 from gui.plots.curves import whiskers
+from gui.plots.masking import masked
 from gui.plots.plane import ClassPoints, Tint, boundaries, frame_plane
 from gui.plots.plot import DASHED, Plot
 from gui.views.classifier.roc_plot import UnitSquare, thinned
@@ -55,7 +56,8 @@ class PrecisionRecallPlot(UnitSquare):
             kept = thinned(np.arange(len(curve.recall)) / len(curve.recall))
             recall, precision = curve.recall[kept], curve.precision[kept]
             steps.append((np.r_[0, recall.repeat(2)[:-1]], precision.repeat(2)))
-        legend = self.show_each(result, steps, [f"AP {curve.average_precision:.3f}" for curve in curves])
+        averages = ["AP " + masked(self, f"{curve.average_precision:.3f}") for curve in curves]
+        legend = self.show_each(result, steps, averages)
         self.reference.setData([0, 1], [result.scored.is_positive.mean()] * 2)
         counts = result.confusion
         self.dot.setData(*(([], []) if counts.precision is None else ([counts.recall], [counts.precision])))

@@ -48,6 +48,9 @@ class ClassifierView(View[ClassifierResult]):
         self.go_to_best = self.add_tool(
             "Cheapest", "Move the threshold to the lowest cost", "Ctrl+B", self._go_to_best
         )
+        # Not in `draw`, since an exercise may show no plots.
+        document.changed.connect(self._enable_tools)
+        self._enable_tools()
         self._sweep = QTimer(self, interval=_SWEEP_MS)
         self._sweep.timeout.connect(self._sweep_on)
         self._points_to_visit: list[int] = []
@@ -71,11 +74,10 @@ class ClassifierView(View[ClassifierResult]):
     def draw(self, result: ClassifierResult, state: ViewState) -> None:
         self.scores.draw(result)
         self.roc.cheapest.setVisible(not self.document.workspace.conceals)
-        self.go_to_best.setEnabled(not self.document.workspace.conceals)
         self.roc.draw(result, state.drawn)
         scored = result.scored
         self.confusion.show_counts(result.confusion, short(scored.negative), short(scored.positive))
-        self.confusion.rates.setText(result.more_rates)
+        self.confusion.rates.setText("" if self.masks_figures() else result.more_rates)
         if scored.class_matrix is not None:
             self.classes.show_counts([short(name) for name in scored.classes], scored.class_matrix)
         for plot in (self.boundary, self.precision_recall, self.calibration):
@@ -110,6 +112,9 @@ class ClassifierView(View[ClassifierResult]):
     def hideEvent(self, event: QHideEvent) -> None:
         self._stop_sweep()
         super().hideEvent(event)
+
+    def _enable_tools(self) -> None:
+        self.go_to_best.setEnabled(not self.document.workspace.conceals)
 
     def _on_play(self) -> None:
         if self.result is None or not self.play.isChecked():

@@ -8,6 +8,7 @@ from engine.labs.base.reading import FIGURES, part_text
 from engine.labs.compare import CompareResult
 from engine.messages import number
 from gui.plots.curves import EndLabels, whiskers
+from gui.plots.masking import masked
 from gui.plots.plot import Plot
 from gui.plots.steady import SteadyRange, drawable
 
@@ -68,7 +69,9 @@ class ErrorBars(Plot):
         self._ends.setData(*whiskers(rows - 0.42, rows + 0.42, drawable(total, view), 0)[::-1])
         beyond = rows[total > view[1]]
         self._overflow.setData(np.full(len(beyond), view[1] - 0.015 * (view[1] - view[0])), beyond)
-        labels = [("test", number(value), float(row)) for value, row in zip(total, rows, strict=True)]
+        labels = [
+            ("test", masked(self, number(value)), float(row)) for value, row in zip(total, rows, strict=True)
+        ]
         labels += [("error", "left out", float(every_row[place])) for place in result.reasons]
         self._totals.show([label for label in labels if bottom <= label[2] <= top])
         data = "the training" if result.is_blind else "test"

@@ -7,6 +7,7 @@ from engine.labs.diagnose.result import Diagnosis
 from engine.messages import counted, number
 from engine.task import Floats
 from gui.plots.curves import EndLabels
+from gui.plots.masking import masked
 from gui.plots.plot import DOTTED, Plot
 
 _LONGEST_NAME = 250
@@ -40,7 +41,7 @@ class _BarList(Plot):
         self.values.setOpts(x0=0, width=values, y0=rows - 0.32, height=0.64)
         self._usual.setData([usual, usual], [1, -max(len(rows), _MIN_LINES)])
         self._figures.show(
-            [("test", figure, row) for figure, row in zip(figures, rows.tolist(), strict=True)]
+            [("test", masked(self, figure), row) for figure, row in zip(figures, rows.tolist(), strict=True)]
         )
         self._hints = hints
 
@@ -59,7 +60,7 @@ class WorstRowsPlot(_BarList):
         self.name_axes(f"% of the {spots.loss}", "")
         self.set_legend(
             [
-                ("muted", f"these {len(shares)} of {tested:,} hold {shares.sum():.0%}"),
+                ("muted", f"these {len(shares)} of {tested:,} hold " + masked(self, f"{shares.sum():.0%}")),
                 ("test", "┈ the average row"),
             ]
         )

@@ -11,6 +11,7 @@ from engine.stats.forecast import TIMES
 from gui.plots.curves import Area, EndLabels, whiskers
 from gui.plots.forecast import ForecastMarks
 from gui.plots.handles import Handle
+from gui.plots.masking import masked
 from gui.plots.plot import DASHED, DOTTED, Plot, pen
 from gui.plots.steady import SteadyRange, drawable, in_metric
 from gui.theme import px, theme
@@ -50,7 +51,9 @@ class PartsPlot(Plot):
             bar.setOpts(x0=left, width=right - left, y0=rows[1:] - 0.34, height=0.68)
         beyond = rows[totals > view[1]]
         self._overflow.setData(np.full(len(beyond), view[1] * 0.985), beyond)
-        self._totals.show([("test", number(total), row) for total, row in zip(totals, rows, strict=True)])
+        self._totals.show(
+            [("test", masked(self, number(total)), row) for total, row in zip(totals, rows, strict=True)]
+        )
         bounds = [("noise", "■ noise, at most"), ("bias", "■ bias², at least")]
         self.set_legend(
             [*(bounds if result.is_final else [("bias", "■ bias² + noise")]), ("variance", "■ variance")]
@@ -111,7 +114,10 @@ class ForecastPlot(Plot):
         self.tolerance.line.setVisible(tolerance is not None)
         self.tolerance.place(tolerance or 0, "" if tolerance is None else f"ε = {plain(tolerance, 4)}")
         self._labels.show(
-            [(role, number(float(shown(loss))), float(np.clip(shown(loss), *view))) for role, loss in ends]
+            [
+                (role, masked(self, number(float(shown(loss)))), float(np.clip(shown(loss), *view)))
+                for role, loss in ends
+            ]
         )
         self.set_legend(
             [
@@ -194,7 +200,7 @@ class RemedyPlot(Plot):
             )
             inside = sign * np.minimum(sign * values[in_role], harm - np.ptp(view) / 40)
             self.dots[role].setData(inside, rows[in_role], symbol=symbols[in_role].tolist())
-        texts = (signed(value, found.value) for value in values)
+        texts = (masked(self, signed(value, found.value)) for value in values)
         self._labels.show(list(zip(roles.tolist(), texts, rows.tolist(), strict=True)))
         legend = [("estimate", "● clear gain"), ("noise", "● no clear gain"), ("muted", "⊢⊣ 90% interval")]
         is_live = selected is not None and not theme.is_printing

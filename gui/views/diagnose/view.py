@@ -18,6 +18,7 @@ from gui.views.diagnose.hotspots import SlicesPlot, WorstRowsPlot
 from gui.views.diagnose.plots import ForecastPlot, PartsPlot, RemedyPlot
 
 _TOLERANCE_STEP = 1.05
+_CONCEALED = "The verdict is hidden during an exercise."
 
 
 class DiagnoseView(View[Diagnosis]):
@@ -95,7 +96,9 @@ class DiagnoseView(View[Diagnosis]):
     @property
     def _failed_check(self) -> FailedCheck | None:
         """The one that is shown above the verdict."""
-        return next(iter(self.result.failed_checks), None) if self.result else None
+        return (
+            next(iter(self.result.failed_checks), None) if self.result and not self.masks_figures() else None
+        )
 
     def plots(self) -> dict[str, QWidget]:
         if self._pages.currentIndex():
@@ -122,8 +125,8 @@ class DiagnoseView(View[Diagnosis]):
         return ViewState(selected=self._remedy_in(result))
 
     def draw(self, result: Diagnosis, state: ViewState) -> None:
-        self.headline.setText(result.headline)
-        self.advice.setText(result.advice)
+        self.headline.setText(_CONCEALED if self.masks_figures() else result.headline)
+        self.advice.setText("" if self.masks_figures() else result.advice)
         self._pages.setCurrentIndex(result.setup.show == "errors")
         if result.setup.show == "errors":
             self.worst_rows.draw(result)

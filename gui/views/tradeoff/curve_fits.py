@@ -11,6 +11,7 @@ from engine.studies.pictures import CurvePicture
 from gui.document import Document
 from gui.plots.curves import Area, EndLabels, bundle
 from gui.plots.handles import Handle
+from gui.plots.masking import masked
 from gui.plots.plot import DASHED, Plot
 from gui.plots.probe import MARGIN, ProbeHistogram
 from gui.plots.steady import SteadyRange, drawable
@@ -185,7 +186,7 @@ class CurveFits(Fits):
         for name, value in parts.items():
             label, role = FIGURES[name]
             label = label.removeprefix("E")
-            figure = part_text(value, sum(parts.values()))
+            figure = masked(self.below, part_text(value, sum(parts.values())))
             text = label + ("\n" if len(label + figure) > 14 else " ") + figure
             labels.append(
                 (role, text, min(base + value / 2, self.below.box.targetRange()[1][1] + 1e-9 * base))

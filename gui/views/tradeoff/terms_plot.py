@@ -5,6 +5,7 @@ import numpy as np
 from engine.messages import number
 from engine.stats.expansion import CROSS_TERMS, TEST_POINTS, PointExpansion
 from gui.plots.curves import EndLabels
+from gui.plots.masking import masked
 from gui.plots.plot import DASHED, DOTTED, Plot
 from gui.plots.steady import drawable
 
@@ -46,5 +47,7 @@ class TermsPlot(Plot):
             means = terms[name][:drawn]
             line.setData(x[:drawn], drawable(means, view))
             role, text = _SQUARES[name][:2] if name in _SQUARES else ("positive", _CROSS[name][0])
-            labels.append((role, f"{text} {number(means[-1], top)}", float(np.clip(means[-1], *view))))
+            labels.append(
+                (role, f"{text} {masked(self, number(means[-1], top))}", float(np.clip(means[-1], *view)))
+            )
         self._labels.show(labels)

@@ -11,6 +11,7 @@ from engine.studies.validation import PicturedSplit
 from engine.task import Floats, Integers
 from gui.document import Document
 from gui.plots.curves import bundle
+from gui.plots.masking import masked
 from gui.plots.plane import ClassPoints, Tint, boundaries, frame_plane
 from gui.plots.plot import DASHED, Plot
 from gui.plots.points import PointEditor
@@ -137,7 +138,7 @@ class FoldPlot(Plot):
         self._truth.setVisible(not result.is_blind)
         metric, loss = result.metric, float(pictured.score[model])
         noun = "error" if resampled.metric is None else metric.short
-        figure = "" if np.isnan(loss) else f": test {noun} {number(metric.shown(loss))}"
+        figure = "" if np.isnan(loss) else f": test {noun} {masked(self, number(metric.shown(loss)))}"
         self.title.setText(f"Split {place + 1}, {result.axis.label(model)}{figure}")
 
     def _draw_plane(self, result: ValidationResult, pictured: PicturedSplit, model: int) -> None:
