@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cache
 from html import escape
 
-from PySide6.QtCore import QObject
-from PySide6.QtGui import QHelpEvent
-from PySide6.QtWidgets import QToolTip, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QHelpEvent, QTextCursor
+from PySide6.QtWidgets import QLabel, QToolTip, QWidget
 
 from engine.labs import LABS
 from resources import MANUAL
@@ -101,12 +101,32 @@ def explained(found: Iterable[Entry]) -> str:
     )
 
 
+def about_word(cursor: QTextCursor, lab: str) -> str:
+    """The tooltip for a place in running text."""
+    found = mentions(cursor.block().text(), lab)
+    return explained(entry for span, entry in found if cursor.positionInBlock() in span)
+
+
 def show_tip(widget: QWidget, event: QHelpEvent, label: str) -> None:
     """The widget's own tooltip, and below it the meanings of the terms in `label`."""
     meanings = explained(mentioned(label, lab_of(widget)))
     own = widget.toolTip()
     own = own.removeprefix("<qt>").removesuffix("</qt>") if own.startswith("<qt>") else escape(own)
     QToolTip.showText(event.globalPos(), (own or meanings) and f"<qt>{own}{meanings}</qt>", widget)
+
+
+class Prose(QLabel):
+    """A sentence or two of plain text, whose tooltip explains all its terms."""
+
+    def __init__(self) -> None:
+        super().__init__(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
+        self.setMinimumWidth(1)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            show_tip(self, event, self.text())
+            return True
+        return super().event(event)
 
 
 @cache

@@ -1,5 +1,6 @@
 """Colours, type and the light and dark themes. One colour means one thing everywhere."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from html import escape
@@ -42,7 +43,7 @@ _COLOURS = {
 MODES = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
 _TEXT_PIXELS = 14
 ROLES = frozenset(_COLOURS)
-_ZOOMS = 0.7, 2.0
+ZOOMS = 0.7, 2.0
 _typeset: WeakKeyDictionary[Any, tuple[float, bool]] = WeakKeyDictionary()
 TargetT = TypeVar("TargetT")
 WidgetT = TypeVar("WidgetT", bound=QWidget)
@@ -54,7 +55,7 @@ QToolButton:hover, QToolButton:checked {{ background: {header}; }}
 QToolButton:checked {{ border-color: {border}; }}
 QToolButton:focus {{ border-color: {variance}; }}
 QToolButton:disabled {{ color: {border}; }}
-QToolButton#framed {{ border-color: {border}; padding: 3px 10px; }}
+QToolButton#framed {{ border-color: {border}; padding: 3px {side}px; }}
 QToolButton#framed:focus {{ border-color: {variance}; }}
 QToolBar#offers {{ background: {header}; border-left: 4px solid {variance}; padding: 3px; }}
 QToolBar#offers QToolButton {{ border-color: {noise}; }}
@@ -62,6 +63,7 @@ QToolButton#small {{ padding: 0 1px; font-weight: 600; }}
 QToolButton#more {{ padding: 1px 2px; color: {muted}; background: none; }}
 QToolButton#more:!focus {{ border-color: transparent; }}
 QTabBar::tab {{ padding: 5px 11px; color: {muted}; border-bottom: 2px solid transparent; }}
+QTabBar QToolButton {{ padding: 0; background: {panel}; }}
 QTabBar::tab:hover {{ color: {test}; }}
 QTabBar::tab:selected {{ color: {test}; border-bottom-color: {variance}; }}
 QDockWidget {{ font-weight: 600; color: {test}; }}
@@ -97,7 +99,9 @@ class Theme(QObject):
         self.mode = "system"
         self.is_dark = False
         # The text size that the user chose, and the extra factor applied while presenting.
-        self.zoom = self._magnification = 1.0
+        self.zoom = self.magnification = 1.0
+        # The largest scale that the window has room for.
+        self.ceiling = math.inf
         # Device pixels per logical pixel, on the screen or in the figure being exported.
         # Qt measures the width of a plot's lines in device pixels, so they are scaled by this.
         self.density = 1.0
@@ -105,12 +109,15 @@ class Theme(QObject):
 
     @property
     def scale(self) -> float:
-        return self.zoom * self._magnification
+        return min(self.zoom * self.magnification, self.ceiling)
 
-    def set_scale(self, zoom: float | None = None, magnification: float | None = None) -> None:
+    def set_scale(
+        self, zoom: float | None = None, magnification: float | None = None, ceiling: float | None = None
+    ) -> None:
         before = self.scale
-        self.zoom = round(min(max(self.zoom if zoom is None else zoom, _ZOOMS[0]), _ZOOMS[1]), 2)
-        self._magnification = magnification or self._magnification
+        self.zoom = round(min(max(self.zoom if zoom is None else zoom, ZOOMS[0]), ZOOMS[1]), 2)
+        self.magnification = magnification or self.magnification
+        self.ceiling = ceiling or self.ceiling
         if self.scale != before:
             QApplication.setFont(font())
             for target, (size, bold) in list(_typeset.items()):
@@ -127,16 +134,16 @@ class Theme(QObject):
     @contextmanager
     def printing(self, density: float = 1, scale: float | None = None) -> Iterator[None]:
         """Light colours for an export. Process no events inside it, or the screen repaints in them too."""
-        mode, zoom, magnification = self.mode, self.zoom, self._magnification
+        mode, size = self.mode, (self.zoom, self.magnification, self.ceiling)
         device = self.density, self.is_printing
         try:
             self.density, self.is_printing = density, True
-            self.set_scale(scale, scale)
+            self.set_scale(scale, scale, scale and math.inf)
             self.set_mode("light")
             yield
         finally:
             self.density, self.is_printing = device
-            self.set_scale(zoom, magnification)
+            self.set_scale(*size)
             self.set_mode(mode)
 
     def hex(self, role: str) -> str:
@@ -161,7 +168,10 @@ class Theme(QObject):
 
     def style_sheet(self) -> str:
         return _STYLE.format(
-            box=px(12), tick=(FOLDER / "tick.svg").as_posix(), **{role: self.hex(role) for role in _COLOURS}
+            box=px(12),
+            side=min(10, px(9)),
+            tick=(FOLDER / "tick.svg").as_posix(),
+            **{role: self.hex(role) for role in _COLOURS},
         )
 
     def _palette(self) -> QPalette:

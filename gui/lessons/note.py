@@ -4,11 +4,12 @@ from functools import cache
 from html import unescape
 from typing import Any
 
-from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QImage, QResizeEvent, QTextDocument
-from PySide6.QtWidgets import QFrame, QTextEdit
+from PySide6.QtCore import QEvent, Qt, QUrl
+from PySide6.QtGui import QHelpEvent, QImage, QResizeEvent, QTextDocument
+from PySide6.QtWidgets import QFrame, QTextEdit, QToolTip
 
 from engine.document.notes import MISTAKE
+from gui.glossary import Entry, about_word, lab_of, mentioned
 from gui.lessons.maths import LINE_HEIGHT, formula
 from gui.theme import font, theme
 
@@ -103,6 +104,7 @@ class NoteView(QTextEdit):
     def __init__(self, scale: float) -> None:
         super().__init__(readOnly=True)
         self._text, self.scale = "", scale
+        self.explains = True
         self._page = Page(2 * self.devicePixelRatioF())
         self.setDocument(self._page)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -115,6 +117,17 @@ class NoteView(QTextEdit):
         if text != self._text:
             self._text = text
             self._draw()
+
+    def terms(self) -> list[Entry]:
+        return mentioned(self.toPlainText(), lab_of(self)) if self.explains else []
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            is_on_text = self.explains and event.pos().y() < self._page.size().height()
+            tip = about_word(self.cursorForPosition(event.pos()), lab_of(self)) if is_on_text else ""
+            QToolTip.showText(event.globalPos(), tip, self)
+            return True
+        return super().viewportEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -22,6 +22,7 @@ from engine.document.notes import asked, filled, note_values
 from engine.document.state import DocumentState
 from engine.labs.base.result import Result
 from gui.document import Document
+from gui.glossary import Prose
 from gui.lessons.answer import AnswerBox, NameBox
 from gui.lessons.controls import StepControls
 from gui.lessons.note import NoteView
@@ -46,8 +47,7 @@ class LessonDock(QDockWidget):
         self.steps.setAccessibleName("Step")
         self.steps.setToolTip("Go to a step")
         self.steps.activated.connect(lambda place: document.turn(lambda state: state.at(place)))
-        self.title = typeset(QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText), 1.6, bold=True)
-        self.title.setMinimumWidth(1)
+        self.title = typeset(Prose(), 1.6, bold=True)
         self.note = NoteView(_NOTE_SIZES[False])
         self.controls = StepControls(document)
         self.name, self.answer = NameBox(document), AnswerBox(document)
@@ -123,6 +123,8 @@ class LessonDock(QDockWidget):
         state = self._document.state
         if state.step:
             words = state.step.question if state.is_asking else asked(state.step.question, state.step.note)
+            # What a term means may be just what an exercise asks.
+            self.note.explains = not state.workspace.conceals
             self.note.show_note(_WELCOME if state.needs_name else filled(words, self.values))
             self.answer.refresh(self.values)
 

@@ -1,18 +1,24 @@
 """The Reading dock: under a lab's question, its equation with live numbers, sentences and warnings."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFont, QTextCursor
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QFont, QResizeEvent, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 from engine.labs.base.reading import Reading, Term
 from engine.messages import Notice
-from gui.glossary import Entry, define, explained, lab_of, mentioned, mentions
+from gui.glossary import Entry, about_word, define, explained, lab_of, mentioned
 from gui.panels.docks import Dock
 from gui.panels.fixes import FixList, warnings_html
 from gui.panels.text import LiveText
 from gui.theme import font, named, px, theme, typeset
 
 _PRESENTED_HEIGHT = 106
+_LEAST_HEIGHT = 112
+_LEAST_WORDS_WIDTH = 120
+_GAP = 20
+# The sizes of the big numbers and of the other text, each pair tried in turn until the reading fits.
+_SIZES = ((1, 1), (0.8, 0.93), (0.66, 0.86), (0.6, 0.8))
+_WORDS_SIZE = 1.07
 
 
 class ReadingDock(Dock):
@@ -25,8 +31,8 @@ class ReadingDock(Dock):
         self._is_presenting = False
         self._warnings: tuple[Notice, ...] = ()
         self.equation, self.words = LiveText("Equation", wraps=False), LiveText("What it means", wraps=True)
-        self.words.setMinimumWidth(120)
-        typeset(self.words, 1.07)
+        self.words.setMinimumWidth(_LEAST_WORDS_WIDTH)
+        typeset(self.words, _WORDS_SIZE)
         self.equation.tip_at, self.words.tip_at = self._about_number, self._about_word
         self.explain = named(QToolButton(), "small")
         self.explain.setText("?")
@@ -44,14 +50,22 @@ class ReadingDock(Dock):
         row.setContentsMargins(8, 6, 2, 2)
         row.setSpacing(0)
         row.addWidget(self.equation)
-        row.addSpacing(20)
+        row.addSpacing(_GAP)
         row.addLayout(column, 1)
         row.addStretch()
         row.addWidget(self.explain, 0, Qt.AlignmentFlag.AlignTop)
+        self._sizes = _SIZES[0]
+        # Fitting waits for a sign that it is needed, so that a drag does not pay for it.
+        self._refit = QTimer(self, singleShot=True, interval=40)
+        self._refit.timeout.connect(self._fit)
+        for bar in (self.scroller.horizontalScrollBar(), self.scroller.verticalScrollBar()):
+            bar.rangeChanged.connect(lambda *_: self._refit.start())
         theme.changed.connect(self._restyle)
         self._restyle()
 
     def show_reading(self, reading: Reading | None, warnings: tuple[Notice, ...] = ()) -> None:
+        if len(warnings) < len(self._warnings) or self.reading is None:
+            self._refit.start()
         self.reading, self._warnings = reading, warnings
         self._draw()
 
@@ -59,6 +73,7 @@ class ReadingDock(Dock):
         """As the title, where it takes no room. The View menu goes on calling the dock by its name."""
         self.setWindowTitle(question)
         self.toggleViewAction().setText(self.objectName())
+        self._refit.start()
 
     def equation_terms(self) -> list[Entry]:
         terms = self.reading.terms if self.reading else ()
@@ -75,6 +90,32 @@ class ReadingDock(Dock):
         self.explain.setVisible(not is_presenting)
         self._restyle()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._refit.start()
+
+    def _fit(self) -> None:
+        sizes = next(filter(self._has_room_for, _SIZES), _SIZES[-1])
+        if sizes != self._sizes:
+            self._sizes = sizes
+            typeset(self.words, _WORDS_SIZE * sizes[1])
+            self._draw()
+
+    def _has_room_for(self, sizes: tuple[float, float]) -> bool:
+        room = self.scroller.size().shrunkBy(self._row.contentsMargins())
+        page = QTextDocument(defaultFont=self.equation.font(), documentMargin=0)
+        page.setHtml(equation_html(self.reading or Reading((), ()), *sizes))
+        beside, height = room.width() - page.idealWidth() - _GAP - 1, page.size().height()
+        if self._is_presenting:
+            return beside >= 0 and height <= room.height()
+        # It must fit beside the scroll bar, or one that has come would stay.
+        beside -= self.explain.width() + self.scroller.verticalScrollBar().sizeHint().width()
+        page.setDefaultFont(font(_WORDS_SIZE * sizes[1]))
+        page.setHtml(self.words.text())
+        page.setTextWidth(beside)
+        above = 0 if self.fixes.isHidden() else self.fixes.minimumSizeHint().height() + 4
+        return beside >= _LEAST_WORDS_WIDTH and max(height, above + page.size().height()) <= room.height()
+
     def _about_number(self, cursor: QTextCursor) -> str:
         table = cursor.currentTable()
         if not (table and self.reading):
@@ -83,20 +124,20 @@ class ReadingDock(Dock):
         return explained(about_term(self.reading.terms[table.cellAt(cursor).column() // 2], lab_of(self)))
 
     def _about_word(self, cursor: QTextCursor) -> str:
-        found = mentions(cursor.block().text(), lab_of(self))
-        return explained(entry for span, entry in found if cursor.positionInBlock() in span)
+        return about_word(cursor, lab_of(self))
 
     def _restyle(self) -> None:
         steady_digits = font()
         steady_digits.setFeature(QFont.Tag("tnum"), 1)
         self.equation.setFont(steady_digits)
-        self.setMinimumHeight(px(_PRESENTED_HEIGHT) if self._is_presenting else 0)
+        self.setMinimumHeight(px(_PRESENTED_HEIGHT if self._is_presenting else _LEAST_HEIGHT))
         self.setMaximumHeight(px(_PRESENTED_HEIGHT) if self._is_presenting else 2**23)
+        self._refit.start()
         self._draw()
 
     def _draw(self) -> None:
         reading = self.reading or Reading((), ())
-        self.equation.setText(equation_html(reading))
+        self.equation.setText(equation_html(reading, *self._sizes))
         # A guess is usually right, so it must not push the reading down. The preview offers its fix.
         urgent = tuple(
             n for n in self._warnings if not (self._is_presenting or n.code.startswith("assumed-"))
@@ -120,25 +161,26 @@ def reading_html(reading: Reading, warnings: tuple[Notice, ...]) -> str:
     )
 
 
-def equation_html(reading: Reading, size: float = 1) -> str:
-    return f"<table cellspacing=0><tr>{''.join(_cells(term, size) for term in reading.terms)}</tr></table>"
+def equation_html(reading: Reading, size: float = 1, text_size: float = 1) -> str:
+    cells = "".join(_cells(term, size, text_size) for term in reading.terms)
+    return f"<table cellspacing=0><tr>{cells}</tr></table>"
 
 
 def _words_html(reading: Reading, warnings: tuple[Notice, ...]) -> str:
     return f"<div>{theme.span('test', ' '.join(reading.sentences))}</div><div>{warnings_html(warnings)}</div>"
 
 
-def _cells(term: Term, size: float) -> str:
+def _cells(term: Term, size: float, text_size: float) -> str:
     def line(role: str, text: str, scale: float, weight: int = 400) -> str:
         style = f"font-size:{font(scale).pixelSize()}px; font-weight:{weight}"
         return f'<span style="{style}">{theme.span(role, text)}</span>'
 
-    sign = (
-        f'<td style="padding-right:{px(14 if term.sign else 6)}px">{line("test", term.sign, 2.1 * size)}</td>'
-    )
+    gap = px(14 * text_size**2)
+    after_sign = gap if term.sign else px(6)
+    sign = f'<td style="padding-right:{after_sign}px">{line("test", term.sign, 2.1 * size)}</td>'
     lines = [
         line(term.role, term.value, 2.1 * size, 600),
-        line(term.role, term.caption, 1),
-        *(line("muted", text, 0.9) for text in term.workings),
+        line(term.role, term.caption, text_size),
+        *(line("muted", text, 0.9 * text_size) for text in term.workings),
     ]
-    return f'{sign}<td style="padding-right:{px(14)}px; white-space:nowrap">{"<br>".join(lines)}</td>'
+    return f'{sign}<td style="padding-right:{gap}px; white-space:nowrap">{"<br>".join(lines)}</td>'

@@ -30,7 +30,7 @@ class LiveText(QTextEdit):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.setStyleSheet("QTextEdit { background: transparent; }")
         self.document().setDocumentMargin(0)
-        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self._follow_size()
 
     def text(self) -> str:
         return self._html
@@ -38,11 +38,10 @@ class LiveText(QTextEdit):
     def setText(self, html: str) -> None:
         if html != self._html:
             self._html = html
-            layout = self.document().documentLayout()
             # Setting a text clears the old one first. Ignore the size of that empty document.
-            layout.documentSizeChanged.disconnect(self._fit)
+            self.document().documentLayout().documentSizeChanged.disconnect(self._fit)
             self.setHtml(html)
-            layout.documentSizeChanged.connect(self._fit)
+            self._follow_size()
             self._fit()
 
     def viewportEvent(self, event: QEvent) -> bool:
@@ -52,6 +51,12 @@ class LiveText(QTextEdit):
             QToolTip.showText(event.globalPos(), tip, self)
             return True
         return super().viewportEvent(event)
+
+    def _follow_size(self) -> None:
+        """Queued: in a scroll area, text that fits only without the scroll bar would resize it without end."""
+        self.document().documentLayout().documentSizeChanged.connect(
+            self._fit, Qt.ConnectionType.QueuedConnection
+        )
 
     def _fit(self) -> None:
         self.setMinimumHeight(math.ceil(self.document().size().height()))

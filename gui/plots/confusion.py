@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from engine.stats.roc import Confusion
 from engine.task import Integers
+from gui.glossary import Prose
 from gui.theme import font, named, px, rich, theme, typeset
 
 
@@ -54,9 +55,9 @@ class ConfusionTable(QWidget):
         layout.setSpacing(2)
         layout.addLayout(header)
         layout.addLayout(grid, 1000)
-        self.rates = named(QLabel(wordWrap=True), "muted")
+        self.rates = named(Prose(), "muted")
         typeset(self.rates, 0.93)
-        self.rates.setToolTip(rich("The accuracy has a 95% Wilson interval; κ is Cohen's kappa"))
+        self.rates.setToolTip(rich("The accuracy has a 95% Wilson interval"))
         layout.addWidget(self.rates)
         layout.addStretch(1)
         self.setAccessibleName("Confusion matrix")

@@ -27,6 +27,7 @@ class Handle(QObject):
         self.label = plot.text(role, (0, 0), backed=True)
         self.label.mouseDragEvent = self._on_drag
         self.label_height = 1.0
+        self.is_labelled_on_right = False
 
         def style() -> None:
             self.line.setPen(pen(role, width))
@@ -57,8 +58,9 @@ class Handle(QObject):
             self.label.setAnchor((1.03 if is_on_right else -0.03, 1 - self.label_height))
             self.label.setPos(min(max(self.value, left), right), bottom + (top - bottom) * self.label_height)
         else:
-            self.label.setAnchor((-0.1, -0.05 if self.value > top - (top - bottom) / 6 else 1.05))
-            self.label.setPos(left, min(max(self.value, bottom), top))
+            x, across = (right, 1.1) if self.is_labelled_on_right else (left, -0.1)
+            self.label.setAnchor((across, -0.05 if self.value > top - (top - bottom) / 6 else 1.05))
+            self.label.setPos(x, min(max(self.value, bottom), top))
 
     def _on_drag(self, event: Any) -> None:
         _follow(
@@ -97,6 +99,9 @@ class Knob(QObject):
     def show(self, is_shown: bool) -> None:
         for item in (self.dot, self._label):
             item.setVisible(is_shown)
+
+    def label_on_left(self, is_left: bool) -> None:
+        self._label.setAnchor((1.18 if is_left else -0.18, 0.5))
 
     def place(self, x: float, y: float) -> None:
         self.dot.setPos(x, y)

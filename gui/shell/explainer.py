@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QDialog, QLabel, QText
 from engine.labs import LABS
 from gui.actions import action
 from gui.document import Document
-from gui.glossary import LAB_PROPERTY, Entry, explained, lab_of, mentioned
+from gui.glossary import LAB_PROPERTY, Entry, Prose, explained, lab_of, mentioned
 from gui.shell.docks import Docks
 from gui.stage import Stage
 from gui.theme import px, typeset
@@ -63,7 +63,7 @@ class Explainer(QDialog):
     def _sections(self) -> Iterator[tuple[str, list[Entry]]]:
         """A plot that has the focus comes first."""
         # Imported here because pyqtgraph is slow to load.
-        from gui.plots.headings import Legend
+        from gui.plots.headings import Legend, Title
         from gui.plots.plot import Plot
         from gui.plots.terms import terms_on
 
@@ -75,6 +75,11 @@ class Explainer(QDialog):
 
         if isinstance(focus := self._window.focusWidget(), Plot):
             yield about(focus)
+        if (lesson := self._docks.lesson).isVisible():
+            yield "The lesson", [*mentioned(lesson.title.text(), lab), *lesson.note.terms()]
+        lines = [*self._stage.findChildren(Title), *self._stage.findChildren(Prose)]
+        beside = [line.text() for line in lines if line.isVisible() and not isinstance(line.parent(), Plot)]
+        yield "Beside the plots", mentioned("\n".join(beside), lab)
         yield "The big numbers", reading.equation_terms()
         yield "The reading", reading.word_terms()
         yield from (about(plot) for plot in self._stage.findChildren(Plot) if plot.isVisible())

@@ -3,7 +3,6 @@
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMainWindow
 
-from gui.document import Document
 from gui.panels.docks import SettingsDock
 from gui.shell.docks import Docks
 from gui.shell.presenter import Presenter
@@ -12,9 +11,9 @@ from gui.shell.presenter import Presenter
 class IdleDocks(QObject):
     """A dock that the user closed is never put away, so it never comes back by itself."""
 
-    def __init__(self, window: QMainWindow, document: Document, docks: Docks, presenter: Presenter) -> None:
+    def __init__(self, window: QMainWindow, docks: Docks, presenter: Presenter) -> None:
         super().__init__(window)
-        self._window, self._document, self._docks, self._presenter = window, document, docks, presenter
+        self._window, self._docks, self._presenter = window, docks, presenter
         self._away: set[SettingsDock] = set()
         self._away_before_presenting: set[SettingsDock] | None = None
         self._heights: dict[SettingsDock, int] = {}
@@ -22,7 +21,7 @@ class IdleDocks(QObject):
     def refresh(self) -> None:
         self._follow_presenter()
         # A presented lesson shows none of these docks.
-        if self._presenter.is_on and self._document.state.step is not None:
+        if self._presenter.shows_lesson:
             return
         for dock in self._docks.settings:
             dock.toggleViewAction().setEnabled(dock.is_used)

@@ -2,14 +2,21 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QSizePolicy, QTabBar, QToolBar, QWidget
+from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSizePolicy, QTabBar, QToolBar, QWidget
 
 from engine.labs import LABS
 from gui.document import Document
+from gui.theme import px, text_width, theme
+
+# Kept for the tools in every lab, so that the tabs do not change from one lab to the next.
+_TOOLS_WIDTH = 345
+_LEAST_PADDING, _USUAL_PADDING = 5, 11
 
 
 class LabBar(QToolBar):
+    """When room is short the tabs move closer, and then give way to a drop-down list."""
+
     def __init__(self, document: Document) -> None:
         super().__init__("Labs", movable=False)
         self.setObjectName("Labs")
@@ -21,9 +28,24 @@ class LabBar(QToolBar):
         for lab in LABS.values():
             self.tabs.setTabToolTip(self.tabs.addTab(lab.title), lab.question)
         self.tabs.currentChanged.connect(self._on_tab)
+        self.list = QComboBox(maxVisibleItems=len(LABS))
+        self.list.setAccessibleName("Lab")
+        self.list.setToolTip("Go to a lab")
+        self.list.addItems([lab.title for lab in LABS.values()])
+        self.list.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.list.activated.connect(self.tabs.setCurrentIndex)
+        self.tabs.currentChanged.connect(self.list.setCurrentIndex)
+        self.list.hide()
+        self._padding = _USUAL_PADDING
+        self.labs = QWidget()
+        row = QHBoxLayout(self.labs)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self.tabs)
+        row.addWidget(self.list)
+        theme.scaled.connect(self._fit)
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.addWidget(self.tabs)
+        self.addWidget(self.labs)
         self.addWidget(gap)
         self.show_lab(())
 
@@ -34,6 +56,22 @@ class LabBar(QToolBar):
             self.removeAction(tool)
         self.addActions(tools)
         self._tools = tools
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        spare = self.width() - px(_TOOLS_WIDTH) - sum(text_width(lab.title) + 2 for lab in LABS.values())
+        padding = min(spare // (2 * len(LABS)), _USUAL_PADDING)
+        shown, hidden = (self.tabs, self.list) if padding >= _LEAST_PADDING else (self.list, self.tabs)
+        shown.show()
+        if self.window().focusWidget() is hidden:
+            shown.setFocus()
+        hidden.hide()
+        if _LEAST_PADDING <= padding != self._padding:
+            self._padding = padding
+            self.tabs.setStyleSheet(f"QTabBar::tab {{ padding: 5px {padding}px; }}")
 
     def _on_tab(self, place: int) -> None:
         lab = list(LABS)[place]

@@ -1,5 +1,7 @@
 """The window's size, text size, theme and docks: chosen for the screen at first, and then remembered."""
 
+import math
+
 from PySide6.QtCore import QByteArray, QEvent, QObject, QSettings, QSize, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMainWindow
 
@@ -39,7 +41,7 @@ def choose_first_zoom(stored: QSettings) -> None:
 def restore_theme(stored: QSettings) -> None:
     """Call it before the widgets are built, since they measure the text."""
     mode, zoom = str(stored.value("theme")), str(stored.value("zoom"))
-    theme.set_scale(zoom=float(zoom) / 100 if zoom.isdecimal() else 1, magnification=1)
+    theme.set_scale(zoom=float(zoom) / 100 if zoom.isdecimal() else 1, magnification=1, ceiling=math.inf)
     theme.set_mode(mode if mode in MODES else "system")
 
 
@@ -106,6 +108,8 @@ class Layout(QObject):
     def fit_type(self) -> None:
         """Sizes the docks for the current text size. A presented lesson's dock is sized by the presenter."""
         window, docks = self._window, self._docks
+        for dock in docks.settings:
+            dock.setMinimumWidth(px(290))
         if not self._presenter.is_on or docks.data.isVisible():
             # In a small window, the plots need the width more than the note does.
             lesson = min(px(340), max(px(260), round(0.22 * window.width())))

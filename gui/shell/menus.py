@@ -26,11 +26,11 @@ from gui.shell.layout import Layout
 from gui.shell.manual import Manual
 from gui.shell.model_opener import ModelOpener
 from gui.shell.opener import Opener
+from gui.shell.text_size import TextSize
 from gui.stage import Stage
 from gui.theme import MODES, theme
 
 _Keys = QKeySequence.StandardKey
-_ZOOM_STEP = 0.1
 
 
 class Menus:
@@ -96,19 +96,13 @@ class Menus:
         paste = action(window, "&Paste a table", opener.paste, _Keys.Paste)
         _fill(menu, self.undo, self.redo, None, exporter.copy_menu, exporter.command, paste)
 
-    def add_view_menu(self, stage: Stage, docks: Docks, layout: Layout) -> None:
+    def add_view_menu(self, stage: Stage, docks: Docks, layout: Layout, text: TextSize) -> None:
         window, menu = self._window, self._add_menu("&View")
         self.plots = QMenu("&Plots", menu)
         self.plots.aboutToShow.connect(partial(self._list_plots, stage))
         self.axis_ranges = action(window, "&Axis ranges…", lambda: stage.current_view.zooming.ask(), "Ctrl+L")
         self.reset_axes = action(window, "Reset a&xes", partial(self._document.zoom, ()), "Ctrl+Shift+L")
         self.reset_layout = action(window, "Reset &layout", layout.reset)
-        larger = action(window, "Lar&ger text", lambda: theme.set_scale(zoom=theme.zoom + _ZOOM_STEP))
-        larger.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
-        smaller = action(
-            window, "&Smaller text", lambda: theme.set_scale(zoom=theme.zoom - _ZOOM_STEP), "Ctrl+-"
-        )
-        usual = action(window, "&Usual text", lambda: theme.set_scale(zoom=1))
         toggles, themes = (dock.toggleViewAction() for dock in docks.closable), self._theme_menu(menu)
         _fill(
             menu,
@@ -119,9 +113,9 @@ class Menus:
             self.axis_ranges,
             self.reset_axes,
             None,
-            larger,
-            smaller,
-            usual,
+            text.larger,
+            text.smaller,
+            text.usual,
             themes,
         )
 

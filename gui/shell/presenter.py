@@ -13,8 +13,6 @@ from gui.theme import theme
 
 # Type has its usual size on a screen this large, and grows with the screen.
 _USUAL_SCREEN = 1024, 700
-# A presented lesson's type stops growing when the screen holds no more than this at the usual size.
-_LEAST_ROOM = 800, 450
 _PANEL_SHARE = 0.29
 _Area = Qt.DockWidgetArea
 
@@ -46,12 +44,16 @@ class Presenter(QObject):
         self._add_keys(teaching)
         teaching.turned.connect(self._on_turn)
         window.installEventFilter(self)
-        # Queued, since it may change the scale again.
+        # Queued, so that the dock is sized once its text has been.
         theme.scaled.connect(self._follow_zoom, Qt.ConnectionType.QueuedConnection)
 
     @property
     def is_on(self) -> bool:
         return self._before is not None
+
+    @property
+    def shows_lesson(self) -> bool:
+        return self.is_on and self._has_lesson
 
     def enter(self) -> None:
         if self.is_on:
@@ -85,7 +87,7 @@ class Presenter(QObject):
 
     def refresh(self) -> None:
         """Hides the plots' own controls in a presented lesson, which offers only those of its step."""
-        view, has_controls = self._stage.current_view, not (self.is_on and self._has_lesson)
+        view, has_controls = self._stage.current_view, not self.shows_lesson
         view.pin_strip.show_buttons(has_controls)
         for box in view.findChildren(QCheckBox):
             box.setVisible(has_controls)
@@ -139,9 +141,6 @@ class Presenter(QObject):
         growth = min(window.width() / _USUAL_SCREEN[0], window.height() / _USUAL_SCREEN[1])
         # Without a lesson the settings docks stay, and they need more room than the Lesson dock.
         magnification = max(1, round(growth * (1 if self._has_lesson else 0.85), 1))
-        if self._has_lesson:
-            largest = max(1, min(window.width() / _LEAST_ROOM[0], window.height() / _LEAST_ROOM[1]))
-            magnification = min(magnification, largest / theme.zoom)
         theme.set_scale(magnification=magnification)
         window.resizeDocks(
             [self._docks.lesson], [round(_PANEL_SHARE * window.width())], Qt.Orientation.Horizontal
@@ -149,14 +148,14 @@ class Presenter(QObject):
         self.curtain.setGeometry(window.rect())
 
     def _follow_zoom(self) -> None:
-        if self.is_on and self._has_lesson:
+        if self.shows_lesson:
             self._fit_screen()
 
     def _enable_keys(self) -> None:
         for key in self._keys:
             key.setEnabled(self.is_on)
         for key in self._lesson_keys:
-            key.setEnabled(self.is_on and self._has_lesson)
+            key.setEnabled(self.shows_lesson)
 
     def _on_turn(self) -> None:
         self.curtain.hide()

@@ -30,6 +30,7 @@ from gui.shell.opener import Opener
 from gui.shell.presenter import Presenter
 from gui.shell.recovery import Recovery
 from gui.shell.table_watcher import TableWatcher
+from gui.shell.text_size import TextSize
 from gui.stage import Stage
 from gui.theme import theme
 
@@ -161,7 +162,8 @@ class MainWindow(QMainWindow):
         self.recovery = Recovery(self, document, stage, self.teaching.editor, self.file_actions, self.offers)
         self.presenter = Presenter(self, document, stage, docks, self.toolbar, self.teaching)
         self.docking = Layout(self, self._stored, document, docks, self.presenter)
-        self.idle_docks = IdleDocks(self, document, docks, self.presenter)
+        self.idle_docks = IdleDocks(self, docks, self.presenter)
+        self.text_size = TextSize(self, stage, docks, self.presenter)
         self.explainer = Explainer(self, document, stage, docks)
         self.director = Director(self, document, stage, docks.reading)
         self.forms = Forms(self, document, stage, docks, self.teaching.moves)
@@ -172,11 +174,11 @@ class MainWindow(QMainWindow):
             self.file_actions, self.opener, self.model_opener, self.watcher.reload, self.exporter
         )
         menus.add_edit_menu(self.opener, self.exporter)
-        menus.add_view_menu(self.stage, self.docks, self.docking)
+        menus.add_view_menu(self.stage, self.docks, self.docking, self.text_size)
         menus.add_lab_menu(self.tabs, self.status.stop, self.teaching.moves)
         menus.add_lesson_menu(self.file_actions, self.teaching, self.presenter.present, self.homework)
         self.homework.lock_for_students(
-            self.tabs,
+            self.toolbar.labs,
             *menus.labs,
             menus.experiments,
             menus.plots,
@@ -212,6 +214,7 @@ class MainWindow(QMainWindow):
         self.presenter.entering.connect(self.opener.dialog.hide)
         self.presenter.toggled.connect(lambda: self.offers.hold(self.presenter.is_on))
         self.presenter.toggled.connect(self.refresh)
+        self.text_size.announced.connect(self.status.text.setText)
         self.reading_dock.fix_chosen.connect(self.document.edit)
         self.data_dock.file_wanted.connect(self.file_actions.choose)
         self.model_dock.file_wanted.connect(self.model_opener.choose)

@@ -109,8 +109,13 @@ class BootstrapView(View[BootstrapResult]):
         self.sampling.setData(*step_outline(edges, expected))
         self.sampling.setVisible(len(sampling) > 0)
         self.histogram.set_ranges(view, (0, 1.1 * max(counts.max(), expected.max(), 5)))
-        self.histogram.align_with(self.intervals)
         is_alone = "intervals" in self.document.workspace.hidden_plots
+        # Alone, it needs no room for the names and labels of the intervals.
+        self.histogram.set_margin(14 if is_alone else _MARGIN)
+        if is_alone:
+            self.histogram.fit_row_names()
+        else:
+            self.histogram.align_with(self.intervals)
         self.histogram.name_axes(result.name * is_alone, "resamples")
         self.histogram.title.setText(f"The {result.name} of {counted(len(shown), 'resample')}")
         legend = [("bias", "| the sample's")]

@@ -120,7 +120,11 @@ class GpsPage(QWidget):
         self.board.title.setText(f"{counted(len(board.darts), 'GPS reading')} of one position")
         self.knobs["offset"].place(*setup.offset)
         self.knobs["prior"].place(*setup.prior)
-        self.knobs["spread"].place(*(result.board.mean + result.board.spread * np.array([0.5, -(0.75**0.5)])))
+        on_ring = result.board.mean + result.board.spread * np.array([0.5, -(0.75**0.5)])
+        self.knobs["spread"].place(*on_ring)
+        # When the two knobs are level, this label would cover the other.
+        across, up = (on_ring - setup.offset) / needed
+        self.knobs["offset"].label_on_left(bool(across > 0 and abs(up) < 0.1))
         self.knobs["offset"].show(not result.is_blind)
         self.knobs["prior"].show(
             bool(setup.shrinkage) or "shrinkage" not in self._document.workspace.hidden_plots

@@ -18,7 +18,7 @@ from gui.plots.steady import SteadyRange, drawable
 from gui.views.base.view import View
 
 _FIGURES = {"bias": ("bias", "bias"), "sd": ("variance", "SD"), "rmse": ("test", "RMSE")}
-_COLUMN_PIXELS = 64
+_COLUMN_PIXELS = 68
 _MAX_METHODS = 10
 _MAX_POINTS = 1500
 
@@ -48,7 +48,6 @@ class EstimatorsView(View[EstimatorsResult]):
         self._outside = self.scatter.points("estimate", "d", 8)
         self._diagonal = self.scatter.line("test", 1.5, DOTTED)
         self.by_folds = Plot("Bias, SD and RMSE against K", "K = n is leave-one-out.", 56)
-        self.by_folds.axes["bottom"].set_scale(log=True)
         self.fold_lines = {name: self.by_folds.line(role, 3) for name, (role, _) in _FIGURES.items()}
         self._fold_labels = EndLabels(self.by_folds)
         self.grid.addWidget(rows, 0, 0, 2, 1)
@@ -154,7 +153,12 @@ class EstimatorsView(View[EstimatorsResult]):
         )
 
     def _draw_folds(self, result: EstimatorsResult) -> None:
-        x = np.log10(np.array(result.fold_counts, dtype=float)[result.as_set])
+        counts = np.array(result.fold_counts, dtype=float)[result.as_set]
+        x = np.log10(counts)
+        # The last comes first, so that leave-one-out keeps its tick when room is short.
+        names = {at: f"{count:,.0f}" for at, count in zip(x[::-1].tolist(), counts[::-1], strict=True)}
+        names[x[-1]] = f"n = {result.n:,}"
+        self.by_folds.axes["bottom"].set_scale(log=True, names=names)
         grades = [result.grades[place] for place in result.as_set]
         figures = {name: np.array([grade.value[name] for grade in grades]) for name in _FIGURES}
         top = 1.2 * min(figures["rmse"].max(), 4 * np.median(figures["rmse"]))

@@ -152,9 +152,9 @@ def launch(qtbot, tmp_path, shared_pool, monkeypatch):
         driver = Driver(qtbot, window)
         drivers.append(driver)
         window.session.runner.pool = shared_pool
+        window.resize(1366, 768)
         window.show()
         qtbot.waitExposed(window)
-        window.resize(1366, 768)
         driver.settle()
         return driver
 

@@ -77,7 +77,7 @@ class ClassifierView(View[ClassifierResult]):
         self.roc.draw(result, state.drawn)
         scored = result.scored
         self.confusion.show_counts(result.confusion, short(scored.negative), short(scored.positive))
-        self.confusion.rates.setText("" if self.masks_figures() else result.more_rates)
+        self.confusion.rates.setText("" if self.masks_figures() else _unbroken(result.more_rates))
         if scored.class_matrix is not None:
             self.classes.show_counts([short(name) for name in scored.classes], scored.class_matrix)
         for plot in (self.boundary, self.precision_recall, self.calibration):
@@ -169,3 +169,8 @@ class ClassifierView(View[ClassifierResult]):
             f"threshold {threshold_text(roc.threshold_at(point), roc.thresholds[1:], 4)}\n"
             f"TPR: {roc.tpr[point]:.3f}\nFPR: {roc.fpr[point]:.3f}"
         )
+
+
+def _unbroken(rates: str) -> str:
+    """So that a line never ends between a name and its figure."""
+    return ", ".join(rate.replace(" ", "\N{NO-BREAK SPACE}") for rate in rates.split(", "))

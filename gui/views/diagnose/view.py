@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QLabel, QPushButton, QStackedWidget, QWidget
 
 from engine.data.tables.checks import FailedCheck
@@ -11,8 +12,9 @@ from engine.labs.base.reading import Reading
 from engine.labs.diagnose.result import Diagnosis
 from engine.messages import Notice
 from gui.document import Document
+from gui.glossary import Prose
 from gui.plots.headings import Title
-from gui.theme import named, typeset
+from gui.theme import named, px, typeset
 from gui.views.base.view import View
 from gui.views.diagnose.hotspots import SlicesPlot, WorstRowsPlot
 from gui.views.diagnose.plots import ForecastPlot, PartsPlot, RemedyPlot
@@ -104,6 +106,11 @@ class DiagnoseView(View[Diagnosis]):
         if self._pages.currentIndex():
             return {"worst-rows": self.worst_rows, "slices": self.slices}
         return {"parts": self.parts, "forecast": self.curve, "remedies": self.remedies}
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        # Room to name its three rows, but never so much that the window must grow.
+        self.parts.setMinimumHeight(min(px(140), round(0.37 * self.height())))
 
     def reading(self, result: Diagnosis, state: ViewState) -> Reading:
         """Leaves out the verdict, which the view already shows."""
@@ -198,10 +205,10 @@ class DiagnoseView(View[Diagnosis]):
 
 
 def _label(scale: float) -> QLabel:
-    label = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText, indent=0)
+    label = Prose()
+    label.setIndent(0)
     label.setContentsMargins(24, 0, 0, 0)
     typeset(label, scale)
-    label.setMinimumWidth(1)
     label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return label
 

@@ -147,6 +147,11 @@ class LearningCurveView(View[LearningCurveResult]):
             ]
         )
         self._draw_zones(result, np.r_[span[0], (x[1:] + x[:-1]) / 2, span[1]], *view)
+        if not self.document.is_dragging:
+            # The label goes to the other end if the test curve runs under it.
+            heights = (np.interp(np.linspace(*span, 40), x, test) - curve.goal) / np.ptp(view)
+            is_under = (heights > 0) & (heights < 0.08)
+            self.tolerance.is_labelled_on_right = bool(is_under[:8].any() and not is_under[-8:].any())
         self.tolerance.place(float(np.clip(curve.goal, *view)), f"ε = {plain(curve.goal, 4)}")
         self._draw_parts(result, x, span)
         for handle in self.size_handles:

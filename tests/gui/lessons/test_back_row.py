@@ -29,7 +29,8 @@ def test_the_u_curve_gets_the_room_in_any_window(app):
     open_step(app, "The U-curve")
     view = app.view
     assert view.complexity.box.width() > max(300, view.fits.plot.box.width())
-    app.window.resize(1, 1)
+    app.window.resize(1140, 600)
+    app.window.resizeDocks([app.window.lesson_dock], [360], Qt.Orientation.Horizontal)
     app.qtbot.waitUntil(view.fits.plot.isHidden)
     QTest.qWait(20)
     assert view.complexity.box.width() > 300 and not clipped(view.complexity)

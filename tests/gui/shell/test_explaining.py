@@ -81,6 +81,31 @@ def test_the_keyboard_lists_what_is_on_screen_starting_at_the_focus(app):
         explainer.close()
 
 
+def test_a_note_explains_its_terms_unless_it_is_an_exercise(app):
+    window, note = app.window, app.window.lesson_dock.note
+    window.file_actions.open_built_in("problem-set")
+    window.document.turn(lambda state: state.at(7))
+    app.settle()
+    assert "Bagging. " not in tip_on_word(note, "bagging") and note.terms() == []
+    app.press(window.lesson_dock.forward)
+    app.settle()
+    assert tip_on_word(note, "bagging").startswith("Bagging. ")
+    assert tip(window.lesson_dock.title, QPoint(5, 5)).startswith("Bagging. ")
+    app.shortcut(Qt.Key.Key_F1, Qt.KeyboardModifier.ShiftModifier)
+    assert "The lesson\nBagging. " in window.explainer.page.toPlainText()
+
+
+def test_the_verdict_explains_its_terms(few_remedies, app):
+    app.go_to("diagnose")
+    app.view.headline.setText("High variance")
+    app.view.advice.setText("The best tried (lasso, α 1) would cut the error.")
+    assert tip(app.view.headline, QPoint(30, 5)).startswith("Overfitting. ")
+    assert "Lasso. " in tip(app.view.advice, QPoint(30, 5))
+    app.shortcut(Qt.Key.Key_F1, Qt.KeyboardModifier.ShiftModifier)
+    listed = app.window.explainer.page.toPlainText().partition("Beside the plots")[2]
+    assert listed.index("Overfitting. ") < listed.index("Lasso. ") < listed.index("The big numbers")
+
+
 def test_unused_docks_step_aside_and_come_back_as_they_were(launch):
     app = launch()
     window = app.window
