@@ -135,6 +135,11 @@ class AnswerBox(QWidget):
         self.status.setVisible(bool(self.status.text()))
         self.feedback.setVisible(self._checked == self._subject())
 
+    def share_height(self, height: int) -> None:
+        """Of a dock this high, most is left to the question."""
+        for field, usual, share in ((self.pad, 190, 0.3), (self.words, 150, 0.25)):
+            field.setFixedHeight(min(px(usual), round(share * height)))
+
     def show_verdict(self, verdict: Verdict) -> None:
         self._checked = self._subject()
         self.feedback.setText({True: "✓ ", False: "✗ ", None: ""}[verdict.is_right] + verdict.feedback)
@@ -152,7 +157,6 @@ class AnswerBox(QWidget):
             self.number.setText(response.text)
         if self.words.toPlainText() != response.text:
             self.words.setPlainText(response.text)
-        self.words.setFixedHeight(px(150))
         self.pad.show_sketch(exercise, response.sketch, values, not self._document.state.is_asking)
         # An exclusive group would not let its last button be unticked.
         self.choices.setExclusive(False)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import (
     QDockWidget,
     QFrame,
@@ -119,6 +119,10 @@ class LessonDock(QDockWidget):
             self.values = note_values(result, pinned)
             self._show_words()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._space()
+
     def _show_words(self) -> None:
         state = self._document.state
         if state.step:
@@ -139,7 +143,8 @@ class LessonDock(QDockWidget):
 
     def _space(self) -> None:
         self._column.setContentsMargins(px(16), px(12), px(14), px(8))
-        self._column.setSpacing(px(10))
+        self._column.setSpacing(min(px(10), self.height() // 60))
+        self.answer.share_height(self.height())
 
 
 def _progress(step: Step) -> str:

@@ -30,6 +30,7 @@ class SketchPad(QWidget):
         self._shows_truth = False
         self._last: tuple[int, float] | None = None
         self._cursor = 0
+        self.setFixedHeight(px(190))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.setAccessibleName("Sketch")
@@ -43,7 +44,6 @@ class SketchPad(QWidget):
         self._exercise, self._values, self._shows_truth = exercise, values, shows_truth
         if self._last is None:
             self.heights = [*heights, *[None] * (SKETCH_POINTS - len(heights))]
-        self.setFixedHeight(px(190))
         self.update()
 
     def pixel_at(self, share: float, height: float) -> QPointF:

@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QGridLayout,
@@ -20,7 +21,9 @@ from PySide6.QtWidgets import (
 from engine.stats.roc import Confusion
 from engine.task import Integers
 from gui.glossary import Prose
-from gui.theme import font, named, px, rich, theme, typeset
+from gui.theme import font, named, px, rich, text_width, theme, typeset
+
+_COUNT_SIZE = 1.45
 
 
 class ConfusionTable(QWidget):
@@ -29,6 +32,8 @@ class ConfusionTable(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._shown = Confusion(0, 0, 0, 0), "", ""
+        # The share of their usual size at which the counts fit their cells.
+        self._shrink = 1.0
         title = QLabel("Confusion matrix")
         typeset(title, 1.1, bold=True)
         self.transpose = QCheckBox("Truth in rows")
@@ -61,10 +66,25 @@ class ConfusionTable(QWidget):
         layout.addWidget(self.rates)
         layout.addStretch(1)
         self.setAccessibleName("Confusion matrix")
-        theme.changed.connect(self._draw)
+        theme.changed.connect(self._fit)
 
     def show_counts(self, confusion: Confusion, negative: str, positive: str) -> None:
+        is_as_wide = confusion.total == self._shown[0].total
         self._shown = confusion, negative, positive
+        if is_as_wide:
+            self._draw()
+        else:
+            self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        """For the largest count that any threshold could give, so that the type holds still in a drag."""
+        widest = "".join("0" if mark.isdigit() else mark for mark in f"{self._shown[0].total:,}")
+        needed = text_width("TN  ") + QFontMetrics(font(_COUNT_SIZE, bold=True)).horizontalAdvance(widest)
+        self._shrink = min(max(self.cells[1, 1].width() / (needed + px(10)), 0.4), 1)
         self._draw()
 
     def _draw(self) -> None:
@@ -83,9 +103,10 @@ class ConfusionTable(QWidget):
             self._set(place, 3, f"{sum(counts[place - 1]):,}")
             self._set(3, place, f"{counts[0][place - 1] + counts[1][place - 1]:,}")
         for called, truth in product(range(2), repeat=2):
-            size = font(1.45).pixelSize()
+            small, size = (font(scale * self._shrink).pixelSize() for scale in (1, _COUNT_SIZE))
+            kind = f'<span style="font-size:{small}px">{kinds[called][truth].upper()}&nbsp;&nbsp;</span>'
             count = f'<span style="font-size:{size}px; font-weight:600">{counts[called][truth]:,}</span>'
-            cell = self._set(called + 1, truth + 1, f"{kinds[called][truth].upper()}&nbsp;&nbsp;{count}")
+            cell = self._set(called + 1, truth + 1, kind + count)
             shade = theme.colour("positive" if truth else "negative", 0.14 if called == truth else 0.38)
             style = f"background: rgba{shade.getRgb()}; border-radius: 4px"
             if cell.styleSheet() != style:

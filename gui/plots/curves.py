@@ -73,7 +73,9 @@ class EndLabels:
         across = (self._plot.item.width() - frame.right() - px(self._indent)) / max(
             1, *(s.width() for s in sizes)
         )
-        down = (frame.bottom() + 6 - len(sizes)) / sum(size.height() for size in sizes)
+        # The figure of a named row must stay level with it.
+        height = frame.height() if self._plot.axes["left"].names else frame.bottom()
+        down = (height + 6 - len(sizes)) / sum(size.height() for size in sizes)
         scale = max(min(1, across, down), 0.5)
         places, free = [], frame.top() - px(8)
         for whole, (*_, height) in zip(sizes, self._labels, strict=True):

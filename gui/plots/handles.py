@@ -47,6 +47,11 @@ class Handle(QObject):
         self.label.setText(f"{text} {'↔' if self._is_upright else '↕'}" if text else "")
         self._place_label()
 
+    def raise_label(self, height: float) -> None:
+        if height != self.label_height:
+            self.label_height = height
+            self._place_label()
+
     def _place_label(self) -> None:
         (left, right), (bottom, top) = self._plot.box.viewRange()
         low, high = (left, right) if self._is_upright else (bottom, top)

@@ -11,8 +11,8 @@ from gui.theme import theme, typeset
 
 _INDENT = 24
 _GAP = "&nbsp;&nbsp;&nbsp; "
-# Qt breaks a line at a hyphen even inside <nobr>.
-_UNBROKEN = str.maketrans("-", "\N{NON-BREAKING HYPHEN}")
+# Qt breaks a line at a hyphen or a bar even inside <nobr>.
+_UNBROKEN = str.maketrans({"-": "\N{NON-BREAKING HYPHEN}", "|": "|\N{WORD JOINER}"})
 
 
 class Title(QLabel):

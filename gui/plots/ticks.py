@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import pyqtgraph as pg
@@ -13,6 +14,8 @@ from gui.theme import font, px, theme
 _ROOM = {"bottom": 56, "left": 33}
 _MAX_TICKS = 11
 _LONGEST_NAME = 400
+# The sizes that the names of rows try in turn, before any name is left out.
+_ROW_SIZES = 0.93, 0.8, 0.68, 0.56
 
 
 class PlainAxis(pg.AxisItem):
@@ -80,7 +83,7 @@ class PlainAxis(pg.AxisItem):
         scale = (log, whole, absolute, dict(names) if names else None)
         if scale != (self._is_log, self._is_whole, self._is_absolute, self._names):
             self._is_log, self._is_whole, self._is_absolute, self._names = scale
-            self.picture = None
+            self.setTickFont(font(0.93))
             self.update()
 
     @property
@@ -91,6 +94,17 @@ class PlainAxis(pg.AxisItem):
     def names(self) -> Mapping[float, str]:
         """Of its ticks, by place. Empty if they are plain numbers."""
         return self._names or {}
+
+    def generateDrawSpecs(self, painter: Any) -> Any:
+        if self.orientation == "left" and self._names:
+            low, high = self.range
+            self.style["tickFont"] = font(self._row_size(self.geometry().height() / (abs(high - low) or 1)))
+        return super().generateDrawSpecs(painter)
+
+    def _row_size(self, pixels_per_unit: float) -> float:
+        gaps = (pixels_per_unit * (upper - lower) for lower, upper in pairwise(sorted(self.names)))
+        room = min(gaps, default=math.inf)
+        return next((size for size in _ROW_SIZES if _row_height(size) <= room), _ROW_SIZES[0])
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))
@@ -155,7 +169,7 @@ class PlainAxis(pg.AxisItem):
     def _uncrowded(self, places: list[float], pixels_per_unit: float) -> list[float]:
         """Where two labels would overlap, keeps the one that is listed first."""
         if self.orientation == "left":
-            reach = dict.fromkeys(places, QFontMetrics(font(0.93)).height() / 2 - 2)
+            reach = dict.fromkeys(places, _row_height(self._row_size(pixels_per_unit)) / 2)
         else:
             reach = {place: half + 7 for place, half in self._half_widths(places).items()}
         kept: list[float] = []
@@ -163,6 +177,10 @@ class PlainAxis(pg.AxisItem):
             if all(abs(place - other) * pixels_per_unit >= reach[place] + reach[other] for other in kept):
                 kept.append(place)
         return kept
+
+
+def _row_height(size: float) -> int:
+    return QFontMetrics(font(size)).height() - 4
 
 
 def _round_values(low: float, high: float, gap: float) -> list[float]:

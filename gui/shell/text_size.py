@@ -16,6 +16,8 @@ _READING = QSize(0, 128)
 # Less than its dock takes, since a step shows fewer plots than its lab.
 _LESSON = QSize(90, 0)
 _PRESENTED_LESSON = QSize(800, 450)
+# It holds every dock at the smallest text. Margins and title bars do not shrink with the text.
+_SMALLEST_WINDOW = QSize(800, 460)
 _STEP = 0.1
 
 
@@ -32,7 +34,7 @@ class TextSize(QObject):
         self.larger.setShortcuts(["Ctrl++", "Ctrl+="])
         self.smaller = action(window, "&Smaller text", lambda: self._step(-_STEP), "Ctrl+-")
         self.usual = action(window, "&Usual text", lambda: theme.set_scale(zoom=1))
-        window.setMinimumWidth(round(ZOOMS[0] * (_PLOTS + _SETTINGS + _LESSON).width()) + 1)
+        window.setMinimumSize(_SMALLEST_WINDOW)
         # Docks often come and go several at a time.
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._fit)

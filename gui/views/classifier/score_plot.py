@@ -36,6 +36,7 @@ class ScorePlot(Plot):
         self.axes["left"].set_scale(whole=True, absolute=True)
         self.describe = self._describe
         self.styled(self._style)
+        self.box.sigResized.connect(self._clear_the_counts)
 
     def draw(self, result: ClassifierResult) -> None:
         scored = result.scored
@@ -68,9 +69,9 @@ class ScorePlot(Plot):
             self.cells[name].setOpts(**bar, y0=sign * base, height=sign * counts[name])
             self.labels[name].setText(f"{name.upper()} {getattr(result.confusion, name):,}")
             self.labels[name].setPos(span[called], top if truth else -depth)
-        self.handle.label_height = 1 if 0.13 < (result.threshold - span[0]) / np.ptp(span) < 0.87 else 0.86
         threshold = threshold_text(result.threshold, result.scored.scores, 4)
         self.handle.place(float(np.clip(result.threshold, *span)), f"threshold {threshold}")
+        self._clear_the_counts()
         self.set_legend(
             [
                 ("positive", f"↑ truly {short(scored.positive)}"),
@@ -82,6 +83,15 @@ class ScorePlot(Plot):
     def rounded(self, score: float) -> float:
         """A dragged threshold needs no more digits than a pixel is worth."""
         return round(score, 1 - math.floor(math.log10(np.ptp(self._edges) / 2)))
+
+    def _clear_the_counts(self) -> None:
+        """Drops the threshold's label by a line if it would cover the count in either top corner."""
+        (left, right), size = self.box.viewRange()[0], self.handle.label.textItem.boundingRect()
+        corner = max(self.labels[name].textItem.boundingRect().width() for name in ("fn", "tp"))
+        near, far = sorted(abs(self.handle.value - end) / (right - left) for end in (left, right))
+        is_clear = min(near * self.box.width(), far * self.box.width() - 1.03 * size.width()) > corner
+        line = size.height() / max(self.box.height() - size.height(), size.height(), 1)
+        self.handle.raise_label(1 if is_clear else 1 - line)
 
     def _style(self) -> None:
         for name, (truth, called) in self._cells.items():

@@ -37,8 +37,6 @@ class DiagnoseView(View[Diagnosis]):
         self.headline, self.advice = Title(), _label(1.1)
         typeset(self.headline, 1.55, bold=True)
         self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
-        # Two lines from the start, so that the plots do not move when the verdict comes.
-        self.advice.setMinimumHeight(2 * self.advice.fontMetrics().lineSpacing() + 8)
         self.parts, self.curve, self.remedies = PartsPlot(), ForecastPlot(), RemedyPlot()
         self.where = QPushButton("&Where is the error?")
         self.where.setCheckable(True)
@@ -109,8 +107,10 @@ class DiagnoseView(View[Diagnosis]):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        # Two lines from the start, so that the plots do not move when the verdict comes.
+        self.advice.setMinimumHeight(2 * self.advice.fontMetrics().lineSpacing() + px(8))
         # Room to name its three rows, but never so much that the window must grow.
-        self.parts.setMinimumHeight(min(px(140), round(0.37 * self.height())))
+        self.parts.setMinimumHeight(min(px(140) + 10, round(0.37 * self.height())))
 
     def reading(self, result: Diagnosis, state: ViewState) -> Reading:
         """Leaves out the verdict, which the view already shows."""

@@ -15,6 +15,7 @@ from gui.plots.handles import Handle
 from gui.plots.plot import DASHED, Plot
 from gui.plots.scales import including
 from gui.plots.steady import SteadyRange, drawable, in_metric
+from gui.theme import font, px, text_width, typeset
 from gui.views.base.view import View
 from gui.views.learning_curve.error_map import MapPage
 
@@ -27,6 +28,7 @@ _REGIMES = {
 _SCORE_REGIMES = {"meets-tolerance": "meets ε", "below-noise": "noise keeps ε out of reach"}
 # The strip that names the regimes takes this share of the height, at the top.
 _STRIP = 0.07
+_LEAST_ZONE_TYPE = 0.6
 
 
 class LearningCurveView(View[LearningCurveResult]):
@@ -148,10 +150,12 @@ class LearningCurveView(View[LearningCurveResult]):
         )
         self._draw_zones(result, np.r_[span[0], (x[1:] + x[:-1]) / 2, span[1]], *view)
         if not self.document.is_dragging:
-            # The label goes to the other end if the test curve runs under it.
-            heights = (np.interp(np.linspace(*span, 40), x, test) - curve.goal) / np.ptp(view)
+            # The label goes to the other end if the test curve, or the line at n, would run under it.
+            across = np.linspace(*span, 40)
+            heights = (np.interp(across, x, test) - curve.goal) / np.ptp(view)
             is_under = (heights > 0) & (heights < 0.08)
-            self.tolerance.is_labelled_on_right = bool(is_under[:8].any() and not is_under[-8:].any())
+            is_under[np.abs(across - x[curve.current]).argmin()] = True
+            self.tolerance.is_labelled_on_right = bool(is_under[:10].any() and not is_under[-10:].any())
         self.tolerance.place(float(np.clip(curve.goal, *view)), f"ε = {plain(curve.goal, 4)}")
         self._draw_parts(result, x, span)
         for handle in self.size_handles:
@@ -181,10 +185,16 @@ class LearningCurveView(View[LearningCurveResult]):
                 self._zone_widths[name] * pixels,
             )
             label.setText(text if room else "")
-            # A zone too narrow for its name has it written downwards.
-            fits = label.textItem.boundingRect().width() <= room + 6
+            if not room:
+                continue
+            # A narrow zone has its name in smaller type, or else written downwards from below n's label.
+            whole = text_width(text) + px(8)
+            fits = room >= _LEAST_ZONE_TYPE * whole
+            size = 0.95 * min(room / whole if fits else 1, 1)
+            if font(size).pixelSize() != label.textItem.font().pixelSize():
+                typeset(label, size, bold=True)
             label.setAngle(0 if fits else 90)
-            label.setAnchor((0.5, 0.5) if fits else (0.9, 0.5))
+            label.setAnchor((0.5, 0.5) if fits else (1 + px(40) / whole, 0.5))
 
     def _draw_parts(self, result: LearningCurveResult, x: Floats, span: tuple[float, float]) -> None:
         parts = {name: result.errors.value[name] for name in result.errors.parts[:2]}
