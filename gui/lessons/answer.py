@@ -140,6 +140,11 @@ class AnswerBox(QWidget):
         for field, usual, share in ((self.pad, 190, 0.3), (self.words, 150, 0.25)):
             field.setFixedHeight(min(px(usual), round(share * height)))
 
+    def take_focus(self) -> None:
+        for field in (self.number, self.words):
+            if not self.isHidden() and not field.isHidden():
+                field.setFocus()
+
     def show_verdict(self, verdict: Verdict) -> None:
         self._checked = self._subject()
         self.feedback.setText({True: "✓ ", False: "✗ ", None: ""}[verdict.is_right] + verdict.feedback)

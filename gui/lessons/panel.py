@@ -31,7 +31,7 @@ from gui.theme import named, px, theme, typeset
 
 # The note's text size in the window, and when presenting.
 _NOTE_SIZES = 1.15, 1.35
-_WELCOME = "Type your name above. When you have answered, choose Lesson > Homework > Hand in as a file."
+_WELCOME = "Type your name above. Then answer each exercise, and press Hand in at the last."
 
 
 class LessonDock(QDockWidget):
@@ -59,9 +59,9 @@ class LessonDock(QDockWidget):
         _row(self.strayed, named(QLabel("Changed"), "muted"), self.keep, self.reset)
         self.counter = named(QLabel(), "muted")
         self.counter.setMinimumWidth(1)
-        self.edit, self.back, self.forward = (named(QToolButton(), "framed") for _ in range(3))
+        self.edit, self.back, self.forward, self.hand_in = (named(QToolButton(), "framed") for _ in range(4))
         footer = QWidget()
-        _row(footer, self.counter, self.edit, self.back, self.forward)
+        _row(footer, self.counter, self.edit, self.back, self.forward, self.hand_in)
         self.body = typeset(QFrame(), 1)
         self.body.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._column = QVBoxLayout(self.body)
@@ -76,8 +76,8 @@ class LessonDock(QDockWidget):
             footer,
         ):
             self._column.addWidget(widget, int(widget is self.note))
-        self.name.hide()
-        self.answer.hide()
+        for widget in (self.name, self.answer, self.hand_in):
+            widget.hide()
         self.setWidget(self.body)
         self._space()
         theme.changed.connect(self._space)
@@ -91,13 +91,14 @@ class LessonDock(QDockWidget):
         state = self._document.state
         if state.step is None:
             return
-        if state.visit != self._visit:
+        has_arrived = state.visit != self._visit
+        if has_arrived:
             self._visit, self.values = state.visit, None
         self.setWindowTitle(state.lesson.title.replace("&", "&&") or "Lesson")
-        self._list_steps(state)
         # The step's title is hidden while its question is asked, since it may give the answer away.
         asking = "Exercise" if state.step.exercise else "Predict"
         self.title.setText(asking if state.is_asking else state.step.title)
+        self._list_steps(state)
         self.name.refresh()
         self.counter.setText(f"{state.place + 1} of {len(state.lesson.steps)}")
         is_steps_lab = state.workspace.lab == state.step.lab and not state.cover
@@ -105,8 +106,13 @@ class LessonDock(QDockWidget):
         self.steps.setVisible(not self._is_presenting)
         for button in (self.edit, self.keep):
             button.setVisible(not (self._is_presenting or state.lesson.assignment))
+        is_done = bool(state.lesson.student) and state.place == len(state.lesson.steps) - 1
+        self.hand_in.setVisible(is_done)
+        self.forward.setVisible(not is_done)
         self.show_strayed()
         self._show_words()
+        if has_arrived:
+            self._invite_typing(state)
 
     def show_strayed(self) -> None:
         state = self._document.state
@@ -132,9 +138,17 @@ class LessonDock(QDockWidget):
             self.note.show_note(_WELCOME if state.needs_name else filled(words, self.values))
             self.answer.refresh(self.values)
 
+    def _invite_typing(self, state: DocumentState) -> None:
+        """Unless the keys are wanted for moving through the lesson."""
+        if state.needs_name:
+            self.name.field.setFocus()
+        elif state.is_asking and not (self._is_presenting or self.steps.hasFocus()):
+            self.answer.take_focus()
+
     def _list_steps(self, state: DocumentState) -> None:
         names = [
-            f"{number}. {step.title}{_progress(step)}" for number, step in enumerate(state.lesson.steps, 1)
+            f"{place + 1}. {self.title.text() if place == state.place else step.title}{_progress(step)}"
+            for place, step in enumerate(state.lesson.steps)
         ]
         if names != list(map(self.steps.itemText, range(self.steps.count()))):
             self.steps.clear()

@@ -58,7 +58,7 @@ class LiveText(QTextEdit):
         return super().viewportEvent(event)
 
     def _follow_size(self) -> None:
-        """Queued: in a scroll area, text that fits only without the scroll bar would resize it without end."""
+        """Queued, or text that fits only without a scroll bar would resize its area without end."""
         self.document().documentLayout().documentSizeChanged.connect(
             self._fit, Qt.ConnectionType.QueuedConnection
         )

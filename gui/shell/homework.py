@@ -59,6 +59,7 @@ class Homework(QObject):
         self.worksheet = action(parent, "Export a &worksheet…", self._save_worksheet)
         self.mark = action(parent, "&Mark a folder…", self._mark)
         self.hand_in = action(parent, "&Hand in as a file…", partial(self._hand_in, self._save_answers))
+        self.hand_in.setIconText("Hand in…")
         self.hand_in_pdf = action(parent, "Hand in as a &PDF…", partial(self._hand_in, self._print_answers))
         answer.check.clicked.connect(self._check)
 

@@ -29,7 +29,6 @@ class MarksWindow(QDialog):
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.table.setTabKeyNavigation(False)
         self.table.verticalHeader().hide()
-        self.table.horizontalHeader().setStretchLastSection(True)
         self.summary = QPlainTextEdit(readOnly=True, placeholderText="Nothing was marked.")
         self.written = QPlainTextEdit(readOnly=True, placeholderText="There are no written answers.")
         tabs = QTabWidget()

@@ -210,6 +210,7 @@ class MainWindow(QMainWindow):
         self.presenter.entering.connect(self.opener.dialog.hide)
         self.presenter.toggled.connect(lambda: self.offers.hold(self.presenter.is_on))
         self.presenter.toggled.connect(self.refresh)
+        self.lesson_dock.hand_in.setDefaultAction(self.homework.hand_in)
         self.text_size.announced.connect(self.status.text.setText)
         self.reading_dock.fix_chosen.connect(self.document.edit)
         self.data_dock.file_wanted.connect(self.file_actions.choose)

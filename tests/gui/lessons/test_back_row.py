@@ -1,5 +1,7 @@
 """A step's plot gets the room, draws what its note says, and keeps its text whole."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
@@ -9,19 +11,49 @@ from gui.plots.plot import Plot
 from gui.theme import theme
 
 
-def open_step(app, title):
-    app.window.file_actions.open_built_in("bias-variance")
+@pytest.fixture
+def presented(app):
+    """Opens a step as it is presented at 1366x768, in the largest text."""
+
+    def present(lesson, title):
+        open_step(app, title, lesson)
+        app.window.presenter.enter()
+        app.window.showNormal()
+        app.window.resize(1366, 768)
+        theme.set_scale(zoom=2)
+        app.qtbot.waitUntil(lambda: theme.scale == pytest.approx(1.7))
+        QTest.qWait(100)
+        app.window.grab()
+        return app.view
+
+    yield present
+    app.window.presenter.leave()
+    theme.set_scale(zoom=1)
+
+
+def open_step(app, title, lesson="bias-variance"):
+    app.window.file_actions.open_built_in(lesson)
     titles = [step.title for step in app.window.document.state.lesson.steps]
     app.window.document.turn(lambda state: state.at(titles.index(title), asks=False))
     app.settle()
     QTest.qWait(20)
 
 
-def clipped(plot):
+def labels(plot):
     plot.grab()
+    items = [item for item in plot.box.allChildren() if hasattr(item, "keep_inside") and item.isVisible()]
+    return [item for item in items if item.toPlainText()]
+
+
+def overlapping(plot):
+    # Without the margin round each label's letters.
+    frames = {item.toPlainText(): item.sceneBoundingRect().adjusted(4, 6, -4, -6) for item in labels(plot)}
+    return [pair for pair in combinations(frames, 2) if frames[pair[0]].intersects(frames[pair[1]])]
+
+
+def clipped(plot):
     frame = plot.box.sceneBoundingRect().adjusted(-1, -1, 1, 1)
-    labels = [item for item in plot.box.allChildren() if hasattr(item, "keep_inside") and item.isVisible()]
-    cut = [item.toPlainText() for item in labels if not frame.contains(item.sceneBoundingRect())]
+    cut = [item.toPlainText() for item in labels(plot) if not frame.contains(item.sceneBoundingRect())]
     return cut + [plot.title.text()] * (plot.title.fitted_font() is None)
 
 
@@ -38,22 +70,45 @@ def test_the_u_curve_gets_the_room_in_any_window(app):
     app.qtbot.waitUntil(view.fits.plot.isVisible)
 
 
-def test_the_largest_text_is_whole_when_presented(app):
-    open_step(app, "The U-curve")
-    app.window.presenter.enter()
-    app.window.showNormal()
-    app.window.resize(1366, 768)
-    theme.set_scale(zoom=2)
-    try:
-        app.qtbot.waitUntil(lambda: theme.scale == pytest.approx(1.7, abs=0.01))
-        QTest.qWait(50)
-        assert app.view.complexity.box.width() > 300
-        assert not [
-            text for plot in app.view.findChildren(Plot) if plot.isVisible() for text in clipped(plot)
-        ]
-    finally:
-        app.window.presenter.leave()
-        theme.set_scale(zoom=1)
+def test_the_largest_text_is_whole_when_presented(presented):
+    view = presented("bias-variance", "The U-curve")
+    assert view.complexity.box.width() > 300
+    assert not [text for plot in view.findChildren(Plot) if plot.isVisible() for text in clipped(plot)]
+
+
+@pytest.mark.parametrize(
+    "title", ["High variance", "Remedy: a simpler model", "A growing model: more data lowers bias"]
+)
+def test_a_learning_curves_labels_keep_apart(presented, title):
+    plot = presented("remedies", title).plot
+    assert len(labels(plot)) >= 3 and overlapping(plot) == []
+
+
+def test_a_classifiers_counts_are_whole_and_uncovered(presented):
+    view = presented("judging-a-classifier", "Rare classes: accuracy misleads")
+    assert len(labels(view.scores)) == 5 and overlapping(view.scores) == []
+    cell = view.confusion.cells[1, 1]
+    assert "2,935" in cell.text() and cell.sizeHint().width() <= cell.width()
+
+
+def test_a_sketch_leaves_room_for_its_question(app, presented):
+    presented("problem-set", "Sketch the bias")
+    app.window.document.turn(lambda state: state.at(state.place))
+    bar = app.window.lesson_dock.note.verticalScrollBar()
+    app.qtbot.waitUntil(lambda: app.window.lesson_dock.answer.check.isVisible() and bar.maximum() == 0)
+
+
+def test_rows_take_smaller_names_before_any_is_left_out(qtbot, shared_pool):
+    plot = Plot("Rows", "")
+    qtbot.addWidget(plot)
+    plot.name_rows(list("abcdefg"), (0, 1))
+    plot.resize(300, 125)
+    plot.show()
+    QTest.qWait(20)
+    plot.grab()
+    axis = plot.axes["left"]
+    ((_, places),) = axis.tickValues(*axis.range, axis.geometry().height())
+    assert len(places) == 7 and axis.style["tickFont"].pixelSize() < 13
 
 
 def test_a_label_at_the_edge_moves_inside(qtbot, shared_pool):

@@ -105,17 +105,19 @@ def test_the_whole_way_round(app, monkeypatch, tmp_path):
     for name, degree in (("Ada", "6"), ("=Bob", "1")):
         window.file_actions.open(str(copy))
         assert not dock.answer.isVisible() and not homework.hand_in.isEnabled()
+        assert window.focusWidget() is dock.name.field
         variances.append(give_name(app, name).to_json()["variance"])
         # Bob copies Ada's number.
-        QTest.keyClicks(dock.answer.number, f"{variances[0]:.6f}")
+        QTest.keyClicks(window.focusWidget(), f"{variances[0]:.6f}")
+        assert not dock.hand_in.isVisible()
         app.press(dock.forward)
         app.settle()
         set_control(app, "model.degree", degree)
         app.press(dock.forward)
         will_save_to(monkeypatch, folder / f"{len(variances)}.bvlab")
         assert "not answered 3" in answering(app, homework.hand_in.trigger, "No")[0]
-        QTest.keyClicks(dock.answer.words, f"{name} says *so*.")
-        homework.hand_in.trigger()
+        QTest.keyClicks(window.focusWidget(), f"{name} says *so*.")
+        app.press(dock.hand_in)
     assert variances[0] != variances[1]
     pdf = will_save_to(monkeypatch, tmp_path / "bob.pdf")
     homework.hand_in_pdf.trigger()
@@ -166,6 +168,17 @@ def test_check_gives_feedback_and_a_hint(app):
     app.press(window.lesson_dock.forward)
     app.settle()
     assert "variance" in app.reading() and app.view.plots()["complexity"].star.isVisible()
+
+
+def test_page_down_leaves_a_written_answer_and_the_list_keeps_back_the_title(app):
+    window, dock = app.window, app.window.lesson_dock
+    window.file_actions.open_built_in("problem-set")
+    window.activateWindow()
+    app.qtbot.waitUntil(dock.answer.number.hasFocus)
+    window.document.turn(lambda state: state.at(4))
+    assert dock.answer.words.hasFocus() and dock.steps.currentText() == "5. Exercise"
+    QTest.keyClick(dock.answer.words, Key.Key_PageDown)
+    assert dock.steps.currentText() == "5. Why training error misleads"
 
 
 def test_a_students_window_gives_nothing_away(app, problem_set):
