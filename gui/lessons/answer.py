@@ -137,8 +137,8 @@ class AnswerBox(QWidget):
 
     def share_height(self, height: int) -> None:
         """Of a dock this high, most is left to the question."""
-        for field, usual, share in ((self.pad, 190, 0.3), (self.words, 150, 0.25)):
-            field.setFixedHeight(min(px(usual), round(share * height)))
+        for field, usual in ((self.pad, 190), (self.words, 150)):
+            field.setFixedHeight(min(px(usual), round(0.26 * height)))
 
     def take_focus(self) -> None:
         for field in (self.number, self.words):

@@ -6,7 +6,7 @@ from functools import reduce
 from operator import or_
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -32,7 +32,7 @@ from gui.lessons.picker import NumberPicker
 from gui.panels.choosers import Combo
 from gui.panels.file_dialogs import Button, ask
 from gui.plots.names import plot_label
-from gui.theme import named
+from gui.theme import named, px, theme
 
 _ASKING = {
     "hidden-truth": "The plots, with the truth hidden",
@@ -41,6 +41,7 @@ _ASKING = {
     "shown": "The plots as they are",
 }
 _OK = QDialogButtonBox.StandardButton.Ok
+_FRAME = QSize(20, 50)
 _HELP = "Markdown, with $maths$ and $$displayed maths$$. A name in double braces is a live number."
 
 
@@ -62,7 +63,6 @@ class StepEditor(QDialog):
         self.question = QPlainTextEdit(
             tabChangesFocus=True, placeholderText="Asked before the note is revealed"
         )
-        self.question.setMaximumHeight(60)
         self.asking, self.numbers, self.exercise = Combo(), NumberPicker(), ExerciseForm()
         for name, text in _ASKING.items():
             self.asking.addItem(text, name)
@@ -98,7 +98,8 @@ class StepEditor(QDialog):
             signal.connect(lambda *_: self.edited.emit())
         self._lay_out()
         self.setWindowTitle("Edit the step")
-        self.resize(1040, 660)
+        self._fit_type()
+        theme.scaled.connect(self._fit_type)
 
     @property
     def draft(self) -> DocumentState | None:
@@ -171,9 +172,6 @@ class StepEditor(QDialog):
         for label, field in rows.items():
             form.addRow(label, field)
             field.setAccessibleName(label.replace("&", ""))
-        self.numbers.setMaximumHeight(130)
-        self.plots.setMaximumHeight(70)
-        self.controls.setMaximumHeight(110)
         right = QVBoxLayout()
         right.addWidget(named(QLabel("Preview"), "muted"))
         for widget in (self.preview, self.exercise, self._fault, self.buttons):
@@ -182,6 +180,12 @@ class StepEditor(QDialog):
         row.setSpacing(20)
         row.addLayout(form, 5)
         row.addLayout(right, 4)
+
+    def _fit_type(self) -> None:
+        heights = {self.question: 60, self.numbers: 130, self.plots: 70, self.controls: 110}
+        for field, height in {**heights, self.exercise.choices: 90}.items():
+            field.setMaximumHeight(max(px(height), height))
+        self.resize(QSize(px(1040), px(660)).boundedTo(self.screen().availableSize() - _FRAME))
 
     def _insert_number(self, text: str) -> None:
         target = self._target if self._target.isVisible() else self.note

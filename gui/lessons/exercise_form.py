@@ -48,7 +48,6 @@ class ExerciseForm(QWidget):
         self.tolerance.setPlaceholderText("0.01, or 5%")
         self.hint = QLineEdit(maxLength=MAX_TEXT_LENGTH, placeholderText="Optional. Shown only in practice")
         self.choices = QPlainTextEdit(tabChangesFocus=True, placeholderText="One on each line")
-        self.choices.setMaximumHeight(90)
         self.points = QSpinBox(minimum=0, maximum=100)
         marked = ("number", "choice", "sketch", "goal")
         self._rows: list[tuple[str, QWidget, tuple[str, ...], str]] = [

@@ -4,7 +4,7 @@ from functools import cache
 from html import unescape
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt, QUrl
+from PySide6.QtCore import QEvent, QSize, QSizeF, Qt, QUrl
 from PySide6.QtGui import QHelpEvent, QImage, QResizeEvent, QTextDocument
 from PySide6.QtWidgets import QFrame, QTextEdit, QToolTip
 
@@ -105,6 +105,7 @@ class NoteView(QTextEdit):
         super().__init__(readOnly=True)
         self._text, self.scale = "", scale
         self.explains = True
+        self._room = QSize()
         self._page = Page(2 * self.devicePixelRatioF())
         self.setDocument(self._page)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -131,15 +132,25 @@ class NoteView(QTextEdit):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._draw()
+        # A scroll bar also sends this, even in the middle of `_draw`, which would then write the note twice.
+        if self.maximumViewportSize() != self._room:
+            self._draw()
 
     def _draw(self) -> None:
-        for shrink in _SHRINK_STEPS if self._text else ():
-            self._page.start(self.scale * shrink, max(self.viewport().width(), 40))
-            self._page.setHtml(self._page.note(self._text))
-            size, room = self._page.size(), self.viewport().size()
-            # A table does not wrap below its longest words.
-            if size.height() <= room.height() and size.width() <= max(room.width(), 40):
-                return
+        self._room = room = self.maximumViewportSize()
         if not self._text:
             self._page.clear()
+            return
+        width = max(room.width(), 40)
+        for shrink in _SHRINK_STEPS:
+            size = self._write(shrink, width)
+            # A table does not wrap below its longest words.
+            if size.height() <= room.height() and size.width() <= width:
+                return
+        self._write(_SHRINK_STEPS[-1], width - self.verticalScrollBar().sizeHint().width())
+
+    def _write(self, shrink: float, width: int) -> QSizeF:
+        self._page.start(self.scale * shrink, width)
+        self._page.setHtml(self._page.note(self._text))
+        self._page.setTextWidth(width)
+        return self._page.size()

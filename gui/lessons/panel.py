@@ -31,6 +31,7 @@ from gui.theme import named, px, theme, typeset
 
 # The note's text size in the window, and when presenting.
 _NOTE_SIZES = 1.15, 1.35
+_WIDTH_FOR_COUNTER = 295
 _WELCOME = "Type your name above. Then answer each exercise, and press Hand in at the last."
 
 
@@ -86,6 +87,7 @@ class LessonDock(QDockWidget):
         self._is_presenting = is_presenting
         self.note.scale = _NOTE_SIZES[is_presenting]
         self.setTitleBarWidget(QWidget(self) if is_presenting else None)  # type: ignore[arg-type]
+        self._space()
 
     def refresh(self, tools: Sequence[QAction], hints: FormHints) -> None:
         state = self._document.state
@@ -112,6 +114,7 @@ class LessonDock(QDockWidget):
         self.show_strayed()
         self._show_words()
         if has_arrived:
+            self._space()
             self._invite_typing(state)
 
     def show_strayed(self) -> None:
@@ -159,6 +162,9 @@ class LessonDock(QDockWidget):
         self._column.setContentsMargins(px(16), px(12), px(14), px(8))
         self._column.setSpacing(min(px(10), self.height() // 60))
         self.answer.share_height(self.height())
+        # Where Edit crowds it out, the list of steps is there to give the number.
+        has_edit = not (self._is_presenting or self._document.state.lesson.assignment)
+        self.counter.setVisible(not has_edit or self.width() >= px(_WIDTH_FOR_COUNTER))
 
 
 def _progress(step: Step) -> str:

@@ -84,7 +84,7 @@ class Plot(QWidget):
         self.canvas.setViewportUpdateMode(self.canvas.ViewportUpdateMode.FullViewportUpdate)
         self.canvas.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.canvas.viewport().setAutoFillBackground(False)
-        self.canvas.setMinimumSize(120, min(90, px(90)))
+        self.styled(lambda: self.canvas.setMinimumSize(120, min(90, px(90))))
         self.canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.item = self.canvas.getPlotItem()
         self.item.hideButtons()

@@ -104,6 +104,13 @@ class Layout(QObject):
         if self._docks.lesson.isHidden() == has_lesson:
             self._docks.lesson.setVisible(has_lesson)
             self.fit_type()
+        if not (self._presenter.is_on or self._document.is_dragging):
+            # An exercise needs the window's whole height for its question and its answer.
+            has_exercises = any(step.exercise for step in self._document.state.lesson.steps)
+            area = _Area.RightDockWidgetArea if has_exercises else _Area.BottomDockWidgetArea
+            if self._window.corner(Qt.Corner.BottomRightCorner) != area:
+                self._window.setCorner(Qt.Corner.BottomRightCorner, area)
+                self.fit_type()
 
     def fit_type(self) -> None:
         """Sizes the docks for the current text size. A presented lesson's dock is sized by the presenter."""

@@ -16,8 +16,8 @@ _READING = QSize(0, 128)
 # Less than its dock takes, since a step shows fewer plots than its lab.
 _LESSON = QSize(90, 0)
 _PRESENTED_LESSON = QSize(800, 450)
-# It holds every dock at the smallest text. Margins and title bars do not shrink with the text.
-_SMALLEST_WINDOW = QSize(800, 460)
+# These hold every lab and dock at the smallest text. Margins and title bars do not shrink with the text.
+_LEAST_WIDTH, _LEAST_STAGE_HEIGHT = 800, 300
 _STEP = 0.1
 
 
@@ -34,7 +34,9 @@ class TextSize(QObject):
         self.larger.setShortcuts(["Ctrl++", "Ctrl+="])
         self.smaller = action(window, "&Smaller text", lambda: self._step(-_STEP), "Ctrl+-")
         self.usual = action(window, "&Usual text", lambda: theme.set_scale(zoom=1))
-        window.setMinimumSize(_SMALLEST_WINDOW)
+        window.setMinimumWidth(_LEAST_WIDTH)
+        # Not the window's own height, which a long list of choices must still be able to raise.
+        stage.setMinimumHeight(_LEAST_STAGE_HEIGHT)
         # Docks often come and go several at a time.
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._fit)

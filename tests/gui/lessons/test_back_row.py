@@ -7,6 +7,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from gui.lessons.note import NoteView
 from gui.plots.plot import Plot
 from gui.theme import theme
 
@@ -96,6 +97,31 @@ def test_a_sketch_leaves_room_for_its_question(app, presented):
     app.window.document.turn(lambda state: state.at(state.place))
     bar = app.window.lesson_dock.note.verticalScrollBar()
     app.qtbot.waitUntil(lambda: app.window.lesson_dock.answer.check.isVisible() and bar.maximum() == 0)
+
+
+def test_an_exercise_has_the_whole_height_and_fits_the_smallest_window(app):
+    window, dock = app.window, app.window.lesson_dock
+    open_step(app, "Sketch the bias", "problem-set")
+    window.document.turn(lambda state: state.at(state.place))
+    for _ in range(3):
+        window.resize(1, 1)
+        QTest.qWait(30)
+    assert dock.geometry().bottom() == window.reading_dock.geometry().bottom()
+    assert dock.note.verticalScrollBar().maximum() == 0 and window.height() < 480
+    open_step(app, "The U-curve")
+    assert dock.geometry().bottom() < window.reading_dock.y()
+
+
+def test_a_note_that_must_scroll_is_written_once(qtbot, shared_pool):
+    note, text = NoteView(1.15), " ".join(["word"] * 40)
+    qtbot.addWidget(note)
+    note.show()
+    note.show_note(text)
+    for height, scrolls in ((400, False), (70, True), (400, False)):
+        note.resize(230, height)
+        QTest.qWait(20)
+        assert note.toPlainText() == text and note.verticalScrollBar().isVisible() == scrolls
+        assert not note.horizontalScrollBar().isVisible()
 
 
 def test_rows_take_smaller_names_before_any_is_left_out(qtbot, shared_pool):

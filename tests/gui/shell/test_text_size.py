@@ -43,6 +43,7 @@ def clipped(app):
     ]
     for plot in filter(Plot.isVisible, app.view.findChildren(Plot)):
         is_whole = plot.title.isHidden() or plot.title.fitted_font() is not None
+        is_whole &= plot.canvas.visibleRegion().boundingRect().size() == plot.canvas.size()
         if not is_whole or min(plot.box.width(), plot.box.height()) < px(45):
             faults.append(plot.title.text())
     return faults
