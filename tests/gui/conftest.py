@@ -1,4 +1,5 @@
 import gc
+import math
 from dataclasses import replace
 
 import pytest
@@ -8,7 +9,7 @@ from PySide6.QtTest import QTest
 from engine.execution.pool import Pool
 from engine.labs import LABS
 from gui.shell.window import MainWindow
-from gui.theme import dress
+from gui.theme import dress, theme
 
 LEFT = Qt.MouseButton.LeftButton
 NO_KEYS = Qt.KeyboardModifier.NoModifier
@@ -162,6 +163,7 @@ def launch(qtbot, tmp_path, shared_pool, monkeypatch):
     yield open_window
     for driver in drivers:
         driver.dispose()
+    theme.set_scale(zoom=1, magnification=1, ceiling=math.inf)
     gc.collect()
     # What is left is mostly modules, which would take a third of a second to go through after each test.
     gc.freeze()

@@ -61,7 +61,8 @@ def test_every_step_can_be_given_with_the_keyboard(app, number):
     key(app, Key.Key_PageUp)
     assert window.document.state.place == place - 1
     key(app, Key.Key_Escape)
-    assert not window.isFullScreen() and window.data_dock.isVisible() and theme.scale == 1
+    assert not window.isFullScreen() and window.data_dock.isVisible()
+    app.qtbot.waitUntil(lambda: theme.scale == 1)
 
 
 def test_b_blanks_and_the_next_step_is_ready_before_it_is_wanted(app, fits_started):

@@ -10,12 +10,6 @@ from gui.plots.plot import Plot
 from gui.theme import px, theme
 
 
-@pytest.fixture(autouse=True)
-def usual_text_afterwards():
-    yield
-    theme.set_scale(zoom=1, ceiling=2)
-
-
 def shrink(app):
     """Each resize may allow smaller text, and so a smaller window."""
     for _ in range(3):
@@ -43,7 +37,7 @@ def clipped(app):
     ]
     for plot in filter(Plot.isVisible, app.view.findChildren(Plot)):
         is_whole = plot.title.isHidden() or plot.title.fitted_font() is not None
-        is_whole &= plot.canvas.visibleRegion().boundingRect().size() == plot.canvas.size()
+        is_whole &= plot.rect().contains(plot.canvas.geometry())
         if not is_whole or min(plot.box.width(), plot.box.height()) < px(45):
             faults.append(plot.title.text())
     return faults
