@@ -17,7 +17,7 @@ _LEAST_HEIGHT = 112
 _LEAST_WORDS_WIDTH = 120
 _GAP = 20
 # The sizes of the big numbers and of the other text, each pair tried in turn until the reading fits.
-_SIZES = ((1, 1), (0.8, 0.93), (0.66, 0.86), (0.6, 0.8))
+_SIZES = ((1.0, 1.0), (0.8, 0.93), (0.66, 0.86), (0.6, 0.8))
 _WORDS_SIZE = 1.07
 
 

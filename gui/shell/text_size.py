@@ -1,6 +1,7 @@
 """Holds the text to a size at which the window has room for all that it shows."""
 
 from PySide6.QtCore import QEvent, QObject, QSize, QTimer, Signal
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDockWidget, QMainWindow
 
 from gui.actions import action
@@ -31,7 +32,7 @@ class TextSize(QObject):
         super().__init__(window)
         self._window, self._stage, self._docks, self._presenter = window, stage, docks, presenter
         self.larger = action(window, "Lar&ger text", self._enlarge)
-        self.larger.setShortcuts(["Ctrl++", "Ctrl+="])
+        self.larger.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
         self.smaller = action(window, "&Smaller text", lambda: self._step(-_STEP), "Ctrl+-")
         self.usual = action(window, "&Usual text", lambda: theme.set_scale(zoom=1))
         window.setMinimumWidth(_LEAST_WIDTH)
