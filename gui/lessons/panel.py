@@ -31,7 +31,7 @@ from gui.theme import named, px, theme, typeset
 
 # The note's text size in the window, and when presenting.
 _NOTE_SIZES = 1.15, 1.35
-_WIDTH_FOR_COUNTER = 295
+_WIDTH_FOR_COUNTER = 280
 _WELCOME = "Type your name above. Then answer each exercise, and press Hand in at the last."
 
 
