@@ -135,6 +135,16 @@ class AnswerBox(QWidget):
         self.status.setVisible(bool(self.status.text()))
         self.feedback.setVisible(self._checked == self._subject())
 
+    def share_height(self, height: int) -> None:
+        """Of a dock this high, most is left to the question."""
+        for field, usual in ((self.pad, 190), (self.words, 150)):
+            field.setFixedHeight(min(px(usual), round(0.26 * height)))
+
+    def take_focus(self) -> None:
+        for field in (self.number, self.words):
+            if not self.isHidden() and not field.isHidden():
+                field.setFocus()
+
     def show_verdict(self, verdict: Verdict) -> None:
         self._checked = self._subject()
         self.feedback.setText({True: "✓ ", False: "✗ ", None: ""}[verdict.is_right] + verdict.feedback)
@@ -152,7 +162,6 @@ class AnswerBox(QWidget):
             self.number.setText(response.text)
         if self.words.toPlainText() != response.text:
             self.words.setPlainText(response.text)
-        self.words.setFixedHeight(px(150))
         self.pad.show_sketch(exercise, response.sketch, values, not self._document.state.is_asking)
         # An exclusive group would not let its last button be unticked.
         self.choices.setExclusive(False)

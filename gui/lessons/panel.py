@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import (
     QDockWidget,
     QFrame,
@@ -22,6 +22,7 @@ from engine.document.notes import asked, filled, note_values
 from engine.document.state import DocumentState
 from engine.labs.base.result import Result
 from gui.document import Document
+from gui.glossary import Prose
 from gui.lessons.answer import AnswerBox, NameBox
 from gui.lessons.controls import StepControls
 from gui.lessons.note import NoteView
@@ -30,7 +31,8 @@ from gui.theme import named, px, theme, typeset
 
 # The note's text size in the window, and when presenting.
 _NOTE_SIZES = 1.15, 1.35
-_WELCOME = "Type your name above. When you have answered, choose Lesson > Homework > Hand in as a file."
+_WIDTH_FOR_COUNTER = 280
+_WELCOME = "Type your name above. Then answer each exercise, and press Hand in at the last."
 
 
 class LessonDock(QDockWidget):
@@ -46,8 +48,7 @@ class LessonDock(QDockWidget):
         self.steps.setAccessibleName("Step")
         self.steps.setToolTip("Go to a step")
         self.steps.activated.connect(lambda place: document.turn(lambda state: state.at(place)))
-        self.title = typeset(QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText), 1.6, bold=True)
-        self.title.setMinimumWidth(1)
+        self.title = typeset(Prose(), 1.6, bold=True)
         self.note = NoteView(_NOTE_SIZES[False])
         self.controls = StepControls(document)
         self.name, self.answer = NameBox(document), AnswerBox(document)
@@ -59,9 +60,9 @@ class LessonDock(QDockWidget):
         _row(self.strayed, named(QLabel("Changed"), "muted"), self.keep, self.reset)
         self.counter = named(QLabel(), "muted")
         self.counter.setMinimumWidth(1)
-        self.edit, self.back, self.forward = (named(QToolButton(), "framed") for _ in range(3))
+        self.edit, self.back, self.forward, self.hand_in = (named(QToolButton(), "framed") for _ in range(4))
         footer = QWidget()
-        _row(footer, self.counter, self.edit, self.back, self.forward)
+        _row(footer, self.counter, self.edit, self.back, self.forward, self.hand_in)
         self.body = typeset(QFrame(), 1)
         self.body.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._column = QVBoxLayout(self.body)
@@ -76,8 +77,8 @@ class LessonDock(QDockWidget):
             footer,
         ):
             self._column.addWidget(widget, int(widget is self.note))
-        self.name.hide()
-        self.answer.hide()
+        for widget in (self.name, self.answer, self.hand_in):
+            widget.hide()
         self.setWidget(self.body)
         self._space()
         theme.changed.connect(self._space)
@@ -86,18 +87,20 @@ class LessonDock(QDockWidget):
         self._is_presenting = is_presenting
         self.note.scale = _NOTE_SIZES[is_presenting]
         self.setTitleBarWidget(QWidget(self) if is_presenting else None)  # type: ignore[arg-type]
+        self._space()
 
     def refresh(self, tools: Sequence[QAction], hints: FormHints) -> None:
         state = self._document.state
         if state.step is None:
             return
-        if state.visit != self._visit:
+        has_arrived = state.visit != self._visit
+        if has_arrived:
             self._visit, self.values = state.visit, None
         self.setWindowTitle(state.lesson.title.replace("&", "&&") or "Lesson")
-        self._list_steps(state)
         # The step's title is hidden while its question is asked, since it may give the answer away.
         asking = "Exercise" if state.step.exercise else "Predict"
         self.title.setText(asking if state.is_asking else state.step.title)
+        self._list_steps(state)
         self.name.refresh()
         self.counter.setText(f"{state.place + 1} of {len(state.lesson.steps)}")
         is_steps_lab = state.workspace.lab == state.step.lab and not state.cover
@@ -105,8 +108,14 @@ class LessonDock(QDockWidget):
         self.steps.setVisible(not self._is_presenting)
         for button in (self.edit, self.keep):
             button.setVisible(not (self._is_presenting or state.lesson.assignment))
+        is_done = bool(state.lesson.student) and state.place == len(state.lesson.steps) - 1
+        self.hand_in.setVisible(is_done)
+        self.forward.setVisible(not is_done)
         self.show_strayed()
         self._show_words()
+        if has_arrived:
+            self._space()
+            self._invite_typing(state)
 
     def show_strayed(self) -> None:
         state = self._document.state
@@ -119,16 +128,30 @@ class LessonDock(QDockWidget):
             self.values = note_values(result, pinned)
             self._show_words()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._space()
+
     def _show_words(self) -> None:
         state = self._document.state
         if state.step:
             words = state.step.question if state.is_asking else asked(state.step.question, state.step.note)
+            # What a term means may be just what an exercise asks.
+            self.note.explains = not state.workspace.conceals
             self.note.show_note(_WELCOME if state.needs_name else filled(words, self.values))
             self.answer.refresh(self.values)
 
+    def _invite_typing(self, state: DocumentState) -> None:
+        """Unless the keys are wanted for moving through the lesson."""
+        if state.needs_name:
+            self.name.field.setFocus()
+        elif state.is_asking and not (self._is_presenting or self.steps.hasFocus()):
+            self.answer.take_focus()
+
     def _list_steps(self, state: DocumentState) -> None:
         names = [
-            f"{number}. {step.title}{_progress(step)}" for number, step in enumerate(state.lesson.steps, 1)
+            f"{place + 1}. {self.title.text() if place == state.place else step.title}{_progress(step)}"
+            for place, step in enumerate(state.lesson.steps)
         ]
         if names != list(map(self.steps.itemText, range(self.steps.count()))):
             self.steps.clear()
@@ -137,7 +160,11 @@ class LessonDock(QDockWidget):
 
     def _space(self) -> None:
         self._column.setContentsMargins(px(16), px(12), px(14), px(8))
-        self._column.setSpacing(px(10))
+        self._column.setSpacing(min(px(10), self.height() // 60))
+        self.answer.share_height(self.height())
+        # Where Edit crowds it out, the list of steps is there to give the number.
+        has_edit = not (self._is_presenting or self._document.state.lesson.assignment)
+        self.counter.setVisible(not has_edit or self.width() >= px(_WIDTH_FOR_COUNTER))
 
 
 def _progress(step: Step) -> str:

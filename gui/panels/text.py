@@ -34,7 +34,7 @@ class LiveText(QTextEdit):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.setStyleSheet("QTextEdit { background: transparent; }")
         self.document().setDocumentMargin(0)
-        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self._follow_size()
 
     def text(self) -> str:
         return self._html
@@ -42,12 +42,11 @@ class LiveText(QTextEdit):
     def setText(self, html: str) -> None:
         if html != self._html:
             old, self._html = self._html, html
-            layout = self.document().documentLayout()
             # Setting a text clears the old one first. Ignore the size of that empty document.
-            layout.documentSizeChanged.disconnect(self._fit)
+            self.document().documentLayout().documentSizeChanged.disconnect(self._fit)
             if not self._swap_words(old, html):
                 self.setHtml(html)
-            layout.documentSizeChanged.connect(self._fit)
+            self._follow_size()
             self._fit()
 
     def viewportEvent(self, event: QEvent) -> bool:
@@ -57,6 +56,12 @@ class LiveText(QTextEdit):
             QToolTip.showText(event.globalPos(), tip, self)
             return True
         return super().viewportEvent(event)
+
+    def _follow_size(self) -> None:
+        """Queued, or text that fits only without a scroll bar would resize its area without end."""
+        self.document().documentLayout().documentSizeChanged.connect(
+            self._fit, Qt.ConnectionType.QueuedConnection
+        )
 
     def _swap_words(self, old: str, new: str) -> bool:
         """If the markup is the same, edits the words in place, which is four times as fast as parsing it."""

@@ -12,6 +12,7 @@ from gui.document import Document
 from gui.plots.board import BoardPlot
 from gui.plots.curves import LABEL_MARGIN, FigureCurves, bundle
 from gui.plots.handles import Handle, Knob
+from gui.plots.masking import masked
 from gui.plots.plot import DASHED, Plot
 from gui.plots.scales import including
 from gui.plots.steady import SteadyRange, drawable
@@ -119,7 +120,11 @@ class GpsPage(QWidget):
         self.board.title.setText(f"{counted(len(board.darts), 'GPS reading')} of one position")
         self.knobs["offset"].place(*setup.offset)
         self.knobs["prior"].place(*setup.prior)
-        self.knobs["spread"].place(*(result.board.mean + result.board.spread * np.array([0.5, -(0.75**0.5)])))
+        on_ring = result.board.mean + result.board.spread * np.array([0.5, -(0.75**0.5)])
+        self.knobs["spread"].place(*on_ring)
+        # When the two knobs are level, this label would cover the other.
+        across, up = (on_ring - setup.offset) / needed
+        self.knobs["offset"].label_on_left(bool(across > 0 and abs(up) < 0.1))
         self.knobs["offset"].show(not result.is_blind)
         self.knobs["prior"].show(
             bool(setup.shrinkage) or "shrinkage" not in self._document.workspace.hidden_plots
@@ -177,7 +182,7 @@ class CornersPage(QWidget):
             plot.title.setText(name.capitalize())
             plot.set_legend(
                 [
-                    (FIGURES[f][1], f"{FIGURES[f][0]} {number(board.value[f], 1)}")
+                    (FIGURES[f][1], f"{FIGURES[f][0]} {masked(plot, number(board.value[f], 1))}")
                     for f in ("bias2", "variance")
                 ]
             )

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QLabel, QPushButton, QStackedWidget, QWidget
 
 from engine.data.tables.checks import FailedCheck
@@ -11,13 +12,15 @@ from engine.labs.base.reading import Reading
 from engine.labs.diagnose.result import Diagnosis
 from engine.messages import Notice
 from gui.document import Document
+from gui.glossary import Prose
 from gui.plots.headings import Title
-from gui.theme import named, typeset
+from gui.theme import named, px, typeset
 from gui.views.base.view import View
 from gui.views.diagnose.hotspots import SlicesPlot, WorstRowsPlot
 from gui.views.diagnose.plots import ForecastPlot, PartsPlot, RemedyPlot
 
 _TOLERANCE_STEP = 1.05
+_CONCEALED = "The verdict is hidden during an exercise."
 
 
 class DiagnoseView(View[Diagnosis]):
@@ -34,8 +37,6 @@ class DiagnoseView(View[Diagnosis]):
         self.headline, self.advice = Title(), _label(1.1)
         typeset(self.headline, 1.55, bold=True)
         self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
-        # Two lines from the start, so that the plots do not move when the verdict comes.
-        self.advice.setMinimumHeight(2 * self.advice.fontMetrics().lineSpacing() + 8)
         self.parts, self.curve, self.remedies = PartsPlot(), ForecastPlot(), RemedyPlot()
         self.where = QPushButton("&Where is the error?")
         self.where.setCheckable(True)
@@ -95,12 +96,21 @@ class DiagnoseView(View[Diagnosis]):
     @property
     def _failed_check(self) -> FailedCheck | None:
         """The one that is shown above the verdict."""
-        return next(iter(self.result.failed_checks), None) if self.result else None
+        return (
+            next(iter(self.result.failed_checks), None) if self.result and not self.masks_figures() else None
+        )
 
     def plots(self) -> dict[str, QWidget]:
         if self._pages.currentIndex():
             return {"worst-rows": self.worst_rows, "slices": self.slices}
         return {"parts": self.parts, "forecast": self.curve, "remedies": self.remedies}
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        # Two lines from the start, so that the plots do not move when the verdict comes.
+        self.advice.setMinimumHeight(2 * self.advice.fontMetrics().lineSpacing() + px(8))
+        # Room to name its three rows, but never so much that the window must grow.
+        self.parts.setMinimumHeight(min(px(140) + 10, round(0.37 * self.height())))
 
     def reading(self, result: Diagnosis, state: ViewState) -> Reading:
         """Leaves out the verdict, which the view already shows."""
@@ -122,8 +132,8 @@ class DiagnoseView(View[Diagnosis]):
         return ViewState(selected=self._remedy_in(result))
 
     def draw(self, result: Diagnosis, state: ViewState) -> None:
-        self.headline.setText(result.headline)
-        self.advice.setText(result.advice)
+        self.headline.setText(_CONCEALED if self.masks_figures() else result.headline)
+        self.advice.setText("" if self.masks_figures() else result.advice)
         self._pages.setCurrentIndex(result.setup.show == "errors")
         if result.setup.show == "errors":
             self.worst_rows.draw(result)
@@ -195,10 +205,10 @@ class DiagnoseView(View[Diagnosis]):
 
 
 def _label(scale: float) -> QLabel:
-    label = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText, indent=0)
+    label = Prose()
+    label.setIndent(0)
     label.setContentsMargins(24, 0, 0, 0)
     typeset(label, scale)
-    label.setMinimumWidth(1)
     label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return label
 
