@@ -21,6 +21,8 @@ _FOOTER = 30
 # A block is broken only to fill more than this share of a page, and only after this many pixels.
 _MAX_BLANK = 0.15
 _LEAST_PART = 110
+# A block that nearly fits is shrunk, so that its last line does not go over the page.
+_LEAST_SCALE = 0.92
 
 
 def block() -> Page:
@@ -62,10 +64,13 @@ def write_pdf(title: str, blocks: Iterable[Page], file: BinaryIO) -> None:
         for page in blocks:
             top, bottom = 0.0, _ink_bottom(page)
             while top < bottom:
-                cut = bottom if bottom - top <= height - used else _cut(page, top, height - used, height)
+                squeeze = min(1, (height - used) / (bottom - top))
+                cut = bottom if squeeze >= _LEAST_SCALE else _cut(page, top, height - used, height)
                 if cut > top:
                     painter.save()
-                    painter.translate(0, used - top)
+                    painter.translate(0, used)
+                    painter.scale(*[squeeze if cut == bottom else 1] * 2)
+                    painter.translate(0, -top)
                     # Short of the cuts, or the lines beyond them would be in the PDF twice.
                     above, below = _INSET * (top > 0), _INSET * (cut < bottom)
                     page.drawContents(painter, QRectF(0, top + above, PAGE_WIDTH, cut - top - above - below))

@@ -46,3 +46,10 @@ def test_blank_lines_get_no_page_of_their_own():
     page = block()
     page.setHtml(paragraph("Last") + "<p>&nbsp;</p>" * 80)
     assert [page.extract_text().split() for page in pages_of([page])] == [["Last", "1"]]
+
+
+def test_a_last_line_gets_no_page_of_its_own():
+    last_pages = [pages_of([step(0, lines)])[-1].extract_text().split() for lines in range(20, 40)]
+    run_over = [words for words in last_pages if words[-1] == "2"]
+    assert 0 < len(run_over) < len(last_pages)
+    assert min(len(words) - 1 for words in run_over) > 2
