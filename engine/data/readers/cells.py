@@ -1,10 +1,12 @@
 """From the rows of a file to named columns of text."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, compress, dropwhile, islice
+from itertools import chain, compress
 
+from engine.data.readers.batches import Batch, batch_of, columns_of, filled_batches, rows_of
 from engine.data.readers.headers import Header, double_header
 from engine.data.readers.layout import (
     SAMPLE_ROWS,
@@ -14,10 +16,11 @@ from engine.data.readers.layout import (
     is_spaced,
     summary_notice,
 )
-from engine.data.readers.rows import Row, check_size, refusal, tidy
+from engine.data.readers.rows import Block, Row, check_size, refusal
 from engine.messages import Notice, SetupError, counted, quoted
 
 _CHUNK_CELLS = 100_000
+_OPENING_ROWS = 2 * SAMPLE_ROWS
 
 
 @dataclass(frozen=True)
@@ -39,47 +42,57 @@ class Cells:
         return replace(self, columns=columns, lines=list(compress(self.lines, kept)))
 
 
-def read_cells(raw: Iterator[Row], header_line: int | None) -> Cells:
+def read_cells(raw: Iterator[Row | Block], header_line: int | None) -> Cells:
     """`header_line` is 0 if there is no header, or None to find it."""
-    rows = dropwhile(lambda row: row[0] < (header_line or 0), _filled(raw))
-    found = _header(list(islice(rows, 2 * SAMPLE_ROWS)), header_line)
-    header_line, header, opening = found.line, found.names, found.body
-    table = _Columns(header, header_line)
-    chunk = max(_CHUNK_CELLS // len(table.header), SAMPLE_ROWS)
-    pending: list[Row] = []
-    repeats = []
-    is_named = all(len(cells) == len(header) + 1 and cells[-1] for _, cells in opening)
-    if is_named:
-        # R writes no heading over its row names.
-        table = _Columns(["", *header], header_line)
-    for row in chain(opening, rows):
-        if row[1] == header:
-            repeats.append(row[0])
-            continue
-        pending.append(row)
-        if len(pending) == 2 * chunk:
-            table.add(pending[:chunk])
-            del pending[:chunk]
-    if not pending:
+    batches = filled_batches(raw)
+    opening, rest = _opening(batches, header_line or 0)
+    found = _header(opening, header_line)
+    header, heading = found.names, "\t".join(found.names)
+    chunk = max(_CHUNK_CELLS // len(header), SAMPLE_ROWS)
+    # R writes no heading over its row names.
+    is_named = all(len(cells) == len(header) + 1 and cells[-1] for _, cells in found.body)
+    table = _Columns(["", *header] if is_named else header, found.line)
+    # The last rows wait here, as some of them may turn out to be totals or notes.
+    lines: list[int] = []
+    rows: list[str] = []
+    repeats: list[int] = []
+    for new_lines, new_rows in chain([batch_of(found.body), rest], batches):
+        if heading in new_rows:
+            repeats.append(new_lines[new_rows.index(heading)])
+            is_kept = [row != heading for row in new_rows]
+            new_lines, new_rows = list(compress(new_lines, is_kept)), list(compress(new_rows, is_kept))
+        lines += new_lines
+        rows += new_rows
+        while len(rows) >= 2 * chunk:
+            table.add(lines[:chunk], rows[:chunk])
+            del lines[:chunk], rows[:chunk]
+    if not rows:
         raise refusal("the file has column names but no rows.")
     notices: list[Notice] = []
-    while is_footer(pending, len(header)):
-        notices.insert(0, summary_notice(pending.pop()[0]))
-    table.add(pending)
+    while is_footer(rows, len(header)):
+        rows.pop()
+        notices.insert(0, summary_notice(lines.pop()))
+    table.add(lines, rows)
     if repeats:
         text = f"The header is repeated, first on line {repeats[0]}; repeats are left out."
         notices.append(Notice("dropped-rows", text))
     return table.cells((*found.notices, *notices))
 
 
-def _filled(rows: Iterator[Row]) -> Iterator[Row]:
-    for line, cells in rows:
-        check_size(0, len(cells))
-        text = "".join(cells)
-        is_tidy = text.isascii() and text.isprintable() and " " not in text
-        tidied = cells if is_tidy else list(map(tidy, cells))
-        if any(tidied) and not tidied[0].startswith("```"):
-            yield line, tidied
+def _opening(batches: Iterator[Batch], first_line: int) -> tuple[list[Row], Batch]:
+    """The rows among which the header is sought, and what is left of the last batch that they took."""
+    lines: list[int] = []
+    rows: list[str] = []
+    for new_lines, new_rows in batches:
+        start = bisect_left(new_lines, first_line)
+        lines += new_lines[start:]
+        rows += new_rows[start:]
+        if len(rows) >= _OPENING_ROWS:
+            break
+    return rows_of((lines[:_OPENING_ROWS], rows[:_OPENING_ROWS])), (
+        lines[_OPENING_ROWS:],
+        rows[_OPENING_ROWS:],
+    )
 
 
 def _header(opening: list[Row], given_line: int | None) -> Header:
@@ -110,13 +123,14 @@ class _Columns:
         self._chunks: list[list[str]] = [[] for _ in header]
         self._lines: list[int] = []
 
-    def add(self, rows: list[Row]) -> None:
+    def add(self, lines: list[int], rows: list[str]) -> None:
         width = len(self.header)
         check_size(len(self._lines) + len(rows), width)
-        self._lines += (line for line, _ in rows)
-        even = (row[1] if len(row[1]) == width else self._evened(row) for row in rows)
-        for chunks, cells in zip(self._chunks, zip(*even, strict=True), strict=True):
-            chunks.append("\n".join(cells))
+        self._lines += lines
+        while (columns := columns_of(rows, width)) is None:
+            rows = ["\t".join(self._evened(row)) for row in rows_of((lines, rows))]
+        for chunks, column in zip(self._chunks, columns, strict=True):
+            chunks.append(column)
 
     def cells(self, notices: tuple[Notice, ...]) -> Cells:
         names, columns = [], []

@@ -3,24 +3,26 @@
 import codecs
 import csv
 import io
-from collections.abc import Iterator
-from itertools import islice
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 from engine.data.readers.encodings import DETECTED
 from engine.data.readers.progress import report_progress
 from engine.data.readers.quotes import swallows_rows
-from engine.data.readers.rows import MAX_BYTES, Dialect, RawTable, Row, refusal
+from engine.data.readers.rows import MAX_BYTES, Block, Dialect, RawTable, Row, refusal
 from engine.messages import SetupError
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 _SAMPLE_LINES, _SAMPLE_SIZE = 60, 100_000
-_LINES_BETWEEN_REPORTS = 200
+_BLOCK_CHARACTERS = 2**16
 
 
 def read_delimited(content: bytes, given: Dialect) -> RawTable:
     encoding = given.encoding or _encoding(content)
-    separator = given.separator or _separator(_lines(content, encoding, given))
-    rows = _rows(_lines(content, encoding, given), SEPARATORS[separator])
+    lines = chain.from_iterable(map(_lines, _texts(content, encoding, given)))
+    separator = given.separator or _separator(lines)
+    rows = _rows(_texts(content, encoding, given), SEPARATORS[separator])
     return RawTable(rows, Dialect(separator=separator, encoding=encoding))
 
 
@@ -31,15 +33,13 @@ def _encoding(content: bytes) -> str:
     return codecs.lookup(found["encoding"] or "utf-8").name
 
 
-def _lines(content: bytes, encoding: str, given: Dialect) -> Iterator[str]:
+def _texts(content: bytes, encoding: str, given: Dialect) -> Iterator[str]:
+    """The file in pieces of whole lines."""
     try:
         with io.TextIOWrapper(io.BytesIO(content), encoding) as file:
-            for count, line in enumerate(file, 1):
-                if count % _LINES_BETWEEN_REPORTS == 0:
-                    report_progress(file.buffer.tell() / len(content))
-                if "\0" in line:
-                    raise refusal("the file holds NUL bytes, so it is not a text table. Save it as CSV.")
-                yield line.removeprefix("\ufeff")
+            while text := file.read(_BLOCK_CHARACTERS) + file.readline():
+                report_progress(file.buffer.tell() / len(content))
+                yield text
     except UnicodeError:
         if given.encoding:
             raise SetupError("data.encoding", f"the file is not text in {encoding}.") from None
@@ -47,6 +47,13 @@ def _lines(content: bytes, encoding: str, given: Dialect) -> Iterator[str]:
             "the file is not a text table or a workbook, or its encoding is not detected. "
             "Choose one (data.encoding), or save the file as CSV, in UTF-8."
         ) from None
+
+
+def _lines(text: str) -> Iterator[str]:
+    for line in io.StringIO(text):
+        if "\0" in line:
+            raise refusal("the file holds NUL bytes, so it is not a text table. Save it as CSV.")
+        yield line.removeprefix("\ufeff")
 
 
 def _separator(lines: Iterator[str]) -> str:
@@ -64,29 +71,69 @@ def _separator(lines: Iterator[str]) -> str:
     return names.get((dialect and dialect.delimiter) or ",", "comma")
 
 
-def _rows(lines: Iterator[str], separator: str) -> Iterator[Row]:
-    """Each row with the line on which it starts."""
+def _rows(texts: Iterator[str], separator: str) -> Iterator[Row | Block]:
+    """Each row or block with the line on which it starts."""
     # The module's own limit on a cell is 131,072 characters.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
-    taken: list[str] = []
-    reader = csv.reader(_noted(lines, taken), delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     above: list[str] = []
-    try:
-        for cells in reader:
+    for text in texts:
+        if (block := _as_block(text, separator)) is not None:
+            yield Block(line, block)
+            line += block.count("\n") + 1
+            above = next(_parsed([text.rstrip("\n").rpartition("\n")[2]], separator)) or above
+            continue
+        for cells, taken in _row_by_row(text, texts, separator, line):
             if len(taken) > 1 and swallows_rows(taken, cells, above, separator):
                 raise refusal(
-                    f"line {line} has a stray quotation mark, which with the one on line {reader.line_num} "
-                    "makes one cell of the rows between. Remove or replace them."
+                    f"line {line} has a stray quotation mark, which with the one on line "
+                    f"{line + len(taken) - 1} makes one cell of the rows between. Remove or replace them."
                 )
             yield line, cells
-            line, above = reader.line_num + 1, cells or above
+            line, above = line + len(taken), cells or above
+
+
+def _as_block(text: str, separator: str) -> str | None:
+    """The text of a Block, or None unless each line is a sound row."""
+    if "\0" in text or "\ufeff" in text:
+        return None
+    text = text.removesuffix("\n")
+    if '"' not in text and separator != " ":
+        return text.replace(separator, "\0")
+    lines = text.split("\n")
+    try:
+        rows = list(map("\0".join, _parsed(lines, separator)))
+    except csv.Error:
+        return None
+    return "\n".join(rows) if len(rows) == len(lines) else None
+
+
+def _row_by_row(
+    text: str, later: Iterator[str], separator: str, line: int
+) -> Iterator[tuple[list[str], list[str]]]:
+    """Each row's cells and lines. A row that runs past the end of `text` draws on the `later` ones."""
+    waiting = deque(_lines(text))
+    taken: list[str] = []
+
+    def lines() -> Iterator[str]:
+        while True:
+            if not waiting:
+                waiting.extend(_lines(next(later, "")))
+            if not waiting:
+                return
+            taken.append(waiting.popleft())
+            yield taken[-1]
+
+    try:
+        for cells in _parsed(lines(), separator):
+            yield cells, taken
+            line += len(taken)
             taken.clear()
+            if not waiting:
+                return
     except csv.Error as error:
         raise refusal(f"line {line} has a stray or unclosed quotation mark ({error}).") from None
 
 
-def _noted(lines: Iterator[str], taken: list[str]) -> Iterator[str]:
-    for line in lines:
-        taken.append(line)
-        yield line
+def _parsed(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)

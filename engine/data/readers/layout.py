@@ -69,14 +69,17 @@ def is_spaced(rows: list[Row]) -> bool:
     )
 
 
-def is_footer(body: list[Row], width: int) -> bool:
-    """Whether the last row is a lone note, or opens with a word such as "Total" that is no category."""
-    filled = [(place, cell) for place, cell in enumerate(body[-1][1]) if cell]
+def is_footer(body: list[str], width: int) -> bool:
+    """Whether the last row is a lone note, or opens with a word such as "Total" that is no category.
+
+    Each row has tabs between its cells.
+    """
+    filled = [(place, cell) for place, cell in enumerate(body[-1].split("\t")) if cell]
     place, word = filled[0]
     is_note = width > 1 and len(filled) == 1 and place == 0 and " " in word
     if len(body) < 3 or not (is_note or _SUMMARY.fullmatch(word.rstrip(":"))):
         return False
-    return all(cells[place : place + 1] != [word] for _, cells in body[:-1])
+    return all(row.split("\t")[place : place + 1] != [word] for row in body[:-1] if word in row)
 
 
 def summary_notice(*lines: int) -> Notice:

@@ -1,5 +1,6 @@
 """What every reader of files produces, what the user may tell it, and the limits on it."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,10 +13,19 @@ MAX_ROWS = 1_000_000
 MAX_COLUMNS = 10_100
 MAX_CELLS = 30_000_000
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("￠￡￥￦", "¢£¥₩")
+_FULL_WIDTH_RUN = re.compile(f"[{''.join(map(chr, _FULL_WIDTH))}]+")
 
 # A row's line in the file, and its cells.
 Row = tuple[int, list[str]]
 Cell = int | float | str
+
+
+@dataclass(frozen=True)
+class Block:
+    """Rows of one line each, from `line` on. `text` has a newline between rows, and a NUL between cells."""
+
+    line: int
+    text: str
 
 
 class ByColumn(dict[str, tuple[Cell, ...]]):
@@ -49,16 +59,20 @@ class Dialect:
 class RawTable:
     """`sheets` are all those of a workbook."""
 
-    rows: Iterator[Row]
+    rows: Iterator[Row | Block]
     dialect: Dialect
     sheets: tuple[str, ...] = ()
 
 
 def tidy(text: str) -> str:
     """One spelling for text that looks the same: composed letters and plain single spaces."""
-    return " ".join(
-        (text if text.isascii() else unicodedata.normalize("NFC", text).translate(_FULL_WIDTH)).split()
-    )
+    if not text.isascii():
+        text = _FULL_WIDTH_RUN.sub(_narrowed, unicodedata.normalize("NFC", text))
+    return " ".join(text.split())
+
+
+def _narrowed(letters: re.Match[str]) -> str:
+    return letters[0].translate(_FULL_WIDTH)
 
 
 def refusal(reason: str) -> SetupError:

@@ -31,8 +31,8 @@ def categorical(name: str, text: str, kept: Collection[str]) -> Column:
     shown = {folded[cell]: cell for cell in reversed(counts)}
     order = sorted(shown)
     places = {key: place for place, key in enumerate(order)}
-    codes = {cell: places[key] for cell, key in folded.items()}
-    values = np.array([codes.get(cell, np.nan) for cell in cells], dtype=float)
+    codes = {cell: float(places[folded[cell]]) if cell in folded else np.nan for cell in every}
+    values = np.fromiter(map(codes.__getitem__, cells), float, len(cells))
     merged = [
         f"{quoted(cell)} counts as {quoted(shown[key])}" for cell, key in folded.items() if shown[key] != cell
     ]

@@ -131,9 +131,10 @@ def _subjects(columns: list[Column], table: Dataset) -> Iterator[FailedCheck]:
 def _time_order(columns: list[Column], table: Dataset) -> Iterator[FailedCheck]:
     consequence = "Folds mix past and future, so the error on later rows may be higher."
     for column in columns:
+        if not (column.is_date or (column.categories is None and _TIME_NAME.search(column.name))):
+            continue
         steps = np.sign(np.diff(column.present))
-        is_time = column.is_date or (column.categories is None and _TIME_NAME.search(column.name))
-        if is_time and np.count_nonzero(steps) > 2 and abs(steps.sum()) >= 0.96 * np.count_nonzero(steps):
+        if np.count_nonzero(steps) > 2 and abs(steps.sum()) >= 0.96 * np.count_nonzero(steps):
             text = f"The rows are in order of {quoted(column.name)}. {consequence}"
             yield FailedCheck(Notice("time-order", text, column.name), _FORWARD, {"data.time": column.name})
             return

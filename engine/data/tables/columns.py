@@ -34,7 +34,8 @@ class Column:
 
     @property
     def present(self) -> Floats:
-        return self.values[~np.isnan(self.values)]
+        is_missing = np.isnan(self.values)
+        return self.values[~is_missing] if is_missing.any() else self.values
 
     def usable(self) -> "Column":
         if self.fault:

@@ -12,10 +12,13 @@ _BEYOND_CHANCE = 10
 _SHUFFLES = 3
 # Two or three related columns agree far more often than shuffled ones do, unless their values are many.
 _MIN_COLUMNS = 5
+_SUMMED_COLUMNS = 4
 
 
 def find_duplicates(columns: Sequence[Floats]) -> Integers | None:
     """A code that equal rows share, or None if the repeats are no more than coarse values explain."""
+    if _all_differ(columns):
+        return None
     codes = _row_codes(columns)
     repeats = _repeats(codes)
     if not repeats:
@@ -31,6 +34,15 @@ def duplicates_notice(codes: Integers, consequence: str) -> Notice:
     return Notice(
         "duplicate-rows", f"The table has {counted(_repeats(codes), 'repeated row')}. {consequence}"
     )
+
+
+def _all_differ(columns: Sequence[Floats]) -> bool:
+    """A quick proof for most tables: rows whose weighted sums differ cannot be equal."""
+    weights = np.random.default_rng(0).uniform(size=len(columns)) / len(columns)
+    sums = np.zeros(len(columns[0]))
+    for column, weight in zip(columns[:_SUMMED_COLUMNS], weights, strict=False):
+        sums += np.where(np.isfinite(column), column, 0) * weight
+    return len(np.unique(sums)) == len(sums)
 
 
 def _repeats(codes: Integers) -> int:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -77,7 +78,10 @@ class _ColumnTyper:
         self.orders = {
             order for readings in self._dates.values() if len(readings) == 1 for order in readings if order
         }
-        self._has_na_gaps = any("\nNA\n" in f"\n{self._texts[place]}\n" for place in self._plain)
+
+    @cached_property
+    def _has_na_gaps(self) -> bool:
+        return any("\nNA\n" in f"\n{self._texts[place]}\n" for place in self._plain)
 
     def column(self, place: int) -> Column:
         name, is_date = self._names[place], place in self._dates
@@ -110,7 +114,8 @@ class _ColumnTyper:
     def _categories(self, place: int) -> Column:
         name, text, kept = self._names[place], self._texts[place], spellings(self._kept[place])
         notices = []
-        na = na_as_name(set(text.split("\n")), self._has_na_gaps) if "na" not in kept else None
+        may_name = "na" not in kept and any(f"\n{na}\n" in f"\n{text}\n" for na in ("NA", "Na", "na"))
+        na = na_as_name(set(text.split("\n")), self._has_na_gaps) if may_name else None
         if na:
             kept.add("na")
             fix = Fix(
@@ -146,8 +151,12 @@ class _ColumnTyper:
 
     def _numbers(self, place: int) -> Floats:
         """Amounts in a second currency are unreadable, like words."""
-        values = self._numerals[place].read(self._plain[place][0], self._style(place))
-        signs = np.where(np.isfinite(values), currencies(self._texts[place]) or "", "")
+        text, plain, numerals = self._texts[place], self._plain[place][0], self._numerals[place]
+        values = numerals.read(plain, self._style(place))
+        # The shapes have every sign that the cells have, and are far fewer.
+        if plain == text and not currencies("\n".join(numerals.shapes)):
+            return values
+        signs = np.where(np.isfinite(values), currencies(text) or "", "")
         if len(counts := Counter(signs[signs != ""].tolist())) < 2:
             return values
         usual = counts.most_common(1)[0][0]

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,8 +17,10 @@ _MARKS = {"point": (".", ","), "comma": (",", ".")}
 # A zero keeps its shape only at the start of a number, where it rules out a thousands separator.
 _LEADING_ZERO = re.compile(r"0(?<![\d.,'’ ]0)|0(?<=[^\d] 0)")
 _DIGITS = str.maketrans("0123456789\0", "11111111110")
+_NONZERO_AS_ONE = bytes.maketrans(b"23456789", b"11111111")
 _BARE_CELLS = re.compile(r"(?:(?:-?\d++(?:\.\d++)?+(?:e[-+]\d++)?+)?+\n)*+", re.ASCII)
 _NO_CURRENCY = str.maketrans("−", "-", CURRENCY)
+_PIECE_CHARACTERS = 2**17
 
 
 def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -40,6 +43,30 @@ def _shapes(column: str) -> list[str]:
     return _LEADING_ZERO.sub("\0", column).translate(_DIGITS).split("\n")
 
 
+def _distinct_shapes(column: str) -> set[str]:
+    """As `set(_shapes(column))`. Most digits become 1 at once, which leaves few different cells to shape."""
+    groups: set[bytes] = set()
+    for piece in _pieces(column):
+        codes = np.frombuffer(bytearray(piece, "utf-8", "surrogatepass").translate(_NONZERO_AS_ONE), np.uint8)
+        is_digit = codes | 1 == ord("1")
+        # A 0 after a digit is no leading zero.
+        codes[1:] |= is_digit[1:] & is_digit[:-1]
+        # Groups of four cells repeat too, and are quicker to collect. UTF-8 has no byte 0xFF.
+        codes[np.flatnonzero(codes == ord("\n"))[3::4]] = 0xFF
+        groups.update(codes.tobytes().split(b"\xff"))
+    cells = set(b"\n".join(groups).decode("utf-8", "surrogatepass").split("\n"))
+    return set(_shapes("\n".join(cells)))
+
+
+def _pieces(column: str) -> Iterator[str]:
+    """Runs of whole cells, short enough to stay in the processor's cache."""
+    start = 0
+    while (end := column.find("\n", start + _PIECE_CHARACTERS)) >= 0:
+        yield column[start:end]
+        start = end + 1
+    yield column[start:]
+
+
 def _bare(shape: str) -> str:
     """A would-be number without its currency or percent sign. Accountants' brackets mean minus."""
     text = shape.translate(_NO_CURRENCY).rstrip("%").strip().lower()
@@ -53,11 +80,14 @@ class Numerals:
     shapes: frozenset[str]
     unreadable: dict[str, set[str]]
     is_numeric: bool
+    # The column's spellings of a missing cell.
+    gaps: frozenset[str]
 
     @classmethod
     def of(cls, column: str) -> "Numerals":
-        each = _shapes(column)
-        shapes = frozenset(shape for shape in set(each) if shape.casefold() not in MISSING_QUANTITY)
+        every = frozenset(_distinct_shapes(column))
+        gaps = frozenset(shape for shape in every if shape.casefold() in MISSING_QUANTITY)
+        shapes = every - gaps
         bare = {shape: _bare(shape) for shape in shapes}
         unreadable = {
             style: {shape for shape in shapes if not pattern.fullmatch(bare[shape])}
@@ -65,10 +95,11 @@ class Numerals:
         }
         wordy = unreadable["point"] & unreadable["comma"]
         if not wordy or wordy == shapes:
-            return cls(shapes, unreadable, bool(shapes) and not wordy)
-        cells = list(zip(column.split("\n"), each, strict=True))
+            return cls(shapes, unreadable, bool(shapes) and not wordy, gaps)
+        cells = list(zip(column.split("\n"), _shapes(column), strict=True))
         counts = Counter(cell for cell, shape in cells if shape in shapes)
-        return cls(shapes, unreadable, _are_slips({cell for cell, shape in cells if shape in wordy}, counts))
+        words = {cell for cell, shape in cells if shape in wordy}
+        return cls(shapes, unreadable, _are_slips(words, counts), gaps)
 
     @property
     def evident_style(self) -> str | None:
@@ -88,19 +119,22 @@ class Numerals:
         # Beside 21%, a bare 0.2 could mean a fifth or a five-hundredth.
         percents = {shape for shape in self.shapes if shape.endswith("%")}
         bare = self.shapes - percents - self.unreadable[style] - {"0"}
-        each = _shapes(column)
         if percents and bare:
-            counts = Counter(each)
+            counts = Counter(_shapes(column))
             odd = min(percents, bare, key=lambda group: sum(counts[shape] for shape in group))
         else:
             odd = set()
-        readable = self.shapes - self.unreadable[style] - odd
-        plain = column.translate(str.maketrans(f"{decimal}(−", ".--", f"{thousands} '’%){CURRENCY}"))
-        texts = (
-            text if shape in readable else "inf" if shape in self.shapes else "nan"
-            for text, shape in zip(plain.split("\n"), each, strict=True)
+        if strays := self.unreadable[style] | odd:
+            cells = zip(column.split("\n"), _shapes(column), strict=True)
+            column = "\n".join("inf" if shape in strays else cell for cell, shape in cells)
+        column = f"\n{column}\n"
+        # Twice, as two gaps in a row share the newline between them.
+        for gap in [*self.gaps] * 2:
+            column = column.replace(f"\n{gap}\n", "\nnan\n")
+        plain = column[1:-1].translate(str.maketrans(f"{decimal}(−", ".--", f"{thousands} '’%){CURRENCY}"))
+        values = np.concatenate(
+            [np.loadtxt([piece.replace("\n", ",")], delimiter=",", ndmin=1) for piece in _pieces(plain)]
         )
-        values = np.fromiter(map(float, texts), float, len(each))
         return np.where(np.abs(values) > 1e100, np.inf, values)
 
 

@@ -33,9 +33,8 @@ FEW_CELLS = 12
 
 def plain_numbers(column: str) -> tuple[str, str]:
     """The column, and how its numbers were understood, if that is worth saying."""
-    if is_bare(column):
-        return column, ""
-    cells = column.lstrip()[:_SAMPLE_CHARACTERS].split("\n")
+    opening = column.lstrip()[:_SAMPLE_CHARACTERS]
+    cells = [] if is_bare(opening) else opening.split("\n")
     sample = [cell for cell in cells if cell.casefold() not in MISSING_QUANTITY]
     if looks_like_durations(sample):
         column, unit = as_seconds(column)
