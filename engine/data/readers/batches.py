@@ -41,8 +41,8 @@ def columns_of(rows: list[str], width: int) -> list[str] | None:
     # Each cell moves, with the tab or newline after it, from the order of the rows to that of the columns.
     sizes = np.diff(ends, prepend=0).reshape(-1, width).T.ravel()
     new_ends = sizes.cumsum()
-    sources = (ends.reshape(-1, width).T.ravel() - new_ends).astype(np.int32).repeat(sizes)
-    sources += np.arange(len(codes), dtype=np.int32)
+    sources = (ends.reshape(-1, width).T.ravel() - new_ends).repeat(sizes)
+    sources += np.arange(len(codes))
     moved = codes.take(sources, mode="clip")
     moved[new_ends - 1] = _NEWLINE
     edges = pairwise([0, *new_ends[len(rows) - 1 :: len(rows)].tolist()])

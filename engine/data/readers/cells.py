@@ -20,6 +20,8 @@ from engine.data.readers.rows import Block, Row, check_size, refusal
 from engine.messages import Notice, SetupError, counted, quoted
 
 _CHUNK_CELLS = 100_000
+# Rows turn into columns faster in pieces that stay in the processor's cache.
+_CACHED_CHARACTERS = 2**16
 _OPENING_ROWS = 2 * SAMPLE_ROWS
 
 
@@ -127,7 +129,12 @@ class _Columns:
         width = len(self.header)
         check_size(len(self._lines) + len(rows), width)
         self._lines += lines
-        while (columns := columns_of(rows, width)) is None:
+        step = max(_CACHED_CHARACTERS // len(rows[-1]), SAMPLE_ROWS)
+        for start in range(0, len(rows), step):
+            self._add_cells(lines[start : start + step], rows[start : start + step])
+
+    def _add_cells(self, lines: list[int], rows: list[str]) -> None:
+        while (columns := columns_of(rows, len(self.header))) is None:
             rows = ["\t".join(self._evened(row)) for row in rows_of((lines, rows))]
         for chunks, column in zip(self._chunks, columns, strict=True):
             chunks.append(column)

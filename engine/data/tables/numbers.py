@@ -1,5 +1,6 @@
 """Numbers as people write them. A long column has few shapes, such as 11.11, so those are what is checked."""
 
+import io
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -21,6 +22,7 @@ _NONZERO_AS_ONE = bytes.maketrans(b"23456789", b"11111111")
 _BARE_CELLS = re.compile(r"(?:(?:-?\d++(?:\.\d++)?+(?:e[-+]\d++)?+)?+\n)*+", re.ASCII)
 _NO_CURRENCY = str.maketrans("−", "-", CURRENCY)
 _PIECE_CHARACTERS = 2**17
+_CELLS_AT_ONCE = 8192
 
 
 def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -132,10 +134,18 @@ class Numerals:
         for gap in [*self.gaps] * 2:
             column = column.replace(f"\n{gap}\n", "\nnan\n")
         plain = column[1:-1].translate(str.maketrans(f"{decimal}(−", ".--", f"{thousands} '’%){CURRENCY}"))
-        values = np.concatenate(
-            [np.loadtxt([piece.replace("\n", ",")], delimiter=",", ndmin=1) for piece in _pieces(plain)]
-        )
+        values = _floats(plain)
         return np.where(np.abs(values) > 1e100, np.inf, values)
+
+
+def _floats(column: str) -> Floats:
+    """Arrow's reader gives the same bits as `float`, four times as fast."""
+    from arro3.core import DataType, Field, Schema
+    from arro3.io import read_csv
+
+    schema = Schema([Field("value", DataType.float64())])
+    batches = read_csv(io.BytesIO(column.encode()), schema, has_header=False, batch_size=_CELLS_AT_ONCE)
+    return np.concatenate([batch.column(0).to_numpy() for batch in batches])
 
 
 def _are_slips(words: set[str], counts: Counter[str]) -> bool:

@@ -41,16 +41,17 @@ def with_suspects_named(columns: list[Column], given: Dialect) -> list[Column]:
 
 
 def suspect_codes(column: Column) -> list[float]:
-    if column.categories is not None:
+    present = column.present
+    if column.categories is not None or not len(present):
         return []
-    values, counts = np.unique(column.present, return_counts=True)
+    # A code lies beyond all the other values, so most columns need no sorting.
+    if not any(_may_be_code(end, column.is_date, True) for end in (present.min(), present.max())):
+        return []
+    values, counts = np.unique(present, return_counts=True)
     is_candidate = np.zeros(len(values), dtype=bool)
-    few_negatives = np.count_nonzero(values < 0) <= _REPEATED
+    few_negatives = bool(np.count_nonzero(values < 0) <= _REPEATED)
     for place in {*range(len(values))[:_ENDS], *range(len(values))[-_ENDS:]}:
-        value, text = values[place], f"{values[place]:.15g}"
-        is_lone_negative = few_negatives and value < 0 and value.is_integer()
-        is_code = bool(_USUAL.fullmatch(text) or _SURVEY.fullmatch(text) or is_lone_negative)
-        is_candidate[place] = value in _DEFAULT_DATES if column.is_date else is_code
+        is_candidate[place] = _may_be_code(values[place], column.is_date, few_negatives)
     others, their_counts = values[~is_candidate], counts[~is_candidate]
     if len(others) < 2:
         return []
@@ -63,6 +64,13 @@ def suspect_codes(column: Column) -> list[float]:
             else _stands_apart(value, count, others, their_counts)
         )
     ]
+
+
+def _may_be_code(value: float, is_date: bool, few_negatives: bool) -> bool:
+    if is_date:
+        return value in _DEFAULT_DATES
+    text, is_lone_negative = f"{value:.15g}", few_negatives and value < 0 and value.is_integer()
+    return bool(_USUAL.fullmatch(text) or _SURVEY.fullmatch(text) or is_lone_negative)
 
 
 def _stands_apart(value: float, count: int, others: Floats, counts: Integers) -> bool:
