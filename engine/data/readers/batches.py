@@ -72,6 +72,8 @@ def _is_tidy(text: str) -> bool:
     """Whether a block is ASCII, and each of its spaces stands alone inside a cell."""
     if not text.isascii() or any(space in text for space in _ODD_SPACES):
         return False
+    if " " not in text:
+        return True
     codes = np.frombuffer(f"\n{text}\n".encode(), np.uint8)
     spaces = np.flatnonzero(codes == _SPACE)
     return bool((np.minimum(codes[spaces - 1], codes[spaces + 1]) > _SPACE).all())

@@ -92,7 +92,8 @@ def numbers_among(cells: Sequence[Cell]) -> list[float]:
 def blanked(column: str, missing: Sequence[Cell], kept: Sequence[Cell]) -> str:
     """The column without its errors and its `missing` cells, so that they have no say in its type."""
     keep = spellings(kept)
-    if "#" in column or "Err:" in column:
+    # One character is found far sooner than several.
+    if "#" in column or (":" in column and "Err:" in column):
         column = _ERROR.sub(lambda error: error[0] if error[0].casefold() in keep else "", column)
     if not missing:
         return column

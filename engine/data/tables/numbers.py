@@ -129,12 +129,12 @@ class Numerals:
         if strays := self.unreadable[style] | odd:
             cells = zip(column.split("\n"), _shapes(column), strict=True)
             column = "\n".join("inf" if shape in strays else cell for cell, shape in cells)
-        column = f"\n{column}\n"
         # Twice, as two gaps in a row share the newline between them.
         for gap in [*self.gaps] * 2:
-            column = column.replace(f"\n{gap}\n", "\nnan\n")
-        plain = column[1:-1].translate(str.maketrans(f"{decimal}(−", ".--", f"{thousands} '’%){CURRENCY}"))
-        values = _floats(plain)
+            column = f"\n{column}\n".replace(f"\n{gap}\n", "\nnan\n")[1:-1]
+        plain = str.maketrans(f"{decimal}(−", ".--", f"{thousands} '’%){CURRENCY}")
+        is_plain = all(shape.translate(plain) == shape for shape in self.shapes)
+        values = _floats(column if is_plain else column.translate(plain))
         return np.where(np.abs(values) > 1e100, np.inf, values)
 
 
