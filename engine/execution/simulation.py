@@ -113,7 +113,11 @@ class Simulation(Generic[StudyT_co]):
 
     def _in_stages(self, pool: Workers | None) -> Generator[list[Outcome], None, None]:
         study, runs = self.study, range(self.study.runs)
-        first, rest = runs[: study.first_stage], runs[study.first_stage :]
+        first, rest = runs[study.head_start : study.first_stage], runs[study.first_stage :]
+        if pool and study.head_start:
+            pool.start()
+        for run in _batches(runs[: study.head_start], 1):
+            yield _attempt(study, run)
         yield from _pooled(study, first, pool) if pool else _inline(study, first)
         sequel = study.continued(self.progress().summary)
         yield from _pooled(sequel, rest, pool) if pool else _inline(sequel, rest)

@@ -49,6 +49,11 @@ class Study(Generic[TrialT, SummaryT]):
         """
         return self.runs
 
+    @property
+    def head_start(self) -> int:
+        """How many first runs are so quick that the simulation's thread fits them as the workers start."""
+        return 0
+
     def continued(self, summary: SummaryT) -> "Study[TrialT, SummaryT]":
         return self
 

@@ -10,18 +10,18 @@ import numpy as np
 from engine.data.tables.checks import FailedCheck
 from engine.messages import Notice
 from engine.models.base import Model
-from engine.models.families.polynomial import Polynomial
 from engine.models.fitting import as_probabilities, model_seed, predict
 from engine.models.remedies import Remedy
 from engine.models.user.failure import UserCodeError
 from engine.stats.decomposition import pair_decomposition
-from engine.stats.metrics import Metric
+from engine.stats.metrics import METRICS, Metric
 from engine.stats.rounding import snapped
 from engine.studies.base import Study
 from engine.studies.errors import require_finite
 from engine.studies.evidence import FORWARD, OWN, Evidence, EvidenceAccumulator, FoldLosses, figure_of
 from engine.studies.folds import Fold, Folds
 from engine.studies.pacing import Pace
+from engine.studies.shortcuts.stand_ins import numpy_stand_in, stand_in
 from engine.studies.tuning import tuned
 from engine.task import Floats, Integers, Task
 
@@ -90,6 +90,17 @@ class DiagnosisStudy(Study[FoldLosses | None, Evidence]):
     def first_stage(self) -> int:
         return self.runs - _LEADERS * len(self.folds.each)
 
+    @property
+    def head_start(self) -> int:
+        """Those of the first picture. The user's scorer may be slow, so it is left to the workers."""
+        is_quick = self._numpy_model is not None and self.metrics[-1].name in METRICS
+        return len(self.folds.each) * is_quick
+
+    @cached_property
+    def _numpy_model(self) -> Model | None:
+        rows = max(max(len(fold.train), len(fold.test)) for fold in self.folds.each)
+        return numpy_stand_in(self.model, self.task, rows)
+
     def continued(self, summary: Evidence) -> "DiagnosisStudy":
         bests = (min([OWN, *summary.remedies], key=means.__getitem__) for means in summary.means.values())
         leaders = [(best, summary.chosen[best]) for best in dict.fromkeys(bests) if isinstance(best, Remedy)]
@@ -115,7 +126,7 @@ class DiagnosisStudy(Study[FoldLosses | None, Evidence]):
         if isinstance(which, tuple):
             found = FoldLosses({})
             for remedy, model in self.leaders[which[1] :][:1]:
-                fitter = _Fitter(model, remedy.task(self.task), self.folds, self.metrics)
+                fitter = _Fitter(stand_in(model, self.task), remedy.task(self.task), self.folds, self.metrics)
                 self._add_curve(found, remedy, fitter, self.folds.each[place], seed, min(self.halvings, 2))
             return found
         folds = self.forward if which == FORWARD and self.forward else self.folds
@@ -123,18 +134,30 @@ class DiagnosisStudy(Study[FoldLosses | None, Evidence]):
         if isinstance(which, Remedy):
             task = which.task(task)
             model = tuned(which.candidates, task, folds, fold.train, seed)
-        _, losses, training = _Fitter(model, task, folds, self.metrics).fit(fold.train, fold.test, seed)
+        fitter = _Fitter(stand_in(model, task), task, folds, self.metrics)
+        _, losses, training = fitter.fit(fold.train, fold.test, seed)
         return FoldLosses({which: losses}, {which: training}, chosen=model)
 
     def _model_as_set(self, fold: Fold, seed: int) -> FoldLosses:
-        # The mean itself, even if models are fitted to the logarithm.
-        trivial = _Fitter(Polynomial(degree=0), replace(self.task, is_log=False), self.folds, self.metrics)
-        baseline = trivial.losses(trivial.scores(fold.train, fold.test, seed), fold.test)
-        fitter = _Fitter(self.model, self.task, self.folds, self.metrics)
+        fitter = _Fitter(
+            self._numpy_model or stand_in(self.model, self.task), self.task, self.folds, self.metrics
+        )
         fitted, losses, training = fitter.fit(fold.train, fold.test, seed)
-        found = FoldLosses({"baseline": baseline, OWN: losses}, {OWN: training}, fitted)
+        found = FoldLosses(
+            {"baseline": self._baseline(fold), OWN: losses},
+            {OWN: training},
+            fitted,
+            is_certain=fitter.is_certain,
+        )
         self._add_curve(found, OWN, fitter, fold, seed, self.halvings)
         return found
+
+    def _baseline(self, fold: Fold) -> Floats:
+        """The losses of the class shares or of the mean, even if models are fitted to the logarithm."""
+        y, classes = self.folds.y[fold.train], self.task.classes
+        level = np.bincount(y.astype(np.intp), minlength=classes) / len(y) if classes else y.mean()
+        fitted = require_finite(np.tile(level, (len(fold.test), 1)))
+        return np.array([metric.losses(fitted, self.folds.y[fold.test]) for metric in self.metrics])
 
     def _add_curve(
         self, found: FoldLosses, subject: Hashable, fitter: "_Fitter", fold: Fold, seed: int, depth: int
@@ -175,6 +198,11 @@ class _Fitter:
     task: Task
     folds: Folds
     metrics: tuple[Metric, ...]
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether it predicts classes, but no probabilities."""
+        return bool(self.task.classes) and not (self.model.bags or self.model.gives_probabilities(self.task))
 
     def fit(self, train: Integers, test: Integers, seed: int) -> tuple[Floats, Floats, Floats]:
         """Its predictions and losses on the test rows, and its training loss in each metric."""

@@ -28,12 +28,14 @@ class FoldLosses:
     """Each figure of one fold, shaped (metrics, test rows).
 
     `fitted` is what the model as set predicts, and `chosen` is the candidate that a remedy chose.
+    `is_certain` if the model as set gives classes, but no probabilities.
     """
 
     losses: dict[Hashable, Floats]
     training: dict[Hashable, Floats] = field(default_factory=dict)
     fitted: Floats | None = None
     chosen: Model | None = None
+    is_certain: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +55,8 @@ class Evidence:
     chosen: dict[Remedy, Model]
     out_of_fold: OutOfFold
     forward: dict[str, float] | None
+    # As in FoldLosses. The fits say so, as asking the model would load scikit-learn beside the workers.
+    is_certain: bool
 
     @property
     def remedies(self) -> tuple[Remedy, ...]:
@@ -73,6 +77,7 @@ class EvidenceAccumulator:
         self._out_of_fold: OutOfFold | None = None
         self._summary: Evidence | None = None
         self._done = 0
+        self._is_certain = False
 
     @property
     def is_ready(self) -> bool:
@@ -90,7 +95,7 @@ class EvidenceAccumulator:
         for name, errors in trial.training.items():
             self._training[name].append(errors)
         if trial.fitted is not None:
-            self._fitted[place] = trial.fitted
+            self._fitted[place], self._is_certain = trial.fitted, trial.is_certain
         if any(map(self._is_complete, trial.losses)):
             self._summary = None
 
@@ -126,7 +131,7 @@ class EvidenceAccumulator:
         chosen = {
             name: self._choices[name].most_common(1)[0][0] for name in names if isinstance(name, Remedy)
         }
-        return Evidence(means, training, chosen, self._out_of_fold, self._forward_losses())
+        return Evidence(means, training, chosen, self._out_of_fold, self._forward_losses(), self._is_certain)
 
     def _forward_losses(self) -> dict[str, float] | None:
         if not self._is_complete(FORWARD):

@@ -7,6 +7,7 @@ import numpy as np
 from engine.models.base import Model
 from engine.models.fitting import predict
 from engine.studies.folds import Folds
+from engine.studies.shortcuts.stand_ins import stand_in
 from engine.task import Integers, Task
 
 _SLOW_SECONDS = 0.005
@@ -29,9 +30,9 @@ def tuned(candidates: Sequence[Model], task: Task, folds: Folds, train: Integers
     usable = [model for model in candidates if fewest > 1 and model.fits(task, fewest)]
     if len(usable) < 2:
         return candidates[0]
-    losses = np.zeros(len(usable))
+    losses, quick = np.zeros(len(usable)), [stand_in(model, task) for model in usable]
     for kept, part in splits:
-        fitted, y = predict(usable, task, folds.x[kept], folds.y[kept], folds.x[part], seed), folds.y[part]
+        fitted, y = predict(quick, task, folds.x[kept], folds.y[kept], folds.x[part], seed), folds.y[part]
         targets = np.eye(task.classes)[y.astype(np.intp)] if task.classes else y[:, None]
         losses += np.square(fitted - targets).sum(axis=(1, 2))
     return usable[int(np.nan_to_num(losses, nan=np.inf).argmin())]

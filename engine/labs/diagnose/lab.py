@@ -81,12 +81,9 @@ class Diagnose(Lab[DiagnoseSetup, DiagnosisStudy]):
         if findings.measured not in evidence.means:
             raise SimulationError(f"The {metric.title} is undefined on every fold.")
         checks = tuple(_with_both_splits(check, findings) for check in study.failed_checks)
-        has_probabilities = (
-            not study.task.classes or study.model.bags or study.model.gives_probabilities(study.task)
-        )
         notices = (
             *(check.notice for check in checks),
-            *[NO_PROBABILITIES] * (not has_probabilities),
+            *[NO_PROBABILITIES] * evidence.is_certain,
             *study.notices,
             *_untried(failed, "they could not be fitted"),
             *setup.model.notices(study.task, study.size(1)),
