@@ -47,16 +47,16 @@ def _shapes(column: str) -> list[str]:
 
 def _distinct_shapes(column: str) -> set[str]:
     """As `set(_shapes(column))`. Most digits become 1 at once, which leaves few different cells to shape."""
-    groups: set[bytes] = set()
+    pairs: set[bytes] = set()
     for piece in _pieces(column):
         codes = np.frombuffer(bytearray(piece, "utf-8", "surrogatepass").translate(_NONZERO_AS_ONE), np.uint8)
         is_digit = codes | 1 == ord("1")
         # A 0 after a digit is no leading zero.
         codes[1:] |= is_digit[1:] & is_digit[:-1]
-        # Groups of four cells repeat too, and are quicker to collect. UTF-8 has no byte 0xFF.
-        codes[np.flatnonzero(codes == ord("\n"))[3::4]] = 0xFF
-        groups.update(codes.tobytes().split(b"\xff"))
-    cells = set(b"\n".join(groups).decode("utf-8", "surrogatepass").split("\n"))
+        # Pairs of cells repeat too, and are quicker to collect. UTF-8 has no byte 0xFF.
+        codes[np.flatnonzero(codes == ord("\n"))[1::2]] = 0xFF
+        pairs.update(codes.tobytes().split(b"\xff"))
+    cells = set(b"\n".join(pairs).decode("utf-8", "surrogatepass").split("\n"))
     return set(_shapes("\n".join(cells)))
 
 
