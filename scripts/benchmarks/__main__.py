@@ -6,10 +6,10 @@ import platform
 import sys
 from importlib.metadata import version
 
-from benchmarks import scaling, sweeps, window
+from benchmarks import scaling, sweeps, tables, window
 from benchmarks.table import Table
 
-TABLES: tuple[Table, ...] = (sweeps.TABLE, scaling.TABLE, window.TABLE)
+TABLES: tuple[Table, ...] = (sweeps.TABLE, scaling.TABLE, tables.TABLE, window.TABLE)
 
 
 def main() -> int:
