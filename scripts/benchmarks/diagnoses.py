@@ -71,7 +71,10 @@ def plain_fits(study: Any, jobs: int | None = None) -> None:
             grid = {"model": list(map(plain, remedy.candidates))}
             tuned = GridSearchCV(Pipeline([("model", tuned)]), grid, cv=inner, scoring=scoring(model))
         errors[model] = error(model, tuned)
-    if (leader := min(errors, key=errors.__getitem__)) != study.model:
+    # On classes, the metrics may differ on the best remedy, and a study that has run names each.
+    for leader in {model for _, model in study.leaders} or {min(errors, key=errors.__getitem__)} - {
+        study.model
+    }:
         curve(leader, 2)
 
 

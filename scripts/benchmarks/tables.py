@@ -8,11 +8,12 @@ from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 import engine
-from benchmarks.diagnoses import plain_fits, planned, settings, write_table
+from benchmarks.diagnoses import plain_fits, settings, write_table
 from benchmarks.table import Line, Table
 from benchmarks.timing import cpu_seconds, duration, warm_up
 from engine.data.readers.rows import Dialect
@@ -39,8 +40,10 @@ def on_one_core(rows: int, has_classes: bool, path: Path) -> Line:
     for module in ("compose", "ensemble", "kernel_ridge", "neighbors"):
         import_module(f"sklearn.{module}")
     write_table(path, rows, has_classes)
-    theirs = cpu_seconds(partial(plain_fits, planned(path)))
-    ours = cpu_seconds(partial(engine.run, "diagnose", settings(path)))
+    results: list[Any] = []
+    ours = cpu_seconds(lambda: results.append(engine.run("diagnose", settings(path))))
+    found = results[0].findings
+    theirs = cpu_seconds(partial(plain_fits, found.study.continued(found.evidence)))
     title = f"{rows:,} rows{', two classes' * has_classes}, beside scikit-learn"
     return _line(title, ours, theirs, _MAX_SHARE_OF_PLAIN)
 
