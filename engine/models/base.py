@@ -13,6 +13,7 @@ from engine.messages import Notice, NoticeWarning, SetupError, counted
 from engine.models.batch import Batch, Cost
 from engine.models.grids import ENSEMBLE_SIZES, SweepValues, count_grid, parameter_grid
 from engine.models.penalties import fit_penalties
+from engine.models.stack import Stack, StackFits
 from engine.settings import Key, Settings, keys_of, setting
 from engine.task import Floats, Task
 
@@ -222,6 +223,20 @@ class Model(Settings):
     def fit_curves(cls, models: Sequence[Self], batch: Batch) -> tuple[Floats, Floats]:
         """Predictions on the grid, and each training error."""
         return batch.curves_and_errors(cls.predict_batch(models, batch))
+
+    def is_stacked(self, task: Task, n: int) -> bool:
+        """Whether `fit_stack` stands in for the estimator on n simulated points with several inputs."""
+        return False
+
+    @classmethod
+    def fit_stack(cls, models: Sequence[Self], stack: Stack) -> StackFits:
+        """Fits every model, without bags or selection, to every set."""
+        raise NotImplementedError
+
+    @classmethod
+    def stack_cost(cls, models: Sequence[Self], task: Task, n: int, asked: int) -> Cost | None:
+        """What `fit_stack` takes. With None, it gets one set at a time, in a worker process."""
+        return None
 
     @classmethod
     def fit_each(cls, models: Sequence[Self], sample: Sample) -> Floats:

@@ -1,6 +1,7 @@
 """Many training sets on one input, fitted together in numpy, and what fitting them costs."""
 
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -115,3 +116,8 @@ class UnconvergedWarning(UserWarning):
     def __init__(self, runs: Iterable[int]) -> None:
         super().__init__("An iterative fit stopped early.")
         self.runs = frozenset(runs)
+
+
+def report_unconverged(runs: Collection[int]) -> None:
+    if runs:
+        warnings.warn(UnconvergedWarning(runs), stacklevel=1)

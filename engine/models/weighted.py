@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from engine.models.base import Model, Sample
+from engine.models.stack import Stack, StackFits
 from engine.task import Floats, Task
 
 # A column whose mean is further than this many SDs from 0 would lose digits if it were not centred first.
@@ -28,6 +29,17 @@ class Weights:
         classes = len(np.unique(y)) if task.classes else 1
         outputs = classes if classes > 2 else 1
         return cls(np.zeros((models, outputs, inputs)), np.zeros((models, outputs)))
+
+    def scores(self, x: Floats, query: Floats) -> Floats:
+        """Shaped (models, outputs, query), for levels at the mean of the training inputs x."""
+        slopes, centre = self.slopes.reshape(-1, x.shape[1]), x.mean(axis=0)
+        levels = self.levels.reshape(-1, 1)
+        if (np.abs(centre) > _FAR * x.std(axis=0)).any():
+            sums = slopes @ (query - centre).T
+        else:
+            sums, levels = slopes @ query.T, levels - (slopes @ centre)[:, None]
+        sums += levels
+        return sums.reshape(*self.levels.shape, -1)
 
 
 class WeightedModel(Model):
@@ -61,14 +73,24 @@ class WeightedModel(Model):
     def _fit_apart(cls, models: Sequence[Self], sample: Sample) -> list[Floats]:
         if not all(model.is_weighted for model in models):
             return super()._fit_apart(models, sample)
-        fitted, centre = cls.fit_weights(models, sample), sample.x.mean(axis=0)
-        slopes = fitted.slopes.reshape(-1, len(centre))
-        if (np.abs(centre) > _FAR * sample.x.std(axis=0)).any():
-            sums = slopes @ (sample.query - centre).T
-        else:
-            sums = slopes @ sample.query.T - (slopes @ centre)[:, None]
-        scores = (sums.reshape(*fitted.levels.shape, -1) + fitted.levels[:, :, None]).mT
+        scores = cls.fit_weights(models, sample).scores(sample.x, sample.query).mT
         return list(class_probabilities(scores) if sample.task.classes else scores)
+
+    def is_stacked(self, task: Task, n: int) -> bool:
+        return self.is_weighted
+
+    @classmethod
+    def fit_stack(cls, models: Sequence[Self], stack: Stack) -> StackFits:
+        """One set at a time, as the time goes on factorising, which sets cannot share."""
+        sets, n, width = stack.x.shape
+        fitted, slopes = np.empty((len(models), sets, stack.asked)), np.empty((len(models), sets, width))
+        for place, (x, y) in enumerate(zip(stack.x, stack.y, strict=True)):
+            weights = cls.fit_weights(models, Sample(x, y, stack.query, stack.task, 0))
+            slopes[:, place], own = weights.slopes[:, 0], fitted[:, place]
+            own[:, :-n], own[:, -n:] = (weights.scores(x, asked)[:, 0] for asked in (stack.query, x))
+            if stack.task.classes:
+                own[:] = y[0] if (y == y[0]).all() else class_probabilities(own[..., None])[..., 1]
+        return StackFits(fitted, slopes)
 
 
 def class_probabilities(scores: Floats) -> Floats:

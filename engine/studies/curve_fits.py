@@ -12,8 +12,10 @@ from engine.models.batch import Batch, joined
 from engine.models.batched.fitting import batch_cost, fit_curves, predict_batch
 from engine.models.batched.powers import PowerModel, polynomials
 from engine.models.fitting import model_seed, model_seeds, predict
+from engine.models.stacked.fitting import fit_stack
 from engine.stats.freedom import controls, covariances
 from engine.studies.errors import require_finite
+from engine.studies.stacks import draw_stack
 from engine.task import Floats, Task
 
 # Training sizes, each with its models.
@@ -30,6 +32,8 @@ class Fits(NamedTuple):
     train_errors: Floats
     freedom: Floats = np.zeros(0)
     controls: Floats = np.zeros(0)
+    # As in StackFits.
+    slopes: Floats | None = None
 
 
 def fit_batch(
@@ -58,19 +62,22 @@ def fit_batch(
     return _all_cases(fits, found)
 
 
-def fit_run(
-    data: SimulatedRegression, groups: Groups, seed: int, run: int, points: Floats, with_freedom: bool
+def fit_stacks(
+    data: SimulatedRegression, groups: Groups, seed: int, runs: range, points: Floats, with_freedom: bool
 ) -> Fits:
-    fit_seed = model_seed(seed, run)
-    fits = [
-        _fit_one(data, models, *data.training_set(seed, run, n), points, fit_seed, with_freedom)
-        for n, models in groups
-    ]
-    return _all_cases(fits, fits[-1].controls)
+    """As `fit_batch`, for any number of inputs."""
+    fits = []
+    for n, models in groups:
+        stack = draw_stack(data, seed, runs, n, points)
+        fitted, slopes = fit_stack(models, stack)
+        fits.append(_scored(data, fitted, stack.x, stack.y, with_freedom))
+    return _all_cases(fits, fits[-1].controls)._replace(slopes=slopes if len(groups) == 1 else None)
 
 
 def _all_cases(fits: list[Fits], found: Floats) -> Fits:
-    curves, train_errors, freedom = (joined((each[part] for each in fits), axis=0) for part in range(3))
+    curves, train_errors, freedom = (
+        joined(part, axis=0) for part in zip(*(f[:3] for f in fits), strict=True)
+    )
     return Fits(require_finite(curves), train_errors, freedom, found)
 
 
@@ -84,11 +91,16 @@ def _fit_one(
     with_freedom: bool,
 ) -> Fits:
     fitted = predict(models, Task(x.shape[1]), x, y, np.vstack([points, x]), seed).transpose(0, 2, 1)
-    curves, on_rows = np.split(fitted, [len(points)], axis=-1)
+    return _scored(data, fitted, x[None], y[None], with_freedom)
+
+
+def _scored(data: SimulatedRegression, fitted: Floats, x: Floats, y: Floats, with_freedom: bool) -> Fits:
+    """From fits that were asked last at their own inputs, which are shaped (runs, n, inputs)."""
+    curves, on_rows = np.split(fitted, [-y.shape[1]], axis=-1)
     train_errors = np.square(on_rows - y).mean(axis=-1)
     if not with_freedom:
         return Fits(curves, train_errors)
-    truth = data.mean(x)[None]
+    truth = data.mean(x)
     signal = truth, y - truth, data.sigma
     return Fits(curves, train_errors, covariances(on_rows, *signal), controls(*signal))
 

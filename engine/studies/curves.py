@@ -13,7 +13,7 @@ from engine.models.fitting import model_seed, model_seeds, predict
 from engine.stats.decomposition import SquaredDecomposition
 from engine.stats.metrics import Metric
 from engine.studies.along import AlongInput
-from engine.studies.curve_fits import Groups, fit_batch, fit_run
+from engine.studies.curve_fits import Groups, fit_batch, fit_stacks
 from engine.studies.errors import (
     CURVE_END,
     ErrorAccumulator,
@@ -28,6 +28,7 @@ from engine.studies.errors import (
 from engine.studies.extras import Extras, weight_figures, with_companions, without_companions
 from engine.studies.pacing import Pace
 from engine.studies.pictures import CurvePicture
+from engine.studies.stacks import stack_pace
 from engine.task import Floats, Task
 
 # Predictions shaped (cases, runs, points), the training errors, and any further figures.
@@ -55,7 +56,7 @@ class CurveProblem(AlongInput, Problem[_Trial]):
 
     def pace(self, study: ErrorStudy) -> Pace:
         if not isinstance(self.data, SimulatedCurve):
-            return Pace()
+            return stack_pace(study, len(self.data.grid_along(self.along).points))
         return curve_pace(list(study.by_size()), len(self.data.grid().x))
 
     def noise_loss(self, metric: Metric) -> float:
@@ -70,11 +71,11 @@ class CurveProblem(AlongInput, Problem[_Trial]):
         if isinstance(data, SimulatedCurve):
             fits = fit_batch(data, groups, seed, runs, grid.x, with_freedom)
         else:
-            fits = fit_run(data, groups, seed, runs[0], grid.points, with_freedom)
+            fits = fit_stacks(data, groups, seed, runs, grid.points, with_freedom)
         curves, figures = without_companions(study, fits.curves, grid.weights)
         if with_freedom:
             figures |= {"freedom": fits.freedom[:cases], "freedom_controls": fits.controls}
-        return curves, fits.train_errors[:cases], figures | weight_figures(study, data, runs[0])
+        return curves, fits.train_errors[:cases], figures | weight_figures(study, data, runs, fits.slopes)
 
     def _with_metric(self, study: ErrorStudy, metric: Metric, runs: range) -> _Trial:
         """Slower than the usual paths, which never form the predictions at the training points."""

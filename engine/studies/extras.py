@@ -1,6 +1,7 @@
 """What an error study on simulated data measures beside the errors, where it is asked to."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from engine.studies.pictures import Predictions
 from engine.task import Floats
 
 SHOWN_INPUTS = 60
-# Weights take a second fit, so only the first runs have them.
+# Weights may take a second fit, so only the first runs have them.
 _WEIGHED_RUNS = 200
 _PREDICTED_POINTS = 120
 
@@ -42,24 +43,29 @@ def without_companions(study: ErrorStudy, fits: Floats, mass: Floats) -> tuple[F
     return forests, {"tree_spread": tree_spread(forests, others, _tree_counts(study), mass)}
 
 
-def weight_figures(study: ErrorStudy, data: Simulated, run: int) -> dict[str, Floats]:
-    """Shaped (cases, 1, inputs). In place of inputs, "selected_counts" has two counts of the selected ones:
-    those with a true weight, and all.
+def weight_figures(
+    study: ErrorStudy, data: Simulated, runs: range, slopes: Floats | None
+) -> dict[str, Floats]:
+    """Shaped (cases, runs, inputs). In place of inputs, "selected_counts" has two counts of the selected
+    ones: those with a true weight, and all. Without the fits' own `slopes`, the models are fitted again.
     """
-    if "weights" not in study.extras or run >= _WEIGHED_RUNS:
+    if "weights" not in study.extras or runs[0] >= _WEIGHED_RUNS:
         return {}
     models: Sequence[Model] = [case.model for case in study.cases]
-    fit = data.learning_task, *data.training_set(study.seed, run, data.n), model_seed(study.seed, run)
-    found = weights(models, *fit)
-    figures = {"weights": found[:, None, :SHOWN_INPUTS]}
+
+    def refitted(inspect: Callable[..., Any]) -> Any:
+        fits = ((*data.training_set(study.seed, run, data.n), model_seed(study.seed, run)) for run in runs)
+        return np.stack([inspect(models, data.learning_task, *fit) for fit in fits], axis=1)
+
+    found = refitted(weights) if slopes is None else slopes
+    figures = {"weights": found[..., :SHOWN_INPUTS]}
     if any(map(selects, models)):
         # Only the weights of bags can cancel, so others need no third fit.
-        is_used = selected(models, *fit) if any(model.bags for model in models) else found != 0
-        matters = np.zeros(found.shape[1]) if data.true_weights is None else data.true_weights != 0
-        counts = np.column_stack([(is_used * matters).sum(axis=1), is_used.sum(axis=1)])
+        is_used = refitted(selected) if any(model.bags for model in models) else found != 0
+        matters = np.zeros(found.shape[2]) if data.true_weights is None else data.true_weights != 0
         figures |= {
-            "selected": is_used[:, None, :SHOWN_INPUTS].astype(float),
-            "selected_counts": counts[:, None],
+            "selected": is_used[..., :SHOWN_INPUTS].astype(float),
+            "selected_counts": np.stack([(is_used * matters).sum(axis=2), is_used.sum(axis=2)], axis=2),
         }
     return figures
 

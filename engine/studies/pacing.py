@@ -9,6 +9,8 @@ from engine.stats.draws import RUNS_PER_GENERATOR
 
 # A batch in the simulation's thread cannot be interrupted, so this is the longest that an edit waits.
 _LONGEST_IN_THREAD = 0.05
+# Leaves time to paint ten pictures a second, even on a slow machine.
+_STACK_SECONDS = 0.02
 MAX_VALUES = 1_500_000
 
 
@@ -31,6 +33,14 @@ class Pace:
         batch = max(1, min(max(cost.rows_at_once, in_one_block), MAX_VALUES // values))
         batch -= batch % RUNS_PER_GENERATOR if batch > RUNS_PER_GENERATOR else 0
         return cls(batch, is_quick(models, cost.seconds(batch)))
+
+    @classmethod
+    def of_stacks(cls, cost: Cost, values: int) -> "Pace":
+        """As `of`, for dearer runs. A quick batch has the two runs that a first picture needs."""
+        most = min(RUNS_PER_GENERATOR, max(1, MAX_VALUES // values))
+        if most < 2 or cost.seconds(2) > _LONGEST_IN_THREAD:
+            return cls(min(most, cost.rows_at_once))
+        return cls(min(most, max(2, int((_STACK_SECONDS - cost.call) / cost.row))), is_quick=True)
 
 
 def is_quick(models: Iterable[Model], seconds: float) -> bool:

@@ -9,7 +9,8 @@ import numpy as np
 from engine.data.simulated.base import FIT_CELLS, SimulatedClasses, SimulatedPlane
 from engine.data.simulated.grids import ClassGrid, Plane
 from engine.data.simulated.point_losses import classes_by_point
-from engine.models.fitting import model_seed, predict
+from engine.models.batch import joined
+from engine.models.stacked.fitting import fit_stack
 from engine.stats.decomposition import SquaredDecomposition, VoteDecomposition
 from engine.stats.metrics import Metric
 from engine.studies.errors import (
@@ -23,7 +24,9 @@ from engine.studies.errors import (
     training_losses,
 )
 from engine.studies.extras import Extras, weight_figures, with_companions, without_companions
+from engine.studies.pacing import Pace
 from engine.studies.pictures import Picture, PlanePicture
+from engine.studies.stacks import draw_stack, stack_pace
 from engine.task import Floats, Task
 
 # Each fit's probability over the grid, and its own figures.
@@ -61,25 +64,36 @@ class ClassProblem(Problem[ClassTrial]):
     def grid(self) -> ClassGrid | Plane:
         return self.data.class_grid()
 
+    def pace(self, study: ErrorStudy) -> Pace:
+        return stack_pace(study, len(self.grid().weights))
+
     def trial(self, study: ErrorStudy, runs: range) -> ClassTrial:
-        grid, metric, seed = self.grid(), study.metric, model_seed(study.seed, runs[0])
+        grid, metric = self.grid(), study.metric
         points, is_for_ranking = grid.points, metric is not None and metric.needs == "ranking"
         positive, figures = [], defaultdict(list)
         for n, models in study.by_size():
-            x, y = self.data.training_set(study.seed, runs[0], n)
-            everyone, query = with_companions(study, models), np.vstack([points, x])
-            fitted = predict(everyone, self.task, x, y, query, seed, is_for_ranking)
-            on_grid, on_rows = np.split(require_finite(fitted), [len(points)], axis=1)
-            positive.append(on_grid[..., 1])
-            figures["train_error"].append(((on_rows[: len(models), :, 1] > 0.5) != y).mean(axis=1))
-            if metric and isinstance(grid, ClassGrid):
-                figures["metric_by_point"].append(classes_by_point(metric, on_grid, grid))
+            stack = draw_stack(self.data, study.seed, runs, n, points, is_for_ranking)
+            fitted, slopes = fit_stack(with_companions(study, models), stack)
+            on_grid, on_rows = np.split(require_finite(fitted), [len(points)], axis=2)
+            positive.append(on_grid)
+            figures["train_error"].append(((on_rows[: len(models)] > 0.5) != stack.y).mean(axis=2))
             if metric:
-                figures["test_metric"].append(self.data.true_loss(metric, on_grid))
-                figures["train_metric"].append(training_losses(metric, on_rows, y))
-        fits, extras = without_companions(study, np.concatenate(positive)[:, None], grid.weights)
-        own = {name: np.concatenate(values)[:, None] for name, values in figures.items()}
-        return fits, own | extras | weight_figures(study, self.data, runs[0])
+                for name, values in self._losses(metric, on_grid[:, 0], on_rows[:, 0], stack.y[0]).items():
+                    figures[name].append(values[:, None])
+        fits, extras = without_companions(study, joined(positive, axis=0), grid.weights)
+        own = {name: np.concatenate(values) for name, values in figures.items()}
+        return fits, own | extras | weight_figures(study, self.data, runs, slopes)
+
+    def _losses(self, metric: Metric, on_grid: Floats, on_rows: Floats, y: Floats) -> dict[str, Floats]:
+        """Of one run's fits, from their probabilities of the positive class."""
+        on_grid, on_rows = (np.stack([1 - positive, positive], axis=-1) for positive in (on_grid, on_rows))
+        losses = {
+            "test_metric": self.data.true_loss(metric, on_grid),
+            "train_metric": training_losses(metric, on_rows, y),
+        }
+        if isinstance(grid := self.grid(), ClassGrid):
+            losses["metric_by_point"] = classes_by_point(metric, on_grid, grid)
+        return losses
 
 
 @dataclass(frozen=True)

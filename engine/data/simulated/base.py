@@ -87,6 +87,11 @@ class Simulated(Drawn):
         """Inputs shaped (n, inputs), and targets. They depend on nothing but the arguments and settings."""
         raise NotImplementedError
 
+    def training_sets(self, seed: int, runs: range, n: int) -> tuple[Floats, Floats]:
+        """`training_set` for each of the runs, along a first axis."""
+        x, y = zip(*(self.training_set(seed, run, n) for run in runs), strict=True)
+        return (np.stack(x), np.stack(y)) if len(runs) > 1 else (x[0][None], y[0][None])
+
     def evaluation_points(self) -> Floats:
         """Shaped (points, inputs). Raises SetupError if the settings define no usable truth."""
         raise NotImplementedError

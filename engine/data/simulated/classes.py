@@ -59,12 +59,15 @@ class ClassesData(SimulatedPlane):
         }
 
     def sample(self, seed: int, run: int, n: int) -> tuple[Floats, Integers]:
-        runs = range(run, run + 1)
-        labels = (draws.uniform(seed, Stream.LABEL, runs, n)[0] < self.prevalence).astype(np.intp)
+        (x,), (y,) = self.training_sets(seed, range(run, run + 1), n)
+        return x, y.astype(np.intp)
+
+    def training_sets(self, seed: int, runs: range, n: int) -> tuple[Floats, Floats]:
+        labels = (draws.uniform(seed, Stream.LABEL, runs, n) < self.prevalence).astype(np.intp)
         centres = _centres(self.shape, self.separation)
-        picks = (draws.uniform(seed, Stream.INPUT, runs, n)[0] * centres.shape[1]).astype(np.intp)
-        noise = [draws.normal(seed, stream, runs, n)[0] for stream in (Stream.NOISE, Stream.SECOND_NOISE)]
-        return centres[labels, picks] + np.column_stack(noise), labels
+        picks = (draws.uniform(seed, Stream.INPUT, runs, n) * centres.shape[1]).astype(np.intp)
+        noise = [draws.normal(seed, stream, runs, n) for stream in (Stream.NOISE, Stream.SECOND_NOISE)]
+        return centres[labels, picks] + np.stack(noise, axis=-1), labels.astype(float)
 
     def plane(self, cells: int = FINE_CELLS) -> Plane:
         return _plane(self.shape, self.separation, self.prevalence, cells)

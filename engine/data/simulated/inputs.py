@@ -31,20 +31,21 @@ class Inputs:
     def test_count(self) -> int:
         return min(max(_TEST_VALUES // self.count, _MIN_TEST_POINTS), _MAX_TEST_POINTS)
 
-    def draw(self, seed: int, stream: Stream, run: int, n: int) -> Floats:
-        """Shaped (n, count)."""
+    def draw(self, seed: int, stream: Stream, runs: range, n: int) -> Floats:
+        """Shaped (runs, n, count)."""
         # Making normals uniform weakens their correlation, so they start with a little more.
         link = 2 * np.sin(np.pi * self.correlation / 6) if self.ends else self.correlation
-        width, x = _COLUMNS_PER_GENERATOR, np.empty((n, self.count))
+        width, x = _COLUMNS_PER_GENERATOR, np.empty((len(runs), n, self.count))
         steps = np.arange(width)
         mixing = np.triu(link ** np.abs(steps - steps[:, None])) * np.sqrt(1 - link**2)
         for start in range(0, self.count, width):
-            block = np.random.default_rng([seed, stream, run, start + 1]).standard_normal((n, width))
+            generators = (np.random.default_rng([seed, stream, run, start + 1]) for run in runs)
+            block = np.stack([generator.standard_normal((n, width)) for generator in generators])
             if link and start:
-                block = block @ mixing + x[:, start - 1, None] * link ** (steps + 1)
+                block = block @ mixing + x[..., start - 1, None] * link ** (steps + 1)
             elif link:
                 block = block @ np.vstack([link**steps, mixing[1:]])
-            x[:, start : start + width] = block[:, : self.count - start]
+            x[..., start : start + width] = block[..., : self.count - start]
         return _uniform(x, *self.ends) if self.ends else x
 
     def evaluation_points(self, along: int) -> Floats:
@@ -57,7 +58,7 @@ def _evaluation_points(inputs: Inputs, along: int) -> Floats:
     low, high = inputs.ends or (-_NORMAL_REACH, _NORMAL_REACH)
     line = np.full((_DRAWN_POINTS, inputs.count), (low + high) / 2)
     line[:, along] = midpoints(low, high, _DRAWN_POINTS)
-    return np.vstack([inputs.draw(0, Stream.TEST, 0, inputs.test_count), line])
+    return np.vstack([inputs.draw(0, Stream.TEST, range(1), inputs.test_count)[0], line])
 
 
 def _uniform(normal: Floats, low: float, high: float) -> Floats:

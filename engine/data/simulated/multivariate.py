@@ -168,10 +168,14 @@ class MultivariateData(SimulatedRegression, SimulatedClasses):
         return evaluate_many(self.f, x) if self.f else self.weight * x[..., : self.active].sum(axis=-1)
 
     def training_set(self, seed: int, run: int, n: int) -> tuple[Floats, Floats]:
-        x, runs = self._inputs.draw(seed, Stream.INPUT, run, n), range(run, run + 1)
+        (x,), (y,) = self.training_sets(seed, range(run, run + 1), n)
+        return x, y
+
+    def training_sets(self, seed: int, runs: range, n: int) -> tuple[Floats, Floats]:
+        x = self._inputs.draw(seed, Stream.INPUT, runs, n)
         if self._has_classes:
-            return x, (draws.uniform(seed, Stream.LABEL, runs, n)[0] < _logistic(self.mean(x))).astype(float)
-        return x, self.mean(x) + self.sigma * draws.normal(seed, Stream.NOISE, runs, n)[0]
+            return x, (draws.uniform(seed, Stream.LABEL, runs, n) < _logistic(self.mean(x))).astype(float)
+        return x, self.mean(x) + self.sigma * draws.normal(seed, Stream.NOISE, runs, n)
 
     def grid(self) -> EvaluationGrid:
         return self.grid_along(0)

@@ -10,7 +10,7 @@ from engine.models.batch import Cost, centre_and_spread
 from engine.task import Floats, Integers
 
 # scikit-learn never splits between inputs that are closer than this, in single precision.
-_SMALLEST_GAP = np.float32(1e-7)
+SMALLEST_GAP = np.float32(1e-7)
 
 
 class Grower:
@@ -21,7 +21,7 @@ class Grower:
         centre, spread = centre_and_spread(x)
         z = ((x - centre) / spread).astype(np.float32)
         may_begin = np.ones(x.shape, bool)
-        may_begin[:, 1:] = z[:, 1:] > z[:, :-1] + _SMALLEST_GAP
+        may_begin[:, 1:] = z[:, 1:] > z[:, :-1] + SMALLEST_GAP
         self._finest = np.append(np.flatnonzero(may_begin), x.size)
         self._barred = np.flatnonzero(~may_begin)
         self._place = np.arange(x.size, dtype=float)

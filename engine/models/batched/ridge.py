@@ -14,13 +14,14 @@ RANK_TOLERANCE = 1e-13
 CONSTANT_TERM = 1e-7
 # With less penalty than this for each point, the normal equations lose too many digits.
 _FIRM_PENALTY = 1e-7
+LOGISTIC_STEPS = 500
 
 
 def linear_head(task: Task, alpha: float) -> Any:
     from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 
     if task.classes:
-        return LogisticRegression(C=1 / alpha if alpha else np.inf, max_iter=500)
+        return LogisticRegression(C=1 / alpha if alpha else np.inf, max_iter=LOGISTIC_STEPS)
     return Ridge(alpha, solver="svd") if alpha else LinearRegression(tol=RANK_TOLERANCE)
 
 

@@ -1,13 +1,15 @@
 """A random forest: the average of trees grown on bootstrap samples."""
 
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Sequence
 from typing import Any, Literal, Self
 
+import numpy as np
+
 from engine.messages import counted
-from engine.models.base import Model
+from engine.models.base import Model, Sample
 from engine.models.batch import Batch, Cost
 from engine.models.batched.bagging import bagged_cost, predict_bagged
+from engine.models.depths import at_depths, deepest
 from engine.models.families.tree import Tree
 from engine.models.grids import ENSEMBLE_SIZES, SweepValues, count_grid
 from engine.models.parts.common import depth_grid, depth_setting, standardised, tree_seconds
@@ -73,13 +75,6 @@ class Forest(Model):
     def averaged(self, bags: int, trees: int) -> Self:
         return self.changed(trees=max(self.trees, trees))
 
-    @staticmethod
-    def stages_of(fitted: Any, query: Floats, task: Task) -> Iterator[Floats]:
-        each = (
-            tree.predict_proba(query) if task.classes else tree.predict(query) for tree in fitted.estimators_
-        )
-        return (total / count for count, total in enumerate(accumulate(each), 1))
-
     def is_batched(self, n: int) -> bool:
         return True
 
@@ -91,3 +86,18 @@ class Forest(Model):
     @classmethod
     def batch_cost(cls, models: Sequence[Self], n: int, asked: int) -> Cost:
         return bagged_cost([Tree(depth=m.depth) for m in models], [m.trees for m in models], n, asked)
+
+    @classmethod
+    def _fit_cumulative(cls, models: Sequence[Self], sample: Sample) -> list[Floats]:
+        """The largest and deepest forest is fitted. The others are the upper levels of its first trees."""
+        known = {}
+        for features in {model.features for model in models}:
+            alike = [model for model in models if model.features == features]
+            depths = list(dict.fromkeys(model.depth for model in alike))
+            largest = cls(depth=deepest(depths), trees=max(m.trees for m in alike), features=features)
+            fitted = largest.estimator(sample.task, sample.seed).fit(sample.x, sample.y)
+            query, totals = fitted[0].transform(sample.query).astype(np.float32), np.zeros(())
+            for count, tree in enumerate(fitted[-1].estimators_, 1):
+                totals = totals + at_depths(tree, query, depths)
+                known |= {m: totals[depths.index(m.depth)] / count for m in alike if m.trees == count}
+        return [known[model] for model in models]

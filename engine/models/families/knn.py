@@ -14,10 +14,14 @@ from engine.models.parts.common import (
     integer_grid,
     standardised,
 )
+from engine.models.stack import Stack, StackFits, standard_units
+from engine.models.stacked.neighbours import neighbour_means
 from engine.settings import setting
 from engine.task import Floats, Task
 
 _LARGEST_SWEPT = 100
+# With more rows, a search is quicker than sorting every distance.
+_MOST_SORTED = 400
 
 
 class Neighbours(Model):
@@ -88,12 +92,32 @@ class Neighbours(Model):
     def batch_cost(cls, models: Sequence[Self], n: int, asked: int) -> Cost:
         return Cost(5e-5, 2e-8 * n + 1e-9 * asked).repeated(len(models) + 2, len(models) + 1)
 
+    def is_stacked(self, task: Task, n: int) -> bool:
+        return n <= _MOST_SORTED * (5 if task.classes else 1) and task.width <= _MOST_SORTED
+
+    @classmethod
+    def fit_stack(cls, models: Sequence[Self], stack: Stack) -> StackFits:
+        ks, fitted = np.array([m.k for m in models]), np.empty((len(models), len(stack.x), stack.asked))
+        for place, (z, y, seed) in enumerate(zip(stack.standardised(), stack.y, stack.seeds, strict=True)):
+            fitted[:, place] = neighbour_means(z[:, -stack.n :], y, z, ks, seed, stack.task.classes)[0]
+        return StackFits(fitted)
+
+    @classmethod
+    def stack_cost(cls, models: Sequence[Self], task: Task, n: int, asked: int) -> Cost:
+        sorting = (3e-9 if task.classes else 1e-8) + 5e-11 * task.width
+        return Cost(1e-4, 1e-4 + asked * (n * sorting + 3e-9 * (task.width + len(models))))
+
     @classmethod
     def fit_each(cls, models: Sequence[Self], sample: Sample) -> Floats:
         """One search for the largest k serves every smaller one."""
+        ks, classes = np.array([model.k for model in models]), sample.task.classes
+        if len(sample.x) <= _MOST_SORTED:
+            centre, spread = standard_units(sample.x)
+            z, query = (((rows - centre) / spread).T for rows in (sample.x, sample.query))
+            means = neighbour_means(z, sample.y, query, ks, sample.seed, classes)
+            return np.stack([1 - means[0], means[0]] if classes == 2 else list(means), axis=-1)
         from sklearn.neighbors import NearestNeighbors
 
-        ks = np.array([model.k for model in models])
         steps = models[0].estimator(sample.task, sample.seed)[:-1]
         search = NearestNeighbors(n_neighbors=ks.max()).fit(steps.fit_transform(sample.x))
         nearest = sample.y[search.kneighbors(steps.transform(sample.query), return_distance=False)]

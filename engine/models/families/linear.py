@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from engine.messages import SetupError
+from engine.models.batch import Cost
 from engine.models.batched.paths import ridge_path
 from engine.models.batched.powers import PowerModel
 from engine.models.batched.ridge import head_seconds, linear_head
@@ -74,6 +75,14 @@ class Linear(PowerModel, WeightedModel):
     @property
     def is_weighted(self) -> bool:
         return not self.products
+
+    @classmethod
+    def stack_cost(cls, models: Sequence[Self], task: Task, n: int, asked: int) -> Cost | None:
+        if task.classes:
+            return None
+        width, side = task.width, min(n, task.width)
+        factorising = 2e-4 + 1e-7 * side**2 + 2e-10 * side**2 * (n + width) + 2e-8 * n * width
+        return Cost(1e-4, factorising + 1e-10 * asked * width * (len(models) + 8))
 
     @classmethod
     def solve(cls, models: Sequence[Self], z: Floats, y: Floats, task: Task) -> Weights:

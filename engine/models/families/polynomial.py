@@ -1,10 +1,12 @@
 """Polynomials with a ridge penalty; logistic regression on the same terms for classes."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from math import comb
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from engine.messages import Notice, SetupError, counted
+from engine.models.batch import Cost
 from engine.models.batched.powers import PowerModel
 from engine.models.batched.ridge import head_seconds, linear_head
 from engine.models.grids import SweepValues
@@ -13,12 +15,16 @@ from engine.models.parts.common import (
     penalty_setting,
     standardised,
 )
+from engine.models.stack import Stack, StackFits
+from engine.models.stacked.polynomials import chances_cost, polynomial_chances
 from engine.settings import setting
 from engine.task import Task
 
 MAX_TERMS = 2_000
 MAX_CELLS = 100_000_000
 _HIGHEST_SWEPT = 18
+# A stack holds the terms of one set at every point that is asked.
+_MOST_STACKED_TERMS = 350
 _NAMES = {0: "constant", 1: "linear", 2: "quadratic", 3: "cubic"}
 
 
@@ -99,6 +105,17 @@ class Polynomial(PowerModel):
     @property
     def degree_and_penalty(self) -> tuple[int, float]:
         return self.degree, self.alpha
+
+    def is_stacked(self, task: Task, n: int) -> bool:
+        return bool(task.classes) and _terms(task, self.degree) <= _MOST_STACKED_TERMS
+
+    @classmethod
+    def fit_stack(cls, models: Sequence[Self], stack: Stack) -> StackFits:
+        return StackFits(polynomial_chances([model.degree_and_penalty for model in models], stack))
+
+    @classmethod
+    def stack_cost(cls, models: Sequence[Self], task: Task, n: int, asked: int) -> Cost:
+        return chances_cost([model.degree_and_penalty for model in models], task.numeric, n, asked)
 
 
 def _terms(task: Task, degree: int) -> int:

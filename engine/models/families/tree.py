@@ -1,14 +1,16 @@
 """A decision tree, grown greedily to a depth."""
 
 from collections.abc import Sequence
+from math import log2
 from typing import Any, Literal, Self
 
 import numpy as np
 
-from engine.models.base import Model
+from engine.models.base import Model, Sample
 from engine.models.batch import Batch, Cost
 from engine.models.batched.growing import Grower, growing_cost, leaf_means
 from engine.models.batched.steps import nearest_inputs
+from engine.models.depths import at_depths, deepest
 from engine.models.grids import SweepValues
 from engine.models.parts.common import (
     depth_grid,
@@ -16,7 +18,12 @@ from engine.models.parts.common import (
     standardised,
     tree_seconds,
 )
+from engine.models.stack import Stack, StackFits
+from engine.models.stacked.trees import tree_shares
 from engine.task import Floats, Task
+
+# Beyond these, scikit-learn grows a tree as quickly.
+_MOST_STACKED_INPUTS, _MOST_STACKED_VALUES = 50, 20_000
 
 
 class Tree(Model):
@@ -44,6 +51,9 @@ class Tree(Model):
             return super().sweep_values(parameter, task, n)
         return depth_grid(n)
 
+    def shared_setting(self, task: Task) -> str:
+        return "depth"
+
     def is_batched(self, n: int) -> bool:
         return True
 
@@ -58,3 +68,24 @@ class Tree(Model):
     def batch_cost(cls, models: Sequence[Self], n: int, asked: int) -> Cost:
         reading = Cost(1e-5, 6e-9 * n + 1e-9 * asked).repeated(len(models) + 10, len(models) + 3)
         return growing_cost(n, max(model.depth or 0 for model in models)) + reading
+
+    def is_stacked(self, task: Task, n: int) -> bool:
+        is_small = task.width <= _MOST_STACKED_INPUTS and n * task.width <= _MOST_STACKED_VALUES
+        return bool(task.classes) and is_small
+
+    @classmethod
+    def fit_stack(cls, models: Sequence[Self], stack: Stack) -> StackFits:
+        return StackFits(tree_shares(stack, [model.depth for model in models]))
+
+    @classmethod
+    def stack_cost(cls, models: Sequence[Self], task: Task, n: int, asked: int) -> Cost:
+        levels = min(max(model.depth or n for model in models), 1 + 2.5 * log2(n))
+        each_level = Cost(2e-4, 1e-5 + 4e-8 * n * task.width + 6e-9 * asked)
+        return each_level.repeated(levels, levels) + Cost(2e-4, 5e-9 * asked * task.width)
+
+    @classmethod
+    def _fit_apart(cls, models: Sequence[Self], sample: Sample) -> list[Floats]:
+        """The deepest tree is fitted, and the others are its upper levels."""
+        depths = [model.depth for model in models]
+        fitted = cls(depth=deepest(depths)).estimator(sample.task, sample.seed).fit(sample.x, sample.y)
+        return list(at_depths(fitted[-1], fitted[0].transform(sample.query), depths))

@@ -1,0 +1,57 @@
+"""Many training sets with several inputs, fitted together in numpy."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.task import Floats, Integers, Task
+
+
+@dataclass(frozen=True, eq=False)
+class Stack:
+    """`x` is shaped (sets, n, inputs), and `y` is a quantity or two classes.
+
+    Each fit is asked at the shared `query`, and then at its own inputs.
+    """
+
+    x: Floats
+    y: Floats
+    query: Floats
+    task: Task
+    seeds: Integers
+    runs: range
+    is_for_ranking: bool = False
+
+    @property
+    def n(self) -> int:
+        return self.x.shape[1]
+
+    @property
+    def asked(self) -> int:
+        return len(self.query) + self.n
+
+    def standardised(self) -> Floats:
+        """Everywhere that each fit is asked, in its set's standard units. Shaped (sets, inputs, asked)."""
+        centre, spread = standard_units(self.x)
+        z = np.empty((len(self.x), self.x.shape[2], self.asked))
+        np.subtract(self.query.T, centre.mT, out=z[:, :, : -self.n])
+        np.subtract(self.x.mT, centre.mT, out=z[:, :, -self.n :])
+        z /= spread.mT
+        return z
+
+
+class StackFits(NamedTuple):
+    """Values, or probabilities of class 1, shaped (models, sets, asked).
+
+    `slopes` are shaped (models, sets, inputs), if the fits are one weight for each input.
+    """
+
+    predictions: Floats
+    slopes: Floats | None = None
+
+
+def standard_units(x: Floats) -> tuple[Floats, Floats]:
+    """StandardScaler's centre and spread, with rows on the last axis but one."""
+    centre, spread = x.mean(axis=-2, keepdims=True), x.std(axis=-2, keepdims=True)
+    return centre, np.where(spread > x.shape[-2] * np.finfo(float).eps * np.abs(centre), spread, 1)

@@ -1,0 +1,1 @@
+"""numpy fast paths for training sets with several inputs."""

@@ -1,0 +1,45 @@
+"""Nearest neighbours by sorting every distance, which on few rows is quicker than a search tree."""
+
+import numpy as np
+
+from engine.task import Floats, Integers
+
+# This many distances stay in the processor's cache.
+_DISTANCES_AT_ONCE = 40_000
+
+
+def neighbour_means(z: Floats, y: Floats, query: Floats, ks: Integers, seed: int, classes: int) -> Floats:
+    """For each k, the mean target or the share of each class, shaped (outputs, ks, query).
+
+    `z` and `query` are standardised, with a column for each point. Of two classes, only the second is given.
+    """
+    width, n = z.shape
+    # The estimator's TieBreaker moves each training row this far from every query.
+    offsets = (1e-6 * width) ** 2 * np.random.default_rng(seed).permutation(n) / n
+    # A query's own length is the same in all its distances, so it is left out.
+    terms = np.vstack([-2 * z, np.square(z).sum(axis=0) + offsets])
+    asked = np.vstack([query, np.ones(query.shape[1])]).T
+    most, step = ks.max(), max(1, _DISTANCES_AT_ONCE // n)
+    # Counts are exact in single precision.
+    is_within = (np.arange(most) < ks[:, None]).astype(np.float32 if classes else float)
+    sums = np.empty((classes if classes > 2 else 1, len(ks), len(asked)), is_within.dtype)
+    labels = y.astype(np.int64) if classes == 2 else None
+    for start in range(0, len(asked), step):
+        distances = asked[start : start + step] @ terms
+        if labels is None:
+            nearest = y.take(distances.argsort(axis=1)[:, :most])
+            outputs = [nearest == label for label in range(classes)] or [nearest]
+        else:
+            outputs = [_nearest_labels(distances, labels, most)]
+        for total, values in zip(sums, outputs, strict=True):
+            total[:, start : start + step] = is_within @ values.astype(sums.dtype).T
+    return sums / ks[:, None].astype(float)
+
+
+def _nearest_labels(distances: Floats, labels: Integers, count: int) -> Integers:
+    """Each label rides in the last bit of its distance, as sorting values is far quicker than argsort."""
+    bits = distances.view(np.int64)
+    bits &= ~1
+    bits |= labels
+    distances.sort(axis=1)
+    return bits[:, :count].astype(np.uint8) & 1
