@@ -9,7 +9,7 @@ from importlib.metadata import version
 from benchmarks import scaling, sweeps, window
 from benchmarks.table import Table
 
-TABLES: tuple[Table, ...] = (sweeps.TABLE, scaling.TABLE, window.TABLE)
+TABLES: tuple[Table, ...] = (sweeps.TABLE, sweeps.STACKED_TABLE, scaling.TABLE, window.TABLE)
 
 
 def main() -> int:

@@ -3,8 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 import engine
+from engine.data.simulated.base import Simulated
+from engine.data.simulated.classes import ClassesData
 from engine.data.simulated.formula import FormulaData
+from engine.data.simulated.multivariate import MultivariateData
 from engine.models import MODELS
 from engine.task import Task
 
@@ -23,12 +28,13 @@ class Case:
     aim: int
     lab: str = "tradeoff"
     sizes: tuple[int, ...] = (DATA.n,)
+    data: Simulated = DATA
 
     def run(self, runs: int) -> None:
         """Just what `bvlab run --json` does, in one process."""
         model = {"kind": self.kind, MODELS[self.kind].complexity: self.values[0]}
         extra = {"tradeoff": {"sweep.values": self.values}, "learning-curve": {"sizes": self.sizes}}
-        settings = {"data.n": DATA.n, "model": model, "runs": runs, **extra.get(self.lab, {})}
+        settings = {"data": self.data.model_dump(), "model": model, "runs": runs, **extra.get(self.lab, {})}
         engine.run(self.lab, settings).to_json()
 
 
@@ -59,4 +65,22 @@ CASES = {
     ),
     "estimators-polynomial": Case("cubic, 5 methods", "polynomial", (3,), 50, 300, "estimators"),
     "estimators-knn": Case("5-NN, 5 methods", "knn", (5,), 50, 300, "estimators"),
+}
+
+
+_PLANE, _WIDE = ClassesData(n=100), MultivariateData(p=45, n=50)
+
+
+def _penalties(low: float, high: float) -> tuple[float, ...]:
+    return tuple(np.geomspace(low, high, 20).tolist())
+
+
+STACKED_CASES = {
+    "classes-knn": Case("two classes, 15 values of k", "knn", tuple(range(1, 30, 2)), 30, 100, data=_PLANE),
+    "classes-logistic": Case(
+        "two classes, degrees 1 to 6", "polynomial", tuple(range(1, 7)), 25, 100, data=_PLANE
+    ),
+    "classes-tree": Case("two classes, depths 1 to 10", "tree", tuple(range(1, 11)), 12, 50, data=_PLANE),
+    "inputs-ridge": Case("45 inputs, 20 penalties", "linear", _penalties(0.01, 1000), 50, 200, data=_WIDE),
+    "inputs-lasso": Case("45 inputs, 20 penalties", "lasso", _penalties(0.01, 3), 12, 50, data=_WIDE),
 }

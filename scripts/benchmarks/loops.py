@@ -10,19 +10,21 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ridge
 from sklearn.model_selection import KFold, LeaveOneOut, ShuffleSplit
-from sklearn.neighbors import KNeighborsRegressor
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.neural_network import MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, PolynomialFeatures, SplineTransformer, StandardScaler
-from sklearn.tree import DecisionTreeRegressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from engine.data.simulated.base import Simulated
 from engine.data.simulated.formula import FormulaData
 from engine.models.parts.rough import rough_features
 from engine.task import Floats
 
 SEED = 2025
+QUERY_POINTS = 1000
 _RESAMPLES = 50
 
 # From the swept value and a seed, an estimator with the lab's other defaults.
@@ -54,6 +56,30 @@ MAKERS: dict[str, Maker] = {
         LinearRegression(fit_intercept=False, tol=1e-13),
     ),
 }
+# For several inputs, the steps that follow a StandardScaler.
+STEPS: dict[str, Callable[[Any], list[Any]]] = {
+    "knn": lambda k: [KNeighborsClassifier(k)],
+    "polynomial": lambda degree: [
+        PolynomialFeatures(degree, include_bias=False),
+        StandardScaler(),
+        LogisticRegression(C=np.inf, max_iter=500),
+    ],
+    "tree": lambda depth: [DecisionTreeClassifier(max_depth=depth)],
+    "linear": lambda alpha: [Ridge(alpha)],
+    "lasso": lambda alpha: [Lasso(alpha)],
+}
+
+
+def pipeline_sweep(data: Simulated, kind: str, values: Sequence[Any], runs: int) -> Floats:
+    """The variance of the predictions, and the training error, for each value."""
+    query, sets = data.training_set(SEED, runs, QUERY_POINTS)[0], data.training_sets(SEED, range(runs), data.n)
+    figures = []
+    for value in values:
+        pipeline = make_pipeline(StandardScaler(), *STEPS[kind](value))
+        fits = np.array([pipeline.fit(x, y).predict(np.vstack([query, x])) for x, y in zip(*sets, strict=True)])
+        on_query, on_train = np.split(fits, [QUERY_POINTS], axis=1)
+        figures.append((on_query.var(axis=0).mean(), np.square(on_train - sets[1]).mean()))
+    return np.array(figures)
 
 
 def sweep(data: FormulaData, make: Maker, values: Sequence[Any], sizes: Sequence[int], runs: int) -> Floats:
