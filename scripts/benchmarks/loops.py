@@ -72,11 +72,16 @@ STEPS: dict[str, Callable[[Any], list[Any]]] = {
 
 def pipeline_sweep(data: Simulated, kind: str, values: Sequence[Any], runs: int) -> Floats:
     """The variance of the predictions, and the training error, for each value."""
-    query, sets = data.training_set(SEED, runs, QUERY_POINTS)[0], data.training_sets(SEED, range(runs), data.n)
+    query, sets = (
+        data.training_set(SEED, runs, QUERY_POINTS)[0],
+        data.training_sets(SEED, range(runs), data.n),
+    )
     figures = []
     for value in values:
         pipeline = make_pipeline(StandardScaler(), *STEPS[kind](value))
-        fits = np.array([pipeline.fit(x, y).predict(np.vstack([query, x])) for x, y in zip(*sets, strict=True)])
+        fits = np.array(
+            [pipeline.fit(x, y).predict(np.vstack([query, x])) for x, y in zip(*sets, strict=True)]
+        )
         on_query, on_train = np.split(fits, [QUERY_POINTS], axis=1)
         figures.append((on_query.var(axis=0).mean(), np.square(on_train - sets[1]).mean()))
     return np.array(figures)
