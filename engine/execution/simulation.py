@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.execution.pool import Workers
 from engine.messages import Notice, NoticeWarning, SimulationError
-from engine.models.batch import UnconvergedWarning
+from engine.models.batch import UnconvergedWarning, unconverged_log
 from engine.models.timing import fit_log
 from engine.studies.base import Progress, Study, StudyT_co
 from engine.task import Integers
@@ -55,7 +55,7 @@ class Simulation(Generic[StudyT_co]):
         self._fit_seconds = 0.0
         self._accumulator = study.accumulator()
         self._notices: dict[str, Notice] = {}
-        self._outcomes = self._in_stages(None if study.pace.is_quick else pool)
+        self._outcomes = self._in_stages(pool)
 
     @property
     def is_finished(self) -> bool:
@@ -114,9 +114,8 @@ class Simulation(Generic[StudyT_co]):
     def _in_stages(self, pool: Workers | None) -> Generator[list[Outcome], None, None]:
         study, runs = self.study, range(self.study.runs)
         first, rest = runs[: study.first_stage], runs[study.first_stage :]
-        yield from _pooled(study, first, pool) if pool else _inline(study, first)
-        sequel = study.continued(self.progress().summary)
-        yield from _pooled(sequel, rest, pool) if pool else _inline(sequel, rest)
+        yield from _stage(study, first, pool)
+        yield from _stage(study.continued(self.progress().summary), rest, pool)
 
     @property
     def _failed(self) -> int:
@@ -165,20 +164,27 @@ def _watch(study: Study, runs: range) -> list[Outcome]:
 
 def _loop(study: Study, runs: range) -> tuple[list[Outcome], float]:
     """One batch or one run at a time, and the seconds that each took."""
-    started, batches = time.perf_counter(), list(_batches(runs, study.pace.batch or 1))
+    started, batches = time.perf_counter(), list(_batches(runs, study.pace.worker_batch))
     outcomes = [outcome for batch in batches for outcome in _watch(study, batch)]
     return outcomes, (time.perf_counter() - started) / len(batches)
 
 
-def _inline(study: Study, wanted: range) -> Generator[list[Outcome], None, None]:
-    for runs in _batches(wanted, study.pace.batch or 1):
-        yield _attempt(study, runs) if study.pace.is_quick else _watch(study, runs)
+def _stage(study: Study, runs: range, pool: Workers | None) -> Generator[list[Outcome], None, None]:
+    pace = study.pace
+    quick = runs[: (pace.batch if pace.later_batch else len(runs)) * pace.is_quick]
+    for batch in _batches(quick, pace.batch or 1):
+        with unconverged_log() as stopped:
+            outcomes = _attempt(study, batch)
+        yield [replace(each, unconverged=len(stopped.intersection(each.runs))) for each in outcomes]
+    if slow := runs[len(quick) :]:
+        inline = (_watch(study, batch) for batch in _batches(slow, pace.worker_batch))
+        yield from _pooled(study, slow, pool) if pool else inline
 
 
 def _pooled(study: Study, runs: range, pool: Workers) -> Generator[list[Outcome], None, None]:
     pending: deque[Future] = deque()
     start = runs.start
-    step = batch = study.pace.batch or 1
+    step = batch = study.pace.worker_batch
     max_pending = (pool.is_local and study.pace.max_at_once) or 4 * pool.size
     try:
         while start < runs.stop or pending:

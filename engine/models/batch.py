@@ -2,6 +2,8 @@
 
 import warnings
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 import numpy as np
@@ -118,6 +120,22 @@ class UnconvergedWarning(UserWarning):
         self.runs = frozenset(runs)
 
 
+_unconverged: ContextVar[set[int] | None] = ContextVar("unconverged", default=None)
+
+
+@contextmanager
+def unconverged_log() -> Iterator[set[int]]:
+    """Collects the runs reported in this block and this thread, where warnings cannot safely be caught."""
+    runs: set[int] = set()
+    token = _unconverged.set(runs)
+    try:
+        yield runs
+    finally:
+        _unconverged.reset(token)
+
+
 def report_unconverged(runs: Collection[int]) -> None:
-    if runs:
+    if (log := _unconverged.get()) is not None:
+        log.update(runs)
+    elif runs:
         warnings.warn(UnconvergedWarning(runs), stacklevel=1)

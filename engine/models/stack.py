@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.task import Floats, Integers, Task
+from engine.task import Flags, Floats, Integers, Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +31,10 @@ class Stack:
     def asked(self) -> int:
         return len(self.query) + self.n
 
+    @property
+    def has_both_classes(self) -> Flags:
+        return (self.y != self.y[:, :1]).any(axis=1)
+
     def standardised(self) -> Floats:
         """Everywhere that each fit is asked, in its set's standard units. Shaped (sets, inputs, asked)."""
         centre, spread = standard_units(self.x)
@@ -39,6 +43,12 @@ class Stack:
         np.subtract(self.x.mT, centre.mT, out=z[:, :, -self.n :])
         z /= spread.mT
         return z
+
+    def certain_of_lone_classes(self, chances: Floats) -> Floats:
+        """In place, gives every fit to a set of one class that class. Shaped (models, sets, asked)."""
+        has_one_class = ~self.has_both_classes
+        chances[:, has_one_class] = self.y[has_one_class, :1]
+        return chances
 
 
 class StackFits(NamedTuple):

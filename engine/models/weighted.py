@@ -7,7 +7,9 @@ from typing import Self
 import numpy as np
 
 from engine.models.base import Model, Sample
+from engine.models.batch import Cost
 from engine.models.stack import Stack, StackFits
+from engine.models.stacked.logistic import chances
 from engine.task import Floats, Task
 
 # A column whose mean is further than this many SDs from 0 would lose digits if it were not centred first.
@@ -59,15 +61,16 @@ class WeightedModel(Model):
     @classmethod
     def fit_weights(cls, models: Sequence[Self], sample: Sample) -> Weights:
         """Slopes in the inputs' own units, and levels at the inputs' mean."""
-        x, y, task = sample.x, sample.y, sample.task
-        if (y == y[0]).all():
-            flat = Weights.zeros(len(models), x.shape[1], y, task)
-            return Weights(flat.slopes, flat.levels + (0 if task.classes else y[0]))
-        centre, spread = x.mean(axis=0), x.std(axis=0)
-        # As in StandardScaler, a column that varies only by rounding is constant.
-        spread[spread <= len(x) * np.finfo(float).eps * np.abs(centre)] = np.inf
-        fitted = cls.solve(models, (x - centre) / spread, y, task)
+        z, spread = _standardised(sample.x)
+        fitted = cls._solve_unless_flat(models, z, sample.y, sample.task)
         return Weights(fitted.slopes / spread, fitted.levels)
+
+    @classmethod
+    def _solve_unless_flat(cls, models: Sequence[Self], z: Floats, y: Floats, task: Task) -> Weights:
+        if (y != y[0]).any():
+            return cls.solve(models, z, y, task)
+        flat = Weights.zeros(len(models), z.shape[1], y, task)
+        return Weights(flat.slopes, flat.levels + (0 if task.classes else y[0]))
 
     @classmethod
     def _fit_apart(cls, models: Sequence[Self], sample: Sample) -> list[Floats]:
@@ -80,17 +83,37 @@ class WeightedModel(Model):
         return self.is_weighted
 
     @classmethod
+    def solve_stack(cls, models: Sequence[Self], z: Floats, stack: Stack) -> Weights:
+        """As `solve`, with an output for each set."""
+        each = [cls._solve_unless_flat(models, *pair, stack.task) for pair in zip(z, stack.y, strict=True)]
+        return Weights(np.hstack([own.slopes for own in each]), np.hstack([own.levels for own in each]))
+
+    @classmethod
     def fit_stack(cls, models: Sequence[Self], stack: Stack) -> StackFits:
-        """One set at a time, as the time goes on factorising, which sets cannot share."""
-        sets, n, width = stack.x.shape
-        fitted, slopes = np.empty((len(models), sets, stack.asked)), np.empty((len(models), sets, width))
-        for place, (x, y) in enumerate(zip(stack.x, stack.y, strict=True)):
-            weights = cls.fit_weights(models, Sample(x, y, stack.query, stack.task, 0))
-            slopes[:, place], own = weights.slopes[:, 0], fitted[:, place]
-            own[:, :-n], own[:, -n:] = (weights.scores(x, asked)[:, 0] for asked in (stack.query, x))
-            if stack.task.classes:
-                own[:] = y[0] if (y == y[0]).all() else class_probabilities(own[..., None])[..., 1]
-        return StackFits(fitted, slopes)
+        z, spread = _standardised(stack.x)
+        solved, centres = cls.solve_stack(models, z, stack), stack.x.mean(axis=1)
+        slopes = solved.slopes / spread[:, 0]
+        # With every level moved to the mean of the first set, one product serves them all.
+        levels = solved.levels + np.vecdot(slopes, centres[0] - centres)
+        on_rows = np.matvec(z, solved.slopes) + solved.levels[:, :, None]
+        fitted = np.concatenate([Weights(slopes, levels).scores(stack.x[0], stack.query), on_rows], axis=2)
+        return StackFits(
+            stack.certain_of_lone_classes(chances(fitted)) if stack.task.classes else fitted, slopes
+        )
+
+
+def scoring_cost(models: int, task: Task, n: int, asked: int) -> Cost:
+    """What `fit_stack` takes beside solving."""
+    each = asked * (4e-11 * task.width + (6e-9 if task.classes else 2e-9))
+    return Cost(2e-4 + 1e-9 * asked * task.width, 1e-8 * n * task.width + models * each)
+
+
+def _standardised(x: Floats) -> tuple[Floats, Floats]:
+    """With the spreads. Rows are on the last axis but one."""
+    centre, spread = x.mean(axis=-2, keepdims=True), x.std(axis=-2, keepdims=True)
+    # As in StandardScaler, a column that varies only by rounding is constant.
+    spread[spread <= x.shape[-2] * np.finfo(float).eps * np.abs(centre)] = np.inf
+    return (x - centre) / spread, spread
 
 
 def class_probabilities(scores: Floats) -> Floats:

@@ -25,10 +25,11 @@ class DataSweepStudy(Study[tuple[Any, ...], Errors]):
     @cached_property
     def pace(self) -> Pace:
         paces = [part.pace for part in self.parts]
-        smallest = min(pace.batch for pace in paces)
+        smallest = min(pace.later_batch or pace.batch for pace in paces)
         # The parts share the time that each would have had for its batch.
         batch = smallest // len(paces)
-        return Pace(batch or min(smallest, 1), bool(batch) and all(pace.is_quick for pace in paces))
+        is_quick = bool(batch) and all(pace.is_quick and not pace.later_batch for pace in paces)
+        return Pace(batch or min(smallest, 1), is_quick)
 
     def trial(self, runs: range) -> tuple[Any, ...]:
         return tuple(part.trial(runs) for part in self.parts)

@@ -11,6 +11,8 @@ from engine.stats.draws import RUNS_PER_GENERATOR
 _LONGEST_IN_THREAD = 0.05
 # Leaves time to paint ten pictures a second, even on a slow machine.
 _STACK_SECONDS = 0.02
+_WORKER_SECONDS = 0.4
+_MOST_STACKED = 2 * RUNS_PER_GENERATOR
 MAX_VALUES = 1_500_000
 
 
@@ -24,6 +26,12 @@ class Pace:
     is_quick: bool = False
     # A limit on the runs in the workers at one time, if each needs much memory.
     max_at_once: int | None = None
+    # If set, only the first batch is quick. The other runs go to the workers, this many at a time.
+    later_batch: int = 0
+
+    @property
+    def worker_batch(self) -> int:
+        return self.later_batch or self.batch or 1
 
     @classmethod
     def of(cls, models: Iterable[Model], cost: Cost, values: int) -> "Pace":
@@ -37,10 +45,13 @@ class Pace:
     @classmethod
     def of_stacks(cls, cost: Cost, values: int) -> "Pace":
         """As `of`, for dearer runs. A quick batch has the two runs that a first picture needs."""
-        most = min(RUNS_PER_GENERATOR, max(1, MAX_VALUES // values))
+        most = max(1, min(_MOST_STACKED, MAX_VALUES // values))
+        worthwhile = min(most, max(1, int(_WORKER_SECONDS / cost.row)))
         if most < 2 or cost.seconds(2) > _LONGEST_IN_THREAD:
-            return cls(min(most, cost.rows_at_once))
-        return cls(min(most, max(2, int((_STACK_SECONDS - cost.call) / cost.row))), is_quick=True)
+            return cls(min(worthwhile, cost.rows_at_once))
+        batch = min(most, RUNS_PER_GENERATOR, max(2, int((_STACK_SECONDS - cost.call) / cost.row)))
+        # Where most of a short batch goes on the call itself, long ones are several times cheaper.
+        return cls(batch, is_quick=True, later_batch=worthwhile if cost.call > _STACK_SECONDS / 2 else 0)
 
 
 def is_quick(models: Iterable[Model], seconds: float) -> bool:

@@ -64,7 +64,7 @@ TABLE = Table(
 )
 STACKED_TABLE = Table(
     f"Processor time on one thread for one more training set, between {_FEW_RUNS} and {_MANY_RUNS} of them.\n"
-    f"The loop fits scaled pipelines, and predicts at {loops.QUERY_POINTS:,} points. bvlab predicts at over 2,000.",
+    f"The loop fits scaled pipelines, and predicts at {loops.QUERY_POINTS:,} points; bvlab at over 2,000.",
     ("Sweep", "bvlab", "Loop", "Speed-up", "At least", "Aim"),
     {name: partial(measure_one_more, case) for name, case in STACKED_CASES.items()},
 )

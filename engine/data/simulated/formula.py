@@ -2,32 +2,17 @@
 
 from functools import lru_cache, partial
 from math import pi
-from typing import Any, Literal
+from typing import Literal
 
-import numpy as np
 from pydantic import field_validator
 
 from engine.data.base import Data
 from engine.data.simulated.base import SimulatedCurve, noise_setting, size_setting
+from engine.data.simulated.ends import End, end_setting, require_range
 from engine.data.simulated.expression import evaluate, parse
 from engine.data.simulated.grids import EvaluationGrid, curve_grid
-from engine.messages import SetupError
 from engine.settings import setting
 from engine.task import Floats
-
-
-def end_setting(default: float, label: str, help: str) -> Any:
-    return setting(default, label, help, low=-1e9, high=1e9, rare=True, defines="picture")
-
-
-def constant_of(value: Any) -> Any:
-    """An end may be typed as a formula, such as 2*pi."""
-    return float(evaluate(value, np.array(np.nan))) if isinstance(value, str) else value
-
-
-def require_range(low: float, high: float) -> None:
-    if high - low <= 1e-9 * max(abs(low), abs(high), 1e-3):
-        raise SetupError("data.high", f"must be above the lower end, {low:g}.")
 
 
 class FormulaData(SimulatedCurve):
@@ -49,19 +34,14 @@ class FormulaData(SimulatedCurve):
         "Draw x afresh for each training set, or fix it at evenly spaced points",
         choices={"random": "Random", "even": "Evenly spaced"},
     )
-    low: float = end_setting(-pi, "x from", "Lower end of x, such as -pi")
-    high: float = end_setting(2 * pi, "x to", "Upper end of x, such as 2*pi")
+    low: End = end_setting(-pi, "x from", "Lower end of x, such as -pi")
+    high: End = end_setting(2 * pi, "x to", "Upper end of x, such as 2*pi")
 
     @field_validator("f")
     @classmethod
     def _is_formula(cls, text: str) -> str:
         parse(text)
         return text
-
-    @field_validator("low", "high", mode="before")
-    @classmethod
-    def _may_be_formula(cls, value: Any) -> Any:
-        return constant_of(value)
 
     @classmethod
     def examples(cls) -> dict[str, Data]:

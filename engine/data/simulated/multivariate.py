@@ -8,8 +8,8 @@ from pydantic import field_validator
 
 from engine.data.base import Data, FormHints
 from engine.data.simulated.base import SimulatedClasses, SimulatedRegression, noise_setting, size_setting
+from engine.data.simulated.ends import End, end_setting, require_range
 from engine.data.simulated.expression import evaluate_many, inputs_of
-from engine.data.simulated.formula import constant_of, end_setting, require_range
 from engine.data.simulated.grids import LARGEST_VALUE, ClassGrid, EvaluationGrid
 from engine.data.simulated.inputs import Inputs
 from engine.messages import SetupError
@@ -90,8 +90,8 @@ class MultivariateData(SimulatedRegression, SimulatedClasses):
         rare=True,
         defines="picture",
     )
-    low: float = end_setting(-1.0, "x from", "Lower end of each uniform input")
-    high: float = end_setting(1.0, "x to", "Upper end of each uniform input")
+    low: End = end_setting(-1.0, "x from", "Lower end of each uniform input")
+    high: End = end_setting(1.0, "x to", "Upper end of each uniform input")
 
     @field_validator("f")
     @classmethod
@@ -99,11 +99,6 @@ class MultivariateData(SimulatedRegression, SimulatedClasses):
         if text is not None:
             inputs_of(text)
         return text
-
-    @field_validator("low", "high", mode="before")
-    @classmethod
-    def _may_be_formula(cls, value: Any) -> Any:
-        return constant_of(value)
 
     @classmethod
     def examples(cls) -> dict[str, Data]:

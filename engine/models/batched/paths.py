@@ -41,7 +41,7 @@ def _gram_path(z: Floats, y: Floats, alphas: Floats) -> Floats | None:
     """From the eigenvalues of zᵀz, which are far cheaper than z's own. None if that would lose digits."""
     squares, right = np.linalg.eigh(z.T @ z)
     is_firm = squares > _FIRM_SQUARE * squares[-1]
-    # The 0/1 columns of a category sum to a constant. Such a direction is not faint but absent, and so harmless.
+    # The 0/1 columns of a category sum to a constant. That direction is absent, not faint, and does no harm.
     if (
         not is_firm.all()
         and np.linalg.norm(z @ right[:, ~is_firm], axis=0).max() > RANK_TOLERANCE * squares[-1] ** 0.5

@@ -9,7 +9,9 @@ from engine.models.batch import Batch, Cost
 from engine.models.batched.paths import LASSO_STEPS, LASSO_TOLERANCE, lasso_path, logistic_path
 from engine.models.grids import SweepValues
 from engine.models.parts.common import standardised
-from engine.models.weighted import WeightedModel, Weights
+from engine.models.stack import Stack
+from engine.models.stacked.lasso import lasso_paths, paths_cost
+from engine.models.weighted import WeightedModel, Weights, scoring_cost
 from engine.settings import setting
 from engine.task import Floats, Task
 
@@ -21,6 +23,8 @@ _SD_IF_UNKNOWN, _SD_OF_LOG, _SD_OF_CLASSES = 3, 1, 0.5
 _FINE_REACH, _REACH = 40, 2000
 # With about as many inputs as rows, less all but interpolates, and would take most of a path's time.
 _REACH_WHEN_WIDE = 300
+# On very few rows the inputs tie, and many paths are equally good.
+_FEWEST_FOLLOWED_ROWS, _MOST_FOLLOWED_INPUTS = 5, 100
 
 
 class Lasso(WeightedModel):
@@ -113,6 +117,20 @@ class Lasso(WeightedModel):
         return Cost(1e-4, 2e-8 * n + 2e-9 * asked * (len(models) + 2))
 
     @classmethod
+    def stack_cost(cls, models: Sequence[Self], task: Task, n: int, asked: int) -> Cost | None:
+        if not _can_follow(models, task, n):
+            return None
+        return paths_cost(n, task.width) + scoring_cost(len(models), task, n, asked)
+
+    @classmethod
+    def solve_stack(cls, models: Sequence[Self], z: Floats, stack: Stack) -> Weights:
+        if not _can_follow(models, stack.task, stack.n):
+            return super().solve_stack(models, z, stack)
+        levels = stack.y.mean(axis=1)
+        slopes = lasso_paths(z, stack.y - levels[:, None], np.array([model.alpha for model in models]))
+        return Weights(slopes.swapaxes(0, 1), np.tile(levels, (len(models), 1)))
+
+    @classmethod
     def solve(cls, models: Sequence[Self], z: Floats, y: Floats, task: Task) -> Weights:
         fitted = Weights.zeros(len(models), z.shape[1], y, task)
         falling = sorted(range(len(models)), key=lambda place: -models[place].alpha)
@@ -126,3 +144,9 @@ class Lasso(WeightedModel):
                 fitted.slopes[places, 0] = lasso_path(z, y - y.mean(), alphas, l1_ratio)
                 fitted.levels[places] = y.mean()
         return fitted
+
+
+def _can_follow(models: Sequence[Lasso], task: Task, n: int) -> bool:
+    """Whether the path is made of straight lines, and is quicker to follow than to descend to."""
+    is_suited = task.width <= _MOST_FOLLOWED_INPUTS and n >= _FEWEST_FOLLOWED_ROWS and not task.classes
+    return is_suited and all(model.l1_ratio == 1 for model in models)

@@ -15,9 +15,14 @@ from engine.models.parts.common import (
     penalty_setting,
     standardised,
 )
-from engine.models.weighted import WeightedModel, Weights
+from engine.models.stack import Stack
+from engine.models.stacked.logistic import fit_logistic, logistic_cost
+from engine.models.weighted import WeightedModel, Weights, scoring_cost
 from engine.settings import setting
 from engine.task import Floats, Task
+
+# Plain inputs are far less alike than powers, so their logistic fits end sooner.
+_MOST_LINEAR_STEPS = 40
 
 
 class Linear(PowerModel, WeightedModel):
@@ -77,12 +82,22 @@ class Linear(PowerModel, WeightedModel):
         return not self.products
 
     @classmethod
-    def stack_cost(cls, models: Sequence[Self], task: Task, n: int, asked: int) -> Cost | None:
-        if task.classes:
-            return None
+    def stack_cost(cls, models: Sequence[Self], task: Task, n: int, asked: int) -> Cost:
         width, side = task.width, min(n, task.width)
-        factorising = 2e-4 + 1e-7 * side**2 + 2e-10 * side**2 * (n + width) + 2e-8 * n * width
-        return Cost(1e-4, factorising + 1e-10 * asked * width * (len(models) + 8))
+        if task.classes:
+            fitting = logistic_cost([width + 1] * len(models), n, _MOST_LINEAR_STEPS)
+        else:
+            fitting = Cost(0, 1e-4 + 1e-7 * side**2 + 2e-10 * side**2 * (n + width))
+        return fitting + scoring_cost(len(models), task, n, asked)
+
+    @classmethod
+    def solve_stack(cls, models: Sequence[Self], z: Floats, stack: Stack) -> Weights:
+        if not stack.task.classes:
+            return super().solve_stack(models, z, stack)
+        design = np.concatenate([np.ones((len(z), 1, stack.n)), z.mT], axis=1)
+        is_used, alphas = np.ones((len(models), design.shape[1]), bool), np.array([m.alpha for m in models])
+        weights = fit_logistic(design, stack.y, is_used, alphas, stack.runs)
+        return Weights(weights[:, :, 1:] * stack.has_both_classes[:, None], weights[:, :, 0])
 
     @classmethod
     def solve(cls, models: Sequence[Self], z: Floats, y: Floats, task: Task) -> Weights:

@@ -1,6 +1,6 @@
 """The line search of Moré and Thuente (1994), for a convex loss, with the constants of scipy's L-BFGS-B."""
 
-from collections.abc import Callable
+from collections.abc import Generator
 from math import copysign, inf, sqrt
 from typing import NamedTuple
 
@@ -15,14 +15,16 @@ class Point(NamedTuple):
     slope: float
 
 
-def search(at: Callable[[float], Point], start: Point, step: float) -> float:
-    """A step that meets the strong Wolfe conditions, or else the best that was tried."""
-    best, far = start, None
+def search(start: Point, new: Point) -> Generator[float | None, Point, None]:
+    """Yields each step to try after `new`, and is sent what was found there, so searches can run together.
+
+    It yields None after a step that meets the strong Wolfe conditions, or else after the best that it tried.
+    """
+    best, far, step = start, None, new.step
     for _ in range(_TRIALS):
-        new = at(step)
         is_lower = new.loss <= start.loss + DECREASE * step * start.slope
         if is_lower and abs(new.slope) <= -CURVATURE * start.slope:
-            return step
+            yield None
         cubic = _cubic_minimum(best, new)
         if new.loss > best.loss:
             span = step - best.step
@@ -38,7 +40,9 @@ def search(at: Callable[[float], Point], start: Point, step: float) -> float:
             step = (best.step + far.step) / 2
         if step == best.step:
             break
-    return best.step
+        new = yield step
+    yield best.step
+    yield None
 
 
 def _further(best: Point, new: Point, far: Point | None, cubic: float) -> float:

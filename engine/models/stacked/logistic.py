@@ -4,20 +4,23 @@ Newton's method would need far fewer. But where the classes can all but be separ
 route to it, and Newton's would give other errors than the estimator's.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from engine.models.batch import Cost
+from engine.models.batch import Cost, report_unconverged
 from engine.models.batched.ridge import LOGISTIC_STEPS
 from engine.models.stacked.line_search import CURVATURE, DECREASE, Point, search
-from engine.task import Flags, Floats
+from engine.task import Flags, Floats, Integers
 
 # The defaults of LogisticRegression.
 _MEMORY, _GRADIENT_TOLERANCE, _LOSS_TOLERANCE = 10, 1e-4, 64 * np.finfo(float).eps
 _LARGEST_EXPONENT = 700
+_LARGE_SHARE = 2 / 3
 
 
-def fit_logistic(design: Floats, y: Floats, is_used: Flags, alphas: Floats) -> tuple[Floats, Flags]:
-    """Weights shaped (sets, models, terms), and whether each fit ran out of steps.
+def fit_logistic(design: Floats, y: Floats, is_used: Flags, alphas: Floats, runs: range) -> Floats:
+    """Weights shaped (models, sets, terms). It reports the runs in which a fit ran out of steps.
 
     `design` is shaped (sets, terms, n), and its first term is the constant, which has no penalty. Each model
     has a row of `is_used`, which marks its terms.
@@ -37,13 +40,13 @@ def fit_logistic(design: Floats, y: Floats, is_used: Flags, alphas: Floats) -> t
             direction /= np.linalg.norm(direction, axis=1, keepdims=True)
         memory.add(count % _MEMORY, *fits.move(direction))
     weights[fits.places] = fits.weights
-    is_unfinished = np.isin(np.arange(len(weights)), fits.places)
-    return weights.reshape(sets, -1, terms), is_unfinished.reshape(sets, -1)
+    report_unconverged([runs[place] for place in fits.places[fits.is_moving] % sets])
+    return weights.reshape(-1, sets, terms)
 
 
-def logistic_cost(terms: list[int], n: int) -> Cost:
+def logistic_cost(terms: list[int], n: int, most_steps: int = LOGISTIC_STEPS) -> Cost:
     """See Model.stack_cost. More terms take more steps."""
-    steps = [min(10 + count**2 / 2, LOGISTIC_STEPS) for count in terms]
+    steps = [min(10 + count**2 / 2, most_steps) for count in terms]
     products = 1e-10 * n * max(terms) * (len(terms) + 4) * max(steps)
     return Cost(5e-5 * max(steps), products + (1.5e-6 + 5e-9 * n) * sum(steps))
 
@@ -56,99 +59,122 @@ def chances(log_odds: Floats) -> Floats:
     return np.reciprocal(log_odds, out=log_odds)
 
 
+class _Trial(NamedTuple):
+    """`misses` are the probabilities that each row is not of its own class, and `slope` is along the step."""
+
+    odds: Floats
+    loss: Floats
+    misses: Floats
+    slope: Floats
+
+
+class _Products:
+    """Each fit's values times its set's matrix. The fits are in the order of their models, then their sets.
+
+    The models of a set share products of fixed shapes, so a fit is rounded alike in any stack.
+    """
+
+    def __init__(self, matrices: Floats, is_used: Flags, is_from_terms: bool) -> None:
+        sets, terms, n = matrices.shape
+        by_term, by_row = (np.zeros((len(is_used), sets, size)) for size in (terms, n))
+        # The smaller models end long before the largest, so they have a product of their own.
+        small = int((is_used.sum(axis=1) > _LARGE_SHARE * terms).argmax())
+        self._blocks = []
+        for models in (slice(small), slice(small, len(is_used)))[not small :]:
+            used = is_used[models].nonzero()[1].max() + 1
+            weights, rows = by_term[models, :, :used].swapaxes(0, 1), by_row[models].swapaxes(0, 1)
+            matrix = matrices[:, :used]
+            operands = (weights, matrix, rows) if is_from_terms else (rows, matrix.mT, weights)
+            self._blocks.append((models.stop * sets, operands))
+        flat = by_term.reshape(-1, terms), by_row.reshape(-1, n)
+        self._given, self._found = flat if is_from_terms else flat[::-1]
+
+    def of(self, values: Floats, places: Integers) -> Floats:
+        self._given[places] = values
+        for end, operands in self._blocks:
+            if places[0] < end:
+                np.matmul(*operands)
+        return self._found.take(places, axis=0)
+
+
 class _Fits:
     """Those that are still moving, one a row. `signed` gives the log-odds against each row's own class."""
 
     def __init__(self, signed: Floats, is_used: Flags, alphas: Floats) -> None:
         sets, terms, n = signed.shape
-        self._signed, self._transposed = signed, np.ascontiguousarray(signed.mT)
-        self._by_term, self._by_row = (np.zeros((sets * len(alphas), size)) for size in (terms, n))
+        self._to_rows, self._to_terms = _Products(signed, is_used, True), _Products(signed, is_used, False)
         self._mean, self._is_penalised = np.full(n, 1 / n), bool(alphas.any())
-        self._scale = np.tile(is_used / n, (sets, 1))
-        self._penalty = np.tile(np.outer(alphas / n, np.arange(terms) > 0), (sets, 1))
+        self._scale = (is_used / n).repeat(sets, axis=0)
+        self._penalty = np.outer(alphas / n, np.arange(terms) > 0).repeat(sets, axis=0)
         self.places = np.arange(len(self._scale))
-        self.weights, self._odds = np.zeros_like(self._by_term), np.zeros_like(self._by_row)
-        self._loss, misses = self._losses(self._odds, self.weights, self._penalty)
+        self.weights, self._odds = np.zeros_like(self._scale), np.zeros((len(self.places), n))
+        _, self._loss, misses, _ = self._trial(slice(None), self.weights, self._odds)
         self.gradient = self._gradient(misses)
         self.is_moving = np.abs(self.gradient).max(axis=1) > _GRADIENT_TOLERANCE
 
     def keep(self, kept: Flags) -> None:
         self.places, self.weights, self.gradient = self.places[kept], self.weights[kept], self.gradient[kept]
-        self._odds, self._loss = self._odds[kept], self._loss[kept]
+        self._odds, self._loss, self.is_moving = self._odds[kept], self._loss[kept], kept[kept]
         self._scale, self._penalty = self._scale[kept], self._penalty[kept]
 
     def move(self, direction: Floats) -> tuple[Floats, Floats]:
         """Returns the changes in the weights and in the gradient."""
-        change, start = (
-            self._product(direction, self._by_term, self._signed),
-            np.vecdot(self.gradient, direction),
-        )
-        odds, weights = self._odds + change, self.weights + direction
-        loss, misses = self._losses(odds, weights, self._penalty)
-        slope = np.vecdot(misses, change) * self._mean[0]
-        if self._is_penalised:
-            slope += np.vecdot(self._penalty * weights, direction)
-        failed = ((loss > self._loss + DECREASE * start) | (np.abs(slope) > -CURVATURE * start)).nonzero()[0]
-        for fit in failed.tolist():
-            # Most whole steps pass, so the others can be mended one by one.
-            whole = Point(1.0, loss.item(fit), slope.item(fit))
-            step = self._search(
-                fit, direction[fit], change[fit], start.item(fit), whole, (odds, loss, misses)
-            )
-            direction[fit] *= step
-        self.weights = self.weights + direction if len(failed) else weights
-        gradient = self._gradient(misses)
-        has_gained = self._loss - loss > _LOSS_TOLERANCE
+        change = self._to_rows.of(direction, self.places)
+        start = np.vecdot(self.gradient, direction)
+        new = self._trial(slice(None), direction, change)
+        is_poor = (new.loss > self._loss + DECREASE * start) | (np.abs(new.slope) > -CURVATURE * start)
+        if len(poor := is_poor.nonzero()[0]):
+            self._search(poor, direction, change, start, new)
+        self.weights += direction
+        gradient = self._gradient(new.misses)
+        has_gained = self._loss - new.loss > _LOSS_TOLERANCE
         self.is_moving = has_gained & (np.abs(gradient).max(axis=1) > _GRADIENT_TOLERANCE)
-        turn, self.gradient, self._odds, self._loss = gradient - self.gradient, gradient, odds, loss
+        turn, self.gradient, self._odds, self._loss = gradient - self.gradient, gradient, new.odds, new.loss
         return direction, turn
 
-    def _search(
-        self,
-        fit: int,
-        direction: Floats,
-        change: Floats,
-        slope: float,
-        whole: Point,
-        found: tuple[Floats, ...],
-    ) -> float:
-        """The step for one fit. It leaves that step's odds, loss and misses in `found`."""
-        odds, loss, misses = found
-        penalty, last = self._penalty[fit], whole
+    def _search(self, poor: Integers, direction: Floats, change: Floats, start: Floats, new: _Trial) -> None:
+        """Rescales the directions whose whole step is poor, and puts what the better steps give in `new`."""
+        whole, searches, steps = direction.copy(), {}, dict[int, float | None]()
+        known = (values[poor].tolist() for values in (self._loss, start, new.loss, new.slope))
+        for fit, loss, slope, new_loss, new_slope in zip(poor.tolist(), *known, strict=True):
+            searches[fit] = search(Point(0, loss, slope), Point(1, new_loss, new_slope))
+            # Only rounding can make a direction climb, and the fit then stays where it is.
+            steps[fit] = next(searches[fit]) if slope < 0 else 0
+        while steps := {fit: step for fit, step in steps.items() if step is not None}:
+            # Alone, as it mostly is in a small stack, a fit needs no copies.
+            first = next(iter(steps))
+            fits = np.array(list(steps)) if len(steps) > 1 else slice(first, first + 1)
+            lengths = np.array(list(steps.values()))[:, None]
+            direction[fits] = moves = lengths * whole[fits]
+            found = self._trial(fits, moves, lengths * change[fits])
+            new.odds[fits], new.loss[fits], new.misses[fits] = found[:3]
+            tried = zip(steps.items(), found.loss.tolist(), found.slope.tolist(), strict=True)
+            steps = {
+                fit: searches[fit].send(Point(step, loss, slope / step)) if step else None
+                for (fit, step), loss, slope in tried
+            }
 
-        def at(step: float) -> Point:
-            nonlocal last
-            if step != last.step:
-                odds[fit] = self._odds[fit] + step * change
-                weights = self.weights[fit] + step * direction if self._is_penalised else direction
-                loss[fit], misses[fit] = self._losses(odds[fit], weights, penalty)
-                pull = (penalty * weights) @ direction if self._is_penalised else 0
-                last = Point(step, loss.item(fit), float(misses[fit] @ change / len(change) + pull))
-            return last
-
-        # Only rounding can make a direction climb, and the fit then stays where it is.
-        return at(search(at, Point(0, self._loss.item(fit), slope), 1.0) if slope < 0 else 0).step
-
-    def _losses(self, odds: Floats, weights: Floats, penalty: Floats) -> tuple[Floats, Floats]:
-        """With the probability that each row is not of its own class."""
-        capped = np.minimum(odds, _LARGEST_EXPONENT)
-        misses = np.exp(capped)
+    def _trial(self, fits: Integers | slice, step: Floats, change: Floats) -> _Trial:
+        """After a step in these fits' weights, which makes that change in their odds."""
+        odds = self._odds[fits] + change
+        misses = np.exp(np.minimum(odds, _LARGEST_EXPONENT))
         totals = misses + 1
         misses /= totals
         np.log(totals, out=totals)
-        loss = np.maximum(totals, odds, out=totals) @ self._mean
-        return loss + np.vecdot(penalty * weights, weights) / 2 if self._is_penalised else loss, misses
+        # One matrix product would round each fit by its place, and hundreds of steps magnify any rounding.
+        loss = np.vecdot(np.maximum(totals, odds, out=totals), self._mean)
+        slope = np.vecdot(misses, change) / len(self._mean)
+        if self._is_penalised:
+            weights = self.weights[fits] + step
+            pulls = self._penalty[fits] * weights
+            loss += np.vecdot(pulls, weights) / 2
+            slope += np.vecdot(pulls, step)
+        return _Trial(odds, loss, misses, slope)
 
     def _gradient(self, misses: Floats) -> Floats:
-        gradient = self._product(misses, self._by_row, self._transposed)
+        gradient = self._to_terms.of(misses, self.places)
         gradient *= self._scale
         return gradient + self._penalty * self.weights if self._is_penalised else gradient
-
-    def _product(self, values: Floats, spread: Floats, matrices: Floats) -> Floats:
-        """Each fit's values times its set's matrix. The models of a set share one product."""
-        spread[self.places] = values
-        products = spread.reshape(len(matrices), -1, spread.shape[1]) @ matrices
-        return products.reshape(len(spread), -1).take(self.places, axis=0)
 
 
 class _Memory:

@@ -6,7 +6,7 @@ from math import comb
 
 import numpy as np
 
-from engine.models.batch import Cost, report_unconverged
+from engine.models.batch import Cost
 from engine.models.batched.powers import Shapes
 from engine.models.batched.ridge import CONSTANT_TERM
 from engine.models.stack import Stack
@@ -24,18 +24,15 @@ def polynomial_chances(shapes: Shapes, stack: Stack) -> Floats:
     # The terms of a lower degree are the first of a higher one's.
     is_used = np.array([np.arange(design.shape[1]) < comb(z.shape[1] + d, d) for d, _ in shapes])
     alphas = np.array([alpha for _, alpha in shapes], dtype=float)
-    weights, is_unfinished = fit_logistic((design - centre) / spread, stack.y, is_used, alphas)
-    report_unconverged(np.array(stack.runs)[is_unfinished.any(axis=1)].tolist())
+    design = np.divide(design - centre, spread, order="C")
+    weights = fit_logistic(design, stack.y, is_used, alphas, stack.runs).swapaxes(0, 1)
     weights /= spread.mT
     weights[:, :, :1] -= weights @ centre
     fitted = np.empty((len(shapes), len(z), stack.asked))
     for place, asked in enumerate(z):
         fitted[:, place] = chances(weights[place] @ _terms(asked, top))
-    shares = stack.y.mean(axis=1, keepdims=True)
-    fitted[[degree == 0 for degree, _ in shapes]] = shares
-    has_one_class = shares[:, 0] % 1 == 0
-    fitted[:, has_one_class] = shares[has_one_class]
-    return fitted
+    fitted[[degree == 0 for degree, _ in shapes]] = stack.y.mean(axis=1, keepdims=True)
+    return stack.certain_of_lone_classes(fitted)
 
 
 def chances_cost(shapes: Shapes, inputs: int, n: int, asked: int) -> Cost:

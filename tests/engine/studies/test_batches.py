@@ -5,6 +5,7 @@ import pytest
 from pytest import approx
 
 import engine
+from engine.execution.simulation import Simulation
 from engine.labs import LABS
 from engine.stats.resampling import METHOD_NAMES
 from engine.studies import pacing
@@ -94,3 +95,48 @@ def test_a_looped_model_leaves_a_batched_one_beside_it_unchanged():
         engine.run("compare", {"models": models, "runs": 4}) for models in ([binned, forest], [forest])
     )
     assert mixed.errors.picture.fits[1] == approx(alone.errors.picture.fits[0])
+
+
+PLANE, WIDE = {"kind": "classes"}, {"kind": "multivariate", "p": 45, "n": 50}
+STACKED = [
+    {"data": PLANE, "model": {"kind": "polynomial"}},
+    {"data": PLANE, "model": {"kind": "linear"}},
+    {"data": PLANE, "model": {"kind": "knn"}},
+    {"data": PLANE, "model": {"kind": "tree"}},
+    {"data": WIDE, "model": {"kind": "linear", "alpha": 1}},
+    {"data": WIDE, "model": {"kind": "lasso"}},
+]
+
+
+@pytest.mark.parametrize("settings", STACKED)
+def test_a_first_picture_on_several_inputs_needs_one_step_and_no_workers(settings):
+    simulation = Simulation(plan("tradeoff", settings), pool=object())
+    simulation.advance()
+    assert simulation.is_quick and simulation.has_result
+
+
+@pytest.mark.parametrize("settings", STACKED)
+def test_the_size_of_a_stack_changes_no_figure(monkeypatch, settings):
+    together = engine.run("tradeoff", {**settings, "runs": 7})
+    monkeypatch.setattr(pacing, "MAX_VALUES", 1)
+    assert plan("tradeoff", settings).pace == pacing.Pace(1)
+    apart = engine.run("tradeoff", {**settings, "runs": 7})
+    assert apart.warnings == together.warnings
+    for name, values in together.errors.value.items():
+        assert apart.errors.value[name] == approx(values, rel=1e-9)
+
+
+def test_workers_take_over_after_a_quick_first_batch_and_change_nothing():
+    settings = {"data": PLANE, "model": {"kind": "polynomial"}, "sweep.values": [3, 9], "runs": 6}
+    pace = plan("tradeoff", settings).pace
+    assert pace.is_quick and pace.batch < 6 < pace.later_batch
+    pooled = engine.run("tradeoff", settings, parallel=True).to_json()
+    assert pooled == engine.run("tradeoff", settings).to_json()
+    assert "On 6 of 6" in pooled["warnings"][0]["text"]
+
+
+@pytest.mark.parametrize("settings", STACKED[2:])
+def test_a_learning_curve_on_several_inputs_passes_through_the_trade_off(settings):
+    by_model = engine.run("tradeoff", {**settings, "runs": 5}).to_json()
+    by_size = engine.run("learning-curve", {**settings, "runs": 5, "sizes": [30, 50, 200]}).to_json()
+    assert by_size["test_error"] == approx(by_model["test_error"])
