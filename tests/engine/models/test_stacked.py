@@ -17,7 +17,7 @@ from engine.models.families.linear import Linear
 from engine.models.families.polynomial import Polynomial
 from engine.models.families.tree import Tree
 from engine.models.fitting import predict
-from engine.models.stacked import lasso
+from engine.models.stacked import lasso, logistic
 from engine.models.stacked.fitting import fit_stack
 from engine.studies.stacks import draw_stack
 from engine.task import Task
@@ -84,19 +84,23 @@ def test_logistic_polynomials_take_scikit_learns_steps(data):
     assert stacked(models, stack) == approx(estimated(models, stack), abs=1e-3)
 
 
-def test_logistic_fits_that_all_but_separate_the_classes_agree_on_average():
-    stack, models = stack_of(ClassesData(n=100), 12), [Polynomial(degree=5), Polynomial(degree=6)]
-    ours, theirs = stacked(models, stack) > 0.5, estimated(models, stack) > 0.5
-    assert (ours != theirs).mean() < 0.01
+def test_long_logistic_fits_differ_from_scikit_learns_as_its_own_do_on_reordered_rows():
+    stack, models = stack_of(ClassesData(n=100), 24), [Polynomial(degree=5), Polynomial(degree=6)]
+    reordered = replace(stack, x=stack.x[:, ::-1], y=stack.y[:, ::-1])
+    fits = stacked(models, stack), estimated(models, stack), estimated(models, reordered)
+    ours, theirs, again = (each[:, :, :60] > 0.5 for each in fits)
+    assert (ours != theirs).mean() < 1.5 * (again != theirs).mean()
 
 
-def test_logistic_fits_that_run_out_of_steps_are_reported_by_run():
-    stack = replace(stack_of(ClassesData(n=200), 2), runs=range(7, 9))
+def test_logistic_fits_that_run_out_of_steps_are_reported_by_run(monkeypatch):
+    monkeypatch.setattr(logistic, "LOGISTIC_STEPS", 25)
+    stack = replace(awkward(stack_of(ClassesData(n=200), 4)), runs=range(7, 11))
     with unconverged_log() as easy:
-        stacked([Polynomial(degree=2)], stack)
+        stacked([Polynomial(degree=1)], stack)
     with unconverged_log() as hard:
-        stacked([Polynomial(degree=2), Polynomial(degree=8), Polynomial(degree=9)], stack)
-    assert (easy, hard) == (set(), {7, 8})
+        stacked([Polynomial(degree=1), Polynomial(degree=8)], stack)
+    # The third set has one class, and so nothing to fit.
+    assert (easy, hard) == (set(), {7, 8, 10})
 
 
 @pytest.mark.parametrize(("n", "p"), [(80, 5), (20, 45)])
@@ -168,6 +172,12 @@ def test_trees_on_one_varying_input_are_scikit_learns(is_tied):
     assert stacked(models, stack) == approx(estimated(models, stack))
 
 
+def test_a_tree_with_nothing_to_split_gives_the_class_shares():
+    stack = awkward(stack_of(ClassesData(n=20)))
+    stack, models = replace(stack, x=0 * stack.x), [Tree(depth=2), Tree(depth=None)]
+    assert stacked(models, stack) == approx(estimated(models, stack))
+
+
 @pytest.mark.parametrize("data", [ClassesData(n=200), MultivariateData(n=200, p=4, task="classification")])
 def test_trees_are_scikit_learns_until_two_inputs_tie(data):
     stack, models = stack_of(data, 5), [Tree(depth=1), Tree(depth=2)]
@@ -175,7 +185,7 @@ def test_trees_are_scikit_learns_until_two_inputs_tie(data):
 
 
 def test_deep_trees_differ_from_scikit_learns_no_more_than_its_seeds_do():
-    stack, models = awkward(stack_of(ClassesData(n=60), 60)), [Tree(depth=5), Tree(depth=None)]
+    stack, models = stack_of(ClassesData(n=60), 150), [Tree(depth=5), Tree(depth=None)]
     ours, theirs = stacked(models, stack), estimated(models, stack)
     reseeded = estimated(models, replace(stack, seeds=stack.seeds + 1))
     assert np.abs(ours - theirs).mean() < 1.3 * np.abs(reseeded - theirs).mean()

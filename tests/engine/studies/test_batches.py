@@ -7,6 +7,7 @@ from pytest import approx
 import engine
 from engine.execution.simulation import Simulation
 from engine.labs import LABS
+from engine.models.stacked import logistic
 from engine.stats.resampling import METHOD_NAMES
 from engine.studies import pacing
 
@@ -132,7 +133,13 @@ def test_workers_take_over_after_a_quick_first_batch_and_change_nothing():
     assert pace.is_quick and pace.batch < 6 < pace.later_batch
     pooled = engine.run("tradeoff", settings, parallel=True).to_json()
     assert pooled == engine.run("tradeoff", settings).to_json()
-    assert "On 6 of 6" in pooled["warnings"][0]["text"]
+
+
+def test_fits_that_stop_early_in_a_quick_batch_are_counted(monkeypatch):
+    monkeypatch.setattr(logistic, "LOGISTIC_STEPS", 2)
+    settings = {"data": PLANE, "model": {"kind": "polynomial"}, "sweep.values": [3], "runs": 6}
+    assert plan("tradeoff", settings).pace.is_quick
+    assert "On 6 of 6" in engine.run("tradeoff", settings).to_json()["warnings"][0]["text"]
 
 
 @pytest.mark.parametrize("settings", STACKED[2:])
