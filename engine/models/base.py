@@ -278,8 +278,9 @@ class Model(Settings):
     @classmethod
     def _fit_apart(cls, models: Sequence[Self], sample: Sample) -> list[Floats]:
         alike, known = defaultdict(list), dict[Model, Floats]()
-        for model in (model for model in models if model.is_ridge):
-            alike[model.model_copy(update={"alpha": 1})].append(model)
+        for model in models:
+            if (penalised := model.model_copy(update={"alpha": 1})).is_ridge:
+                alike[penalised].append(model)
         for members in (members for members in alike.values() if len(members) > 1):
             pipelines = [model.estimator(sample.task, sample.seed) for model in members]
             fits = fit_penalties(pipelines, sample.x, sample.y, sample.query, bool(sample.task.classes))

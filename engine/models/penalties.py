@@ -5,18 +5,46 @@ from typing import Any
 
 import numpy as np
 
+from engine.models.batched.ridge import RANK_TOLERANCE
 from engine.task import Floats
+
+# An eigenvalue that is this share of the largest keeps nine digits.
+_FIRM_SQUARE = 1e-7
 
 
 def fit_penalties(
     pipelines: Sequence[Any], x: Floats, y: Floats, query: Floats, is_classes: bool
 ) -> list[Floats]:
-    """The pipelines differ only in the positive penalty of their last step, so the others are fitted once."""
+    """The pipelines differ only in the penalty of their last step, so the others are fitted once."""
     steps = pipelines[0][:-1]
     terms, asked = steps.fit_transform(x), steps.transform(query)
     if is_classes:
         return [pipeline[-1].fit(terms, y).predict_proba(asked) for pipeline in pipelines]
     centre = terms.mean(axis=0)
-    left, strengths, right = np.linalg.svd(terms - centre, full_matrices=False)
-    along, rotated = (y - y.mean()) @ left, (asked - centre) @ right.T
-    return [y.mean() + rotated @ (along * strengths / (strengths**2 + each[-1].alpha)) for each in pipelines]
+    alphas = np.array([getattr(pipeline[-1], "alpha", 0) for pipeline in pipelines])
+    return list(y.mean() + penalised_weights(terms - centre, y - y.mean(), alphas) @ (asked - centre).T)
+
+
+def penalised_weights(z: Floats, y: Floats, alphas: Floats) -> Floats:
+    """Shaped (alphas, columns), for centred columns and target. With no penalty, the smallest that fit."""
+    is_tall = len(z) > z.shape[1]
+    if found := _firm_directions(z if is_tall else z.T):
+        squares, directions = found
+        gains = 1 / (squares + alphas[:, None])
+        if is_tall:
+            return (y @ z @ directions * gains) @ directions.T
+        return (y @ directions * gains) @ directions.T @ z
+    left, strengths, right = np.linalg.svd(z, full_matrices=False)
+    rank = (strengths > RANK_TOLERANCE * strengths[0]).sum()
+    strengths = strengths[:rank]
+    return (y @ left[:, :rank] * strengths / (strengths**2 + alphas[:, None])) @ right[:rank]
+
+
+def _firm_directions(z: Floats) -> tuple[Floats, Floats] | None:
+    """The eigenvalues and vectors of zᵀz, far cheaper than an SVD. None if they would lose digits."""
+    squares, directions = np.linalg.eigh(z.T @ z)
+    is_firm = squares > _FIRM_SQUARE * squares[-1]
+    # The 0/1 columns of a category sum to a constant. That direction is absent, not faint, and does no harm.
+    if (np.linalg.norm(z @ directions[:, ~is_firm], axis=0) > RANK_TOLERANCE * squares[-1] ** 0.5).any():
+        return None
+    return squares[is_firm], directions[:, is_firm]

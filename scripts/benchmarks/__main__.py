@@ -6,13 +6,15 @@ import platform
 import sys
 from importlib.metadata import version
 
-from benchmarks import dragging, memory, scaling, sweeps, window
+from benchmarks import categories, dragging, memory, scaling, sweeps, window
 from benchmarks.table import Table
 
 TABLES: tuple[Table, ...] = (
     sweeps.TABLE,
     sweeps.STACKED_TABLE,
+    categories.TABLE,
     scaling.TABLE,
+    scaling.SIZE_TABLE,
     window.TABLE,
     dragging.TABLE,
     memory.TABLE,

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from engine.models.batched.ridge import RANK_TOLERANCE
+from engine.models.penalties import penalised_weights
 from engine.models.weighted import class_probabilities
 from engine.task import Floats
 
@@ -13,8 +13,6 @@ LASSO_TOLERANCE = 1e-6
 LASSO_STEPS = 20_000
 # The dual squares the singular values, so it can tell fewer of them from rounding error.
 _DUAL_TOLERANCE = 1e-12
-# An eigenvalue that is this share of the largest keeps nine digits.
-_FIRM_SQUARE = 1e-7
 # With this many inputs a row, it pays to leave most of them out of the descent.
 _WIDE = 10
 _NEWTON_STEPS = 300
@@ -29,26 +27,7 @@ def ridge_path(z: Floats, y: Floats, alphas: Floats) -> Floats:
         is_real = squares > _DUAL_TOLERANCE * squares[-1]
         left, squares = left[:, is_real], squares[is_real]
         return (y @ left / (squares + alphas[:, None])) @ left.T @ z
-    if len(z) > z.shape[1] and (path := _gram_path(z, y, alphas)) is not None:
-        return path
-    left, strengths, right = np.linalg.svd(z, full_matrices=False)
-    rank = (strengths > RANK_TOLERANCE * strengths[0]).sum()
-    strengths = strengths[:rank]
-    return (y @ left[:, :rank] * strengths / (strengths**2 + alphas[:, None])) @ right[:rank]
-
-
-def _gram_path(z: Floats, y: Floats, alphas: Floats) -> Floats | None:
-    """From the eigenvalues of zᵀz, which are far cheaper than z's own. None if that would lose digits."""
-    squares, right = np.linalg.eigh(z.T @ z)
-    is_firm = squares > _FIRM_SQUARE * squares[-1]
-    # The 0/1 columns of a category sum to a constant. That direction is absent, not faint, and does no harm.
-    if (
-        not is_firm.all()
-        and np.linalg.norm(z @ right[:, ~is_firm], axis=0).max() > RANK_TOLERANCE * squares[-1] ** 0.5
-    ):
-        return None
-    right = right[:, is_firm]
-    return (y @ z @ right / (squares[is_firm] + alphas[:, None])) @ right.T
+    return penalised_weights(z, y, alphas)
 
 
 def lasso_path(z: Floats, y: Floats, alphas: Sequence[float], l1_ratio: float) -> Floats:
