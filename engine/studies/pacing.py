@@ -9,6 +9,8 @@ from engine.stats.draws import RUNS_PER_GENERATOR
 
 # A batch in the simulation's thread cannot be interrupted, so this is the longest that an edit waits.
 _LONGEST_IN_THREAD = 0.05
+# A first batch that no others follow in that thread may be longer.
+_LONGEST_FIRST = 0.08
 # Leaves time to paint ten pictures a second, even on a slow machine.
 _STACK_SECONDS = 0.02
 _WORKER_SECONDS = 0.4
@@ -47,11 +49,12 @@ class Pace:
         """As `of`, for dearer runs. A quick batch has the two runs that a first picture needs."""
         most = max(1, min(_MOST_STACKED, MAX_VALUES // values))
         worthwhile = min(most, max(1, int(_WORKER_SECONDS / cost.row)))
-        if most < 2 or cost.seconds(2) > _LONGEST_IN_THREAD:
+        # Where most of a short batch goes on the call itself, long ones are several times cheaper.
+        later = worthwhile if cost.call > _STACK_SECONDS / 2 else 0
+        if most < 2 or cost.seconds(2) > (_LONGEST_FIRST if later else _LONGEST_IN_THREAD):
             return cls(min(worthwhile, cost.rows_at_once))
         batch = min(most, RUNS_PER_GENERATOR, max(2, int((_STACK_SECONDS - cost.call) / cost.row)))
-        # Where most of a short batch goes on the call itself, long ones are several times cheaper.
-        return cls(batch, is_quick=True, later_batch=worthwhile if cost.call > _STACK_SECONDS / 2 else 0)
+        return cls(batch, is_quick=True, later_batch=later)
 
 
 def is_quick(models: Iterable[Model], seconds: float) -> bool:

@@ -1,16 +1,20 @@
 """What ten times the runs, rows or inputs cost in time and in memory."""
 
+import time
 import tracemalloc
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from threadpoolctl import threadpool_limits
+
 from benchmarks.cases import CASES, RUNS, STACKED_CASES, Case
 from benchmarks.table import Line, Table
-from benchmarks.timing import cpu_seconds, duration, warm_up
+from benchmarks.timing import duration, warm_up
 
 _MAX_TIME = 11
 _MAX_MEMORY = 1.2
+_ROUNDS = 5
 _SIZED_RUNS = 32
 # From 200 to 2,000, n log n grows 14 times.
 _SORTING = 15
@@ -31,8 +35,9 @@ def measure_size(case: Case, setting: str, most_time: float) -> Line:
 
 def _compare(less: _Work, more: _Work, most_time: float, most_memory: float) -> Line:
     warm_up(more)
-    # Ten of the short one take as long as the other, so a change in the machine's speed meets both alike.
-    few, many = cpu_seconds(lambda: [less() for _ in range(10)]) / 10, cpu_seconds(more)
+    few, many = sorted((_timed_pair(less, more) for _ in range(_ROUNDS)), key=lambda t: t[1] / t[0])[
+        _ROUNDS // 2
+    ]
     small, large = _peak_megabytes(less), _peak_megabytes(more)
     cells = (
         f"{duration(few)} → {duration(many)}",
@@ -41,6 +46,20 @@ def _compare(less: _Work, more: _Work, most_time: float, most_memory: float) -> 
         f"{large / small:.2f}x",
     )
     return Line(cells, many <= most_time * few and large <= most_memory * small)
+
+
+def _timed_pair(less: _Work, more: _Work) -> tuple[float, float]:
+    """The short work is timed on both sides of the long, so a drift in the machine's speed meets both."""
+    before, many, after = (_seconds(work, times) for work, times in ((less, 3), (more, 1), (less, 3)))
+    return (before + after) / 2, many
+
+
+def _seconds(work: _Work, times: int) -> float:
+    with threadpool_limits(1):
+        started = time.process_time()
+        for _ in range(times):
+            work()
+        return (time.process_time() - started) / times
 
 
 def _peak_megabytes(work: _Work) -> float:

@@ -20,7 +20,7 @@ from engine.settings import setting
 from engine.task import Floats, Task
 
 _LARGEST_SWEPT = 100
-# With more rows, a search is quicker than sorting every distance.
+# With more rows, a search is quicker than sorting every distance. Two classes sort twice as many as fast.
 _MOST_SORTED = 400
 
 
@@ -93,7 +93,7 @@ class Neighbours(Model):
         return Cost(5e-5, 2e-8 * n + 1e-9 * asked).repeated(len(models) + 2, len(models) + 1)
 
     def is_stacked(self, task: Task, n: int) -> bool:
-        return n <= _MOST_SORTED * (5 if task.classes else 1) and task.width <= _MOST_SORTED
+        return n <= _MOST_SORTED * (2 if task.classes else 1) and task.width <= _MOST_SORTED
 
     @classmethod
     def fit_stack(cls, models: Sequence[Self], stack: Stack) -> StackFits:
@@ -104,8 +104,8 @@ class Neighbours(Model):
 
     @classmethod
     def stack_cost(cls, models: Sequence[Self], task: Task, n: int, asked: int) -> Cost:
-        sorting = (3e-9 if task.classes else 1e-8) + 5e-11 * task.width
-        return Cost(1e-4, 1e-4 + asked * (n * sorting + 3e-9 * (task.width + len(models))))
+        sorting = (4e-9 * max(1, n / 200) if task.classes else 1.5e-8) + 5e-11 * task.width
+        return Cost(1e-4, 1e-4 + asked * (n * sorting + 3e-9 * task.width + 6e-9 * len(models)))
 
     @classmethod
     def fit_each(cls, models: Sequence[Self], sample: Sample) -> Floats:

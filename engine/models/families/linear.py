@@ -21,9 +21,6 @@ from engine.models.weighted import WeightedModel, Weights, scoring_cost
 from engine.settings import setting
 from engine.task import Floats, Task
 
-# Plain inputs are far less alike than powers, so their logistic fits end sooner.
-_MOST_LINEAR_STEPS = 40
-
 
 class Linear(PowerModel, WeightedModel):
     kind: Literal["linear"] = "linear"
@@ -85,7 +82,7 @@ class Linear(PowerModel, WeightedModel):
     def stack_cost(cls, models: Sequence[Self], task: Task, n: int, asked: int) -> Cost:
         width, side = task.width, min(n, task.width)
         if task.classes:
-            fitting = logistic_cost([width + 1] * len(models), n, _MOST_LINEAR_STEPS)
+            fitting = logistic_cost([model.degree_and_penalty for model in models], width + 1, n)
         else:
             fitting = Cost(0, 1e-4 + 1e-7 * side**2 + 2e-10 * side**2 * (n + width))
         return fitting + scoring_cost(len(models), task, n, asked)

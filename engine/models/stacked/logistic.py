@@ -4,11 +4,13 @@ Newton's method would need far fewer. But where the classes can all but be separ
 route to it, and Newton's would give other errors than the estimator's.
 """
 
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.models.batch import Cost, report_unconverged
+from engine.models.batched.powers import Shapes
 from engine.models.batched.ridge import LOGISTIC_STEPS
 from engine.models.stacked.line_search import CURVATURE, DECREASE, Point, search
 from engine.task import Flags, Floats, Integers
@@ -29,7 +31,7 @@ def fit_logistic(design: Floats, y: Floats, is_used: Flags, alphas: Floats, runs
     fits = _Fits(design * (1 - 2 * y)[:, None], is_used, alphas)
     memory, weights = _Memory(len(fits.places), terms), np.zeros((sets * len(alphas), terms))
     for count in range(LOGISTIC_STEPS):
-        if not fits.is_moving.all():
+        if np.count_nonzero(fits.is_moving) < len(fits.places):
             weights[fits.places] = fits.weights
             memory.keep(fits.is_moving)
             fits.keep(fits.is_moving)
@@ -44,11 +46,14 @@ def fit_logistic(design: Floats, y: Floats, is_used: Flags, alphas: Floats, runs
     return weights.reshape(-1, sets, terms)
 
 
-def logistic_cost(terms: list[int], n: int, most_steps: int = LOGISTIC_STEPS) -> Cost:
-    """See Model.stack_cost. More terms take more steps."""
-    steps = [min(10 + count**2 / 2, most_steps) for count in terms]
-    products = 1e-10 * n * max(terms) * (len(terms) + 4) * max(steps)
-    return Cost(5e-5 * max(steps), products + (1.5e-6 + 5e-9 * n) * sum(steps))
+def logistic_cost(shapes: Shapes, terms: int, n: int) -> Cost:
+    """See Model.stack_cost. Higher powers are more alike and take more steps, unless a penalty holds them."""
+    steps = [
+        min(10 + 4 * 2.2**degree, 15 + 3 * (n / alpha) ** 0.5 if alpha else inf, LOGISTIC_STEPS)
+        for degree, alpha in shapes
+    ]
+    products = 1e-10 * n * terms * (len(shapes) + 2) * max(steps)
+    return Cost(6e-5 * max(steps), products + (1.5e-6 + 5e-9 * n) * sum(steps))
 
 
 def chances(log_odds: Floats) -> Floats:

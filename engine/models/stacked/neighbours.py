@@ -6,8 +6,6 @@ from engine.task import Floats, Integers
 
 # This many distances stay in the processor's cache.
 _DISTANCES_AT_ONCE = 40_000
-# With this many rows a neighbour, it pays to set the far ones aside before sorting.
-_WORTH_PARTING = 4
 
 
 def neighbour_means(z: Floats, y: Floats, query: Floats, ks: Integers, seed: int, classes: int) -> Floats:
@@ -43,8 +41,5 @@ def _nearest_labels(distances: Floats, labels: Integers, count: int) -> Integers
     bits = distances.view(np.int64)
     bits &= ~1
     bits |= labels
-    if distances.shape[1] > _WORTH_PARTING * count:
-        distances.partition(count, axis=1)
-        distances = distances[:, :count]
     distances.sort(axis=1)
     return bits[:, :count].astype(np.uint8) & 1

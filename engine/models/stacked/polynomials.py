@@ -36,8 +36,8 @@ def polynomial_chances(shapes: Shapes, stack: Stack) -> Floats:
 
 
 def chances_cost(shapes: Shapes, inputs: int, n: int, asked: int) -> Cost:
-    terms = [comb(inputs + degree, degree) for degree, _ in shapes]
-    return logistic_cost(terms, n) + Cost(5e-4, 2e-9 * asked * (max(terms) + 2 * len(shapes)))
+    terms = comb(inputs + max(degree for degree, _ in shapes), inputs)
+    return logistic_cost(shapes, terms, n) + Cost(5e-4, 2e-9 * asked * (terms + 4 * len(shapes)))
 
 
 def _terms(z: Floats, top: int) -> Floats:
