@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.models.base import Model, Sample
-from engine.models.batched.ridge import RANK_TOLERANCE
+from engine.models.penalties import RANK_TOLERANCE
 from engine.models.selection import ranked_features
 from engine.stats.draws import Stream, generator
 from engine.task import Floats, Integers, Task

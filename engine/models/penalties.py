@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from engine.models.batched.ridge import RANK_TOLERANCE
 from engine.task import Floats
 
+# Directions weaker than this, relative to the strongest, are rounding error. scikit-learn's default of 1e-6
+# also discards real ones, and training error then rises with the degree.
+RANK_TOLERANCE = 1e-13
 # An eigenvalue that is this share of the largest keeps nine digits.
 _FIRM_SQUARE = 1e-7
 

@@ -7,6 +7,9 @@ import numpy as np
 
 from engine.task import Flags, Floats, Integers, Task
 
+# exp overflows a little above this.
+LARGEST_EXPONENT = 700
+
 
 @dataclass(frozen=True, eq=False)
 class Stack:
@@ -44,11 +47,11 @@ class Stack:
         z /= spread.mT
         return z
 
-    def certain_of_lone_classes(self, chances: Floats) -> Floats:
+    def certain_of_lone_classes(self, fitted: Floats) -> Floats:
         """In place, gives every fit to a set of one class that class. Shaped (models, sets, asked)."""
         has_one_class = ~self.has_both_classes
-        chances[:, has_one_class] = self.y[has_one_class, :1]
-        return chances
+        fitted[:, has_one_class] = self.y[has_one_class, :1]
+        return fitted
 
 
 class StackFits(NamedTuple):
@@ -65,3 +68,11 @@ def standard_units(x: Floats) -> tuple[Floats, Floats]:
     """StandardScaler's centre and spread, with rows on the last axis but one."""
     centre, spread = x.mean(axis=-2, keepdims=True), x.std(axis=-2, keepdims=True)
     return centre, np.where(spread > x.shape[-2] * np.finfo(float).eps * np.abs(centre), spread, 1)
+
+
+def chances(log_odds: Floats) -> Floats:
+    """The logistic curve, in place."""
+    np.negative(log_odds, out=log_odds)
+    np.exp(np.minimum(log_odds, LARGEST_EXPONENT, out=log_odds), out=log_odds)
+    log_odds += 1
+    return np.reciprocal(log_odds, out=log_odds)

@@ -8,8 +8,7 @@ import numpy as np
 
 from engine.models.base import Model, Sample
 from engine.models.batch import Cost
-from engine.models.stack import Stack, StackFits
-from engine.models.stacked.logistic import chances
+from engine.models.stack import Stack, StackFits, chances
 from engine.task import Floats, Task
 
 # A column whose mean is further than this many SDs from 0 would lose digits if it were not centred first.

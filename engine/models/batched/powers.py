@@ -7,7 +7,8 @@ import numpy as np
 
 from engine.models.base import Model
 from engine.models.batch import Batch, Cost
-from engine.models.batched.ridge import CONSTANT_TERM, RANK_TOLERANCE, nested_fits, smallest_weights
+from engine.models.batched.ridge import CONSTANT_TERM, nested_fits, smallest_weights
+from engine.models.penalties import RANK_TOLERANCE
 from engine.task import Floats, Integers
 
 # Each model's degree and penalty.

@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 
 from engine.models.batch import Cost
+from engine.models.penalties import RANK_TOLERANCE
 from engine.task import Floats, Integers, Task
 
-# Directions weaker than this, relative to the strongest, are rounding error. scikit-learn's default of 1e-6
-# also discards real ones, and training error then rises with the degree.
-RANK_TOLERANCE = 1e-13
 # A term whose spread is this small a part of its mean is constant but for rounding.
 CONSTANT_TERM = 1e-7
 # With less penalty than this for each point, the normal equations lose too many digits.

@@ -90,7 +90,7 @@ class Forest(Model):
     @classmethod
     def _fit_cumulative(cls, models: Sequence[Self], sample: Sample) -> list[Floats]:
         """The largest and deepest forest is fitted. The others are the upper levels of its first trees."""
-        known = {}
+        known: dict[Self, Floats] = {}
         for features in {model.features for model in models}:
             alike = [model for model in models if model.features == features]
             depths = list(dict.fromkeys(model.depth for model in alike))

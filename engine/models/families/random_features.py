@@ -11,10 +11,11 @@ import numpy as np
 from engine.messages import SetupError
 from engine.models.base import Model
 from engine.models.batch import Batch, Cost
-from engine.models.batched.ridge import RANK_TOLERANCE, head_seconds, nested_fits, smallest_weights
+from engine.models.batched.ridge import head_seconds, nested_fits, smallest_weights
 from engine.models.grids import SweepValues
 from engine.models.parts.common import on_standard_target, standardised
 from engine.models.parts.rough import projections, rough_features, rough_values
+from engine.models.penalties import RANK_TOLERANCE
 from engine.settings import setting
 from engine.task import Flags, Floats, Task
 

@@ -25,9 +25,8 @@ def fit_stack(models: Sequence[Model], stack: Stack) -> StackFits:
 
 def stack_cost(models: Sequence[Model], task: Task, n: int, asked: int) -> Cost | None:
     """None if any of the models needs scikit-learn."""
-    each = [
-        family and family.stack_cost(alike, task, n, asked) for family, alike in _by_path(models, task, n)
-    ]
+    paths = _by_path(models, task, n)
+    each = [family.stack_cost(alike, task, n, asked) if family else None for family, alike in paths]
     return sum(filter(None, each), Cost()) if all(each) else None
 
 

@@ -54,10 +54,10 @@ def _follow(gram: Floats, pulls: Floats, alphas: Floats, most_bends: int) -> Flo
             reached
         ]
         is_open[reached, penalty] = False
-        if not (is_going := is_open.any(axis=1)).any():
+        if not is_open.any():
             break
         signs[sets, inputs] = np.where(is_active, 0, heading)[sets, inputs]
-        _exchange(tableau, inputs, is_going)
+        _exchange(tableau, inputs, np.asarray(is_open.any(axis=1)))
     return weights
 
 

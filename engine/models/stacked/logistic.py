@@ -12,12 +12,12 @@ import numpy as np
 from engine.models.batch import Cost, report_unconverged
 from engine.models.batched.powers import Shapes
 from engine.models.batched.ridge import LOGISTIC_STEPS
+from engine.models.stack import LARGEST_EXPONENT
 from engine.models.stacked.line_search import CURVATURE, DECREASE, Point, search
 from engine.task import Flags, Floats, Integers
 
 # The defaults of LogisticRegression.
 _MEMORY, _GRADIENT_TOLERANCE, _LOSS_TOLERANCE = 10, 1e-4, 64 * np.finfo(float).eps
-_LARGEST_EXPONENT = 700
 _LARGE_SHARE = 2 / 3
 
 
@@ -54,14 +54,6 @@ def logistic_cost(shapes: Shapes, terms: int, n: int) -> Cost:
     ]
     products = 1e-10 * n * terms * (len(shapes) + 2) * max(steps)
     return Cost(6e-5 * max(steps), products + (1.5e-6 + 5e-9 * n) * sum(steps))
-
-
-def chances(log_odds: Floats) -> Floats:
-    """The logistic curve, in place."""
-    np.negative(log_odds, out=log_odds)
-    np.exp(np.minimum(log_odds, _LARGEST_EXPONENT, out=log_odds), out=log_odds)
-    log_odds += 1
-    return np.reciprocal(log_odds, out=log_odds)
 
 
 class _Trial(NamedTuple):
@@ -162,7 +154,7 @@ class _Fits:
     def _trial(self, fits: Integers | slice, step: Floats, change: Floats) -> _Trial:
         """After a step in these fits' weights, which makes that change in their odds."""
         odds = self._odds[fits] + change
-        misses = np.exp(np.minimum(odds, _LARGEST_EXPONENT))
+        misses = np.exp(np.minimum(odds, LARGEST_EXPONENT))
         totals = misses + 1
         misses /= totals
         np.log(totals, out=totals)
@@ -201,7 +193,7 @@ class _Memory:
         # A fit that has not moved is about to stop, and must only not divide by zero.
         curvature = np.maximum(products[:, slot, None], 1e-100)
         self._curvatures[:, slot, None] = curvature
-        self._scale = curvature / np.maximum(np.vecdot(turn, turn, keepdims=True), 1e-100)
+        self._scale = curvature / np.maximum(np.vecdot(turn, turn)[:, None], 1e-100)
         self._inverse[:, slot] = 0
         column = np.matvec(self._inverse, products)
         column[:, slot] = -1

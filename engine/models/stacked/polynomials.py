@@ -9,8 +9,8 @@ import numpy as np
 from engine.models.batch import Cost
 from engine.models.batched.powers import Shapes
 from engine.models.batched.ridge import CONSTANT_TERM
-from engine.models.stack import Stack
-from engine.models.stacked.logistic import chances, fit_logistic, logistic_cost
+from engine.models.stack import Stack, chances
+from engine.models.stacked.logistic import fit_logistic, logistic_cost
 from engine.task import Floats
 
 

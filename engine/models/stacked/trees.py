@@ -58,7 +58,8 @@ class _Trees:
         """Returns whether any leaf is left."""
         is_mixed = self.share[self._leaves] % 1 > 0
         self._order = self._order[:, is_mixed.repeat(self._sizes)]
-        self._leaves, self._sizes, self._keys = (v[is_mixed] for v in (self._leaves, self._sizes, self._keys))
+        self._leaves, self._sizes = self._leaves[is_mixed], self._sizes[is_mixed]
+        self._keys = self._keys[is_mixed]
         return bool(is_mixed.any())
 
     def _split(self) -> None:
