@@ -1,6 +1,9 @@
 """Many training sets on one input, fitted together in numpy, and what fitting them costs."""
 
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 import numpy as np
@@ -115,3 +118,24 @@ class UnconvergedWarning(UserWarning):
     def __init__(self, runs: Iterable[int]) -> None:
         super().__init__("An iterative fit stopped early.")
         self.runs = frozenset(runs)
+
+
+_unconverged: ContextVar[set[int] | None] = ContextVar("unconverged", default=None)
+
+
+@contextmanager
+def unconverged_log() -> Iterator[set[int]]:
+    """Collects the runs reported in this block and this thread, where warnings cannot safely be caught."""
+    runs: set[int] = set()
+    token = _unconverged.set(runs)
+    try:
+        yield runs
+    finally:
+        _unconverged.reset(token)
+
+
+def report_unconverged(runs: Collection[int]) -> None:
+    if (log := _unconverged.get()) is not None:
+        log.update(runs)
+    elif runs:
+        warnings.warn(UnconvergedWarning(runs), stacklevel=1)

@@ -8,8 +8,8 @@ from pydantic import field_validator
 
 from engine.data.base import Data, FormHints
 from engine.data.simulated.base import SimulatedClasses, SimulatedRegression, noise_setting, size_setting
+from engine.data.simulated.ends import End, end_setting, require_range
 from engine.data.simulated.expression import evaluate_many, inputs_of
-from engine.data.simulated.formula import constant_of, end_setting, require_range
 from engine.data.simulated.grids import LARGEST_VALUE, ClassGrid, EvaluationGrid
 from engine.data.simulated.inputs import Inputs
 from engine.messages import SetupError
@@ -90,8 +90,8 @@ class MultivariateData(SimulatedRegression, SimulatedClasses):
         rare=True,
         defines="picture",
     )
-    low: float = end_setting(-1.0, "x from", "Lower end of each uniform input")
-    high: float = end_setting(1.0, "x to", "Upper end of each uniform input")
+    low: End = end_setting(-1.0, "x from", "Lower end of each uniform input")
+    high: End = end_setting(1.0, "x to", "Upper end of each uniform input")
 
     @field_validator("f")
     @classmethod
@@ -99,11 +99,6 @@ class MultivariateData(SimulatedRegression, SimulatedClasses):
         if text is not None:
             inputs_of(text)
         return text
-
-    @field_validator("low", "high", mode="before")
-    @classmethod
-    def _may_be_formula(cls, value: Any) -> Any:
-        return constant_of(value)
 
     @classmethod
     def examples(cls) -> dict[str, Data]:
@@ -168,10 +163,14 @@ class MultivariateData(SimulatedRegression, SimulatedClasses):
         return evaluate_many(self.f, x) if self.f else self.weight * x[..., : self.active].sum(axis=-1)
 
     def training_set(self, seed: int, run: int, n: int) -> tuple[Floats, Floats]:
-        x, runs = self._inputs.draw(seed, Stream.INPUT, run, n), range(run, run + 1)
+        (x,), (y,) = self.training_sets(seed, range(run, run + 1), n)
+        return x, y
+
+    def training_sets(self, seed: int, runs: range, n: int) -> tuple[Floats, Floats]:
+        x = self._inputs.draw(seed, Stream.INPUT, runs, n)
         if self._has_classes:
-            return x, (draws.uniform(seed, Stream.LABEL, runs, n)[0] < _logistic(self.mean(x))).astype(float)
-        return x, self.mean(x) + self.sigma * draws.normal(seed, Stream.NOISE, runs, n)[0]
+            return x, (draws.uniform(seed, Stream.LABEL, runs, n) < _logistic(self.mean(x))).astype(float)
+        return x, self.mean(x) + self.sigma * draws.normal(seed, Stream.NOISE, runs, n)
 
     def grid(self) -> EvaluationGrid:
         return self.grid_along(0)

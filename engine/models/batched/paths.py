@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from engine.models.batched.ridge import RANK_TOLERANCE
+from engine.models.penalties import penalised_weights
 from engine.models.weighted import class_probabilities
 from engine.task import Floats
 
@@ -27,10 +27,7 @@ def ridge_path(z: Floats, y: Floats, alphas: Floats) -> Floats:
         is_real = squares > _DUAL_TOLERANCE * squares[-1]
         left, squares = left[:, is_real], squares[is_real]
         return (y @ left / (squares + alphas[:, None])) @ left.T @ z
-    left, strengths, right = np.linalg.svd(z, full_matrices=False)
-    rank = (strengths > RANK_TOLERANCE * strengths[0]).sum()
-    strengths = strengths[:rank]
-    return (y @ left[:, :rank] * strengths / (strengths**2 + alphas[:, None])) @ right[:rank]
+    return penalised_weights(z, y, alphas)
 
 
 def lasso_path(z: Floats, y: Floats, alphas: Sequence[float], l1_ratio: float) -> Floats:

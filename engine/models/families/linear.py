@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from engine.messages import SetupError
+from engine.models.batch import Cost
 from engine.models.batched.paths import ridge_path
 from engine.models.batched.powers import PowerModel
 from engine.models.batched.ridge import head_seconds, linear_head
@@ -14,7 +15,9 @@ from engine.models.parts.common import (
     penalty_setting,
     standardised,
 )
-from engine.models.weighted import WeightedModel, Weights
+from engine.models.stack import Stack
+from engine.models.stacked.logistic import fit_logistic, logistic_cost
+from engine.models.weighted import WeightedModel, Weights, scoring_cost
 from engine.settings import setting
 from engine.task import Floats, Task
 
@@ -74,6 +77,24 @@ class Linear(PowerModel, WeightedModel):
     @property
     def is_weighted(self) -> bool:
         return not self.products
+
+    @classmethod
+    def stack_cost(cls, models: Sequence[Self], task: Task, n: int, asked: int) -> Cost:
+        width, side = task.width, min(n, task.width)
+        if task.classes:
+            fitting = logistic_cost([model.degree_and_penalty for model in models], width + 1, n)
+        else:
+            fitting = Cost(0, 1e-4 + 1e-7 * side**2 + 2e-10 * side**2 * (n + width))
+        return fitting + scoring_cost(len(models), task, n, asked)
+
+    @classmethod
+    def solve_stack(cls, models: Sequence[Self], z: Floats, stack: Stack) -> Weights:
+        if not stack.task.classes:
+            return super().solve_stack(models, z, stack)
+        design = np.concatenate([np.ones((len(z), 1, stack.n)), z.mT], axis=1)
+        is_used, alphas = np.ones((len(models), design.shape[1]), bool), np.array([m.alpha for m in models])
+        weights = fit_logistic(design, stack.y, is_used, alphas, stack.runs)
+        return Weights(weights[:, :, 1:] * stack.has_both_classes[:, None], weights[:, :, 0])
 
     @classmethod
     def solve(cls, models: Sequence[Self], z: Floats, y: Floats, task: Task) -> Weights:
