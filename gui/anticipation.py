@@ -81,7 +81,11 @@ class Anticipation(QObject):
     def _place_of(self, setup: Setup) -> int | None:
         if self._touched is None or self._document.dragged_keys != {self._touched[0]}:
             return None
-        value = setup.value(self._touched[0])
+        key, touched = self._touched
+        # A shortcut can change the lab, the data or the model while the slider is held.
+        if _kinds(setup) != _kinds(touched):
+            return None
+        value = setup.value(key)
         return self._notches.index(value) if value in self._notches else None
 
     def _aim(self, key: str, notches: Sequence[Any]) -> None:
@@ -100,3 +104,7 @@ class Anticipation(QObject):
                 Slider(LABS[lab], setup, self._notches, setup_at), notches.index(setup.value(key))
             )
             self._poll.start()
+
+
+def _kinds(setup: Setup) -> list[type]:
+    return [type(part) for part in (setup, setup.data, getattr(setup, "model", None))]

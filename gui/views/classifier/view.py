@@ -117,7 +117,8 @@ class ClassifierView(View[ClassifierResult]):
         self.go_to_best.setEnabled(not self.document.workspace.conceals)
 
     def _on_play(self) -> None:
-        if self.result is None or not self.play.isChecked():
+        # Hiding the view is what stops a sweep, so none may start while it is hidden.
+        if self.result is None or self.isHidden() or not self.play.isChecked():
             self._stop_sweep()
             return
         last = len(self.result.scored.roc.thresholds) - 1

@@ -65,6 +65,17 @@ def test_a_drag_goes_on_when_the_process_is_gone(app):
     assert app.settle().setup.data.n == app.setup.data.n > before
 
 
+def test_undo_may_change_the_kind_of_data_while_its_slider_is_held(app):
+    app.window.document.edit({"data": {"kind": "multivariate"}})
+    app.settle()
+    slider, start = grip(app, "data.p")
+    QTest.mouseMove(slider, start + QPoint(6, 0))
+    for _ in range(2):
+        app.window.document.undo()
+    slider.setSliderDown(False)
+    assert app.settle().setup.data.kind == "formula"
+
+
 def test_a_table_is_never_read_ahead(app, mixed_table):
     app.open(mixed_table)
     app.go_to("tradeoff")

@@ -96,6 +96,13 @@ def test_play_draws_the_curve_and_is_one_step_to_undo(app):
     assert app.settle().setup.threshold is None
 
 
+def test_play_does_nothing_while_the_plots_are_not_shown(app):
+    app.go_to("classifier")
+    app.window.stage.show_placeholder("Waiting")
+    app.press(app.view.play)
+    assert not app.view.play.isChecked() and not app.window.document.is_dragging
+
+
 def test_the_tabs_show_precision_calibration_and_all_classes(app):
     counts = app.go_to("classifier").confusion
     tabs = app.view.details.tabBar()
