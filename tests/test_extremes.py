@@ -33,7 +33,7 @@ BOOSTED = [{"kind": "boosting", "stages": 2000, "depth": depth} for depth in ran
     [
         ("estimators", LARGE | {"model.kind": "forest", "model.trees": 1000}, r"hours.*fewer splits"),
         ("tradeoff", LARGE | {"model.kind": "knn", "model.k": 2000, "model.bags": 500}, "fewer bags"),
-        ("validation", LARGE | {"model.kind": "tree", "method": "nested", "folds": 1000}, "sweep values"),
+        ("validation", LARGE | {"model.kind": "forest", "method": "nested", "folds": 1000}, "sweep values"),
         ("compare", LARGE | {"models": BOOSTED}, "fewer models"),
         ("classifier", {"model": {"kind": "forest", "trees": 1000, "bags": 500}}, "fewer bags"),
     ],

@@ -143,7 +143,7 @@ def test_a_failed_fit_gives_a_message_and_the_next_edit_works(app, monkeypatch):
 
 
 def test_a_dead_worker_gives_a_message_and_the_next_edit_works(app):
-    app.source("Two Gaussians")
+    app.window.document.edit({"data": {"kind": "classes"}, "model": {"kind": "svm"}})
     app.type("runs", "100000")
     app.qtbot.waitUntil(lambda: app.window.session.result is not None, timeout=120_000)
     for worker in multiprocessing.active_children():
