@@ -162,7 +162,7 @@ def _is_in_blocks(values: Floats | Integers) -> bool:
 def _rare_classes(table: Dataset) -> Iterator[FailedCheck]:
     if table.labels is None:
         return
-    counts = np.bincount(table.labels.codes)
+    counts = np.bincount(table.labels.codes, minlength=len(table.labels.names))
     least = max(_RARE_ROWS, min(100, table.rows / 10 / len(counts)))
     rare = [
         f"{quoted(name)} ({counted(count, 'row')})"

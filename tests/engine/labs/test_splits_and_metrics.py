@@ -255,3 +255,15 @@ def test_the_rows_that_hold_the_error_are_named_by_their_place_in_the_file(write
     assert f"2 rows of 119 hold {first['share'] + second['share']:.0%}" in " ".join(result.reading.sentences)
     records = result.hotspots.predictions()
     assert np.mean([(r["actual"] - r["predicted"]) ** 2 for r in records]) == approx(result.findings.error)
+
+
+@pytest.mark.parametrize("lab", ["diagnose", "validation", "classifier", "learning-curve"])
+def test_a_class_that_only_the_test_file_has_gets_a_warning(lab, write_table, few_remedies):
+    x = np.random.default_rng(0).normal(size=160)
+    y = np.where(x > 0, "a", "b")
+    y[-5:] = "c"
+    train, test = write_table(x=x[:100], y=y[:100]), write_table("test.csv", x=x[100:], y=y[100:])
+    settings = LINEAR | {"data.path": train, "data.target": "y", "data.test": test}
+    said = " ".join(warning.text for warning in engine.run(lab, settings).warnings)
+    assert 'no training row has: "c"' in said
+    assert ('"c" (0 rows)' in said) == (lab == "diagnose")
