@@ -76,7 +76,8 @@ class PlainAxis(pg.AxisItem):
 
     def boundingRect(self) -> QRectF:
         # A tick label that overhangs this rectangle is dropped, as the 0 at the foot of an axis would be.
-        return super().boundingRect().adjusted(-px(10), -px(10), px(10), px(10))
+        room = px(10)
+        return super().boundingRect().adjusted(-room, -room, room, room)
 
     def set_scale(
         self,

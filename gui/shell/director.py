@@ -1,6 +1,6 @@
 """Decides what the stage and the Reading dock show: a result, the previous one, or a message."""
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.labs.base.reading import Reading
 from engine.labs.base.result import Result
@@ -11,6 +11,8 @@ from gui.panels.reading_dock import ReadingDock
 from gui.stage import Stage
 
 _WAITING = "Fitting…"
+# In a drag, numbers that changed more often could not be read, and would slow the plots.
+_READING_MS = 100
 _CONCEALED = Reading((), ("The reading is hidden during an exercise.",))
 
 
@@ -26,7 +28,10 @@ class Director(QObject):
         self._lab = ""
         # `DocumentState.visit` counts arrivals at a step. This is the last that was noticed.
         self._seen_visit = 0
-        stage.reading_changed.connect(self._show_reading)
+        self._next_reading = QTimer(self, singleShot=True, interval=_READING_MS)
+        self._next_reading.timeout.connect(self._show_reading)
+        stage.reading_changed.connect(self._on_new_reading)
+        document.drag_ended.connect(self._catch_up)
         stage.show_placeholder(_WAITING)
 
     @property
@@ -90,7 +95,18 @@ class Director(QObject):
         self._stage.show_placeholder(text)
         self._show_reading()
 
+    def _on_new_reading(self) -> None:
+        if not self._document.is_dragging:
+            self._show_reading()
+        elif not self._next_reading.isActive():
+            self._next_reading.start()
+
+    def _catch_up(self) -> None:
+        if self._next_reading.isActive():
+            self._show_reading()
+
     def _show_reading(self) -> None:
+        self._next_reading.stop()
         if self._document.workspace.conceals:
             self._reading_dock.show_reading(_CONCEALED)
         elif self._stage.shows_current_view:

@@ -53,6 +53,7 @@ def test_a_hand_that_rests_gets_the_full_result_before_it_lets_go(app):
     QTest.mouseMove(slider, start + QPoint(5, 0))
     result = app.settle()
     assert slider.isSliderDown() and result.is_final and result.setup == app.setup
+    app.qtbot.waitUntil(lambda: app.window.reading_dock.reading == result.reading, timeout=60_000)
     QTest.mouseRelease(slider, LEFT, pos=start + QPoint(5, 0))
 
 
