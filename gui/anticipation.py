@@ -26,6 +26,7 @@ class Anticipation(QObject):
         self.lookahead = Lookahead()
         self._document = document
         self._touched: tuple[str, Setup] | None = None
+        self._is_useful = True
         self._notches: list[Any] = []
         self._waiting: list[tuple[int, Setup]] = []
         self._poll = QTimer(self, interval=_POLL_MS, timerType=Qt.TimerType.PreciseTimer)
@@ -36,9 +37,15 @@ class Anticipation(QObject):
 
     def warm_up(self) -> None:
         # With one core, fitting ahead would only take turns with the window.
-        if usable_cores() > 1:
+        if self._is_useful and usable_cores() > 1:
             self.lookahead.start()
             self._idle.start()
+
+    def set_useful(self, is_useful: bool) -> None:
+        """It is not while the fits are left to the workers, which then need its memory."""
+        self._is_useful = is_useful
+        if not (is_useful or self._document.is_dragging):
+            self.close()
 
     def expects(self, setup: Setup) -> bool:
         """Notes a move of the hand. Returns whether its first result is here or on its way."""

@@ -46,6 +46,7 @@ class Session(QObject):
         self._rest = QTimer(self, singleShot=True, interval=round(1000 * SECONDS_OF_REST))
         self._rest.timeout.connect(lambda: self._submit(document.setup))
         self.runner.hinted.connect(self._on_hints)
+        self.runner.paced.connect(self._on_pace)
         self.runner.produced.connect(self._on_result)
         self.runner.failed.connect(self._on_failure)
         self.runner.was_read.connect(self._call)
@@ -149,6 +150,10 @@ class Session(QObject):
     def _on_hints(self, request: Request, hints: FormHints) -> None:
         if request is self._request and not self._is_for_pin:
             self.hinted.emit(hints)
+
+    def _on_pace(self, request: Request, is_quick: bool) -> None:
+        if request is self._request:
+            self.anticipation.set_useful(is_quick)
 
     def _on_result(self, request: Request, result: Result) -> None:
         self._undrawn = request, result

@@ -120,6 +120,9 @@ def _prepare_worker() -> None:
     sys.stdout = sys.stderr
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     keep_trimmed()
+    if sys.platform != "win32":
+        # There is a worker for each core, so the window must go first.
+        os.nice(5)
 
     import sklearn.linear_model
     import sklearn.neighbors

@@ -48,6 +48,8 @@ class Runner(QThread):
     """
 
     hinted = Signal(object, object)
+    # Whether the request's first result is fitted in this thread, and not by the workers.
+    paced = Signal(object, bool)
     produced = Signal(object, object)
     failed = Signal(object, object)
     prepared = Signal(object)
@@ -200,6 +202,8 @@ class Runner(QThread):
         work = self._work
         work.begin(plan, self.pool)
         self._is_quick, self._next_result = work.is_quick, 0
+        if work.is_busy:
+            self.paced.emit(request, self._is_quick)
         if not self._is_quick:
             request.answered.set()
         if work.has_result:

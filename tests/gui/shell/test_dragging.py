@@ -77,6 +77,15 @@ def test_undo_may_change_the_kind_of_data_while_its_slider_is_held(app):
     assert app.settle().setup.data.kind == "formula"
 
 
+def test_the_process_is_let_go_while_the_fits_are_left_to_the_workers(app):
+    lookahead = app.window.session.anticipation.lookahead
+    for kind, is_kept in (("knn", True), ("svm", False), ("tree", True)):
+        app.window.document.edit({"model": {"kind": kind}, "runs": 2})
+        app.settle()
+        app.editor("data.n").slider.entered.emit()
+        assert lookahead.is_started == is_kept
+
+
 def test_a_table_is_never_read_ahead(app, mixed_table):
     app.open(mixed_table)
     app.go_to("tradeoff")
