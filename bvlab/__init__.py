@@ -4,14 +4,12 @@
 >>> bvlab.diagnose(model, X, y)  # doctest: +SKIP
 """
 
-from bvlab.hiding import check_not_hidden
+from typing import TYPE_CHECKING, Any
 
-check_not_hidden()
+from resources import VERSION as __version__
 
-from bvlab.api import diagnose, run, show  # noqa: E402
-from bvlab.result import Result  # noqa: E402
-from engine import SetupError, SimulationError, keys, lab_names  # noqa: E402
-from resources import VERSION as __version__  # noqa: E402
+if TYPE_CHECKING:
+    from bvlab.api import Result, SetupError, SimulationError, diagnose, keys, lab_names, run, show, stream
 
 __all__ = [
     "Result",
@@ -23,4 +21,18 @@ __all__ = [
     "lab_names",
     "run",
     "show",
+    "stream",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """The engine is loaded on first use, so that the command answers at once and the window opens early."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from bvlab import api
+
+    return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

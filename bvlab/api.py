@@ -1,26 +1,31 @@
 """Running a lab on the caller's own model and rows."""
 
 import sys
-import time
 import warnings
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
 from contextlib import closing
+from time import monotonic
 from typing import Any
 
 from bvlab import drawing
 from bvlab.result import Result
-from bvlab.tables import table_settings
+from bvlab.setups import Given, check_sendable, setup_of
 from bvlab.workers import workers_for
-from engine import SetupError
-from engine.api import find_lab, work_on
+from engine.api import find_lab, keys, lab_names, work_on
 from engine.document.lesson import Step
-from engine.document.user_models import setup_with_models
-from engine.execution.pool import Workers
-from engine.labs.base.setup import Setup
-from engine.models.user.blueprint import check_shipping
-from engine.models.user.model import UserModel
-from engine.models.user.scorer import metric_settings
-from engine.settings import as_group, nested
+from engine.messages import SetupError, SimulationError
+
+__all__ = [
+    "Result",
+    "SetupError",
+    "SimulationError",
+    "diagnose",
+    "keys",
+    "lab_names",
+    "run",
+    "show",
+    "stream",
+]
 
 _QUIET_SECONDS = 1
 
@@ -37,29 +42,22 @@ def diagnose(
     n_jobs: int | None = None,
     executor: Any = None,
     cv: Any = None,
+    sample_weight: Any = None,
+    params: Mapping[str, Any] | None = None,
     settings: Mapping[str, Any] | None = None,
 ) -> Result:
     """More data, or a different model?
 
     `model` is a scikit-learn-compatible estimator, which is cloned and never changed. `X` is a pandas or
-    polars frame or an array, shaped (rows, columns). `y`, `groups` and `time` are a value for each row, or
-    the name of a column. `metric` is a name or a scikit-learn scorer, and `tolerance` is in its units. `cv`
-    is a splitter. `settings` are further keys of the Diagnose lab. See `run` for the rest.
+    polars frame or an array, shaped (rows, columns). `y`, `groups`, `time` and `sample_weight` are a value
+    for each row, or the name of a column. `metric` is a name or a scikit-learn scorer, and `tolerance` is in
+    its units. `cv` is a splitter, and `params` go to the model's `fit`. `settings` are further keys of the
+    Diagnose lab. See `run` for the rest.
     """
     chosen = {"metric": metric, "tolerance": tolerance}
     settings = {**(settings or {}), **{key: value for key, value in chosen.items() if value is not None}}
-    return run(
-        "diagnose",
-        settings,
-        model=model,
-        X=X,
-        y=y,
-        groups=groups,
-        time=time,
-        cv=cv,
-        n_jobs=n_jobs,
-        executor=executor,
-    )
+    given = Given(model, X, y, groups, time, cv, sample_weight, params)
+    return _final(_results("diagnose", settings, given, n_jobs, executor))
 
 
 def run(
@@ -74,6 +72,8 @@ def run(
     groups: Any = None,
     time: Any = None,
     cv: Any = None,
+    sample_weight: Any = None,
+    params: Mapping[str, Any] | None = None,
 ) -> Result:
     """The final result of any lab. `settings` has the command line's keys, dotted or nested.
 
@@ -81,67 +81,72 @@ def run(
     The numbers are the same. Raises SetupError for bad input, and SimulationError if the model cannot be
     fitted.
     """
-    setup = _setup(lab, settings or {}, model, X, y, groups, time, cv)
-    with workers_for(n_jobs, executor) as workers:
-        if workers:
-            _check_shipping(setup)
-        return _final(Step(lab, setup), workers)
+    given = Given(model, X, y, groups, time, cv, sample_weight, params)
+    return _final(_results(lab, settings, given, n_jobs, executor))
+
+
+def stream(
+    lab: str,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    n_jobs: int | None = None,
+    executor: Any = None,
+    **given: Any,
+) -> Generator[Result, None, None]:
+    """Ever more precise results, of which the last is final. Close it to stop. It takes what `run` does."""
+    with closing(_results(lab, settings, Given(**given), n_jobs, executor)) as results:
+        yield from filter(None, results)
 
 
 def show(
-    model: Any, X: Any, y: Any, *, groups: Any = None, time: Any = None, metric: Any = None, cv: Any = None
+    model: Any,
+    X: Any,
+    y: Any,
+    *,
+    groups: Any = None,
+    time: Any = None,
+    metric: Any = None,
+    cv: Any = None,
+    sample_weight: Any = None,
+    params: Mapping[str, Any] | None = None,
 ) -> None:
     """Opens the window on the diagnosis. A script waits until it is closed, and a notebook goes on."""
-    setup = _setup("diagnose", {} if metric is None else {"metric": metric}, model, X, y, groups, time, cv)
-    _check_shipping(setup)
+    given = Given(model, X, y, groups, time, cv, sample_weight, params)
+    setup = setup_of("diagnose", {} if metric is None else {"metric": metric}, given)
+    check_sendable(setup)
     drawing.open_window(Step("diagnose", setup), waits=not _is_notebook())
 
 
-def _setup(
-    lab: str, settings: Mapping[str, Any], model: Any, X: Any, y: Any, groups: Any, time: Any, cv: Any
-) -> Setup:
-    tree = nested(settings)
-    if hasattr(tree.get("method"), "get_n_splits"):
-        cv = tree.pop("method")
-    if tree.get("metric") is not None and "scorer" in find_lab(lab).setup.model_fields:
-        tree |= metric_settings(tree.pop("metric"))
-    if any(given is not None for given in (X, y, groups, time, cv)):
-        ours, theirs = table_settings(X, y, groups, time, cv), as_group("data", tree.get("data", {}))
-        if "path" in theirs or "test" in theirs:
-            raise SetupError(
-                "X", "cannot be given together with a file. For a test set of your own, give cv."
-            )
-        tree["data"] = ours | theirs | {"exclude": (*ours.get("exclude", ()), *theirs.get("exclude", ()))}
-    models = [] if model is None else list(model) if isinstance(model, list | tuple) else [model]
-    return setup_with_models(
-        find_lab(lab).setup, tree, [UserModel.of(each) for each in models]
-    ).with_snapshot()
+def _results(
+    lab: str, settings: Mapping[str, Any] | None, given: Given, n_jobs: int | None, executor: Any
+) -> Generator[Result | None, None, None]:
+    """With None between results, as `work_on` gives them."""
+    step = Step(lab, setup_of(lab, settings or {}, given))
+    with workers_for(n_jobs, executor) as workers:
+        if workers:
+            check_sendable(step.setup)
+        with closing(work_on(find_lab(lab), step.setup, workers)) as work:
+            yield from (None if news is None else Result(step, news) for news in work)
 
 
-def _check_shipping(setup: Setup) -> None:
-    for blueprint in filter(None, (model.blueprint for model in setup.user_models)):
-        check_shipping(blueprint.estimator, "model")
-    if scorer := getattr(setup, "scorer", None):
-        check_shipping(scorer.function, "metric")
-
-
-def _final(step: Step, workers: Workers | None) -> Result:
-    stream = sys.stdout if _is_notebook() else sys.stderr if sys.stderr and sys.stderr.isatty() else None
-    started, line, status = time.monotonic(), "", "Fitting…"
+def _final(results: Generator[Result | None, None, None]) -> Result:
+    """Shows the progress of long work, in a notebook or on a terminal."""
+    screen = sys.stdout if _is_notebook() else sys.stderr if sys.stderr and sys.stderr.isatty() else None
+    started, line, status = monotonic(), "", "Fitting…"
     # Fits on an executor's threads would otherwise leave the caller's warning filters in disarray.
-    with warnings.catch_warnings(), closing(work_on(find_lab(step.lab), step.setup, workers)) as work:
+    with warnings.catch_warnings(), closing(results):
         try:
-            for news in work:
+            for news in results:
                 if news:
                     result, status = news, news.status_with_cost
-                seconds = time.monotonic() - started
-                if stream and seconds > _QUIET_SECONDS and (now := f"{seconds:.0f} s: {status}") != line:
-                    print(f"\r{now:{len(line)}}", end="", file=stream, flush=True)
+                seconds = monotonic() - started
+                if screen and seconds > _QUIET_SECONDS and (now := f"{seconds:.0f} s: {status}") != line:
+                    print(f"\r{now:{len(line)}}", end="", file=screen, flush=True)
                     line = now
         finally:
             if line:
-                print(f"\r{'':{len(line)}}\r", end="", file=stream, flush=True)
-    return Result(step, result)
+                print(f"\r{'':{len(line)}}\r", end="", file=screen, flush=True)
+    return result
 
 
 def _is_notebook() -> bool:

@@ -7,8 +7,8 @@ import sys
 from dataclasses import replace
 from typing import Any
 
-from engine import Result
 from engine.document.lesson import Step
+from engine.labs.base.result import Result
 from engine.labs.diagnose.result import Diagnosis
 
 

@@ -8,8 +8,9 @@ from typing import Any
 
 import cloudpickle
 
-from engine import Result, SimulationError
 from engine.document.lesson import Step
+from engine.labs.base.result import Result
+from engine.messages import SimulationError
 
 # The caller's path, so that the child finds this program and the modules that their model needs.
 _CHILD = "import json, sys; sys.path[:] = json.loads(sys.argv[1]); from bvlab.child import main; main()"

@@ -2,22 +2,22 @@
 
 import base64
 import json
+from dataclasses import replace
 from functools import cached_property
 from html import escape
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import engine
 from bvlab import drawing
-from engine import SetupError
 from engine.document.lesson import Lesson, Step
 from engine.document.lesson_file import save_lesson
 from engine.export.csv_file import numbers_csv
 from engine.export.script import save_script
 from engine.files import write_whole
+from engine.labs.base.result import Result as LabResult
 from engine.labs.diagnose.result import Diagnosis
-from engine.messages import listed
+from engine.messages import SetupError, SimulationError, listed
 
 _SUFFIXES = (".pdf", ".png", ".svg", ".html", ".json", ".csv", ".bvlab")
 
@@ -25,7 +25,7 @@ _SUFFIXES = (".pdf", ".png", ".svg", ".html", ".json", ".csv", ".bvlab")
 class Result:
     """It also has the attributes of the lab's result, such as `warnings` or a diagnosis's `advice`."""
 
-    def __init__(self, step: Step, found: engine.Result) -> None:
+    def __init__(self, step: Step, found: LabResult) -> None:
         self._step, self._found = step, found
 
     def __getattr__(self, name: str) -> Any:
@@ -53,7 +53,10 @@ class Result:
         if suffix not in known:
             raise SetupError("path", f"must end in one of {listed(known)}.")
         if suffix == ".bvlab":
-            save_lesson(Lesson(steps=(self._step,)), file)
+            # A lesson holds no scorer, but it can name our metric of the same definition.
+            setup, scorer = self._step.setup, getattr(self._step.setup, "scorer", None)
+            setup = setup.changed(metric=scorer.twin.name) if scorer and scorer.twin else setup
+            save_lesson(Lesson(steps=(replace(self._step, setup=setup),)), file)
         elif suffix == ".py" and isinstance(found, Diagnosis):
             save_script(found, file)
         elif suffix == ".json":
@@ -85,7 +88,7 @@ class Result:
                 f'<img alt="Plots of this result" style="width:100%" src="data:image/png;base64,{image}">'
                 for image in images
             ]
-        except engine.SimulationError as error:
+        except SimulationError as error:
             rows = ("".join(f"<td>{escape(cell)}</td>" for cell in row) for row in found.table())
             parts += [
                 f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>",

@@ -1,17 +1,15 @@
 """Where the fits of a call run: here, in processes of its own, or on the caller's executor."""
 
-import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from numbers import Integral
 from typing import Any
 
-from engine import SetupError
-from engine.execution.pool import Workers, usable_cores
+from engine.execution.pool import Pool, Workers, usable_cores
+from engine.messages import SetupError
 
 # An executor need not tell its size. This many fits at a time keep a modest cluster busy.
 _UNKNOWN_SIZE = 16
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 @contextmanager
@@ -25,21 +23,9 @@ def workers_for(n_jobs: int | None, executor: Any) -> Iterator[Workers | None]:
         executor = executor.get_executor(pure=False) if hasattr(executor, "get_executor") else executor
         if not hasattr(executor, "submit"):
             raise SetupError("executor", "must be a concurrent.futures.Executor.")
-        workers = Workers(executor, size or getattr(executor, "_max_workers", _UNKNOWN_SIZE))
-        workers.is_local = False
-        yield workers
+        yield Workers(executor, size or getattr(executor, "_max_workers", _UNKNOWN_SIZE))
     elif size is None or size == 1:
         yield None
     else:
-        # Unlike multiprocessing, loky does not run the caller's script again in each worker.
-        from joblib.externals.loky import ProcessPoolExecutor
-
-        processes = ProcessPoolExecutor(size, initializer=_leave_interrupts_to_the_caller, env=_ONE_THREAD)
-        try:
-            yield Workers(processes, size)
-        finally:
-            processes.shutdown(kill_workers=True)
-
-
-def _leave_interrupts_to_the_caller() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+        with closing(Pool(size)) as pool:
+            yield pool

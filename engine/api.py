@@ -1,13 +1,13 @@
-"""Running a lab from Python, with no window and no Qt."""
+"""Running a lab with no window and no Qt."""
 
 import time
 from collections import deque
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Mapping
 from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
-from engine.execution.pool import Pool, Workers
+from engine.execution.pool import Workers
 from engine.execution.work import Plan, Work
 from engine.labs import LABS
 from engine.labs.base.lab import AnyLab
@@ -25,34 +25,23 @@ def lab_names() -> list[str]:
     return list(LABS)
 
 
-def run(lab: str, settings: Mapping[str, Any] | None = None, *, parallel: bool = False) -> Result:
-    """The final result of a lab. See `stream` for the arguments."""
-    return deque(stream(lab, settings, parallel=parallel), maxlen=1)[0]
-
-
-def stream(
-    lab: str, settings: Mapping[str, Any] | None = None, *, parallel: bool = False
-) -> Iterator[Result]:
-    """Ever more precise results; the last is final.
-
-    `settings` has the command line's keys, dotted or nested. With `parallel`, scikit-learn fits run in
-    worker processes, so the calling script needs an `if __name__ == "__main__"` guard.
-    Raises SetupError for bad input, and SimulationError if no fit succeeds.
-    """
+def run(lab: str, settings: Mapping[str, Any] | None = None, pool: Workers | None = None) -> Result:
+    """The final result of a lab. `settings` has the command line's keys, dotted or nested."""
     chosen = find_lab(lab)
-    setup = chosen.setup.build(settings or {})
-    with closing(Pool()) as pool, closing(work_on(chosen, setup, pool if parallel else None)) as work:
-        yield from filter(None, work)
+    return deque(filter(None, work_on(chosen, chosen.setup.build(settings or {}), pool)), maxlen=1)[0]
 
 
 def work_on(lab: AnyLab, setup: Setup, pool: Workers | None) -> Generator[Result | None, None, None]:
-    """As `stream`, with None between results, so that the caller is never kept waiting long."""
+    """Ever more precise results, with None between them so that the caller is never kept waiting long.
+
+    Raises SetupError for bad input, and SimulationError if no fit succeeds.
+    """
     if pool and lab.always_pools:
         pool.start()
     plan = Plan.of(lab, setup)
     with closing(Work()) as work:
-        # One run is over sooner than the workers would start.
-        work.begin(plan, pool if plan.study.runs > 1 else None)
+        # One run is over sooner than the workers would start. The user's code goes to them all the same.
+        work.begin(plan, pool if plan.study.runs > 1 or setup.user_models else None)
         due = 0.0
         while work.is_busy:
             if work.advance() and (not work.is_busy or time.monotonic() >= due):

@@ -1,7 +1,7 @@
 """What data tells a model about the problem, and the array types that both use."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
 Flags = NDArray[np.bool_]
+TrainTest = tuple[Integers, Integers]
 
 MAX_CATEGORIES = 250
 
@@ -19,9 +20,10 @@ class AsGiven(Protocol):
     # The features in the order in which they were given.
     names: tuple[str, ...]
 
-    def inputs(self, x: Floats) -> Any: ...
+    def inputs(self, x: Floats, rows: Integers | None = None) -> Any:
+        """`rows` are the places of x in the owner's frame, which give it that frame's index."""
 
-    def targets(self, y: Floats) -> Any: ...
+    def targets(self, y: Floats, rows: Integers | None = None) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -40,11 +42,14 @@ class Task:
     flags_missing: bool = False
     # Whether models are fitted to the logarithm of the target. Predictions are in the target's units.
     is_log: bool = False
+    has_weights: bool = False
     as_given: AsGiven | None = None
     # Whether the columns are those that a selection step kept, and so no longer as they were given.
     is_selected: bool = False
     # The target's SD to one digit, if it is known, for settings that are in the target's units.
     target_sd: float | None = None
+    # Rows are drawn from a curve over one input, drawn in some other way, or read. Only read rows can tie.
+    origin: Literal["curve", "drawn", "table"] = "drawn"
 
     @property
     def width(self) -> int:
@@ -54,3 +59,6 @@ class Task:
     def scores(self) -> int:
         """How many functions a model fits: one, or one for each of several classes."""
         return self.classes if self.classes > 2 else 1
+
+
+CURVE = Task(origin="curve")

@@ -10,8 +10,8 @@ from engine.execution.runner import SECONDS_OF_REST, Request, Runner
 from engine.labs import LABS
 from engine.labs.base.result import Result
 from engine.labs.base.setup import Setup
-from gui.anticipation import Anticipation
 from gui.document import Document
+from gui.prefetch import Prefetcher
 
 
 class Session(QObject):
@@ -40,8 +40,8 @@ class Session(QObject):
         # Results are cumulative, so of those that arrive between two frames only the last is drawn.
         self._frame = QTimer(self, singleShot=True, interval=0)
         self._frame.timeout.connect(self._pass_on)
-        self.anticipation = Anticipation(document)
-        self.anticipation.answered.connect(self._on_anticipated)
+        self.prefetcher = Prefetcher(document)
+        self.prefetcher.answered.connect(self._on_anticipated)
         # Runs while the hand is shown results that were fitted ahead. The runner takes over when it rests.
         self._rest = QTimer(self, singleShot=True, interval=round(1000 * SECONDS_OF_REST))
         self._rest.timeout.connect(lambda: self._submit(document.setup))
@@ -79,7 +79,7 @@ class Session(QObject):
         self.pins = tuple(filter(None, found))
         self._is_for_pin = None in found
         setup = workspace.pins[found.index(None)] if self._is_for_pin else workspace.setup
-        if self._document.is_dragging and not self._is_for_pin and self.anticipation.expects(setup):
+        if self._document.is_dragging and not self._is_for_pin and self.prefetcher.expects(setup):
             if self._request:
                 self.runner.withdraw()
             self._request = self._undrawn = None
@@ -97,24 +97,24 @@ class Session(QObject):
         Fitting and drawing share the GIL, so doing both at once would only leave the picture a move behind.
         """
         if self._rest.isActive():
-            self.anticipation.answer()
+            self.prefetcher.answer()
         elif self._document.is_dragging and self._request and self.runner.wait_if_quick(self._request):
             QCoreApplication.sendPostedEvents(self, QEvent.Type.MetaCall)
             self._pass_on()
 
     def warm_up(self) -> None:
         """Starts the processes, which takes a second or two, before they are needed."""
-        self.anticipation.warm_up()
+        self.prefetcher.warm_up()
         self.runner.warm_up()
 
     def shut_down(self, milliseconds: int) -> None:
         self.stop()
-        self.anticipation.close()
+        self.prefetcher.close()
         self.runner.shut_down(milliseconds)
 
     def stop(self) -> None:
         self._rest.stop()
-        self.anticipation.forget_moves()
+        self.prefetcher.forget_moves()
         self.runner.stop()
         self.reading = None
         self._set_running(False)
@@ -122,7 +122,7 @@ class Session(QObject):
 
     def _submit(self, setup: Setup, is_dragged: bool = False) -> None:
         self._rest.stop()
-        self.anticipation.forget_moves()
+        self.prefetcher.forget_moves()
         self._request = self.runner.submit(LABS[self._document.workspace.lab], setup, is_dragged)
 
     def _on_release(self) -> None:
@@ -153,7 +153,7 @@ class Session(QObject):
 
     def _on_pace(self, request: Request, is_quick: bool) -> None:
         if request is self._request:
-            self.anticipation.set_useful(is_quick)
+            self.prefetcher.set_useful(is_quick)
 
     def _on_result(self, request: Request, result: Result) -> None:
         self._undrawn = request, result

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 FOLDER = Path(__file__).parent
 MANUAL = FOLDER.parent / "docs"
 ICON = FOLDER / "icon.svg"

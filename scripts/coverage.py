@@ -13,16 +13,17 @@ import numpy as np
 from scipy.special import expit
 from scipy.stats import binom, norm
 
-import engine
+from engine import api
+from engine.evaluation.estimates import Scores, SplitScore
+from engine.evaluation.rows import Rows
+from engine.evaluation.splitters import Method, ResamplingPlan
 from engine.models.families.knn import Neighbours
 from engine.models.families.linear import Linear
 from engine.models.fitting import predict
 from engine.stats.auc import auc_interval, delong_p
 from engine.stats.judging import Calibration, mcnemar_p, share_interval
 from engine.stats.proportions import METHOD_NAMES, error_difference, exact_coverage
-from engine.stats.resampling import Method, ResamplingPlan, Scores, SplitScore
 from engine.stats.roc import roc_curve
-from engine.stats.splits import Rows
 from engine.task import Floats, Integers
 
 Table = Iterator[list[Any]]
@@ -123,7 +124,7 @@ def real_table() -> Table:
         ("5-NN", {"k": 5}),
         ("Tree", {"kind": "tree"}),
     ):
-        result: Any = engine.run(
+        result: Any = api.run(
             "classifier", {"data.path": "example:breast-cancer", "method": "kfold", "model": model}
         )
         scores, truth = result.scored.scores, result.scored.is_positive
@@ -189,7 +190,7 @@ def compare() -> Table:
         for index in range(60):
             path = Path(folder, f"{index}.csv")
             np.savetxt(path, np.column_stack(draw(120)), delimiter=",", header="a,b,y", comments="")
-            result: Any = engine.run(
+            result: Any = api.run(
                 "compare", {"data.path": str(path), "data.target": "y", "models": models, "runs": 30}
             )
             gaps.append(np.diff(result.errors.value["test_error"]).item())
@@ -213,9 +214,9 @@ def monte_carlo() -> Table:
         ("Degree 6", "degree", 6),
     ):
         setup = {f"model.{key}": value, "sweep.values": [value]}
-        truth, hits = engine.run("tradeoff", setup | {"runs": 100_000}).to_json(), []
+        truth, hits = api.run("tradeoff", setup | {"runs": 100_000}).to_json(), []
         for seed in range(1, 151):
-            found = engine.run("tradeoff", setup | {"runs": 200, "seed": seed}).to_json()
+            found = api.run("tradeoff", setup | {"runs": 200, "seed": seed}).to_json()
             hits.append(
                 [abs(found[n] - truth[n]) <= 2 * found["standard_error"][n] for n in names]
                 + [bool(found["warnings"])]
@@ -237,7 +238,7 @@ def bootstrap() -> Table:
         setup = {"statistic": statistic, "data.shape": shape, "data.n": n, "runs": 400, "resamples": 500}
         yield [
             f"{statistic}, {shape}, n = {n}",
-            *engine.run("bootstrap", setup).to_json()["coverage"].values(),
+            *api.run("bootstrap", setup).to_json()["coverage"].values(),
         ]
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 from benchmarks.diagnoses import settings, write_table
 
-import engine
+import bvlab
 
 SIZES = (1_000, 10_000, 100_000, 1_000_000)
 
@@ -21,7 +21,7 @@ SIZES = (1_000, 10_000, 100_000, 1_000_000)
 def diagnose(path: str) -> None:
     """Prints the seconds to the first picture and to the verdict, from before the file is read."""
     started, first = time.perf_counter(), 0.0
-    for result in engine.stream("diagnose", settings(path), parallel=True):  # noqa: B007
+    for result in bvlab.stream("diagnose", settings(path), n_jobs=-1):  # noqa: B007
         first = first or time.perf_counter() - started
     used = result.to_json()["rows_used"]
     print(

@@ -23,8 +23,10 @@ from typing import Any
 
 from pebble import ProcessPool
 
-import engine
+from engine import api
 from engine.document.lesson import Step
+from engine.labs import LABS
+from engine.messages import SetupError
 from engine.settings import Key
 from gui.export.offscreen import need_application, staged_view
 from gui.shell.exceptions import shielded
@@ -61,7 +63,7 @@ def all_at(end: str, keys: list[Key]) -> Case:
 
 def cases(lab: str, is_quick: bool) -> Iterator[Case]:
     """The quick ones vary the lab's own keys and those of its first kind of data."""
-    groups = engine.keys(lab)
+    groups = api.keys(lab)
     lab_keys = groups.pop("")
     kinds = {
         side: {name.partition("=")[2]: keys for name, keys in groups.items() if name.startswith(side)}
@@ -101,9 +103,9 @@ def attempt(lab: str, case: Case, is_quick: bool) -> str:
     # Qt hands an exception in a slot or a paint event to this hook.
     sys.excepthook = lambda _, error, __: faults.append(error)
     try:
-        with closing(engine.stream(lab, case)) as results:  # type: ignore[type-var]
-            result = next(results)
-    except engine.SetupError:
+        with closing(api.work_on(LABS[lab], LABS[lab].setup.build(case), None)) as results:
+            result = next(filter(None, results))
+    except SetupError:
         return "refused"
     json.dumps([result.to_json(), result.table()], allow_nan=False)
     if not is_quick:
@@ -126,7 +128,7 @@ def _prepare_worker() -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("labs", nargs="*", default=engine.lab_names(), metavar="LAB")
+    parser.add_argument("labs", nargs="*", default=api.lab_names(), metavar="LAB")
     parser.add_argument("--quick", action="store_true", help="leave out the models, combinations and drawing")
     parser.add_argument("--patience", type=float, help="list as slow what shows nothing in these seconds")
     options = parser.parse_args()

@@ -13,7 +13,8 @@ import numpy as np
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
-import engine
+from engine import api
+from engine.labs.base.result import Result
 from engine.models.base import Model
 from engine.models.families.forest import Forest
 from engine.models.families.knn import Neighbours
@@ -125,11 +126,11 @@ class _AsRegressor:
         return predict([self._case.model], self._case.task, self._x, self._y, query, seed)[0, :, -1]
 
 
-def diagnose(case: Case, x: Floats, y: Floats) -> engine.Result:
+def diagnose(case: Case, x: Floats, y: Floats) -> Result:
     with tempfile.TemporaryDirectory() as folder:
         path, names = Path(folder, "table.csv"), [*(f"x{place}" for place in range(case.features)), "y"]
         np.savetxt(path, np.column_stack([x, y]), "%.8g", ",", header=",".join(names), comments="")
-        return engine.run("diagnose", {"data.path": str(path), "data.target": "y", "model": case.model})
+        return api.run("diagnose", {"data.path": str(path), "data.target": "y", "model": case.model})
 
 
 def measure(case: Case) -> dict[str, Any]:

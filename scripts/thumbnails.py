@@ -4,7 +4,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 
-import engine
+from engine import api
 from engine.document.gallery import GALLERY
 from gui.export.offscreen import need_application, staged_view
 from gui.lessons.gallery import THUMBNAIL
@@ -18,7 +18,7 @@ def main() -> None:
     size = QSize(*THUMBNAIL)
     for experiment in GALLERY:
         step = experiment.step
-        result, *pins = (engine.run(step.lab, dict(setup)) for setup in (step.setup, *step.pins))
+        result, *pins = (api.run(step.lab, dict(setup)) for setup in (step.setup, *step.pins))
         for mode in ("light", "dark"):
             theme.set_mode(mode)
             view = staged_view(step, result, pins, size * 3)

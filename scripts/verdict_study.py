@@ -16,7 +16,8 @@ import simulated_tables
 from real_tables import DEVELOPMENT, TEST, Problem
 from threadpoolctl import threadpool_limits
 
-import engine
+import bvlab
+from engine import api
 from engine.labs.diagnose.decision import WORTH
 from engine.models import MODELS
 from engine.models.base import Model
@@ -45,8 +46,8 @@ def measure(case: tuple[Problem, Model, int]) -> Score:
     threadpool_limits(1)
     warnings.simplefilter("ignore")
     setups = [{"data": problem.sample(ROWS, seed + each), "model": model} for each in range(SAMPLES)]
-    samples = [engine.run("diagnose", setups[0]).to_json()]
-    samples += [next(engine.stream("diagnose", setup)).to_json() for setup in setups[1:]]
+    samples = [api.run("diagnose", setups[0]).to_json()]
+    samples += [next(bvlab.stream("diagnose", setup)).to_json() for setup in setups[1:]]
     now, *ahead = problem.true_errors(model, [ROWS * times for times in (1, *TIMES)])
     best = next(remedy for remedy in samples[0]["remedies"] if remedy["model"] and not remedy["settings"])
     by_remedy = None

@@ -3,8 +3,9 @@ import sys
 
 import pytest
 
-import engine
+import bvlab
 from engine.labs import LABS
+from engine.messages import SetupError
 from paths import ROOT
 
 
@@ -20,8 +21,8 @@ def test_the_ends_of_each_labs_settings_are_answered_or_refused_in_2_gb():
 @pytest.mark.parametrize("lab", ["tradeoff", "learning-curve", "validation", "estimators", "classifier"])
 def test_a_fit_that_would_take_hours_is_refused(lab):
     model = {"kind": "forest", "trees": 1000, "bags": 500}
-    with pytest.raises(engine.SetupError, match=r"model\.bags: each fit to .* minutes"):
-        next(engine.stream(lab, {"data.kind": "classes", "data.n": 2000, "model": model}))
+    with pytest.raises(SetupError, match=r"model\.bags: each fit to .* minutes"):
+        next(bvlab.stream(lab, {"data.kind": "classes", "data.n": 2000, "model": model}))
 
 
 LARGE = {"data.kind": "classes", "data.n": 10_000}
@@ -39,7 +40,7 @@ BOOSTED = [{"kind": "boosting", "stages": 2000, "depth": depth} for depth in ran
     ],
 )
 def test_fits_that_are_each_affordable_are_refused_if_there_are_too_many(lab, settings, cure):
-    with pytest.raises(engine.SetupError, match=f"each run would take about .*{cure}"):
+    with pytest.raises(SetupError, match=f"each run would take about .*{cure}"):
         LABS[lab].plan(LABS[lab].setup.build(settings))
 
 

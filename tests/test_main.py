@@ -1,4 +1,3 @@
-import doctest
 import json
 import os
 import subprocess
@@ -7,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-import engine
-from main import LABS, main
+import bvlab
+from bvlab.cli import LABS, main
+from engine import api
 from paths import ROOT
 from resources import VERSION
 
@@ -30,7 +30,7 @@ def test_run_prints_the_reading_and_a_table(capsys):
 
 def test_json_is_what_the_api_gives_whatever_the_order_of_keys(capsys):
     assert main(["run", "tradeoff", "model.depth=null", "--json", "runs=20", 'model={"kind":"tree"}']) == 0
-    expected = engine.run("tradeoff", {"model": {"kind": "tree", "depth": None}, "runs": 20}).to_json()
+    expected = api.run("tradeoff", {"model": {"kind": "tree", "depth": None}, "runs": 20}).to_json()
     assert json.loads(capsys.readouterr().out) == expected
 
 
@@ -87,7 +87,7 @@ def test_without_a_display_it_points_to_run(environment):
 
 def test_the_engine_needs_no_qt_and_the_window_starts_without_scikit_learn():
     assert (
-        python("-c", "import engine, sys; engine.run('tradeoff'); print('PySide6' in sys.modules)").stdout
+        python("-c", "import engine, sys; api.run('tradeoff'); print('PySide6' in sys.modules)").stdout
         == "False\n"
     )
     assert (
@@ -98,19 +98,18 @@ def test_the_engine_needs_no_qt_and_the_window_starts_without_scikit_learn():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 def test_the_way_to_the_window_imports_nothing_of_the_commands():
-    code = "import main, sys; main.main([]); print({'argparse', 'bvlab', 'engine'} & {*sys.modules})"
+    code = "import main, sys; main.main([]); print({'argparse', 'bvlab.api', 'engine'} & {*sys.modules})"
     # With no display, it stops just before it would import the window.
     assert python("-c", code).stdout == "set()\n"
 
 
-def test_the_documented_example_and_exports():
-    assert doctest.testmod(engine) == (0, 2)
+def test_every_public_name_is_in_the_manual():
     manual = (ROOT / "docs" / "python-api.md").read_text(encoding="utf-8")
-    assert all(f"`{name}" in manual for name in engine.__all__)
+    assert all(f"`{name}" in manual for name in bvlab.__all__ if name != "__version__")
 
 
 def test_the_help_names_every_lab():
-    assert LABS.split(", ") == engine.lab_names()
+    assert LABS.split(", ") == api.lab_names()
 
 
 def test_diagnose_is_the_lab_and_writes_a_report_and_a_script_without_a_display(write_table, tmp_path):
@@ -149,7 +148,7 @@ def test_a_saved_setup_runs_again_with_other_keys(tmp_path, capsys):
     assert main(["run", saved, "model.kind=tree", "--json"]) == 0
     assert (
         json.loads(capsys.readouterr().out)
-        == engine.run("tradeoff", {"model.kind": "tree", "runs": 20}).to_json()
+        == api.run("tradeoff", {"model.kind": "tree", "runs": 20}).to_json()
     )
     assert main(["run", saved, "--step", "2"]) == 2
     assert "has 1 step" in capsys.readouterr().err

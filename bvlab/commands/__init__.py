@@ -8,8 +8,8 @@ from argparse import Namespace
 from contextlib import nullcontext, redirect_stdout
 from pkgutil import resolve_name
 
-from engine import SetupError, SimulationError
 from engine.export.text import printable
+from engine.messages import SetupError, SimulationError
 from gui.shell.terminal import show, tell
 
 

@@ -2,14 +2,14 @@
 
 from argparse import Namespace
 
-import engine
-from engine import SimulationError
+from engine import api
 from engine.export.text import keys_text
+from engine.messages import SimulationError
 from gui.shell.display import qt_fault
 
 
 def keys(options: Namespace) -> str:
-    return keys_text(engine.keys(options.lab))
+    return keys_text(api.keys(options.lab))
 
 
 def selftest(options: Namespace) -> str:

@@ -93,6 +93,11 @@ class Data(Settings):
     def test_file(self) -> str | None:
         return None
 
+    @property
+    def names_positive(self) -> bool:
+        """Whether the user has said which class is the positive one."""
+        return False
+
     def with_snapshot(self) -> Self:
         """These settings, bound to what their file holds now unless they are bound already."""
         return self

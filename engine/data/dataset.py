@@ -8,8 +8,8 @@ import numpy as np
 from engine.data.content import ByContent
 from engine.data.labels import Labels
 from engine.messages import Notice
-from engine.stats.splits import Rows, TrainTest
-from engine.task import Floats, Integers, Task
+from engine.stats.rounding import resolution
+from engine.task import Floats, Integers, Task, TrainTest
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class Dataset(ByContent):
     positive: int
     notices: tuple[Notice, ...]
     groups: Integers | None = None
-    # If rows were entered more than once, a code that the duplicates of each share.
+    # If rows were entered more than once and are to stay together, a code that the copies of each share.
     duplicates: Integers | None = None
     # The features that are dates, as years.
     dates: tuple[str, ...] = ()
@@ -37,10 +37,35 @@ class Dataset(ByContent):
     # The user's own splits. With `has_test_file` there is one, which tests on the last rows.
     splits: tuple[TrainTest, ...] = ()
     has_test_file: bool = False
+    # How much each row counts, in a fit and in a score.
+    weights: Floats | None = None
 
-    def splittable(self, is_stratified: bool) -> Rows:
-        strata = self.labels.codes if self.labels and is_stratified else None
-        return Rows(self.rows, strata, self.groups, self.times, self.splits)
+    @cached_property
+    def units(self) -> Integers | None:
+        """A code for the rows that no split may part: those of one group, and the copies of one row."""
+        if self.groups is None or self.duplicates is None:
+            return self.duplicates if self.groups is None else self.groups
+        from scipy.sparse import coo_array
+        from scipy.sparse.csgraph import connected_components
+
+        first_copy = self.groups.max() + 1
+        links = (np.ones(self.rows), (self.groups, first_copy + self.duplicates))
+        graph = coo_array(links, shape=(first_copy + self.duplicates.max() + 1,) * 2)
+        return connected_components(graph, directed=False)[1][self.groups].astype(np.intp)
+
+    @cached_property
+    def resolution(self) -> float:
+        """A prediction that misses its target by less than this is exact but for rounding."""
+        return resolution(self.y)
+
+    def places(self, rows: Integers) -> Integers:
+        """Where these rows stand in their table, from 0."""
+        return rows if self.numbers is None else self.numbers[rows] - 1
+
+    def outputs(self, rows: Integers) -> Floats:
+        """What a perfect model predicts for these rows: the target, or a 0/1 column for each class."""
+        y = self.y[rows]
+        return np.eye(self.task.classes)[y.astype(np.intp)] if self.labels else y[:, None]
 
     @property
     def has_set_splits(self) -> bool:
@@ -62,6 +87,7 @@ class Dataset(ByContent):
             duplicates=None if self.duplicates is None else self.duplicates[rows],
             numbers=self.row_numbers[rows],
             times=None if self.times is None else self.times[rows],
+            weights=None if self.weights is None else self.weights[rows],
             splits=(),
             has_test_file=False,
         )

@@ -20,7 +20,7 @@ from engine.document.pins import MAX_PINS
 from engine.document.zoom import MAX_RANGES, AxisRange
 
 FORMAT = "bvlab-lesson"
-VERSION = 2
+VERSION = 3
 _MAX_NAMES = 100
 
 
@@ -29,8 +29,20 @@ def _from_version_1(values: dict[str, Any]) -> dict[str, Any]:
     return values | {"version": 2}
 
 
+def _from_version_2(values: dict[str, Any]) -> dict[str, Any]:
+    """Version 3 acts on what its checks of a table find. An older step keeps the splits that it showed."""
+    steps = values.get("steps")
+    for step in (step for step in (steps if isinstance(steps, list) else ()) if isinstance(step, dict)):
+        pins = step.get("earlier_pins")
+        for setup in (step.get("setup"), step.get("pinned"), *(pins if isinstance(pins, list) else ())):
+            data = setup.get("data") if isinstance(setup, dict) else None
+            if isinstance(data, dict) and data.get("kind") == "table" and step.get("lab") != "diagnose":
+                data["ignore_checks"] = ["duplicate-rows"]
+    return values | {"version": 3}
+
+
 # Each turns a file of that version into one of the next.
-_MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {1: _from_version_1}
+_MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {1: _from_version_1, 2: _from_version_2}
 
 
 class _Stored(BaseModel):

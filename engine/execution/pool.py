@@ -2,13 +2,17 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from multiprocessing import resource_tracker
+from multiprocessing.context import SpawnContext, SpawnProcess
+from types import ModuleType
 from typing import Any
 
 from engine.execution.heap import keep_trimmed
@@ -18,17 +22,23 @@ _MAX_WORKERS = 8
 _GRACE_SECONDS = 1.5
 # The window lets its processes go after this long without work, as each holds 60 to 200 MB.
 IDLE_SECONDS = 120.0
+# The exit code that is reported for a worker that ended with 0. No real code is this large.
+QUIET_EXIT = 1 << 32
 
 
 class Workers:
     """Fits on an executor that somebody else owns, `size` at a time."""
 
     # Whether they all draw on this machine's memory.
-    is_local = True
+    is_local = False
 
-    def __init__(self, executor: Any, size: int) -> None:
-        self.size, self._executor = size, executor
+    def __init__(self, executor: Any, size: int | None) -> None:
+        self._size, self._executor = size, executor
         self._submitted: list[Future] = []
+
+    @cached_property
+    def size(self) -> int:
+        return self._size or min(usable_cores(), _MAX_WORKERS)
 
     def start(self) -> None:
         pass
@@ -54,21 +64,26 @@ class Workers:
 class Pool(Workers):
     """Our own processes. Starts on first use, and again after `close`."""
 
-    def __init__(self) -> None:
-        super().__init__(None, min(usable_cores(), _MAX_WORKERS))
+    is_local = True
+
+    def __init__(self, size: int | None = None) -> None:
+        super().__init__(None, size)
 
     def start(self) -> None:
         from pebble import ProcessPool
 
         if self._executor is None or not self._executor.active:
-            context: Any = multiprocessing.get_context("spawn")
+            context: Any = _WorkerContext()
             self._executor = ProcessPool(self.size, initializer=_prepare_worker, context=context)
             with ctrl_c_held():
                 self._submitted = [self._executor.schedule(os.getpid)]
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
+        import cloudpickle
+
         self.start()
-        self._submitted.append(self._executor.schedule(function, arguments))
+        # A table's cells may be of classes that only the caller's script or notebook has.
+        self._submitted.append(self._executor.schedule(_call, [cloudpickle.dumps((function, arguments))]))
         return self._submitted[-1]
 
     def abandon(self, futures: Iterable[Future]) -> None:
@@ -85,8 +100,35 @@ class Pool(Workers):
 
 
 def usable_cores() -> int:
-    """A container, a cluster's scheduler or `taskset` may allow fewer cores than the machine has."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """A container's quota, a cluster's scheduler or `taskset` may allow fewer than the machine has."""
+    from joblib import cpu_count
+
+    return int(cpu_count())
+
+
+class _Worker(SpawnProcess):
+    def start(self) -> None:
+        """With the caller's script out of sight, so that the worker does not run it again."""
+        script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+        try:
+            super().start()
+        finally:
+            sys.modules["__main__"] = script
+
+    @property
+    def exitcode(self) -> int | None:
+        """pebble takes an exit with 0 for a planned one, and would wait for ever for the worker's fit."""
+        code = super().exitcode
+        return QUIET_EXIT if code == 0 else code
+
+
+class _WorkerContext(SpawnContext):
+    Process = _Worker
+
+
+def _call(pickled: bytes) -> Any:
+    function, arguments = pickle.loads(pickled)
+    return function(*arguments)
 
 
 @contextmanager
@@ -118,6 +160,11 @@ def _prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # What a model prints must not land in the JSON on the standard output.
     sys.stdout = sys.stderr
+    with suppress(OSError):  # A windowed executable has neither stream.
+        os.dup2(2, 1)
+    # A model may start processes of its own, which a daemon may not.
+    multiprocessing.current_process().daemon = False
+    os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     keep_trimmed()
     if sys.platform != "win32":

@@ -1,7 +1,9 @@
 """A model, with the steps that prepare its inputs, as the code of one scikit-learn pipeline."""
 
 from engine.export.estimator_code import Writer, call_text
+from engine.messages import SetupError
 from engine.models.base import Model
+from engine.models.sample import weight_parameter
 from engine.models.user.blueprint import split_reference
 from engine.models.user.model import UserModel
 from engine.task import Task
@@ -39,6 +41,23 @@ def pipeline_code(writer: Writer, model: Model, task: Task, seed: int) -> str:
     if gets_columns_as_given(model, task):
         return fitter
     return call_text(writer.imported("sklearn.pipeline", "make_pipeline"), [_encoder(writer, task), fitter])
+
+
+def weights_argument(model: Model, task: Task) -> str:
+    """The name under which that pipeline's `fit` takes row weights. Raises SetupError."""
+    if (
+        model.bags
+        or model.is_selecting(task)
+        or model.kind == "knn"
+        or (task.classes and model.regresses_classes)
+    ):
+        raise SetupError(
+            "data.weight", f"scikit-learn has no pipeline that weighs rows as {model.name} does."
+        )
+    if isinstance(model, UserModel) and model.blueprint:
+        return str(model.blueprint.weights_name)
+    fitter = model.estimator(task, 0)
+    return f"{type(fitter).__name__.lower()}__{weight_parameter(fitter)}"
 
 
 def _theirs(writer: Writer, model: UserModel) -> str:

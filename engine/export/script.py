@@ -12,14 +12,11 @@ import numpy as np
 from engine.data.tables.as_given import as_read
 from engine.data.tables.columns import Column
 from engine.export.estimator_code import Writer, call_text
-from engine.export.pipeline_code import gets_columns_as_given, pipeline_code
+from engine.export.pipeline_code import gets_columns_as_given, pipeline_code, weights_argument
 from engine.files import write_whole
 from engine.labs.diagnose.result import Diagnosis
-from engine.models.base import Model
-from engine.models.families.knn import Neighbours
 from engine.models.fitting import model_seed
 from engine.models.user.model import UserModel
-from engine.task import Task
 
 _SCRIPT = '''\
 """The {name} pipeline from Bias-Variance Lab. It needs {needs}."""
@@ -41,13 +38,15 @@ with open(ROWS, encoding="utf-8") as file:
 {inputs}
 y = np.array(saved["columns"][TARGET])
 
+weights = {weights}
+
 {lists}
 for {fold}:
-    {training}pipeline.fit({rows}[train], y[train])
+    {training}pipeline.fit({rows}[train], y[train]{weighing})
+    inputs, actual, weight = {rows}[test], y[test], weights[test]
 {scoring}
-print(f"Cross-validated {loss}: {{np.mean(losses):.6g}}")
-{in_metric}
-pipeline.fit(X, y)  # Ready for pipeline.predict(new_rows), with the columns in the same order.
+{printing}
+pipeline.fit(X, y{weighing_all})  # Ready for pipeline.predict(new_rows), with the columns in the same order.
 '''
 _ARRAY = """\
 X = np.array([saved["columns"][name] for name in NUMBERS + CATEGORIES], dtype=object).T
@@ -55,35 +54,16 @@ X[np.equal(X, None)] = np.nan"""
 _FRAME = """\
 X = pandas.DataFrame({name: saved["columns"][name] for name in COLUMNS}).fillna(np.nan)
 X[DATES] = X[DATES].apply(pandas.to_datetime)"""
-_TIES_AS_DIAGNOSED = """\
-ties = [name for name in pipeline.get_params() if name.endswith("tiebreaker__random_state")]
-    pipeline.set_params(**dict.fromkeys(ties, seed))
-    """
-_SQUARED = "    losses.extend((pipeline.predict({rows}[test]) - y[test]) ** 2)"
-_BRIER = """\
-    truth = y[test, None] == pipeline.classes_
-    unseen = ~truth.any(axis=1)
-    losses.extend(((pipeline.predict_proba({rows}[test]) - truth) ** 2).sum(axis=1) + unseen)"""
-_BRIER_OF_LABELS = "    losses.extend(2.0 * (pipeline.predict({rows}[test]) != y[test]))  # No probabilities."
-# The function of sklearn.metrics for each metric, and the call that scores one fold.
-_FOLD_SCORES = {
-    "mae": ("mean_absolute_error", "mean_absolute_error(y[test], pipeline.predict({rows}[test]))"),
-    "error": ("accuracy_score", "1 - accuracy_score(y[test], pipeline.predict({rows}[test]))"),
-    "balanced-error": (
-        "balanced_accuracy_score",
-        "1 - balanced_accuracy_score(y[test], pipeline.predict({rows}[test]))",
-    ),
-    "log-loss": (
-        "log_loss",
-        "log_loss(y[test], pipeline.predict_proba({rows}[test]), labels=pipeline.classes_)",
-    ),
-}
-_RANKED = """\
-    ranks, truth = pipeline.{method}({rows}[test]), y[test, None] == pipeline.classes_
+# What a metric's `code` may use beside `pipeline`, `inputs`, `actual` and `weight`, and how a fold gets it.
+_NAMES = {
+    "predicted": "predicted = pipeline.predict(inputs)",
+    "truth": "truth = actual[:, None] == np.unique(y)",
+    "chances": "chances = {chances} @ (pipeline.classes_[:, None] == np.unique(y))",
+    "ranks": """ranks = pipeline.{ranking}(inputs)
     ranks = ranks if ranks.ndim > 1 else np.column_stack([-ranks, ranks])
-    judged = {judged} & truth.any(axis=0) & ~truth.all(axis=0)
-    if judged.any():
-        scores.append(({function}(truth[:, judged], ranks[:, judged]), len(test)))"""
+    ranks = ranks @ (pipeline.classes_[:, None] == np.unique(y))""",
+    "judged": "judged = {judged}truth.any(axis=0)",
+}
 
 
 def save_script(result: Diagnosis, path: Path) -> None:
@@ -93,15 +73,16 @@ def save_script(result: Diagnosis, path: Path) -> None:
 
 def export_script(result: Diagnosis, rows: Path) -> str:
     """Saves the diagnosed rows in `rows`, and returns a script that fits the model as set to them."""
+    script = _script_text(result, rows.absolute())
     write_whole(rows, _rows_json(result).encode())
-    return _script_text(result, rows.absolute())
+    return script
 
 
 def _rows_json(result: Diagnosis) -> str:
     """JSON, because a spreadsheet would run a category such as "=1+1" in a CSV file."""
     table, folds, model = result.source, result.findings.study.folds, result.setup.model
     columns, is_as_given = {}, gets_columns_as_given(model, table.task)
-    for name, names, values in zip(table.features, table.categories, folds.x.T, strict=True):
+    for name, names, values in zip(table.features, table.categories, table.x.T, strict=True):
         column = Column(name, values, names, is_date=is_as_given and name in table.dates)
         cells = as_read(column, values) if names or is_as_given else values
         cells = cells.astype(str) if column.is_date else cells
@@ -109,16 +90,14 @@ def _rows_json(result: Diagnosis) -> str:
             None if gap else cell for gap, cell in zip(np.isnan(values), cells.tolist(), strict=True)
         ]
     columns[table.target] = (
-        _labels(result)[folds.y.astype(np.intp)].tolist() if table.labels else folds.y.tolist()
+        _labels(result)[table.y.astype(np.intp)].tolist() if table.labels else table.y.tolist()
     )
     trains: dict[str, Any] = (
-        {"training": [np.sort(fold.train).tolist() for fold in folds.each]} if table.has_set_splits else {}
+        {"training": [fold.train.tolist() for fold in folds.each]} if table.has_set_splits else {}
     )
-    if isinstance(model, Neighbours):
-        # The order of the training rows and each fold's seed decide between tied neighbours.
-        seeds = [model_seed(result.setup.seed, place) for place in range(len(folds.each))]
-        trains = {"training": [fold.train.tolist() for fold in folds.each], "seeds": seeds}
-    return json.dumps({"columns": columns, "folds": [fold.test.tolist() for fold in folds.each], **trains})
+    weights = {} if table.weights is None else {"weights": table.weights.tolist()}
+    tests = [fold.test.tolist() for fold in folds.each]
+    return json.dumps({"columns": columns, "folds": tests, **trains, **weights})
 
 
 def _labels(result: Diagnosis) -> Any:
@@ -132,7 +111,11 @@ def _labels(result: Diagnosis) -> Any:
 
 def _script_text(result: Diagnosis, path: Path) -> str:
     table, model, writer = result.source, result.setup.model, Writer()
-    task, seed, listing = table.task, result.setup.seed, partial(pformat, width=100, compact=True)
+    task, seed, listing = (
+        table.task,
+        model_seed(result.setup.seed, 0),
+        partial(pformat, width=100, compact=True),
+    )
     pipeline, is_as_given = pipeline_code(writer, model, task, seed), gets_columns_as_given(model, task)
     if is_as_given:
         inputs, rows = _FRAME, "X.iloc"
@@ -142,10 +125,11 @@ def _script_text(result: Diagnosis, path: Path) -> str:
         inputs, rows = _ARRAY, "X"
         numbers, categories = list(table.features[: task.numeric]), list(table.features[task.numeric :])
         columns = f"NUMBERS = {listing(numbers)}\nCATEGORIES = {listing(categories)}"
+    weighing = weights_argument(model, task) if table.weights is not None else None
     if task.is_log:
         logged = writer.imported("sklearn.compose", "TransformedTargetRegressor")
         pipeline = call_text(logged, [pipeline, "func=np.log", "inverse_func=np.exp"])
-    scoring, in_metric = _metric_lines(writer, result, rows)
+    writer.imported("sklearn", "metrics")
     imports = [
         f"from {module} import {', '.join(sorted(names))}" for module, names in sorted(writer.imports.items())
     ]
@@ -161,18 +145,15 @@ def _script_text(result: Diagnosis, path: Path) -> str:
         inputs=inputs,
         **_fold_lines(result),
         rows=rows,
-        scoring=_scoring(model, task).format(rows=rows) + scoring,
-        loss=result.findings.loss,
-        in_metric=in_metric,
-        lists="losses, scores = [], []" if scoring else "losses = []",
+        **_metric_lines(result),
+        weights="np.ones(len(y))" if table.weights is None else 'np.array(saved["weights"])',
+        weighing=f", **{{{weighing!r}: weights[train]}}" if weighing else "",
+        weighing_all=f", **{{{weighing!r}: weights}}" if weighing else "",
     )
 
 
 def _fold_lines(result: Diagnosis) -> dict[str, str]:
     """What the loop runs over, and what it does before each fit."""
-    if isinstance(result.setup.model, Neighbours):
-        fold = 'train, test, seed in zip(saved["training"], saved["folds"], saved["seeds"])'
-        return {"fold": fold, "training": _TIES_AS_DIAGNOSED}
     if result.source.has_set_splits:
         return {"fold": 'train, test in zip(saved["training"], saved["folds"])', "training": ""}
     return {
@@ -181,43 +162,32 @@ def _fold_lines(result: Diagnosis) -> dict[str, str]:
     }
 
 
-def _metric_lines(writer: Writer, result: Diagnosis, rows: str) -> tuple[str, str]:
-    """What scores a fold in the chosen metric, and what prints the result."""
-    metric, table = result.findings.metric, result.source
-    pooled = {
-        "rmse": "np.mean(losses) ** 0.5",
-        "r2": "1 - np.mean(losses) / y[np.unique(np.concatenate(saved['folds']))].var()",
-    }
-    if metric.name in _FOLD_SCORES:
-        function, call = _FOLD_SCORES[metric.name]
-        writer.imported("sklearn.metrics", function)
-        scoring = f"\n    scores.append(({call.format(rows=rows)}, len(test)))"
-    elif metric.name in ("auc", "average-precision"):
-        positive = _labels(result).tolist()[table.positive]
-        scoring = "\n" + _RANKED.format(
-            method="predict_proba"
-            if result.setup.model.bags or result.setup.model.gives_probabilities(table.task)
-            else "decision_function",
-            rows=rows,
-            judged=f"(pipeline.classes_ == {positive!r})" if table.task.classes == 2 else "True",
-            function=writer.imported(
-                "sklearn.metrics", "roc_auc_score" if metric.name == "auc" else "average_precision_score"
-            ),
+def _metric_lines(result: Diagnosis) -> dict[str, str]:
+    """What scores a fold in the squared metric and in the chosen one, and what prints their means."""
+    table, model = result.source, result.setup.model
+    metrics = [metric for metric in dict.fromkeys((result.findings.squared, result.metric)) if metric.code]
+    has_chances = not table.labels or model.bags or model.gives_probabilities(table.task)
+    positive = _labels(result).tolist()[table.positive] if table.task.classes == 2 else None
+    lines = [
+        line.format(
+            chances="pipeline.predict_proba(inputs)"
+            if has_chances
+            else "1.0 * (pipeline.predict(inputs)[:, None] == pipeline.classes_)",
+            ranking="predict_proba" if has_chances else "decision_function",
+            judged="" if positive is None else f"(np.unique(y) == {positive!r}) & ",
         )
-    elif metric.name in pooled:
-        scoring = ""
-    else:
-        return "", ""
-    value = pooled.get(
-        metric.name, "np.average([score for score, _ in scores], weights=[rows for _, rows in scores])"
-    )
-    return (
-        scoring,
-        f'value = {value}\nprint(f"Cross-validated {metric.title.replace("²", "2")}: {{value:.6g}}")\n',
-    )
-
-
-def _scoring(model: Model, task: Task) -> str:
-    if not task.classes:
-        return _SQUARED
-    return _BRIER if model.bags or model.gives_probabilities(task) else _BRIER_OF_LABELS
+        for name, line in _NAMES.items()
+        if any(re.search(rf"\b{name}\b", metric.code) for metric in metrics)
+    ]
+    lists = ("losses", "scores")[: len(metrics)]
+    for name, metric in zip(lists, metrics, strict=True):
+        lines += ["if len(set(actual)) > 1:"] * metric.needs_variety
+        lines.append(f"{'    ' * metric.needs_variety}{name}.append({metric.code})")
+    return {
+        "lists": f"{', '.join(lists)} = {', '.join(['[]'] * len(lists))}",
+        "scoring": "\n".join(f"    {line}" for line in lines),
+        "printing": "\n".join(
+            f'print(f"Cross-validated {metric.title.replace("²", "2")}: {{np.mean({name}):.6g}}")'
+            for name, metric in zip(lists, metrics, strict=True)
+        ),
+    }

@@ -43,8 +43,12 @@ def fingerprint(lesson: Lesson) -> str:
 
     def asked(step: Step, exercise: Exercise) -> list[object]:
         setup = step.setup.model_dump(mode="json")
-        # A table's path changes when the lesson is saved.
-        setup["data"] = {key: value for key, value in setup["data"].items() if key not in ("path", "test")}
+        # A table's path changes when the lesson is saved. Lessons of version 2 lack the other two keys.
+        setup["data"] = {
+            key: value
+            for key, value in setup["data"].items()
+            if key not in ("path", "test", "ignore_checks") and (key, value) != ("weight", None)
+        }
         if step.setup.user_models:
             setup = {key: value for key, value in setup.items() if key not in ("model", "models")}
         return [step.lab, step.question, exercise.kind, exercise.choices, exercise.top, setup]

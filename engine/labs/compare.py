@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import SerializeAsAny
 
 from engine.data.base import FormHints
+from engine.evaluation.metrics import ERROR_RATE
 from engine.labs.base.along import along_hints, along_setting, is_along_outdated
 from engine.labs.base.costs import check_data_sweep, check_fit, check_run, checked
 from engine.labs.base.data_sweep import data_options, data_sweep_hints, measures_freedom
@@ -150,7 +151,7 @@ class CompareResult(Result[CompareSetup]):
             "test_error",
             "train_error",
             *self.problem.reported,
-            *(self.problem.error_rate_figures or ()),
+            *(self.problem.own_figures.get(ERROR_RATE, ())),
         )
         found = {place: self.errors.of_case(case, figures) for case, place in enumerate(self.places)}
         found |= {

@@ -1,40 +1,25 @@
 """What every family of models offers. scikit-learn is imported only when a fit needs it."""
 
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from dataclasses import replace
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
-from engine.messages import Notice, NoticeWarning, SetupError, counted
+from engine.messages import Notice, SetupError, counted
 from engine.models.batch import Batch, Cost
 from engine.models.grids import ENSEMBLE_SIZES, SweepValues, count_grid, parameter_grid
 from engine.models.penalties import fit_penalties
+from engine.models.sample import Responses, Sample, class_responses
 from engine.models.stack import Stack, StackFits
 from engine.settings import Key, Settings, keys_of, setting
 from engine.task import Floats, Task
 
-NO_PROBABILITIES = Notice(
-    "no-probabilities",
-    "The model gives no probabilities, so each fit counts as certain of the class that it predicts. "
-    "A Brier score is then twice the error rate.",
-)
-
-
-@dataclass(frozen=True)
-class Sample:
-    """One training set, encoded as numbers, and the points at which its fits are asked."""
-
-    x: Floats
-    y: Floats
-    query: Floats
-    task: Task
-    seed: int
-    # Whether the predictions only rank the rows, as for an ROC, and so need not be probabilities.
-    is_for_ranking: bool = False
+# The fast paths, by what they fit: many training sets of a curve, with `predict_batch`; many with several
+# inputs, with `fit_stack`; or one of a table, for which `fit_each` takes a moment and needs only numpy.
+Solver = Literal["batch", "stack", "sample"]
 
 
 class Model(Settings):
@@ -205,9 +190,9 @@ class Model(Settings):
         """Whether the estimator is a pipeline that ends in a linear model with a positive `alpha`."""
         return False
 
-    def is_batched(self, n: int) -> bool:
-        """Whether `predict_batch` stands in for the estimator on n points of one numeric input."""
-        return False
+    def solver(self, task: Task, n: int) -> Solver | None:
+        """The family's fast path for n rows of this task, if it has one. It gives the estimator's numbers."""
+        return None
 
     @classmethod
     def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:
@@ -224,10 +209,6 @@ class Model(Settings):
         """Predictions on the grid, and each training error."""
         return batch.curves_and_errors(cls.predict_batch(models, batch))
 
-    def is_stacked(self, task: Task, n: int) -> bool:
-        """Whether `fit_stack` stands in for the estimator on n simulated points with several inputs."""
-        return False
-
     @classmethod
     def fit_stack(cls, models: Sequence[Self], stack: Stack) -> StackFits:
         """Fits every model, without bags or selection, to every set."""
@@ -239,17 +220,20 @@ class Model(Settings):
         return None
 
     @classmethod
-    def fit_each(cls, models: Sequence[Self], sample: Sample) -> Floats:
-        """Predictions shaped (models, query, outputs): one output, or the probability of each class."""
+    def fit_each(cls, models: Sequence[Self], sample: Sample) -> Responses:
+        """Shaped (models, query, outputs). A class that no training row has gets 0."""
         seen = np.unique(sample.y).astype(np.intp) if sample.task.classes else np.zeros(1, np.intp)
-        predictions = np.zeros((len(models), len(sample.query), sample.task.classes or 1))
+
+        def widened(values: Floats) -> Floats:
+            wide = np.zeros((1, len(sample.query), sample.task.classes or 1))
+            wide[0][:, seen] = values.reshape(len(sample.query), len(seen))
+            return wide
+
         if sample.task.classes and len(seen) == 1:
-            predictions[:, :, seen] = 1
-            return predictions
-        fitted = cls._fit_cumulative(models, sample) if cls.cumulative else cls._fit_apart(models, sample)
-        for prediction, values in zip(predictions, fitted, strict=True):
-            prediction[:, seen] = values.reshape(len(prediction), -1)
-        return predictions
+            return Responses(widened(np.ones(len(sample.query))).repeat(len(models), axis=0))
+        fits = cls._fit_cumulative(models, sample) if cls.cumulative else cls._fit_apart(models, sample)
+        each = [(fit if isinstance(fit, Responses) else Responses(fit)).map(widened) for fit in fits]
+        return Responses.joined(each, axis=0)
 
     @staticmethod
     def stages_of(fitted: Any, query: Floats, task: Task) -> Iterator[Floats]:
@@ -265,20 +249,22 @@ class Model(Settings):
             for name in changed
         )
 
-    def _fit(self, sample: Sample) -> Floats:
+    def _fit(self, sample: Sample) -> Floats | Responses:
         estimator = self.estimator(sample.task, sample.seed)
         if not sample.task.classes:
-            return estimator.fit(sample.x, sample.y).predict(sample.query)
-        if not self.regresses_classes:
-            return class_scores(estimator.fit(sample.x, sample.y), sample.query, np.unique(sample.y), sample)
-        indicators = (sample.y[:, None] == np.unique(sample.y)).astype(float)
-        shares = np.maximum(estimator.fit(sample.x, indicators).predict(sample.query), 1e-300)
-        return shares / shares.sum(axis=1, keepdims=True)
+            return sample.fitted(estimator).predict(sample.query)
+        seen = np.unique(sample.y)
+        if self.regresses_classes:
+            indicators = (sample.y[:, None] == seen).astype(float)
+            return as_shares(sample.fitted(estimator, indicators).predict(sample.query))
+        if hasattr(estimator, "predict_proba"):
+            return sample.fitted(estimator).predict_proba(sample.query)
+        return class_responses(sample.fitted(estimator), sample.query, seen, sample.is_for_ranking)
 
     @classmethod
-    def _fit_apart(cls, models: Sequence[Self], sample: Sample) -> list[Floats]:
+    def _fit_apart(cls, models: Sequence[Self], sample: Sample) -> Sequence[Floats | Responses]:
         alike, known = defaultdict(list), dict[Model, Floats]()
-        for model in models:
+        for model in models if sample.weights is None else ():
             if (penalised := model.model_copy(update={"alpha": 1})).is_ridge:
                 alike[penalised].append(model)
         for members in (members for members in alike.values() if len(members) > 1):
@@ -293,7 +279,7 @@ class Model(Settings):
         for longest in sorted(models, key=lambda model: -getattr(model, name)):
             if longest in known:
                 continue
-            pipeline = longest.estimator(sample.task, sample.seed).fit(sample.x, sample.y)
+            pipeline = sample.fitted(longest.estimator(sample.task, sample.seed))
             stages = cls.stages_of(pipeline[-1], pipeline[:-1].transform(sample.query), sample.task)
             for count, values in enumerate(stages, 1):
                 if (shorter := longest.model_copy(update={name: count})) in models:
@@ -301,18 +287,10 @@ class Model(Settings):
         return [known[model] for model in models]
 
 
-def class_scores(fitted: Any, query: Any, classes: Any, sample: Sample) -> Floats:
-    """From 0 to 1, for each of the `classes` that the fit has seen. The predicted class scores highest."""
-    if hasattr(fitted, "predict_proba"):
-        return np.asarray(fitted.predict_proba(query), dtype=float)
-    if not sample.is_for_ranking:
-        warnings.warn(NoticeWarning(NO_PROBABILITIES), stacklevel=1)
-    elif hasattr(fitted, "decision_function"):
-        margins = np.asarray(fitted.decision_function(query), dtype=float)
-        # A logistic curve would round large margins to 1, and so tie them.
-        scores = (1 + margins / (1 + np.abs(margins))) / 2
-        return scores if scores.ndim > 1 else np.column_stack([1 - scores, scores])
-    return (np.asarray(fitted.predict(query)).reshape(-1, 1) == classes).astype(float)
+def as_shares(outputs: Floats) -> Floats:
+    """Probabilities, from a regression on a 0/1 column for each class."""
+    positive = np.maximum(outputs, 1e-300)
+    return positive / positive.sum(axis=1, keepdims=True)
 
 
 def _numeric(keys: dict[str, Key]) -> dict[str, Key]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.models.scaling import standard_units
 from engine.task import Floats, Integers
 
 # Work of this length keeps its arrays in the processor's cache.
@@ -62,7 +63,7 @@ class Batch:
 
     def standardised(self) -> tuple[Floats, Floats]:
         """The inputs and the query, in each row's own standard units."""
-        centre, spread = centre_and_spread(self.x)
+        centre, spread = standard_units(self.x, axis=1)
         return (self.x - centre) / spread, (self.query() - centre) / spread
 
     def curves_and_errors(self, predictions: Floats) -> tuple[Floats, Floats]:
@@ -75,12 +76,6 @@ class Batch:
             rows = slice(start, start + size)
             held = None if self.held is None else self.held[rows]
             yield Batch(self.x[rows], self.y[rows], self.grid, held, self.seeds[rows], self.runs[rows])
-
-
-def centre_and_spread(values: Floats) -> tuple[Floats, Floats]:
-    """Of each row. As in scikit-learn, a row that is constant but for rounding is not rescaled."""
-    centre, spread = values.mean(axis=1, keepdims=True), values.std(axis=1, keepdims=True)
-    return centre, np.where(spread > values.shape[1] * np.finfo(float).eps * np.abs(centre), spread, 1)
 
 
 def joined(parts: Iterable[Floats], axis: int) -> Floats:

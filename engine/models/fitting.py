@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
 import numpy as np
 
-from engine.models.base import Model, Sample
+from engine.models.base import Model
 from engine.models.penalties import RANK_TOLERANCE
+from engine.models.sample import Responses, Sample
 from engine.models.selection import ranked_features
 from engine.stats.draws import Stream, generator
 from engine.task import Floats, Integers, Task
@@ -28,36 +30,57 @@ class FitGroup:
     columns: Integers | slice
 
 
-def predict(
-    models: Sequence[Model],
-    task: Task,
-    x: Floats,
-    y: Floats,
-    query: Floats,
-    seed: int,
-    is_for_ranking: bool = False,
-) -> Floats:
-    """Predictions shaped (models, query, outputs), with everything learned from x and y alone."""
-    as_given = encoded = Sample(x, np.log(y) if task.is_log else y, query, task, seed, is_for_ranking)
-    if not all(model.prepares_inputs and not model.select for model in models):
-        encoded = replace(encoded_sample(task, x, y, query, seed), is_for_ranking=is_for_ranking)
-    predictions = np.zeros((len(models), len(query), task.classes or 1))
-    for group in fit_groups(models, encoded, as_given):
+def respond(models: Sequence[Model], sample: Sample) -> Responses:
+    """Shaped (models, query, outputs), with everything learned from the sample's training rows alone."""
+    task = sample.task
+    as_given = replace(sample, y=np.log(sample.y)) if task.is_log else sample
+    is_encoded = not all(model.prepares_inputs and not model.select for model in models)
+    fits: list[list[Responses]] = [[] for _ in models]
+    for group in fit_groups(models, encoded(sample) if is_encoded else as_given, as_given):
         fitted = group.models[0].fit_each(group.models, group.sample)
-        predictions[list(group.members)] += fitted[list(group.members.values())]
-    predictions /= np.array([max(model.bags, 1) for model in models])[:, None, None]
+        for place, member in group.members.items():
+            own = fitted.map(itemgetter(slice(member, member + 1)))
+            fits[place] = [_added(models[place], task, fits[place], own, member)]
+    found = Responses.joined([fit for (fit,) in fits], axis=0)
+    if any(model.bags for model in models):
+        counts = np.array([max(model.bags, 1) for model in models])[:, None, None]
+        found = found.map(lambda totals: totals / counts)
     # The cap keeps a wild extrapolation a very large error, and not an overflow.
-    return np.exp(np.minimum(predictions, _MAX_LOG)) if task.is_log else predictions
+    return Responses(np.exp(np.minimum(found.values, _MAX_LOG))) if task.is_log else found
 
 
-def encoded_sample(task: Task, x: Floats, y: Floats, query: Floats, seed: int) -> Sample:
+def _added(model: Model, task: Task, earlier: list[Responses], fit: Responses, member: int) -> Responses:
+    """A model's one fit, or the sum of its bags so far. Bags predict the class with the highest mean."""
+    if not model.bags:
+        is_whole = not model.is_selecting(task)
+        return replace(fit, estimators=fit.estimators[member : member + 1] * is_whole)
+    each = [*earlier, fit]
+    values, ranking = (np.sum([one[kind] for one in each], axis=0) for kind in ("values", "ranking"))
+    return Responses(values, {"ranking": ranking} if any("ranking" in one.others for one in each) else {})
+
+
+def predict(models: Sequence[Model], task: Task, x: Floats, y: Floats, query: Floats, seed: int) -> Floats:
+    """The quantities, or the probabilities, that `respond` gives."""
+    return respond(models, Sample(x, y, query, task, seed)).values
+
+
+def encoded(sample: Sample) -> Sample:
     """The rows as the built-in families get them."""
+    task, x, query = sample.task, sample.x, sample.query
     if task.categorical or task.has_missing:
         x, query = _encode(task, x, query)
-    return Sample(x, np.log(y) if task.is_log else y, query, task, seed)
+    return replace(sample, x=x, y=np.log(sample.y) if task.is_log else sample.y, query=query)
 
 
-def fit_groups(models: Sequence[Model], encoded: Sample, as_given: Sample) -> Iterator[FitGroup]:
+def require_finite(predictions: Floats) -> Floats:
+    with np.errstate(all="ignore"):
+        squares = np.vecdot(predictions, predictions)
+    if not squares.max(initial=0) < 1e140:
+        raise FloatingPointError("its predictions overflow.")
+    return predictions
+
+
+def fit_groups(models: Sequence[Model], prepared: Sample, as_given: Sample) -> Iterator[FitGroup]:
     """All the fits that the models need, in groups that can share their work."""
     plain = [model.model_copy(update={"bags": 0, "select": None}) for model in models]
     # Round 0 is the training set itself. Every model with enough bags shares each later round's resample.
@@ -65,8 +88,8 @@ def fit_groups(models: Sequence[Model], encoded: Sample, as_given: Sample) -> It
         alike = defaultdict(list)
         for place, model in enumerate(models):
             if model.bags >= bag if bag else not model.bags:
-                alike[type(model), model.select if model.is_selecting(encoded.task) else None].append(place)
-        sample, ranking = _resample(encoded, bag), None
+                alike[type(model), model.select if model.is_selecting(prepared.task) else None].append(place)
+        sample, ranking = _resample(prepared, bag), None
         for (family, select), places in alike.items():
             given = _resample(as_given, bag) if family.prepares_inputs else sample
             columns: Integers | slice = slice(None)
@@ -78,21 +101,14 @@ def fit_groups(models: Sequence[Model], encoded: Sample, as_given: Sample) -> It
             yield FitGroup(list(distinct), {p: distinct[plain[p]] for p in places}, given, columns)
 
 
-def as_probabilities(models: Sequence[Model], task: Task, scores: Floats) -> Floats:
-    """From predictions that were made for ranking: a model with no probabilities is certain of its class."""
-    certain = np.eye(task.classes)[scores.argmax(axis=2)]
-    has_them = np.array([bool(model.bags) or model.gives_probabilities(task) for model in models])
-    return np.where(has_them[:, None, None], scores, certain)
-
-
 def leave_one_out(model: Model, task: Task, x: Floats, y: Floats) -> Floats:
     """A least-squares model's residual for each row when fitted without it, from one fit and the leverages.
 
     NaN for a row that so dominates its own fit that the formula loses its precision.
     """
-    encoded = _encode(task, x, x[:0])[0] if task.categorical else x
+    columns = _encode(task, x, x[:0])[0] if task.categorical else x
     estimator = model.estimator(task, 0)
-    terms = estimator[:-1].fit_transform(encoded) if hasattr(estimator, "steps") else encoded[:, :0]
+    terms = estimator[:-1].fit_transform(columns) if hasattr(estimator, "steps") else columns[:, :0]
     basis, strengths, _ = np.linalg.svd(np.column_stack([np.ones(len(y)), terms]), full_matrices=False)
     basis = basis[:, strengths > RANK_TOLERANCE * strengths[0]]
     freedom = 1 - np.square(basis).sum(axis=1)
@@ -115,7 +131,7 @@ def _resample(sample: Sample, bag: int) -> Sample:
         return sample
     draw = generator(sample.seed, Stream.BAG, bag)
     rows = draw.integers(len(sample.y), size=len(sample.y))
-    return replace(sample, x=sample.x[rows], y=sample.y[rows], seed=int(draw.integers(2**31)))
+    return replace(sample.taking(rows), seed=int(draw.integers(2**31)))
 
 
 def _encode(task: Task, x: Floats, query: Floats) -> tuple[Floats, Floats]:
@@ -133,7 +149,7 @@ def _encode(task: Task, x: Floats, query: Floats) -> tuple[Floats, Floats]:
     if task.flags_missing:
         steps.append((MissingIndicator(error_on_new=False), slice(task.numeric)))
     both = np.vstack([x, query])
-    encoded = np.hstack(
+    joined = np.hstack(
         [step.fit(x[:, columns]).transform(both[:, columns]) for step, columns in steps if x[:, columns].size]
     )
-    return encoded[: len(x)], encoded[len(x) :]
+    return joined[: len(x)], joined[len(x) :]

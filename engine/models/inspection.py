@@ -8,15 +8,16 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from engine.models.base import Model
-from engine.models.fitting import encoded_sample, fit_groups
+from engine.models.fitting import encoded, fit_groups
+from engine.models.sample import Sample
 from engine.models.weighted import WeightedModel
 from engine.task import Flags, Floats, Task
 
 
 def has_weights(model: Model, task: Task) -> bool:
     """Whether the fit is one weight for each input. An average of probabilities, as bags make, is not."""
-    is_weighted = isinstance(model, WeightedModel) and model.is_weighted
-    return is_weighted and task.classes <= 2 and not (task.classes and model.bags)
+    is_linear = isinstance(model, WeightedModel) and model.has_weights
+    return is_linear and task.classes <= 2 and not (task.classes and model.bags)
 
 
 def selects(model: Model) -> bool:
@@ -46,7 +47,7 @@ def _slopes(
 
     Unless `of_all`, a model that drops no inputs itself is not fitted, and has 1 for each that it is given.
     """
-    sample = encoded_sample(task, x, y, x[:0], seed)
+    sample = encoded(Sample(x, y, x[:0], task, seed))
     for group in fit_groups(models, sample, sample):
         first, slopes = group.models[0], np.zeros((len(models), task.scores, sample.x.shape[1]))
         fitted = np.ones((len(group.models), 1, group.sample.x.shape[1]))

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.models.sample import Responses
+from engine.models.scaling import standard_units
 from engine.task import Flags, Floats, Integers, Task
 
 # exp overflows a little above this.
@@ -58,16 +60,15 @@ class StackFits(NamedTuple):
     """Values, or probabilities of class 1, shaped (models, sets, asked).
 
     `slopes` are shaped (models, sets, inputs), if the fits are one weight for each input.
+    `responses` are shaped (models, sets, asked, outputs), if the predictions do not give them all.
     """
 
     predictions: Floats
     slopes: Floats | None = None
+    responses: Responses | None = None
 
-
-def standard_units(x: Floats) -> tuple[Floats, Floats]:
-    """StandardScaler's centre and spread, with rows on the last axis but one."""
-    centre, spread = x.mean(axis=-2, keepdims=True), x.std(axis=-2, keepdims=True)
-    return centre, np.where(spread > x.shape[-2] * np.finfo(float).eps * np.abs(centre), spread, 1)
+    def of_two_classes(self) -> Responses:
+        return self.responses or Responses(np.stack([1 - self.predictions, self.predictions], axis=-1))
 
 
 def chances(log_odds: Floats) -> Floats:

@@ -6,8 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from engine.models.base import Model, Sample
+from engine.models.base import Model, Solver
 from engine.models.batch import Cost
+from engine.models.sample import Responses, Sample
+from engine.models.scaling import standard_units
 from engine.models.stack import Stack, StackFits, chances
 from engine.task import Floats, Task
 
@@ -45,12 +47,12 @@ class Weights:
 
 class WeightedModel(Model):
     @property
-    def is_weighted(self) -> bool:
-        """Whether `solve` stands in for the estimator."""
+    def has_weights(self) -> bool:
+        """Whether the fit is one weight for each input, which `solve` finds."""
         return True
 
     def shared_setting(self, task: Task) -> str | None:
-        return self.complexity if self.is_weighted and not task.classes else None
+        return self.complexity if self.has_weights and not task.classes else None
 
     @classmethod
     def solve(cls, models: Sequence[Self], z: Floats, y: Floats, task: Task) -> Weights:
@@ -72,14 +74,14 @@ class WeightedModel(Model):
         return Weights(flat.slopes, flat.levels + (0 if task.classes else y[0]))
 
     @classmethod
-    def _fit_apart(cls, models: Sequence[Self], sample: Sample) -> list[Floats]:
-        if not all(model.is_weighted for model in models):
+    def _fit_apart(cls, models: Sequence[Self], sample: Sample) -> Sequence[Floats | Responses]:
+        if sample.weights is not None or not all(model.has_weights for model in models):
             return super()._fit_apart(models, sample)
         scores = cls.fit_weights(models, sample).scores(sample.x, sample.query).mT
         return list(class_probabilities(scores) if sample.task.classes else scores)
 
-    def is_stacked(self, task: Task, n: int) -> bool:
-        return self.is_weighted
+    def solver(self, task: Task, n: int) -> Solver | None:
+        return "stack" if task.origin == "drawn" and self.has_weights else None
 
     @classmethod
     def solve_stack(cls, models: Sequence[Self], z: Floats, stack: Stack) -> Weights:
@@ -108,10 +110,8 @@ def scoring_cost(models: int, task: Task, n: int, asked: int) -> Cost:
 
 
 def _standardised(x: Floats) -> tuple[Floats, Floats]:
-    """With the spreads. Rows are on the last axis but one."""
-    centre, spread = x.mean(axis=-2, keepdims=True), x.std(axis=-2, keepdims=True)
-    # As in StandardScaler, a column that varies only by rounding is constant.
-    spread[spread <= x.shape[-2] * np.finfo(float).eps * np.abs(centre)] = np.inf
+    """With the spreads. A constant column becomes 0, and gets no weight."""
+    centre, spread = standard_units(x, if_constant=np.inf)
     return (x - centre) / spread, spread
 
 

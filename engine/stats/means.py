@@ -26,21 +26,20 @@ class Means:
     def over_folds(
         cls, losses: Mapping[Hashable, Sequence[Floats]], units: Sequence[Integers], test_share: float
     ) -> "Means":
-        """Means of `losses`, which give each fold's loss at each of its test rows.
+        """The mean over folds of `losses`, which give each fold's loss at each of its test rows.
 
         `units` are the groups of those rows, and `test_share` is a fold's test rows over its training rows.
-        The covariance is Nadeau and Bengio's. A few folds say little about how much a fold's mean varies,
-        so their spread is pooled with what the spread of the rows implies.
+        The covariance is Nadeau and Bengio's (2003). A few folds say little about how much a fold's mean
+        varies, so their spread is pooled with what the spread of the rows implies.
         """
         folds = [np.array(fold_losses) for fold_losses in zip(*losses.values(), strict=True)]
-        sizes = np.array([len(fold_units) for fold_units in units])
         fold_means = np.column_stack([fold.mean(axis=1) for fold in folds])
-        values = fold_means @ sizes / sizes.sum()
+        values = fold_means.mean(axis=1)
         spread = np.zeros((len(values), len(values)))
         for fold, fold_units in zip(folds, units, strict=True):
             codes = np.unique(fold_units, return_inverse=True)[1]
             sums = np.array([np.bincount(codes, row) for row in fold - values[:, None]])
-            spread += sums @ sums.T / sizes.mean() ** 2 / len(folds)
+            spread += sums @ sums.T / len(codes) ** 2 / len(folds)
         if len(folds) > 2:
             spread = (spread + np.cov(fold_means)) / 2
         return cls(tuple(losses), values, (1 / len(folds) + test_share) * spread, fold_means)

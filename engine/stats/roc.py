@@ -57,7 +57,11 @@ class Confusion:
 
     @classmethod
     def at(cls, threshold: float, scores: Floats, is_positive: Flags) -> "Confusion":
-        tn, fn, fp, tp = np.bincount(2 * (scores >= threshold) + is_positive, minlength=4).tolist()
+        return cls.of(scores >= threshold, is_positive)
+
+    @classmethod
+    def of(cls, is_called: Flags, is_positive: Flags) -> "Confusion":
+        tn, fn, fp, tp = np.bincount(2 * is_called + is_positive, minlength=4).tolist()
         return cls(tp, fp, fn, tn)
 
     @property

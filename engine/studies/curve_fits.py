@@ -11,12 +11,11 @@ from engine.models.base import Model
 from engine.models.batch import Batch, joined
 from engine.models.batched.fitting import batch_cost, fit_curves, predict_batch
 from engine.models.batched.powers import PowerModel, polynomials
-from engine.models.fitting import model_seed, model_seeds, predict
+from engine.models.fitting import model_seed, model_seeds, predict, require_finite
 from engine.models.stacked.fitting import fit_stack
 from engine.stats.freedom import controls, covariances
-from engine.studies.errors import require_finite
 from engine.studies.stacks import draw_stack
-from engine.task import Floats, Task
+from engine.task import CURVE, Floats
 
 # Training sizes, each with its models.
 Groups = list[tuple[int, list[Model]]]
@@ -69,7 +68,7 @@ def fit_stacks(
     fits = []
     for n, models in groups:
         stack = draw_stack(data, seed, runs, n, points)
-        fitted, slopes = fit_stack(models, stack)
+        fitted, slopes, _ = fit_stack(models, stack)
         fits.append(_scored(data, fitted, stack.x, stack.y, with_freedom))
     return _all_cases(fits, fits[-1].controls)._replace(slopes=slopes if len(groups) == 1 else None)
 
@@ -90,7 +89,7 @@ def _fit_one(
     seed: int,
     with_freedom: bool,
 ) -> Fits:
-    fitted = predict(models, Task(x.shape[1]), x, y, np.vstack([points, x]), seed).transpose(0, 2, 1)
+    fitted = predict(models, data.learning_task, x, y, np.vstack([points, x]), seed).transpose(0, 2, 1)
     return _scored(data, fitted, x[None], y[None], with_freedom)
 
 
@@ -107,7 +106,7 @@ def _scored(data: SimulatedRegression, fitted: Floats, x: Floats, y: Floats, wit
 
 def _path(model: Model, n: int) -> tuple[bool, bool]:
     """Equal for models that are fitted in the same way. First comes whether they are batched."""
-    return model.is_batched(n), _shape(model) is None
+    return model.solver(CURVE, n) == "batch", _shape(model) is None
 
 
 def _shape(model: Model) -> tuple[int, float] | None:

@@ -6,12 +6,13 @@ from typing import Self
 import numpy as np
 
 from engine.data.simulated.base import SimulatedCurve, SimulatedRegression
-from engine.data.simulated.point_losses import regression_by_point
+from engine.evaluation.metrics import Metric
+from engine.evaluation.truth import losses_by_point, noise_loss
 from engine.models.batch import Batch, Cost
 from engine.models.batched.fitting import batch_cost, predict_batch
-from engine.models.fitting import model_seed, model_seeds, predict
+from engine.models.fitting import model_seed, model_seeds, predict, require_finite
+from engine.models.sample import Responses
 from engine.stats.decomposition import SquaredDecomposition
-from engine.stats.metrics import Metric
 from engine.studies.along import AlongInput
 from engine.studies.curve_fits import Groups, fit_batch, fit_stacks
 from engine.studies.errors import (
@@ -21,7 +22,6 @@ from engine.studies.errors import (
     ErrorStudy,
     FirstRuns,
     Problem,
-    require_finite,
     training_losses,
     with_roots,
 )
@@ -29,7 +29,7 @@ from engine.studies.extras import Extras, weight_figures, with_companions, witho
 from engine.studies.pacing import Pace
 from engine.studies.pictures import CurvePicture
 from engine.studies.stacks import stack_pace
-from engine.task import Floats, Task
+from engine.task import CURVE, Floats, Task
 
 # Predictions shaped (cases, runs, points), the training errors, and any further figures.
 _Trial = tuple[Floats, Floats, dict[str, Floats]]
@@ -60,7 +60,7 @@ class CurveProblem(AlongInput, Problem[_Trial]):
         return curve_pace(list(study.by_size()), len(self.data.grid().x))
 
     def noise_loss(self, metric: Metric) -> float:
-        return self.data.noise_loss(metric)
+        return noise_loss(metric, self.data)
 
     def trial(self, study: ErrorStudy, runs: range) -> _Trial:
         data, seed, with_freedom = self.data, study.seed, "freedom" in study.extras
@@ -98,12 +98,11 @@ class CurveProblem(AlongInput, Problem[_Trial]):
             by_run = [training_losses(metric, on_rows[:, run, :, None], y[run]) for run in range(len(y))]
             losses.append(np.column_stack(by_run))
         on_grid = np.concatenate(curves)
-        figures = {
-            "test_metric": data.true_loss(metric, on_grid[..., None]),
-            "train_metric": np.concatenate(losses),
-        }
-        if (grid := data.grid()).sampled:
-            figures["metric_by_point"] = regression_by_point(metric, on_grid, grid, data.sigma)
+        by_point, weights = losses_by_point(metric, data, Responses(on_grid.reshape(-1, len(points), 1)))
+        by_point = by_point.reshape(on_grid.shape)
+        figures = {"test_metric": by_point @ weights, "train_metric": np.concatenate(losses)}
+        if data.grid().sampled:
+            figures["metric_by_point"] = by_point
         return on_grid, np.concatenate(squared), figures
 
     def accumulator(self, study: ErrorStudy) -> ErrorAccumulator[_Trial]:
@@ -112,7 +111,7 @@ class CurveProblem(AlongInput, Problem[_Trial]):
 
 def curve_pace(groups: Groups, points: int) -> Pace:
     cases = [(n, model) for n, models in groups for model in models]
-    if not all(model.is_batched(n) for n, model in cases):
+    if not all(model.solver(CURVE, n) == "batch" for n, model in cases):
         return Pace()
     drawing_and_summing = Cost(4e-4, sum(3e-8 * n for n, _ in groups) + 2e-9 * points * len(cases))
     cost = sum((batch_cost(models, n, points + n) for n, models in groups), drawing_and_summing)

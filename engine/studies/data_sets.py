@@ -7,13 +7,13 @@ from itertools import groupby
 import numpy as np
 
 from engine.data.simulated.base import SimulatedCurve
+from engine.evaluation.estimates import bootstrap_estimate
+from engine.evaluation.rows import Rows, copies_leaving_some_out
+from engine.evaluation.splitters import BOOTSTRAPS, ResamplingPlan, Split, bootstrap_keys
 from engine.models.base import Model
 from engine.models.batch import Batch, Cost
 from engine.models.batched.fitting import batch_cost, predict_batch
-from engine.models.fitting import model_seeds
-from engine.stats.resampling import BOOTSTRAPS, ResamplingPlan, Split, bootstrap_estimate, bootstrap_keys
-from engine.stats.splits import Rows, copies_leaving_some_out
-from engine.studies.errors import require_finite
+from engine.models.fitting import model_seeds, require_finite
 from engine.studies.resampled import FullFit
 from engine.task import Floats, Integers
 

@@ -4,33 +4,38 @@ import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import itemgetter
 
 import numpy as np
 
+from engine.data.dataset import Dataset
 from engine.data.tables.checks import FailedCheck
+from engine.evaluation.curves import Point, curve_point
+from engine.evaluation.folds import Fold, Folds
+from engine.evaluation.metrics import Metric
+from engine.evaluation.scorers import ScorerMetric
+from engine.evaluation.scoring import baseline_losses, fit_and_score
+from engine.evaluation.splitters import Split
+from engine.evaluation.tuning import tuned
 from engine.messages import Notice
 from engine.models.base import Model
-from engine.models.fitting import as_probabilities, model_seed, predict
+from engine.models.fitting import model_seed
 from engine.models.remedies import Remedy
 from engine.models.user.failure import UserCodeError
-from engine.stats.decomposition import pair_decomposition
-from engine.stats.metrics import METRICS, Metric
-from engine.stats.rounding import snapped
 from engine.studies.base import Study
-from engine.studies.errors import require_finite
 from engine.studies.evidence import FORWARD, OWN, Evidence, EvidenceAccumulator, FoldLosses, figure_of
-from engine.studies.folds import Fold, Folds
 from engine.studies.pacing import Pace
-from engine.studies.shortcuts.stand_ins import numpy_stand_in, stand_in
-from engine.studies.tuning import tuned
-from engine.task import Floats, Integers, Task
+from engine.task import Task
 
-_MAX_TRAINING_ROWS_SCORED = 1000
-_DECOMPOSITION_NAMES = {1: ("variance", "bias2_plus_noise"), 2: ("earlier_variance",)}
+# By the halvings of the training rows: the parts of the error that are kept, and their names as figures.
+_PARTS = {
+    1: {"variance": "variance", "bias2_plus_noise": "bias2_plus_noise"},
+    2: {"variance": "earlier_variance"},
+}
 # Past this many cells, only a few fits run at once, so that many cores do not take many times the memory.
 _LARGE_CELLS = 200_000
 # How many remedies get a learning curve too, as metrics may differ on which is best.
-_LEADERS = 2
+_LEADERS = 3
 
 
 @dataclass(frozen=True)
@@ -93,139 +98,93 @@ class DiagnosisStudy(Study[FoldLosses | None, Evidence]):
     @property
     def head_start(self) -> int:
         """Those of the first picture. The user's scorer may be slow, so it is left to the workers."""
-        is_quick = self._numpy_model is not None and self.metrics[-1].name in METRICS
+        task, model = self.task, self.model
+        rows = max(max(len(fold.train), len(fold.test)) for fold in self.folds.each)
+        is_plain = not (
+            task.categorical or task.has_missing or task.has_weights or model.bags or model.select
+        )
+        is_quick = is_plain and model.solver(task, rows) == "sample" and not self.has_scorer
         return len(self.folds.each) * is_quick
 
-    @cached_property
-    def _numpy_model(self) -> Model | None:
-        rows = max(max(len(fold.train), len(fold.test)) for fold in self.folds.each)
-        return numpy_stand_in(self.model, self.task, rows)
+    @property
+    def has_scorer(self) -> bool:
+        """Whether the last of the metrics is the user's own."""
+        return isinstance(self.metrics[-1], ScorerMetric)
 
     def continued(self, summary: Evidence) -> "DiagnosisStudy":
-        bests = (min([OWN, *summary.remedies], key=means.__getitem__) for means in summary.means.values())
+        # The user's scorer has the first say, and then the metrics that differ most from one another.
+        metrics = sorted(
+            self._shared_metrics, key=lambda m: (not isinstance(m, ScorerMetric), not m.is_row_mean)
+        )
+        rankings = (summary.means[metric] for metric in metrics if metric in summary.means)
+        bests = (min([OWN, *summary.remedies], key=means.__getitem__) for means in rankings)
         leaders = [(best, summary.chosen[best]) for best in dict.fromkeys(bests) if isinstance(best, Remedy)]
         return replace(self, leaders=tuple(leaders[:_LEADERS]))
 
     def trial(self, runs: range) -> FoldLosses | None:
         """None if a remedy or a forward fold cannot be fitted, which need not stop the diagnosis."""
         which, place = self.tasks[runs[0]]
-        seed = model_seed(self.seed, place)
         if which == OWN:
-            return self._model_as_set(self.folds.each[place], seed)
+            return self._model_as_set(self.folds.each[place])
         try:
             with warnings.catch_warnings(action="ignore"):
-                return self._other(which, place, seed)
+                return self._other(which, place)
         except (ValueError, ArithmeticError):
             return None
 
     def accumulator(self) -> EvidenceAccumulator:
-        places, metrics = [place for _, place in self.tasks], [metric.name for metric in self.metrics]
-        return EvidenceAccumulator(self.folds, self.forward, places, metrics)
+        return EvidenceAccumulator(self.folds, self.forward, [place for _, place in self.tasks])
 
-    def _other(self, which: Hashable, place: int, seed: int) -> FoldLosses | None:
-        if isinstance(which, tuple):
-            found = FoldLosses({})
-            for remedy, model in self.leaders[which[1] :][:1]:
-                fitter = _Fitter(stand_in(model, self.task), remedy.task(self.task), self.folds, self.metrics)
-                self._add_curve(found, remedy, fitter, self.folds.each[place], seed, min(self.halvings, 2))
-            return found
-        folds = self.forward if which == FORWARD and self.forward else self.folds
-        fold, model, task = folds.each[place], self.model, folds.table.task
-        if isinstance(which, Remedy):
-            task = which.task(task)
-            model = tuned(which.candidates, task, folds, fold.train, seed)
-        fitter = _Fitter(stand_in(model, task), task, folds, self.metrics)
-        _, losses, training = fitter.fit(fold.train, fold.test, seed)
-        return FoldLosses({which: losses}, {which: training}, chosen=model)
+    @property
+    def _shared_metrics(self) -> list[Metric]:
+        """Those in which other models can be scored too."""
+        return [metric for metric in self.metrics if metric.judges_any_model]
 
-    def _model_as_set(self, fold: Fold, seed: int) -> FoldLosses:
-        fitter = _Fitter(
-            self._numpy_model or stand_in(self.model, self.task), self.task, self.folds, self.metrics
-        )
-        fitted, losses, training = fitter.fit(fold.train, fold.test, seed)
+    def _model_as_set(self, fold: Fold) -> FoldLosses:
+        table, split, model = self.folds.table, Split(fold.train, fold.test), self.model
+        fit = fit_and_score([model], table, split, self.metrics, model_seed(self.seed, 0), with_training=True)
         found = FoldLosses(
-            {"baseline": self._baseline(fold), OWN: losses},
-            {OWN: training},
-            fitted,
-            is_certain=fitter.is_certain,
+            fitted=fit.on_test.map(itemgetter(0)),
+            is_certain=bool(table.labels) and not (model.bags or model.gives_probabilities(self.task)),
         )
-        self._add_curve(found, OWN, fitter, fold, seed, self.halvings)
+        found.add(OWN, Point((fit,), {}))
+        found.losses["baseline"] = {
+            m: v[0] for m, v in baseline_losses(table, split, self._shared_metrics).items()
+        }
+        self._add_curve(found, OWN, model, table, fold, self.halvings)
         return found
 
-    def _baseline(self, fold: Fold) -> Floats:
-        """The losses of the class shares or of the mean, even if models are fitted to the logarithm."""
-        y, classes = self.folds.y[fold.train], self.task.classes
-        level = np.bincount(y.astype(np.intp), minlength=classes) / len(y) if classes else y.mean()
-        fitted = require_finite(np.tile(level, (len(fold.test), 1)))
-        return np.array([metric.losses(fitted, self.folds.y[fold.test]) for metric in self.metrics])
+    def _other(self, which: Hashable, place: int) -> FoldLosses:
+        folds = self.forward if which == FORWARD and self.forward else self.folds
+        table, fold, model, seed = folds.table, folds.each[place], self.model, model_seed(self.seed, 0)
+        if isinstance(which, tuple):
+            found = FoldLosses()
+            for remedy, leader in self.leaders[which[1] :][:1]:
+                table = replace(table, task=remedy.task(table.task))
+                self._add_curve(found, remedy, leader, table, fold, min(self.halvings, 2))
+            return found
+        if isinstance(which, Remedy):
+            table = replace(table, task=which.task(table.task))
+            model = tuned(which.candidates, table, fold, seed)
+        split, found = Split(fold.train, fold.test), FoldLosses(chosen=model)
+        fit = fit_and_score([model], table, split, self._shared_metrics, seed, with_training=True)
+        found.add(which, Point((fit,), {}))
+        return found
 
     def _add_curve(
-        self, found: FoldLosses, subject: Hashable, fitter: "_Fitter", fold: Fold, seed: int, depth: int
+        self, found: FoldLosses, subject: Hashable, model: Model, table: Dataset, fold: Fold, depth: int
     ) -> None:
-        is_forward = self.folds.table.times is not None
+        metrics, seed = self.metrics if subject == OWN else self._shared_metrics, model_seed(*fold.seed)
         for halvings in range(1, depth + 1):
-            parts = _DECOMPOSITION_NAMES.get(halvings, ())
-            sides = self.folds.pair(fold, halvings) if parts or not is_forward else ()
+            parts, n = _PARTS.get(halvings, {}), len(fold.train) >> halvings
+            slack = 0 if parts or not fold.is_forward else None
             try:
-                pair = [fitter.fit(train, fold.test, seed + side) for side, train in enumerate(sides)]
-                newest = fold.train[: len(fold.train) >> halvings]
-                fits = [fitter.fit(newest, fold.test, seed)] if is_forward else pair
+                point = curve_point([model], table, fold, n, metrics, seed, slack=slack)
             except UserCodeError:
                 # We cannot know how few rows their model can take, so the curve starts where it works.
                 if halvings == 1:
                     raise
                 return
-            found.losses[figure_of(subject, halvings)] = np.mean([losses for _, losses, _ in fits], axis=0)
-            found.training[figure_of(subject, halvings)] = np.mean(
-                [training for _, _, training in fits], axis=0
-            )
-            if parts:
-                y = self.folds.y[fold.test]
-                targets = np.eye(self.task.classes)[y.astype(np.intp)] if self.task.classes else y[:, None]
-                for name, part in zip(
-                    parts, pair_decomposition(pair[0][0], pair[1][0], targets), strict=False
-                ):
-                    found.losses[figure_of(subject, name)] = np.pad(
-                        part[None], ((0, len(self.metrics) - 1), (0, 0))
-                    )
-
-
-@dataclass(frozen=True)
-class _Fitter:
-    """Fits one model to some of the rows, and scores it in every metric."""
-
-    model: Model
-    task: Task
-    folds: Folds
-    metrics: tuple[Metric, ...]
-
-    @property
-    def is_certain(self) -> bool:
-        """Whether it predicts classes, but no probabilities."""
-        return bool(self.task.classes) and not (self.model.bags or self.model.gives_probabilities(self.task))
-
-    def fit(self, train: Integers, test: Integers, seed: int) -> tuple[Floats, Floats, Floats]:
-        """Its predictions and losses on the test rows, and its training loss in each metric."""
-        scored = train[:_MAX_TRAINING_ROWS_SCORED]
-        query = np.r_[test, scored]
-        scores = self.scores(train, query, seed)
-        if not self.task.classes:
-            scores = snapped(scores, self.folds.y[query, None])
-        on_test, on_train = np.split(scores, [len(test)])
-        training = np.nan_to_num(self.losses(on_train, scored).mean(axis=1))
-        return self._predictions(on_test), self.losses(on_test, test), training
-
-    def scores(self, train: Integers, query: Integers, seed: int) -> Floats:
-        x, y, model = self.folds.x, self.folds.y, self.model
-        return require_finite(
-            predict([model], self.task, x[train], y[train], x[query], seed, not model.bags)[0]
-        )
-
-    def losses(self, scores: Floats, rows: Integers) -> Floats:
-        fitted, y = self._predictions(scores), self.folds.y[rows]
-        return np.array(
-            [metric.losses(scores if metric.needs == "ranking" else fitted, y) for metric in self.metrics]
-        )
-
-    def _predictions(self, scores: Floats) -> Floats:
-        return as_probabilities([self.model], self.task, scores[None])[0] if self.task.classes else scores
+            found.add(figure_of(subject, halvings), point)
+            for part, name in parts.items():
+                found.losses[figure_of(subject, name)] = {metrics[0]: point.parts[part][0]}

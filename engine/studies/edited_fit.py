@@ -7,13 +7,13 @@ from typing import Self
 
 import numpy as np
 
+from engine.evaluation.splitters import Split
 from engine.messages import SetupError
 from engine.models.base import Model
 from engine.models.fitting import model_seed
-from engine.stats.resampling import Split
 from engine.studies.base import SingleRun
 from engine.studies.pacing import ONE_QUICK_RUN, Pace, is_quick
-from engine.studies.resampled import Edited, ResampledData, fit_splits, is_batched, resampled_data, split_cost
+from engine.studies.resampled import Edited, ResampledData, resampled_data
 from engine.task import Floats
 
 _SPARE_SECONDS = 0.03
@@ -60,8 +60,7 @@ class EditedFitStudy(SingleRun[EditedFit]):
         table, rows = resampled.table, np.arange(resampled.table.rows)
         is_fitted = [model in self.fitted for model in self.models]
         chosen, seed = list(compress(self.models, is_fitted)), model_seed(self.seed, 0)
-        (predictions,) = fit_splits(chosen, resampled, [Split(rows, rows)], seed, on_grid=True)
-        on_rows, on_grid = np.split(predictions, [table.rows], axis=1)
+        (fit,) = resampled.fits(chosen, [Split(rows, rows)], seed, on_grid=True)
 
         def for_all_models(values: Floats) -> Floats:
             everyone = np.full((len(self.models), *values.shape[1:]), np.nan)
@@ -71,11 +70,12 @@ class EditedFitStudy(SingleRun[EditedFit]):
         return EditedFit(
             table.x[:, 0] if resampled.has_curve else table.x,
             table.y,
-            for_all_models(on_grid[..., table.positive]),
-            for_all_models(resampled.losses(on_rows, rows).mean(axis=1)),
-            for_all_models(self.source.data.true_error(on_grid)),
+            for_all_models(fit.on_grid.values[..., table.positive]),
+            for_all_models(fit.losses[resampled.metric].mean(axis=1)),
+            for_all_models(resampled.true_losses(fit.on_grid)),
         )
 
 
 def _seconds(models: tuple[Model, ...], resampled: ResampledData) -> float:
-    return split_cost(models, resampled).seconds(1) if is_batched(models, resampled) else np.inf
+    cost = resampled.batch_cost(models)
+    return cost.seconds(1) if cost else np.inf

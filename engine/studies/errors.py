@@ -10,11 +10,11 @@ from typing import Any, ClassVar, Generic, Literal, Self
 import numpy as np
 
 from engine.data.dataset import Dataset
+from engine.evaluation.metrics import MSE, RMSE, Metric
 from engine.messages import Notice
 from engine.models.base import Model
 from engine.stats.clusters import t_value
 from engine.stats.decomposition import Estimates
-from engine.stats.metrics import Metric
 from engine.stats.moments import HeavyTail, Moments, is_clearly_positive
 from engine.studies.base import Study, TrialT
 from engine.studies.pacing import Pace
@@ -27,6 +27,7 @@ _SAMPLE_PARTS = 64
 # Where a default learning curve on simulated data ends. Its cases carry the sizes, so the study stays the
 # same while the user moves n along the curve.
 CURVE_END = 1000
+METRIC_FIGURES = "test_metric", "train_metric"
 # See engine.studies.extras.
 Extra = Literal["freedom", "trees", "weights", "predicted"]
 
@@ -159,9 +160,9 @@ class Problem(Generic[TrialT]):
         return "mean squared error"
 
     @property
-    def error_rate_figures(self) -> tuple[str, str] | None:
-        """For classes, the names of the test and training error rates."""
-        return None
+    def own_figures(self) -> dict[Metric, tuple[str, str]]:
+        """The metrics that every study of it measures, with the names of their test and training figures."""
+        return {MSE: ("test_error", "train_error"), RMSE: ("test_rmse", "train_rmse")}
 
     @property
     def notices(self) -> tuple[Notice, ...]:
@@ -202,7 +203,7 @@ class Problem(Generic[TrialT]):
 class ErrorStudy(Study[TrialT, Errors]):
     """With `is_pictured`, the summary also carries single fits to draw.
 
-    With a `metric`, its losses are the figures "test_metric" and "train_metric".
+    With a `metric`, its losses are the METRIC_FIGURES.
     """
 
     problem: Problem[TrialT]
@@ -331,12 +332,4 @@ def with_roots(test: Floats, train: Floats) -> dict[str, Floats]:
 
 def training_losses(metric: Metric, fitted: Floats, y: Floats) -> Floats:
     """Of each model. Where every row has one target the metric may be undefined, and the fit is perfect."""
-    return np.array([metric.loss(fit, y) if metric.is_defined_on(y) else 0 for fit in fitted])
-
-
-def require_finite(predictions: Floats) -> Floats:
-    with np.errstate(all="ignore"):
-        squares = np.vecdot(predictions, predictions)
-    if not squares.max() < 1e140:
-        raise FloatingPointError("its predictions overflow.")
-    return predictions
+    return np.nan_to_num(metric.row_losses(fitted, y).mean(axis=1))

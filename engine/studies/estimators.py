@@ -6,18 +6,21 @@ from functools import cached_property
 import numpy as np
 
 from engine.data.simulated.base import Simulated, SimulatedCurve, SimulatedRegression
+from engine.evaluation.estimates import Scores
+from engine.evaluation.rows import Rows
+from engine.evaluation.scoring import Scored
+from engine.evaluation.splitters import TUNED, ResamplingPlan
 from engine.models.base import Model
-from engine.models.batched.fitting import batch_cost
+from engine.models.batched.fitting import are_batched, batch_cost
 from engine.models.fitting import model_seed
-from engine.stats.resampling import TUNED, ResamplingPlan, Scores
 from engine.stats.rounding import without_dust
 from engine.studies.base import Study
 from engine.studies.data_sets import DataSets, assessing_cost, fit_count
 from engine.studies.errors import FirstRuns
 from engine.studies.pacing import MAX_VALUES, Pace
 from engine.studies.preselection import SelectOn
-from engine.studies.resampled import FullFit, ResampledData, resampled_data, score_splits
-from engine.task import Floats, Integers
+from engine.studies.resampled import FullFit, ResampledData, resampled_data
+from engine.task import Floats
 
 
 @dataclass(frozen=True)
@@ -101,7 +104,7 @@ class EstimatorsStudy(Study[Floats, Floats]):
     def pace(self) -> Pace:
         data, sets = self.source, self._model_sets
         models = [model for group in sets.values() for model in group]
-        if not (isinstance(data, SimulatedCurve) and all(model.is_batched(data.n) for model in models)):
+        if not (isinstance(data, SimulatedCurve) and are_batched(models, data.learning_task, data.n)):
             return Pace()
         n, asked = data.n, data.n + len(data.grid().x)
         plans = [(e.resampling, sets[e.is_tuned]) for e in self.estimators if e.resampling]
@@ -125,31 +128,31 @@ class EstimatorsStudy(Study[Floats, Floats]):
         if (resampling := estimator.resampling) is None:
             return full.train_error[0], full.true_error[0], np.nan
         models, seed = self._model_sets[estimator.is_tuned], model_seed(self.seed, run)
-        rows = resampled.table.splittable(True)
+        rows = Rows.of(resampled.table, is_stratified=True)
         scores, truths = Scores(resampling, rows), []
         count, on_grid = resampling.count(rows), estimator.judges_splits and bool(resampled.table.labels)
         step = max(1, 1_000_000 // rows.count)
         for start in range(0, count, step):
             splits = list(resampling.splits(rows, (self.seed, run), range(start, min(start + step, count))))
-            for score, fitted in score_splits(models, resampled, splits, seed, on_grid):
+            for score, fit in resampled.scores(models, splits, seed, on_grid):
                 scores.add(score)
                 if estimator.judges_splits:
-                    truths.append(self._true_error(resampled, score.test, fitted))
+                    truths.append(self._true_error(resampled, fit))
         found = scores.assess(full.train_error, full.no_information)
         of_tested = (
             np.array(truths)[np.arange(count), found.choices or found.minimum].mean() if truths else np.nan
         )
         return found.tuned[0] if found.tuned else found.curve.min(), full.true_error[found.minimum], of_tested
 
-    def _true_error(self, resampled: ResampledData, test: Integers, fitted: Floats) -> Floats:
+    def _true_error(self, resampled: ResampledData, fit: Scored) -> Floats:
         """Of one split's fits. A quantity is judged at the tested inputs.
 
         Evenly spaced inputs leave a gap at each tested row, where a fit does worse than it does overall.
         """
         if resampled.table.labels:
-            return self.source.true_error(fitted[:, len(test) :])
+            return resampled.true_losses(fit.on_grid)
         assert isinstance(self.source, SimulatedRegression)
-        misses = fitted[..., 0] - self.source.mean(resampled.table.x[test])
+        misses = fit.on_test.values[..., 0] - self.source.mean(resampled.table.x[fit.split.test])
         return np.square(misses).mean(axis=1) + self.source.sigma**2
 
 

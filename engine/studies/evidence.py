@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from engine.evaluation.curves import Point
+from engine.evaluation.folds import Folds
+from engine.evaluation.metrics import Metric
 from engine.messages import SimulationError
 from engine.models.base import Model
 from engine.models.remedies import Remedy
+from engine.models.sample import Responses
 from engine.stats.means import Means
-from engine.studies.folds import Folds
 from engine.studies.out_of_fold import OutOfFold
 from engine.task import Floats
 
@@ -25,17 +28,22 @@ def figure_of(subject: Hashable, figure: Hashable) -> Hashable:
 
 @dataclass(frozen=True, eq=False)
 class FoldLosses:
-    """Each figure of one fold, shaped (metrics, test rows).
+    """Each figure of one fold: in each of its metrics, a loss for every test row.
 
     `fitted` is what the model as set predicts, and `chosen` is the candidate that a remedy chose.
     `is_certain` if the model as set gives classes, but no probabilities.
     """
 
-    losses: dict[Hashable, Floats]
-    training: dict[Hashable, Floats] = field(default_factory=dict)
-    fitted: Floats | None = None
+    losses: dict[Hashable, dict[Metric, Floats]] = field(default_factory=dict)
+    training: dict[Hashable, dict[Metric, float]] = field(default_factory=dict)
+    fitted: Responses | None = None
     chosen: Model | None = None
     is_certain: bool = False
+
+    def add(self, figure: Hashable, point: Point) -> None:
+        metrics = point.fits[0].losses
+        self.losses[figure] = {metric: point.losses(metric)[0] for metric in metrics}
+        self.training[figure] = {metric: float(point.training(metric)[0]) for metric in metrics}
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,11 +58,11 @@ class Evidence:
     loss on the forward folds, once all are in.
     """
 
-    means: dict[str, Means]
-    training: dict[Hashable, dict[str, float]]
+    means: dict[Metric, Means]
+    training: dict[Hashable, dict[Metric, float]]
     chosen: dict[Remedy, Model]
     out_of_fold: OutOfFold
-    forward: dict[str, float] | None
+    forward: dict[Metric, float] | None
     # As in FoldLosses. The fits say so, as asking the model would load scikit-learn beside the workers.
     is_certain: bool
 
@@ -64,16 +72,14 @@ class Evidence:
 
 
 class EvidenceAccumulator:
-    """`places` has the fold of each run. `metrics` are the names of the rows of each trial's losses."""
+    """`places` has the fold of each run."""
 
-    def __init__(
-        self, folds: Folds, forward: Folds | None, places: Sequence[int], metrics: Sequence[str]
-    ) -> None:
-        self._folds, self._forward, self._places, self._metrics = folds, forward, places, metrics
-        self._losses: dict[Hashable, dict[int, Floats]] = defaultdict(dict)
-        self._training: dict[Hashable, list[Floats]] = defaultdict(list)
+    def __init__(self, folds: Folds, forward: Folds | None, places: Sequence[int]) -> None:
+        self._folds, self._forward, self._places = folds, forward, places
+        self._losses: dict[Hashable, dict[int, dict[Metric, Floats]]] = defaultdict(dict)
+        self._training: dict[Hashable, list[dict[Metric, float]]] = defaultdict(list)
         self._choices: dict[Hashable, Counter[Model]] = defaultdict(Counter)
-        self._fitted: dict[int, Floats] = {}
+        self._fitted: dict[int, Responses] = {}
         self._out_of_fold: OutOfFold | None = None
         self._summary: Evidence | None = None
         self._done = 0
@@ -111,30 +117,43 @@ class EvidenceAccumulator:
         return self._losses[name].keys() >= self._fitted.keys()
 
     def _evidence(self) -> Evidence:
-        folds = self._folds
         names = [name for name in list(self._losses) if name != FORWARD and self._is_complete(name)]
-        means = {}
-        for row, metric in enumerate(self._metrics):
-            places = [place for place in self._fitted if not np.isnan(self._losses[OWN][place][row]).any()]
-            if places:
-                losses = {name: [self._losses[name][place][row] for place in places] for name in names}
-                units = [folds.units[folds.each[place].test] for place in places]
-                means[metric] = Means.over_folds(losses, units, folds.overlap)
+        metrics = self._losses[OWN][next(iter(self._fitted))]
+        means = {metric: found for metric in metrics if (found := self._means(metric, names))}
+        # A remedy that some metric cannot score would be missing from that metric's ranking.
+        shared = [found.names for metric, found in means.items() if metric.judges_any_model]
         training = {
-            name: dict(zip(self._metrics, np.mean(errors, axis=0).tolist(), strict=True))
+            name: {metric: float(np.mean([each[metric] for each in errors])) for metric in errors[0]}
             for name, errors in self._training.items()
             if name in names
         }
-        self._out_of_fold = self._out_of_fold or OutOfFold.of(
-            folds, [(place, fitted, self._losses[OWN][place][0]) for place, fitted in self._fitted.items()]
-        )
+        self._out_of_fold = self._out_of_fold or OutOfFold.of(self._folds, self._fitted)
         chosen = {
-            name: self._choices[name].most_common(1)[0][0] for name in names if isinstance(name, Remedy)
+            name: self._choices[name].most_common(1)[0][0]
+            for name in names
+            if isinstance(name, Remedy) and all(name in each for each in shared)
         }
         return Evidence(means, training, chosen, self._out_of_fold, self._forward_losses(), self._is_certain)
 
-    def _forward_losses(self) -> dict[str, float] | None:
+    def _means(self, metric: Metric, names: Sequence[Hashable]) -> Means | None:
+        """On the folds where the metric is defined, of the figures that it has on all of those."""
+        places = [place for place in self._fitted if not np.isnan(self._losses[OWN][place][metric]).any()]
+        if not places:
+            return None
+        losses = {
+            name: [self._losses[name][place][metric] for place in places]
+            for name in names
+            if metric in self._losses[name][places[0]]
+        }
+        defined = {name: each for name, each in losses.items() if not any(np.isnan(v).any() for v in each)}
+        units = [self._folds.units[self._folds.each[place].test] for place in places]
+        return Means.over_folds(defined, units, self._folds.overlap)
+
+    def _forward_losses(self) -> dict[Metric, float] | None:
         if not self._is_complete(FORWARD):
             return None
-        by_metric = zip(self._metrics, np.hstack(list(self._losses[FORWARD].values())), strict=True)
-        return {name: float(np.nanmean(losses)) for name, losses in by_metric if not np.isnan(losses).all()}
+        folds = list(self._losses[FORWARD].values())
+        by_fold = {metric: np.array([fold[metric].mean() for fold in folds]) for metric in folds[0]}
+        return {
+            metric: float(np.nanmean(each)) for metric, each in by_fold.items() if not np.isnan(each).all()
+        }

@@ -9,18 +9,20 @@ from engine.data.dataset import Dataset
 from engine.data.labels import Labels
 from engine.data.simulated.base import SimulatedClasses, SimulatedPlane
 from engine.data.tables.scores import ScoredRows
+from engine.evaluation.rows import Rows
+from engine.evaluation.scoring import fit_and_score
+from engine.evaluation.splitters import Split
 from engine.messages import Notice, SetupError, quoted
 from engine.models.base import Model
-from engine.models.fitting import model_seed, predict
+from engine.models.fitting import model_seed
+from engine.models.sample import Responses
 from engine.stats.auc import auc_interval
 from engine.stats.draws import Stream, generator
 from engine.stats.roc import Roc, roc_curve
-from engine.stats.splits import TrainTest
 from engine.studies.base import SingleRun
-from engine.studies.errors import require_finite
 from engine.studies.pacing import ONE_QUICK_RUN
 from engine.studies.resampled import resampled_data
-from engine.task import Flags, Floats, Integers, Task
+from engine.task import Flags, Floats, Integers, Task, TrainTest
 
 _SURFACE_CELLS = 140
 
@@ -38,7 +40,7 @@ class Surface:
 
 
 @dataclass(frozen=True, eq=False)
-class Scored:
+class ClassScores:
     scores: Floats
     is_positive: Flags
     negative: str
@@ -59,6 +61,18 @@ class Scored:
     # Each row's group or, if `is_over_time`, its stretch of time. None if the rows are independent.
     clusters: Integers | None = None
     is_over_time: bool = False
+    # The rows that the user's own model calls positive, by whatever threshold it has.
+    own_calls: Flags | None = None
+
+    def calls(self, threshold: float | None) -> tuple[float, Flags]:
+        """The threshold, or else the automatic one, and the rows that are called positive."""
+        if threshold is None:
+            threshold = 0.5 if self.are_probabilities or self.are_margins else float(np.median(self.scores))
+            if self.own_calls is not None and (self.own_calls != (self.scores >= threshold)).any():
+                # The threshold that calls as many rows positive as the model does.
+                falling = np.r_[np.nextafter(self.scores.max(), np.inf), np.sort(self.scores)[::-1]]
+                return float(falling[self.own_calls.sum()]), self.own_calls
+        return threshold, self.scores >= threshold
 
     @property
     def are_probabilities(self) -> bool:
@@ -67,7 +81,7 @@ class Scored:
     @classmethod
     def of(
         cls, scores: Floats, codes: Integers, names: tuple[str, ...], positive: int, **more: Any
-    ) -> "Scored":
+    ) -> "ClassScores":
         """One class against the rest."""
         is_positive = codes == positive
         return cls(
@@ -83,14 +97,14 @@ class Scored:
 
 
 @dataclass(frozen=True)
-class GivenScores(SingleRun[tuple[Scored, ...]]):
+class GivenScores(SingleRun[tuple[ClassScores, ...]]):
     rows: ScoredRows
     pace = ONE_QUICK_RUN
 
-    def trial(self, runs: range) -> tuple[Scored, ...]:
+    def trial(self, runs: range) -> tuple[ClassScores, ...]:
         rows = self.rows
         return tuple(
-            Scored.of(
+            ClassScores.of(
                 scores,
                 rows.labels.codes,
                 rows.labels.names,
@@ -103,7 +117,7 @@ class GivenScores(SingleRun[tuple[Scored, ...]]):
 
 
 @dataclass(frozen=True)
-class HoldoutStudy(SingleRun[tuple[Scored, ...]]):
+class HoldoutStudy(SingleRun[tuple[ClassScores, ...]]):
     source: SimulatedClasses | Dataset
     models: tuple[Model, ...]
     share: float
@@ -118,7 +132,9 @@ class HoldoutStudy(SingleRun[tuple[Scored, ...]]):
             raise SetupError(
                 "data.target", f"{quoted(table.target)} is a quantity. Choose a target that holds classes."
             )
-        rows, rng = table.splittable(True), generator(self.seed, Stream.SHUFFLE, 0)
+        if table.weights is not None:
+            raise SetupError("data.weight", "this lab counts cases, so it takes no weights. Clear it.")
+        rows, rng = Rows.of(table, is_stratified=True), generator(self.seed, Stream.SHUFFLE, 0)
         if self.folds > rows.max_folds:
             raise SetupError("folds", f"these rows allow {rows.max_folds:,} folds at most.")
         splits = list(
@@ -152,35 +168,31 @@ class HoldoutStudy(SingleRun[tuple[Scored, ...]]):
         table, _, splits = self.splits()
         return table.task, min(len(train) for train, _ in splits)
 
-    def trial(self, runs: range) -> tuple[Scored, ...]:
+    def trial(self, runs: range) -> tuple[ClassScores, ...]:
         table, labels, splits = self.splits()
         truth = self.source if isinstance(self.source, SimulatedPlane) else None
         axes = _surface_axes(table, truth) if len(splits) == 1 else None
-        grid = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2) if axes else table.x[:0]
-        x, y, seed = table.x, table.y, model_seed(self.seed, 0)
-        by_split = [
-            predict(
-                self.models,
-                table.task,
-                x[train],
-                y[train],
-                np.vstack([x[test], grid]),
-                seed,
-                is_for_ranking=True,
-            )
-            for train, test in splits
+        grid = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2) if axes else None
+        seed = model_seed(self.seed, 0)
+        fits = [
+            fit_and_score(self.models, table, Split(*split), (), seed, grid=grid, with_ranking=True)
+            for split in splits
         ]
-        fits = require_finite(np.concatenate(by_split, axis=1))
+        responses = Responses.joined([*(fit.on_test for fit in fits), fits[0].on_grid], axis=1)
         held = np.concatenate([test for _, test in splits])
         probability = truth.plane(_SURFACE_CELLS).probability if truth else None
         best_roc = self.source.best_roc() if isinstance(self.source, SimulatedClasses) else None
-        everyone, clusters = [], table.splittable(False).clusters(held)
-        for model, fitted in zip(self.models, fits, strict=True):
+        everyone, clusters = [], Rows.of(table).clusters(held)
+        for place, model in enumerate(self.models):
             are_margins, name = not model.gives_probabilities(table.task), labels.names[table.positive]
+            fitted, called = (
+                responses["ranking" if are_margins else "values"][place],
+                responses.classes[place],
+            )
             scores, on_grid = np.split(np.clip(fitted[:, table.positive], 0, 1), [len(held)])
             count = table.task.classes
-            cells = fitted[: len(held)].argmax(axis=1) * count + labels.codes[held]
-            scored = Scored.of(
+            cells = called[: len(held)] * count + labels.codes[held]
+            scored = ClassScores.of(
                 scores,
                 labels.codes[held],
                 labels.names,
@@ -189,6 +201,9 @@ class HoldoutStudy(SingleRun[tuple[Scored, ...]]):
                 if are_margins
                 else f"score: estimated P({name})",
                 are_margins=are_margins,
+                own_calls=called[: len(held)] == table.positive
+                if model.prepares_inputs and count == 2
+                else None,
                 clusters=clusters,
                 is_over_time=table.times is not None,
                 notices=table.notices,

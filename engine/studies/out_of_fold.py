@@ -1,13 +1,15 @@
 """A model's predictions for rows that it was not trained on, and where they are worst."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from math import isqrt
 
 import numpy as np
 
+from engine.evaluation.folds import Folds
+from engine.evaluation.metrics import squared_metric
+from engine.models.sample import Responses
 from engine.stats.slices import Slice, worse_slices
-from engine.studies.folds import Folds
 from engine.task import Floats, Integers
 
 
@@ -17,27 +19,30 @@ class OutOfFold:
 
     rows: Integers
     folds: Integers
-    fitted: Floats
+    fitted: Responses
     losses: Floats
     slices: list[Slice]
     searched: int
 
     @classmethod
-    def of(cls, folds: Folds, tested: Sequence[tuple[int, Floats, Floats]]) -> "OutOfFold":
-        """`tested` has each fold's place, predictions and losses."""
-        places, fitted, losses = zip(*tested, strict=True)
-        tests, table = [folds.each[place].test for place in places], folds.table
+    def of(cls, folds: Folds, tested: Mapping[int, Responses]) -> "OutOfFold":
+        """`tested` has the model's responses for each fold's test rows, by the fold's place."""
+        tests, table = [folds.each[place].test for place in tested], folds.table
         everyone = np.concatenate(tests)
         first = np.unique(table.row_numbers[everyone], return_index=True)[1]
-        rows, row_losses = everyone[first], np.concatenate(losses)[first]
-        units = folds.units[rows]
+        rows, fitted = everyone[first], Responses.joined(list(tested.values()), axis=-2).at(first)
+        squared, unweighted = squared_metric(table.labels), replace(table, weights=None)
+        row_losses, units = (
+            squared.losses(unweighted, rows, Responses(fitted.values[None]))[0],
+            folds.units[rows],
+        )
         if table.times is not None:
             # Errors that are close in time are alike, so stretches of time are the independent units.
             units = np.sort(table.times[rows]).searchsorted(table.times[rows]) // isqrt(len(rows))
         return cls(
             rows,
-            np.repeat(places, list(map(len, tests)))[first],
-            np.concatenate(fitted)[first],
+            np.repeat(list(tested), list(map(len, tests)))[first],
+            fitted,
             row_losses,
             *worse_slices(table.x[rows], table.task.numeric, row_losses, units),
         )

@@ -14,7 +14,7 @@ _LONGEST_FIRST = 0.08
 # Leaves time to paint ten pictures a second, even on a slow machine.
 _STACK_SECONDS = 0.02
 _WORKER_SECONDS = 0.4
-_MOST_STACKED = 2 * RUNS_PER_GENERATOR
+_MAX_STACKED = 2 * RUNS_PER_GENERATOR
 MAX_VALUES = 1_500_000
 
 
@@ -47,7 +47,7 @@ class Pace:
     @classmethod
     def of_stacks(cls, cost: Cost, values: int) -> "Pace":
         """As `of`, for dearer runs. A quick batch has the two runs that a first picture needs."""
-        most = max(1, min(_MOST_STACKED, MAX_VALUES // values))
+        most = max(1, min(_MAX_STACKED, MAX_VALUES // values))
         worthwhile = min(most, max(1, int(_WORKER_SECONDS / cost.row)))
         # Where most of a short batch goes on the call itself, long ones are several times cheaper.
         later = worthwhile if cost.call > _STACK_SECONDS / 2 else 0

@@ -8,11 +8,13 @@ import numpy as np
 
 from engine.data.simulated.base import FIT_CELLS, SimulatedClasses, SimulatedPlane
 from engine.data.simulated.grids import ClassGrid, Plane
-from engine.data.simulated.point_losses import classes_by_point
+from engine.evaluation.metrics import ERROR_RATE, Metric
+from engine.evaluation.truth import losses_by_point, noise_loss
 from engine.models.batch import joined
+from engine.models.fitting import require_finite
+from engine.models.sample import Responses
 from engine.models.stacked.fitting import fit_stack
 from engine.stats.decomposition import SquaredDecomposition, VoteDecomposition
-from engine.stats.metrics import Metric
 from engine.studies.errors import (
     CURVE_END,
     ErrorAccumulator,
@@ -20,7 +22,6 @@ from engine.studies.errors import (
     ErrorStudy,
     FirstRuns,
     Problem,
-    require_finite,
     training_losses,
 )
 from engine.studies.extras import Extras, weight_figures, with_companions, without_companions
@@ -52,14 +53,14 @@ class ClassProblem(Problem[ClassTrial]):
         return "error rate"
 
     @property
-    def error_rate_figures(self) -> tuple[str, str]:
-        return "test_error", "train_error"
+    def own_figures(self) -> dict[Metric, tuple[str, str]]:
+        return {ERROR_RATE: ("test_error", "train_error")}
 
     def for_learning_curve(self, sizes: tuple[int, ...] | None) -> Self:
         return replace(self, data=self.data.of_size(CURVE_END))
 
     def noise_loss(self, metric: Metric) -> float:
-        return self.data.noise_loss(metric)
+        return noise_loss(metric, self.data)
 
     def grid(self) -> ClassGrid | Plane:
         return self.data.class_grid()
@@ -69,31 +70,28 @@ class ClassProblem(Problem[ClassTrial]):
 
     def trial(self, study: ErrorStudy, runs: range) -> ClassTrial:
         grid, metric = self.grid(), study.metric
-        points, is_for_ranking = grid.points, metric is not None and metric.needs == "ranking"
+        points, is_for_ranking = grid.points, metric is not None and metric.wants_ranking
         positive, figures = [], defaultdict(list)
         for n, models in study.by_size():
             stack = draw_stack(self.data, study.seed, runs, n, points, is_for_ranking)
-            fitted, slopes = fit_stack(with_companions(study, models), stack)
-            on_grid, on_rows = np.split(require_finite(fitted), [len(points)], axis=2)
+            fitted = fit_stack(with_companions(study, models), stack)
+            on_grid, on_rows = np.split(require_finite(fitted.predictions), [len(points)], axis=2)
             positive.append(on_grid)
             figures["train_error"].append(((on_rows[: len(models)] > 0.5) != stack.y).mean(axis=2))
             if metric:
-                for name, values in self._losses(metric, on_grid[:, 0], on_rows[:, 0], stack.y[0]).items():
+                for name, values in self._losses(metric, fitted.of_two_classes(), stack.y[0]).items():
                     figures[name].append(values[:, None])
         fits, extras = without_companions(study, joined(positive, axis=0), grid.weights)
         own = {name: np.concatenate(values) for name, values in figures.items()}
-        return fits, own | extras | weight_figures(study, self.data, runs, slopes)
+        return fits, own | extras | weight_figures(study, self.data, runs, fitted.slopes)
 
-    def _losses(self, metric: Metric, on_grid: Floats, on_rows: Floats, y: Floats) -> dict[str, Floats]:
-        """Of one run's fits, from their probabilities of the positive class."""
-        on_grid, on_rows = (np.stack([1 - positive, positive], axis=-1) for positive in (on_grid, on_rows))
-        losses = {
-            "test_metric": self.data.true_loss(metric, on_grid),
-            "train_metric": training_losses(metric, on_rows, y),
-        }
-        if isinstance(grid := self.grid(), ClassGrid):
-            losses["metric_by_point"] = classes_by_point(metric, on_grid, grid)
-        return losses
+    def _losses(self, metric: Metric, responses: Responses, y: Floats) -> dict[str, Floats]:
+        """Of one run's fits, which were asked on the grid and then at their own inputs."""
+        of_run = responses.map(lambda values: values[:, 0])
+        by_point, weights = losses_by_point(metric, self.data, of_run.at(slice(-len(y))))
+        training = training_losses(metric, of_run[metric.reads][:, -len(y) :], y)
+        losses = {"test_metric": by_point @ weights, "train_metric": training}
+        return losses | ({"metric_by_point": by_point} if isinstance(self.grid(), ClassGrid) else {})
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,20 @@
 """The wrong way to cross-validate: selecting features on all the rows, and only then splitting them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal, Self
 
 import numpy as np
 
 from engine.data.dataset import Dataset
+from engine.evaluation.metrics import Metric
+from engine.evaluation.scoring import Scored, fit_and_score
+from engine.evaluation.splitters import Split
 from engine.models.base import Model
-from engine.models.fitting import encoded_sample, predict
+from engine.models.fitting import encoded
+from engine.models.sample import Responses, Sample
 from engine.models.selection import ranked_features
-from engine.stats.resampling import Split
 from engine.task import Floats, Integers, Task
 
 SelectOn = Literal["training-rows", "all-rows"]
@@ -29,28 +32,31 @@ class Preselection:
 
     table: Dataset
     grid: Floats
-    encoded: Floats
-    encoded_grid: Floats
+    encoded: Sample
     ranking: Integers
 
     @classmethod
     def of(cls, table: Dataset, grid: Floats) -> Self:
-        sample = encoded_sample(table.task, table.x, table.y, grid, 0)
-        return cls(table, grid, sample.x, sample.query, ranked_features(sample.x, sample.y, table.task))
+        sample = encoded(Sample(table.x, table.y, grid, table.task, 0))
+        return cls(table, grid, sample, ranked_features(sample.x, sample.y, table.task))
 
-    def predict(
-        self, models: Sequence[Model], split: Split, on_grid: bool, seed: int, is_for_ranking: bool
-    ) -> Floats:
-        """As `predict`, on the test rows and then the grid. A model that drops no column is unaffected."""
-        task, found, points = self.table.task, [], slice(None if on_grid else 0)
+    def fit_and_score(
+        self, models: Sequence[Model], split: Split, metric: Metric, seed: int, on_grid: bool
+    ) -> Scored:
+        """A model that drops no column is unaffected."""
+        task, fits = self.table.task, []
         for select, group in groupby(models, lambda model: model.is_selecting(task) and model.select):
-            alike = list(group)
+            alike, table, grid = list(group), self.table, self.grid
             if select:
                 columns = np.sort(self.ranking[:select])
-                x, grid = self.encoded[:, columns], self.encoded_grid[points, columns]
-            else:
-                x, grid = self.table.x, self.grid[points]
+                table = replace(table, x=self.encoded.x[:, columns], task=alike[0].kept(task))
+                grid = self.encoded.query[:, columns]
             plain = [model.model_copy(update={"select": None}) for model in alike]
-            rows = x[split.train], self.table.y[split.train], np.vstack([x[split.test], grid])
-            found.append(predict(plain, alike[0].kept(task), *rows, seed, is_for_ranking))
-        return np.concatenate(found)
+            fits.append(fit_and_score(plain, table, split, [metric], seed, grid=grid if on_grid else None))
+        return Scored(
+            split,
+            Responses.joined([fit.on_test for fit in fits], axis=0),
+            Responses.joined([fit.on_grid for fit in fits], axis=0),
+            {metric: np.concatenate([fit.losses[metric] for fit in fits])},
+            {},
+        )

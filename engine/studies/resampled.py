@@ -1,10 +1,7 @@
-"""One data set to resample, and the fitting of many splits of it."""
+"""One data set to resample, with its truth where that is known."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from itertools import groupby
-from typing import Any
 
 import numpy as np
 
@@ -12,19 +9,19 @@ from engine.data.base import Data, Table
 from engine.data.dataset import Dataset
 from engine.data.simulated.base import FIT_CELLS, Simulated, SimulatedCurve, SimulatedPlane
 from engine.data.simulated.grids import EvaluationGrid, Plane
+from engine.evaluation.estimates import SplitScore
+from engine.evaluation.metrics import ERROR_RATE, MSE, Metric, usual_metric
+from engine.evaluation.scoring import Scored, score_splits
+from engine.evaluation.splitters import Split
+from engine.evaluation.truth import true_losses
 from engine.models.base import Model
-from engine.models.batch import Batch, Cost
-from engine.models.batched.fitting import batch_cost, predict_batch
-from engine.models.fitting import predict
-from engine.stats.metrics import Metric
-from engine.stats.resampling import Split, SplitScore
-from engine.stats.rounding import resolution, snapped
-from engine.studies.errors import require_finite
+from engine.models.batch import Cost
+from engine.models.batched.fitting import are_batched, batch_cost
+from engine.models.sample import Responses
 from engine.studies.preselection import Preselection, SelectOn
-from engine.task import Floats, Integers
+from engine.task import Floats
 
 Points = tuple[tuple[float, ...], ...]
-_BATCH_VALUES = 1_000_000
 _CURVE_POINTS = 200
 _SHUFFLES = 10
 
@@ -42,18 +39,17 @@ Source = Simulated | Dataset | Edited
 
 @dataclass(frozen=True, eq=False)
 class ResampledData:
-    """Fits also predict on `evaluation_grid`, where `true_error` judges them if the truth is known.
+    """Fits also predict on `evaluation_grid`, where the `truth` judges them if it is known.
 
     `grid` or `plane` is that truth, if it can be drawn.
     """
 
     table: Dataset
+    metric: Metric
     evaluation_grid: Floats
-    true_error: Callable[[Floats], Floats] | None = None
+    truth: Simulated | None = None
     grid: EvaluationGrid | None = None
     plane: Plane | None = None
-    # None for the squared error, or the error rate.
-    metric: Metric | None = None
     # With it, a selection step sees the test rows too.
     preselection: Preselection | None = None
 
@@ -67,27 +63,32 @@ class ResampledData:
         """Whether a fit can be drawn as a curve over one input."""
         return self.evaluation_grid.shape[1] == 1 and len(self.evaluation_grid) > 0
 
-    def losses(self, predictions: Floats, rows: Integers) -> Floats:
-        """Each model's loss at each row, as in Metric.losses."""
-        if self.metric is None:
-            return self.misses(predictions, rows)
-        y = self.table.y[rows]
-        if not self.table.labels:
-            predictions = snapped(predictions, y[:, None], self._resolution)
-        return np.array([self.metric.losses(fitted, y) for fitted in predictions])
+    def batch_cost(self, models: Sequence[Model]) -> Cost | None:
+        """Of fitting one split and asking everywhere, if the models all have a batch solver."""
+        table, asked = self.table, self.table.rows + len(self.evaluation_grid)
+        return batch_cost(models, table.rows, asked) if are_batched(models, table.task, table.rows) else None
 
-    def misses(self, predictions: Floats, rows: Integers) -> Floats:
-        """Squared errors, or 1 for each wrong class."""
-        y = self.table.y[rows]
-        return (
-            (predictions.argmax(axis=2) != y).astype(float)
-            if self.table.labels
-            else (snapped(predictions[..., 0], y, self._resolution) - y) ** 2
-        )
+    def fits(
+        self, models: Sequence[Model], splits: Sequence[Split], seed: int, on_grid: bool = False
+    ) -> Iterator[Scored]:
+        if chosen := self.preselection:
+            return (chosen.fit_and_score(models, split, self.metric, seed, on_grid) for split in splits)
+        grid = self.evaluation_grid if on_grid else None
+        return score_splits(models, self.table, splits, [self.metric], seed, grid)
 
-    @cached_property
-    def _resolution(self) -> float:
-        return resolution(self.table.y)
+    def scores(
+        self, models: Sequence[Model], splits: Sequence[Split], seed: int, on_grid: bool = False
+    ) -> Iterator[tuple[SplitScore, Scored]]:
+        """Each split's score, with those of its inner splits, and the fits behind it."""
+        for fit in self.fits(models, splits, seed, on_grid):
+            split = fit.split
+            inner = self.scores(models, split.inner, seed) if split.inner else ()
+            defined = tuple(score for score, _ in inner if score.is_defined)
+            yield SplitScore(split.test, len(split.train), fit.losses[self.metric], defined), fit
+
+    def true_losses(self, on_grid: Responses) -> Floats:
+        assert self.truth is not None
+        return true_losses(self.metric, self.truth, on_grid)
 
 
 def source_of(data: Data) -> Simulated | Dataset:
@@ -100,101 +101,25 @@ def source_of(data: Data) -> Simulated | Dataset:
 
 
 def resampled_data(source: Source, seed: int, run: int, metric: Metric | None = None) -> ResampledData:
-    if metric:
-        truth = source.data if isinstance(source, Edited) else source
-        true_error = partial(truth.true_loss, metric) if isinstance(truth, Simulated) else None
-        return replace(resampled_data(source, seed, run), metric=metric, true_error=true_error)
+    """With no metric, fits are scored by their squared error or their error rate."""
+    if isinstance(source, Dataset):
+        is_curve = (source.task.numeric, source.task.categorical) == (1, 0) and not np.isnan(source.x).all()
+        ends = (np.nanmin(source.x), np.nanmax(source.x)) if is_curve else None
+        line = np.linspace(*ends, _CURVE_POINTS)[:, None] if ends else source.x[:0]
+        return ResampledData(source, metric or usual_metric(source.labels), line)
     if isinstance(source, Edited):
-        values = np.array(source.points)
-        return _with_truth(source.data, values[:, :-1], values[:, -1])
-    if isinstance(source, Simulated):
-        return _with_truth(source, *source.training_set(seed, run, source.n))
-    is_curve = (source.task.numeric, source.task.categorical) == (1, 0) and not np.isnan(source.x).all()
-    ends = (np.nanmin(source.x), np.nanmax(source.x)) if is_curve else None
-    return ResampledData(source, np.linspace(*ends, _CURVE_POINTS)[:, None] if ends else source.x[:0])
-
-
-def _with_truth(source: Simulated, x: Floats, y: Floats) -> ResampledData:
+        values, truth = np.array(source.points), source.data
+        table = truth.dataset(values[:, :-1], values[:, -1])
+    else:
+        truth, table = source, source.dataset(*source.training_set(seed, run, source.n))
     return ResampledData(
-        source.dataset(x, y),
-        source.evaluation_points(),
-        source.true_error,
-        source.grid() if isinstance(source, SimulatedCurve) else None,
-        source.plane(FIT_CELLS) if isinstance(source, SimulatedPlane) else None,
+        table,
+        metric or usual_metric(table.labels),
+        truth.evaluation_points(),
+        truth,
+        truth.grid() if isinstance(truth, SimulatedCurve) else None,
+        truth.plane(FIT_CELLS) if isinstance(truth, SimulatedPlane) else None,
     )
-
-
-def is_batched(models: Sequence[Model], resampled: ResampledData) -> bool:
-    return resampled.grid is not None and all(model.is_batched(resampled.table.rows) for model in models)
-
-
-def split_cost(models: Sequence[Model], resampled: ResampledData) -> Cost:
-    """Of fitting batched models to one split, and asking them everywhere."""
-    return batch_cost(models, resampled.table.rows, resampled.table.rows + len(resampled.evaluation_grid))
-
-
-def fit_splits(
-    models: Sequence[Model],
-    resampled: ResampledData,
-    splits: Sequence[Split],
-    seed: int,
-    on_grid: bool = False,
-) -> Iterator[Floats]:
-    """For each split, predictions for its test rows and then the grid, shaped (models, points, outputs)."""
-    x, y = resampled.table.x, resampled.table.y
-    evaluation_grid = resampled.evaluation_grid if on_grid else x[:0]
-    is_for_ranking = resampled.metric is not None and resampled.metric.needs == "ranking"
-    if chosen_first := resampled.preselection:
-        for split in splits:
-            yield require_finite(chosen_first.predict(models, split, on_grid, seed, is_for_ranking))
-        return
-    if not is_batched(models, resampled):
-        for split in splits:
-            query = np.vstack([x[split.test], evaluation_grid])
-            yield require_finite(
-                predict(
-                    models, resampled.table.task, x[split.train], y[split.train], query, seed, is_for_ranking
-                )
-            )
-        return
-    step = max(1, _BATCH_VALUES // (len(models) * (len(x) + len(evaluation_grid))))
-    for _, same_size in groupby(splits, lambda split: len(split.train)):
-        alike = list(same_size)
-        for start in range(0, len(alike), step):
-            chosen = alike[start : start + step]
-            trains, most = np.array([s.train for s in chosen]), max(len(s.test) for s in chosen)
-            # Shorter test sets are filled up with repeats, which are dropped again below.
-            tests = np.array([np.resize(split.test, most) for split in chosen])
-            batch = Batch.of(x[trains, 0], y[trains], evaluation_grid[:, 0], x[tests, 0], seed)
-            fitted = require_finite(predict_batch(models, batch))
-            for predictions, split in zip(fitted.transpose(1, 0, 2), chosen, strict=True):
-                drawn, on_test = (
-                    predictions[:, : len(evaluation_grid)],
-                    predictions[:, len(evaluation_grid) :],
-                )
-                yield np.hstack([on_test[:, : len(split.test)], drawn])[..., None]
-
-
-def score_splits(
-    models: Sequence[Model],
-    resampled: ResampledData,
-    splits: Sequence[Split],
-    seed: int,
-    on_grid: bool = False,
-) -> Iterator[tuple[SplitScore, Floats]]:
-    """Each split's score, with the predictions behind it."""
-    for split, fitted in zip(splits, fit_splits(models, resampled, splits, seed, on_grid), strict=True):
-        inner = score_splits(models, resampled, split.inner, seed) if split.inner else ()
-        losses = resampled.losses(fitted[:, : len(split.test)], split.test)
-        yield (
-            SplitScore(
-                split.test,
-                len(split.train),
-                losses,
-                tuple(score for score, _ in inner if score.is_defined),
-            ),
-            fitted,
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -207,20 +132,22 @@ class FullFit:
 
     @classmethod
     def of(cls, models: Sequence[Model], resampled: ResampledData, seed: int) -> "FullFit":
-        table = resampled.table.without_test_file
-        everyone = np.arange(table.rows)
-        (fitted,) = fit_splits(
-            models, resampled, [Split(everyone, everyone)], seed, resampled.true_error is not None
+        table, knows_truth = resampled.table, resampled.truth is not None
+        rows = table.splits[0][0] if table.has_test_file else np.arange(table.rows)
+        (fit,) = resampled.fits(models, [Split(rows, rows)], seed, knows_truth)
+        return cls(
+            fit.losses[resampled.metric].mean(axis=1),
+            _no_information(resampled.metric, table.without_test_file, fit.on_test),
+            resampled.true_losses(fit.on_grid) if knows_truth else None,
         )
-        on_rows, y = fitted[:, : table.rows], table.y
-        chance: Any
-        if metric := resampled.metric:
-            shuffles = np.random.default_rng(0).permuted(np.tile(y, (_SHUFFLES, 1)), axis=1)
-            chance = np.array([np.mean([metric.loss(fit, other) for other in shuffles]) for fit in on_rows])
-        elif table.labels:
-            shares = np.bincount(table.labels.codes, minlength=table.task.classes) / table.rows
-            chance = 1 - shares[on_rows.argmax(axis=2)].mean(axis=1)
-        else:
-            chance = y.var() + np.square(on_rows[..., 0] - y.mean()).mean(axis=1)
-        true_error = resampled.true_error(fitted[:, table.rows :]) if resampled.true_error else None
-        return cls(resampled.losses(on_rows, everyone).mean(axis=1), chance, true_error)
+
+
+def _no_information(metric: Metric, table: Dataset, on_rows: Responses) -> Floats:
+    """Efron and Tibshirani's γ: the loss if the targets were paired with the predictions at random."""
+    y, everyone = table.y, np.arange(table.rows)
+    if metric == MSE and table.weights is None:
+        return y.var() + np.square(on_rows.values[..., 0] - y.mean()).mean(axis=1)
+    if metric == ERROR_RATE and table.weights is None:
+        return 1 - table.outputs(everyone).mean(axis=0)[on_rows.classes].mean(axis=1)
+    shuffles = np.random.default_rng(0).permuted(np.tile(y, (_SHUFFLES, 1)), axis=1)
+    return np.mean([metric.mean_losses(replace(table, y=y), everyone, on_rows) for y in shuffles], axis=0)

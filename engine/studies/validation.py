@@ -6,25 +6,19 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.data.dataset import Dataset
+from engine.evaluation.estimates import Assessment, Scores, SplitScore
+from engine.evaluation.metrics import Metric, usual_metric
+from engine.evaluation.rows import Rows
+from engine.evaluation.splitters import ResamplingPlan, Split
 from engine.messages import SimulationError
 from engine.models.base import Model
 from engine.models.fitting import leave_one_out, model_seed
-from engine.stats.metrics import Metric
-from engine.stats.resampling import Assessment, ResamplingPlan, Scores, Split, SplitScore
-from engine.stats.splits import Rows
+from engine.models.sample import Responses
 from engine.studies.base import Study
 from engine.studies.pacing import ONE_QUICK_RUN, Pace, is_quick
 from engine.studies.preselection import SelectOn, ways_to_select
-from engine.studies.resampled import (
-    FullFit,
-    ResampledData,
-    Source,
-    fit_splits,
-    is_batched,
-    resampled_data,
-    score_splits,
-    split_cost,
-)
+from engine.studies.resampled import FullFit, ResampledData, Source, resampled_data
 from engine.task import Floats, Integers
 
 # The first splits keep their fits, to be stepped through.
@@ -59,8 +53,8 @@ class Validated:
 
 
 # A split's score, its predictions for the test rows, and its picture.
-Scored = tuple[SplitScore, Floats, PicturedSplit | None]
-Trial = list[FullFit | Scored]
+_SplitFit = tuple[SplitScore, Responses, PicturedSplit | None]
+Trial = list[FullFit | _SplitFit]
 
 
 @dataclass(frozen=True)
@@ -79,7 +73,7 @@ class ValidationStudy(Study[list[Trial], Validated]):
     splits: int
     has_shortcut: bool
     smallest_training_set: int
-    metric: Metric | None = None
+    metric: Metric
 
     @classmethod
     def of(
@@ -91,17 +85,18 @@ class ValidationStudy(Study[list[Trial], Validated]):
         seed: int,
         shuffle: int,
         smallest_training_set: int,
-        metric: Metric | None = None,
+        metric: Metric,
     ) -> "ValidationStudy":
         resampled = resampled_data(source, seed, 0)
         table = resampled.table
         is_plain = (
             resampling.method == "loo"
             and not (table.labels or table.task.has_missing or table.task.is_log or table.splits)
-            and table.groups is None
+            and table.units is None
+            and table.weights is None
         )
         has_shortcut = is_plain and resampled.grid is None and all(model.is_least_squares for model in models)
-        count = resampling.count(table.splittable(is_stratified))
+        count = resampling.count(Rows.of(table, is_stratified))
         return cls(
             source,
             models,
@@ -121,17 +116,19 @@ class ValidationStudy(Study[list[Trial], Validated]):
 
     @cached_property
     def pace(self) -> Pace:
-        resampled = resampled_data(self.source, self.seed, 0)
-        if not is_batched(self.models, resampled):
+        cost = resampled_data(self.source, self.seed, 0).batch_cost(self.models)
+        if cost is None:
             return Pace()
         fits = 1 + self.resampling.inner_count
-        seconds = split_cost(self.models, resampled).repeated(min(fits, 3), fits).seconds(1)
+        seconds = cost.repeated(min(fits, 3), fits).seconds(1)
         return ONE_QUICK_RUN if is_quick(self.models, seconds) else Pace()
 
     @property
     def is_pooled(self) -> bool:
         """Whether the metric needs more rows than a split tests, and so is taken over all splits together."""
-        return self.resampling.method == "loo" and self.metric is not None and not self.metric.is_row_mean
+        has_weights = isinstance(self.source, Dataset) and self.source.weights is not None
+        is_pooled = has_weights or not self.metric.is_row_mean
+        return self.resampling.method == "loo" and is_pooled and self.metric.judges_any_model
 
     def trial(self, runs: range) -> list[Trial]:
         resampled = resampled_data(self.source, self.seed, 0, self.metric)
@@ -147,7 +144,7 @@ class ValidationStudy(Study[list[Trial], Validated]):
         return ways_to_select(self.models, resampled.table.task)
 
     def _trial(self, resampled: ResampledData, runs: range) -> Trial:
-        rows, seed = resampled.table.splittable(self.is_stratified), model_seed(self.seed, 0)
+        rows, seed = Rows.of(resampled.table, self.is_stratified), model_seed(self.seed, 0)
         found: Trial = []
         for index in (run - 1 for run in runs):
             if index < 0:
@@ -158,20 +155,21 @@ class ValidationStudy(Study[list[Trial], Validated]):
                 found.append(self._scored(resampled, rows, index, seed))
         return found
 
-    def _scored(self, resampled: ResampledData, rows: Rows, index: int, seed: int) -> Scored:
+    def _scored(self, resampled: ResampledData, rows: Rows, index: int, seed: int) -> _SplitFit:
         is_pictured = index < min(MAX_PICTURED, max(1, _PICTURED_VALUES // (len(self.models) * rows.count)))
         (split,) = self._splits(rows, range(index, index + 1))
-        ((score, fitted),) = score_splits(self.models, resampled, [split], seed, is_pictured)
-        on_test = fitted[:, : len(split.test)]
+        ((score, fit),) = resampled.scores(self.models, [split], seed, is_pictured)
+        table, on_test = resampled.table, replace(fit.on_test, estimators=())
         if not is_pictured:
             return score, on_test, None
-        plotted, misses = fitted[..., resampled.table.positive], resampled.misses(on_test, split.test)
+        plotted = np.hstack([part.values[..., table.positive] for part in (on_test, fit.on_grid)])
+        misses = usual_metric(table.labels).losses(replace(table, weights=None), split.test, on_test)
         return score, on_test, PicturedSplit(split, plotted, misses, score.losses.mean(axis=1))
 
     def _splits(self, rows: Rows, wanted: range) -> list[Split]:
         return list(self.resampling.splits(rows, (self.seed, self.shuffle), wanted))
 
-    def _by_shortcut(self, resampled: ResampledData, rows: Rows, seed: int) -> Iterator[Scored]:
+    def _by_shortcut(self, resampled: ResampledData, rows: Rows, seed: int) -> Iterator[_SplitFit]:
         table = resampled.table
         fitted = table.y - np.array(
             [leave_one_out(model, table.task, table.x, table.y) for model in self.models]
@@ -183,10 +181,10 @@ class ValidationStudy(Study[list[Trial], Validated]):
             unsettled = np.flatnonzero(np.isnan(fitted[:, row]))
             if len(unsettled):
                 models = [self.models[place] for place in unsettled]
-                (refitted,) = fit_splits(models, resampled, [Split(np.delete(everyone, row), test)], seed)
-                fitted[unsettled, row] = refitted[:, 0, 0]
-            on_test = fitted[:, row, None, None]
-            yield SplitScore(test, table.rows - 1, resampled.losses(on_test, test)), on_test, None
+                (refitted,) = resampled.fits(models, [Split(np.delete(everyone, row), test)], seed)
+                fitted[unsettled, row] = refitted.on_test.values[:, 0, 0]
+            on_test = Responses(fitted[:, row, None, None])
+            yield SplitScore(test, table.rows - 1, self.metric.losses(table, test, on_test)), on_test, None
 
 
 @dataclass(frozen=True)
@@ -209,10 +207,10 @@ class _BothWays:
 class _Accumulator:
     def __init__(self, resampled: ResampledData, resampling: ResamplingPlan, is_pooled: bool) -> None:
         self._resampled, self._resampling, self._is_pooled = resampled, resampling, is_pooled
-        self._scores = Scores(resampling, resampled.table.splittable(False))
+        self._scores = Scores(resampling, Rows.of(resampled.table))
         self._full: FullFit | None = None
         self._pictured: list[PicturedSplit] = []
-        self._predictions: list[tuple[Integers, Floats]] = []
+        self._predictions: list[tuple[Integers, Responses]] = []
         self._done = self._skipped = 0
 
     def add(self, runs: range, trial: Trial) -> None:
@@ -250,7 +248,6 @@ class _Accumulator:
 
     def _pooled(self) -> SplitScore:
         tests, fitted = zip(*self._predictions, strict=True)
-        test = np.concatenate(tests)
-        return SplitScore(
-            test, self._resampled.table.rows - 1, self._resampled.losses(np.concatenate(fitted, axis=1), test)
-        )
+        test, table = np.concatenate(tests), self._resampled.table
+        losses = self._resampled.metric.losses(table, test, Responses.joined(fitted, axis=1))
+        return SplitScore(test, table.rows - 1, losses)

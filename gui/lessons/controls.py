@@ -6,7 +6,7 @@ from dataclasses import replace
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
-import engine
+from engine import api
 from engine.api import model_keys
 from engine.data.base import FormHints
 from engine.document.workspace import Workspace
@@ -18,7 +18,7 @@ from gui.theme import named
 
 
 def settings_of(workspace: Workspace) -> dict[str, Key]:
-    groups, setup = engine.keys(workspace.lab), workspace.setup
+    groups, setup = api.keys(workspace.lab), workspace.setup
     of_model = model_keys(setup.value("model")) if hasattr(setup, "model") else []
     keys = (*groups.get(f"data.kind={setup.data.kind}", ()), *of_model, *groups[""])
     return {key.name: replace(key, rare=False) for key in keys if key.editor != "none"}

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget, QFrame, QMainWindow, QScrollArea, QVBoxLayout, QWidget
 
-import engine
+from engine import api
 from engine.data.base import FormHints
 from engine.messages import SetupError
 from engine.settings import Key
@@ -67,14 +67,14 @@ class SettingsDock(Dock):
         self.setMinimumWidth(250)
 
     def group(self) -> str:
-        """The heading under which `engine.keys` lists this dock's keys."""
+        """The heading under which `api.keys` lists this dock's keys."""
         return ""
 
     def form_name(self) -> Hashable:
         return self.group()
 
     def keys(self) -> list[Key]:
-        return engine.keys(self.document.workspace.lab)[self.group()]
+        return api.keys(self.document.workspace.lab)[self.group()]
 
     def editor(self, path: str) -> Editor | None:
         return self._form.editor(path) if self._form else None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from engine.stats.forecast import Forecast, Trend
+from engine.evaluation.forecast import Forecast, Trend
 from engine.task import Floats
 from gui.plots.curves import Area
 from gui.plots.plot import DOTTED, Plot

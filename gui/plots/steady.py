@@ -5,7 +5,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from engine.stats.metrics import Metric
+from engine.evaluation.metrics import Metric
 from engine.task import Floats
 
 # How far beyond the view a curve is drawn, in heights of the view.

@@ -8,7 +8,7 @@ import tempfile
 import traceback
 import zipfile
 from collections.abc import Callable
-from contextlib import chdir, redirect_stdout
+from contextlib import chdir, closing, redirect_stdout
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -19,12 +19,13 @@ from PySide6.QtCore import QEventLoop, QSettings
 from PySide6.QtGui import QFontInfo, QIcon, QPixmap
 from PySide6.QtWidgets import QApplication
 
-import engine
+from engine import api
 from engine.data.tables.opening import guess_data
 from engine.document.exercise import Exercise, Response
 from engine.document.gallery import GALLERY
 from engine.document.lesson import Lesson, Step
 from engine.document.lesson_file import BUILT_IN, find_lesson, find_step, load_lesson, save_lesson
+from engine.execution.pool import Pool
 from engine.export.script import export_script
 from engine.homework.copies import students_copy
 from engine.homework.marking import mark_folder
@@ -83,7 +84,7 @@ def _expect_near(found: float, known: float, tolerance: float) -> None:
 def _least_squares() -> None:
     """A line fitted to x² on [-1, 1] misses by 4/45, and its two coefficients each cost σ²/n."""
     data = {"f": "x^2", "low": -1, "high": 1, "sigma": 0.5, "n": 50, "design": "even"}
-    found = engine.run("tradeoff", {"data": data, "model.kind": "linear", "runs": 4000}).to_json()
+    found = api.run("tradeoff", {"data": data, "model.kind": "linear", "runs": 4000}).to_json()
     _expect_near(found["bias2"], 4 / 45, 0.001)
     _expect_near(found["variance"], 2 * 0.5**2 / 50, 0.001)
 
@@ -91,7 +92,7 @@ def _least_squares() -> None:
 def _many_inputs() -> None:
     """Least squares on p normal inputs has no bias, and a variance that follows from the inverse Wishart."""
     data = {"kind": "multivariate", "n": 50, "p": 8, "sigma": 1}
-    result = engine.run("tradeoff", {"data": data, "model.kind": "linear", "sweep.values": [0], "runs": 1000})
+    result = api.run("tradeoff", {"data": data, "model.kind": "linear", "sweep.values": [0], "runs": 1000})
     _expect_near(result.to_json()["bias2"], 0, 0.005)
     _expect_near(result.to_json()["variance"], 1 / 50 + (1 + 1 / 50) * 8 / (50 - 8 - 2), 0.02)
     _expect(figure_bytes(staged_view(Step("tradeoff", result.setup), result, None), ".png"), "its picture")
@@ -99,14 +100,14 @@ def _many_inputs() -> None:
 
 def _intervals() -> None:
     """With no mistake in n cases, both lower bounds have a closed form."""
-    found = engine.run("intervals", {"correct": 20, "total": 20, "level": 0.95}).to_json()
+    found = api.run("intervals", {"correct": 20, "total": 20, "level": 0.95}).to_json()
     _expect_near(found["wilson"][0], 20 / (20 + NormalDist().inv_cdf(0.975) ** 2), 1e-9)
     _expect_near(found["clopper_pearson"][0], 0.025 ** (1 / 20), 1e-9)
 
 
 def _gaussian_classes() -> None:
     data = {"kind": "classes", "shape": "gaussians", "separation": 2, "n": 4000}
-    found = engine.run("classifier", {"data": data, "model.kind": "linear"}).to_json()
+    found = api.run("classifier", {"data": data, "model.kind": "linear"}).to_json()
     best = NormalDist().cdf(2 / math.sqrt(2))
     _expect_near(found["best_auc"], best, 1e-3)
     _expect_near(found["auc"], best, 0.03)
@@ -114,16 +115,15 @@ def _gaussian_classes() -> None:
 
 def _pool() -> None:
     settings = {"data.kind": "classes", "runs": 2, "models": [{"kind": "forest"}, {"kind": "network"}]}
-    pooled, alone = (
-        engine.run("compare", settings, parallel=parallel).to_json() for parallel in (True, False)
-    )
+    with closing(Pool()) as pool:
+        pooled, alone = (api.run("compare", settings, workers).to_json() for workers in (pool, None))
     for one, other in zip(pooled["models"], alone["models"], strict=True):
         _expect_near(one["test_error"], other["test_error"], 1e-3)
 
 
 def _models() -> None:
     for kind, table in product(MODELS, ("example:diabetes", "example:iris")):
-        found = engine.run("validation", {"data.path": table, "model.kind": kind, "folds": 2}).to_json()
+        found = api.run("validation", {"data.path": table, "model.kind": kind, "folds": 2}).to_json()
         _expect(found["estimate"] is not None, f"an estimate from {kind} on {table}")
 
 
@@ -134,8 +134,9 @@ def _model_file() -> None:
     )
     settings = {"data.path": "example:diabetes", "folds": 3}
     setup = find_step("validation", None, settings, [UserModel.named("mine.py:model")]).setup
-    found = engine.run("validation", dict(setup), parallel=True).to_json()["estimate"]
-    known = engine.run("validation", {**settings, "model.kind": "linear", "model.alpha": 0}).to_json()
+    with closing(Pool()) as pool:
+        found = api.run("validation", dict(setup), pool).to_json()["estimate"]
+    known = api.run("validation", {**settings, "model.kind": "linear", "model.alpha": 0}).to_json()
     _expect_near(found, known["estimate"], 1e-3)
 
 
@@ -155,7 +156,7 @@ def _window() -> None:
     window = MainWindow(QSettings(str(Path("window.ini").absolute()), QSettings.Format.IniFormat))
     try:
         window.show()
-        for lab in engine.lab_names():
+        for lab in api.lab_names():
             window.document.apply(lambda workspace, lab=lab: workspace.in_lab(lab))  # type: ignore[misc]
             if lab == "diagnose":
                 window.document.edit({"data.path": "example:iris"})
@@ -211,14 +212,14 @@ def _script() -> None:
     """Random features are the model whose script quotes this program's source."""
     Path("table.csv").write_text("x,y\n" + "".join(f"{x / 3},{x * 7 % 20 + x / 3}\n" for x in range(20)))
     data = {"path": str(Path("table.csv").absolute()), "target": "y"}
-    result: Any = engine.run("diagnose", {"data": data, "model": {"kind": "random-features", "count": 3}})
+    result: Any = api.run("diagnose", {"data": data, "model": {"kind": "random-features", "count": 3}})
     with redirect_stdout(io.StringIO()) as printed:
         exec(export_script(result, Path("rows.json")), {})
     _expect(0 < float(printed.getvalue().split()[-1]) < math.inf, "the script to print its error")
 
 
 def _figures() -> None:
-    result = engine.run("dartboard")
+    result = api.run("dartboard")
     for suffix, mark in ((".png", b"PNG"), (".svg", b"<svg"), (".pdf", b"%PDF")):
         content = figure_bytes(staged_view(Step("dartboard", result.setup), result, None), suffix)
         _expect(mark in content[:500], f"a {suffix} file")

@@ -6,6 +6,7 @@ import os
 import sys
 import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TextIO
 
 _PLAIN = {
@@ -55,6 +56,14 @@ def run_command(command: Callable[[], int]) -> int:
             return 141
         tell(f"bvlab: the output cannot be written: {error.strerror}.")
         return 2
+
+
+def keep_stdout_for_results() -> None:
+    """From now on, what compiled code prints goes to stderr. Python's own stdout stays where it was."""
+    with suppress(OSError, AttributeError):  # A windowed executable has neither stream.
+        encoding, own = sys.stdout.encoding, os.dup(1)
+        os.dup2(2, 1)
+        sys.stdout = os.fdopen(own, "w", encoding=encoding)
 
 
 def show(text: str, end: str = "\n") -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-import engine
+from engine import api
 from engine.data.simulated.base import Simulated
 from engine.data.simulated.classes import ClassesData
 from engine.data.simulated.formula import FormulaData
@@ -35,7 +35,7 @@ class Case:
         model = {"kind": self.kind, MODELS[self.kind].complexity: self.values[0]}
         extra = {"tradeoff": {"sweep.values": self.values}, "learning-curve": {"sizes": self.sizes}}
         settings = {"data": self.data.model_dump(), "model": model, "runs": runs, **extra.get(self.lab, {})}
-        engine.run(self.lab, settings).to_json()
+        api.run(self.lab, settings).to_json()
 
 
 def _default_sweep(kind: str, what: str) -> Case:

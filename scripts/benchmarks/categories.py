@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-import engine
 from benchmarks.table import Line, Table
 from benchmarks.timing import cpu_seconds, duration, warm_up
+from engine import api
 
 _FIRST_RUNS = 2
 _MAX_RATIO = 2
@@ -22,7 +22,7 @@ def measure(rows: int, columns: int, values: int) -> Line:
         _write(path, rows, columns, values)
         settings = {"data": {"path": str(path), "target": "y"}, "model": {"kind": "linear", "alpha": 1}}
         sweep, single = (
-            partial(engine.run, "tradeoff", {**settings, "runs": _FIRST_RUNS, **only})
+            partial(api.run, "tradeoff", {**settings, "runs": _FIRST_RUNS, **only})
             for only in ({}, {"sweep.values": [1]})
         )
         warm_up(sweep)

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-import engine
+import bvlab
 from engine.api import work_on
+from engine.evaluation.tuning import inner_count
 from engine.execution.pool import Pool, usable_cores
 from engine.execution.work import Plan
 from engine.labs import LABS
 from engine.models.base import Model
-from engine.studies.tuning import inner_count
 
 FEATURES = 19
 
@@ -40,7 +40,11 @@ def plain_fits(study: Any, jobs: int | None = None) -> None:
     from sklearn.model_selection import GridSearchCV, KFold, ShuffleSplit, cross_validate, learning_curve
     from sklearn.pipeline import Pipeline
 
-    x, y, splits = study.folds.x, study.folds.y, [(fold.train, fold.test) for fold in study.folds.each]
+    x, y, splits = (
+        study.folds.table.x,
+        study.folds.table.y,
+        [(fold.train, fold.test) for fold in study.folds.each],
+    )
 
     def plain(model: Model) -> Any:
         estimator = model.estimator(study.task, 0)
@@ -95,7 +99,7 @@ def _cold_start(mode: str, path: str) -> list[float]:
     if mode == "plain":
         plain_fits(planned(path), usable_cores())
     else:
-        engine.run("diagnose", settings(path), parallel=True)
+        bvlab.run("diagnose", settings(path), n_jobs=-1)
     return [time.time() - started]
 
 

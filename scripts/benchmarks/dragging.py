@@ -56,7 +56,7 @@ class _Moves:
 def _drag(changes: dict[str, Any], key: str, target: str) -> Line:
     """The hand swings to and fro at a notch each frame, from the moment that it presses the slider."""
     with open_window() as window:
-        lookahead = window.session.anticipation.lookahead
+        lookahead = window.session.prefetcher.lookahead
         window.document.edit(changes)
         settle(window)
         # As a second after a real launch. The slider that is touched here is not the one that is dragged.

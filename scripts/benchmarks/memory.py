@@ -61,7 +61,7 @@ def _use(labs: list[str], edits: int, limit: int | None) -> Line:
     rng, sizes = random.Random(0), []
     with (
         patch("engine.execution.runner.IDLE_SECONDS", _IDLE_SECONDS),
-        patch("gui.anticipation.IDLE_SECONDS", _IDLE_SECONDS),
+        patch("gui.prefetch.IDLE_SECONDS", _IDLE_SECONDS),
         open_window() as window,
     ):
         collect_garbage_here()

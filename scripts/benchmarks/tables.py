@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-import engine
 from benchmarks.diagnoses import plain_fits, settings, write_table
 from benchmarks.table import Line, Table
 from benchmarks.timing import cpu_seconds, duration, warm_up
+from engine import api
 from engine.data.readers.rows import Dialect
 from engine.data.tables import sheet
 
@@ -41,7 +41,7 @@ def on_one_core(rows: int, has_classes: bool, path: Path) -> Line:
         import_module(f"sklearn.{module}")
     write_table(path, rows, has_classes)
     results: list[Any] = []
-    ours = cpu_seconds(lambda: results.append(engine.run("diagnose", settings(path))))
+    ours = cpu_seconds(lambda: results.append(api.run("diagnose", settings(path))))
     found = results[0].findings
     theirs = cpu_seconds(partial(plain_fits, found.study.continued(found.evidence)))
     title = f"{rows:,} rows{', two classes' * has_classes}, beside scikit-learn"

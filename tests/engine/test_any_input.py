@@ -14,7 +14,6 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from engine import SetupError
 from engine.data.readers.delimited import SEPARATORS
 from engine.data.simulated.formula import FormulaData
 from engine.data.tables.opening import guess_data
@@ -23,6 +22,7 @@ from engine.data.tables.table import TableData
 from engine.document.lesson import Lesson, Step
 from engine.document.lesson_file import BUILT_IN, find_lesson, load_lesson, save_lesson
 from engine.labs import LABS
+from engine.messages import SetupError
 
 many = settings(max_examples=3 * settings.default.max_examples)
 

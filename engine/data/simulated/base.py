@@ -9,14 +9,12 @@ from engine.data.base import Data
 from engine.data.dataset import Dataset
 from engine.data.labels import Labels
 from engine.data.simulated.grids import ClassGrid, EvaluationGrid, Plane, curve_grid, midpoints
-from engine.data.simulated.point_losses import folded_mean
 from engine.settings import keys_of, setting
 from engine.stats import draws
 from engine.stats.draws import Stream
-from engine.stats.metrics import Metric
 from engine.stats.roc import Roc, weighted_roc
-from engine.stats.rounding import snapped, without_dust
-from engine.task import Floats, Integers, Task
+from engine.stats.rounding import without_dust
+from engine.task import CURVE, Floats, Integers, Task
 
 MAX_POINTS = 10_000
 CLASS_NAMES = ("negative", "positive")
@@ -100,14 +98,6 @@ class Simulated(Drawn):
         """Of fits that predict this on `evaluation_points`. Shaped (..., points, outputs) to (...)."""
         raise NotImplementedError
 
-    def true_loss(self, metric: Metric, predictions: Floats) -> Floats:
-        """As `true_error`, in another metric. Classes take one leading axis."""
-        raise NotImplementedError
-
-    def noise_loss(self, metric: Metric) -> float:
-        """The lowest loss that any model can have."""
-        raise NotImplementedError
-
     def dataset(self, x: Floats, y: Floats) -> Dataset:
         names = self.input_names
         labels = Labels(y.astype(np.intp), CLASS_NAMES) if self.learning_task.classes else None
@@ -160,19 +150,6 @@ class SimulatedRegression(Simulated):
         miss = np.square(predictions[..., 0] - grid.truth) @ grid.weights
         return without_dust(miss, grid.truth) + self.sigma**2
 
-    def true_loss(self, metric: Metric, predictions: Floats) -> Floats:
-        grid, squared = self.grid(), self.true_error(predictions)
-        if metric.name == "mae":
-            misses = snapped(predictions[..., 0], grid.truth) - grid.truth
-            return folded_mean(misses, self.sigma) @ grid.weights
-        if metric.name == "r2":
-            variance = np.square(grid.truth - grid.truth @ grid.weights) @ grid.weights + self.sigma**2
-            return squared / max(float(variance), 1e-300)
-        return np.sqrt(squared) if metric.name == "rmse" else squared
-
-    def noise_loss(self, metric: Metric) -> float:
-        return float(self.true_loss(metric, self.grid().truth[None, :, None])[0])
-
 
 class SimulatedCurve(SimulatedRegression):
     """Regression on one uniform input, which is fitted in batches. A source defines `span` and `curve`."""
@@ -197,6 +174,10 @@ class SimulatedCurve(SimulatedRegression):
     @property
     def input_count(self) -> int:
         return 1
+
+    @property
+    def learning_task(self) -> Task:
+        return CURVE
 
     @property
     def point_width(self) -> int:
@@ -244,19 +225,6 @@ class SimulatedClasses(Simulated):
         grid = self.class_grid()
         is_wrong = (predictions[..., 1] > 0.5) != (grid.probability > 0.5)
         return self.bayes_error() + is_wrong @ np.abs(grid.positive - grid.negative)
-
-    def true_loss(self, metric: Metric, predictions: Floats) -> Floats:
-        grid = self.class_grid()
-        y, weights = np.repeat([0.0, 1.0], len(grid.positive)), np.r_[grid.negative, grid.positive]
-        return np.array([metric.weighted_loss(np.tile(fit, (2, 1)), y, weights) for fit in predictions])
-
-    def noise_loss(self, metric: Metric) -> float:
-        grid = self.class_grid()
-        best = np.column_stack([1 - grid.probability, grid.probability])
-        if metric.name == "balanced-error":
-            # The best rule for it weighs each class by its rarity.
-            best = best / [grid.negative.sum(), grid.positive.sum()]
-        return float(self.true_loss(metric, best[None])[0])
 
     def bayes_error(self) -> float:
         grid = self.fine_grid()

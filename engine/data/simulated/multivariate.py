@@ -16,7 +16,6 @@ from engine.messages import SetupError
 from engine.settings import setting
 from engine.stats import draws
 from engine.stats.draws import Stream
-from engine.stats.metrics import Metric
 from engine.task import Floats, Task
 
 MAX_INPUTS = 10_000
@@ -191,12 +190,6 @@ class MultivariateData(SimulatedRegression, SimulatedClasses):
 
     def true_error(self, predictions: Floats) -> Floats:
         return self._capability.true_error(self, predictions)
-
-    def true_loss(self, metric: Metric, predictions: Floats) -> Floats:
-        return self._capability.true_loss(self, metric, predictions)
-
-    def noise_loss(self, metric: Metric) -> float:
-        return self._capability.noise_loss(self, metric)
 
     @property
     def _has_classes(self) -> bool:

@@ -45,10 +45,13 @@ class GivenColumns:
     """See engine.task.AsGiven. Equal only to its own copies."""
 
     def __init__(
-        self, names: tuple[str, ...], form: str, lookups: Sequence[tuple[int, _Lookup]], labels: Any
+        self, sheet: Sheet, lookups: dict[str, tuple[int, _Lookup]], target: Column, labels: Any
     ) -> None:
-        self.names = names
-        self._form, self._lookups, self._labels, self._token = form, lookups, labels, uuid4().hex
+        self.names, self._lookups = tuple(lookups), list(lookups.values())
+        self._form, self._index, self._labels, self._token = sheet.form, sheet.index, labels, uuid4().hex
+        # A target that came as a pandas series goes back as one.
+        given = target.original[1] if target.original else None
+        self._series = given if hasattr(given, "iloc") else None
 
     @classmethod
     def of(
@@ -61,14 +64,14 @@ class GivenColumns:
         if class_rows is not None:
             # Through a list, so that labels with gaps elsewhere in the column get their plain type.
             labels = np.array(list(_Lookup.of(target).take(np.unique(target.values[class_rows]))))
-        return cls(
-            tuple(features[place].name for place in places),
-            sheet.form,
-            [(place, _Lookup.of(features[place])) for place in places],
-            labels,
-        )
+        lookups = {features[place].name: (place, _Lookup.of(features[place])) for place in places}
+        return cls(sheet, lookups, target, labels)
 
-    def inputs(self, x: Floats) -> Any:
+    def inputs(self, x: Floats, rows: Integers | None = None) -> Any:
+        given = self._unindexed(x)
+        return given if rows is None or self._index is None else given.set_axis(self._index[rows])
+
+    def _unindexed(self, x: Floats) -> Any:
         columns = {lookup.name: lookup.take(x[:, place]) for place, lookup in self._lookups}
         if self._form == "series":
             return next(iter(columns.values()))
@@ -84,8 +87,13 @@ class GivenColumns:
 
         return pandas.DataFrame(columns)
 
-    def targets(self, y: Floats) -> Any:
-        return y if self._labels is None else self._labels[y.astype(np.intp)]
+    def targets(self, y: Floats, rows: Integers | None = None) -> Any:
+        values = y.copy() if self._labels is None else self._labels[y.astype(np.intp)]
+        if rows is None or self._series is None:
+            return values
+        import pandas
+
+        return pandas.Series(values, self._series.index[rows], name=self._series.name)
 
     def __repr__(self) -> str:
         return self._token

@@ -22,11 +22,10 @@ def default_features(data: TableSettings, sheet: Sheet, target: Column) -> list[
 
 
 def excluded(data: TableSettings, sheet: Sheet) -> Collection[str]:
-    """The names of the group and of the columns in `exclude`."""
-    group = [] if data.group is None else [sheet.column(data.group, "data.group")]
-    return {
-        column.name for column in (*group, *(sheet.column(name, "data.exclude") for name in data.exclude))
-    }
+    """The names of the group, of the weight and of the columns in `exclude`."""
+    named = [("data.group", data.group), ("data.weight", data.weight)]
+    named += [("data.exclude", name) for name in data.exclude]
+    return {sheet.column(name, key).name for key, name in named if name is not None}
 
 
 def chosen_features(data: TableSettings, sheet: Sheet, target: Column) -> tuple[list[Column], list[Notice]]:
@@ -57,10 +56,9 @@ def chosen_features(data: TableSettings, sheet: Sheet, target: Column) -> tuple[
                 )
             )
     else:
-        if data.group is not None and data.group.casefold() in map(str.casefold, data.features):
-            raise SetupError(
-                "data.features", f"{quoted(data.group)} is the group, so it cannot be a feature."
-            )
+        for role, name in (("group", data.group), ("weight", data.weight)):
+            if name is not None and name.casefold() in map(str.casefold, data.features):
+                raise SetupError("data.features", f"{quoted(name)} is the {role}, so it cannot be a feature.")
         chosen = list({sheet.column(name, "data.features") for name in data.features} & set(offered))
     if target in chosen:
         raise SetupError("data.features", f"{quoted(target.name)} is the target, so it cannot be a feature.")

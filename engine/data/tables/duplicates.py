@@ -30,7 +30,12 @@ def find_duplicates(columns: Sequence[Floats]) -> Integers | None:
     return codes if repeats > _BEYOND_CHANCE * chance else None
 
 
-def duplicates_notice(codes: Integers, consequence: str) -> Notice:
+def duplicates_notice(codes: Integers, are_kept_together: bool) -> Notice:
+    consequence = (
+        "Each stays with its copies on one side of every split."
+        if are_kept_together
+        else "Testing on a copy flatters flexible models."
+    )
     return Notice(
         "duplicate-rows", f"The table has {counted(_repeats(codes), 'repeated row')}. {consequence}"
     )

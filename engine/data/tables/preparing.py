@@ -20,8 +20,7 @@ from engine.data.tables.held_out import with_test_rows
 from engine.data.tables.sheet import Sheet
 from engine.data.tables.table_settings import ROW_ORDER, TableSettings
 from engine.messages import SetupError, quoted
-from engine.stats.splits import TrainTest
-from engine.task import MAX_CATEGORIES, Flags, Integers, Task
+from engine.task import MAX_CATEGORIES, Flags, Floats, Integers, Task, TrainTest
 
 MIN_ROWS = 3
 _MAX_INDICATOR_CELLS = 50_000_000
@@ -35,13 +34,15 @@ def prepare(data: TableSettings, sheet: Sheet) -> Dataset:
         raise SetupError("data.group", f"{quoted(target.name)} is the target, so it cannot be the group.")
     features, left_out = chosen_features(data, sheet, target)
     count, time, splits = len(target.values), _time(data, sheet, target), sheet.splits
+    weight = _weight(data, sheet, target)
     if data.test is not None:
         named = [column for column in time if column.name != ROW_ORDER]
-        joined = with_test_rows(data, sheet, [target, *group, *named, *features])
+        joined = with_test_rows(data, sheet, [target, *group, *weight, *named, *features])
         target, group, features = joined[target], [joined[c] for c in group], [joined[c] for c in features]
+        weight = [joined[column] for column in weight]
         time = [joined.get(column) or _row_order(len(target.values)) for column in time]
         splits = ((np.arange(count), np.arange(count, len(target.values))),)
-    needed = [target, *group, *time]
+    needed = [target, *group, *time, *weight]
     if data.missing == "drop":
         is_kept, dropped = complete_rows([*needed, *features], "a missing value")
     else:
@@ -58,11 +59,13 @@ def prepare(data: TableSettings, sheet: Sheet) -> Dataset:
         flags_missing=data.missing == "flag"
         and bool(np.isnan([c.values for c in features if not c.categories]).any()),
         is_log=bool(data.transform),
+        has_weights=bool(weight),
         target_sd=None if labels else float(f"{y.std():.1g}"),
     )
     if data.is_as_given:
         task = replace(task, as_given=GivenColumns.of(sheet, features, target, is_kept if labels else None))
     duplicates, kept = find_duplicates([*x.T, y]), np.flatnonzero(is_kept)
+    keeps_copies = not (time or splits or "duplicate-rows" in data.ignore_checks)
     notices = (
         *sheet.notices,
         *assumed,
@@ -73,11 +76,7 @@ def prepare(data: TableSettings, sheet: Sheet) -> Dataset:
         *(notice for column in (target, *features) for notice in column.notices),
         *(notice for column in group for notice in group_notices(column)),
         *(notice for column in time if column not in features for notice in column.notices),
-        *(
-            []
-            if duplicates is None
-            else [duplicates_notice(duplicates, "Testing on a copy flatters flexible models.")]
-        ),
+        *([] if duplicates is None else [duplicates_notice(duplicates, keeps_copies)]),
     )
     table = Dataset(
         x,
@@ -90,11 +89,12 @@ def prepare(data: TableSettings, sheet: Sheet) -> Dataset:
         labels.positive(data.positive) if labels else 0,
         tuple(dict.fromkeys(notices)),
         _codes(group, is_kept),
-        duplicates,
+        duplicates if keeps_copies else None,
         dates=tuple(column.name for column in features if column.is_date),
         # A test file's rows are counted from its own first.
         numbers=np.where(kept < count, kept, kept - count) + 1,
-        times=_codes(time, is_kept),
+        times=_codes(time or _order_of(splits, count), is_kept),
+        weights=_checked_weights(weight[0], is_kept) if weight else None,
     )
     return _in_order(table, kept, len(is_kept), splits, data.test is not None)
 
@@ -110,6 +110,7 @@ def _task(features: list[Column], rows: int, classes: int) -> Task:
         classes,
         indicators=int(np.minimum(levels, most).sum()),
         max_categories=most,
+        origin="table",
     )
 
 
@@ -136,6 +137,29 @@ def _time(data: TableSettings, sheet: Sheet, target: Column) -> list[Column]:
     return [column]
 
 
+def _weight(data: TableSettings, sheet: Sheet, target: Column) -> list[Column]:
+    if data.weight is None:
+        return []
+    column = sheet.column(data.weight, "data.weight").usable()
+    if column is target or column.categories is not None or column.is_date:
+        fault = "is the target" if column is target else column.cause or "does not hold numbers"
+        raise SetupError("data.weight", f"{quoted(column.name)} {fault}, so it cannot be the weight.")
+    return [column]
+
+
+def _checked_weights(column: Column, rows: Flags) -> Floats:
+    weights = column.values[rows]
+    if weights.min() < 0 or not weights.any():
+        raise SetupError("data.weight", f"{quoted(column.name)} must be 0 or more, and not 0 in every row.")
+    return weights
+
+
+def _order_of(splits: tuple[TrainTest, ...], count: int) -> list[Column]:
+    """Splits that all test on later rows, as TimeSeriesSplit's do, say that the rows are in order of time."""
+    is_forward = all(len(train) and len(test) and train.max() < test.min() for train, test in splits)
+    return [_row_order(count)] if len(splits) > 1 and is_forward else []
+
+
 def _row_order(count: int) -> Column:
     return Column(ROW_ORDER, np.arange(count, dtype=float))
 
@@ -152,7 +176,9 @@ def _in_order(
     places[kept] = np.arange(len(kept))
     carried = []
     for split in splits:
-        train, test = (np.sort(rows[rows >= 0]) for rows in (places[part] for part in split))
+        # A splitter's own order is kept, as it can move a fit. A test file's rows follow the time.
+        train, test = (rows[rows >= 0] for rows in (places[part] for part in split))
+        train, test = (np.sort(train), np.sort(test)) if has_test_file else (train, test)
         if len(train) < 2 or not len(test):
             raise SetupError(key, "it leaves no usable rows to test on, or too few to train on.")
         if table.times is not None and table.times[train].max() >= table.times[test].min():

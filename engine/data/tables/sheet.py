@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from engine.data.tables.missing import cells_by_place, without_values
 from engine.data.tables.suspects import with_suspects_named
 from engine.data.tables.totals import total_rows
 from engine.messages import Notice, SetupError, listed, quoted, suggestion
-from engine.stats.splits import TrainTest
+from engine.task import TrainTest
 
 EXAMPLE_PREFIX = "example:"
 # Each of scikit-learn's bundled tables, and the name given to its target.
@@ -49,6 +50,8 @@ class Sheet:
     form: str = "pandas"
     # Those of a splitter from Python.
     splits: tuple[TrainTest, ...] = ()
+    # That of a pandas frame.
+    index: Any = None
 
     @property
     def names(self) -> list[str]:

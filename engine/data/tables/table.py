@@ -30,15 +30,21 @@ class TableData(TableSettings, Table):
     def chosen_features(self) -> tuple[str, ...] | None:
         return self.features
 
+    @property
+    def names_positive(self) -> bool:
+        return self.positive is not None
+
+    @property
+    def _not_features(self) -> tuple[str | None, ...]:
+        return self.target, self.group, self.weight
+
     def load(self) -> Dataset:
         return self.prepared(DATASETS, prepare)
 
     def follow(self, old: Data) -> Self:
         if not isinstance(old, TableData) or old.path != self.path:
             return self
-        features = (
-            tuple(name for name in self.features or () if name not in (self.target, self.group)) or None
-        )
+        features = tuple(name for name in self.features or () if name not in self._not_features) or None
         if old.target != self.target:
             return self.changed(features=features, positive=None, task=None, transform=None)
         if old.features != self.features:
@@ -48,21 +54,23 @@ class TableData(TableSettings, Table):
             )
         if old.task != self.task == "classification":
             return self.changed(transform=None)
-        if old.group != self.group:
+        if (old.group, old.weight) != (self.group, self.weight):
             return self.changed(features=features)
         return self.changed(positive=None) if self.task == "regression" else self
 
     def hints(self) -> FormHints:
         hints = super().hints()
         names = hints.options.get("data.target", {})
-        hints |= FormHints({"data.group": names, "data.time": {**names, ROW_ORDER: ROW_ORDER}})
+        hints |= FormHints(
+            {"data.group": names, "data.weight": names, "data.time": {**names, ROW_ORDER: ROW_ORDER}}
+        )
         try:
             sheet = self.read()
             target = self.target_column(sheet)
             hints |= FormHints(
                 {
                     "data.features": {
-                        name: name for name in sheet.names if name not in (target.name, self.group)
+                        name: name for name in sheet.names if name not in (target.name, *self._not_features)
                     }
                 },
                 {

@@ -12,6 +12,8 @@ from engine.settings import setting
 
 # In place of a column, for `time`.
 ROW_ORDER = "(row order)"
+# The checks that change how a table is split or read.
+Cure = Literal["duplicate-rows"]
 
 
 class TableSettings(FileData):
@@ -29,6 +31,14 @@ class TableSettings(FileData):
         None,
         "Group",
         "A column such as the subject. Rows that share its value stay on one side of every split",
+        editor="option",
+        unset="none",
+        rare=True,
+    )
+    weight: str | None = setting(
+        None,
+        "Weight",
+        "A column of numbers that says how much each row counts, in every fit and every score",
         editor="option",
         unset="none",
         rare=True,
@@ -62,11 +72,15 @@ class TableSettings(FileData):
         None, "Test file", "A second file, matched by column name, that is the hold-out", editor="none"
     )
 
+    ignore_checks: tuple[Cure, ...] = setting(
+        (), "Ignore checks", "Codes of the checks whose cure is not wanted", editor="none"
+    )
+
     test_snapshot: InstanceOf[Snapshot] | None = Field(None, exclude=True)
     # See Data.for_user_model.
     is_as_given: bool = Field(False, exclude=True)
 
-    @field_validator("time", "test", mode="before")
+    @field_validator("time", "test", "weight", mode="before")
     @classmethod
     def _as_name(cls, value: object) -> str | None:
         return None if value is None else str(value)

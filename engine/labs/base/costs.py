@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from engine.data.base import Data
-from engine.data.simulated.base import Simulated, SimulatedCurve
+from engine.data.simulated.base import Simulated
 from engine.messages import SetupError, counted
 from engine.models.base import Model
-from engine.models.batched.fitting import batch_cost
+from engine.models.batched.fitting import are_batched, batch_cost
 from engine.studies.errors import ErrorStudy
 from engine.task import Task
 
@@ -57,7 +57,7 @@ def checked(study: ErrorStudy, data: Data, fewer: str) -> ErrorStudy:
 
 
 def _seconds(models: Sequence[Model], data: Data, task: Task, n: int) -> float:
-    if isinstance(data, SimulatedCurve) and all(model.is_batched(n) for model in models):
+    if are_batched(models, data.learning_task if isinstance(data, Simulated) else task, n):
         return batch_cost(models, n, n + _GRID).row
     # Models that differ only in their bags or a shared setting are read off the largest of them.
     largest: dict[Model, float] = {}

@@ -2,11 +2,8 @@
 
 from collections.abc import Iterable
 
-from engine.labs.base.setup import ModelSetup
-from engine.labs.base.sweep import Sweep
-from engine.messages import Fix, Notice, SetupError, listed
-from engine.settings import setting
-from engine.stats.resampling import (
+from engine.evaluation.rows import Rows
+from engine.evaluation.splitters import (
     DEFAULT_REPEATS,
     FOLDED,
     FORWARD,
@@ -15,7 +12,10 @@ from engine.stats.resampling import (
     Method,
     ResamplingPlan,
 )
-from engine.stats.splits import Rows
+from engine.labs.base.setup import ModelSetup
+from engine.labs.base.sweep import Sweep
+from engine.messages import Fix, Notice, SetupError, listed
+from engine.settings import setting
 from engine.studies.preselection import SelectOn
 from engine.task import Task
 

@@ -2,8 +2,6 @@
 
 from contextlib import suppress
 
-import numpy as np
-
 from engine.data.base import FormHints, Table
 from engine.data.dataset import Dataset
 from engine.data.simulated.base import SimulatedClasses
@@ -15,7 +13,7 @@ from engine.messages import Notice, SetupError, counted, quoted
 from engine.stats.clusters import MIN_UNITS, unit_count
 from engine.stats.roc import Confusion
 from engine.studies.base import Progress
-from engine.studies.holdout import GivenScores, HoldoutStudy, Scored
+from engine.studies.holdout import ClassScores, GivenScores, HoldoutStudy
 
 
 class Classifier(Lab[ClassifierSetup, HoldoutStudy | GivenScores]):
@@ -38,14 +36,14 @@ class Classifier(Lab[ClassifierSetup, HoldoutStudy | GivenScores]):
         is_fitted = isinstance(progress.study, HoldoutStudy)
         place = setup.place if is_fitted else 0
         names = setup.names if is_fitted else [scored.score_name for scored in everyone]
-        thresholds = [_threshold(setup, scored) for scored in everyone]
+        thresholds, calls = zip(*(scored.calls(setup.threshold) for scored in everyone), strict=True)
         in_focus = everyone[place]
         comparisons = tuple(
-            Comparison.of(names[other], in_focus, thresholds[place], everyone[other], thresholds[other])
+            Comparison.of(names[other], in_focus, calls[place], everyone[other], calls[other])
             for other in range(len(everyone))
             if other != place
         )
-        confusion = Confusion.at(thresholds[place], in_focus.scores, in_focus.is_positive)
+        confusion = Confusion.of(calls[place], in_focus.is_positive)
         warnings = (*_few_cases(in_focus), *progress.notices, *in_focus.notices)
         return ClassifierResult(
             setup, 1, 1, warnings, everyone, tuple(names), place, thresholds[place], confusion, comparisons
@@ -84,7 +82,7 @@ def _study(setup: ClassifierSetup) -> HoldoutStudy | GivenScores:
     return HoldoutStudy(source, setup.models, setup.holdout, setup.seed, folds)
 
 
-def _few_cases(scored: Scored) -> tuple[Notice, ...]:
+def _few_cases(scored: ClassScores) -> tuple[Notice, ...]:
     sides = (scored.is_positive, scored.positive), (~scored.is_positive, scored.negative)
     # Stretches of time are few by design, and the intervals allow for that.
     groups = None if scored.is_over_time else scored.clusters
@@ -92,9 +90,3 @@ def _few_cases(scored: Scored) -> tuple[Notice, ...]:
     few = f"{counted(count, 'row')} of" if groups is None else f"{counted(count, 'group')} with"
     text = f"With only {few} {quoted(name)} judged, intervals and tests are unreliable."
     return (Notice("few-cases", text),) if count < MIN_UNITS else ()
-
-
-def _threshold(setup: ClassifierSetup, scored: Scored) -> float:
-    if setup.threshold is not None:
-        return setup.threshold
-    return 0.5 if scored.are_probabilities or scored.are_margins else float(np.median(scored.scores))

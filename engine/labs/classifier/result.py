@@ -18,8 +18,8 @@ from engine.settings import nested, setting
 from engine.stats.auc import delong_p
 from engine.stats.judging import Calibration, PrecisionRecall, expected_costs, mcnemar_p, share_interval
 from engine.stats.roc import Confusion, threshold_text
-from engine.studies.holdout import Scored
-from engine.task import Floats
+from engine.studies.holdout import ClassScores
+from engine.task import Flags, Floats
 
 _RATES = ("misclassification", "accuracy", "precision", "recall", "fpr", "specificity", "f1", "kappa")
 
@@ -35,11 +35,11 @@ class ClassifierSetup(ModelListSetup):
     threshold: float | None = setting(
         None,
         "Threshold",
-        "Scores from here up are called positive. Automatic: 0.5 for probabilities, else the median",
+        "Scores from here up are called positive. Automatic: the model's own, 0.5, or the median score",
     )
     method: Literal["holdout", "kfold"] = setting(
         "holdout",
-        "Scored rows",
+        "ClassScores rows",
         "On a table: one hold-out, or every row by a fit to the other folds",
         choices={"holdout": "A hold-out", "kfold": "All, out of fold"},
     )
@@ -81,10 +81,10 @@ class Comparison:
 
     @classmethod
     def of(
-        cls, name: str, in_focus: Scored, threshold: float, other: Scored, other_threshold: float
+        cls, name: str, in_focus: ClassScores, calls: Flags, other: ClassScores, other_calls: Flags
     ) -> "Comparison":
         truth = in_focus.is_positive
-        is_right = (in_focus.scores >= threshold) == truth, (other.scores >= other_threshold) == truth
+        is_right = calls == truth, other_calls == truth
         return cls(
             name,
             in_focus.roc.auc - other.roc.auc,
@@ -112,7 +112,7 @@ def rate_text(value: float | None) -> str:
 class ClassifierResult(Result[ClassifierSetup]):
     """`everyone` has each model's or column's scores. The figures are those of the one at `place`."""
 
-    everyone: tuple[Scored, ...]
+    everyone: tuple[ClassScores, ...]
     names: tuple[str, ...]
     place: int
     threshold: float
@@ -135,7 +135,7 @@ class ClassifierResult(Result[ClassifierSetup]):
         return replace(super().without_truth(), everyone=everyone)
 
     @property
-    def scored(self) -> Scored:
+    def scored(self) -> ClassScores:
         return self.everyone[self.place]
 
     @property
@@ -171,10 +171,10 @@ class ClassifierResult(Result[ClassifierSetup]):
     def best_threshold(self) -> float:
         return self.scored.roc.threshold_at(self.cheapest)
 
-    def precision_recall(self, scored: Scored) -> PrecisionRecall:
+    def precision_recall(self, scored: ClassScores) -> PrecisionRecall:
         return PrecisionRecall.of(scored.roc, float(scored.is_positive.mean()))
 
-    def calibration(self, scored: Scored) -> Calibration | None:
+    def calibration(self, scored: ClassScores) -> Calibration | None:
         if not scored.are_probabilities:
             return None
         return Calibration.of(scored.scores, scored.is_positive, scored.clusters)

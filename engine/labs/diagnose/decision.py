@@ -25,11 +25,14 @@ class Decision:
     @classmethod
     def of(cls, found: Findings) -> "Decision":
         models, scale = [change for change in found.metric_changes if change.model], found.metric_scale
+        # The shares are of squared errors, so an RMSE gives the same advice as the MSE.
+        root = 1 / found.metric.power
+        worth, large = (1 - (1 - share) ** root for share in (WORTH, _LARGE))
         best = next((change for change in models if change.is_gain), models[0] if models else None)
-        model_helps = best is not None and best.is_gain and -best.change >= WORTH * scale
-        curve = found.leader_curve(found.measured) if model_helps else found.metric_curve
+        model_helps = best is not None and best.is_gain and -best.change >= worth * scale
+        curve = found.leader_curve(found.metric) if model_helps else found.metric_curve
         doubled, folds = found.forecasts(curve)[2], found.study.folds
-        is_falling = -doubled.change >= WORTH and curve.test[-1] > found.negligible * (
+        is_falling = -doubled.change >= worth and curve.test[-1] > found.negligible * (
             found.metric == found.squared
         )
         has_unused_rows = 2 * folds.rows < folds.table_rows
@@ -38,11 +41,11 @@ class Decision:
         if folds.unit_count < MIN_UNITS:
             code = "unclear"
         elif found.verdict.name == "no-signal" or (
-            left > _LITTLE_SIGNAL * found.metric_means["baseline"] and not (model_helps or is_falling)
+            left > _LITTLE_SIGNAL**root * found.metric_means["baseline"] and not (model_helps or is_falling)
         ):
             code = "better-features"
         elif model_helps or rows_help:
             code = "more-data" if not model_helps else "both" if rows_help else "change-model"
         else:
-            code = "unclear" if models and -models[0].change >= _LARGE * scale else "keep"
-        return cls(code, best, has_unused_rows and -curve.forecast.change >= WORTH)
+            code = "unclear" if models and -models[0].change >= large * scale else "keep"
+        return cls(code, best, has_unused_rows and -found.doubled(curve).change >= worth)

@@ -7,20 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from engine.labs.diagnose.curves import ForecastCurve
+from engine.evaluation.curves import LearningCurve, acts_fixed
+from engine.evaluation.forecast import HORIZON, Forecast
+from engine.evaluation.metrics import Metric
 from engine.models.base import Model
 from engine.models.remedies import Remedy
-from engine.stats.forecast import HORIZON, TIMES, Forecast
 from engine.stats.means import REACH, Means
-from engine.stats.metrics import Metric
 from engine.stats.verdict import Verdict, judge
 from engine.studies.diagnosis import DiagnosisStudy
 from engine.studies.evidence import OWN, Evidence, figure_of
 from engine.task import Floats
 
 MORE_ROWS = "Twice the rows"
-# These are worked out from the mean squared error of all the tested rows.
-FROM_SQUARES = ("rmse", "r2")
 _NEGLIGIBLE_BRIER = 0.02
 _NEGLIGIBLE_SHARE = 1e-6
 
@@ -69,20 +67,15 @@ class Findings:
 
     @property
     def means(self) -> Means:
-        return self.evidence.means[self.squared.name]
+        return self.evidence.means[self.squared]
 
     @property
     def squared(self) -> Metric:
         return self.study.metrics[0]
 
     @property
-    def measured(self) -> str:
-        """The name under which the evidence has the metric's losses."""
-        return self.squared.name if self.metric.name in FROM_SQUARES else self.metric.name
-
-    @property
     def metric_means(self) -> Means:
-        return self.evidence.means[self.measured]
+        return self.evidence.means[self.metric]
 
     @property
     def metric_error(self) -> float:
@@ -101,23 +94,41 @@ class Findings:
         return self.squared.title
 
     @cached_property
-    def curve(self) -> ForecastCurve:
-        return ForecastCurve.of(self.study, self.evidence, self.squared.name, OWN, self.study.model)
+    def curve(self) -> LearningCurve:
+        return self.curve_of(OWN, self.study.model, self.squared)
 
     @cached_property
-    def metric_curve(self) -> ForecastCurve:
-        return ForecastCurve.of(self.study, self.evidence, self.measured, OWN, self.study.model)
+    def metric_curve(self) -> LearningCurve:
+        return self.curve_of(OWN, self.study.model, self.metric)
+
+    def curve_of(self, subject: Hashable, model: Model, metric: Metric) -> LearningCurve:
+        """`subject` is the model as set, or a remedy that has a curve."""
+        study, training, means = self.study, self.evidence.training, self.evidence.means[metric]
+        halvings = [n for n in range(study.halvings, -1, -1) if figure_of(subject, n) in means.names]
+        names = [figure_of(subject, count) for count in halvings]
+        train = np.array([training[name][metric] for name in names])
+        is_fixed = model.has_fixed_form or self._acts_fixed(subject)
+        return LearningCurve.of(metric, list(map(study.size, halvings)), means.of(names), train, is_fixed)
+
+    def _acts_fixed(self, subject: Hashable) -> bool:
+        names = [figure_of(subject, name) for name in (2, 1, 0, "earlier_variance", "variance")]
+        if not set(names) <= set(self.means.names):
+            return False
+        errors, variances = np.split(self.means.of(names).values, [3])
+        return acts_fixed(errors, variances, self.evidence.training[subject][self.squared])
+
+    def doubled(self, curve: LearningCurve) -> Forecast:
+        """For twice the rows that were used, with its change from the last measured point."""
+        return curve.trend.forecast(2 * self.study.full_size, curve.sizes[-1])
 
     def in_metric(self, losses: Floats | float) -> Floats:
-        kept = np.maximum(losses, 0)
-        if self.metric.name == "r2":
-            return 1 - kept / self._target_variance
-        return np.sqrt(kept) if self.metric.name == "rmse" else self.metric.shown(kept)
+        """The end of an interval may lie past a perfect loss, and is shown as perfect."""
+        return self.metric.shown(np.maximum(losses, min(self.metric_error, 0)))
 
     @property
     def value(self) -> float:
         """The metric, for the model as set."""
-        return float(self.in_metric(self.metric_error))
+        return self.metric.shown(self.metric_error)
 
     def shown_change(self, change: Change) -> tuple[float, float, float]:
         """One of `metric_changes` in the metric's values: the change, then the ends of its interval."""
@@ -134,12 +145,12 @@ class Findings:
     def metric_changes(self) -> list[Change]:
         return (
             self.changes
-            if self.measured == self.squared.name
+            if self.metric == self.squared
             else self._changes(self.metric_means, self.metric_curve)
         )
 
-    def _changes(self, means: Means, curve: ForecastCurve) -> list[Change]:
-        ahead, tried, error, folds = curve.forecast, self.evidence.remedies, means[OWN], self.study.folds
+    def _changes(self, means: Means, curve: LearningCurve) -> list[Change]:
+        ahead, tried, error, folds = self.doubled(curve), self.evidence.remedies, means[OWN], self.study.folds
         name = "Twice the sample" if self.is_subsample else MORE_ROWS
         low, high = ahead.change_interval
         changes = [Change(name, None, None, error * ahead.change, (error * low, error * high))]
@@ -162,26 +173,26 @@ class Findings:
         """The size that forecasts multiply: all the rows that the user has to train on."""
         return self.study.full_size * self.study.folds.table_rows // self.study.folds.rows
 
-    def forecasts(self, curve: ForecastCurve) -> dict[int, Forecast]:
-        return {times: curve.trend.forecast(times * self.table_size, self.table_size) for times in TIMES}
+    def forecasts(self, curve: LearningCurve) -> dict[int, Forecast]:
+        return curve.forecasts(self.table_size)
 
     @cached_property
     def leader(self) -> Change | None:
         """The best remedy in the metric that has a curve of its own, if it beats the model as set."""
         followed = (
-            c for c in self.metric_changes if c.remedy and figure_of(c.remedy, 1) in self.evidence.training
+            c for c in self.metric_changes if c.remedy and figure_of(c.remedy, 1) in self.metric_means.names
         )
         return next((change for change in followed if change.change < 0), None)
 
-    def leader_curve(self, loss: str) -> ForecastCurve:
+    def leader_curve(self, metric: Metric) -> LearningCurve:
         """That of the model as set, if there is no leader."""
         leader = self.leader
         subject, model = (leader.remedy, leader.model) if leader and leader.model else (OWN, self.study.model)
-        return ForecastCurve.of(self.study, self.evidence, loss, subject, model)
+        return self.curve_of(subject, model, metric)
 
     def rows_needed(self, tolerance: float) -> list[int | None]:
         """For the model as set. See Trend.rows_needed."""
-        return self.metric_curve.trend.rows_needed(self._as_loss(tolerance), HORIZON * self.table_size)
+        return self.metric_curve.trend.rows_needed(self.metric.shown(tolerance), HORIZON * self.table_size)
 
     @property
     def negligible(self) -> float:
@@ -191,21 +202,22 @@ class Findings:
     @property
     def metric_scale(self) -> float:
         """The loss against which a change is judged."""
-        if self.measured == self.squared.name or self.study.task.classes:
+        if self.study.task.classes:
             return max(self.metric_error, self.negligible)
-        return max(self.metric_error, _NEGLIGIBLE_SHARE**0.5 * self.metric_means["baseline"])
+        share = _NEGLIGIBLE_SHARE ** (0.5 if self.metric.is_in_target_units else 1)
+        return max(self.metric_error, share * self.metric_means["baseline"])
 
     @cached_property
     def verdict(self) -> Verdict:
-        fall, units = -self.curve.forecast.change * self.error, self.study.folds.unit_count
+        fall, units = -self.doubled(self.curve).change * self.error, self.study.folds.unit_count
         return judge(self.means, self._contenders(self.means), fall, self.negligible, units)
 
     def outlook(self, tolerance: float) -> tuple[str, Hashable]:
         """Whether the tolerance is within reach, and the model with the lowest error in the metric."""
-        means, goal = self.metric_means, self._as_loss(tolerance)
+        means, goal = self.metric_means, self.metric.shown(tolerance)
         models = means.of(self._contenders(means))
         best, lowest = models.names[int(models.values.argmin())], min(models.lowest(), means[OWN])
-        ahead = self.metric_curve.forecast
+        ahead = self.doubled(self.metric_curve)
         is_gain = any(change.remedy == best and change.is_gain for change in self.metric_changes)
         # A better model should gain from more rows about as much as the model as set does, at the most.
         both = (lowest - REACH * means.error(best)) * (ahead.error / means[OWN] if means[OWN] else 1)
@@ -216,15 +228,6 @@ class Findings:
             "borderline": min(both, ahead.interval[0]) <= goal,
         }
         return next((name for name, holds in tests.items() if holds), "out-of-reach"), best
-
-    @cached_property
-    def _target_variance(self) -> float:
-        return max(float(self.study.folds.y[self.evidence.out_of_fold.rows].var()), 1e-300)
-
-    def _as_loss(self, value: float) -> float:
-        if self.metric.name == "r2":
-            return (1 - value) * self._target_variance
-        return min(value, 1e150) ** 2 if self.metric.name == "rmse" else self.metric.shown(value)
 
     def _contenders(self, means: Means) -> list[Hashable]:
         """The model as set, and the remedies that are not so wild that chance could make them look best."""

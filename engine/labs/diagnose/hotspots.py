@@ -116,7 +116,10 @@ class Hotspots:
                 "fold": int(found.folds[at]) + 1,
                 **dict(zip(("actual", "predicted"), self._values(at), strict=True)),
                 **(
-                    {f"P({name})": float(p) for name, p in zip(labels.names, found.fitted[at], strict=True)}
+                    {
+                        f"P({name})": float(p)
+                        for name, p in zip(labels.names, found.fitted.values[at], strict=True)
+                    }
                     if labels
                     else {}
                 ),
@@ -126,10 +129,10 @@ class Hotspots:
         ]
 
     def _values(self, at: int) -> tuple[float | str, float | str]:
-        actual, fitted, labels = self.table.y[self.found.rows[at]], self.found.fitted[at], self.table.labels
+        actual, fitted, labels = self.table.y[self.found.rows[at]], self.found.fitted, self.table.labels
         if labels:
-            return labels.names[int(actual)], labels.names[int(fitted.argmax())]
-        return float(actual), float(fitted[0])
+            return labels.names[int(actual)], labels.names[int(fitted["classes"][at].argmax())]
+        return float(actual), float(fitted.values[at, 0])
 
 
 def ratio_text(found: Slice) -> str:

@@ -1,6 +1,6 @@
 """Diagnose: on the user's own table, more data or a different model?"""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -9,20 +9,21 @@ import numpy as np
 from engine.data.base import FormHints
 from engine.data.dataset import Dataset
 from engine.data.tables.checks import FailedCheck, check_table
-from engine.data.tables.duplicates import duplicates_notice
+from engine.evaluation.folds import Folds, make_folds
+from engine.evaluation.metrics import Metric, squared_metric
+from engine.evaluation.tuning import inner_count
 from engine.labs.base.costs import check_fit, check_run
 from engine.labs.base.lab import Lab, model_hints
-from engine.labs.diagnose.findings import FROM_SQUARES, Findings
+from engine.labs.diagnose.findings import Findings
 from engine.labs.diagnose.result import DiagnoseSetup, Diagnosis
 from engine.labs.diagnose.words import both_splits
-from engine.messages import Notice, SetupError, SimulationError
-from engine.models.base import NO_PROBABILITIES, Model
+from engine.messages import Notice, SetupError, SimulationError, number
+from engine.models.base import Model
 from engine.models.remedies import Remedy, data_remedies, remedies_for
-from engine.stats.metrics import METRICS, Metric
+from engine.models.sample import NO_PROBABILITIES
 from engine.studies.base import Progress
 from engine.studies.diagnosis import DiagnosisStudy
-from engine.studies.folds import Folds, make_folds
-from engine.studies.tuning import inner_count
+from engine.studies.evidence import OWN
 from engine.task import Task
 
 MIN_ROWS = 12
@@ -47,12 +48,12 @@ class Diagnose(Lab[DiagnoseSetup, DiagnosisStudy]):
 
     def plan(self, setup: DiagnoseSetup) -> DiagnosisStudy:
         table, model = setup.data.load(), setup.model
-        metric = setup.chosen_metric(table.task, table, "brier")
+        metric = setup.chosen_metric(table.task, squared_metric)
         folds = _folds(setup, table)
-        if metric.name not in FROM_SQUARES and not any(
-            metric.is_defined_on(folds.y[fold.test]) for fold in folds.each
-        ):
-            raise SetupError("metric", f"{metric.title} is undefined, as each fold tests only one class.")
+        if not any(metric.is_defined_on(folds.table.y[fold.test]) for fold in folds.each):
+            raise SetupError(
+                "metric", f"{metric.title} is undefined, as each fold tests rows of only one target."
+            )
         check_fit(model, table.task, max(len(fold.train) for fold in folds.each))
         check_run(setup.data, table.task, [((model,), len(folds.each[0].train), 3)], "a smaller sample")
         model.check(table.task, max(_smallest(folds, 1), 1))
@@ -64,7 +65,7 @@ class Diagnose(Lab[DiagnoseSetup, DiagnosisStudy]):
         )
         remedies, too_slow = _remedies(model, table.task, folds)
         notices = (*_table_notices(table, folds), *_untried(too_slow, "they would be slow on this table"))
-        checks, metrics = check_table(setup.data), _metrics(table, metric)
+        checks, metrics = check_table(setup.data), _metrics(setup, table, metric)
         forward = _forward_folds(setup, checks)
         return DiagnosisStudy(
             folds, table.task, model, halvings, remedies, setup.seed, metrics, forward, checks, notices
@@ -73,28 +74,28 @@ class Diagnose(Lab[DiagnoseSetup, DiagnosisStudy]):
     def report(self, setup: DiagnoseSetup, progress: Progress[DiagnosisStudy]) -> Diagnosis:
         study, evidence, is_final = progress.study, progress.summary, progress.done == progress.runs
         failed = [remedy for remedy in study.remedies if is_final and remedy not in evidence.remedies]
-        is_scorer = study.metrics[-1].name not in METRICS
-        metric = (
-            study.metrics[-1] if is_scorer else setup.chosen_metric(study.task, study.folds.table, "brier")
-        )
-        findings = Findings(study, evidence, metric)
-        if findings.measured not in evidence.means:
+        named = setup.named_metric(study.task, squared_metric).on(study.folds.table)
+        metric = study.metrics[-1] if study.has_scorer else named
+        if metric not in evidence.means:
             raise SimulationError(f"The {metric.title} is undefined on every fold.")
+        is_shared = "baseline" in evidence.means[metric].names
+        findings = Findings(study, evidence, metric if is_shared else study.metrics[0])
         checks = tuple(_with_both_splits(check, findings) for check in study.failed_checks)
         notices = (
             *(check.notice for check in checks),
             *[NO_PROBABILITIES] * evidence.is_certain,
+            *_own_scorer(metric, findings),
             *study.notices,
-            *_untried(failed, "they could not be fitted"),
+            *_untried(failed, "they could not be fitted or scored"),
             *setup.model.notices(study.task, study.size(1)),
             *progress.notices,
         )
-        return Diagnosis(setup, progress.done, progress.runs, notices, findings, checks)
+        return Diagnosis(setup, progress.done, progress.runs, notices, findings, checks, metric)
 
     def lab_hints(self, setup: DiagnoseSetup) -> FormHints:
         table = setup.data.load()
-        is_ranked = table.task.classes == 2 and setup.metric == "average-precision"
-        hints = setup.metric_hints(table.task, "brier") | FormHints(
+        is_ranked = table.task.classes == 2 and (setup.scorer or setup.named_metric(table.task).is_one_sided)
+        hints = setup.metric_hints(table.task, squared_metric) | FormHints(
             hidden=frozenset({"data.positive"} if not is_ranked else ())
         )
         return hints | model_hints(setup.model, table.task, _smallest(_folds(setup, table), 1))
@@ -109,18 +110,19 @@ class Diagnose(Lab[DiagnoseSetup, DiagnosisStudy]):
         )
 
 
-def _metrics(table: Dataset, chosen: Metric) -> tuple[Metric, ...]:
+def _metrics(setup: DiagnoseSetup, table: Dataset, chosen: Metric) -> tuple[Metric, ...]:
     """The squared one first, and a scorer of the user's last."""
-    names = (
-        ("brier", "error", "balanced-error", "log-loss", "auc", "average-precision")
-        if table.labels
-        else ("mse", "mae")
-    )
-    ours = (
-        replace(m, positive=table.positive) if m.needs == "ranking" else m
-        for m in map(METRICS.__getitem__, names)
-    )
-    return *ours, *[chosen] * (chosen.name not in METRICS)
+    ours = (metric.on(table) for metric in setup.offered_metrics(table.task))
+    return tuple(dict.fromkeys((squared_metric(table.labels), *ours, chosen)))
+
+
+def _own_scorer(metric: Metric, findings: Findings) -> Iterator[Notice]:
+    if metric != findings.metric:
+        value = number(metric.shown(findings.evidence.means[metric][OWN]))
+        text = (
+            f"Your scorer gives your model {value}. It can score no other, so the rest is in {findings.loss}."
+        )
+        yield Notice("own-scorer", text)
 
 
 def _forward_folds(setup: DiagnoseSetup, checks: Iterable[FailedCheck]) -> Folds | None:
@@ -171,7 +173,7 @@ def _seconds(model: Model, task: Task, n: int) -> float:
 
 
 def _smallest(folds: Folds, halvings: int) -> int:
-    return min(len(part) for fold in folds.each for part in folds.pair(fold, halvings))
+    return min(len(part.train) for fold in folds.each for part in fold.pair(len(fold.train) >> halvings))
 
 
 def _remedies(model: Model, task: Task, folds: Folds) -> tuple[tuple[Remedy, ...], list[Remedy]]:
@@ -181,7 +183,10 @@ def _remedies(model: Model, task: Task, folds: Folds) -> tuple[tuple[Remedy, ...
     """
     sizes = [len(fold.train) for fold in folds.each]
     n, seconds = int(np.mean(sizes)), {}
-    for remedy in (*remedies_for(model, task, min(sizes)), *data_remedies(model, task, folds.x, folds.y)):
+    for remedy in (
+        *remedies_for(model, task, min(sizes)),
+        *data_remedies(model, task, folds.table.x, folds.table.y),
+    ):
         candidates = tuple(each for each in remedy.candidates if each.fits(task, max(sizes)))
         if candidates:
             once = len(sizes) * _seconds(candidates[0], task, n)
@@ -199,11 +204,6 @@ def _remedies(model: Model, task: Task, folds: Folds) -> tuple[tuple[Remedy, ...
 def _table_notices(table: Dataset, folds: Folds) -> list[Notice]:
     # Suspect codes are among the failed checks.
     notices = [notice for notice in table.notices if notice.code != "suspect-code"]
-    if table.duplicates is not None and not table.has_set_splits:
-        notices = [notice for notice in notices if notice.code != "duplicate-rows"]
-        notices.append(
-            duplicates_notice(table.duplicates, "Each stays with its copies on one side of every split.")
-        )
     if folds.rows < folds.table_rows:
         which = "a random" if table.times is None else "the newest"
         text = (

@@ -1,19 +1,17 @@
 """The Diagnose lab's setup and result."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-import numpy as np
 from pydantic import SerializeAsAny
 
 from engine.data.dataset import Dataset
 from engine.data.readers.rows import MAX_ROWS
 from engine.data.tables.checks import FailedCheck
 from engine.data.tables.table import TableData
-from engine.labs.base.forecasts import forecast_records
-from engine.labs.base.metric import MetricSetup, metric_setting
+from engine.evaluation.metrics import ERROR_RATE, Metric
+from engine.labs.base.metric import MetricName, MetricSetup, metric_setting
 from engine.labs.base.reading import Reading
 from engine.labs.base.result import Result
 from engine.labs.diagnose import words
@@ -22,7 +20,6 @@ from engine.labs.diagnose.findings import Findings
 from engine.labs.diagnose.hotspots import Hotspots
 from engine.messages import number
 from engine.settings import setting
-from engine.stats.metrics import MetricName
 from engine.studies.evidence import OWN
 
 
@@ -61,6 +58,8 @@ class Diagnosis(Result[DiagnoseSetup]):
 
     findings: Findings
     failed_checks: tuple[FailedCheck, ...]
+    # The one that was asked for. The findings are in it too, unless it can score only the user's own model.
+    metric: Metric
 
     @property
     def source(self) -> Dataset:
@@ -124,11 +123,20 @@ class Diagnosis(Result[DiagnoseSetup]):
             rows.append([words.signed(middle, value), interval, reached, change.name])
         return rows
 
-    def _forecasts(self, loss: str, shown: Callable[[float], float]) -> dict[str, Any]:
+    def _forecasts(self, metric: Metric) -> dict[str, Any]:
         found = self.findings
-        curves = found.curve if loss == found.squared.name else found.metric_curve, found.leader_curve(loss)
-        own, best = (forecast_records(found.forecasts(curve), shown) for curve in curves)
-        return {"forecasts": own, "best_forecasts": best if self.is_final else None}
+        own, best = found.curve_of(OWN, found.study.model, metric), found.leader_curve(metric)
+        check = own.check and {
+            "n": own.check.n,
+            "error": metric.shown(own.check.error),
+            "miss": metric.shown(own.check.error) - metric.shown(float(own.test[-1])),
+            "failed": own.fails_check,
+        }
+        return {
+            "forecasts": own.records(found.table_size, metric),
+            "forecast_check": check,
+            "best_forecasts": best.records(found.table_size, metric) if self.is_final else None,
+        }
 
     def _rows_needed(self) -> dict[str, Any] | None:
         if self.setup.tolerance is None:
@@ -137,18 +145,23 @@ class Diagnosis(Result[DiagnoseSetup]):
         return {"n": likely, "interval": interval}
 
     def _in_metric(self) -> dict[str, Any]:
-        found, shown, curve = self.findings, self.findings.in_metric, self.findings.metric_curve
-        points = zip(curve.sizes, shown(curve.train).tolist(), shown(curve.test).tolist(), strict=True)
-        return {
-            "value": found.value,
-            **self._forecasts(found.measured, lambda loss: float(shown(loss))),
-            "baseline": float(shown(found.metric_means["baseline"])),
+        found, metric = self.findings, self.metric
+        curve = found.curve_of(OWN, found.study.model, metric)
+        points = zip(
+            curve.sizes, metric.shown(curve.train).tolist(), metric.shown(curve.test).tolist(), strict=True
+        )
+        own = {
+            "value": metric.shown(float(curve.test[-1])),
             "curve": [{"n": n, "train": train, "test": test} for n, train, test in points],
-            "forecast": {
-                "n": curve.forecast.n,
-                "value": float(shown(curve.forecast.error)),
-                "interval": sorted(shown(np.array(curve.forecast.interval)).tolist()),
-            },
+        }
+        if metric != found.metric:
+            return own | dict.fromkeys(
+                ("forecasts", "forecast_check", "best_forecasts", "baseline", "remedies")
+            )
+        return {
+            **own,
+            **self._forecasts(metric),
+            "baseline": metric.shown(found.metric_means["baseline"]),
             "remedies": [
                 {"name": change.name, "change": middle, "interval": ends, "is_gain": change.is_gain}
                 for change in found.metric_changes
@@ -158,14 +171,14 @@ class Diagnosis(Result[DiagnoseSetup]):
 
     def figures(self) -> dict[str, Any]:
         found, means, curve = self.findings, self.findings.means, self.findings.curve
-        verdict, check = found.verdict if self.is_final else None, curve.check
+        verdict = found.verdict if self.is_final else None
         best = found.verdict.best
-        rates = found.evidence.means["error"] if self.source.labels else None
+        rates = found.evidence.means[ERROR_RATE] if self.source.labels else None
         parts = {"error": OWN, **{name: name for name in ("baseline", "variance", "bias2_plus_noise")}}
         return {
             "verdict": verdict and verdict.name,
             "advice": self.decision.code if self.is_final else None,
-            **self._forecasts(found.squared.name, float),
+            **self._forecasts(found.squared),
             "rows_needed": self._rows_needed(),
             "task": "classification" if self.source.labels else "regression",
             "rows": found.study.folds.table_rows,
@@ -185,18 +198,6 @@ class Diagnosis(Result[DiagnoseSetup]):
                 {"n": n, "train_error": train, "test_error": test}
                 for n, train, test in zip(curve.sizes, curve.train.tolist(), curve.test.tolist(), strict=True)
             ],
-            "forecast": {
-                "n": curve.forecast.n,
-                "error": curve.forecast.error,
-                "interval": curve.forecast.interval,
-                "check": check
-                and {
-                    "n": check.n,
-                    "error": check.error,
-                    "miss": check.error - found.error,
-                    "failed": curve.fails_check,
-                },
-            },
             "remedies": [
                 {
                     "name": change.name,
@@ -208,7 +209,7 @@ class Diagnosis(Result[DiagnoseSetup]):
                 }
                 for change in found.changes
             ],
-            "metric": found.metric.name,
+            "metric": self.metric.name,
             "in_metric": self._in_metric(),
             **self.hotspots.to_json(),
             "tolerance": self.setup.tolerance,

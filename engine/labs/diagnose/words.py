@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from engine.evaluation.forecast import HORIZON
+from engine.evaluation.metrics import ERROR_RATE, MSE, RMSE
 from engine.labs.base.reading import Term, part_text
 from engine.labs.diagnose.decision import Decision
 from engine.labs.diagnose.findings import Findings
 from engine.messages import number, plain
-from engine.stats.forecast import HORIZON
 from engine.stats.verdict import MIN_UNITS
 from engine.studies.evidence import OWN
 
@@ -65,7 +66,7 @@ def advice(found: Findings, decision: Decision) -> str:
 
 def _by_rows(found: Findings, decision: Decision) -> str:
     leader = found.leader if decision.code in ("both", "change-model") else None
-    curve = found.leader_curve(found.measured) if leader else found.metric_curve
+    curve = found.leader_curve(found.metric) if leader else found.metric_curve
     twice = (
         "Twice"
         if leader is None
@@ -156,17 +157,18 @@ def _outlook(found: Findings, tolerance: float) -> str:
 
 def _size(found: Findings) -> str:
     """The error in units that mean something to the table's owner."""
-    if found.metric.name not in ("mse", "rmse", "brier", "error"):
-        trivial = number(float(found.in_metric(found.metric_means["baseline"])), found.value)
+    if not (found.metric.is_error or found.metric == found.squared):
+        level = number(float(found.in_metric(found.metric_means["baseline"])), found.value)
         guess = "the class shares" if found.study.task.classes else "the mean"
-        return f"The {found.metric.title} is {number(found.value)}, against {trivial} for predicting {guess}."
+        return f"The {found.metric.title} is {number(found.value)}, against {level} for predicting {guess}."
     if found.study.task.classes:
-        rates = found.evidence.means["error"]
+        rates = found.evidence.means[ERROR_RATE]
         return (
             f"The model gets {rates[OWN]:.1%} of new rows wrong; always naming the commonest class gets "
             f"{rates['baseline']:.1%} wrong."
         )
-    rmse, trivial = found.error**0.5, found.means["baseline"] ** 0.5
+    roots = found.evidence.means[RMSE]
+    rmse, trivial = roots[OWN], roots["baseline"]
     return f"The typical miss (RMSE) is {number(rmse)}, against {number(trivial)} for predicting the mean."
 
 
@@ -204,13 +206,12 @@ def terms(found: Findings) -> tuple[Term, ...]:
 
 def both_splits(found: Findings) -> str:
     """What random folds give, beside what training on the past would. Empty until that is known."""
-    forward, folds = found.evidence.forward or {}, found.study.forward
-    if found.measured not in forward or folds is None:
+    forward, metric = found.evidence.forward or {}, RMSE if found.metric == MSE else found.metric
+    if metric not in forward:
         return ""
-    short, now, then = found.metric.short, found.value, float(found.in_metric(forward[found.measured]))
-    if found.metric.name == "mse":
-        short, now, then = "RMSE", now**0.5, then**0.5
-    if found.metric.name == "r2":
-        tested = np.concatenate([fold.test for fold in folds.each])
-        then = 1 - forward[found.measured] / max(float(folds.y[tested].var()), 1e-300)
+    short, now, then = (
+        metric.short,
+        metric.shown(found.evidence.means[metric][OWN]),
+        metric.shown(forward[metric]),
+    )
     return f"The {short} is {number(now)} on these random folds, and {number(then)} on forward splits."

@@ -6,6 +6,7 @@ from itertools import compress
 import numpy as np
 
 from engine.data.base import FormHints
+from engine.evaluation.rows import Rows
 from engine.labs.base.costs import check_fit, check_run
 from engine.labs.base.lab import Lab, model_hints
 from engine.labs.base.resampling import SELECTION_LEAK, smallest_training_set, unused_keys
@@ -14,7 +15,6 @@ from engine.labs.estimators.result import EstimatorsResult, row_names
 from engine.labs.estimators.setup import EstimatorsSetup
 from engine.messages import Notice, listed
 from engine.stats.moments import HeavyTail
-from engine.stats.splits import Rows
 from engine.studies.base import Progress
 from engine.studies.data_sets import fit_count
 from engine.studies.estimators import Estimator, EstimatorsStudy

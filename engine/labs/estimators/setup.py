@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, SerializeAsAny, field_validator
 
 from engine.data.simulated.base import Simulated
+from engine.evaluation.splitters import METHOD_NAMES, Method
 from engine.labs.base.resampling import ResamplingSetup
 from engine.labs.base.setup import SimulatedSetup, runs_setting
 from engine.settings import setting
-from engine.stats.resampling import METHOD_NAMES, Method
 from engine.studies.estimators import Estimator
 
 _NAMES = {"train": "Training error", **METHOD_NAMES}

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from engine.evaluation.metrics import Metric
 from engine.labs.base.sweep import Sweep, SweepAxis
 from engine.messages import number
 from engine.models.base import Model
-from engine.stats.metrics import Metric
 from engine.studies.errors import Case, ErrorStudy
 from engine.task import Floats, Integers, Task
 

@@ -10,8 +10,11 @@ from pydantic import Field
 from engine.data.base import FormHints
 from engine.data.readers.rows import MAX_ROWS
 from engine.data.simulated.base import MAX_POINTS, Simulated
+from engine.evaluation import curves
+from engine.evaluation.curves import acts_fixed, typical_means
+from engine.evaluation.forecast import TIMES, Forecast
+from engine.evaluation.metrics import ERROR_RATE, METRICS, MSE, Metric
 from engine.labs.base.costs import check_fit, checked
-from engine.labs.base.forecasts import forecast_records
 from engine.labs.base.lab import Lab, model_hints
 from engine.labs.base.metric import MetricSetup
 from engine.labs.base.reading import FIGURES, Reading, part_text
@@ -22,16 +25,12 @@ from engine.labs.learning_curve.regimes import RegimeCurve, read_curve
 from engine.labs.tradeoff.reading import unstable_notice
 from engine.messages import SetupError, number
 from engine.settings import setting
-from engine.stats.forecast import TIMES, Forecast, Trend
-from engine.stats.metrics import Metric, ValueT
 from engine.studies.base import Progress
-from engine.studies.errors import Errors, ErrorStudy, Problem
+from engine.studies.errors import METRIC_FIGURES, Errors, ErrorStudy, Problem
 from engine.studies.problems import DECOMPOSABLE, problem_of
 from engine.task import Floats
 
 MAX_SIZES = 100
-# Every study has the figures of these, so changing between them refits nothing.
-_USUAL = ("mse", "rmse", "error")
 _ROUND_SIZES = [round(step * 10**power) for power in range(7) for step in (1, 1.5, 2, 3, 4, 5, 7)][2:]
 _MAX_DEFAULT_SIZES = 18
 _FIRST_MAP_SIZE = 10
@@ -79,34 +78,35 @@ class LearningCurveResult(Result[LearningCurveSetup]):
     map: ErrorMap | None
 
     @cached_property
-    def trend(self) -> Trend | None:
-        """How the curve goes on past a table's end, by the method of a diagnosis."""
+    def ahead(self) -> curves.LearningCurve | None:
+        """The curve at a quarter, a half and all of its last size, as a diagnosis has it."""
         table, curve = self.problem.dataset, self.curve
         n = curve.sizes[-1]
         sizes = [size for size in (n // 4, n // 2, n) if size >= curve.sizes[0]]
         if table is None or self.map or len(sizes) < 2 or n < self.table_size // 2 or curve.test.min() <= 0:
             return None
-        # The method is for squared errors, and an RMSE is their root.
-        power = 2 if self.metric.name == "rmse" else 1
-        test = np.exp(power * np.interp(np.log(sizes), np.log(curve.sizes), np.log(curve.test)))
-        train = np.interp(np.log(sizes), np.log(curve.sizes), curve.train) ** power
-        # The runs share one table, so their spread says little of another. These are typical of a diagnosis.
-        level_error, slope_error = test[-1] * 2 / table.rows**0.5, 1.2 / table.rows**0.5
-        return Trend.of(sizes, test, train, level_error, slope_error, self.setup.model.has_fixed_form)
+
+        def at_sizes(losses: Floats) -> Floats:
+            is_known = losses > 0
+            logs = np.log(curve.sizes)[is_known], np.log(losses[is_known])
+            return np.exp(np.interp(np.log(sizes), *logs)) if is_known.any() else np.zeros(len(sizes))
+
+        errors, variances = (at_sizes(self.errors.value[name]) for name in ("test_error", "variance"))
+        is_fixed = self.setup.model.has_fixed_form or (
+            len(sizes) == 3 and acts_fixed(errors, variances[:2], self.errors.value["train_error"][-1])
+        )
+        test = typical_means(at_sizes(curve.test), sizes, table.rows, self.metric)
+        train = np.interp(np.log(sizes), np.log(curve.sizes), curve.train)
+        return curves.LearningCurve.of(self.metric, sizes, test, train, is_fixed)
 
     @property
     def table_size(self) -> int:
         table = self.problem.dataset
         return 0 if table is None else table.without_test_file.rows
 
-    def in_metric(self, forecast_loss: ValueT) -> ValueT:
-        """A loss of the `trend`, as the metric's value."""
-        return forecast_loss**0.5 if self.metric.name == "rmse" else self.metric.shown(forecast_loss)
-
     @property
     def forecasts(self) -> dict[int, Forecast]:
-        size, trend = self.table_size, self.trend
-        return {times: trend.forecast(times * size, size) for times in TIMES} if trend else {}
+        return self.ahead.forecasts(self.table_size) if self.ahead else {}
 
     @property
     def knows_truth(self) -> bool:
@@ -151,7 +151,7 @@ class LearningCurveResult(Result[LearningCurveSetup]):
     def _forecast_sentences(self) -> list[str]:
         if not (ahead := self.forecasts.get(TIMES[0])):
             return []
-        likely, *ends = map(self.in_metric, (ahead.error, *ahead.interval))
+        likely, *ends = map(self.metric.shown, (ahead.error, *ahead.interval))
         interval = " to ".join(number(end, likely) for end in sorted(ends))
         return [f"The forecast for twice the table, {ahead.n:,} rows, is {number(likely)} ({interval})."]
 
@@ -166,7 +166,7 @@ class LearningCurveResult(Result[LearningCurveSetup]):
             "test_error": shown(curve.test[curve.current]),
             "train_error": shown(curve.train[curve.current]),
             "curve": [self._point(index) for index in self.listed],
-            "forecasts": forecast_records(self.forecasts, self.in_metric),
+            "forecasts": self.ahead.records(self.table_size, self.metric) if self.ahead else [],
             "map": self.map and self.map.to_json(),
         }
 
@@ -206,24 +206,25 @@ class LearningCurve(Lab[LearningCurveSetup, ErrorStudy]):
         problem = problem_of(setup.data).for_learning_curve(setup.sizes)
         asked, current = _sizes(setup, problem)
         _check_sizes(setup, problem, current)
-        metric = setup.chosen_metric(problem.task, problem.dataset)
-        is_usual = metric.name in _USUAL and not (setup.data.time_column or setup.scorer)
+        metric = setup.chosen_metric(problem.task)
+        # The user's splits are taken in turn, and each counts alike.
+        splits = len(problem.dataset.splits) if problem.dataset else 0
         sizes = sorted({*asked, current})
         models = map_axis(setup.model, problem.task, sizes).models if setup.show == "map" else (setup.model,)
         study = ErrorStudy(
             problem,
             map_cases(models, problem.task, sizes),
             setup.seed,
-            setup.runs,
-            metric=None if is_usual else metric,
+            setup.runs - (setup.runs % splits if 0 < splits <= setup.runs else 0),
+            metric=None if metric in problem.own_figures else metric,
         )
         return checked(study, setup.data, "fewer sizes")
 
     def report(self, setup: LearningCurveSetup, progress: Progress[ErrorStudy]) -> LearningCurveResult:
         study, problem = progress.study, progress.study.problem
         asked, current = _sizes(setup, problem)
-        metric = study.metric or setup.chosen_metric(problem.task, problem.dataset)
-        names = ("test_metric", "train_metric") if study.metric else _figure_names(problem, metric)
+        metric = study.metric or setup.named_metric(problem.task)
+        names = problem.own_figures.get(metric, METRIC_FIGURES)
         is_fitted = ~np.isnan(progress.summary.value[names[0]])
         places = [
             place for place, case in enumerate(study.cases) if case.model == setup.model and is_fitted[place]
@@ -233,7 +234,7 @@ class LearningCurve(Lab[LearningCurveSetup, ErrorStudy]):
         everywhere = (progress.summary.value[name] for name in names)
         error_map = ErrorMap.of(setup.model, study, metric, *everywhere) if setup.show == "map" else None
         test, train = (errors.value[name] for name in names)
-        power = 0.5 if metric.name in ("rmse", "mae") else 1
+        power = 0.5 if metric.is_in_target_units else 1
         floor = float(errors.value["noise"][0] ** power) if "noise" in errors.value else None
         floor = problem.noise_loss(metric) if study.metric else floor
         # Only a known noise floor says what error is a fair goal. Without it, ε starts at the error in hand.
@@ -241,7 +242,7 @@ class LearningCurve(Lab[LearningCurveSetup, ErrorStudy]):
         tolerance = _tolerance(setup, metric, guess)
         warnings = (
             *unstable_notice(
-                [f"n = {sizes[i]}" for i in np.flatnonzero(errors.is_unstable) if metric.name != "error"]
+                [f"n = {sizes[i]}" for i in np.flatnonzero(errors.is_unstable) if metric != ERROR_RATE]
             ),
             *setup.model.notices(problem.task, sizes[0]),
             *progress.notices,
@@ -273,12 +274,14 @@ class LearningCurve(Lab[LearningCurveSetup, ErrorStudy]):
             return new.changed(metric=None, tolerance=None, sizes=None, at_n=None)
         if old.tolerance != new.tolerance:
             return new
-        if old.metric != new.metric and not {old.metric, new.metric} <= {None, *_USUAL}:
+        if old.metric == new.metric or new.tolerance is None:
+            return new
+        # The automatic metric is an error too.
+        before, after = (METRICS[setup.metric] if setup.metric else MSE for setup in (old, new))
+        if not (before.is_error and after.is_error):
             return new.changed(tolerance=None)
-        if new.tolerance is not None and (new.metric == "rmse") != (old.metric == "rmse"):
-            converted = new.tolerance**0.5 if new.metric == "rmse" else min(new.tolerance, 1e150) ** 2
-            return new.changed(tolerance=float(f"{converted:.4g}"))
-        return new
+        converted = min(new.tolerance, 1e150) ** (before.power / after.power)
+        return new if before.power == after.power else new.changed(tolerance=float(f"{converted:.4g}"))
 
 
 def _sizes(setup: LearningCurveSetup, problem: Problem) -> tuple[tuple[int, ...], int]:
@@ -315,8 +318,3 @@ def _default_sizes(setup: LearningCurveSetup, problem: Problem, largest: int) ->
 def _tolerance(setup: LearningCurveSetup, metric: Metric, guess: float) -> float:
     """As a loss."""
     return float(f"{guess:.2g}") if setup.tolerance is None else metric.shown(setup.tolerance)
-
-
-def _figure_names(problem: Problem, metric: Metric) -> tuple[str, str]:
-    squared = ("test_rmse", "train_rmse") if metric.name == "rmse" else ("test_error", "train_error")
-    return problem.error_rate_figures or squared

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from engine.evaluation.metrics import Metric
 from engine.labs.base.reading import Reading, sum_of
 from engine.messages import number, plain
-from engine.stats.metrics import Metric
 from engine.task import Floats
 
 # A regime's name, symptom and remedies.
@@ -41,7 +41,7 @@ class RegimeCurve:
 
     @property
     def noun(self) -> str:
-        return "error" if self.metric.name in ("mse", "rmse", "error") else self.metric.short
+        return self.metric.noun
 
     @property
     def meets(self) -> str:

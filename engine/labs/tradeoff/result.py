@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from engine.data.simulated.base import SimulatedCurve
+from engine.evaluation.metrics import ERROR_RATE
 from engine.labs.base.data_sweep import interpolation_threshold
 from engine.labs.base.reading import FIGURES, Reading, part_text
 from engine.labs.base.result import Result
@@ -167,7 +168,7 @@ class TradeoffResult(Result[TradeoffSetup]):
             "test_error",
             "train_error",
             *self.problem.reported,
-            *(self.problem.error_rate_figures or ()),
+            *(self.problem.own_figures.get(ERROR_RATE, ())),
             *["degrees_of_freedom"] * ("degrees_of_freedom" in self.errors.value),
             *["tree_correlation"] * (self.setup.model.kind == "forest"),
         )

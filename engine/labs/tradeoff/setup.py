@@ -54,8 +54,8 @@ class TradeoffSetup(PointsSetup, SimulatedSetup, ModelSetup):
             return {"fits": _LEFT["fits"]}
         task = data.learning_task
         is_bagged_on_classes = task.classes and self.sweep.parameter in ("bags", "model.bags")
-        is_weighted = has_weights(self.model, task) and not is_bagged_on_classes
-        return {name: label for name, label in _LEFT.items() if name != "weights" or is_weighted}
+        shows_weights = has_weights(self.model, task) and not is_bagged_on_classes
+        return {name: label for name, label in _LEFT.items() if name != "weights" or shows_weights}
 
     @property
     def right_plots(self) -> dict[str, str]:

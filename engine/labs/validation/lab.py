@@ -6,6 +6,9 @@ import numpy as np
 
 from engine.data.base import FormHints
 from engine.data.dataset import Dataset
+from engine.evaluation.metrics import Metric
+from engine.evaluation.rows import Rows
+from engine.evaluation.splitters import FOLDED, FORWARD, METHOD_NAMES
 from engine.labs.base.costs import check_run
 from engine.labs.base.lab import Lab, model_hints
 from engine.labs.base.resampling import SELECTION_LEAK, smallest_training_set, unused_keys
@@ -13,14 +16,11 @@ from engine.labs.base.sweep import SweepAxis, follow_sweep, sweep_hints
 from engine.labs.validation.result import ValidationResult, ValidationSetup
 from engine.messages import Fix, Notice, SetupError, counted, listed, quoted
 from engine.stats.clusters import MIN_UNITS
-from engine.stats.metrics import METRICS, Metric
-from engine.stats.resampling import FOLDED, FORWARD, METHOD_NAMES
 from engine.studies.base import Progress
 from engine.studies.preselection import ways_to_select
 from engine.studies.resampled import ResampledData, Source, resampled_data, source_of
 from engine.studies.validation import Validated, ValidationStudy
 
-_USUAL = ("mse", "error")
 _ON_A_TEST_FILE = ("holdout", "three-way")
 
 
@@ -39,7 +39,7 @@ class Validation(Lab[ValidationSetup, ValidationStudy]):
         fits = [(models, resampled.table.rows, ways), (models, n, ways * (1 + resampling.inner_count))]
         check_run(setup.data, resampled.table.task, fits, "fewer sweep values")
         source = _source(setup)
-        metric = setup.chosen_metric(resampled.table.task, source if isinstance(source, Dataset) else None)
+        metric = setup.chosen_metric(resampled.table.task)
         _check_metric(metric, setup, resampled.table)
         return ValidationStudy.of(
             source,
@@ -49,7 +49,7 @@ class Validation(Lab[ValidationSetup, ValidationStudy]):
             setup.seed,
             setup.shuffle,
             n,
-            None if metric.name in _USUAL else metric,
+            metric,
         )
 
     def report(self, setup: ValidationSetup, progress: Progress[ValidationStudy]) -> ValidationResult:
@@ -58,7 +58,7 @@ class Validation(Lab[ValidationSetup, ValidationStudy]):
             found, other_way = other_way, found
         table, n = found.resampled.table, study.smallest_training_set
         axis = SweepAxis.of(setup.sweep, setup.model, table.task, n)
-        metric = study.metric or METRICS[_USUAL[bool(table.labels)]]
+        metric = study.metric
         warnings = (
             *[SELECTION_LEAK] * (found is progress.summary.wrong_way),
             *_unused_test_file(setup),
@@ -93,7 +93,7 @@ class Validation(Lab[ValidationSetup, ValidationStudy]):
             )
         if table.times is not None:
             hints |= FormHints({"method": {name: METHOD_NAMES[name] for name in FORWARD}})
-        tops: dict[str, float] = {"folds": table.splittable(False).max_folds}
+        tops: dict[str, float] = {"folds": Rows.of(table).max_folds}
         return hints | FormHints(hidden=frozenset(hidden), slider_tops=tops) | _model_hints(setup)
 
     def follow(self, old: ValidationSetup, new: ValidationSetup) -> ValidationSetup:
@@ -125,7 +125,7 @@ def _source(setup: ValidationSetup) -> Source:
 def _resampled(setup: ValidationSetup) -> tuple[ResampledData, int]:
     """The data set, and the size of the smallest training set that will be taken from it."""
     resampled = resampled_data(_source(setup), setup.seed, 0)
-    rows = resampled.table.splittable(setup.stratify)
+    rows = Rows.of(resampled.table, setup.stratify)
     return resampled, smallest_training_set(
         setup.resampling_plan(setup.method), rows, (setup.seed, setup.shuffle)
     )
@@ -172,7 +172,7 @@ def _worse_than_chance(
     metric: Metric, axis: SweepAxis, progress: Progress[ValidationStudy], found: Validated
 ) -> Iterator[Notice]:
     is_at_risk = progress.study.resampling.method == "loo" and found.resampled.table.labels
-    if not is_at_risk or metric.needs == "ranking" or progress.done < progress.runs:
+    if not is_at_risk or metric.wants_ranking or progress.done < progress.runs:
         return
     chance, assessment = found.full.no_information, found.assessment
     worse = np.flatnonzero(assessment.curve > np.maximum(chance + 2 * assessment.error, 1.1 * chance))
@@ -187,7 +187,7 @@ def _worse_than_chance(
 def _check_metric(metric: Metric, setup: ValidationSetup, table: Dataset) -> None:
     if metric.is_row_mean:
         return
-    plan, rows = setup.resampling_plan(setup.method), table.splittable(setup.stratify)
+    plan, rows = setup.resampling_plan(setup.method), Rows.of(table, setup.stratify)
     splits = plan.splits(rows, (setup.seed, setup.shuffle), range(min(plan.count(rows), 50)))
     tests = [table.y] if plan.method == "loo" else (table.y[split.test] for split in splits)
     if not any(map(metric.is_defined_on, tests)):
@@ -199,7 +199,7 @@ def _metric_notices(metric: Metric, study: ValidationStudy, found: Validated) ->
     if found.splits_skipped:
         text = f"Left out: {counted(found.splits_skipped, 'split')} whose test rows all have one target"
         yield Notice("undefined-metric", f"{text}, so that the {metric.title} is undefined.")
-    if study.is_pooled and metric.needs == "ranking":
+    if study.is_pooled and metric.wants_ranking:
         text = f"The {metric.title} ranks scores from different fits here, which lowers it."
         yield Notice("pooled-scores", text, fix=Fix("Use K-fold", {"method": "kfold"}))
 

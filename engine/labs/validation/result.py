@@ -9,7 +9,10 @@ import numpy as np
 
 from engine.data.base import Table
 from engine.data.simulated.base import Simulated
-from engine.labs.base.metric import MetricSetup, metric_setting
+from engine.evaluation.estimates import Assessment
+from engine.evaluation.metrics import Metric, usual_metric
+from engine.evaluation.splitters import METHOD_NAMES, Method
+from engine.labs.base.metric import MetricName, MetricSetup, metric_setting
 from engine.labs.base.points import PointsSetup
 from engine.labs.base.reading import Reading, Term
 from engine.labs.base.resampling import ResamplingSetup
@@ -17,8 +20,6 @@ from engine.labs.base.result import Result
 from engine.labs.base.sweep import SweepAxis
 from engine.messages import counted, number
 from engine.settings import setting
-from engine.stats.metrics import Metric, MetricName
-from engine.stats.resampling import METHOD_NAMES, Assessment, Method
 from engine.studies.preselection import SelectOn
 from engine.studies.validation import Validated
 from engine.task import Floats
@@ -67,6 +68,11 @@ class ValidationResult(Result[ValidationSetup]):
     @property
     def loss(self) -> str:
         return self.metric.title
+
+    @property
+    def noun(self) -> str:
+        is_usual = self.metric == usual_metric(self.found.resampled.table.labels)
+        return "error" if is_usual else self.metric.short
 
     @property
     def status(self) -> str:
@@ -130,7 +136,7 @@ class ValidationResult(Result[ValidationSetup]):
     def reading(self) -> Reading:
         (estimate, error), full, axis, assessment = self.estimate, self.found.full, self.axis, self.assessment
         has_error, curves = error > 0, self.curves
-        noun = "error" if self.found.resampled.metric is None else self.metric.short
+        noun = self.noun
         best = "highest" if self.metric.is_score else "lowest"
         is_wrong_way = bool(self.ways) and self.setup.select_on == "all-rows"
         terms = [
@@ -222,7 +228,7 @@ class ValidationResult(Result[ValidationSetup]):
 
     def table(self) -> list[list[str]]:
         assessment, curves = self.assessment, self.curves
-        noun = "error" if self.found.resampled.metric is None else self.metric.short
+        noun = self.noun
         columns = {
             "tuning score" if assessment.tuned else "estimate": curves["estimate"],
             "±": assessment.error,

@@ -1,12 +1,16 @@
 """Fitting several batched models, of any families and with or without bags, to the same batch."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from engine.models.base import Model
 from engine.models.batch import Batch, Cost, joined
 from engine.models.batched.bagging import bagged_cost, predict_bagged, predict_in_slices
-from engine.task import Floats
+from engine.task import Floats, Task
+
+
+def are_batched(models: Iterable[Model], task: Task, n: int) -> bool:
+    return all(model.solver(task, n) == "batch" for model in models)
 
 
 def predict_batch(models: Sequence[Model], batch: Batch) -> Floats:

@@ -6,7 +6,8 @@ from math import log2
 
 import numpy as np
 
-from engine.models.batch import Cost, centre_and_spread
+from engine.models.batch import Cost
+from engine.models.scaling import standard_units
 from engine.task import Floats, Integers
 
 # scikit-learn never splits between inputs that are closer than this, in single precision.
@@ -18,7 +19,7 @@ class Grower:
 
     def __init__(self, x: Floats) -> None:
         rows, self._n = x.shape
-        centre, spread = centre_and_spread(x)
+        centre, spread = standard_units(x, axis=1)
         z = ((x - centre) / spread).astype(np.float32)
         may_begin = np.ones(x.shape, bool)
         may_begin[:, 1:] = z[:, 1:] > z[:, :-1] + SMALLEST_GAP

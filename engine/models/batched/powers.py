@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from engine.models.base import Model
+from engine.models.base import Model, Solver
 from engine.models.batch import Batch, Cost
 from engine.models.batched.ridge import CONSTANT_TERM, nested_fits, smallest_weights
 from engine.models.penalties import RANK_TOLERANCE
-from engine.task import Floats, Integers
+from engine.task import Floats, Integers, Task
 
 # Each model's degree and penalty.
 Shapes = Sequence[tuple[int, float]]
@@ -22,8 +22,8 @@ class PowerModel(Model):
     def degree_and_penalty(self) -> tuple[int, float]:
         raise NotImplementedError
 
-    def is_batched(self, n: int) -> bool:
-        return True
+    def solver(self, task: Task, n: int) -> Solver | None:
+        return "batch" if task.origin == "curve" else super().solver(task, n)
 
     @classmethod
     def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:

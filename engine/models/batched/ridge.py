@@ -19,7 +19,10 @@ def linear_head(task: Task, alpha: float) -> Any:
     from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 
     if task.classes:
-        return LogisticRegression(C=1 / alpha if alpha else np.inf, max_iter=LOGISTIC_STEPS)
+        head = LogisticRegression(solver="lbfgs", max_iter=LOGISTIC_STEPS)
+        # From scikit-learn 1.10, alpha takes the place of C.
+        penalty = {"alpha": alpha} if hasattr(head, "alpha") else {"C": 1 / alpha if alpha else np.inf}
+        return head.set_params(**penalty)
     return Ridge(alpha, solver="svd") if alpha else LinearRegression(tol=RANK_TOLERANCE)
 
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from engine.messages import SetupError
-from engine.models.base import Model
+from engine.models.base import Model, Solver
 from engine.models.batch import Batch, Cost
 from engine.models.batched.growing import Grower, growing_cost, leaf_means
 from engine.models.batched.steps import nearest_inputs
@@ -80,8 +80,8 @@ class Boosting(Model):
     def stages_of(fitted: Any, query: Floats, task: Task) -> Iterator[Floats]:
         return fitted.staged_predict_proba(query) if task.classes else fitted.staged_predict(query)
 
-    def is_batched(self, n: int) -> bool:
-        return not self.binned
+    def solver(self, task: Task, n: int) -> Solver | None:
+        return "batch" if task.origin == "curve" and not self.binned else None
 
     @classmethod
     def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:

@@ -6,13 +6,14 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from engine.messages import counted
-from engine.models.base import Model, Sample
+from engine.models.base import Model, Solver
 from engine.models.batch import Batch, Cost
 from engine.models.batched.bagging import bagged_cost, predict_bagged
 from engine.models.depths import at_depths, deepest
 from engine.models.families.tree import Tree
 from engine.models.grids import ENSEMBLE_SIZES, SweepValues, count_grid
 from engine.models.parts.common import depth_grid, depth_setting, standardised, tree_seconds
+from engine.models.sample import Sample
 from engine.settings import setting
 from engine.task import Floats, Task
 
@@ -75,8 +76,8 @@ class Forest(Model):
     def averaged(self, bags: int, trees: int) -> Self:
         return self.changed(trees=max(self.trees, trees))
 
-    def is_batched(self, n: int) -> bool:
-        return True
+    def solver(self, task: Task, n: int) -> Solver | None:
+        return "batch" if task.origin == "curve" else None
 
     @classmethod
     def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:
@@ -95,7 +96,7 @@ class Forest(Model):
             alike = [model for model in models if model.features == features]
             depths = list(dict.fromkeys(model.depth for model in alike))
             largest = cls(depth=deepest(depths), trees=max(m.trees for m in alike), features=features)
-            fitted = largest.estimator(sample.task, sample.seed).fit(sample.x, sample.y)
+            fitted = sample.fitted(largest.estimator(sample.task, sample.seed))
             query, totals = fitted[0].transform(sample.query).astype(np.float32), np.zeros(())
             for count, tree in enumerate(fitted[-1].estimators_, 1):
                 totals = totals + at_depths(tree, query, depths)

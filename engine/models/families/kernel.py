@@ -6,9 +6,11 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from engine.messages import Notice, SetupError
-from engine.models.base import Model
+from engine.models.base import Model, Solver, as_shares
 from engine.models.batch import Batch, Cost
 from engine.models.parts.common import gamma_setting, on_standard_target, penalty_setting, standardised
+from engine.models.sample import Responses, Sample
+from engine.models.scaling import standard_units
 from engine.task import Floats, Task
 
 # The kernel is an n × n matrix.
@@ -19,6 +21,8 @@ _MAX_BATCHED = 400
 _LEAST_BATCHED_PENALTY = 1e-5
 # With less, it is singular to working precision, and the answer is rounding noise.
 _LEAST_PENALTY = 1e-8
+# With less, a Cholesky factorisation could fail or lose digits.
+_FIRM_PENALTY = 1e-3
 
 
 class Kernel(Model):
@@ -54,8 +58,9 @@ class Kernel(Model):
                 "model.kind", f"kernel ridge takes at most {MAX_POINTS:,} training rows, not {n:,}."
             )
 
-    def is_batched(self, n: int) -> bool:
-        return n <= _MAX_BATCHED and self.alpha >= _LEAST_BATCHED_PENALTY
+    def solver(self, task: Task, n: int) -> Solver | None:
+        is_suited = n <= _MAX_BATCHED and self.alpha >= _LEAST_BATCHED_PENALTY
+        return "batch" if task.origin == "curve" and is_suited else None
 
     @classmethod
     def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:
@@ -78,3 +83,28 @@ class Kernel(Model):
     def batch_cost(cls, models: Sequence[Self], n: int, asked: int) -> Cost:
         kernels = 2e-9 * n * (asked + n) * (1 + len({model.gamma for model in models}))
         return Cost(1e-4 + 3e-5 * len(models), kernels + len(models) * (1e-6 + 2e-11 * n * n * (n + 300)))
+
+    def _fit(self, sample: Sample) -> Floats | Responses:
+        """By one Cholesky factorisation in place, without the estimator's checks and copies."""
+        if self.alpha < _FIRM_PENALTY or sample.weights is not None:
+            return super()._fit(sample)
+        from scipy.linalg import cho_factor, cho_solve
+
+        task, y, (centre, spread) = sample.task, sample.y[:, None], standard_units(sample.x)
+        z, query = (sample.x - centre) / spread, (sample.query - centre) / spread
+        targets = (y == np.unique(y)).astype(float) if task.classes else y
+        gamma, level = self.gamma / (task.numeric + task.categorical), targets.mean(axis=0)
+        system = _gaussian_kernel(z, z, gamma)
+        np.fill_diagonal(system, 1 + self.alpha)
+        # The transpose is the same matrix, in the order that LAPACK can overwrite.
+        factor = cho_factor(system.T, lower=True, overwrite_a=True, check_finite=False)
+        weights = cho_solve(factor, targets - level, check_finite=False)
+        fitted = level + _gaussian_kernel(query, z, gamma) @ weights
+        return as_shares(fitted) if task.classes else fitted
+
+
+def _gaussian_kernel(rows: Floats, z: Floats, gamma: float) -> Floats:
+    exponents = 2 * gamma * rows @ z.T
+    exponents -= gamma * np.square(rows).sum(axis=1, keepdims=True)
+    exponents -= gamma * np.square(z).sum(axis=1)
+    return np.exp(np.minimum(exponents, 0, out=exponents), out=exponents)

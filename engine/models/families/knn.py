@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from engine.messages import SetupError
-from engine.models.base import Model, Sample
+from engine.models.base import Model, Solver
 from engine.models.batch import Batch, Cost
 from engine.models.batched.steps import GridSteps, Windows
 from engine.models.grids import SweepValues
@@ -14,14 +14,18 @@ from engine.models.parts.common import (
     integer_grid,
     standardised,
 )
-from engine.models.stack import Stack, StackFits, standard_units
+from engine.models.sample import Responses, Sample
+from engine.models.scaling import standard_units
+from engine.models.stack import Stack, StackFits
 from engine.models.stacked.neighbours import neighbour_means
 from engine.settings import setting
 from engine.task import Floats, Task
 
 _LARGEST_SWEPT = 100
 # With more rows, a search is quicker than sorting every distance. Two classes sort twice as many as fast.
-_MOST_SORTED = 400
+_MAX_SORTED = 400
+# A table is asked at few points, so comparing every distance stays quick for longer.
+_MAX_TABLE_ROWS = 2_000
 
 
 class Neighbours(Model):
@@ -63,14 +67,22 @@ class Neighbours(Model):
         if self.k > n:
             raise SetupError("model.k", f"{self.k} neighbours is more than the {n} points of a training set.")
 
+    def gives_probabilities(self, task: Task) -> bool:
+        return True
+
     def slider_tops(self, task: Task, n: int) -> dict[str, float]:
         return super().slider_tops(task, n) | {"k": n}
 
     def comfortable_size(self, task: Task) -> int:
         return max(5, 2 * self.k)
 
-    def is_batched(self, n: int) -> bool:
-        return True
+    def solver(self, task: Task, n: int) -> Solver | None:
+        if task.origin == "curve":
+            return "batch"
+        if task.origin == "table":
+            return "sample" if n <= _MAX_TABLE_ROWS and task.width <= _MAX_SORTED else None
+        is_small = n <= _MAX_SORTED * (2 if task.classes else 1) and task.width <= _MAX_SORTED
+        return "stack" if is_small else None
 
     @classmethod
     def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:
@@ -92,9 +104,6 @@ class Neighbours(Model):
     def batch_cost(cls, models: Sequence[Self], n: int, asked: int) -> Cost:
         return Cost(5e-5, 2e-8 * n + 1e-9 * asked).repeated(len(models) + 2, len(models) + 1)
 
-    def is_stacked(self, task: Task, n: int) -> bool:
-        return n <= _MOST_SORTED * (2 if task.classes else 1) and task.width <= _MOST_SORTED
-
     @classmethod
     def fit_stack(cls, models: Sequence[Self], stack: Stack) -> StackFits:
         ks, fitted = np.array([m.k for m in models]), np.empty((len(models), len(stack.x), stack.asked))
@@ -108,20 +117,22 @@ class Neighbours(Model):
         return Cost(1e-4, 1e-4 + asked * (n * sorting + 3e-9 * task.width + 6e-9 * len(models)))
 
     @classmethod
-    def fit_each(cls, models: Sequence[Self], sample: Sample) -> Floats:
-        """One search for the largest k serves every smaller one."""
-        ks, classes = np.array([model.k for model in models]), sample.task.classes
-        if len(sample.x) <= _MOST_SORTED:
+    def fit_each(cls, models: Sequence[Self], sample: Sample) -> Responses:
+        """One search for the largest k serves every smaller one. Row weights weigh the neighbours' votes."""
+        ks, classes, n = np.array([model.k for model in models]), sample.task.classes, len(sample.x)
+        if sample.weights is None and (n <= _MAX_SORTED or models[0].solver(sample.task, n) == "sample"):
             centre, spread = standard_units(sample.x)
             z, query = (((rows - centre) / spread).T for rows in (sample.x, sample.query))
             means = neighbour_means(z, sample.y, query, ks, sample.seed, classes)
-            return np.stack([1 - means[0], means[0]] if classes == 2 else list(means), axis=-1)
+            return Responses(np.stack([1 - means[0], means[0]] if classes == 2 else list(means), axis=-1))
         from sklearn.neighbors import NearestNeighbors
 
         steps = models[0].estimator(sample.task, sample.seed)[:-1]
         search = NearestNeighbors(n_neighbors=ks.max()).fit(steps.fit_transform(sample.x))
-        nearest = sample.y[search.kneighbors(steps.transform(sample.query), return_distance=False)]
-        outputs = (
-            (nearest == label for label in range(sample.task.classes)) if sample.task.classes else [nearest]
-        )
-        return np.stack([(values.cumsum(axis=1)[:, ks - 1] / ks).T for values in outputs], axis=-1)
+        rows = search.kneighbors(steps.transform(sample.query), return_distance=False)
+        # Neighbours that all weigh nothing have equal votes.
+        votes = np.ones(rows.shape) if sample.weights is None else sample.weights[rows] + 1e-300
+        outputs = (sample.y[rows] == label for label in range(classes)) if classes else [sample.y[rows]]
+        totals = votes.cumsum(axis=1)[:, ks - 1]
+        shares = [((votes * values).cumsum(axis=1)[:, ks - 1] / totals).T for values in outputs]
+        return Responses(np.stack(shares, axis=-1))

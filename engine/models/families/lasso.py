@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
+from engine.models.base import Solver
 from engine.models.batch import Batch, Cost
 from engine.models.batched.paths import LASSO_STEPS, LASSO_TOLERANCE, lasso_path, logistic_path
 from engine.models.grids import SweepValues
@@ -24,7 +25,7 @@ _FINE_REACH, _REACH = 40, 2000
 # With about as many inputs as rows, less all but interpolates, and would take most of a path's time.
 _REACH_WHEN_WIDE = 300
 # On very few rows the inputs tie, and many paths are equally good.
-_FEWEST_FOLLOWED_ROWS, _MOST_FOLLOWED_INPUTS = 5, 100
+_FEWEST_FOLLOWED_ROWS, _MAX_FOLLOWED_INPUTS = 5, 100
 
 
 class Lasso(WeightedModel):
@@ -99,8 +100,8 @@ class Lasso(WeightedModel):
     def drops_inputs(self) -> bool:
         return self.l1_ratio > 0
 
-    def is_batched(self, n: int) -> bool:
-        return True
+    def solver(self, task: Task, n: int) -> Solver | None:
+        return "batch" if task.origin == "curve" else super().solver(task, n)
 
     @classmethod
     def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:
@@ -148,5 +149,5 @@ class Lasso(WeightedModel):
 
 def _can_follow(models: Sequence[Lasso], task: Task, n: int) -> bool:
     """Whether the path is made of straight lines, and is quicker to follow than to descend to."""
-    is_suited = task.width <= _MOST_FOLLOWED_INPUTS and n >= _FEWEST_FOLLOWED_ROWS and not task.classes
+    is_suited = task.width <= _MAX_FOLLOWED_INPUTS and n >= _FEWEST_FOLLOWED_ROWS and not task.classes
     return is_suited and all(model.l1_ratio == 1 for model in models)

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from engine.messages import SetupError
+from engine.models.base import Solver
 from engine.models.batch import Cost
 from engine.models.batched.paths import ridge_path
 from engine.models.batched.powers import PowerModel
@@ -20,6 +21,9 @@ from engine.models.stacked.logistic import fit_logistic, logistic_cost
 from engine.models.weighted import WeightedModel, Weights, scoring_cost
 from engine.settings import setting
 from engine.task import Floats, Task
+
+# The rows × columns² that least squares solves in a few milliseconds.
+_QUICK_WORK = 1e7
 
 
 class Linear(PowerModel, WeightedModel):
@@ -75,8 +79,12 @@ class Linear(PowerModel, WeightedModel):
         return 1, self.alpha
 
     @property
-    def is_weighted(self) -> bool:
+    def has_weights(self) -> bool:
         return not self.products
+
+    def solver(self, task: Task, n: int) -> Solver | None:
+        is_quick = self.has_weights and not task.classes and n * max(task.width**2, 500) <= _QUICK_WORK
+        return "sample" if task.origin == "table" and is_quick else super().solver(task, n)
 
     @classmethod
     def stack_cost(cls, models: Sequence[Self], task: Task, n: int, asked: int) -> Cost:

@@ -7,10 +7,11 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from engine.models.base import Model
-from engine.models.batch import Batch, Cost, UnconvergedWarning, centre_and_spread
+from engine.models.base import Model, Solver
+from engine.models.batch import Batch, Cost, UnconvergedWarning
 from engine.models.batched.lbfgs import minimise
 from engine.models.parts.common import on_standard_target, penalty_setting, standardised
+from engine.models.scaling import standard_units
 from engine.settings import setting
 from engine.task import Floats, Integers, Task
 
@@ -53,14 +54,14 @@ class Network(Model):
     def describe(self) -> str:
         return f"network of {self.width}" + self._unusual(epochs="epochs", alpha="α")
 
-    def is_batched(self, n: int) -> bool:
-        return True
+    def solver(self, task: Task, n: int) -> Solver | None:
+        return "batch" if task.origin == "curve" else None
 
     @classmethod
     def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:
         """Every row's network starts from the weights that scikit-learn gives it, and all train together."""
         z, query = (np.stack([values, np.ones_like(values)], axis=1) for values in batch.standardised())
-        level, spread = centre_and_spread(batch.y)
+        level, spread = standard_units(batch.y, axis=1)
         draws = _uniform_draws(batch.seeds, 3 * max(model.width for model in models) + 1)
         predictions = np.empty((len(models), len(z), batch.asked))
         for prediction, model in zip(predictions, models, strict=True):

@@ -6,6 +6,7 @@ from math import comb
 from typing import Any, Literal, Self
 
 from engine.messages import Notice, SetupError, counted
+from engine.models.base import Solver
 from engine.models.batch import Cost
 from engine.models.batched.powers import PowerModel
 from engine.models.batched.ridge import head_seconds, linear_head
@@ -24,7 +25,7 @@ MAX_TERMS = 2_000
 MAX_CELLS = 100_000_000
 _HIGHEST_SWEPT = 18
 # A stack holds the terms of one set at every point that is asked.
-_MOST_STACKED_TERMS = 350
+_MAX_STACKED_TERMS = 350
 _NAMES = {0: "constant", 1: "linear", 2: "quadratic", 3: "cubic"}
 
 
@@ -106,8 +107,9 @@ class Polynomial(PowerModel):
     def degree_and_penalty(self) -> tuple[int, float]:
         return self.degree, self.alpha
 
-    def is_stacked(self, task: Task, n: int) -> bool:
-        return bool(task.classes) and _terms(task, self.degree) <= _MOST_STACKED_TERMS
+    def solver(self, task: Task, n: int) -> Solver | None:
+        is_suited = task.classes and _terms(task, self.degree) <= _MAX_STACKED_TERMS
+        return "stack" if task.origin == "drawn" and is_suited else super().solver(task, n)
 
     @classmethod
     def fit_stack(cls, models: Sequence[Self], stack: Stack) -> StackFits:

@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from engine.messages import SetupError
-from engine.models.base import Model
+from engine.models.base import Model, Solver
 from engine.models.batch import Batch, Cost
 from engine.models.batched.ridge import head_seconds, nested_fits, smallest_weights
 from engine.models.grids import SweepValues
@@ -77,8 +77,8 @@ class RandomFeatures(Model):
                 "model.count", f"on {n:,} rows, at most {_MAX_CELLS // n:,} features fit in memory."
             )
 
-    def is_batched(self, n: int) -> bool:
-        return self.count * n <= _MAX_BATCHED_CELLS
+    def solver(self, task: Task, n: int) -> Solver | None:
+        return "batch" if task.origin == "curve" and self.count * n <= _MAX_BATCHED_CELLS else None
 
     @classmethod
     def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:

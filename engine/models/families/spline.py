@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from engine.messages import SetupError
-from engine.models.base import Model
+from engine.models.base import Model, Solver
 from engine.models.batch import Batch, Cost
 from engine.models.batched.ridge import head_seconds, linear_head, ridge_cost, ridge_weights
 from engine.models.parts.common import on_numbers, penalty_setting, standardised
@@ -66,8 +66,8 @@ class Spline(Model):
     def is_ridge(self) -> bool:
         return self.alpha > 0
 
-    def is_batched(self, n: int) -> bool:
-        return True
+    def solver(self, task: Task, n: int) -> Solver | None:
+        return "batch" if task.origin == "curve" else None
 
     @classmethod
     def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:

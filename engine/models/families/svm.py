@@ -6,8 +6,9 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from engine.messages import SetupError
-from engine.models.base import Model, Sample, class_scores
+from engine.models.base import Model
 from engine.models.parts.common import gamma_setting, on_standard_target, standardised
+from engine.models.sample import Responses, Sample, class_responses
 from engine.settings import Key, setting
 from engine.task import Floats, Task
 
@@ -69,16 +70,16 @@ class SupportVectors(Model):
             raise SetupError("model.kind", reason)
 
     @classmethod
-    def _fit_apart(cls, models: Sequence[Self], sample: Sample) -> list[Floats]:
+    def _fit_apart(cls, models: Sequence[Self], sample: Sample) -> Sequence[Floats | Responses]:
         """With far more inputs than rows, the rows' own span serves as well, and has far fewer columns."""
         if sample.x.shape[1] <= 2 * len(sample.x):
             return super()._fit_apart(models, sample)
         pipelines = [model.estimator(sample.task, sample.seed) for model in models]
         scaler = pipelines[0][0]
         x, query = _in_span(scaler.fit_transform(sample.x), scaler.transform(sample.query))
-        fits = (pipeline[-1].fit(x, sample.y) for pipeline in pipelines)
+        fits = (pipeline[-1].fit(x, sample.y, sample.weights) for pipeline in pipelines)
         if sample.task.classes:
-            return [class_scores(fit, query, np.unique(sample.y), sample) for fit in fits]
+            return [class_responses(fit, query, np.unique(sample.y), sample.is_for_ranking) for fit in fits]
         return [fit.predict(query) for fit in fits]
 
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from engine.models.base import Model, Sample
+from engine.models.base import Model, Solver
 from engine.models.batch import Batch, Cost
 from engine.models.batched.growing import Grower, growing_cost, leaf_means
 from engine.models.batched.steps import nearest_inputs
@@ -18,12 +18,13 @@ from engine.models.parts.common import (
     standardised,
     tree_seconds,
 )
+from engine.models.sample import Sample
 from engine.models.stack import Stack, StackFits
 from engine.models.stacked.trees import tree_shares
 from engine.task import Floats, Task
 
 # Beyond these, scikit-learn grows a tree as quickly.
-_MOST_STACKED_INPUTS, _MOST_STACKED_VALUES = 50, 20_000
+_MAX_STACKED_INPUTS, _MAX_STACKED_VALUES = 50, 20_000
 
 
 class Tree(Model):
@@ -54,8 +55,11 @@ class Tree(Model):
     def shared_setting(self, task: Task) -> str:
         return "depth"
 
-    def is_batched(self, n: int) -> bool:
-        return True
+    def solver(self, task: Task, n: int) -> Solver | None:
+        if task.origin == "curve":
+            return "batch"
+        is_small = task.width <= _MAX_STACKED_INPUTS and n * task.width <= _MAX_STACKED_VALUES
+        return "stack" if task.origin == "drawn" and task.classes and is_small else None
 
     @classmethod
     def predict_batch(cls, models: Sequence[Self], batch: Batch) -> Floats:
@@ -68,10 +72,6 @@ class Tree(Model):
     def batch_cost(cls, models: Sequence[Self], n: int, asked: int) -> Cost:
         reading = Cost(1e-5, 6e-9 * n + 1e-9 * asked).repeated(len(models) + 10, len(models) + 3)
         return growing_cost(n, max(model.depth or 0 for model in models)) + reading
-
-    def is_stacked(self, task: Task, n: int) -> bool:
-        is_small = task.width <= _MOST_STACKED_INPUTS and n * task.width <= _MOST_STACKED_VALUES
-        return bool(task.classes) and is_small
 
     @classmethod
     def fit_stack(cls, models: Sequence[Self], stack: Stack) -> StackFits:
@@ -87,5 +87,5 @@ class Tree(Model):
     def _fit_apart(cls, models: Sequence[Self], sample: Sample) -> list[Floats]:
         """The deepest tree is fitted, and the others are its upper levels."""
         depths = [model.depth for model in models]
-        fitted = cls(depth=deepest(depths)).estimator(sample.task, sample.seed).fit(sample.x, sample.y)
+        fitted = sample.fitted(cls(depth=deepest(depths)).estimator(sample.task, sample.seed))
         return list(at_depths(fitted[-1], fitted[0].transform(sample.query), depths))

@@ -14,13 +14,17 @@ class LogisticLasso(ClassifierMixin, BaseEstimator):
         self.alpha = alpha
         self.l1_ratio = l1_ratio
 
-    def fit(self, x: np.ndarray, y: np.ndarray) -> Self:
-        options = {"l1_ratio": self.l1_ratio, "solver": "saga", "tol": 1e-6, "max_iter": 20_000}
-        self.fitted_ = LogisticRegression(C=1 / (len(x) * self.alpha), random_state=0, **options).fit(x, y)
+    def fit(self, x: np.ndarray, y: np.ndarray, sample_weight: Any = None) -> Self:
+        weights = np.ones(len(x)) if sample_weight is None else sample_weight
+        head = LogisticRegression(l1_ratio=self.l1_ratio, solver="saga", tol=1e-6, max_iter=20_000)
+        total = weights.sum() * self.alpha
+        # From scikit-learn 1.10, alpha takes the place of C.
+        penalty = {"alpha": total} if hasattr(head, "alpha") else {"C": 1 / total}
+        self.fitted_ = head.set_params(random_state=0, **penalty).fit(x, y, sample_weight)
         self.classes_ = self.fitted_.classes_
         if not self.fitted_.coef_.any():
             # saga stops when the weights stand still, even if the intercepts have not settled.
-            logs = np.log(np.unique(y, return_counts=True)[1])
+            logs = np.log(np.bincount(np.unique(y, return_inverse=True)[1], weights) + 1e-300)
             self.fitted_.intercept_ = np.diff(logs) if len(logs) == 2 else logs
         return self
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from engine.models.base import Model
 from engine.models.batch import Cost, joined
-from engine.models.fitting import predict
+from engine.models.fitting import respond
+from engine.models.sample import Responses, Sample
 from engine.models.stack import Stack, StackFits
 from engine.task import Task
 
@@ -20,7 +21,12 @@ def fit_stack(models: Sequence[Model], stack: Stack) -> StackFits:
     ]
     slopes = [each.slopes for each in fits if each.slopes is not None]
     predictions = joined((each.predictions for each in fits), axis=0)
-    return StackFits(predictions, joined(slopes, axis=0) if len(slopes) == len(fits) else None)
+    has_responses = any(each.responses for each in fits)
+    return StackFits(
+        predictions,
+        joined(slopes, axis=0) if len(slopes) == len(fits) else None,
+        Responses.joined([each.of_two_classes() for each in fits], axis=0) if has_responses else None,
+    )
 
 
 def stack_cost(models: Sequence[Model], task: Task, n: int, asked: int) -> Cost | None:
@@ -35,14 +41,20 @@ def _by_path(models: Sequence[Model], task: Task, n: int) -> Iterator[tuple[type
 
     def path(model: Model) -> type[Model] | None:
         is_plain = not (model.bags or model.is_selecting(task))
-        return type(model) if is_plain and model.is_stacked(task, n) else None
+        return type(model) if is_plain and model.solver(task, n) == "stack" else None
 
     return ((family, list(alike)) for family, alike in groupby(models, path))
 
 
 def _one_at_a_time(models: Sequence[Model], stack: Stack) -> StackFits:
-    each = (
-        predict(models, stack.task, x, y, np.vstack([stack.query, x]), seed, stack.is_for_ranking)
+    parts = (len(stack.query), None), (stack.n, None)
+    samples = (
+        Sample(x, y, np.vstack([stack.query, x]), stack.task, seed, stack.is_for_ranking, parts=parts)
         for x, y, seed in zip(stack.x, stack.y, stack.seeds.tolist(), strict=True)
     )
-    return StackFits(joined((fitted[:, None, :, -1] for fitted in each), axis=1))
+    found = Responses.joined([respond(models, each).map(lambda v: v[:, None]) for each in samples], axis=1)
+    fitted = found.values[..., -1]
+    if "classes" in found.others:
+        # The 0-1 loss and its pictures read the class off one half, which a model's own threshold may not be.
+        fitted = np.where(found.classes, np.maximum(fitted, np.nextafter(0.5, 1)), np.minimum(fitted, 0.5))
+    return StackFits(fitted, responses=found if found.others else None)

@@ -27,13 +27,20 @@ def neighbour_means(z: Floats, y: Floats, query: Floats, ks: Integers, seed: int
     for start in range(0, len(asked), step):
         distances = asked[start : start + step] @ terms
         if labels is None:
-            nearest = y.take(distances.argsort(axis=1)[:, :most])
+            nearest = y.take(_nearest_rows(distances, most))
             outputs = [nearest == label for label in range(classes)] or [nearest]
         else:
             outputs = [_nearest_labels(distances, labels, most)]
         for total, values in zip(sums, outputs, strict=True):
             total[:, start : start + step] = is_within @ values.astype(sums.dtype).T
     return sums / ks[:, None].astype(float)
+
+
+def _nearest_rows(distances: Floats, count: int) -> Integers:
+    if 8 * count > distances.shape[1]:
+        return distances.argsort(axis=1)[:, :count]
+    near = distances.argpartition(count - 1)[:, :count]
+    return np.take_along_axis(near, np.take_along_axis(distances, near, axis=1).argsort(axis=1), axis=1)
 
 
 def _nearest_labels(distances: Floats, labels: Integers, count: int) -> Integers:

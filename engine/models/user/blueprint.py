@@ -1,6 +1,7 @@
 """An unfitted copy of the user's estimator, from which every fit is cloned."""
 
 import sys
+from collections.abc import Mapping
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,20 +9,36 @@ from types import ModuleType
 from typing import Any
 
 from engine.messages import SetupError, quoted, suggestion
+from engine.models.user.clones import parts_of, weights_name
 from engine.models.user.failure import UserCodeError, user_code
 from engine.models.user.parameters import package_of, parameter_keys
-from engine.models.user.shipped import Shipped
+from engine.models.user.shipped import Folder, Shipped
 from engine.settings import Key
+from engine.task import Integers
 
 _MODULE = "__bvlab_model__"
 _KEY = "--model"
 
 
 @dataclass(frozen=True)
-class Blueprint:
-    """All but `estimator` can be used without running the user's code. `is_classifier` is None if unknown."""
+class FitParameters:
+    """What goes to `fit` beside X and y. Those `by_row` have a value for each row, and are split with X."""
 
-    estimator: Shipped
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+    by_row: Mapping[str, Any] = field(default_factory=dict)
+
+    def of_rows(self, rows: Integers | None) -> dict[str, Any]:
+        from sklearn.utils import _safe_indexing
+
+        return {**self.fixed, **{name: _safe_indexing(values, rows) for name, values in self.by_row.items()}}
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """All but `shipped` can be used without running the user's code. `is_classifier` is None if unknown."""
+
+    # The estimator and its FitParameters.
+    shipped: Shipped
     title: str = field(compare=False)
     keys: dict[str, Key] = field(compare=False, repr=False)
     is_classifier: bool | None = field(compare=False)
@@ -29,11 +46,19 @@ class Blueprint:
     # XGBoost takes only the classes 0, 1, 2, ...
     needs_class_codes: bool = field(compare=False)
     is_linear: bool = field(compare=False)
+    # See `clones.weights_name`.
+    weights_name: str | None = field(compare=False)
+    # scikit-learn's global settings where the model was made, such as `transform_output`.
+    config: dict[str, Any] = field(compare=False, repr=False)
 
     @classmethod
-    def of(cls, given: Any, key: str = "model", folder: str | None = None) -> "Blueprint":
+    def of(
+        cls, given: Any, key: str = "model", folder: Folder | None = None, params: FitParameters | None = None
+    ) -> "Blueprint":
         """Raises SetupError, which names `key`."""
+        from sklearn import get_config
         from sklearn.base import clone
+        from sklearn.frozen import FrozenEstimator
 
         if isinstance(given, type):
             raise SetupError(
@@ -48,18 +73,27 @@ class Blueprint:
                 estimator = last = clone(given)
                 while hasattr(last, "steps"):
                     last = last.steps[-1][1]
-                parts = [estimator, *estimator.get_params().values()]
-                return cls(
-                    Shipped(estimator, folder),
+                parts = list(parts_of(estimator))
+                blueprint = cls(
+                    Shipped((estimator, params or FitParameters()), folder),
                     type(last).__name__,
                     parameter_keys(estimator),
                     _is_classifier(estimator),
                     hasattr(estimator, "predict_proba"),
                     "xgboost" in map(package_of, parts),
                     type(last).__module__.startswith("sklearn.linear_model"),
+                    weights_name(estimator),
+                    get_config() | {"skip_parameter_validation": False},
                 )
         except UserCodeError as error:
             raise SetupError(key, f"the estimator cannot be cloned: {error}") from error
+        if any(isinstance(part, FrozenEstimator) for part in parts):
+            raise SetupError(
+                key,
+                "it holds a FrozenEstimator, which stays fitted and may have seen the test rows. Give the "
+                "estimator inside it unfrozen, so that each training set fits it afresh.",
+            )
+        return blueprint
 
 
 def split_reference(reference: str) -> tuple[Path, str]:
@@ -74,19 +108,25 @@ def load_blueprints(reference: str) -> dict[str, Blueprint]:
     file = given.expanduser().absolute()
     if file.suffix.lower() != ".py":
         raise SetupError(_KEY, f"{quoted(reference)} is not of the form FILE.py:NAME.")
+    import sklearn
+
+    folder = Folder(file.parent)
+    # A file that changes scikit-learn's settings changes them for its own estimators only.
+    with folder.importable(), sklearn.config_context():
+        blueprints = _blueprints_in(file, name, folder)
+    for blueprint in blueprints.values():
+        check_shipping(blueprint.shipped, _KEY)
+    return blueprints
+
+
+def _blueprints_in(file: Path, name: str, folder: Folder) -> dict[str, Blueprint]:
     found = _run(file)
     estimators = [n for n, value in found.items() if _is_estimator(value) and not isinstance(value, type)]
     if not (name in found or estimators):
         raise SetupError(_KEY, f"{file.name} makes no estimator. It needs a line such as model = Ridge().")
     if name and name not in found:
         raise SetupError(_KEY, f"{file.name} has no {quoted(name)}. {suggestion(name, estimators)}")
-    blueprints = {
-        f"{file}:{n}": Blueprint.of(found[n], _KEY, str(file.parent))
-        for n in ([name] if name else estimators)
-    }
-    for blueprint in blueprints.values():
-        check_shipping(blueprint.estimator, _KEY)
-    return blueprints
+    return {f"{file}:{n}": Blueprint.of(found[n], _KEY, folder) for n in ([name] if name else estimators)}
 
 
 def check_shipping(shipped: Shipped, key: str) -> None:
@@ -101,9 +141,6 @@ def _run(file: Path) -> dict[str, Any]:
         source = file.read_bytes()
     except OSError as error:
         raise SetupError(_KEY, f"cannot read {file}: {(error.strerror or '').lower()}.") from None
-    # Last on the path, so that a module beside it can hide none of ours from the workers.
-    if str(file.parent) not in sys.path:
-        sys.path.append(str(file.parent))
     module = sys.modules[_MODULE] = ModuleType(_MODULE)
     module.__file__ = str(file)
     try:

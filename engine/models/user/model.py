@@ -1,22 +1,24 @@
 """The user's own estimator, as a model that every lab can fit."""
 
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import ConfigDict, Field, InstanceOf
 
 from engine.messages import SetupError, listed, quoted, suggestion
-from engine.models.base import Model, Sample, class_scores
+from engine.models.base import Model
 from engine.models.grids import SweepValues
+from engine.models.sample import Responses, Sample, class_responses
 from engine.models.timing import timed_fit
-from engine.models.user.blueprint import Blueprint, load_blueprints, split_reference
+from engine.models.user.blueprint import Blueprint, FitParameters, load_blueprints, split_reference
+from engine.models.user.clones import readied, split_by_groups
 from engine.models.user.failure import user_code
-from engine.models.user.parameters import package_of
 from engine.settings import Key, keys_of, setting
-from engine.task import Floats, Task
+from engine.task import Floats, Integers, Task
 
 _FEW_BAGS = 5
 
@@ -39,9 +41,9 @@ class UserModel(Model):
     blueprint: InstanceOf[Blueprint] | None = Field(None, exclude=True)
 
     @classmethod
-    def of(cls, estimator: Any) -> "UserModel":
+    def of(cls, estimator: Any, params: FitParameters | None = None) -> "UserModel":
         """Raises SetupError."""
-        return cls(blueprint=Blueprint.of(estimator))
+        return cls(blueprint=Blueprint.of(estimator, params=params))
 
     @classmethod
     def all_in(cls, reference: str) -> list["UserModel"]:
@@ -152,8 +154,10 @@ class UserModel(Model):
                 else "a classifier, and the target is a quantity"
             )
             raise SetupError("model.kind", f"{self.blueprint.title} is {what}.")
-        for name in (name for name in self.settings() if name.endswith("n_neighbors")):
-            if (getattr(self, name) or 0) > n:
+        if task.has_weights and not self.blueprint.weights_name:
+            raise SetupError("data.weight", f"the fit of {self.blueprint.title} takes no sample_weight.")
+        for name, key in self.settings().items():
+            if name.endswith("n_neighbors") and key.flexibility and (getattr(self, name) or 0) > n:
                 raise SetupError(f"model.{name}", f"is more than the {n:,} rows of a training set.")
 
     def gives_probabilities(self, task: Task) -> bool:
@@ -163,54 +167,66 @@ class UserModel(Model):
         return 30
 
     def estimator(self, task: Task, seed: int) -> Any:
-        """A clone that draws by our seed where theirs is unset, on one core, and without chatter."""
         from sklearn.base import clone
 
         assert self.blueprint is not None
-        estimator = clone(self.blueprint.estimator.value).set_params(**self.changes)
-        values, ours = estimator.get_params(), {}
-        for name, value in values.items():
-            owner, _, short = name.rpartition("__")
-            package = package_of(values.get(owner, estimator))
-            if short == "random_state" and value is None:
-                ours[name] = seed
-            # The fits run side by side, so threads within each would only fight for the cores.
-            if (
-                short == "n_jobs"
-                and name not in self.changes
-                and (value or package in ("lightgbm", "xgboost"))
-            ):
-                ours[name] = 1
-                if package == "lightgbm" and name.replace(short, "verbosity") not in values:
-                    ours[name.replace(short, "verbose")] = values.get(name.replace(short, "verbose"), -1)
-        return estimator.set_params(**ours)
+        with self.blueprint.shipped.opened() as (given, _):
+            keeps_jobs = any(name.endswith("n_jobs") for name in self.changes)
+            return readied(clone(given).set_params(**self.changes), seed, keeps_jobs)
 
-    def _fit(self, sample: Sample) -> Floats:
+    def _fit(self, sample: Sample) -> Responses:
         import sklearn
 
         assert self.blueprint is not None
-        task, given = sample.task, sample.task.as_given
-        inputs = given.inputs if given and not task.is_selected else np.copy
-        x, query = inputs(sample.x), inputs(sample.query)
-        y: Any = sample.y.copy()
-        seen: Any = None
-        if task.classes:
-            codes, y = np.unique(sample.y, return_inverse=True)
-            seen = np.arange(len(codes))
-            if not self.blueprint.needs_class_codes:
-                seen = given.targets(codes) if given else codes.astype(int)
-                y = seen[y]
-        with user_code(), sklearn.config_context(skip_parameter_validation=False):
-            fitted = self.estimator(task, sample.seed)
+        x, y = inputs_as_given(sample.task, sample.x, sample.rows), self._targets(sample)
+        with (
+            user_code(),
+            sklearn.config_context(**self.blueprint.config),
+            self.blueprint.shipped.opened() as (_, params),
+        ):
+            fitted, arguments = self.estimator(sample.task, sample.seed), params.of_rows(sample.rows)
+            if sample.weights is not None:
+                arguments[self.blueprint.weights_name] = sample.weights
+            if sample.groups is not None:
+                split_by_groups(fitted, x, y, sample.groups)
             with timed_fit():
-                fitted.fit(x, y)
-            if not task.classes:
-                return _checked(np.asarray(fitted.predict(query), dtype=float), len(sample.query), 1)
-            order = list(getattr(fitted, "classes_", np.unique(seen)))
-            scores = _checked(
-                class_scores(fitted, query, np.array(order), sample), len(sample.query), len(seen)
-            )
-            return scores[:, [order.index(label) for label in seen]]
+                fitted.fit(x, y, **arguments)
+            found = Responses.joined(list(_responses(fitted, sample, np.asarray(y))), axis=-2)
+        # Fitted to other names for the classes, it could not be scored against the real ones.
+        is_as_given = np.array_equal(y, targets_as_given(sample.task, sample.y, sample.rows))
+        return replace(found, estimators=(fitted if is_as_given else None,))
+
+    def _targets(self, sample: Sample) -> Any:
+        if sample.task.classes and self.blueprint and self.blueprint.needs_class_codes:
+            return np.unique(sample.y, return_inverse=True)[1]
+        return targets_as_given(sample.task, sample.y, sample.rows)
+
+
+def inputs_as_given(task: Task, x: Floats, rows: Integers | None) -> Any:
+    return task.as_given.inputs(x, rows) if task.as_given and not task.is_selected else x.copy()
+
+
+def targets_as_given(task: Task, y: Floats, rows: Integers | None = None) -> Any:
+    return task.as_given.targets(y, rows) if task.as_given else y.astype(int if task.classes else float)
+
+
+def _responses(fitted: Any, sample: Sample, y: Any) -> Iterator[Responses]:
+    """For each part of the query, with the classes of `y` in the order of our codes."""
+    seen = y[np.unique(sample.y, return_index=True)[1]] if sample.task.classes else ()
+    start = 0
+    for count, rows in sample.parts or [(len(sample.query), None)]:
+        if not count:
+            continue
+        query, start = inputs_as_given(sample.task, sample.query[start : start + count], rows), start + count
+        if not sample.task.classes:
+            yield Responses(_checked(np.asarray(fitted.predict(query), dtype=float), count, 1))
+            continue
+        order = list(getattr(fitted, "classes_", np.unique(seen)))
+        found = class_responses(fitted, query, np.array(order), sample.is_for_ranking)
+        if not found["classes"].any(axis=1).all():
+            raise ValueError("it predicted something that is none of the classes.")
+        found = found.map(partial(_checked, rows=count, outputs=len(seen)))
+        yield found.map(partial(np.take, indices=[order.index(label) for label in seen], axis=1))
 
 
 def _checked(predictions: Floats, rows: int, outputs: int) -> Floats:
@@ -218,7 +234,7 @@ def _checked(predictions: Floats, rows: int, outputs: int) -> Floats:
         raise ValueError(f"it gave predictions of shape {predictions.shape} for {rows} rows.")
     if np.isnan(predictions).any():
         raise ValueError("it predicted NaN.")
-    return predictions
+    return predictions.reshape(rows, outputs)
 
 
 def _number(path: str, given: Any, key: Key | None) -> float | None:

@@ -17,15 +17,18 @@ _KNOWN: dict[str, tuple[int, tuple[float, ...]]] = {
     "n_neighbors": (-1, (1, 2, 3, 5, 10, 15, 25, 50)),
     "num_leaves": (1, (2, 4, 8, 16, 31, 64, 128)),
     "max_depth": (1, (1, 2, 3, 4, 6, 8, 12)),
+    "depth": (1, (1, 2, 3, 4, 6, 8, 10)),
     "C": (1, (0.001, 0.01, 0.1, 1.0, 10.0, 100.0)),
     "alpha": (-1, (0.0001, 0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)),
     "degree": (1, (1, 2, 3)),
     "n_estimators": (1, (5, 10, 25, 50, 100, 200, 400)),
+    "iterations": (1, (10, 25, 50, 100, 200, 500, 1000)),
     "learning_rate": (1, (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)),
     "max_leaf_nodes": (1, (2, 4, 8, 16, 31, 64, 128)),
     "min_samples_leaf": (-1, (1, 2, 5, 10, 20, 50)),
     "min_child_samples": (-1, (1, 2, 5, 10, 20, 50)),
     "reg_lambda": (-1, (0.0, 0.01, 0.1, 1.0, 10.0, 100.0)),
+    "l2_leaf_reg": (-1, (0.1, 1.0, 3.0, 10.0, 30.0, 100.0)),
     "reg_alpha": (-1, (0.0, 0.01, 0.1, 1.0, 10.0, 100.0)),
     "gamma": (0, (0.0001, 0.001, 0.01, 0.1, 1.0, 10.0)),
 }
@@ -41,9 +44,12 @@ _XGBOOST_DEFAULTS = {
     "colsample_bytree": 1.0,
     "min_child_weight": 1.0,
 }
+_CATBOOST_DEPTH = 6
 _NOT_SHOWN = (
     "random_state",
+    "random_seed",
     "n_jobs",
+    "thread_count",
     "verbose",
     "verbosity",
     "cache_size",
@@ -57,12 +63,15 @@ _MAX_PROMINENT = 3
 
 def parameter_keys(estimator: Any) -> dict[str, Key]:
     """Its complexity comes first. A default of None stands for a given value that is no number."""
-    values = estimator.get_params()
+    values = _values(estimator)
     keys = []
     for name, value in values.items():
-        owner, _, short = name.rpartition("__")
-        if key := _key(name, short, value, values.get(owner, estimator)):
-            keys.append(key)
+        path, _, short = name.rpartition("__")
+        owner = values.get(path, estimator)
+        if key := _key(name, short, value, owner):
+            if _is_superseded(owner, short):
+                key = replace(key, editor="none", flexibility=0)
+            keys.append(replace(key, flexibility=0) if _only_prepares(name, values) else key)
     # A search sets the parameters of the estimator inside it, whatever they were.
     searches = tuple(
         name.rpartition("param_")[0] + "estimator__"
@@ -93,10 +102,33 @@ def parameter_keys(estimator: Any) -> dict[str, Key]:
     }
 
 
+def _values(estimator: Any) -> dict[str, Any]:
+    """`get_params`, with CatBoost's depth, which it leaves out unless it was set."""
+    values = dict(estimator.get_params())
+    for path, part in [("", estimator), *((f"{name}__", value) for name, value in values.items())]:
+        if package_of(part) == "catboost" and f"{path}max_depth" not in values:
+            values.setdefault(f"{path}depth", _CATBOOST_DEPTH)
+    return values
+
+
+def _is_superseded(owner: Any, short: str) -> bool:
+    """From scikit-learn 1.10, LogisticRegression has both C and alpha, and takes only one of them."""
+    if short not in ("C", "alpha") or not (hasattr(owner, "C") and hasattr(owner, "alpha")):
+        return False
+    return (short == "C") == isinstance(owner.C, str)
+
+
+def _only_prepares(name: str, values: dict[str, Any]) -> bool:
+    """Whether it belongs to a step such as an imputer or a selector. A degree makes a fit more flexible."""
+    path = name.split("__")
+    owners = (values.get("__".join(path[:end])) for end in range(1, len(path)))
+    return path[-1] != "degree" and any(hasattr(o, "transform") and not hasattr(o, "predict") for o in owners)
+
+
 def package_of(estimator: Any) -> str:
     """The library of its class, or of the class that it inherits."""
     packages = [base.__module__.partition(".")[0] for base in type(estimator).__mro__]
-    return next((name for name in packages if name in ("xgboost", "lightgbm")), packages[0])
+    return next((name for name in packages if name in ("xgboost", "lightgbm", "catboost")), packages[0])
 
 
 def _key(name: str, short: str, given: Any, owner: Any) -> Key | None:

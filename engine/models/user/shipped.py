@@ -1,35 +1,85 @@
 """Sending an object of the user's to other processes, lambdas and notebook classes included."""
 
+import os
 import pickle
 import sys
-from functools import lru_cache
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from importlib import invalidate_caches
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 from uuid import uuid4
 
+from cachetools import LRUCache
 
-class Shipped:
-    """Equal only to its own copies. Another process rebuilds it on first use, where a failure is reported.
 
-    `folder` is where its sibling modules are, if it came from a file.
+class Folder:
+    """The modules beside one reading of a model file. Nothing else in the process sees them.
+
+    So two files can each have a helper.py, and a file that is opened again imports its helpers afresh.
     """
 
-    def __init__(self, value: Any, folder: str | None = None) -> None:
+    def __init__(self, path: Path) -> None:
+        self.path, self._is_open = path, False
+        self._modules: dict[str, ModuleType] = {}
+        invalidate_caches()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Folder, (self.path,)
+
+    @contextmanager
+    def importable(self) -> Iterator[None]:
+        if self._is_open:
+            yield
+            return
+        before, skips_bytecode, entry = set(sys.modules), sys.dont_write_bytecode, f"{self.path}{os.sep}"
+        sys.modules.update(self._modules)
+        # Last on the path, so that it can hide none of our modules.
+        sys.path.append(entry)
+        # Cached bytecode is dated to the second, and would hide a quick edit.
+        self._is_open = sys.dont_write_bytecode = True
+        try:
+            yield
+        finally:
+            self._is_open, sys.dont_write_bytecode = False, skips_bytecode
+            sys.path[:] = [each for each in sys.path if each != entry]
+            new = sys.modules.keys() - before
+            tops = {name for name in new if self._holds(name)}
+            self._modules |= {name: sys.modules.pop(name) for name in new if name.partition(".")[0] in tops}
+
+    def _holds(self, name: str) -> bool:
+        spec = getattr(sys.modules[name], "__spec__", None)
+        places = (spec.submodule_search_locations or [spec.origin]) if spec and "." not in name else ()
+        return any(place and Path(place).parent == self.path for place in places)
+
+
+class Shipped:
+    """Equal only to its own copies. Another process rebuilds it on first use, where a failure is reported."""
+
+    def __init__(self, value: Any, folder: Folder | None = None) -> None:
         self._value, self._folder, self._token = value, folder, uuid4().hex
         self._pickled: bytes | None = None
 
-    @property
-    def value(self) -> Any:
+    @contextmanager
+    def opened(self) -> Iterator[Any]:
+        """The object. The modules beside its file can be imported in this block."""
         if self._value is None:
-            if self._folder and self._folder not in sys.path:
-                sys.path.append(self._folder)
-            self._value = _unpickled(self.pickled())
-        return self._value
+            self._value, self._folder = _REBUILT.get(self._token, (None, self._folder))
+        with self._folder.importable() if self._folder else nullcontext():
+            if self._value is None:
+                # These bytes come from this program's own run, and never from a file.
+                self._value = pickle.loads(self.pickled())
+                _REBUILT[self._token] = self._value, self._folder
+            yield self._value
 
     def pickled(self) -> bytes:
         """Raises whatever its pickling does."""
         import cloudpickle
 
-        self._pickled = self._pickled or cloudpickle.dumps(self._value)
+        if self._pickled is None:
+            with self.opened() as value:
+                self._pickled = cloudpickle.dumps(value)
         return self._pickled
 
     def __getstate__(self) -> dict[str, Any]:
@@ -42,5 +92,4 @@ class Shipped:
         return hash(self._token)
 
 
-# These bytes come from this program's own run, and never from a file.
-_unpickled = lru_cache(maxsize=8)(pickle.loads)
+_REBUILT: LRUCache[str, tuple[Any, Folder | None]] = LRUCache(8)

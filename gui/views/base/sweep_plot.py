@@ -5,10 +5,10 @@ from collections.abc import Hashable, Mapping
 import numpy as np
 from PySide6.QtWidgets import QCheckBox
 
+from engine.evaluation.metrics import METRICS, Metric
 from engine.labs.base.reading import FIGURES
 from engine.labs.base.sweep import SweepAxis
 from engine.messages import number
-from engine.stats.metrics import METRICS, Metric
 from engine.task import Flags, Floats
 from gui.document import Document
 from gui.plots.curves import LABEL_MARGIN, FigureCurves

@@ -3,11 +3,11 @@
 import numpy as np
 from PySide6.QtCore import Qt
 
+from engine.evaluation.forecast import TIMES
 from engine.labs.diagnose.findings import Change, Findings
 from engine.labs.diagnose.result import Diagnosis
 from engine.labs.diagnose.words import signed
 from engine.messages import number, plain
-from engine.stats.forecast import TIMES
 from gui.plots.curves import Area, EndLabels, whiskers
 from gui.plots.forecast import ForecastMarks
 from gui.plots.handles import Handle
@@ -106,7 +106,7 @@ class ForecastPlot(Plot):
         self.best_forecast.clear()
         self.best.setData([], [])
         if found.leader:
-            best = found.leader_curve(found.measured)
+            best = found.leader_curve(found.metric)
             self.best.setData(np.log10(best.sizes), drawable(shown(best.test), view))
             self.best_forecast.show(best.trend, found.forecasts(best).values(), shown)
             ends.append((_BEST, found.forecasts(best)[TIMES[-1]].error))
@@ -139,7 +139,7 @@ class ForecastPlot(Plot):
             return f"{curve.sizes[at]:,} rows\ntest: {test}\ntrain: {train}"
         times, curves = TIMES[at - len(curve.sizes)], {"forecast": curve}
         if found.leader:
-            curves[found.leader.title] = found.leader_curve(found.measured)
+            curves[found.leader.title] = found.leader_curve(found.metric)
         lines = [f"{ahead[times].n:,} rows, with 90% intervals"]
         for name, each in curves.items():
             likely, *ends = found.in_metric(each.trend.errors(ahead[times].n)).tolist()

@@ -126,7 +126,10 @@ class LearningCurveView(View[LearningCurveResult]):
         ahead = list(result.forecasts.values())
         self.plot.set_ranges((span[0], np.log10(ahead[-1].n) + 2 * room) if ahead else span, view)
         view = self.plot.shown_ranges[1]
-        self.forecast.show(result.trend, ahead, result.in_metric) if result.trend else self.forecast.clear()
+        if result.ahead:
+            self.forecast.show(result.ahead.trend, ahead, metric.shown)
+        else:
+            self.forecast.clear()
         self.plot.name_axes("training size n", metric.title)
         self.plot.title.setText(f"{'Score' if metric.is_score else 'Error'} against training size")
         floor = {} if curve.floor is None else {"noise": np.full(len(x), metric.shown(curve.floor))}
@@ -252,7 +255,7 @@ class LearningCurveView(View[LearningCurveResult]):
         assert self.result is not None
         for ahead in self.result.forecasts.values():
             if abs(x - np.log10(ahead.n)) < 0.15:
-                likely, *ends = map(self.result.in_metric, (ahead.error, *ahead.interval))
+                likely, *ends = map(self.result.metric.shown, (ahead.error, *ahead.interval))
                 return (
                     f"n = {ahead.n:,}\nforecast: {number(likely)}\n90% interval: "
                     f"{' to '.join(map(number, sorted(ends)))}"

@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtCore import Signal
 
 from engine.data.tables.profile import profile
+from engine.evaluation.splitters import Split
 from engine.labs.validation.result import ValidationResult
 from engine.messages import number
-from engine.stats.resampling import Split
 from engine.studies.validation import PicturedSplit
 from engine.task import Floats, Integers
 from gui.document import Document
@@ -95,8 +95,8 @@ def _row_order(result: ValidationResult) -> tuple[Integers, str]:
         return np.arange(table.rows), "in order of time"
     if table.splits:
         return np.arange(table.rows), "then the test file's" if table.has_test_file else "as in the table"
-    if table.groups is not None:
-        return table.groups.argsort(kind="stable"), "by group"
+    if table.units is not None:
+        return table.units.argsort(kind="stable"), "by group"
     if table.labels:
         return table.y.argsort(kind="stable"), "by class"
     if result.found.resampled.grid:
@@ -137,7 +137,7 @@ class FoldPlot(Plot):
         self.editor.offer(*((resampled.table.x, resampled.table.y) if result.setup.data.point_width else ()))
         self._truth.setVisible(not result.is_blind)
         metric, loss = result.metric, float(pictured.score[model])
-        noun = "error" if resampled.metric is None else metric.short
+        noun = result.noun
         figure = "" if np.isnan(loss) else f": test {noun} {masked(self, number(metric.shown(loss)))}"
         self.title.setText(f"Split {place + 1}, {result.axis.label(model)}{figure}")
 

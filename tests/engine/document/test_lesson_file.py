@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import engine
+from bvlab.cli import main
+from engine import api
 from engine.document.lesson import Lesson, Step, ViewState
 from engine.document.lesson_file import find_step, load_lesson, save_lesson
 from engine.document.lesson_format import VERSION
@@ -18,7 +19,6 @@ from engine.document.presets import all_presets
 from engine.document.workspace import Workspace
 from engine.labs import LABS
 from engine.messages import SetupError
-from main import main
 from paths import ROOT, SAMPLES
 
 
@@ -49,7 +49,7 @@ def test_the_sample_of_each_version_opens_whole(version):
     design, y = np.c_[np.ones(30), x], 2 * x + (x % 3 - 1) / 2
     hat = design @ np.linalg.pinv(design)
     press = np.mean(((y - hat @ y) / (1 - hat.diagonal())) ** 2)
-    assert engine.run(table.lab, dict(table.setup)).to_json()["estimate"] == pytest.approx(press)
+    assert api.run(table.lab, dict(table.setup)).to_json()["estimate"] == pytest.approx(press)
     assert (full.question, full.asking, full.hide_truth) == ("What then?", "pinned", True)
     assert (full.hidden_plots, full.controls) == (("error-sources",), ("data.n", "draw-one"))
     assert full.view_state == ViewState(drawn=3, selected=1, log=True)
@@ -68,7 +68,7 @@ def test_the_sample_of_version_2_has_the_curves_of_its_earlier_shuffles():
     step = load_lesson(SAMPLES / "version-2.bvlab").steps[-1]
     assert [each.shuffle for each in step.view_state.shuffles] == [0, 1]
     for each in step.view_state.shuffles:
-        result = engine.run(step.lab, dict(step.setup.changed(shuffle=each.shuffle)))
+        result = api.run(step.lab, dict(step.setup.changed(shuffle=each.shuffle)))
         assert each.curve == pytest.approx(result.assessment.curve)
 
 

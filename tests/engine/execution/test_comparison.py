@@ -3,9 +3,9 @@
 import pytest
 from pytest import approx
 
-import engine
 from engine.execution.work import Plan, Work
 from engine.labs import LABS
+from engine.messages import SimulationError
 from engine.studies.errors import ErrorStudy
 
 LAB = LABS["compare"]
@@ -79,12 +79,12 @@ def test_single_fits_stay_with_their_training_sets_when_one_model_fails_on_some(
 
 def test_a_model_that_always_fails_is_left_out_only_where_gaps_are_allowed(trials):
     setup, trials.failing = LAB.setup.build({"models": MODELS, "runs": 4}), range(4)
-    with pytest.raises(engine.SimulationError, match="no luck"):
+    with pytest.raises(SimulationError, match="no luck"):
         finished(Work(), setup)
     found = finished(Work(), setup, allows_gaps=True).to_json()
     assert [model["test_error"] is None for model in found["models"]] == [True, False, False]
     assert found["warnings"][0]["text"] == "linear is left out: it could not be fitted: no luck."
-    with pytest.raises(engine.SimulationError, match="no luck"):
+    with pytest.raises(SimulationError, match="no luck"):
         finished(Work(), setup.changed(models=MODELS[:1]), allows_gaps=True)
 
 

@@ -2,10 +2,12 @@ from contextlib import closing
 
 import pytest
 
-import engine
+import bvlab
+from engine import api
 from engine.execution.pool import Pool
 from engine.execution.simulation import Simulation
 from engine.labs import LABS
+from engine.messages import SimulationError
 from engine.studies.curves import CurveProblem
 
 
@@ -22,7 +24,7 @@ def fail_on(monkeypatch, is_bad):
 
 def test_failed_fits_are_counted_and_left_out(monkeypatch):
     fail_on(monkeypatch, lambda run: run % 10 == 3)
-    result = engine.run("tradeoff", {"runs": 40, "model.kind": "knn"})
+    result = api.run("tradeoff", {"runs": 40, "model.kind": "knn"})
     (notice,) = result.warnings
     assert notice.code == "failed-fits"
     assert "4 of 40" in notice.text and "singular matrix" in notice.text
@@ -31,16 +33,13 @@ def test_failed_fits_are_counted_and_left_out(monkeypatch):
 
 def test_only_all_failing_is_an_error(monkeypatch):
     fail_on(monkeypatch, lambda run: True)
-    with pytest.raises(engine.SimulationError, match="singular matrix"):
-        engine.run("tradeoff", {"runs": 5})
+    with pytest.raises(SimulationError, match="singular matrix"):
+        api.run("tradeoff", {"runs": 5})
 
 
 def test_workers_give_exactly_the_result_of_one_process(mixed_table):
     settings = {"data.path": mixed_table, "data.target": "price", "runs": 12}
-    assert (
-        engine.run("tradeoff", settings, parallel=True).to_json()
-        == engine.run("tradeoff", settings).to_json()
-    )
+    assert bvlab.run("tradeoff", settings, n_jobs=-1).to_json() == api.run("tradeoff", settings).to_json()
 
 
 def test_a_result_does_not_change_as_later_runs_arrive():

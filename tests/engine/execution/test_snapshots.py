@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-import engine
+from engine import api
 from engine.data.readers.snapshot import Snapshot
 from engine.data.tables import sheet, table
 from engine.execution.pool import Pool
@@ -33,7 +33,7 @@ def finished(work, plan):
 @pytest.mark.parametrize("lab", TABLE_LABS)
 def test_a_file_saved_again_in_mid_run_changes_nothing(lab, mixed_table, monkeypatch):
     settings = settings_for(lab, mixed_table)
-    expected = engine.run(lab, settings).to_json()
+    expected = api.run(lab, settings).to_json()
     plan = Plan.of(LABS[lab], LABS[lab].setup.build(settings))
     file = Path(mixed_table)
     file.write_text("\n".join(file.read_text().splitlines()[:20]))

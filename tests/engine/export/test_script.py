@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-import engine
+import bvlab
 from engine.export.script import save_script
 from engine.models import MODELS
 
@@ -14,7 +14,7 @@ EXACT = ("linear", "polynomial", "knn", "spline", "kernel", "lasso", "stepwise",
 
 def run_script(tmp_path, settings):
     # The script needs only the model as set, which comes before the remedies.
-    result = next(engine.stream("diagnose", settings))
+    result = next(bvlab.stream("diagnose", settings))
     save_script(result, tmp_path / "model.py")
     assert "engine" not in (tmp_path / "model.py").read_text(encoding="utf-8").split()
     return result, runpy.run_path(str(tmp_path / "model.py"))

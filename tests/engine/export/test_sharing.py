@@ -6,7 +6,8 @@ from html import unescape
 import numpy as np
 import pytest
 
-import engine
+from bvlab.cli import main
+from engine import api
 from engine.document.notes import filled, number_names
 from engine.document.presets import all_presets
 from engine.document.workspace import Workspace
@@ -14,7 +15,6 @@ from engine.export.command import command_settings, command_text, windows_comman
 from engine.export.csv_file import numbers_csv
 from engine.labs import LABS
 from engine.settings import parse_settings
-from main import main
 from shells import shell_words, windows_words
 
 
@@ -24,7 +24,7 @@ def blocks(result):
 
 
 def test_the_csv_has_the_figures_in_full():
-    result = engine.run("tradeoff", {"runs": 20, "sweep.values": [1, 3]})
+    result = api.run("tradeoff", {"runs": 20, "sweep.values": [1, 3]})
     (header, *sweep), singles = blocks(result)
     figures = result.to_json()
     assert [float(row[header.index("bias2")]) for row in sweep] == [own["bias2"] for own in figures["sweep"]]
@@ -37,7 +37,7 @@ def test_a_name_stays_text_in_a_spreadsheet(write_table, name):
     data = {"kind": "scores", "path": path, "target": "y", "scores": [name], "positive": name}
     cells = [
         cell
-        for row in csv.reader(io.StringIO(numbers_csv(engine.run("classifier", {"data": data})).decode()))
+        for row in csv.reader(io.StringIO(numbers_csv(api.run("classifier", {"data": data})).decode()))
         for cell in row
     ]
     assert name not in cells and cells.count(f"'{name}") >= 2
@@ -53,7 +53,7 @@ def test_the_command_builds_the_same_setup(lab):
 def test_the_command_gives_the_same_numbers_through_a_shell(write_table, capsys):
     path = write_table("it's $HOME.csv", **{"a b": range(30), "y; `x`": np.sin(np.arange(30))})
     settings = {"data": {"kind": "table", "path": path, "target": "y; `x`", "features": ["a b"]}, "folds": 3}
-    result = engine.run("validation", settings)
+    result = api.run("validation", settings)
     assert main([*shell_words(command_text("validation", result.setup))[1:], "--json"]) == 0
     assert json.loads(capsys.readouterr().out) == result.to_json()
 
@@ -121,7 +121,7 @@ def test_a_mistyped_number_is_marked_with_the_reason(typed, reason):
 
 
 def test_every_name_on_offer_is_a_number():
-    values = engine.run("intervals").to_json()
+    values = api.run("intervals").to_json()
     names = number_names(values)
     assert "wilson.0" in names and not any("⟦" in filled("{{" + name + "}}", values) for name in names)
 

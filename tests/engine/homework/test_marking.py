@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import pytest
 
-import engine
+from bvlab.cli import main
+from engine import api
 from engine.document.exercise import Exercise, Response, parse_number
 from engine.document.lesson import Lesson, Step
 from engine.document.lesson_file import find_lesson, load_lesson, save_lesson
@@ -17,7 +18,6 @@ from engine.homework.judging import Judge
 from engine.homework.marking import mark_folder
 from engine.labs import LABS
 from engine.messages import SetupError
-from main import main
 from paths import SAMPLES
 
 SETUP = LABS["tradeoff"].setup.build({"runs": 20, "model.degree": 1, "data.design": "even"})
@@ -44,9 +44,7 @@ def hand_in(path, name, *responses):
 
 
 def variance_of(name):
-    return {
-        "text": str(engine.run("tradeoff", dict(seeded(LESSON.steps[0], name).setup)).to_json()["variance"])
-    }
+    return {"text": str(api.run("tradeoff", dict(seeded(LESSON.steps[0], name).setup)).to_json()["variance"])}
 
 
 def test_the_copy_holds_no_answer_hint_title_or_note(tmp_path):

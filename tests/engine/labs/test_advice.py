@@ -7,14 +7,14 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-import engine
+from engine import api
+from engine.evaluation.tuning import tuned
 from engine.export.text import result_text
 from engine.labs.diagnose import report_words
 from engine.models.families.kernel import Kernel
 from engine.models.families.network import Network
 from engine.models.families.spline import Spline
 from engine.models.remedies import remedies_for
-from engine.studies.tuning import tuned
 from engine.task import Task
 
 pytestmark = pytest.mark.usefixtures("few_remedies")
@@ -26,9 +26,7 @@ WAVES = np.sin(2 * A) * np.sin(2 * B) + np.sin(2 * C) + NOISE / 20
 def diagnose(write_table):
     def run(y, model="linear", columns=None, **settings):
         path = write_table(**(columns or {"a": A, "b": B, "c": C}), y=y)
-        return engine.run(
-            "diagnose", {"data.path": path, "data.target": "y", "model.kind": model, **settings}
-        )
+        return api.run("diagnose", {"data.path": path, "data.target": "y", "model.kind": model, **settings})
 
     return run
 
@@ -77,7 +75,7 @@ def test_a_forecast_that_fails_its_check_says_so_everywhere(write_table):
     # Nothing is learned until the rows outnumber the columns, and then everything is.
     x = np.random.default_rng(0).normal(size=(70, 100))
     path = write_table(**{f"x{place}": column for place, column in enumerate(x)}, y=x.sum(axis=0))
-    result = engine.run("diagnose", {"data.path": path, "data.target": "y", "model.kind": "linear"})
+    result = api.run("diagnose", {"data.path": path, "data.target": "y", "model.kind": "linear"})
     assert result.to_json()["forecast"]["check"]["failed"]
     for text in (
         " ".join(result.details),
@@ -124,7 +122,7 @@ def test_a_remedy_may_change_the_table_and_keeps_its_promise(diagnose, y, column
 def test_products_let_a_slope_differ_by_category(write_table):
     path = write_table(a=A, kind=np.where(B > 0, "up", "down"), y=A * np.sign(B))
     settings = {"data.path": path, "data.target": "y", "model.kind": "linear", "sweep.values": [0]}
-    plain, crossed = (engine.run("validation", {**settings, "model.products": on}) for on in (False, True))
+    plain, crossed = (api.run("validation", {**settings, "model.products": on}) for on in (False, True))
     assert crossed.to_json()["estimate"] < 1e-9 and plain.to_json()["estimate"] > 0.9
 
 
@@ -144,10 +142,10 @@ def test_leaving_out_a_leak_removes_every_term_of_its_sum(diagnose):
 
 def test_learning_curve_forecasts_as_diagnose_does(diagnose):
     result = diagnose(WAVES, "knn")
-    curve = engine.run("learning-curve", {"data": result.setup.data, "model": result.setup.model, "runs": 20})
+    curve = api.run("learning-curve", {"data": result.setup.data, "model": result.setup.model, "runs": 20})
     for ours, theirs in zip(curve.to_json()["forecasts"], result.to_json()["forecasts"], strict=True):
         assert ours["n"] == theirs["n"] and ours["change"] == approx(theirs["change"], rel=0.2)
-    assert engine.run("learning-curve", {"runs": 3}).to_json()["forecasts"] == []
+    assert api.run("learning-curve", {"runs": 3}).to_json()["forecasts"] == []
 
 
 def test_the_lasso_leads_when_few_of_many_columns_matter(diagnose):

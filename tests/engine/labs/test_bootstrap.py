@@ -3,7 +3,8 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-import engine
+from engine import api
+from engine.messages import SetupError
 
 VALUES = np.random.default_rng(0).exponential(size=(2, 30)).cumsum(axis=0)
 REFERENCE = {
@@ -15,7 +16,7 @@ REFERENCE = {
 
 
 def run(**settings):
-    return engine.run("bootstrap", settings)
+    return api.run("bootstrap", settings)
 
 
 @pytest.mark.parametrize("statistic", REFERENCE)
@@ -57,5 +58,5 @@ def test_degenerate_columns_get_an_answer_or_a_message(write_table):
         run(data=data, columns=["a", "b"], statistic="correlation").warnings[0].code == "undefined-resamples"
     )
     for columns, statistic in ((["same", "b"], "correlation"), (["word"], "mean"), (["a", "b"], "mean")):
-        with pytest.raises(engine.SetupError, match="columns"):
+        with pytest.raises(SetupError, match="columns"):
             run(data=data, columns=columns, statistic=statistic)

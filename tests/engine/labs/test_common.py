@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 from allpairspy import AllPairs
 
-import engine
+import bvlab
+from engine import api
 from engine.labs import LABS
+from engine.messages import SetupError
 from engine.models import MODELS
 from small import SMALL
 
@@ -86,29 +88,29 @@ def settings_for(mixed_table):
 def test_a_pairing_works_or_says_why_not(settings_for, lab, source, model):
     settings = settings_for(lab, source, model)
     if source not in APPLIES[lab]:
-        with pytest.raises(engine.SetupError) as refusal:
-            engine.run(lab, settings)
+        with pytest.raises(SetupError) as refusal:
+            api.run(lab, settings)
         assert refusal.value.key in ("data.kind", "data.target", "data.task")
         return
-    streamed = list(engine.stream(lab, settings))
+    streamed = list(bvlab.stream(lab, settings))
     stored = json.loads(json.dumps(streamed[-1].to_json(), allow_nan=False))
     assert [result.is_final for result in streamed] == [False] * (len(streamed) - 1) + [True]
     assert "failed-fits" not in [warning["code"] for warning in stored["warnings"]]
     assert stored["reading"] and len({len(row) for row in streamed[-1].table()}) == 1
-    assert engine.run(lab, stored["setup"]).to_json() == stored
+    assert api.run(lab, stored["setup"]).to_json() == stored
 
 
 @pytest.mark.parametrize("lab", LABS)
 def test_the_seed_decides_the_result(lab):
     def figures(seed):
-        return engine.run(lab, {"seed": seed, **SMALL.get(lab, {})}).to_json() | {"setup": None}
+        return api.run(lab, {"seed": seed, **SMALL.get(lab, {})}).to_json() | {"setup": None}
 
     assert figures(1) == figures(1) != figures(2)
 
 
 @pytest.mark.parametrize("lab", [name for name, lab in LABS.items() if lab.setup.shares_runs])
 def test_a_long_run_streams_and_can_be_left(lab):
-    results = engine.stream(lab, {"runs": 100_000})
+    results = bvlab.stream(lab, {"runs": 100_000})
     first = next(results)
     results.close()
     assert 2 <= first.done <= first.runs == 100_000
@@ -116,7 +118,7 @@ def test_a_long_run_streams_and_can_be_left(lab):
 
 @pytest.mark.parametrize("lab", LABS)
 def test_every_key_has_help_and_a_default_within_its_range(lab):
-    for key in np.concatenate(list(engine.keys(lab).values())):
+    for key in np.concatenate(list(api.keys(lab).values())):
         assert key.help and key.label
         assert key.low is None or key.default is None or key.low <= key.default <= key.high
         assert key.slider is None or key.low <= key.slider[0] < key.slider[1] <= key.high

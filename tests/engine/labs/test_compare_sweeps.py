@@ -3,9 +3,10 @@
 import pytest
 from pytest import approx
 
-import engine
+from engine import api
 from engine.execution.work import Plan, Work
 from engine.labs import LABS
+from engine.messages import SetupError
 
 MODELS = [{"kind": "linear"}, {"kind": "knn"}]
 CURSE = {
@@ -16,18 +17,18 @@ CURSE = {
 
 
 def test_noise_inputs_turn_the_lead_from_neighbours_to_the_line():
-    found = engine.run("compare", {**CURSE, "models": MODELS}).to_json()
-    plain = engine.run("compare", {**CURSE, "sweep": {}, "models": MODELS}).to_json()
+    found = api.run("compare", {**CURSE, "models": MODELS}).to_json()
+    plain = api.run("compare", {**CURSE, "sweep": {}, "models": MODELS}).to_json()
     assert [m["test_error"] for m in found["models"]] == approx([m["test_error"] for m in plain["models"]])
     assert found["reading"][-1].startswith("Clearly lowest: 5-NN at p = 1; linear at p = ")
-    alone = engine.run("tradeoff", {**CURSE, "model": MODELS[1]}).to_json()
+    alone = api.run("tradeoff", {**CURSE, "model": MODELS[1]}).to_json()
     for name in ("value", "bias2", "variance"):
         assert [p[name] for p in found["models"][1]["sweep"]] == approx([p[name] for p in alone["sweep"]])
 
 
 def test_families_share_an_axis_of_degrees_of_freedom():
     models = [{"kind": "polynomial", "degree": 3}, {"kind": "knn", "k": 1}]
-    result = engine.run("compare", {"models": models, "show": "freedom", "runs": 50})
+    result = api.run("compare", {"models": models, "show": "freedom", "runs": 50})
     cubic, nearest = result.to_json()["models"]
     assert (cubic["degrees_of_freedom"], nearest["degrees_of_freedom"]) == approx((4, 20))
     assert all(point["degrees_of_freedom"] == approx(point["value"] + 1) for point in cubic["sweep"])
@@ -46,6 +47,6 @@ def test_a_model_that_is_left_out_leaves_the_other_curves():
 
 @pytest.mark.parametrize("sweep", [{"parameter": "k"}, {"values": [1, 2]}])
 def test_only_the_data_can_be_named(sweep):
-    with pytest.raises(engine.SetupError) as refusal:
-        engine.run("compare", {"sweep": sweep})
+    with pytest.raises(SetupError) as refusal:
+        api.run("compare", {"sweep": sweep})
     assert refusal.value.key == "sweep.parameter"

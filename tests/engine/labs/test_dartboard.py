@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 from pytest import approx
 
-import engine
+from engine import api
+from engine.messages import SetupError
 
 
 def run(**settings):
-    return engine.run("dartboard", settings).to_json()
+    return api.run("dartboard", settings).to_json()
 
 
 def test_squared_error_is_offset_squared_plus_twice_the_spread_squared():
@@ -18,7 +19,7 @@ def test_squared_error_is_offset_squared_plus_twice_the_spread_squared():
 def test_a_little_bias_buys_a_lower_error():
     settings = {"offset": [0, 0], "spread": 1, "prior": [1, 1], "runs": 50_000}
     assert run(**settings)["best_shrinkage"] == approx(2 / (2 + 2), abs=0.011)
-    shrunk = engine.run("dartboard", {**settings, "shrinkage": 0.5})
+    shrunk = api.run("dartboard", {**settings, "shrinkage": 0.5})
     assert shrunk.board.value == approx({"bias2": 0.5, "variance": 0.5, "squared_error": 1}, rel=0.02)
     assert {name: values[50] for name, values in shrunk.shrinkage_curve.items()} == approx(shrunk.board.value)
     assert "more bias" in shrunk.reading.sentences[-1]
@@ -34,7 +35,7 @@ def test_the_four_cases_are_what_they_are_called():
 
 def test_a_models_darts_are_its_predictions_at_the_two_inputs():
     data = {"f": "x", "low": 0, "high": 4, "sigma": 1, "n": 10, "design": "even"}
-    result = engine.run(
+    result = api.run(
         "dartboard", {"mode": "model", "data": data, "model.degree": 0, "inputs": [3.5, 1], "runs": 5000}
     )
     assert result.board.truth.tolist() == [3.5, 1]
@@ -49,6 +50,6 @@ def test_a_models_darts_are_its_predictions_at_the_two_inputs():
     ("settings", "key"), [({"offset": [1]}, "offset"), ({"mode": "model", "inputs": [0, 99]}, "inputs")]
 )
 def test_bad_positions_are_named(settings, key):
-    with pytest.raises(engine.SetupError) as refusal:
+    with pytest.raises(SetupError) as refusal:
         run(**settings)
     assert refusal.value.key == key

@@ -4,7 +4,9 @@ from pytest import approx
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import mean_squared_error
 
-import engine
+import bvlab
+from engine import api
+from engine.messages import SetupError
 from engine.models import MODELS
 from engine.models.families.knn import Neighbours
 from engine.models.families.tree import Tree
@@ -20,7 +22,7 @@ def diagnose(write_table):
     def run(y, model="linear", columns=None, **settings):
         path = write_table(**(columns or {"a": A, "b": B, "c": C}), y=y)
         family = {"kind": model} if isinstance(model, str) else model
-        return engine.run("diagnose", {"data.path": path, "data.target": "y", "model": family, **settings})
+        return api.run("diagnose", {"data.path": path, "data.target": "y", "model": family, **settings})
 
     return run
 
@@ -78,7 +80,7 @@ def test_a_tolerance_is_judged_in_its_metric(few_remedies, diagnose):
     best = (result.findings.error + result.findings.changes[0].change) ** 0.5
     outlooks = [result.findings.outlook(rmse)[0] for rmse in (6, 1.8, best)]
     assert outlooks == ["met", "with-remedy", "borderline"]
-    with pytest.raises(engine.SetupError, match="mse, rmse"):
+    with pytest.raises(SetupError, match="mse, rmse"):
         diagnose(A + NOISE, metric="error")
 
 
@@ -123,14 +125,14 @@ def test_a_degenerate_table_gets_finite_figures(few_folds, diagnose, y, columns)
 
 
 def test_too_few_rows_or_groups_are_refused(diagnose):
-    with pytest.raises(engine.SetupError, match="needs 12 usable rows"):
+    with pytest.raises(SetupError, match="needs 12 usable rows"):
         diagnose(A[:11], columns={"b": B[:11]})
-    with pytest.raises(engine.SetupError, match="needs 4 groups"):
+    with pytest.raises(SetupError, match="needs 4 groups"):
         diagnose(A, columns={"b": B, "g": C > 0}, **{"data.group": "g"})
 
 
 def test_the_picture_comes_before_the_verdict(write_table, few_folds):
-    results = engine.stream("diagnose", {"data.path": write_table(a=A, y=A + NOISE), "data.target": "y"})
+    results = bvlab.stream("diagnose", {"data.path": write_table(a=A, y=A + NOISE), "data.target": "y"})
     first = next(results).to_json()
     results.close()
     assert first["verdict"] is None and first["error"] > 0 and len(first["curve"]) == 5

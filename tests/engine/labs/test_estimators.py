@@ -1,13 +1,13 @@
 import pytest
 from pytest import approx
 
-import engine
+from engine import api
 
 FLAT = {"f": "0", "sigma": 1, "n": 20}
 
 
 def by_method(**settings):
-    return {entry["method"]: entry for entry in engine.run("estimators", settings).to_json()["estimators"]}
+    return {entry["method"]: entry for entry in api.run("estimators", settings).to_json()["estimators"]}
 
 
 def test_the_biases_for_a_mean_have_closed_forms():
@@ -22,9 +22,7 @@ def test_the_biases_for_a_mean_have_closed_forms():
 
 
 def test_k_runs_from_two_to_n():
-    found = engine.run(
-        "estimators", {"data": FLAT, "model.degree": 1, "show": "folds", "runs": 300}
-    ).to_json()
+    found = api.run("estimators", {"data": FLAT, "model.degree": 1, "show": "folds", "runs": 300}).to_json()
     assert [entry["folds"] for entry in found["estimators"]] == [2, 3, 5, 10, 20]
     assert found["estimators"][0]["bias"] > 0.1 > abs(found["estimators"][-1]["bias"])
 
@@ -62,12 +60,12 @@ def test_for_a_constant_the_two_true_errors_agree(data):
         "show": "tuning",
         "runs": 30,
     }
-    result = engine.run("estimators", settings)
+    result = api.run("estimators", settings)
     assert result.of_tested_fits.mean() == approx(result.of_final_fit.mean(), rel=0.1)
 
 
 def test_one_data_set_is_what_validation_sees():
     shared = {"model.k": 3, "seed": 4}
-    many = engine.run("estimators", shared | {"methods": ["kfold"], "runs": 2})
-    one = engine.run("validation", shared).to_json()
+    many = api.run("estimators", shared | {"methods": ["kfold"], "runs": 2})
+    one = api.run("validation", shared).to_json()
     assert (many.estimates[0, 0], many.truths[0, 0]) == approx((one["estimate"], one["true_error"]))

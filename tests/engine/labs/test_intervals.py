@@ -5,12 +5,13 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy import stats
 
-import engine
+from engine import api
+from engine.messages import SetupError
 from engine.stats.proportions import METHODS, cases_needed, exact_coverage, half_width, interval
 
 
 def run(**settings):
-    return engine.run("intervals", settings).to_json()
+    return api.run("intervals", settings).to_json()
 
 
 def test_it_opens_on_80_of_100():
@@ -66,6 +67,6 @@ def test_the_verdict_follows_the_interval_for_the_difference(other, words):
     [({"correct": 101}, "correct"), ({"other.correct": 3}, "other.total"), ({"level": 95}, "level")],
 )
 def test_impossible_counts_are_named(settings, key):
-    with pytest.raises(engine.SetupError) as refusal:
-        engine.run("intervals", settings)
+    with pytest.raises(SetupError) as refusal:
+        api.run("intervals", settings)
     assert refusal.value.key == key

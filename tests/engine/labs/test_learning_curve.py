@@ -3,13 +3,14 @@ import pytest
 from pytest import approx
 from sklearn.neighbors import KNeighborsRegressor
 
-import engine
+from engine import api
 from engine.data.simulated.formula import FormulaData
 from engine.labs import LABS
+from engine.messages import SetupError
 
 
 def run(**settings):
-    return engine.run("learning-curve", settings).to_json()
+    return api.run("learning-curve", settings).to_json()
 
 
 def test_the_mean_of_n_points_has_the_textbook_curve():
@@ -64,8 +65,8 @@ def test_a_table_sorted_by_class_is_shuffled():
     ],
 )
 def test_settings_that_do_not_go_together_are_named(settings, key):
-    with pytest.raises(engine.SetupError) as refusal:
-        engine.run("learning-curve", settings)
+    with pytest.raises(SetupError) as refusal:
+        api.run("learning-curve", settings)
     assert refusal.value.key == key
 
 
@@ -81,7 +82,7 @@ def test_the_slices_of_the_map_are_the_learning_curve_and_the_u_curve():
     curve = run(**shared, sizes=[10, 50, 400])["curve"]
     assert grid["test_error"][grid["values"].index(5)] == approx([point["test_error"] for point in curve])
     fitting = [k for k in grid["values"] if k <= 50]
-    sweep = engine.run("tradeoff", {**shared, "sweep.values": fitting}).to_json()["sweep"]
+    sweep = api.run("tradeoff", {**shared, "sweep.values": fitting}).to_json()["sweep"]
     column = [row[1] for row in grid["test_error"]]
     assert column == approx([point["test_error"] for point in sweep] + [None] * (len(column) - len(fitting)))
     assert grid["best_values"][0] < grid["best_values"][1] < grid["best_values"][2]

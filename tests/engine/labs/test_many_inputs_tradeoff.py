@@ -4,15 +4,16 @@ import numpy as np
 import pytest
 from pytest import approx
 
-import engine
+from engine import api
 from engine.document.workspace import Workspace
 from engine.labs import LABS
+from engine.messages import SetupError
 
 MANY = {"data.kind": "multivariate"}
 
 
 def run(**settings):
-    return engine.run("tradeoff", {key.replace("__", "."): value for key, value in settings.items()})
+    return api.run("tradeoff", {key.replace("__", "."): value for key, value in settings.items()})
 
 
 def many(**settings):
@@ -46,7 +47,7 @@ def test_the_standard_error_counts_the_test_inputs():
 )
 def test_so_does_that_of_another_metric(settings, spread):
     given = {**MANY, "data.p": 1, "data.n": 5000, "sizes": [5000], "runs": 4, **settings}
-    error = engine.run("learning-curve", given).errors.standard_error["test_metric"]
+    error = api.run("learning-curve", given).errors.standard_error["test_metric"]
     assert error == approx([spread / 2048**0.5], rel=0.15)
 
 
@@ -161,8 +162,8 @@ def test_the_default_sweep_of_p_finds_the_second_descent():
     ],
 )
 def test_a_sweep_that_cannot_be_made_is_refused(lab, settings, key):
-    with pytest.raises(engine.SetupError) as refusal:
-        engine.run(lab, settings)
+    with pytest.raises(SetupError) as refusal:
+        api.run(lab, settings)
     assert refusal.value.key == key
 
 

@@ -8,7 +8,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import LeaveOneOut, cross_val_score
 from sklearn.pipeline import make_pipeline
 
-import engine
+from engine import api
 from engine.labs import LABS
 from engine.models.user.model import UserModel
 
@@ -21,7 +21,7 @@ def codes(result):
 
 def test_both_ways_are_scikit_learns_even_where_leave_one_out_has_a_shortcut():
     settings = {"data": NOISE, "model": {"kind": "linear", "select": 5}, "sweep.values": [0], "method": "loo"}
-    result = engine.run("validation", settings)
+    result = api.run("validation", settings)
     table, select = result.found.resampled.table, SelectKBest(f_regression, k=5)
 
     def error(estimator, x):
@@ -39,7 +39,7 @@ def test_both_ways_are_scikit_learns_even_where_leave_one_out_has_a_shortcut():
 def test_the_mistake_is_reported_with_a_warning_on_a_table_with_gaps_and_categories(mixed_table, model):
     settings = {"data.path": mixed_table, "data.target": "price", "model": model, "sweep.parameter": "select"}
     right, wrong = (
-        engine.run("validation", settings | {"select_on": rows}) for rows in ("training-rows", "all-rows")
+        api.run("validation", settings | {"select_on": rows}) for rows in ("training-rows", "all-rows")
     )
     assert right.to_json()["selection"] == wrong.to_json()["selection"]
     assert wrong.assessment.curve == approx(right.other_way.curve)
@@ -57,7 +57,7 @@ def test_select_on_is_offered_only_where_it_matters(lab, select, applies):
 def test_estimators_reports_the_way_that_is_set_and_the_other_beside_it():
     settings = {"data": NOISE, "model.select": 10, "methods": ["train", "kfold"], "runs": 20}
     right, wrong = (
-        engine.run("estimators", settings | {"select_on": rows}) for rows in ("training-rows", "all-rows")
+        api.run("estimators", settings | {"select_on": rows}) for rows in ("training-rows", "all-rows")
     )
     assert right.names == ["Training error", "5-fold, right way", "5-fold, wrong way"]
     assert right.to_json()["other_way"] == wrong.to_json()["estimators"][1:]
@@ -70,7 +70,7 @@ def test_estimators_reports_the_way_that_is_set_and_the_other_beside_it():
 def test_the_users_own_model_gets_the_selected_columns(mixed_table):
     def estimate(model):
         settings = {"data.path": mixed_table, "data.target": "price", "sweep.parameter": "select"}
-        found = engine.run("validation", settings | {"model": model, "sweep.values": [1, 2]})
+        found = api.run("validation", settings | {"model": model, "sweep.values": [1, 2]})
         return np.array([way.curve for way in found.ways.values()])
 
     theirs = UserModel.of(LinearRegression()).changed(select=2)

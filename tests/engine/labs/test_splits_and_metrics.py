@@ -11,12 +11,13 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.model_selection import LeaveOneOut, TimeSeriesSplit, cross_val_predict, cross_val_score
 
-import engine
+from engine import api
 from engine.document.lesson import Lesson, Step
 from engine.document.lesson_file import load_lesson, save_lesson
 from engine.export.command import command_settings
 from engine.export.script import save_script
 from engine.labs import LABS
+from engine.messages import SetupError
 from engine.models.base import Model
 from engine.settings import parse_settings
 from small import SMALL
@@ -39,7 +40,7 @@ def drifting(write_table):
 
 
 def validated(settings):
-    return engine.run("validation", LINEAR | {"sweep.values": [0]} | settings)
+    return api.run("validation", LINEAR | {"sweep.values": [0]} | settings)
 
 
 @pytest.mark.parametrize(
@@ -57,14 +58,14 @@ def test_forward_folds_in_a_metric_are_scikit_learns(drifting, metric, scoring, 
 def test_leave_one_out_pools_a_metric_that_one_row_cannot_give(drifting):
     pooled = r2_score(Y, cross_val_predict(LinearRegression(), X[:, None], Y, cv=LeaveOneOut()))
     assert validated(drifting | {"method": "loo", "metric": "r2"}).to_json()["estimate"] == approx(pooled)
-    ranked = engine.run(
+    ranked = api.run(
         "validation", {"data.kind": "classes", "data.n": 20, "method": "loo", "metric": "auc", "model.k": 3}
     )
     assert "pooled-scores" in [notice.code for notice in ranked.warnings]
 
 
 def test_the_best_value_of_a_score_is_its_highest():
-    found = engine.run(
+    found = api.run(
         "validation", {"data.path": "example:wine", "metric": "auc", "sweep.values": [1, 9]}
     ).to_json()
     assert found["best_value"] == max(found["sweep"], key=lambda point: point["estimate"])["value"] == 9
@@ -128,16 +129,16 @@ def test_no_fit_is_tested_on_its_own_past(lab, more, write_table, monkeypatch):
     ],
 )
 def test_a_conflict_is_refused_by_name(drifting, settings, key, words):
-    with pytest.raises(engine.SetupError, match=words) as refusal:
+    with pytest.raises(SetupError, match=words) as refusal:
         validated(drifting | settings)
     assert refusal.value.key == key
 
 
 def test_the_time_order_warning_gives_both_errors_and_its_button_the_second(write_table):
     settings = LINEAR | {"data.path": write_table(day=DAY, x=X, y=Y), "data.target": "y", "metric": "rmse"}
-    before = engine.run("diagnose", settings)
+    before = api.run("diagnose", settings)
     (check,) = (check for check in before.failed_checks if check.notice.code == "time-order")
-    after = engine.run("diagnose", settings | check.edit)
+    after = api.run("diagnose", settings | check.edit)
     shown = [float(figure) for figure in re.findall(r"\d+\.\d+", check.notice.text)]
     assert shown == approx([before.findings.value, after.findings.value], abs=1e-3)
     assert shown[1] > 1.5 * shown[0] and not after.failed_checks
@@ -155,8 +156,8 @@ def two_files(write_table, tmp_path):
 
 def test_a_test_file_is_the_hold_out_of_every_lab(two_files):
     assert validated(two_files | {"method": "holdout"}).to_json()["estimate"] == approx(9)
-    assert engine.run("diagnose", two_files).to_json()["error"] == approx(9)
-    assert engine.run("learning-curve", two_files | {"runs": 2}).to_json()["test_error"] == approx(9)
+    assert api.run("diagnose", two_files).to_json()["error"] == approx(9)
+    assert api.run("learning-curve", two_files | {"runs": 2}).to_json()["test_error"] == approx(9)
     folded = validated(two_files)
     assert folded.to_json()["rows"] == 30 and folded.warnings[0].code == "unused-test-file"
 
@@ -167,7 +168,7 @@ def test_a_test_file_is_the_hold_out_of_every_lab(two_files):
 )
 def test_a_test_file_that_does_not_match_is_refused(two_files, tmp_path, text, words):
     (tmp_path / "test.csv").write_text(text)
-    with pytest.raises(engine.SetupError, match=f"data.test: .*{words}"):
+    with pytest.raises(SetupError, match=f"data.test: .*{words}"):
         validated(two_files)
 
 
@@ -176,11 +177,9 @@ def test_a_lesson_holds_its_test_file_and_reads_no_other(two_files, tmp_path):
     save_lesson(Lesson(steps=(Step("validation", setup),)), saved)
     text = saved.read_text()
     (tmp_path / "test.csv").rename(tmp_path / "private.csv")
-    assert engine.run("validation", dict(load_lesson(saved).steps[0].setup)).to_json()["estimate"] == approx(
-        9
-    )
+    assert api.run("validation", dict(load_lesson(saved).steps[0].setup)).to_json()["estimate"] == approx(9)
     saved.write_text(re.sub(r'"test": "[^"]*"', '"test": "private.csv"', text))
-    with pytest.raises(engine.SetupError, match="no other file is read"):
+    with pytest.raises(SetupError, match="no other file is read"):
         load_lesson(saved)
 
 
@@ -197,7 +196,7 @@ def test_a_lesson_holds_its_test_file_and_reads_no_other(two_files, tmp_path):
     ],
 )
 def test_the_script_and_the_command_follow_the_metric_and_the_split(drifting, settings, tmp_path, capsys):
-    result = engine.run("diagnose", LINEAR | drifting | settings)
+    result = api.run("diagnose", LINEAR | drifting | settings)
     save_script(result, tmp_path / "script.py")
     runpy.run_path(str(tmp_path / "script.py"))
     assert float(capsys.readouterr().out.split()[-1]) == approx(
@@ -211,7 +210,7 @@ def test_a_log_target_is_scored_in_its_own_units(write_table, tmp_path, capsys):
     settings = LINEAR | {"data.path": write_table(x=X, y=y), "data.target": "y", "data.transform": "log"}
     theirs = np.exp(cross_val_predict(LinearRegression(), X[:, None], np.log(y), cv=LeaveOneOut()))
     assert validated(settings | {"method": "loo"}).to_json()["estimate"] == approx(np.mean((theirs - y) ** 2))
-    result = engine.run("diagnose", settings)
+    result = api.run("diagnose", settings)
     save_script(result, tmp_path / "script.py")
     runpy.run_path(str(tmp_path / "script.py"))
     assert float(capsys.readouterr().out.split()[-1]) == approx(result.findings.error, rel=1e-4)
@@ -228,17 +227,17 @@ def test_true_values_in_other_metrics_have_their_closed_forms():
         "data.n": 1000,
     }
     for metric, floor in (("mae", 0.5 * (2 / np.pi) ** 0.5), ("r2", (1 / 12) / (1 / 12 + 0.25))):
-        found = engine.run("learning-curve", LINEAR | line | {"metric": metric}).to_json()
+        found = api.run("learning-curve", LINEAR | line | {"metric": metric}).to_json()
         assert found["noise_floor"] == approx(floor, rel=1e-3)
         assert (found["test_error"], found["train_error"]) == approx((floor, floor), abs=0.015)
     classes = {"data.kind": "classes", "runs": 3, "sizes": [1000], "metric": "auc", "tolerance": 0.999}
-    found = engine.run("learning-curve", LINEAR | classes).to_json()
-    assert found["noise_floor"] == approx(engine.run("classifier").to_json()["best_auc"], abs=2e-3)
+    found = api.run("learning-curve", LINEAR | classes).to_json()
+    assert found["noise_floor"] == approx(api.run("classifier").to_json()["best_auc"], abs=2e-3)
     assert (found["regime"], found["tolerance"]) == ("below-noise", 0.999)
 
 
 def test_the_classifier_scores_every_row_out_of_fold():
-    result = engine.run(
+    result = api.run(
         "classifier", LINEAR | {"model.alpha": 1, "data.path": "example:breast-cancer", "method": "kfold"}
     )
     assert result.confusion.total == 569 and 0.97 < result.scored.roc.auc < 1
@@ -246,10 +245,10 @@ def test_the_classifier_scores_every_row_out_of_fold():
 
 
 def test_the_rows_that_hold_the_error_are_named_by_their_place_in_the_file(write_table, monkeypatch):
-    monkeypatch.setattr("engine.studies.folds._ENOUGH_TESTED", 10_000)
+    monkeypatch.setattr("engine.evaluation.folds._ENOUGH_TESTED", 10_000)
     y = (X + RNG.normal(0, 0.1, 120)).astype(object)
     y[3], y[49], y[99] = "", y[49] + 3, y[99] - 2
-    result = engine.run("diagnose", LINEAR | {"data.path": write_table(x=X, y=y), "data.target": "y"})
+    result = api.run("diagnose", LINEAR | {"data.path": write_table(x=X, y=y), "data.target": "y"})
     first, second = result.to_json()["worst_rows"][:2]
     assert (first["row"], second["row"], first["actual"]) == (50, 100, approx(y[49]))
     assert f"2 rows of 119 hold {first['share'] + second['share']:.0%}" in " ".join(result.reading.sentences)
@@ -264,6 +263,6 @@ def test_a_class_that_only_the_test_file_has_gets_a_warning(lab, write_table, fe
     y[-5:] = "c"
     train, test = write_table(x=x[:100], y=y[:100]), write_table("test.csv", x=x[100:], y=y[100:])
     settings = LINEAR | {"data.path": train, "data.target": "y", "data.test": test}
-    said = " ".join(warning.text for warning in engine.run(lab, settings).warnings)
+    said = " ".join(warning.text for warning in api.run(lab, settings).warnings)
     assert 'no training row has: "c"' in said
     assert ('"c" (0 rows)' in said) == (lab == "diagnose")

@@ -3,12 +3,12 @@ import pytest
 from pytest import approx
 from scipy.stats import norm
 
-import engine
+from engine import api
 from engine.labs import LABS
 
 
 def run(**settings):
-    return engine.run("tradeoff", settings).to_json()
+    return api.run("tradeoff", settings).to_json()
 
 
 @pytest.mark.parametrize(("degree", "bias2", "variance"), [(0, 0.5, 0.25), (1, 0.2067, 1.6763)])
@@ -111,7 +111,7 @@ def test_the_reading_follows_the_numbers(degree, words):
 
 
 def test_one_fits_error_is_its_distance_from_the_truth_plus_noise():
-    result = engine.run("tradeoff", {"model.kind": "knn", "runs": 20})
+    result = api.run("tradeoff", {"model.kind": "knn", "runs": 20})
     picture, weights = result.errors.picture, result.setup.data.grid().weights
     distance = (picture.fits[result.axis.current, 7] - picture.truth) ** 2 @ weights
     shown = [float(term.value) for term in result.reading_of_fit(7).terms]
@@ -119,7 +119,7 @@ def test_one_fits_error_is_its_distance_from_the_truth_plus_noise():
 
 
 def test_small_units_keep_their_digits_and_only_an_exact_fit_is_called_so():
-    tiny = engine.run("tradeoff", {"data": {"f": "1e-9*sin(x)", "sigma": 3e-10}, "model.k": 3})
+    tiny = api.run("tradeoff", {"data": {"f": "1e-9*sin(x)", "sigma": 3e-10}, "model.k": 3})
     assert tiny.reading.terms[3].value == "9.00e−20" and "no error" not in tiny.reading.sentences[0]
     assert run(data={"f": "x", "sigma": 0}, model={"degree": 1})["test_error"] == 0
 

@@ -3,15 +3,16 @@ import pytest
 from pytest import approx
 from sklearn.model_selection import GridSearchCV, LeaveOneOut, cross_val_score
 
-import engine
+from engine import api
+from engine.evaluation.splitters import METHOD_NAMES
+from engine.messages import SetupError
 from engine.models.fitting import predict
-from engine.stats.resampling import METHOD_NAMES
 
 SCORING = "neg_mean_squared_error"
 
 
 def run(**settings):
-    return engine.run("validation", settings)
+    return api.run("validation", settings)
 
 
 def folds_of(splits):
@@ -121,6 +122,6 @@ def test_a_lone_class_and_a_constant_column_still_give_an_answer(write_table, me
     ],
 )
 def test_impossible_splits_are_named(settings, key):
-    with pytest.raises(engine.SetupError) as refusal:
-        engine.run("validation", settings)
+    with pytest.raises(SetupError) as refusal:
+        api.run("validation", settings)
     assert refusal.value.key == key

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-import engine
+from engine import api
 from engine.models.families.boosting import Boosting
 from engine.models.families.forest import Forest
 from engine.models.families.kernel import Kernel
@@ -22,7 +22,7 @@ LABELS = (np.arange(30) % 3).astype(float)
 
 
 def sweep(runs, **settings):
-    result = engine.run("tradeoff", {"runs": runs, **settings}).to_json()
+    result = api.run("tradeoff", {"runs": runs, **settings}).to_json()
     return result, {name: np.array([point[name] for point in result["sweep"]]) for name in result["sweep"][0]}
 
 

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-import engine
+from engine import api
 from engine.labs import LABS
 from engine.models import MODELS
 from engine.models.families.forest import Forest
@@ -143,7 +143,7 @@ def test_support_vectors_are_scikit_learns(kernel, p):
 def test_the_lassos_sweep_follows_the_scale_of_a_tables_target(write_table):
     _, x, y, _ = problem(40, 3)
     path = write_table(a=x[:, 0], b=x[:, 1], c=x[:, 2], y=1e5 * y)
-    found = engine.run("validation", {"data.path": path, "data.target": "y", "model.kind": "lasso"}).to_json()
+    found = api.run("validation", {"data.path": path, "data.target": "y", "model.kind": "lasso"}).to_json()
     errors = [point["train_error"] for point in found["sweep"]]
     assert errors[0] == approx(found["train_error"], rel=0.01) and errors[-1] > 0.9 * np.var(1e5 * y)
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy import optimize
 
-import engine
+from engine import api
 from engine.models import MODELS
 from engine.models.batch import Batch, UnconvergedWarning
 from engine.models.batched.lbfgs import minimise
@@ -30,10 +30,10 @@ seeds = st.integers(0, 2**31 - 1)
 def test_the_parts_agree_within_monte_carlo_error(model, parameter, values, seed):
     model = {**model, parameter: values[0]}
     setup = {"model": model, "sweep": {"parameter": parameter, "values": values}, "runs": 100, "seed": seed}
-    batched = engine.run("tradeoff", setup).errors
+    batched = api.run("tradeoff", setup).errors
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(MODELS[model["kind"]], "is_batched", lambda self, n: False)
-        looped = engine.run("tradeoff", setup).errors
+        looped = api.run("tradeoff", setup).errors
     for name in ("bias2", "variance", "train_error"):
         margin = 3 * np.hypot(batched.standard_error[name], looped.standard_error[name])
         assert np.all(np.abs(batched.value[name] - looped.value[name]) < margin)

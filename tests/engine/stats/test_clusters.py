@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from engine.evaluation.rows import Rows
 from engine.stats.auc import delong_p, delong_variance, placements
 from engine.stats.clusters import ClusterSums, standard_error
 from engine.stats.judging import Calibration, mcnemar_p, share_interval
-from engine.stats.splits import Rows
 
 TRUTH = np.arange(60) % 2 == 0
 FIRST, SECOND = TRUTH * np.array([[1.5], [0.5]]) + np.random.default_rng(0).normal(size=(2, 60))

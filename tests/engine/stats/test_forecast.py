@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from engine.stats.forecast import Trend
+from engine.evaluation.forecast import Trend
 
 SIZES = [100, 200, 400]
 

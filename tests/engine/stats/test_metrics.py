@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 from sklearn import metrics as sk
 
-from engine.stats.metrics import METRICS
+from engine.evaluation.metrics import METRICS
 from engine.stats.slices import worse_slices
 
 

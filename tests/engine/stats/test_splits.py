@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from engine.stats.resampling import METHOD_NAMES, ResamplingPlan, bootstrap_estimate
-from engine.stats.splits import Rows
+from engine.evaluation.estimates import bootstrap_estimate
+from engine.evaluation.rows import Rows
+from engine.evaluation.splitters import METHOD_NAMES, ResamplingPlan
 
 
 def test_strata_keep_their_shares():

@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from pytest import approx
 
-import engine
+import bvlab
+from engine import api
+from engine.evaluation.splitters import METHOD_NAMES
 from engine.execution.simulation import Simulation
 from engine.labs import LABS
+from engine.messages import SetupError
 from engine.models.stacked import logistic
-from engine.stats.resampling import METHOD_NAMES
 from engine.studies import pacing
 
 
@@ -37,17 +39,17 @@ def test_data_sets_together_are_assessed_as_each_alone(model, values, design):
 
 def test_a_resample_of_two_points_always_leaves_one_out():
     settings = {"data": {"f": "x", "n": 2, "sigma": 0, "low": 0, "high": 2, "design": "even"}}
-    result = engine.run("estimators", {**settings, "model.k": 1, "methods": ["oob"], "runs": 20})
+    result = api.run("estimators", {**settings, "model.k": 1, "methods": ["oob"], "runs": 20})
     assert result.estimates == approx(1)
 
 
 @pytest.mark.parametrize("model", [{"kind": "forest"}, {"kind": "network", "epochs": 20}, {"degree": 2}])
 def test_the_size_of_a_batch_changes_no_figure(monkeypatch, model):
     settings = {"model": model, "runs": 12, "sizes": [10, 25]}
-    together = engine.run("learning-curve", settings)
+    together = api.run("learning-curve", settings)
     monkeypatch.setattr(pacing, "MAX_VALUES", 1)
     assert plan("learning-curve", settings).pace.batch == 1
-    apart = engine.run("learning-curve", settings)
+    apart = api.run("learning-curve", settings)
     assert apart.warnings == together.warnings
     for name, values in together.errors.value.items():
         assert apart.errors.value[name] == approx(values, rel=1e-9)
@@ -56,15 +58,15 @@ def test_the_size_of_a_batch_changes_no_figure(monkeypatch, model):
 @pytest.mark.parametrize("design", ["random", "even"])
 def test_a_learning_curve_passes_through_the_trade_off_at_each_size(design):
     shared = {"data.design": design, "model.k": 3, "runs": 10}
-    curve = engine.run("learning-curve", {**shared, "sizes": [20, 60]}).to_json()
-    assert curve["test_error"] == approx(engine.run("tradeoff", shared).to_json()["test_error"])
+    curve = api.run("learning-curve", {**shared, "sizes": [20, 60]}).to_json()
+    assert curve["test_error"] == approx(api.run("tradeoff", shared).to_json()["test_error"])
 
 
 def test_workers_fit_slow_batches_exactly_as_one_process_does():
     settings = {"model": {"kind": "network", "epochs": 5}, "sweep.values": [10], "runs": 300}
     assert plan("tradeoff", settings).pace.batch < 300
-    pooled = engine.run("tradeoff", settings, parallel=True).to_json()
-    assert pooled == engine.run("tradeoff", settings).to_json()
+    pooled = bvlab.run("tradeoff", settings, n_jobs=-1).to_json()
+    assert pooled == api.run("tradeoff", settings).to_json()
     assert "On 300 of 300" in pooled["warnings"][0]["text"]
 
 
@@ -83,7 +85,7 @@ def test_workers_fit_slow_batches_exactly_as_one_process_does():
 def test_long_steps_go_to_the_workers(lab, settings, stays):
     if lab == "estimators" and "data.n" in settings:
         # Leave-one-out, which is among the usual methods, would take too long with so many rows.
-        with pytest.raises(engine.SetupError, match="fewer splits"):
+        with pytest.raises(SetupError, match="fewer splits"):
             plan(lab, settings)
         settings = {**settings, "methods": ["holdout", "kfold"]}
     study = plan(lab, settings)
@@ -93,7 +95,7 @@ def test_long_steps_go_to_the_workers(lab, settings, stays):
 def test_a_looped_model_leaves_a_batched_one_beside_it_unchanged():
     forest, binned = {"kind": "forest"}, {"kind": "boosting", "binned": True, "stages": 2}
     mixed, alone = (
-        engine.run("compare", {"models": models, "runs": 4}) for models in ([binned, forest], [forest])
+        api.run("compare", {"models": models, "runs": 4}) for models in ([binned, forest], [forest])
     )
     assert mixed.errors.picture.fits[1] == approx(alone.errors.picture.fits[0])
 
@@ -118,10 +120,10 @@ def test_a_first_picture_on_several_inputs_needs_one_step_and_no_workers(setting
 
 @pytest.mark.parametrize("settings", STACKED)
 def test_the_size_of_a_stack_changes_no_figure(monkeypatch, settings):
-    together = engine.run("tradeoff", {**settings, "runs": 7})
+    together = api.run("tradeoff", {**settings, "runs": 7})
     monkeypatch.setattr(pacing, "MAX_VALUES", 1)
     assert plan("tradeoff", settings).pace == pacing.Pace(1)
-    apart = engine.run("tradeoff", {**settings, "runs": 7})
+    apart = api.run("tradeoff", {**settings, "runs": 7})
     assert apart.warnings == together.warnings
     for name, values in together.errors.value.items():
         assert apart.errors.value[name] == approx(values, rel=1e-9)
@@ -131,19 +133,19 @@ def test_workers_take_over_after_a_quick_first_batch_and_change_nothing():
     settings = {"data": PLANE, "model": {"kind": "polynomial"}, "sweep.values": [3, 9], "runs": 6}
     pace = plan("tradeoff", settings).pace
     assert pace.is_quick and pace.batch < 6 < pace.later_batch
-    pooled = engine.run("tradeoff", settings, parallel=True).to_json()
-    assert pooled == engine.run("tradeoff", settings).to_json()
+    pooled = bvlab.run("tradeoff", settings, n_jobs=-1).to_json()
+    assert pooled == api.run("tradeoff", settings).to_json()
 
 
 def test_fits_that_stop_early_in_a_quick_batch_are_counted(monkeypatch):
     monkeypatch.setattr(logistic, "LOGISTIC_STEPS", 2)
     settings = {"data": PLANE, "model": {"kind": "polynomial"}, "sweep.values": [3], "runs": 6}
     assert plan("tradeoff", settings).pace.is_quick
-    assert "On 6 of 6" in engine.run("tradeoff", settings).to_json()["warnings"][0]["text"]
+    assert "On 6 of 6" in api.run("tradeoff", settings).to_json()["warnings"][0]["text"]
 
 
 @pytest.mark.parametrize("settings", STACKED[2:])
 def test_a_learning_curve_on_several_inputs_passes_through_the_trade_off(settings):
-    by_model = engine.run("tradeoff", {**settings, "runs": 5}).to_json()
-    by_size = engine.run("learning-curve", {**settings, "runs": 5, "sizes": [30, 50, 200]}).to_json()
+    by_model = api.run("tradeoff", {**settings, "runs": 5}).to_json()
+    by_size = api.run("learning-curve", {**settings, "runs": 5, "sizes": [30, 50, 200]}).to_json()
     assert by_size["test_error"] == approx(by_model["test_error"])

@@ -8,10 +8,14 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from engine.studies.shortcuts import forest as presorted
+from engine.studies.shortcuts import neighbours
+from engine.studies.shortcuts.forest import forest_predictions, is_worth_presorting
+from engine.studies.shortcuts.stand_ins import numpy_stand_in, stand_in
 from pytest import approx
 from sklearn.ensemble import RandomForestRegressor
 
-import engine
+from engine import api
 from engine.api import work_on
 from engine.execution.pool import Workers
 from engine.labs import LABS
@@ -21,10 +25,6 @@ from engine.models.families.knn import Neighbours
 from engine.models.families.linear import Linear
 from engine.models.fitting import predict
 from engine.studies import diagnosis
-from engine.studies.shortcuts import forest as presorted
-from engine.studies.shortcuts import neighbours
-from engine.studies.shortcuts.forest import forest_predictions, is_worth_presorting
-from engine.studies.shortcuts.stand_ins import numpy_stand_in, stand_in
 from engine.task import Task
 
 
@@ -162,18 +162,18 @@ def test_the_first_picture_loads_no_scikit_learn(settings, write_table):
     code = f"""
 import sys, engine
 for case in {cases!r}:
-    print(next(engine.stream("diagnose", case)).findings.error > 0, "sklearn" in sys.modules)
+    print(next(bvlab.stream("diagnose", case)).findings.error > 0, "sklearn" in sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert done.stdout.split() == ["True", "False"] * 3
 
 
 def test_a_diagnosis_differs_from_that_of_the_estimators_only_in_its_forest(settings, monkeypatch):
-    found = engine.run("diagnose", settings).findings
+    found = api.run("diagnose", settings).findings
     monkeypatch.setattr(diagnosis, "numpy_stand_in", lambda *_: None)
     monkeypatch.setattr(diagnosis, "stand_in", lambda model, _: model)
-    monkeypatch.setattr("engine.studies.tuning.stand_in", lambda model, _: model)
-    expected = engine.run("diagnose", settings).findings
+    monkeypatch.setattr("engine.evaluation.tuning.stand_in", lambda model, _: model)
+    expected = api.run("diagnose", settings).findings
     assert found.evidence.chosen == expected.evidence.chosen
     assert found.curve.test == approx(expected.curve.test)
     for remedy in expected.evidence.remedies:

@@ -5,12 +5,12 @@ from dataclasses import replace
 import pytest
 from pypdf import PdfReader
 
+from bvlab.cli import main
 from engine.document.lesson import Lesson, Step, ViewState
 from engine.document.lesson_file import load_lesson, save_lesson
 from engine.labs import LABS
 from gui.export import handout
 from gui.theme import theme
-from main import main
 from paths import SAMPLES
 
 pytestmark = pytest.mark.usefixtures("shared_pool")

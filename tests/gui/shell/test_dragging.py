@@ -3,16 +3,16 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QStyle, QStyleOptionSlider
 
-import engine
+from engine import api
 from engine.execution import runner
-from gui import anticipation
+from gui import prefetch
 
 LEFT = Qt.MouseButton.LeftButton
 
 
 @pytest.fixture(autouse=True)
 def two_cores(monkeypatch):
-    monkeypatch.setattr(anticipation, "usable_cores", lambda: 2)
+    monkeypatch.setattr(prefetch, "usable_cores", lambda: 2)
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def grip(app, key):
         QStyle.ComplexControl.CC_Slider, option, QStyle.SubControl.SC_SliderHandle, slider
     )
     QTest.mousePress(slider, LEFT, pos=handle.center())
-    lookahead = app.window.session.anticipation.lookahead
+    lookahead = app.window.session.prefetcher.lookahead
     app.qtbot.waitUntil(lambda: not lookahead.is_working, timeout=120_000)
     return slider, handle.center()
 
@@ -44,7 +44,7 @@ def test_a_drag_draws_each_notch_without_fitting_and_ends_on_the_full_result(app
     assert len(drawn) == 3 and max(drawn) == app.setup.data.n and not fits_started
     QTest.mouseRelease(slider, LEFT, pos=start + QPoint(6, 0))
     result = app.settle()
-    expected = engine.run("tradeoff", {"data": dict(app.setup.data), "model": dict(app.setup.model)})
+    expected = api.run("tradeoff", {"data": dict(app.setup.data), "model": dict(app.setup.model)})
     assert result.is_final and result.reading == expected.reading
 
 
@@ -60,7 +60,7 @@ def test_a_hand_that_rests_gets_the_full_result_before_it_lets_go(app):
 def test_a_drag_goes_on_when_the_process_is_gone(app):
     slider, start = grip(app, "data.n")
     before = app.setup.data.n
-    app.window.session.anticipation.lookahead._process.kill()
+    app.window.session.prefetcher.lookahead._process.kill()
     QTest.mouseMove(slider, start + QPoint(40, 0))
     QTest.mouseRelease(slider, LEFT, pos=start + QPoint(40, 0))
     assert app.settle().setup.data.n == app.setup.data.n > before
@@ -78,7 +78,7 @@ def test_undo_may_change_the_kind_of_data_while_its_slider_is_held(app):
 
 
 def test_the_process_is_let_go_while_the_fits_are_left_to_the_workers(app):
-    lookahead = app.window.session.anticipation.lookahead
+    lookahead = app.window.session.prefetcher.lookahead
     for kind, is_kept in (("knn", True), ("svm", False), ("tree", True)):
         app.window.document.edit({"model": {"kind": kind}, "runs": 2})
         app.settle()
@@ -89,13 +89,13 @@ def test_the_process_is_let_go_while_the_fits_are_left_to_the_workers(app):
 def test_a_table_is_never_read_ahead(app, mixed_table):
     app.open(mixed_table)
     app.go_to("tradeoff")
-    app.window.session.anticipation.close()
+    app.window.session.prefetcher.close()
     app.editor("runs").slider.entered.emit()
-    assert not app.window.session.anticipation.lookahead.is_started
+    assert not app.window.session.prefetcher.lookahead.is_started
 
 
 def test_idle_processes_are_let_go(launch, monkeypatch):
-    monkeypatch.setattr(anticipation, "IDLE_SECONDS", 0.2)
+    monkeypatch.setattr(prefetch, "IDLE_SECONDS", 0.2)
     monkeypatch.setattr(runner, "IDLE_SECONDS", 0.2)
     app = launch()
     session = app.window.session
@@ -103,6 +103,6 @@ def test_idle_processes_are_let_go(launch, monkeypatch):
     starts, start = [], pool.start
     monkeypatch.setattr(pool, "start", lambda: (start(), starts.append(pool._executor)))
     session.warm_up()
-    assert session.anticipation.lookahead.is_started
+    assert session.prefetcher.lookahead.is_started
     app.qtbot.waitUntil(lambda: bool(starts) and not starts[0].active, timeout=60_000)
-    app.qtbot.waitUntil(lambda: not session.anticipation.lookahead.is_started, timeout=60_000)
+    app.qtbot.waitUntil(lambda: not session.prefetcher.lookahead.is_started, timeout=60_000)

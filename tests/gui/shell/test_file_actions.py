@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
+from bvlab.cli import main
 from engine.document.lesson_file import load_lesson
 from gui.theme import theme
-from main import main
 from paths import SAMPLES
 from shells import shell_words
 

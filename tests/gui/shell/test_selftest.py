@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import QTimer
 
+from bvlab.cli import main
 from engine.data.simulated.formula import FormulaData
 from gui.shell import selftest
-from main import main
 
 
 def test_a_wrong_answer_or_a_fault_in_a_slot_fails_it(qapp, monkeypatch, capsys):

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from bvlab.cli import main
 from gui.shell.terminal import run_command, show
-from main import main
 from paths import ROOT, SAMPLES
 
 DOUBLE_CLICK = """

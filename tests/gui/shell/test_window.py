@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QSlider,
 )
 
-import engine
+from engine import api
 from engine.labs import LABS
 from engine.studies.curves import CurveProblem
 from gui.shell.layout import first_zoom, is_cramped
@@ -35,7 +35,7 @@ def test_the_newest_edit_wins_and_equals_the_headless_result(app):
     for n in ("15", "90", "25"):
         app.type("data.n", n)
     app.type("runs", "300")
-    assert app.settle().to_json() == engine.run("tradeoff", app.setup.model_dump()).to_json()
+    assert app.settle().to_json() == api.run("tradeoff", app.setup.model_dump()).to_json()
     assert (app.view.result.setup.data.n, app.window.status.text.text()) == (25, "300 of 300 training sets")
 
 

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-import engine
+from engine import api
 from engine.document.lesson import ViewState
 from engine.document.lesson_file import load_lesson, save_lesson
 from engine.labs import LABS
@@ -41,7 +41,7 @@ def test_a_pin_with_less_to_select_leaves_the_selection_alone(few_remedies, app,
             QTest.keyClick(view.remedies, Qt.Key.Key_Down)
     before = selection(view)
 
-    view.pinned = engine.run(lab, result.setup.edited(smaller).model_dump(), parallel=False)
+    view.pinned = api.run(lab, result.setup.edited(smaller).model_dump())
     if lab == "diagnose":
         assert len(view.pinned.findings.changes) <= view.selected
     view.draw(view.pinned, view.state_for(view.pinned))
@@ -55,7 +55,7 @@ def test_a_pin_with_fewer_points_leaves_the_chosen_point_chosen(app):
     view.fits.plot.setFocus()
     for key in (Qt.Key.Key_Period, Qt.Key.Key_Comma):
         QTest.keyClick(view.fits.plot, key)
-    view.pinned = engine.run("tradeoff", app.setup.edited({"data.n": 20, "runs": 2}).model_dump())
+    view.pinned = api.run("tradeoff", app.setup.edited({"data.n": 20, "runs": 2}).model_dump())
     view.redraw()
     QTest.keyClick(view.fits.plot, Qt.Key.Key_Delete)
     assert len(app.setup.points) == 39

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from pytest import approx
 
-from engine.stats.resampling import METHOD_NAMES
+from engine.evaluation.splitters import METHOD_NAMES
 
 
 def test_stepping_through_the_folds_shows_each_fit_and_its_residuals(app, fits_started):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from engine import SetupError
 from engine.data.readers.encodings import ENCODINGS
 from engine.data.tables.table import TableData
+from engine.messages import SetupError
 
 HEADER = ["area", "note", "price"]
 

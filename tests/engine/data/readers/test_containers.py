@@ -11,12 +11,12 @@ import pytest
 from arro3.core import Array, DataType, Table, fixed_size_list_array
 from arro3.io import write_parquet
 
-from engine import SetupError
 from engine.data.readers import rows as limits
 from engine.data.readers import unpacking
 from engine.data.readers.progress import Interrupted, watched
 from engine.data.tables.dates import date_texts
 from engine.data.tables.table import TableData
+from engine.messages import SetupError
 
 TEXT = b"x,y\n" + b"".join(b"%d.125,%d\n" % (i, i * 7) for i in range(300))
 

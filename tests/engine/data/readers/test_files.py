@@ -3,13 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine import SetupError
 from engine.data.readers import delimited, rows
 from engine.data.readers import rows as limits
 from engine.data.readers.cells import read_cells
 from engine.data.tables.opening import guess_data
 from engine.data.tables.scores import ScoresData
 from engine.data.tables.table import TableData
+from engine.messages import SetupError
 
 HEADER = ["größe", "town", "price"]
 ROWS = [[f"{1000 + 137.5 * i}", ("Köln", "None", "Zürich")[i % 3], f"{i * 1.25}"] for i in range(15)]

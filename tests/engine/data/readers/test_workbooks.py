@@ -9,10 +9,10 @@ from odf.text import P
 from openpyxl import Workbook
 from openpyxl.styles import Font
 
-from engine import SetupError
 from engine.data.readers import unpacking
 from engine.data.tables.preview import preview
 from engine.data.tables.table import TableData
+from engine.messages import SetupError
 
 HEADER = ["size", "town", "day", "price"]
 ROWS = [[1.125 + i, ("Köln", "None", "=1+1")[i % 3], date(2024, 1, 1 + i), i * 1000] for i in range(15)]

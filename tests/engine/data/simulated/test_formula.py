@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from engine import SetupError
 from engine.data.simulated.expression import evaluate
 from engine.data.simulated.formula import FormulaData
+from engine.messages import SetupError
 
 X = np.array([-1.5, 0.25, 2.0])
 

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from pytest import approx
 
-import engine
+from engine import api
 from engine.data.simulated.multivariate import MultivariateData
+from engine.messages import SetupError
 
 
 @pytest.mark.parametrize(("distribution", "spread"), [("normal", 1), ("uniform", 3 / 12**0.5)])
@@ -61,6 +62,6 @@ def test_the_test_inputs_stay_small():
     ],
 )
 def test_refusals_name_the_setting(lab, settings, key, words):
-    with pytest.raises(engine.SetupError) as refusal:
-        engine.run(lab, {"data.kind": "multivariate", **settings})
+    with pytest.raises(SetupError) as refusal:
+        api.run(lab, {"data.kind": "multivariate", **settings})
     assert refusal.value.key == key and words in refusal.value.reason

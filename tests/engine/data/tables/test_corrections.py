@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine import SetupError
 from engine.data.readers import cells
 from engine.data.tables.dates import date_texts
 from engine.data.tables.numbers import Numerals
 from engine.data.tables.preview import preview
 from engine.data.tables.table import TableData
+from engine.messages import SetupError
 
 DAYS = [date(2023, 11, 3) + timedelta(9 * i) for i in range(14)]
 

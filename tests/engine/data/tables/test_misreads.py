@@ -6,12 +6,12 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-import engine
-from engine import SetupError
+from engine import api
 from engine.data.tables.checks import check_table
 from engine.data.tables.dates import date_texts
 from engine.data.tables.preview import preview
 from engine.data.tables.table import TableData
+from engine.messages import SetupError
 
 AREAS = [round(40 + i * 37 % 160 + i / 10, 1) for i in range(40)]
 DAYS = [date(2021, 1, 14) + timedelta(17 * i) for i in range(40)]
@@ -139,7 +139,7 @@ def test_a_declared_code_matches_however_it_is_spelt(data_with, cell):
 
 def test_declared_codes_survive_json_and_apply_to_examples():
     data = {"path": "example:iris", "missing_values": {"petal width (cm)": [0.2], "species": ["virginica"]}}
-    result = engine.run("validation", {"data": data, "sweep.values": [5]}, parallel=False)
+    result = api.run("validation", {"data": data, "sweep.values": [5]})
     saved = json.loads(json.dumps(result.to_json()))
     assert saved["rows"] == 100 and "fills 29 missing numbers" in saved["warnings"][1]["text"]
     again = type(result.setup).build(saved["setup"])

@@ -1,4 +1,4 @@
-"""Has a touched slider's next notches fitted ahead, and passes each on when the hand gets there."""
+"""Precomputes results for the values next to a slider being dragged."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ from gui.document import Document
 _POLL_MS = 3
 
 
-class Anticipation(QObject):
+class Prefetcher(QObject):
     # A first result, for the newest move that has one.
     answered = Signal(object)
 

@@ -4,12 +4,12 @@ The constants were chosen on the development tables of scripts/real_tables.py, a
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import exp
 
 import numpy as np
 
-from engine.stats.means import REACH
+from engine.stats.means import REACH, Means
 from engine.task import Floats
 
 TIMES = (2, 5, 10)
@@ -55,9 +55,29 @@ class Trend:
     has_fixed_form: bool
     rates: tuple[float, float, float]
     flattenings: tuple[float, float, float] = (1, 1, 1)
+    # The rates are those of the loss to this power.
+    power: int = 1
 
     @classmethod
     def of(
+        cls, sizes: Sequence[int], test: Means, train: Floats, has_fixed_form: bool, power: int
+    ) -> "Trend":
+        """From the test and training losses at up to three sizes, each about twice the one before."""
+        error, level_error = float(test.values[-1]), float(test.errors[-1])
+        if not error > 0:
+            return cls(sizes[-1], error, level_error, True, (0, 0, 0))
+        # The delta method, for the slope between the ends on log-log axes.
+        weights = np.zeros(len(sizes))
+        weights[[0, -1]] = np.array([1, -1]) / np.maximum(test.values[[0, -1]], 1e-9 * error)
+        slope_error = np.sqrt(max(float(weights @ test.covariance @ weights), 0)) / np.log(
+            sizes[-1] / sizes[0]
+        )
+        raised = test.values**power, train**power
+        trend = cls._of_losses(sizes, *raised, level_error, power * float(slope_error), has_fixed_form)
+        return replace(trend, error=error, power=power)
+
+    @classmethod
+    def _of_losses(
         cls,
         sizes: Sequence[int],
         test: Floats,
@@ -66,10 +86,7 @@ class Trend:
         slope_error: float,
         has_fixed_form: bool,
     ) -> "Trend":
-        """From the test and training losses at up to three sizes, each about twice the one before."""
         error = float(test[-1])
-        if not error > 0:
-            return cls(sizes[-1], 0, level_error, True, (0, 0, 0))
         if has_fixed_form:
             # Half the gap between test and training error is what estimating the weights costs.
             share = float(np.clip((error - train[-1]) / error / 2, 0, 0.5))
@@ -100,14 +117,14 @@ class Trend:
 
         shrunk, rates = self.n / np.asarray(n, dtype=float), np.array(self.rates)
         if self.has_fixed_form:
-            return 1 - np.multiply.outer(rates, 1 - shrunk)
+            return (1 - np.multiply.outer(rates, 1 - shrunk)) ** (1 / self.power)
         spans = [-boxcox(shrunk, power) for power in self.flattenings]
-        return np.exp([-rate * span for rate, span in zip(rates, spans, strict=True)])
+        return np.exp([-rate * span / self.power for rate, span in zip(rates, spans, strict=True)])
 
     def errors(self, n: Floats | float) -> Floats:
         """The likeliest loss at n, then the low and high ends of its interval, on the first axis."""
         middle, slow, fast = np.log(self.ratios(n))
-        level = min(REACH * self.level_error / self.error, 3) if self.error else 0
+        level = min(REACH * self.level_error / self.error, 3) if self.error > 0 else 0
         ends = middle - np.hypot(middle - fast, level), middle + np.hypot(slow - middle, level)
         return self.error * np.exp([middle, *ends])
 

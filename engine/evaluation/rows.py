@@ -1,4 +1,4 @@
-"""Ways to divide rows between training and testing. Rows that share a group always stay together."""
+"""A data set's rows as splitters see them, and the basic ways to divide them. Groups always stay whole."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.data.dataset import Dataset
 from engine.stats.draws import bootstrap_copies, subkeys
-from engine.task import Integers
+from engine.task import Integers, TrainTest
 
-TrainTest = tuple[Integers, Integers]
 # Few and long, so that most of what lingers from one row to the next stays within a stretch.
 _STRETCHES = 10
 
@@ -26,6 +26,14 @@ class Rows:
     groups: Integers | None = None
     times: Integers | None = None
     given: tuple[TrainTest, ...] = ()
+    # Whether the rows of a split keep their order. A table's do, as a pipeline may read it.
+    keeps_order: bool = False
+
+    @classmethod
+    def of(cls, table: Dataset, is_stratified: bool = False) -> "Rows":
+        """Copies of a row count as a group."""
+        strata = table.labels.codes if table.labels and is_stratified else None
+        return cls(table.rows, strata, table.units, table.times, table.splits, table.task.origin == "table")
 
     @property
     def units(self) -> int:
@@ -44,7 +52,7 @@ class Rows:
         strata, groups, times = (
             None if codes is None else codes[rows] for codes in (self.strata, self.groups, self.times)
         )
-        return Rows(len(rows), strata, groups, times)
+        return Rows(len(rows), strata, groups, times, keeps_order=self.keeps_order)
 
     def unit_of_row(self) -> Integers:
         return (
@@ -98,7 +106,10 @@ class Rows:
             for stratum in np.unique(strata):
                 places = np.flatnonzero(strata == stratum)
                 is_held[places[: min(max(round(share * len(places)), 1), len(places) - 1)]] = True
-        return order[~is_held], order[is_held]
+        return self._arranged(order[~is_held]), self._arranged(order[is_held])
+
+    def _arranged(self, rows: Integers) -> Integers:
+        return np.sort(rows) if self.keeps_order else rows
 
     def _group_strata(self) -> Integers:
         """For each row, its group's stratum: of the classes in that, the one that the fewest groups have."""
@@ -162,9 +173,10 @@ class Rows:
         return order.argsort() % count
 
     def bootstrap(self, key: NDArray, rng: np.random.Generator) -> tuple[Integers, Integers]:
-        """The key's resample in a random order, and the rows that it leaves out."""
+        """The key's resample, and the rows that it leaves out."""
         copies = copies_leaving_some_out(key.reshape(1), self.units)[0, self.unit_of_row()]
-        return rng.permutation(np.repeat(np.arange(self.count), copies)), np.flatnonzero(copies == 0)
+        drawn = rng.permutation(np.repeat(np.arange(self.count), copies))
+        return self._arranged(drawn), np.flatnonzero(copies == 0)
 
 
 def copies_leaving_some_out(keys: NDArray, n: int) -> Integers:

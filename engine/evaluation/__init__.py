@@ -1,0 +1,1 @@
+"""Judging a model on rows, for every lab: splitters, metrics, fit-and-score, and the learning curve."""

@@ -1,0 +1,126 @@
+"""Fit, then score: the one route by which every lab judges a model on rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, groupby, pairwise
+
+import numpy as np
+
+from engine.data.dataset import Dataset
+from engine.evaluation.metrics import Metric
+from engine.evaluation.splitters import Split
+from engine.models.base import Model
+from engine.models.batch import Batch
+from engine.models.batched.fitting import are_batched, predict_batch
+from engine.models.fitting import require_finite, respond
+from engine.models.sample import Responses, Sample
+from engine.task import Floats, Integers
+
+_MAX_TRAINING_ROWS_SCORED = 2_000
+_BATCH_VALUES = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """Some models' fits to one split. Every array has the models on its first axis.
+
+    `losses` has a value for each test row, as in `Metric.row_losses`. `training` has the training loss.
+    """
+
+    split: Split
+    on_test: Responses
+    on_grid: Responses
+    losses: dict[Metric, Floats]
+    training: dict[Metric, Floats]
+
+
+def fit_and_score(
+    models: Sequence[Model],
+    table: Dataset,
+    split: Split,
+    metrics: Sequence[Metric],
+    seed: int,
+    *,
+    grid: Floats | None = None,
+    with_training: bool = False,
+    with_ranking: bool = False,
+) -> Scored:
+    """Fits each model to the split's training rows, and scores it on the test rows in every metric.
+
+    A fit gets the rows in the split's order, with their weights and groups. It also predicts on `grid`.
+    """
+    train, test = split.train, split.test
+    seen = _scored_training_rows(table, train, seed) if with_training else train[:0]
+    grid = table.x[:0] if grid is None else grid
+    parts = (len(test), table.places(test)), (len(seen), table.places(seen)), (len(grid), None)
+    sample = Sample(
+        table.x[train],
+        table.y[train],
+        np.vstack([table.x[test], table.x[seen], grid]),
+        table.task,
+        seed,
+        with_ranking or any(metric.wants_ranking for metric in metrics),
+        None if table.weights is None else table.weights[train],
+        None if table.groups is None else table.groups[train],
+        table.places(train),
+        parts,
+    )
+    responses = respond(models, sample).map(require_finite)
+    edges = pairwise(accumulate((count for count, _ in parts), initial=0))
+    on_test, on_seen, on_grid = (responses.at(slice(*ends)) for ends in edges)
+    # Where the training rows all have one target a metric may be undefined, and the fit is perfect.
+    training = {m: np.nan_to_num(m.mean_losses(table, seen, on_seen)) for m in metrics if with_training}
+    return Scored(split, on_test, on_grid, _losses(metrics, table, test, on_test), training)
+
+
+def score_splits(
+    models: Sequence[Model],
+    table: Dataset,
+    splits: Sequence[Split],
+    metrics: Sequence[Metric],
+    seed: int,
+    grid: Floats | None = None,
+) -> Iterator[Scored]:
+    """`fit_and_score` for each split. On a curve, families with a batch solver fit many splits at once."""
+    if not are_batched(models, table.task, table.rows):
+        yield from (fit_and_score(models, table, split, metrics, seed, grid=grid) for split in splits)
+        return
+    x, y, line = table.x[:, 0], table.y, np.zeros(0) if grid is None else grid[:, 0]
+    step = max(1, _BATCH_VALUES // (len(models) * (len(x) + len(line))))
+    for _, same_size in groupby(splits, lambda split: len(split.train)):
+        alike = list(same_size)
+        for chosen in (alike[start : start + step] for start in range(0, len(alike), step)):
+            trains, longest = np.array([s.train for s in chosen]), max(len(s.test) for s in chosen)
+            # Shorter test sets are filled up with repeats, which are dropped again below.
+            tests = np.array([np.resize(split.test, longest) for split in chosen])
+            fitted = require_finite(
+                predict_batch(models, Batch.of(x[trains], y[trains], line, x[tests], seed))
+            )
+            for predictions, split in zip(fitted.transpose(1, 0, 2)[..., None], chosen, strict=True):
+                on_grid, on_test = (
+                    predictions[:, : len(line)],
+                    predictions[:, len(line) :][:, : len(split.test)],
+                )
+                losses = _losses(metrics, table, split.test, Responses(on_test))
+                yield Scored(split, Responses(on_test), Responses(on_grid), losses, {})
+
+
+def baseline_losses(table: Dataset, split: Split, metrics: Sequence[Metric]) -> dict[Metric, Floats]:
+    """Of predicting the training rows' mean, or their class shares."""
+    weights = None if table.weights is None else table.weights[split.train]
+    level = np.average(table.outputs(split.train), axis=0, weights=weights)
+    responses = Responses(require_finite(np.tile(level, (1, len(split.test), 1))))
+    return _losses(metrics, table, split.test, responses)
+
+
+def _losses(
+    metrics: Sequence[Metric], table: Dataset, rows: Integers, responses: Responses
+) -> dict[Metric, Floats]:
+    return {metric: metric.losses(table, rows, responses) for metric in metrics}
+
+
+def _scored_training_rows(table: Dataset, train: Integers, seed: int) -> Integers:
+    """All of them or, of very many, the newest or a random sample."""
+    if len(train) <= _MAX_TRAINING_ROWS_SCORED or table.times is not None:
+        return train[-_MAX_TRAINING_ROWS_SCORED:]
+    return train[np.sort(np.random.default_rng(seed).permutation(len(train))[:_MAX_TRAINING_ROWS_SCORED])]
