@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 @pytest.fixture
 def few_folds(monkeypatch):
     """Diagnoses on two folds, for tests that are not about its precision."""
-    from engine.studies import folds
+    from engine.evaluation import folds
 
     monkeypatch.setattr(folds, "_ENOUGH_TESTED", 1)
     monkeypatch.setattr(folds, "_REPEATED_ROWS", 0)

@@ -76,7 +76,7 @@ def test_a_forecast_that_fails_its_check_says_so_everywhere(write_table):
     x = np.random.default_rng(0).normal(size=(70, 100))
     path = write_table(**{f"x{place}": column for place, column in enumerate(x)}, y=x.sum(axis=0))
     result = api.run("diagnose", {"data.path": path, "data.target": "y", "model.kind": "linear"})
-    assert result.to_json()["forecast"]["check"]["failed"]
+    assert result.to_json()["forecast_check"]["failed"]
     for text in (
         " ".join(result.details),
         " ".join(result_text(result).split()),
@@ -89,9 +89,9 @@ def test_a_remedy_is_tuned_on_the_training_rows_alone(diagnose):
     result = diagnose(A + NOISE, "knn")
     study = result.findings.study
     remedy = next(each for each in study.remedies if each.model.kind == "linear")
-    x, y, losses = study.folds.x, study.folds.y, []
+    x, y, losses = study.folds.table.x, study.folds.table.y, []
     for fold in study.folds.each:
-        alpha = tuned(remedy.candidates, study.task, study.folds, fold.train, 0).alpha
+        alpha = tuned(remedy.candidates, study.folds.table, fold, 0).alpha
         fit = make_pipeline(StandardScaler(), Ridge(alpha)).fit(x[fold.train], y[fold.train])
         losses.append(np.mean((fit.predict(x[fold.test]) - y[fold.test]) ** 2))
     assert result.findings.means[remedy] == approx(np.mean(losses))

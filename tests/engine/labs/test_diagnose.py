@@ -38,13 +38,11 @@ def test_least_squares_on_a_plane_is_near_the_floor_with_the_known_figures(diagn
     assert found["variance"] == approx(4 / 315, rel=0.5)
     assert found["bias2_plus_noise"] == approx(NOISE.var(), rel=0.02)
     assert found["baseline"] == approx((A + B + NOISE).var(), rel=0.01)
-    assert (
-        found["forecast"]["n"] == 1400
-        and found["forecast"]["interval"][0] < 1.003 < found["forecast"]["interval"][1]
-    )
-    assert abs(found["forecast"]["check"]["miss"]) < 0.02
+    ahead = result.findings.doubled(result.findings.curve)
+    assert found["forecasts"][0]["n"] == 1400 and ahead.interval[0] < 1.003 < ahead.interval[1]
+    assert abs(found["forecast_check"]["miss"]) < 0.02
     assert not any(remedy["is_gain"] for remedy in found["remedies"] if remedy["model"])
-    x, y = folds.x, folds.y
+    x, y = folds.table.x, folds.table.y
     fits = [(LinearRegression().fit(x[f.train], y[f.train]), f.test) for f in folds.each]
     assert found["error"] == approx(np.mean([mean_squared_error(y[t], fit.predict(x[t])) for fit, t in fits]))
     assert (result.headline, found["advice"]) == ("Keep this model", "keep")
@@ -95,14 +93,17 @@ def test_copies_and_subjects_stay_on_one_side(few_remedies, diagnose):
     assert not grouped.is_suspect and grouped.to_json()["error"] > 1
     for folds in (copied.findings.study.folds, grouped.findings.study.folds):
         for fold in folds.each:
-            parts = [set(folds.units[part]) for part in (*folds.pair(fold, 1), fold.test)]
+            parts = [
+                set(folds.units[part])
+                for part in (*(half.train for half in fold.pair(len(fold.train) // 2)), fold.test)
+            ]
             assert sum(map(len, parts)) == len(set.union(*parts))
 
 
 def test_a_large_table_is_sampled_and_says_so(few_remedies, diagnose):
     result = diagnose(A + NOISE, sample=200)
     found = result.to_json()
-    assert (found["rows"], found["rows_used"], found["forecast"]["n"]) == (700, 200, 400)
+    assert (found["rows"], found["rows_used"], found["forecasts"][0]["n"]) == (700, 200, 1400)
     assert codes(result) == ["subsample"]
 
 
@@ -119,7 +120,7 @@ def test_a_large_table_is_sampled_and_says_so(few_remedies, diagnose):
 )
 def test_a_degenerate_table_gets_finite_figures(few_folds, diagnose, y, columns):
     found = diagnose(y, FULL_TREE, columns).to_json()
-    figures = [found["error"], found["variance"], *found["forecast"]["interval"]]
+    figures = [found["error"], found["variance"], *found["forecasts"][0]["interval"]]
     assert None not in figures + [end for remedy in found["remedies"] for end in remedy["interval"]]
     assert "nan" not in " ".join(found["reading"])
 

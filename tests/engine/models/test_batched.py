@@ -22,7 +22,7 @@ from engine.models.families.spline import Spline
 from engine.models.families.stepwise import Stepwise
 from engine.models.families.tree import Tree
 from engine.models.fitting import predict
-from engine.task import Task
+from engine.task import CURVE, Task
 
 seeds = st.integers(0, 2**31)
 depths = st.none() | st.integers(1, 12)
@@ -42,7 +42,7 @@ def training_sets(seed, n):
 
 def assert_matches_estimator(models, x, y, grid, tolerance=1e-8):
     """On the grid, on the training points, and on points that are each row's own."""
-    assert all(model.is_batched(x.shape[1]) for model in models)
+    assert all(model.solver(CURVE, x.shape[1]) == "batch" for model in models)
     held = np.random.default_rng(0).uniform(grid[0], grid[-1], (len(x), 7))
     curves, train_errors = fit_curves(models, Batch.of(x, y, grid, seeds=SEEDS))
     asked = predict_batch(models, Batch.of(x, y, grid, held, SEEDS))
@@ -143,7 +143,7 @@ def test_a_bootstrap_sample_keeps_pairs_together_and_leaves_out_a_third():
 
 @pytest.mark.filterwarnings("ignore::engine.models.batch.UnconvergedWarning")
 @pytest.mark.parametrize("bags", [0, 2])
-@pytest.mark.parametrize("kind", [kind for kind, family in MODELS.items() if family().is_batched(24)])
+@pytest.mark.parametrize("kind", [kind for kind, family in MODELS.items() if family().solver(CURVE, 24)])
 def test_a_fit_does_not_depend_on_the_other_rows(kind, bags):
     x, y, grid = training_sets(1, 24)
     # Evenly spaced points on a line are full of ties, which rounding must not decide.

@@ -18,8 +18,9 @@ from engine.models.families.lasso import Lasso
 from engine.models.families.linear import Linear
 from engine.models.families.stepwise import Stepwise
 from engine.models.families.svm import SupportVectors
-from engine.models.fitting import predict
+from engine.models.fitting import predict, respond
 from engine.models.inspection import has_weights, selected, selects, weights
+from engine.models.sample import Sample
 from engine.task import Task
 
 
@@ -131,7 +132,7 @@ def test_support_vectors_are_scikit_learns(kernel, p):
     task, x, y, query = problem(50, p, 2)
     machine = make_pipeline(StandardScaler(), SVC(C=3, kernel=kernel, gamma=2 / p, coef0=1)).fit(x, y)
     model = SupportVectors(cost=3, gamma=2, kernel=kernel)
-    scores = predict([model], task, x, y, query, 0, is_for_ranking=True)[0]
+    scores = respond([model], Sample(x, y, query, task, 0, is_for_ranking=True))["ranking"][0]
     assert (scores[:, 1].argsort() == machine.decision_function(query).argsort()).all()
     assert (scores.argmax(axis=1) == machine.predict(query)).all()
     task, *rows = problem(50, p)

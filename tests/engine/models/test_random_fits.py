@@ -32,7 +32,7 @@ def test_the_parts_agree_within_monte_carlo_error(model, parameter, values, seed
     setup = {"model": model, "sweep": {"parameter": parameter, "values": values}, "runs": 100, "seed": seed}
     batched = api.run("tradeoff", setup).errors
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(MODELS[model["kind"]], "is_batched", lambda self, n: False)
+        patch.setattr(MODELS[model["kind"]], "solver", lambda self, task, n: None)
         looped = api.run("tradeoff", setup).errors
     for name in ("bias2", "variance", "train_error"):
         margin = 3 * np.hypot(batched.standard_error[name], looped.standard_error[name])

@@ -51,7 +51,7 @@ def estimated(models, stack):
 
 
 def stacked(models, stack):
-    assert all(model.is_stacked(stack.task, stack.n) for model in models)
+    assert all(model.solver(stack.task, stack.n) == "stack" for model in models)
     return fit_stack(models, stack).predictions
 
 

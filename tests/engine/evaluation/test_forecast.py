@@ -3,14 +3,17 @@ import pytest
 from pytest import approx
 
 from engine.evaluation.forecast import Trend
+from engine.stats.means import Means
 
 SIZES = [100, 200, 400]
 
 
 def trend(test, train=0, has_fixed_form=False, level_error=0):
-    return Trend.of(
-        SIZES, np.array(test, float), np.broadcast_to(train, 3), level_error, 0.01, has_fixed_form
-    )
+    test = np.array(test, float)
+    # The slope has a standard error of 0.01.
+    shares = (level_error / (test[-1] or 1)) ** 2 + np.diag([(0.01 * np.log(4)) ** 2, 0, 0])
+    means = Means(tuple(SIZES), test, np.outer(test, test) * shares)
+    return Trend.of(SIZES, means, np.broadcast_to(train, 3), has_fixed_form, 1)
 
 
 @pytest.mark.parametrize("slope", [0.15, 0.3, 0.5])

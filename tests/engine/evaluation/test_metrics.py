@@ -17,6 +17,7 @@ def theirs(name, fitted, y, weights=None):
         "rmse": lambda: sk.root_mean_squared_error(y, scores, **options),
         "mae": lambda: sk.mean_absolute_error(y, scores, **options),
         "r2": lambda: sk.r2_score(y, scores, **options),
+        "poisson-deviance": lambda: sk.mean_poisson_deviance(y, scores, **options),
         "error": lambda: 1 - sk.accuracy_score(y, fitted.argmax(axis=1), **options),
         "balanced-error": lambda: 1 - sk.balanced_accuracy_score(y, fitted.argmax(axis=1), **options),
         "brier": lambda: sk.brier_score_loss(y, fitted, scale_by_half=False, **options),
@@ -29,8 +30,8 @@ def theirs(name, fitted, y, weights=None):
 def drawn(rng, n, classes):
     """Class scores take few values, so that many are tied."""
     if not classes:
-        y = rng.normal(size=n)
-        return (y + rng.normal(0, 0.6, n))[:, None], y
+        means = rng.uniform(0.5, 4, n)
+        return means[:, None], rng.poisson(means).astype(float)
     y = rng.choice(classes, n, p=[0.7, 0.3] if classes == 2 else [0.5, 0.3, 0.2])
     votes = rng.integers(1, 6, (n, classes)) + 2 * np.eye(classes)[y]
     return votes / votes.sum(axis=1, keepdims=True), y.astype(float)
@@ -43,20 +44,26 @@ CASES = [(name, k) for name, metric in METRICS.items() for k in ((2, 3) if metri
 def test_a_metric_is_scikit_learns(name, classes):
     rng, metric = np.random.default_rng(0), METRICS[name]
     (fitted, y), weights = drawn(rng, 80, classes), rng.uniform(size=80)
-    assert metric.shown(metric.loss(fitted, y)) == approx(theirs(name, fitted, y))
-    assert metric.shown(metric.weighted_loss(fitted, y, weights)) == approx(theirs(name, fitted, y, weights))
+    weights[::9] = 0
+    for each in (None, weights):
+        loss = metric.row_losses(fitted[None], y, each).mean()
+        assert metric.shown(loss) == approx(theirs(name, fitted, y, each))
 
 
 @pytest.mark.parametrize(("name", "classes"), CASES)
-def test_the_spread_of_the_rows_gives_the_standard_error(name, classes):
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_the_spread_of_the_rows_gives_the_standard_error(name, classes, is_weighted):
     rng = np.random.default_rng(1)
-    losses = np.array([METRICS[name].losses(*drawn(rng, 300, classes)) for _ in range(500)])
+    samples = ((*drawn(rng, 300, classes), rng.exponential(size=300)) for _ in range(500))
+    losses = np.vstack(
+        [METRICS[name].row_losses(f[None], y, w if is_weighted else None) for f, y, w in samples]
+    )
     assert losses.std(axis=1).mean() / 300**0.5 == approx(losses.mean(axis=1).std(), rel=0.1)
 
 
 def test_average_precision_is_of_the_positive_class():
     fitted, y = drawn(np.random.default_rng(2), 80, 2)
-    loss = replace(METRICS["average-precision"], positive=0).loss(fitted, y)
+    loss = replace(METRICS["average-precision"], positive=0).row_losses(fitted[None], y).mean()
     assert 1 - loss == approx(sk.average_precision_score(y == 0, fitted[:, 0]))
 
 
