@@ -149,7 +149,7 @@ def measure(case: Case) -> dict[str, Any]:
         "case": case,
         "found": found,
         "verdict": case.true_verdict(),
-        "error_ahead": case.truth(2 * case.rows)["error"],
+        "change": case.truth(2 * case.rows)["error"] / case.truth(case.rows)["error"] - 1,
         "pairs": found["variance"] / case.truth(found["measured_at_n"])["variance"],
         "mlxtend": (2 if case.is_classes else 1) * bootstrapped / case.truth(cut)["variance"],
     }
@@ -158,7 +158,7 @@ def measure(case: Case) -> dict[str, Any]:
 def summarise(scores: list[dict[str, Any]]) -> None:
     given = [score for score in scores if score["found"]["verdict"] != "unclear"]
     wrong = [score for score in given if score["found"]["verdict"] != score["verdict"]]
-    forecasts = [(score["found"]["forecast"], score["error_ahead"]) for score in scores]
+    forecasts = [(score["found"]["forecasts"][0], score["change"]) for score in scores]
     covered = sum(ahead["interval"][0] <= truth <= ahead["interval"][1] for ahead, truth in forecasts)
     for name, count, total in (
         ("right among the verdicts given", len(given) - len(wrong), len(given)),
@@ -166,8 +166,8 @@ def summarise(scores: list[dict[str, Any]]) -> None:
         ("forecast interval covers the truth", covered, len(scores)),
     ):
         print(f"{name}: {count} of {total} ({count / total:.0%})")
-    print(f"forecast: median miss {np.median([abs(a['error'] / truth - 1) for a, truth in forecasts]):.1%}")
-    widths = [np.ptp(ahead["interval"]) / 2 / truth for ahead, truth in forecasts]
+    print(f"forecast: median miss {np.median([abs(a['change'] - truth) for a, truth in forecasts]):.1%}")
+    widths = [np.ptp(ahead["interval"]) / 2 for ahead, _ in forecasts]
     print(f"its interval: median half-width {np.median(widths):.1%}")
     for method in ("pairs", "mlxtend"):
         ratios = np.array([score[method] for score in scores])

@@ -87,7 +87,7 @@ def test_without_a_display_it_points_to_run(environment):
 
 def test_the_engine_needs_no_qt_and_the_window_starts_without_scikit_learn():
     assert (
-        python("-c", "import engine, sys; api.run('tradeoff'); print('PySide6' in sys.modules)").stdout
+        python("-c", "import bvlab, sys; bvlab.run('tradeoff'); print('PySide6' in sys.modules)").stdout
         == "False\n"
     )
     assert (

@@ -30,6 +30,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 import bvlab
 from engine.document.lesson_file import load_lesson
+from engine.models.user.model import UserModel
 from paths import ROOT
 from small import SMALL
 
@@ -84,7 +85,7 @@ def test_the_model_gets_the_columns_as_they_were_given(form, monkeypatch):
     train, (got, y) = next(CV.split(X))[0], Spy.seen[1]
     assert y == approx(Y[train])
     if form == "pandas":
-        pd.testing.assert_frame_equal(got, FRAME.iloc[train].reset_index(drop=True))
+        pd.testing.assert_frame_equal(got, FRAME.iloc[train])
     elif form == "polars":
         assert got.equals(given[train]) and got.schema == given.schema
     else:
@@ -296,17 +297,54 @@ def test_workers_need_no_main_guard_and_an_interrupt_stops_them(tmp_path):
         try:
             bvlab.run("validation", settings, model=Mine(7), n_jobs=2)
         except KeyboardInterrupt:
-            left = [child for child in psutil.Process().children() if "Loky" in str(child.cmdline())]
+            left = [child for child in psutil.Process().children() if "spawn_main" in str(child.cmdline())]
             print(numbers[0] == numbers[1], left)
         """,
     )
     assert done.stdout == "True []\n", done.stderr
 
 
-def test_a_module_that_hides_one_of_ours_is_named_and_not_run(tmp_path):
-    (tmp_path / "engine.py").write_text("print('ran')")
-    done = script(tmp_path, "import bvlab")
-    assert f"{tmp_path / 'engine.py'} hides the package 'engine'" in done.stderr and not done.stdout
+def test_a_fit_that_exits_is_reported_and_does_not_hang():
+    class Quitter(Ridge):
+        def fit(self, X, y):
+            os._exit(0)
+
+    with pytest.raises(bvlab.SimulationError, match="exit"):
+        bvlab.run("validation", model=Quitter(), X=X, y=Y, n_jobs=2)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the script kills itself with a POSIX signal")
+def test_workers_end_with_a_killed_script(tmp_path):
+    done = script(
+        tmp_path,
+        """
+        import os, signal, time, bvlab
+        from sklearn.linear_model import Ridge
+
+        class Mine(Ridge):
+            def fit(self, X, y):
+                print(os.getpid(), flush=True)
+                os.kill(self.alpha, signal.SIGKILL)
+                time.sleep(600)
+
+        bvlab.run("validation", {"sweep.parameter": "bags"}, model=Mine(os.getpid()), n_jobs=2)
+        """,
+    )
+    # The pipes close, and so the script returns, only when the workers have ended.
+    assert done.returncode == -9 and done.stderr.split()[0].isdigit()
+
+
+def test_each_model_file_has_its_own_helper_and_an_edit_is_seen(tmp_path):
+    def neighbours(folder, k):
+        (tmp_path / folder).mkdir(exist_ok=True)
+        (tmp_path / folder / "helper.py").write_text(f"K = {k}")
+        (tmp_path / folder / "mine.py").write_text(
+            "from helper import K\nfrom sklearn.neighbors import *\nmodel = KNeighborsRegressor(K)"
+        )
+        return UserModel.named(f"{tmp_path / folder / 'mine.py'}:model").n_neighbors
+
+    assert [neighbours("a", 1), neighbours("b", 7), neighbours("a", 3)] == [1, 7, 3]
+    assert "helper" not in sys.modules
 
 
 def test_the_example_notebook_runs_and_shows_plots(tmp_path):

@@ -34,6 +34,10 @@ jobs:
         if: runner.os == 'Linux'
         run: uv run ruff check . && uv run ruff format --check . && uv run mypy && uv run lint-imports
       - run: scripts/test --thorough
+      - run: scripts/test-wheel
+        if: runner.os == 'Linux'
+        env:
+          UV_PYTHON: ""
       - run: scripts/build
       - run: dist/bvlab/bvlab selftest
       - uses: actions/upload-artifact@v4

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.task import Floats
+from engine.task import Floats, Task
 
 
 def at_depths(estimator: Any, query: Floats, depths: Sequence[int | None]) -> Floats:
@@ -23,5 +23,13 @@ def at_depths(estimator: Any, query: Floats, depths: Sequence[int | None]) -> Fl
     return tree.value[:, 0].take(reached, axis=0)
 
 
-def deepest(depths: Sequence[int | None]) -> int | None:
-    return None if None in depths else max(filter(None, depths))
+def grown_depths(depths: Sequence[int | None], task: Task) -> dict[int | None, list[int | None]]:
+    """The depths to grow, each with those that are read off it.
+
+    A cut tree has the same distribution as a shallower one, but other random draws. So on a table, where a
+    model must score the same in every lab whatever is swept beside it, each depth is grown.
+    """
+    distinct = list(dict.fromkeys(depths))
+    if task.origin == "table":
+        return {depth: [depth] for depth in distinct}
+    return {None if None in depths else max(filter(None, depths)): distinct}

@@ -8,7 +8,7 @@ def display_fault() -> str | None:
     if fault := missing_display():
         return fault
     # Before PySide, which reads the source of every later module to see whether that uses it.
-    import engine  # noqa: F401
+    from engine import api  # noqa: F401
 
     return qt_fault()
 

@@ -30,7 +30,7 @@ found = Analysis(
         "PySide6.QtOpenGL",
         "PySide6.QtOpenGLWidgets",
         *collect_submodules("engine"),
-        *collect_submodules("bvlab.commands"),
+        *collect_submodules("bvlab"),
         *collect_submodules("sklearn", lambda name: "test" not in name and ".externals" not in name),
     ],
     hookspath=[str(Path(SPECPATH, "hooks"))],

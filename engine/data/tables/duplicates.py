@@ -21,7 +21,8 @@ def find_duplicates(columns: Sequence[Floats]) -> Integers | None:
         return None
     codes = _row_codes(columns)
     repeats = _repeats(codes)
-    if not repeats:
+    # One repeat proves nothing: Fisher's irises have two flowers that measured alike.
+    if repeats < 2:
         return None
     if len(columns) < _MIN_COLUMNS and all(len(np.unique(c)) < 0.9 * (codes.max() + 1) for c in columns):
         return None

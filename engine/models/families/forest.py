@@ -9,7 +9,7 @@ from engine.messages import counted
 from engine.models.base import Model, Solver
 from engine.models.batch import Batch, Cost
 from engine.models.batched.bagging import bagged_cost, predict_bagged
-from engine.models.depths import at_depths, deepest
+from engine.models.depths import at_depths, grown_depths
 from engine.models.families.tree import Tree
 from engine.models.grids import ENSEMBLE_SIZES, SweepValues, count_grid
 from engine.models.parts.common import depth_grid, depth_setting, standardised, tree_seconds
@@ -90,15 +90,16 @@ class Forest(Model):
 
     @classmethod
     def _fit_cumulative(cls, models: Sequence[Self], sample: Sample) -> list[Floats]:
-        """The largest and deepest forest is fitted. The others are the upper levels of its first trees."""
+        """The largest forest is fitted. A smaller one is its first trees."""
         known: dict[Self, Floats] = {}
         for features in {model.features for model in models}:
             alike = [model for model in models if model.features == features]
-            depths = list(dict.fromkeys(model.depth for model in alike))
-            largest = cls(depth=deepest(depths), trees=max(m.trees for m in alike), features=features)
-            fitted = sample.fitted(largest.estimator(sample.task, sample.seed))
-            query, totals = fitted[0].transform(sample.query).astype(np.float32), np.zeros(())
-            for count, tree in enumerate(fitted[-1].estimators_, 1):
-                totals = totals + at_depths(tree, query, depths)
-                known |= {m: totals[depths.index(m.depth)] / count for m in alike if m.trees == count}
+            for grown, depths in grown_depths([model.depth for model in alike], sample.task).items():
+                cuts = [model for model in alike if model.depth in depths]
+                largest = cls(depth=grown, trees=max(model.trees for model in cuts), features=features)
+                fitted = sample.fitted(largest.estimator(sample.task, sample.seed))
+                query, totals = fitted[0].transform(sample.query).astype(np.float32), np.zeros(())
+                for count, tree in enumerate(fitted[-1].estimators_, 1):
+                    totals = totals + at_depths(tree, query, depths)
+                    known |= {m: totals[depths.index(m.depth)] / count for m in cuts if m.trees == count}
         return [known[model] for model in models]

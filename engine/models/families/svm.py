@@ -1,6 +1,7 @@
 """A support vector machine, for classes or for a quantity."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -77,7 +78,7 @@ class SupportVectors(Model):
         pipelines = [model.estimator(sample.task, sample.seed) for model in models]
         scaler = pipelines[0][0]
         x, query = _in_span(scaler.fit_transform(sample.x), scaler.transform(sample.query))
-        fits = (pipeline[-1].fit(x, sample.y, sample.weights) for pipeline in pipelines)
+        fits = (replace(sample, x=x).fitted(pipeline[-1]) for pipeline in pipelines)
         if sample.task.classes:
             return [class_responses(fit, query, np.unique(sample.y), sample.is_for_ranking) for fit in fits]
         return [fit.predict(query) for fit in fits]

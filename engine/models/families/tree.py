@@ -10,7 +10,7 @@ from engine.models.base import Model, Solver
 from engine.models.batch import Batch, Cost
 from engine.models.batched.growing import Grower, growing_cost, leaf_means
 from engine.models.batched.steps import nearest_inputs
-from engine.models.depths import at_depths, deepest
+from engine.models.depths import at_depths, grown_depths
 from engine.models.grids import SweepValues
 from engine.models.parts.common import (
     depth_grid,
@@ -52,8 +52,8 @@ class Tree(Model):
             return super().sweep_values(parameter, task, n)
         return depth_grid(n)
 
-    def shared_setting(self, task: Task) -> str:
-        return "depth"
+    def shared_setting(self, task: Task) -> str | None:
+        return None if task.origin == "table" else "depth"
 
     def solver(self, task: Task, n: int) -> Solver | None:
         if task.origin == "curve":
@@ -85,7 +85,9 @@ class Tree(Model):
 
     @classmethod
     def _fit_apart(cls, models: Sequence[Self], sample: Sample) -> list[Floats]:
-        """The deepest tree is fitted, and the others are its upper levels."""
-        depths = [model.depth for model in models]
-        fitted = sample.fitted(cls(depth=deepest(depths)).estimator(sample.task, sample.seed))
-        return list(at_depths(fitted[-1], fitted[0].transform(sample.query), depths))
+        known: dict[int | None, Floats] = {}
+        for grown, depths in grown_depths([model.depth for model in models], sample.task).items():
+            fitted = sample.fitted(cls(depth=grown).estimator(sample.task, sample.seed))
+            cuts = at_depths(fitted[-1], fitted[0].transform(sample.query), depths)
+            known.update(zip(depths, cuts, strict=True))
+        return [known[model.depth] for model in models]

@@ -128,12 +128,17 @@ def test_bias_is_not_claimed_beside_runaway_variance():
     assert "cannot be measured" in " ".join(run(model={"degree": 15})["reading"])
 
 
+UNCHECKED = {"ignore_checks": ["duplicate-rows"]}
+
+
 def test_groups_never_span_two_parts(write_table):
     """Each subject's rows are identical, so a neighbour from the same subject would make no error."""
     rng = np.random.default_rng(0)
     x, y = rng.normal(size=(2, 100)).repeat(3, axis=1)
     data = {"path": write_table(x=x, who=np.arange(100).repeat(3), y=y), "target": "y", "features": ["x"]}
-    leaky, honest = (run(data=data | group, model={"k": 1}, runs=30) for group in ({}, {"group": "who"}))
+    leaky, honest = (
+        run(data=data | group, model={"k": 1}, runs=30) for group in (UNCHECKED, {"group": "who"})
+    )
     assert leaky["test_error"] < 0.5 * honest["test_error"]
     problem = LABS["tradeoff"].plan(LABS["tradeoff"].setup.build({"data": data | {"group": "who"}})).problem
     for number in range(20):
