@@ -41,7 +41,7 @@ class Session(QObject):
         self._frame = QTimer(self, singleShot=True, interval=0)
         self._frame.timeout.connect(self._pass_on)
         self.prefetcher = Prefetcher(document)
-        self.prefetcher.answered.connect(self._on_anticipated)
+        self.prefetcher.answered.connect(self._on_prefetched)
         # Runs while the hand is shown results that were fitted ahead. The runner takes over when it rests.
         self._rest = QTimer(self, singleShot=True, interval=round(1000 * SECONDS_OF_REST))
         self._rest.timeout.connect(lambda: self._submit(document.setup))
@@ -130,7 +130,7 @@ class Session(QObject):
             self._submit(self._document.setup)
         self.state_changed.emit()
 
-    def _on_anticipated(self, result: Result) -> None:
+    def _on_prefetched(self, result: Result) -> None:
         if result.setup is self._document.setup:
             self.result = result
         self.result_ready.emit(result)

@@ -1,4 +1,4 @@
-"""Follows "Adding a model" and "Adding a source" in the manual to the letter, in a copy of the project."""
+"""Follows the manual on adding a model, a metric and a source, in a copy of the project."""
 
 import re
 import shlex
@@ -17,8 +17,10 @@ def test_the_worked_examples_work(tmp_path):
     edits = re.findall(r"`(engine/\S+\.py)`:\n\n```python\n(.*?)```", manual, re.DOTALL)
     for name, code in edits:
         file = tmp_path / name
-        text = file.read_text(encoding="utf-8").replace("\n}\n", f"\n{code}}}\n") if file.exists() else code
-        file.write_text(text, encoding="utf-8")
+        text = file.read_text(encoding="utf-8") if file.exists() else ""
+        # An entry goes at the end of its registry, and anything else at the end of the file.
+        end = text.index("\n}\n") + 1 if code[0] == " " else len(text)
+        file.write_text(text[:end] + code + text[end:], encoding="utf-8")
     outputs = [
         subprocess.run(
             [sys.executable, "main.py", *shlex.split(command), "--json"],
@@ -28,7 +30,8 @@ def test_the_worked_examples_work(tmp_path):
         )
         for command in re.findall(r"^bvlab (run .*)", manual, re.MULTILINE)
     ]
-    assert (len(edits), len(outputs)) == (4, 4)
+    assert (len(edits), len(outputs)) == (6, 5)
     for done in outputs:
         assert done.returncode == 0 and '"kind": "huber"' in done.stdout, done.stderr
+    assert '"metric": "msle"' in outputs[2].stdout
     assert '"teeth": 2' in outputs[-1].stdout and outputs[-1].stdout == outputs[-2].stdout

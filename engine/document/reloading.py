@@ -62,7 +62,7 @@ class Reloaded:
         moved = workspace.with_setup(workspace.lab, workspace.setup.changed(data=data))
         if data.problem != workspace.setup.data.problem:
             workspace = replace(workspace.with_pins(()), ranges=())
-        return replace(state, workspace=replace(workspace, setups=moved.setups, stand_in=None))
+        return replace(state, workspace=replace(workspace, setups=moved.setups, substitute_data=None))
 
     def in_every_step(self, state: DocumentState) -> DocumentState:
         steps = []

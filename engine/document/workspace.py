@@ -20,12 +20,12 @@ _HOME = "tradeoff"
 class Workspace(Pinning):
     """Leaving a lab passes its data and model on to every lab that can use them.
 
-    A lab that cannot shows its own data, the `stand_in`, which is passed on only once it has been edited.
+    A lab that cannot shows `substitute_data` of its own, which is passed on only once it has been edited.
     """
 
     lab: str
     setups: Mapping[str, Setup]
-    stand_in: Data | None = None
+    substitute_data: Data | None = None
     pinned: Setup | None = None
     hide_truth: bool = False
     hidden_plots: tuple[str, ...] = ()
@@ -68,19 +68,21 @@ class Workspace(Pinning):
     def in_lab(self, lab: str) -> "Workspace":
         setups, current = dict(self.setups), self.setup
         for name, old in self.setups.items():
-            if current.data != self.stand_in and current.data.kind in old.data_kinds():
+            if current.data != self.substitute_data and current.data.kind in old.data_kinds():
                 keys = _shared_keys(current) & _shared_keys(old)
                 shared = {key: current.value(key) for key in keys}
                 setups[name] = LABS[name].follow(old, old.edited(_defaults_for(current.data, old) | shared))
         # The home lab takes every kind of data that can be fitted, so it always holds the current one.
         data = setups[lab].data
         shown = self if lab == self.lab else replace(self.with_pins(()), hidden_plots=(), ranges=())
-        return replace(shown, lab=lab, setups=setups, stand_in=None if data == setups[_HOME].data else data)
+        return replace(
+            shown, lab=lab, setups=setups, substitute_data=None if data == setups[_HOME].data else data
+        )
 
     def with_data(self, data: Data) -> "Workspace":
         """Moves to a lab that can use the data, if this one cannot."""
         lab = next(name for name in (self.lab, _HOME, *LABS) if data.kind in self.setups[name].data_kinds())
-        moved = replace(self.in_lab(lab), stand_in=None)
+        moved = replace(self.in_lab(lab), substitute_data=None)
         return moved.edited({"data": data, **_defaults_for(data, moved.setup)})
 
     def with_model(self, model: Model, lab: str) -> "Workspace":

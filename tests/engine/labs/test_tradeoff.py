@@ -4,6 +4,7 @@ from pytest import approx
 from scipy.stats import norm
 
 from engine import api
+from engine.evaluation.folds import shuffled_fold, slack
 from engine.labs import LABS
 
 
@@ -142,6 +143,7 @@ def test_groups_never_span_two_parts(write_table):
     assert leaky["test_error"] < 0.5 * honest["test_error"]
     problem = LABS["tradeoff"].plan(LABS["tradeoff"].setup.build({"data": data | {"group": "who"}})).problem
     for number in range(20):
-        test, free = problem.rows(0, number)
-        subjects = [set(rows // 3) for rows in (test, free[: problem.n], free[-problem.n :])]
+        fold = shuffled_fold(problem.table, problem.held, 0, number)
+        first, second = fold.pair(problem.n, slack(problem.table))
+        subjects = [set(rows // 3) for rows in (fold.test, first.train, second.train)]
         assert sum(map(len, subjects)) == len(set.union(*subjects))

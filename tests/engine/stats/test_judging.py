@@ -19,7 +19,7 @@ def test_precision_and_calibration_agree_with_scikit_learn(seed):
     curve = PrecisionRecall.of(roc_curve(scores, TRUTH), TRUTH.mean())
     assert curve.average_precision == approx(average_precision_score(TRUTH, scores))
     bins = Calibration.of(scores, TRUTH)
-    share, score = calibration_curve(TRUTH, scores, n_bins=10)
+    share, score = calibration_curve(TRUTH, scores, n_bins=10, strategy="uniform")
     assert (bins.share, bins.score) == (approx(share), approx(score))
 
 
