@@ -17,7 +17,7 @@ from engine.export.script import save_script
 from engine.files import write_whole
 from engine.labs.base.result import Result as LabResult
 from engine.labs.diagnose.result import Diagnosis
-from engine.messages import SetupError, SimulationError, listed
+from engine.messages import SetupError, SimulationError, folded, listed
 
 _SUFFIXES = (".pdf", ".png", ".svg", ".html", ".json", ".csv", ".bvlab")
 
@@ -81,7 +81,7 @@ class Result:
                 f"<h3>{escape(found.headline)}</h3><p><b>{escape(found.advice)}</b></p>",
                 f"<p>{escape(' '.join(found.details))}</p>",
             ]
-        parts += [f"<p>⚠ {escape(notice.text)}</p>" for notice in found.warnings]
+        parts += [f"<p>⚠ {escape(notice.text)}</p>" for notice in folded(found.warnings)]
         try:
             images = [base64.b64encode(png).decode() for png in drawing.pictures(self._step, found)]
             parts += [

@@ -33,12 +33,17 @@ class Fix:
 
 @dataclass(frozen=True)
 class Notice:
-    """A warning that travels with a result. The window offers its `fix` as a button."""
+    """A warning that travels with a result. The window offers its `fix` as a button.
+
+    One with a `question` is a fault that only the user can settle, and `dismissal` says that it is none.
+    """
 
     code: str
     text: str
     column: str | None = None
     fix: Fix | None = None
+    question: str = ""
+    dismissal: Fix | None = None
 
     def to_json(self) -> dict[str, str]:
         fields = {"code": self.code, "text": self.text}
@@ -51,6 +56,34 @@ class NoticeWarning(UserWarning):
     def __init__(self, notice: Notice) -> None:
         super().__init__(notice.text)
         self.notice = notice
+
+
+# What is done to any table, and what one line calls it.
+_ROUTINE = {
+    **dict.fromkeys(("identifier-column", "empty-column", "nested-column"), "left out"),
+    **dict.fromkeys(("assumed-type", "assumed-unit", "assumed-category"), "type guessed"),
+    **dict.fromkeys(("merged-categories", "similar-categories"), "alike categories"),
+    "mostly-missing": "mostly missing",
+    "stray-words": "words taken as missing",
+    "imputed-values": "gaps filled",
+}
+
+
+def folded(notices: Iterable[Notice]) -> tuple[Notice, ...]:
+    """For people: several routine notices become one line, after the others."""
+    every = tuple(notices)
+    routine = [notice for notice in every if notice.code in _ROUTINE]
+    if len(routine) < 2:
+        return every
+    columns: dict[str, dict[str, None]] = {}
+    for notice in routine:
+        columns.setdefault(_ROUTINE[notice.code], {}).update(
+            {quoted(notice.column): None} if notice.column else {}
+        )
+    parts = (what + f" ({listed(names, 3)})" * bool(names) for what, names in columns.items())
+    return *(n for n in every if n.code not in _ROUTINE), Notice(
+        "routine", f"In the table: {'; '.join(parts)}."
+    )
 
 
 def quoted(text: str) -> str:

@@ -43,6 +43,8 @@ class Task:
     # Whether models are fitted to the logarithm of the target. Predictions are in the target's units.
     is_log: bool = False
     has_weights: bool = False
+    # Codes such as −999, each after the place of its column. The user's model gets them, and ours get gaps.
+    codes: tuple[tuple[int, float], ...] = ()
     as_given: AsGiven | None = None
     # Whether the columns are those that a selection step kept, and so no longer as they were given.
     is_selected: bool = False
@@ -54,6 +56,13 @@ class Task:
     @property
     def width(self) -> int:
         return self.numeric + self.indicators
+
+    def without_codes(self, x: Floats) -> Floats:
+        """A copy, with a gap for each of the `codes`."""
+        x = x.copy()
+        for place, code in self.codes:
+            x[x[:, place] == code, place] = np.nan
+        return x
 
     @property
     def scores(self) -> int:

@@ -79,7 +79,6 @@ QCheckBox::indicator:focus {{ border-color: {test}; }}
 QLabel#fault {{ color: {error}; }}
 QLabel#muted {{ color: {muted}; }}
 QFrame#banner {{ background: {header}; border-left: 4px solid {error}; }}
-QFrame#failed_check {{ background: {header}; border-left: 4px solid {warning}; }}
 QWidget#stage {{ background: {paper}; }}
 QProgressBar {{ border: none; border-radius: 3px; background: {header}; max-height: 6px; }}
 QProgressBar::chunk {{ border-radius: 3px; background: {variance}; }}

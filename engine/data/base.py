@@ -106,6 +106,10 @@ class Data(Settings):
         """These settings, for an estimator that prepares its own inputs and may know its task."""
         return self
 
+    def for_random_splits(self) -> Self:
+        """These settings, for a method that cannot keep to an order of time that was only detected."""
+        return self
+
     def follow(self, old: "Data") -> Self:
         """These settings, with those reset that the edit from `old` has outdated."""
         return self

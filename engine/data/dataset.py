@@ -39,6 +39,13 @@ class Dataset(ByContent):
     has_test_file: bool = False
     # How much each row counts, in a fit and in a score.
     weights: Floats | None = None
+    # The columns that gave `groups` and `times`.
+    group_name: str | None = None
+    time_name: str | None = None
+    # In a panel, whose groups go on into the future, each row's group. `groups` is then None, as splits part them.
+    series: Integers | None = None
+    # The table's columns of free text, whether or not they are features.
+    texts: tuple[str, ...] = ()
 
     @cached_property
     def units(self) -> Integers | None:
@@ -88,6 +95,7 @@ class Dataset(ByContent):
             numbers=self.row_numbers[rows],
             times=None if self.times is None else self.times[rows],
             weights=None if self.weights is None else self.weights[rows],
+            series=None if self.series is None else self.series[rows],
             splits=(),
             has_test_file=False,
         )

@@ -36,8 +36,10 @@ def _from_version_2(values: dict[str, Any]) -> dict[str, Any]:
         pins = step.get("earlier_pins")
         for setup in (step.get("setup"), step.get("pinned"), *(pins if isinstance(pins, list) else ())):
             data = setup.get("data") if isinstance(setup, dict) else None
-            if isinstance(data, dict) and data.get("kind") == "table" and step.get("lab") != "diagnose":
-                data["ignore_checks"] = ["duplicate-rows"]
+            if isinstance(data, dict) and "path" in data and not str(data["path"]).startswith("example:"):
+                # Diagnose already kept copies together.
+                copies = ["duplicate-rows"] * (step.get("lab") != "diagnose")
+                data["ignore_checks"] = [*copies, "repeated-subjects", "time-order", "suspect-code"]
     return values | {"version": 3}
 
 

@@ -141,9 +141,8 @@ def _bound_lesson(lesson: Lesson, matches: Mapping[str, UserModel]) -> Lesson:
 def _bound(setup: Setup, matches: Mapping[str, UserModel]) -> Setup:
     def bind(model: Model) -> Model:
         if isinstance(model, UserModel) and model.source in matches:
-            return matches[model.source].changed(
-                "model.", bags=model.bags, select=model.select, **model.changes
-            )
+            shared = {name: getattr(model, name) for name in Model.model_fields}
+            return matches[model.source].changed("model.", **shared, **model.changes)
         return model
 
     if not setup.user_models:

@@ -146,8 +146,9 @@ MAE = Metric(
     "mean absolute error",
     "MAE",
     losses.absolute_error,
-    "metrics.mean_absolute_error(actual, predicted, sample_weight=weight)",
+    "metrics.mean_absolute_error(actual, median, sample_weight=weight)",
     "neg_mean_absolute_error",
+    reads="median",
     is_in_target_units=True,
     over_noise=losses.folded_normal_mean,
 )

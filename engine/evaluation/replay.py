@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
-from engine.models.sample import Responses, unsquashed
+from engine.models.sample import Response, Responses, unsquashed
 from engine.task import Floats
 
 
 class _Replay(BaseEstimator):
     """`responses` are one model's, shaped (rows, outputs), for the rows of `inputs`."""
 
-    def __init__(self, responses: Responses, inputs: Any, labels: Any = None) -> None:
-        self.responses, self.inputs, self.labels = responses, inputs, labels
+    def __init__(self, responses: Responses, inputs: Any, labels: Any, reads: Response) -> None:
+        self.responses, self.inputs, self.labels, self.reads = responses, inputs, labels, reads
 
     def __sklearn_is_fitted__(self) -> bool:
         return True
@@ -31,7 +31,7 @@ class _Replay(BaseEstimator):
 
 class ReplayedRegressor(RegressorMixin, _Replay):
     def predict(self, inputs: Any) -> Floats:
-        return self._asked(inputs).values[:, 0]
+        return self._asked(inputs)[self.reads][:, 0]
 
 
 class ReplayedClassifier(ClassifierMixin, _Replay):

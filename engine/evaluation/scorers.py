@@ -51,7 +51,11 @@ class Scorer:
             f"{'-' * (self.sign < 0)}metrics.get_scorer({self.registered!r})(pipeline, inputs, actual, "
             "sample_weight=weight)" * bool(self.registered),
             is_for_classes=bool(table.labels),
-            reads="ranking" if "decision_function" in self.methods else "values",
+            reads="ranking"
+            if "decision_function" in self.methods
+            else "median"
+            if "absolute" in self.name
+            else "values",
             needs_probabilities=self.methods == ("predict_proba",),
             is_error=bool(self.twin and self.twin.is_error),
             is_row_mean=False,
@@ -159,7 +163,9 @@ class ScorerMetric(Metric):
         x, y = inputs_as_given(task, table.x[rows], places), targets_as_given(task, table.y[rows], places)
         labels = targets_as_given(task, np.arange(task.classes, dtype=float)) if task.classes else None
         if estimator is None:
-            estimator = (ReplayedClassifier if task.classes else ReplayedRegressor)(responses, x, labels)
+            estimator = (ReplayedClassifier if task.classes else ReplayedRegressor)(
+                responses, x, labels, self.reads
+            )
         weighing = {} if table.weights is None else {"sample_weight": table.weights[rows]}
         with user_code(), self.scorer.function.opened() as scorer:
             return float(self._for_positive(scorer, labels)(estimator, x, y, **weighing))

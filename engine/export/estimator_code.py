@@ -11,7 +11,11 @@ from engine.models.parts import rough
 _INDENT = "    "
 _NEEDED_BY_OUR_STEPS = {
     **dict.fromkeys(("Any", "Self"), "typing"),
-    **dict.fromkeys(("BaseEstimator", "ClassifierMixin", "TransformerMixin"), "sklearn.base"),
+    **dict.fromkeys(
+        ("BaseEstimator", "ClassifierMixin", "RegressorMixin", "TransformerMixin", "clone"), "sklearn.base"
+    ),
+    "available_if": "sklearn.utils.metaestimators",
+    "compute_sample_weight": "sklearn.utils.class_weight",
     "LogisticRegression": "sklearn.linear_model",
 }
 
@@ -22,12 +26,18 @@ class Writer:
     def __init__(self) -> None:
         self.imports: dict[str, set[str]] = {}
         self.helpers: list[str] = []
+        # Code that is already written for some objects, by their ids.
+        self.written: dict[int, str] = {}
 
     def imported(self, module: str, name: str) -> str:
         self.imports.setdefault(module, set()).add(name)
         return name
 
     def source(self, value: Any) -> str:
+        if id(value) in self.written:
+            return self.written[id(value)]
+        if inspect.isfunction(value) and value.__module__.startswith("sklearn."):
+            return self.imported(value.__module__.split("._")[0], value.__name__)
         if hasattr(value, "steps"):
             steps = [self.source(step) for _, step in value.steps]
             return call_text(self.imported("sklearn.pipeline", "make_pipeline"), steps)
@@ -48,9 +58,10 @@ class Writer:
     def _estimator(self, estimator: Any) -> str:
         from engine.models.parts.sparse import ForwardSelector, LogisticLasso
         from engine.models.parts.ties import TieBreaker
+        from engine.models.parts.wrappers import Balanced, Logged, Shares
 
-        if isinstance(estimator, TieBreaker | ForwardSelector | LogisticLasso):
-            return call_text(self._quoted(type(estimator)), self._named(estimator.get_params()))
+        if isinstance(estimator, TieBreaker | ForwardSelector | LogisticLasso | Balanced | Logged | Shares):
+            return call_text(self._quoted(type(estimator)), self._named(estimator.get_params(deep=False)))
         family = next(base for base in type(estimator).__mro__ if base.__module__.startswith("sklearn."))
         defaults = inspect.signature(family).parameters
         given = estimator.get_params(deep=False)

@@ -12,10 +12,11 @@ import numpy as np
 from engine.data.tables.as_given import as_read
 from engine.data.tables.columns import Column
 from engine.export.estimator_code import Writer, call_text
-from engine.export.pipeline_code import gets_columns_as_given, pipeline_code, weights_argument
+from engine.export.pipeline import gets_columns_as_given, pipeline_of, weights_argument
 from engine.files import write_whole
 from engine.labs.diagnose.result import Diagnosis
 from engine.models.fitting import model_seed
+from engine.models.user.blueprint import split_reference
 from engine.models.user.model import UserModel
 
 _SCRIPT = '''\
@@ -57,6 +58,7 @@ X[DATES] = X[DATES].apply(pandas.to_datetime)"""
 # What a metric's `code` may use beside `pipeline`, `inputs`, `actual` and `weight`, and how a fold gets it.
 _NAMES = {
     "predicted": "predicted = pipeline.predict(inputs)",
+    "median": "median = pipeline.{median}(inputs)",
     "truth": "truth = actual[:, None] == np.unique(y)",
     "chances": "chances = {chances} @ (pipeline.classes_[:, None] == np.unique(y))",
     "ranks": """ranks = pipeline.{ranking}(inputs)
@@ -82,7 +84,8 @@ def _rows_json(result: Diagnosis) -> str:
     """JSON, because a spreadsheet would run a category such as "=1+1" in a CSV file."""
     table, folds, model = result.source, result.findings.study.folds, result.setup.model
     columns, is_as_given = {}, gets_columns_as_given(model, table.task)
-    for name, names, values in zip(table.features, table.categories, table.x.T, strict=True):
+    x = table.x if is_as_given else table.task.without_codes(table.x)
+    for name, names, values in zip(table.features, table.categories, x.T, strict=True):
         column = Column(name, values, names, is_date=is_as_given and name in table.dates)
         cells = as_read(column, values) if names or is_as_given else values
         cells = cells.astype(str) if column.is_date else cells
@@ -116,7 +119,10 @@ def _script_text(result: Diagnosis, path: Path) -> str:
         model_seed(result.setup.seed, 0),
         partial(pformat, width=100, compact=True),
     )
-    pipeline, is_as_given = pipeline_code(writer, model, task, seed), gets_columns_as_given(model, task)
+    bare, is_as_given = model.estimator(model.kept(task), seed), gets_columns_as_given(model, task)
+    if isinstance(model, UserModel):
+        writer.written[id(bare)] = _theirs(writer, model)
+    pipeline = writer.source(pipeline_of(model, bare, task, seed))
     if is_as_given:
         inputs, rows = _FRAME, "X.iloc"
         names = task.as_given.names if task.as_given else table.features
@@ -126,9 +132,6 @@ def _script_text(result: Diagnosis, path: Path) -> str:
         numbers, categories = list(table.features[: task.numeric]), list(table.features[task.numeric :])
         columns = f"NUMBERS = {listing(numbers)}\nCATEGORIES = {listing(categories)}"
     weighing = weights_argument(model, task) if table.weights is not None else None
-    if task.is_log:
-        logged = writer.imported("sklearn.compose", "TransformedTargetRegressor")
-        pipeline = call_text(logged, [pipeline, "func=np.log", "inverse_func=np.exp"])
     writer.imported("sklearn", "metrics")
     imports = [
         f"from {module} import {', '.join(sorted(names))}" for module, names in sorted(writer.imports.items())
@@ -152,6 +155,17 @@ def _script_text(result: Diagnosis, path: Path) -> str:
     )
 
 
+def _theirs(writer: Writer, model: UserModel) -> str:
+    file, name = split_reference(model.source)
+    made = "model  # Your estimator: make it above this line."
+    if model.source:
+        made = f"{writer.imported('runpy', 'run_path')}({str(file)!r})[{name!r}]"
+        writer.helpers.append(f"{writer.imported('sys', 'path')}.append({str(file.parent)!r})\n")
+    writer.helpers.append(f"yours = {made}\n")
+    changes = call_text(".set_params", [f"{key}={value!r}" for key, value in model.changes.items()])
+    return f"{writer.imported('sklearn.base', 'clone')}(yours)" + changes * bool(model.changes)
+
+
 def _fold_lines(result: Diagnosis) -> dict[str, str]:
     """What the loop runs over, and what it does before each fit."""
     if result.source.has_set_splits:
@@ -166,13 +180,14 @@ def _metric_lines(result: Diagnosis) -> dict[str, str]:
     """What scores a fold in the squared metric and in the chosen one, and what prints their means."""
     table, model = result.source, result.setup.model
     metrics = [metric for metric in dict.fromkeys((result.findings.squared, result.metric)) if metric.code]
-    has_chances = not table.labels or model.bags or model.gives_probabilities(table.task)
+    has_chances = not table.labels or model.has_probabilities(table.task)
     positive = _labels(result).tolist()[table.positive] if table.task.classes == 2 else None
     lines = [
         line.format(
             chances="pipeline.predict_proba(inputs)"
             if has_chances
             else "1.0 * (pipeline.predict(inputs)[:, None] == pipeline.classes_)",
+            median="predict_median" if table.task.is_log else "predict",
             ranking="predict_proba" if has_chances else "decision_function",
             judged="" if positive is None else f"(np.unique(y) == {positive!r}) & ",
         )

@@ -6,6 +6,7 @@ import textwrap
 
 from engine.labs.base.reading import Term
 from engine.labs.base.result import Result
+from engine.messages import folded
 from engine.settings import Key, Settings, keys_of
 
 _WIDTH = 100
@@ -23,7 +24,10 @@ def result_text(result: Result) -> str:
         _columns([_term_row(term) for term in reading.terms], right=(1,)),
         textwrap.fill(" ".join(reading.sentences), _WIDTH),
         _columns(result.table(), right=range(len(result.table()[0]) - 1)),
-        *(textwrap.fill(f"Warning ({notice.code}): {notice.text}", _WIDTH) for notice in result.warnings),
+        *(
+            textwrap.fill(f"Warning ({notice.code}): {notice.text}", _WIDTH)
+            for notice in folded(result.warnings)
+        ),
         result.status_with_cost,
     ]
     return printable("\n\n".join(blocks))

@@ -49,6 +49,10 @@ def fingerprint(lesson: Lesson) -> str:
             for key, value in setup["data"].items()
             if key not in ("path", "test", "ignore_checks") and (key, value) != ("weight", None)
         }
+        for model in (setup.get("model", {}), *setup.get("models", ())):
+            for key in ("class_weight", "calibrate"):
+                if model.get(key) == "none":
+                    del model[key]
         if step.setup.user_models:
             setup = {key: value for key, value in setup.items() if key not in ("model", "models")}
         return [step.lab, step.question, exercise.kind, exercise.choices, exercise.top, setup]

@@ -20,6 +20,7 @@ from engine.task import Floats, Task
 # The fast paths, by what they fit: many training sets of a curve, with `predict_batch`; many with several
 # inputs, with `fit_stack`; or one of a table, for which `fit_each` takes a moment and needs only numpy.
 Solver = Literal["batch", "stack", "sample"]
+CALIBRATION_FOLDS = 3
 
 
 class Model(Settings):
@@ -65,6 +66,22 @@ class Model(Settings):
         rare=True,
         order=1,
     )
+    class_weight: Literal["none", "balanced"] = setting(
+        "none",
+        "Class weights",
+        "Balanced makes every class count alike in the fit, however rare",
+        choices={"none": "None", "balanced": "Balanced"},
+        rare=True,
+        order=1,
+    )
+    calibrate: Literal["none", "sigmoid", "isotonic"] = setting(
+        "none",
+        "Recalibrate",
+        "Correct the probabilities, by three-fold cross-validation inside each training set",
+        choices={"none": "No", "sigmoid": "Sigmoid (Platt)", "isotonic": "Isotonic"},
+        rare=True,
+        order=1,
+    )
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
@@ -88,6 +105,19 @@ class Model(Settings):
     def unused(self) -> frozenset[str]:
         """The settings that have no effect, given the others."""
         return frozenset()
+
+    def is_adjusted(self, task: Task) -> bool:
+        """Whether it has class weights or recalibration. On a quantity, those settings do nothing."""
+        return bool(task.classes) and (self.class_weight, self.calibrate) != ("none", "none")
+
+    @property
+    def fit_count(self) -> int:
+        """How many times one training set has the estimator fitted."""
+        return max(self.bags, 1) * (1 if self.calibrate == "none" else 1 + CALIBRATION_FOLDS)
+
+    def has_probabilities(self, task: Task) -> bool:
+        """As `gives_probabilities`, which is about the bare estimator, but with bags and recalibration."""
+        return bool(self.bags) or self.calibrate != "none" or self.gives_probabilities(task)
 
     def is_selecting(self, task: Task) -> bool:
         """Whether `select` leaves any column out."""
@@ -117,7 +147,10 @@ class Model(Settings):
     @property
     def name(self) -> str:
         selection = f", top {counted(self.select, 'feature')}" if self.select else ""
-        return self.describe() + selection + (f", {counted(self.bags, 'bag')}" if self.bags else "")
+        bags = f", {counted(self.bags, 'bag')}" if self.bags else ""
+        balanced = ", balanced" * (self.class_weight != "none")
+        calibrated = {"none": "", "sigmoid": ", recalibrated", "isotonic": ", isotonic"}[self.calibrate]
+        return self.describe() + selection + bags + balanced + calibrated
 
     def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
         """Values of `parameter` that show its effect on training sets of n points."""

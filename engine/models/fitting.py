@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from operator import itemgetter
 
 import numpy as np
 
+from engine.models.adjusting import adjusted
 from engine.models.base import Model
 from engine.models.penalties import RANK_TOLERANCE
 from engine.models.sample import Responses, Sample
@@ -15,6 +17,8 @@ from engine.stats.draws import Stream, generator
 from engine.task import Floats, Integers, Task
 
 _MAX_LOG = 120
+_MAX_SMEARED = 5_000
+_BARE = {"bags": 0, "select": None, "class_weight": "none", "calibrate": "none"}
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,30 @@ class FitGroup:
 
 def respond(models: Sequence[Model], sample: Sample) -> Responses:
     """Shaped (models, query, outputs), with everything learned from the sample's training rows alone."""
+    if sample.task.is_log:
+        return _from_logarithms(models, sample)
+    if not any(model.is_adjusted(sample.task) for model in models):
+        return _plain(models, sample)
+    runs = groupby(models, lambda model: (model.class_weight, model.calibrate))
+    return Responses.joined([adjusted(list(alike), sample, _plain) for _, alike in runs], axis=0)
+
+
+def _from_logarithms(models: Sequence[Model], sample: Sample) -> Responses:
+    """exp of a fit to log y aims at the median. Duan's (1983) smearing factor turns that into the mean."""
+    seen, asked = (
+        sample.taking(np.arange(0, len(sample.y), len(sample.y) // _MAX_SMEARED + 1)),
+        len(sample.query),
+    )
+    parts = (*(sample.parts or [(asked, None)]), (len(seen.y), seen.rows))
+    logs = _plain(models, replace(sample, query=np.vstack([sample.query, seen.x]), parts=parts)).values
+    # The cap keeps a wild extrapolation a very large error, and not an overflow.
+    medians, ratios = (
+        np.exp(np.minimum(v, _MAX_LOG)) for v in (logs[:, :asked], np.log(seen.y)[:, None] - logs[:, asked:])
+    )
+    return Responses(medians * np.average(ratios, 1, seen.weights, keepdims=True), {"median": medians})
+
+
+def _plain(models: Sequence[Model], sample: Sample) -> Responses:
     task = sample.task
     as_given = replace(sample, y=np.log(sample.y)) if task.is_log else sample
     is_encoded = not all(model.prepares_inputs and not model.select for model in models)
@@ -45,8 +73,7 @@ def respond(models: Sequence[Model], sample: Sample) -> Responses:
     if any(model.bags for model in models):
         counts = np.array([max(model.bags, 1) for model in models])[:, None, None]
         found = found.map(lambda totals: totals / counts)
-    # The cap keeps a wild extrapolation a very large error, and not an overflow.
-    return Responses(np.exp(np.minimum(found.values, _MAX_LOG))) if task.is_log else found
+    return found
 
 
 def _added(model: Model, task: Task, earlier: list[Responses], fit: Responses, member: int) -> Responses:
@@ -82,7 +109,7 @@ def require_finite(predictions: Floats) -> Floats:
 
 def fit_groups(models: Sequence[Model], prepared: Sample, as_given: Sample) -> Iterator[FitGroup]:
     """All the fits that the models need, in groups that can share their work."""
-    plain = [model.model_copy(update={"bags": 0, "select": None}) for model in models]
+    plain = [model.model_copy(update=_BARE) for model in models]
     # Round 0 is the training set itself. Every model with enough bags shares each later round's resample.
     for bag in range(max(model.bags for model in models) + 1):
         alike = defaultdict(list)
@@ -139,6 +166,8 @@ def _encode(task: Task, x: Floats, query: Floats) -> tuple[Floats, Floats]:
     from sklearn.impute import MissingIndicator, SimpleImputer
     from sklearn.preprocessing import OneHotEncoder
 
+    both = task.without_codes(np.vstack([x, query]))
+    x = both[: len(x)]
     steps = [
         (SimpleImputer(strategy="median", keep_empty_features=True), slice(task.numeric)),
         (
@@ -148,7 +177,6 @@ def _encode(task: Task, x: Floats, query: Floats) -> tuple[Floats, Floats]:
     ]
     if task.flags_missing:
         steps.append((MissingIndicator(error_on_new=False), slice(task.numeric)))
-    both = np.vstack([x, query])
     joined = np.hstack(
         [step.fit(x[:, columns]).transform(both[:, columns]) for step, columns in steps if x[:, columns].size]
     )

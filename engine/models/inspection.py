@@ -17,7 +17,9 @@ from engine.task import Flags, Floats, Task
 def has_weights(model: Model, task: Task) -> bool:
     """Whether the fit is one weight for each input. An average of probabilities, as bags make, is not."""
     is_linear = isinstance(model, WeightedModel) and model.has_weights
-    return is_linear and task.classes <= 2 and not (task.classes and model.bags)
+    return (
+        is_linear and task.classes <= 2 and not (task.classes and model.bags) and not model.is_adjusted(task)
+    )
 
 
 def selects(model: Model) -> bool:

@@ -17,6 +17,7 @@ from engine.models.families.spline import Spline
 from engine.settings import Key
 from engine.task import Floats, Task
 
+RECALIBRATED = "Recalibrated"
 _BAGS = 15
 _TREES = 40
 # A cubic in many features has too many terms to learn from these rows.
@@ -48,8 +49,9 @@ class Remedy:
 
     def name(self, chosen: Model) -> str:
         # The user knows what their own model is called, and its name may be long.
-        name = chosen.name.split(", ", 1)[-1] if chosen.prepares_inputs else chosen.name
-        return f"{self.kind}: {name}"
+        is_shortened = chosen.prepares_inputs and self.kind != RECALIBRATED
+        name = chosen.name.split(", ", 1)[-1] if is_shortened else chosen.name
+        return f"{self.kind}: {name.removesuffix(', recalibrated') if self.kind == RECALIBRATED else name}"
 
     def task(self, given: Task) -> Task:
         changes = {_LOG: {"is_log": True}, _FLAGS: {"flags_missing": True}}
@@ -107,6 +109,8 @@ def _adjusted(model: Model, task: Task, n: int) -> Iterator[Remedy]:
         yield Remedy("Regularised", _variants(model, key, [stronger, *[10 * stronger] * is_quick]))
         if key is complexity and penalty:
             yield Remedy("More flexible", _variants(model, key, [penalty / 10]))
+    if task.classes and model.calibrate == "none":
+        yield Remedy(RECALIBRATED, (model.changed(calibrate="sigmoid"),))
     yield Remedy("Bagged", (model.averaged(_BAGS, _TREES),))
 
 

@@ -15,8 +15,9 @@ NO_PROBABILITIES = Notice(
     "The model gives no probabilities, so each fit counts as certain of the class that it predicts. "
     "A Brier score is then twice the error rate.",
 )
-# What a metric reads of a fit: the quantity or the probabilities, the predicted class, or a score to rank by.
-Response = Literal["values", "classes", "ranking"]
+# What a metric reads of a fit: the quantity or the probabilities, the predicted class, a score to rank by,
+# or the median where the quantity is a mean that differs from it.
+Response = Literal["values", "classes", "ranking", "median"]
 
 
 @dataclass(frozen=True)

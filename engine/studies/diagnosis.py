@@ -9,7 +9,6 @@ from operator import itemgetter
 import numpy as np
 
 from engine.data.dataset import Dataset
-from engine.data.tables.checks import FailedCheck
 from engine.evaluation.curves import Point, curve_point
 from engine.evaluation.folds import Fold, Folds
 from engine.evaluation.metrics import Metric
@@ -23,7 +22,7 @@ from engine.models.fitting import model_seed
 from engine.models.remedies import Remedy
 from engine.models.user.failure import UserCodeError
 from engine.studies.base import Study
-from engine.studies.evidence import FORWARD, OWN, Evidence, EvidenceAccumulator, FoldLosses, figure_of
+from engine.studies.evidence import OWN, Evidence, EvidenceAccumulator, FoldLosses, figure_of
 from engine.studies.pacing import Pace
 from engine.task import Task
 
@@ -52,10 +51,7 @@ class DiagnosisStudy(Study[FoldLosses | None, Evidence]):
     remedies: tuple[Remedy, ...]
     seed: int
     metrics: tuple[Metric, ...]
-    # If the rows look ordered in time but no time is set, folds that show what setting it would give.
-    forward: Folds | None = None
     # What the report says of the table. It is here so that it cannot be about other rows than the fits.
-    failed_checks: tuple[FailedCheck, ...] = ()
     notices: tuple[Notice, ...] = ()
     # The best remedies and their candidates, once those are known.
     leaders: tuple[tuple[Remedy, Model], ...] = ()
@@ -74,7 +70,6 @@ class DiagnosisStudy(Study[FoldLosses | None, Evidence]):
         places = range(len(self.folds.each))
         return [
             *((OWN, place) for place in places),
-            *((FORWARD, place) for place in range(len(self.forward.each) if self.forward else 0)),
             *((remedy, place) for remedy in self.remedies for place in places),
             *((("leader", rank), place) for rank in range(_LEADERS) for place in places),
         ]
@@ -133,7 +128,7 @@ class DiagnosisStudy(Study[FoldLosses | None, Evidence]):
             return None
 
     def accumulator(self) -> EvidenceAccumulator:
-        return EvidenceAccumulator(self.folds, self.forward, [place for _, place in self.tasks])
+        return EvidenceAccumulator(self.folds, [place for _, place in self.tasks])
 
     @property
     def _shared_metrics(self) -> list[Metric]:
@@ -155,7 +150,7 @@ class DiagnosisStudy(Study[FoldLosses | None, Evidence]):
         return found
 
     def _other(self, which: Hashable, place: int) -> FoldLosses:
-        folds = self.forward if which == FORWARD and self.forward else self.folds
+        folds = self.folds
         table, fold, model, seed = folds.table, folds.each[place], self.model, model_seed(self.seed, 0)
         if isinstance(which, tuple):
             found = FoldLosses()

@@ -17,8 +17,8 @@ from engine.stats.means import Means
 from engine.studies.out_of_fold import OutOfFold
 from engine.task import Floats
 
-# The model as set, on all of a fold's training rows; and the same on the forward folds.
-OWN, FORWARD = 0, "forward"
+# The model as set, on all of a fold's training rows.
+OWN = 0
 
 
 def figure_of(subject: Hashable, figure: Hashable) -> Hashable:
@@ -54,15 +54,13 @@ class Evidence:
     stands for the model as set, trained on a fold's rows halved that many times. The decomposition is at one
     halving, and "earlier_variance" at two. The best remedies have these too: see `figure_of`.
 
-    `chosen` has each finished remedy, with the candidate that most folds chose. `forward` has each metric's
-    loss on the forward folds, once all are in.
+    `chosen` has each finished remedy, with the candidate that most folds chose.
     """
 
     means: dict[Metric, Means]
     training: dict[Hashable, dict[Metric, float]]
     chosen: dict[Remedy, Model]
     out_of_fold: OutOfFold
-    forward: dict[Metric, float] | None
     # As in FoldLosses. The fits say so, as asking the model would load scikit-learn beside the workers.
     is_certain: bool
 
@@ -74,8 +72,8 @@ class Evidence:
 class EvidenceAccumulator:
     """`places` has the fold of each run."""
 
-    def __init__(self, folds: Folds, forward: Folds | None, places: Sequence[int]) -> None:
-        self._folds, self._forward, self._places = folds, forward, places
+    def __init__(self, folds: Folds, places: Sequence[int]) -> None:
+        self._folds, self._places = folds, places
         self._losses: dict[Hashable, dict[int, dict[Metric, Floats]]] = defaultdict(dict)
         self._training: dict[Hashable, list[dict[Metric, float]]] = defaultdict(list)
         self._choices: dict[Hashable, Counter[Model]] = defaultdict(Counter)
@@ -112,12 +110,10 @@ class EvidenceAccumulator:
         return self._summary
 
     def _is_complete(self, name: Hashable) -> bool:
-        if name == FORWARD:
-            return bool(self._forward and len(self._losses[name]) == len(self._forward.each))
         return self._losses[name].keys() >= self._fitted.keys()
 
     def _evidence(self) -> Evidence:
-        names = [name for name in list(self._losses) if name != FORWARD and self._is_complete(name)]
+        names = [name for name in list(self._losses) if self._is_complete(name)]
         metrics = self._losses[OWN][next(iter(self._fitted))]
         means = {metric: found for metric in metrics if (found := self._means(metric, names))}
         # A remedy that some metric cannot score would be missing from that metric's ranking.
@@ -133,7 +129,7 @@ class EvidenceAccumulator:
             for name in names
             if isinstance(name, Remedy) and all(name in each for each in shared)
         }
-        return Evidence(means, training, chosen, self._out_of_fold, self._forward_losses(), self._is_certain)
+        return Evidence(means, training, chosen, self._out_of_fold, self._is_certain)
 
     def _means(self, metric: Metric, names: Sequence[Hashable]) -> Means | None:
         """On the folds where the metric is defined, of the figures that it has on all of those."""
@@ -148,12 +144,3 @@ class EvidenceAccumulator:
         defined = {name: each for name, each in losses.items() if not any(np.isnan(v).any() for v in each)}
         units = [self._folds.units[self._folds.each[place].test] for place in places]
         return Means.over_folds(defined, units, self._folds.overlap)
-
-    def _forward_losses(self) -> dict[Metric, float] | None:
-        if not self._is_complete(FORWARD):
-            return None
-        folds = list(self._losses[FORWARD].values())
-        by_fold = {metric: np.array([fold[metric].mean() for fold in folds]) for metric in folds[0]}
-        return {
-            metric: float(np.nanmean(each)) for metric, each in by_fold.items() if not np.isnan(each).all()
-        }

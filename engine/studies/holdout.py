@@ -184,7 +184,10 @@ class HoldoutStudy(SingleRun[tuple[ClassScores, ...]]):
         best_roc = self.source.best_roc() if isinstance(self.source, SimulatedClasses) else None
         everyone, clusters = [], Rows.of(table).clusters(held)
         for place, model in enumerate(self.models):
-            are_margins, name = not model.gives_probabilities(table.task), labels.names[table.positive]
+            are_margins, name = (
+                model.calibrate == "none" and not model.gives_probabilities(table.task),
+                labels.names[table.positive],
+            )
             fitted, called = (
                 responses["ranking" if are_margins else "values"][place],
                 responses.classes[place],

@@ -8,6 +8,7 @@ from PySide6.QtGui import QImage
 
 from engine.labs.diagnose import report_words
 from engine.labs.diagnose.result import Diagnosis
+from engine.messages import folded
 from gui.export.figure import figure_image
 from gui.export.pages import PAGE_WIDTH, block, paragraph, pdf_bytes
 from gui.lessons.note import Page
@@ -17,8 +18,8 @@ from gui.views.diagnose.plots import ForecastPlot, PartsPlot, RemedyPlot
 
 
 def report_bytes(result: Diagnosis) -> bytes:
-    serious = [failed_check.notice.text for failed_check in result.failed_checks]
-    notes = [notice.text for notice in result.warnings if notice.text not in serious]
+    serious = [notice.text for notice in result.warnings if notice.question]
+    notes = [notice.text for notice in folded(result.warnings) if notice.text not in serious]
     with theme.printing(scale=1):
         remedies, curve, parts, worst_rows, slices = _kept_plots()
         opening = (

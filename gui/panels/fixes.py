@@ -44,8 +44,8 @@ class FixList(QWidget):
         for notice in warnings:
             if notice.fix and len(first) < _MAX_ROWS:
                 first.setdefault(notice.fix, notice)
-        for row, (fix, notice) in zip(self.rows, first.items(), strict=False):
-            row.offer(notice, fix)
+        for row, notice in zip(self.rows, first.values(), strict=False):
+            row.offer(notice)
         widest = max((row.button.sizeHint().width() for row in self.rows[: len(first)]), default=0)
         for place, row in enumerate(self.rows):
             row.button.setMinimumWidth(widest)
@@ -59,11 +59,12 @@ class FixRow(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._changes: dict[str, object] = {}
+        self._notice = Notice("", "")
         # A wrapped QLabel would be squeezed and cut off in a dock that scrolls.
         self.text = LiveText("Warning", wraps=True)
-        self.button = QPushButton(autoDefault=False)
-        self.button.clicked.connect(lambda: self.chosen.emit(self._changes))
+        self.button, self.dismiss = QPushButton(autoDefault=False), QPushButton(autoDefault=False)
+        self.button.clicked.connect(lambda: self._choose(self._notice.fix))
+        self.dismiss.clicked.connect(lambda: self._choose(self._notice.dismissal))
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(12)
@@ -73,14 +74,23 @@ class FixRow(QWidget):
         lowered.addWidget(self.text)
         row.addLayout(lowered, 1)
         row.addWidget(self.button, 0, Qt.AlignmentFlag.AlignTop)
+        row.addWidget(self.dismiss, 0, Qt.AlignmentFlag.AlignTop)
 
-    def offer(self, notice: Notice, fix: Fix) -> None:
-        self._changes = dict(fix.changes)
+    def offer(self, notice: Notice) -> None:
+        self._notice = notice
         self.text.setText(warnings_html([replace(notice, text=_KEY.sub("", notice.text))]))
-        self.button.setText(fix.label.replace("&", "&&"))
-        self.button.setAccessibleName(fix.label + (f": {quoted(notice.column)}" if notice.column else ""))
-        settings = (
-            f"{key}={json.dumps(value, ensure_ascii=False, default=str)[:200]}"
-            for key, value in fix.changes.items()
-        )
-        self.button.setToolTip(rich(f"Sets {', '.join(settings)}. Undo takes it back."))
+        for button, fix in ((self.button, notice.fix), (self.dismiss, notice.dismissal)):
+            button.setVisible(fix is not None)
+            if fix is None:
+                continue
+            button.setText(fix.label.replace("&", "&&"))
+            button.setAccessibleName(fix.label + (f": {quoted(notice.column)}" if notice.column else ""))
+            settings = (
+                f"{key}={json.dumps(value, ensure_ascii=False, default=str)[:200]}"
+                for key, value in fix.changes.items()
+            )
+            button.setToolTip(rich(f"Sets {', '.join(settings)}. Undo takes it back."))
+
+    def _choose(self, fix: Fix | None) -> None:
+        if fix:
+            self.chosen.emit(dict(fix.changes))

@@ -5,7 +5,7 @@ from PySide6.QtGui import QFont, QResizeEvent, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 from engine.labs.base.reading import Reading, Term
-from engine.messages import Notice
+from engine.messages import Notice, folded
 from gui.glossary import Entry, about_word, define, explained, lab_of, mentioned
 from gui.panels.docks import Dock
 from gui.panels.fixes import FixList, warnings_html
@@ -64,9 +64,9 @@ class ReadingDock(Dock):
         self._restyle()
 
     def show_reading(self, reading: Reading | None, warnings: tuple[Notice, ...] = ()) -> None:
-        if len(warnings) < len(self._warnings) or self.reading is None:
+        if len(folded(warnings)) < len(self._warnings) or self.reading is None:
             self._refit.start()
-        self.reading, self._warnings = reading, warnings
+        self.reading, self._warnings = reading, folded(warnings)
         self._draw()
 
     def show_question(self, question: str) -> None:
@@ -156,9 +156,8 @@ def about_term(term: Term, lab: str) -> list[Entry]:
 
 
 def reading_html(reading: Reading, warnings: tuple[Notice, ...]) -> str:
-    return (
-        f"<table><tr><td>{equation_html(reading)}</td><td>{_words_html(reading, warnings)}</td></tr></table>"
-    )
+    words = _words_html(reading, folded(warnings))
+    return f"<table><tr><td>{equation_html(reading)}</td><td>{words}</td></tr></table>"
 
 
 def equation_html(reading: Reading, size: float = 1, text_size: float = 1) -> str:

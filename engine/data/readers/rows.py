@@ -53,6 +53,8 @@ class Dialect:
     categorical: tuple[str, ...] = ()
     missing_values: CellList = ()
     not_missing: CellList = ()
+    # Whether a plain code for missing, such as −999, is read as the number that it is.
+    keeps_codes: bool = False
 
 
 @dataclass(frozen=True)

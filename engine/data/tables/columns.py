@@ -31,6 +31,8 @@ class Column:
     gap_words: tuple[str, ...] = ()
     # If it came from Python: its name there, and its values as a series or an array.
     original: tuple[Any, Any] | None = None
+    # If codes such as −999 were taken for missing: the column that still has them.
+    coded: "Column | None" = None
 
     @property
     def present(self) -> Floats:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from engine.data.tables.file import FileData
 from engine.messages import Notice, counted
 from engine.task import Floats, Integers
 
@@ -31,15 +32,13 @@ def find_duplicates(columns: Sequence[Floats]) -> Integers | None:
     return codes if repeats > _BEYOND_CHANCE * chance else None
 
 
-def duplicates_notice(codes: Integers, are_kept_together: bool) -> Notice:
-    consequence = (
-        "Each stays with its copies on one side of every split."
-        if are_kept_together
-        else "Testing on a copy flatters flexible models."
-    )
-    return Notice(
-        "duplicate-rows", f"The table has {counted(_repeats(codes), 'repeated row')}. {consequence}"
-    )
+def duplicates_notice(codes: Integers, data: FileData) -> Notice:
+    has = f"The table has {counted(_repeats(codes), 'repeated row')}."
+    if "duplicate-rows" in data.ignore_checks:
+        text = f"{has} They are split at random, and testing on a copy flatters flexible models."
+        return Notice("ignored-check", text, fix=data.restoring("duplicate-rows", "Keep them together"))
+    text = f"{has} Each stays with its copies on one side of every split."
+    return Notice("duplicate-rows", text, fix=data.overruling("duplicate-rows", "Split them at random"))
 
 
 def _all_differ(columns: Sequence[Floats]) -> bool:

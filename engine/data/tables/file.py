@@ -28,11 +28,12 @@ from engine.data.tables.sheet import (
     example_sheet,
     read_sheet,
 )
-from engine.messages import Notice, SetupError, counted, listed, quoted
+from engine.messages import Fix, Notice, SetupError, counted, listed, quoted
 from engine.settings import setting
 from engine.task import Flags
 
 T = TypeVar("T")
+Check = Literal["duplicate-rows", "repeated-subjects", "time-order", "suspect-code", "leaking-column"]
 DIALECT_KEYS = ("sheet", "separator", "encoding", "header", "decimal", "dates")
 
 
@@ -94,6 +95,9 @@ class FileData(Data):
         'Cells that mean what they say, such as ["NA", 999], or an object of such lists by column',
         editor="none",
     )
+    ignore_checks: tuple[Check, ...] = setting(
+        (), "Ignore checks", 'Codes of the checks that you overrule, such as ["time-order"]', editor="none"
+    )
 
     # What the file held when it was opened. Without it, the file is read as it is at each use.
     snapshot: InstanceOf[Snapshot] | None = Field(None, exclude=True)
@@ -140,7 +144,10 @@ class FileData(Data):
 
     @property
     def dialect(self) -> Dialect:
-        return Dialect(**{option.name: getattr(self, option.name) for option in fields(Dialect)})
+        given = {
+            each.name: getattr(self, each.name) for each in fields(Dialect) if each.name != "keeps_codes"
+        }
+        return Dialect(**given, keeps_codes="suspect-code" in self.ignore_checks)
 
     @property
     def file_key(self) -> Hashable:
@@ -163,6 +170,12 @@ class FileData(Data):
         return (
             self if self.snapshot or self.is_example else self.changed(snapshot=Snapshot.of_file(self.path))
         )
+
+    def overruling(self, check: Check, label: str) -> Fix:
+        return Fix(label, {"data.ignore_checks": (*self.ignore_checks, check)})
+
+    def restoring(self, check: Check, label: str) -> Fix:
+        return Fix(label, {"data.ignore_checks": tuple(each for each in self.ignore_checks if each != check)})
 
     def read(self) -> Sheet:
         if self.is_example:

@@ -21,7 +21,7 @@ from engine.data.readers.snapshot import EMBEDDED, Snapshot
 from engine.data.tables.as_given import as_read
 from engine.data.tables.columns import Column
 from engine.data.tables.sheet import Sheet, corrected
-from engine.data.tables.suspects import with_suspects_named
+from engine.data.tables.suspects import with_codes_settled
 from engine.messages import SetupError, quoted
 from engine.task import Floats
 
@@ -41,7 +41,7 @@ class FrameSnapshot(Snapshot):
 
     def sheet(self, given: Dialect) -> Sheet:
         sheet = corrected(vars(self)["columns"], given)
-        return replace(sheet, columns=tuple(with_suspects_named(list(sheet.columns), given)))
+        return replace(sheet, columns=tuple(with_codes_settled(list(sheet.columns), given)))
 
     @cached_property
     def content(self) -> bytes:

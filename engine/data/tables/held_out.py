@@ -47,11 +47,18 @@ def _read(data: TableSettings, sheet: Sheet, used: Sequence[Column]) -> Sheet:
         c: tuple(word for word in plain.column(c.name, "").gap_words if word in (c.categories or ()))
         for c in used
     }
+    # The training table says what is a code, here too.
+    for column in (column for column in used if column.coded and not column.is_date):
+        assert column.coded is not None
+        missing[column] += tuple(np.setdiff1d(column.coded.present, column.present).tolist()) * (
+            not data.is_as_given or column is used[0]
+        )
     declared = {sheet.column(name, "").name for name in data.numeric}
     return read_sheet(
         data.test_snapshot,
         replace(
             dialect,
+            keeps_codes=data.dialect.keeps_codes,
             encoding=dialect.encoding
             or (data.encoding if any(n.code == "assumed-encoding" for n in plain.notices) else None),
             decimal=plain.dialect.decimal or data.decimal or sheet.dialect.decimal,
@@ -74,7 +81,11 @@ def _joined(train: Column, test: Column) -> Column:
             raise SetupError(
                 "", f"{quoted(test.name)} does not hold {kind}, as it does in the training table."
             )
-        return replace(train, values=np.r_[train.values, test.values], notices=(*train.notices, *notices))
+        joined = replace(train, values=np.r_[train.values, test.values], notices=(*train.notices, *notices))
+        if not (train.coded or test.coded):
+            return joined
+        coded = np.r_[(train.coded or train).values, (test.coded or test).values]
+        return replace(joined, coded=replace(joined, values=coded, coded=None))
     codes = {name.casefold(): code for code, name in enumerate(train.categories)}
     codes |= {name: code for code, name in enumerate(train.categories)}
     new = [name for name in test.categories or () if name not in codes and name.casefold() not in codes]
@@ -100,4 +111,4 @@ def _joined(train: Column, test: Column) -> Column:
 
 
 def _of_the_test_file(notice: Notice) -> Notice:
-    return replace(notice, text=f"Test file: {notice.text}", fix=None)
+    return replace(notice, text=f"Test file: {notice.text}", fix=None, question="", dismissal=None)

@@ -14,9 +14,11 @@ from engine.data.tables.choices import (
     holds_classes,
 )
 from engine.data.tables.columns import Column
+from engine.data.tables.dependence import is_panel
 from engine.data.tables.duplicates import duplicates_notice, find_duplicates
 from engine.data.tables.file import complete_rows
 from engine.data.tables.held_out import with_test_rows
+from engine.data.tables.identifiers import is_free_text
 from engine.data.tables.sheet import Sheet
 from engine.data.tables.table_settings import ROW_ORDER, TableSettings
 from engine.messages import SetupError, quoted
@@ -51,11 +53,19 @@ def prepare(data: TableSettings, sheet: Sheet) -> Dataset:
         raise SetupError("data.path", f"{MIN_ROWS} usable rows are needed, and the table has {usable}.")
     is_classes, assumed = holds_classes(data, target, target.values[is_kept])
     labels = target.labels(is_kept) if is_classes else None
-    x = np.column_stack([column.values[is_kept] for column in features])
+    given = [(data.is_as_given and column.coded) or column for column in features]
+    x = np.column_stack([column.values[is_kept] for column in given])
+    codes = tuple(
+        (place, code)
+        for place, (column, coded) in enumerate(zip(features, given, strict=True))
+        if coded is not column
+        for code in np.unique(coded.values[np.isnan(column.values) & ~np.isnan(coded.values)]).tolist()
+    )
     y = labels.codes.astype(float) if labels else target.values[is_kept]
     task = replace(
         _task(features, len(y), len(labels.names) if labels else 0),
-        has_missing=bool(np.isnan(x).any()),
+        has_missing=bool(codes or np.isnan(x).any()),
+        codes=codes,
         flags_missing=data.missing == "flag"
         and bool(np.isnan([c.values for c in features if not c.categories]).any()),
         is_log=bool(data.transform),
@@ -63,7 +73,7 @@ def prepare(data: TableSettings, sheet: Sheet) -> Dataset:
         target_sd=None if labels else float(f"{y.std():.1g}"),
     )
     if data.is_as_given:
-        task = replace(task, as_given=GivenColumns.of(sheet, features, target, is_kept if labels else None))
+        task = replace(task, as_given=GivenColumns.of(sheet, given, target, is_kept if labels else None))
     duplicates, kept = find_duplicates([*x.T, y]), np.flatnonzero(is_kept)
     keeps_copies = not (time or splits or "duplicate-rows" in data.ignore_checks)
     notices = (
@@ -76,7 +86,7 @@ def prepare(data: TableSettings, sheet: Sheet) -> Dataset:
         *(notice for column in (target, *features) for notice in column.notices),
         *(notice for column in group for notice in group_notices(column)),
         *(notice for column in time if column not in features for notice in column.notices),
-        *([] if duplicates is None else [duplicates_notice(duplicates, keeps_copies)]),
+        *([] if duplicates is None or time or splits else [duplicates_notice(duplicates, data)]),
     )
     table = Dataset(
         x,
@@ -95,7 +105,20 @@ def prepare(data: TableSettings, sheet: Sheet) -> Dataset:
         numbers=np.where(kept < count, kept, kept - count) + 1,
         times=_codes(time or _order_of(splits, count), is_kept),
         weights=_checked_weights(weight[0], is_kept) if weight else None,
+        group_name=group[0].name if group else None,
+        time_name=time[0].name if time else None,
+        texts=tuple(
+            c.name
+            for c in sheet.columns
+            if c.name != target.name and c.name not in data.exclude and is_free_text(c)
+        ),
     )
+    if (
+        table.groups is not None
+        and table.times is not None
+        and is_panel(table.groups, table.times.astype(float))
+    ):
+        table = replace(table, groups=None, series=table.groups)
     return _in_order(table, kept, len(is_kept), splits, data.test is not None)
 
 

@@ -21,7 +21,7 @@ from engine.data.tables.cache import TableCache
 from engine.data.tables.columns import Column, find_name
 from engine.data.tables.inference import typed_columns
 from engine.data.tables.missing import cells_by_place, without_values
-from engine.data.tables.suspects import with_suspects_named
+from engine.data.tables.suspects import with_codes_settled
 from engine.data.tables.totals import total_rows
 from engine.messages import Notice, SetupError, listed, quoted, suggestion
 from engine.task import TrainTest
@@ -105,7 +105,7 @@ def _read(content: bytes, given: Dialect) -> Sheet:
     if is_legacy(encoding) and not given.encoding:
         notices.insert(0, encoding_notice(encoding, sample))
     dialect = replace(written, decimal=found.decimal, dates=found.dates)
-    return Sheet(tuple(with_suspects_named(columns, given)), tuple(notices), dialect, sheets, sample)
+    return Sheet(tuple(with_codes_settled(columns, given)), tuple(notices), dialect, sheets, sample)
 
 
 def _cells(content: bytes, given: Dialect) -> tuple[Cells, Dialect, tuple[str, ...]]:

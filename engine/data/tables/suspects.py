@@ -23,19 +23,19 @@ _ENDS = 5
 _REPEATED = 3
 
 
-def with_suspects_named(columns: list[Column], given: Dialect) -> list[Column]:
-    """Columns that share their codes share one fix, so that a survey needs a single click."""
+def with_codes_settled(columns: list[Column], given: Dialect) -> list[Column]:
+    """A plain code becomes a gap, and any other a question.
+
+    Columns that share their codes share their buttons, so that a survey needs a single click.
+    """
     kept = cells_by_place(given.not_missing, [column.name for column in columns], "data.not_missing")
-    found = [
-        [code for code in suspect_codes(column) if code not in values_of(cells, column)]
-        for column, cells in zip(columns, kept, strict=True)
-    ]
-    sharing = defaultdict(list)
-    for column, codes in zip(columns, found, strict=True):
+    found, sharing = [], defaultdict(list)
+    for column, cells in zip(columns, kept, strict=True):
+        codes = [code for code in suspect_codes(column) if code not in values_of(cells, column)]
+        found.append(codes)
         sharing[_as_cells(codes, column)].append(column.name)
-    fixes = {cells: _fix(cells, names, given) for cells, names in sharing.items() if cells}
     return [
-        _named(column, codes, fixes[_as_cells(codes, column)]) if codes else column
+        _settled(column, codes, sharing[_as_cells(codes, column)], given) if codes else column
         for column, codes in zip(columns, found, strict=True)
     ]
 
@@ -102,20 +102,46 @@ def _as_cells(codes: list[float], column: Column) -> tuple[Cell, ...]:
     return tuple(int(code) if code.is_integer() and abs(code) < 1e15 else code for code in codes)
 
 
-def _fix(cells: tuple[Cell, ...], names: Sequence[str], given: Dialect) -> Fix:
-    return Fix(
-        "Treat as missing" + f" in {len(names):,} columns" * (len(names) > 1),
-        {"data.missing_values": with_cells(given.missing_values, names, cells)},
-    )
+def _is_plain(code: float, count: int, others: Floats, is_date: bool) -> bool:
+    """Whether no measurement would end up there. A lone 99, or a −1, might."""
+    if is_date:
+        return count >= _REPEATED
+    gap, spread = max(others.min() - code, code - others.max()), np.ptp(others)
+    if not _USUAL.fullmatch(f"{code:.15g}"):
+        return False
+    if code < 0 <= others.min():
+        return code <= -999 or count >= _REPEATED
+    return bool(gap > 2 * spread and (abs(code) >= 999 or count >= _REPEATED))
 
 
-def _named(column: Column, codes: list[float], fix: Fix) -> Column:
-    cells, is_code = _as_cells(codes, column), np.isin(column.present, codes)
-    ends = [column.present[~is_code].min(), column.present[~is_code].max()]
+def _settled(column: Column, codes: list[float], names: Sequence[str], given: Dialect) -> Column:
+    cells, is_code = _as_cells(codes, column), np.isin(column.values, codes)
+    others = column.present[~np.isin(column.present, codes)]
+    ends = [others.min(), others.max()]
     low, high = date_texts(ends) if column.is_date else (f"{end:.6g}".replace("-", "−") for end in ends)
     shown = listed(str(cell) if column.is_date else f"{cell:.15g}".replace("-", "−") for cell in cells)
-    text = (
-        f"{quoted(column.name)} has {shown} in {counted(int(is_code.sum()), 'row')}, and otherwise {low} to "
-        f"{high}. It may be a code for missing (data.missing_values)."
+    rows = counted(int(is_code.sum()), "row")
+    has = f"{quoted(column.name)} has {shown} in {rows}, and otherwise {low} to {high}."
+    where = f" in {len(names):,} columns" * (len(names) > 1)
+    blank = Fix(
+        f"Treat as missing{where}", {"data.missing_values": with_cells(given.missing_values, names, cells)}
     )
-    return replace(column, notices=(*column.notices, Notice("suspect-code", text, column.name, fix)))
+    keep = Fix(f"Keep as a value{where}", {"data.not_missing": with_cells(given.not_missing, names, cells)})
+    # Beside one plain code, such as −999, its neighbours −998 and −997 are codes too.
+    is_plain = any(_is_plain(c, int((column.values == c).sum()), others, column.is_date) for c in codes)
+    if given.keeps_codes:
+        notice = Notice("ignored-check", f"{has} It is fitted as it is.", column.name, blank)
+    elif is_plain:
+        notice = Notice("suspect-code", f"{has} That is taken as a code for missing.", column.name, keep)
+        column = replace(column, values=np.where(is_code, np.nan, column.values), original=None, coded=column)
+    else:
+        text = f"{has} It may be a code for missing (data.missing_values)."
+        notice = Notice(
+            "suspect-code",
+            text,
+            column.name,
+            blank,
+            f"Does {shown} in {quoted(column.name)} mean missing?",
+            keep,
+        )
+    return replace(column, notices=(*column.notices, notice))

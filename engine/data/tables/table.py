@@ -6,7 +6,7 @@ from engine.data.base import Data, FormHints, Table
 from engine.data.dataset import Dataset
 from engine.data.tables.cache import TableCache
 from engine.data.tables.choices import default_features
-from engine.data.tables.preparing import prepare
+from engine.data.tables.settling import settled
 from engine.data.tables.sheet import EXAMPLE_PREFIX, EXAMPLE_TARGETS
 from engine.data.tables.table_settings import ROW_ORDER, TableSettings
 from engine.messages import SetupError
@@ -39,7 +39,7 @@ class TableData(TableSettings, Table):
         return self.target, self.group, self.weight
 
     def load(self) -> Dataset:
-        return self.prepared(DATASETS, prepare)
+        return self.prepared(DATASETS, settled)
 
     def follow(self, old: Data) -> Self:
         if not isinstance(old, TableData) or old.path != self.path:

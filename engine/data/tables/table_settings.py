@@ -12,8 +12,6 @@ from engine.settings import setting
 
 # In place of a column, for `time`.
 ROW_ORDER = "(row order)"
-# The checks that change how a table is split or read.
-Cure = Literal["duplicate-rows"]
 
 
 class TableSettings(FileData):
@@ -72,13 +70,11 @@ class TableSettings(FileData):
         None, "Test file", "A second file, matched by column name, that is the hold-out", editor="none"
     )
 
-    ignore_checks: tuple[Cure, ...] = setting(
-        (), "Ignore checks", "Codes of the checks whose cure is not wanted", editor="none"
-    )
-
     test_snapshot: InstanceOf[Snapshot] | None = Field(None, exclude=True)
     # See Data.for_user_model.
     is_as_given: bool = Field(False, exclude=True)
+    # See Data.for_random_splits.
+    may_order: bool = Field(True, exclude=True)
 
     @field_validator("time", "test", "weight", mode="before")
     @classmethod
@@ -130,3 +126,6 @@ class TableSettings(FileData):
     def for_user_model(self, is_classifier: bool | None) -> Self:
         task = self.task or {True: "classification", False: "regression", None: None}[is_classifier]
         return self.changed(is_as_given=True, task=task)
+
+    def for_random_splits(self) -> Self:
+        return self.changed(may_order=False)

@@ -26,7 +26,7 @@ Fits = tuple[Sequence[Model], int, int]
 def check_fit(model: Model, task: Task, n: int) -> None:
     """Raises SetupError if the model cannot be fitted to n rows, or would take too long."""
     model.check(task, n)
-    seconds = max(model.bags, 1) * model.seconds(task, n)
+    seconds = model.fit_count * model.seconds(task, n)
     if seconds > _SECONDS_FOR_A_FIT + n * _SECONDS_FOR_A_ROW:
         raise _refusal([model], f"each fit to {n:,} rows", seconds, "or fewer rows")
 
@@ -63,7 +63,7 @@ def _seconds(models: Sequence[Model], data: Data, task: Task, n: int) -> float:
     largest: dict[Model, float] = {}
     for model in models:
         stages = getattr(model, model.cumulative) * task.scores if model.cumulative else 0
-        seconds = max(model.bags, 1) * (_CALL_SECONDS + stages * _STAGE_SECONDS + model.seconds(task, n))
+        seconds = model.fit_count * (_CALL_SECONDS + stages * _STAGE_SECONDS + model.seconds(task, n))
         alike = model.model_copy(update={"bags": 0, model.shared_setting(task) or "bags": 0})
         largest[alike] = max(seconds, largest.get(alike, 0))
     return sum(largest.values())

@@ -13,6 +13,7 @@ from engine.studies.edited_fit import EditedFitStudy
 from engine.task import Task
 
 StudyT = TypeVar("StudyT", bound=Study[Any, Any])
+_FOR_CLASSES = frozenset({"class_weight", "calibrate"})
 
 
 class Lab(Generic[SetupT, StudyT]):
@@ -63,5 +64,7 @@ AnyLab = Lab[Any, Any]
 def model_hints(model: Model, task: Task, n: int) -> FormHints:
     return FormHints(
         slider_tops={f"model.{name}": top for name, top in model.slider_tops(task, n).items()},
-        hidden=frozenset(f"model.{name}" for name in model.unused),
+        hidden=frozenset(
+            f"model.{name}" for name in model.unused | (frozenset() if task.classes else _FOR_CLASSES)
+        ),
     )

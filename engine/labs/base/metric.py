@@ -54,7 +54,11 @@ class MetricSetup(ModelSetup):
                 offered = listed(metric.name for metric in self.offered_metrics(task))
                 raise SetupError("metric", f"{_fault(named, task)} Use one of {offered}.")
             metric = named.on(table)
-        if metric.needs_probabilities and not self.model.gives_probabilities(task):
+        if (
+            metric.needs_probabilities
+            and self.model.calibrate == "none"
+            and not self.model.gives_probabilities(task)
+        ):
             raise SetupError(
                 "metric", f"{metric.title} needs probabilities, and {self.model.name} gives none."
             )

@@ -39,7 +39,7 @@ class ClassifierSetup(ModelListSetup):
     )
     method: Literal["holdout", "kfold"] = setting(
         "holdout",
-        "ClassScores rows",
+        "Scored rows",
         "On a table: one hold-out, or every row by a fit to the other folds",
         choices={"holdout": "A hold-out", "kfold": "All, out of fold"},
     )

@@ -1,14 +1,13 @@
 """Diagnose: on the user's own table, more data or a different model?"""
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from engine.data.base import FormHints
 from engine.data.dataset import Dataset
-from engine.data.tables.checks import FailedCheck, check_table
+from engine.data.tables.checks import extreme_targets, rare_classes
 from engine.evaluation.folds import Folds, make_folds
 from engine.evaluation.metrics import Metric, squared_metric
 from engine.evaluation.tuning import inner_count
@@ -16,7 +15,6 @@ from engine.labs.base.costs import check_fit, check_run
 from engine.labs.base.lab import Lab, model_hints
 from engine.labs.diagnose.findings import Findings
 from engine.labs.diagnose.result import DiagnoseSetup, Diagnosis
-from engine.labs.diagnose.words import both_splits
 from engine.messages import Notice, SetupError, SimulationError, number
 from engine.models.base import Model
 from engine.models.remedies import Remedy, data_remedies, remedies_for
@@ -65,11 +63,8 @@ class Diagnose(Lab[DiagnoseSetup, DiagnosisStudy]):
         )
         remedies, too_slow = _remedies(model, table.task, folds)
         notices = (*_table_notices(table, folds), *_untried(too_slow, "they would be slow on this table"))
-        checks, metrics = check_table(setup.data), _metrics(setup, table, metric)
-        forward = _forward_folds(setup, checks)
-        return DiagnosisStudy(
-            folds, table.task, model, halvings, remedies, setup.seed, metrics, forward, checks, notices
-        )
+        metrics = _metrics(setup, table, metric)
+        return DiagnosisStudy(folds, table.task, model, halvings, remedies, setup.seed, metrics, notices)
 
     def report(self, setup: DiagnoseSetup, progress: Progress[DiagnosisStudy]) -> Diagnosis:
         study, evidence, is_final = progress.study, progress.summary, progress.done == progress.runs
@@ -80,9 +75,7 @@ class Diagnose(Lab[DiagnoseSetup, DiagnosisStudy]):
             raise SimulationError(f"The {metric.title} is undefined on every fold.")
         is_shared = "baseline" in evidence.means[metric].names
         findings = Findings(study, evidence, metric if is_shared else study.metrics[0])
-        checks = tuple(_with_both_splits(check, findings) for check in study.failed_checks)
         notices = (
-            *(check.notice for check in checks),
             *[NO_PROBABILITIES] * evidence.is_certain,
             *_own_scorer(metric, findings),
             *study.notices,
@@ -90,7 +83,7 @@ class Diagnose(Lab[DiagnoseSetup, DiagnosisStudy]):
             *setup.model.notices(study.task, study.size(1)),
             *progress.notices,
         )
-        return Diagnosis(setup, progress.done, progress.runs, notices, findings, checks, metric)
+        return Diagnosis(setup, progress.done, progress.runs, notices, findings, metric)
 
     def lab_hints(self, setup: DiagnoseSetup) -> FormHints:
         table = setup.data.load()
@@ -125,20 +118,6 @@ def _own_scorer(metric: Metric, findings: Findings) -> Iterator[Notice]:
         yield Notice("own-scorer", text)
 
 
-def _forward_folds(setup: DiagnoseSetup, checks: Iterable[FailedCheck]) -> Folds | None:
-    """The folds that the button of a `time-order` warning would give."""
-    for check in checks:
-        if check.notice.code == "time-order" and check.edit:
-            with suppress(SetupError):
-                return _folds(setup, setup.data.changed(time=check.edit["data.time"]).load())
-    return None
-
-
-def _with_both_splits(check: FailedCheck, findings: Findings) -> FailedCheck:
-    both = both_splits(findings) if check.notice.code == "time-order" else ""
-    return replace(check, notice=replace(check.notice, text=f"{check.notice.text} {both}")) if both else check
-
-
 def _folds(setup: DiagnoseSetup, table: Dataset) -> Folds:
     if table.rows < MIN_ROWS:
         raise SetupError(
@@ -169,7 +148,7 @@ def _is_affordable(model: Model, task: Task, rows: int) -> bool:
 
 
 def _seconds(model: Model, task: Task, n: int) -> float:
-    return max(model.bags, 1) * model.seconds(task, n)
+    return model.fit_count * model.seconds(task, n)
 
 
 def _smallest(folds: Folds, halvings: int) -> int:
@@ -202,8 +181,7 @@ def _remedies(model: Model, task: Task, folds: Folds) -> tuple[tuple[Remedy, ...
 
 
 def _table_notices(table: Dataset, folds: Folds) -> list[Notice]:
-    # Suspect codes are among the failed checks.
-    notices = [notice for notice in table.notices if notice.code != "suspect-code"]
+    notices = [*table.notices, *rare_classes(table), *extreme_targets(table)]
     if folds.rows < folds.table_rows:
         which = "a random" if table.times is None else "the newest"
         text = (

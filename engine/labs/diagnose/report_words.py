@@ -78,10 +78,10 @@ def method(result: Diagnosis) -> list[str]:
         )
     elif table.times is not None:
         scheme = (
-            f"{folds.parts} splits that train on the past only, in order of {quoted(setup.data.time or '')}"
+            f"{folds.parts} splits that train on the past only, in order of {quoted(table.time_name or '')}"
         )
     logged = " Models are fitted to the target's logarithm, and scored in its own units." * table.task.is_log
-    grouping = f" Rows that share {quoted(setup.data.group)} stay together." if setup.data.group else ""
+    grouping = f" Rows that share {quoted(table.group_name)} stay together." if table.group_name else ""
     brier = " The Brier score is the squared error of the predicted class probabilities." * bool(table.labels)
     return [
         f"Every model was scored by its {result.findings.metric.title} on the same folds: {scheme}, seed "

@@ -8,7 +8,6 @@ from pydantic import SerializeAsAny
 
 from engine.data.dataset import Dataset
 from engine.data.readers.rows import MAX_ROWS
-from engine.data.tables.checks import FailedCheck
 from engine.data.tables.table import TableData
 from engine.evaluation.metrics import ERROR_RATE, Metric
 from engine.labs.base.metric import MetricName, MetricSetup, metric_setting
@@ -57,7 +56,6 @@ class Diagnosis(Result[DiagnoseSetup]):
     """The advice waits for the last remedy, so that none is shown and then taken back."""
 
     findings: Findings
-    failed_checks: tuple[FailedCheck, ...]
     # The one that was asked for. The findings are in it too, unless it can score only the user's own model.
     metric: Metric
 
@@ -74,10 +72,6 @@ class Diagnosis(Result[DiagnoseSetup]):
     @cached_property
     def decision(self) -> Decision:
         return Decision.of(self.findings)
-
-    @property
-    def is_suspect(self) -> bool:
-        return any(failed_check.action for failed_check in self.failed_checks)
 
     @property
     def headline(self) -> str:
@@ -100,8 +94,8 @@ class Diagnosis(Result[DiagnoseSetup]):
 
     @property
     def reading(self) -> Reading:
-        caution = "Settle the warning about a column before you trust this." * self.is_suspect
-        sentences = (caution, f"{self.headline}." * self.is_final, self.advice, *self.details)
+        headline = self.headline + "." * (not self.headline.endswith("?"))
+        sentences = (headline * self.is_final, self.advice, *self.details)
         return Reading(words.terms(self.findings), tuple(filter(None, sentences)))
 
     @property

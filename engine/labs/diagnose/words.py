@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.evaluation.forecast import HORIZON
-from engine.evaluation.metrics import ERROR_RATE, MSE, RMSE
+from engine.evaluation.metrics import ERROR_RATE, RMSE
 from engine.labs.base.reading import Term, part_text
 from engine.labs.diagnose.decision import Decision
 from engine.labs.diagnose.findings import Findings
@@ -202,16 +202,3 @@ def terms(found: Findings) -> tuple[Term, ...]:
         Term(variance, "variance", "variance", "│", half),
         Term(rest, "bias² + noise", "bias", "+", half),
     )
-
-
-def both_splits(found: Findings) -> str:
-    """What random folds give, beside what training on the past would. Empty until that is known."""
-    forward, metric = found.evidence.forward or {}, RMSE if found.metric == MSE else found.metric
-    if metric not in forward:
-        return ""
-    short, now, then = (
-        metric.short,
-        metric.shown(found.evidence.means[metric][OWN]),
-        metric.shown(forward[metric]),
-    )
-    return f"The {short} is {number(now)} on these random folds, and {number(then)} on forward splits."

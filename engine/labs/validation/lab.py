@@ -91,7 +91,7 @@ class Validation(Lab[ValidationSetup, ValidationStudy]):
             hidden |= {"stratify", "shuffle", "repeats"} | (
                 {"holdout"} if table.splits and setup.method == "holdout" else set()
             )
-        if table.times is not None:
+        if setup.data.time_column:
             hints |= FormHints({"method": {name: METHOD_NAMES[name] for name in FORWARD}})
         tops: dict[str, float] = {"folds": Rows.of(table).max_folds}
         return hints | FormHints(hidden=frozenset(hidden), slider_tops=tops) | _model_hints(setup)

@@ -11,7 +11,7 @@ from engine.data.base import Table
 from engine.data.simulated.base import Simulated
 from engine.evaluation.estimates import Assessment
 from engine.evaluation.metrics import Metric, usual_metric
-from engine.evaluation.splitters import METHOD_NAMES, Method
+from engine.evaluation.splitters import FORWARD, METHOD_NAMES, Method
 from engine.labs.base.metric import MetricName, MetricSetup, metric_setting
 from engine.labs.base.points import PointsSetup
 from engine.labs.base.reading import Reading, Term
@@ -42,6 +42,12 @@ class ValidationSetup(MetricSetup, ResamplingSetup, PointsSetup):
     shuffle: int = setting(
         0, "Shuffle", "Another number deals the same rows differently", low=0, high=10**9, rare=True
     )
+
+    def for_fitting(self) -> Self:
+        setup = super().for_fitting()
+        if self.method in FORWARD and (self.repeats or 1) == 1:
+            return setup
+        return setup.model_copy(update={"data": setup.data.for_random_splits()})
 
 
 @dataclass(frozen=True, eq=False)

@@ -40,7 +40,7 @@ def _by_path(models: Sequence[Model], task: Task, n: int) -> Iterator[tuple[type
     """Neighbours in the list that can share their work, after their family if it fits them in a stack."""
 
     def path(model: Model) -> type[Model] | None:
-        is_plain = not (model.bags or model.is_selecting(task))
+        is_plain = not (model.bags or model.is_selecting(task) or model.is_adjusted(task))
         return type(model) if is_plain and model.solver(task, n) == "stack" else None
 
     return ((family, list(alike)) for family, alike in groupby(models, path))

@@ -79,7 +79,7 @@ class UserModel(Model):
         return super().__getattr__(name)  # type: ignore[misc]
 
     def __hash__(self) -> int:
-        return hash((self.source, self.bags, self.select, self.blueprint, *self.changes.items()))
+        return hash((*(getattr(self, name) for name in UserModel.model_fields), *self.changes.items()))
 
     @property
     def changes(self) -> dict[str, float | None]:
@@ -156,6 +156,10 @@ class UserModel(Model):
             raise SetupError("model.kind", f"{self.blueprint.title} is {what}.")
         if task.has_weights and not self.blueprint.weights_name:
             raise SetupError("data.weight", f"the fit of {self.blueprint.title} takes no sample_weight.")
+        if task.classes and self.class_weight != "none" and not self.blueprint.weights_name:
+            raise SetupError(
+                "model.class_weight", f"the fit of {self.blueprint.title} takes no sample_weight."
+            )
         for name, key in self.settings().items():
             if name.endswith("n_neighbors") and key.flexibility and (getattr(self, name) or 0) > n:
                 raise SetupError(f"model.{name}", f"is more than the {n:,} rows of a training set.")

@@ -1,20 +1,16 @@
-"""The Diagnose view: any failed data check, the verdict, and the evidence for it."""
-
-from dataclasses import replace
+"""The Diagnose view: the verdict, and the evidence for it."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QLabel, QPushButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QStackedWidget, QWidget
 
-from engine.data.tables.checks import FailedCheck
 from engine.document.lesson import ViewState
 from engine.labs.base.reading import Reading
 from engine.labs.diagnose.result import Diagnosis
-from engine.messages import Notice
 from gui.document import Document
 from gui.glossary import Prose
 from gui.plots.headings import Title
-from gui.theme import named, px, typeset
+from gui.theme import px, typeset
 from gui.views.base.view import View
 from gui.views.diagnose.hotspots import SlicesPlot, WorstRowsPlot
 from gui.views.diagnose.plots import ForecastPlot, PartsPlot, RemedyPlot
@@ -27,13 +23,6 @@ class DiagnoseView(View[Diagnosis]):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._selected: int | None = None
-        self.check_text, self.fix = _label(1), QPushButton()
-        self.fix.clicked.connect(self._fix_data)
-        self.failed_check = named(QFrame(), "failed_check")
-        row = QHBoxLayout(self.failed_check)
-        row.setContentsMargins(0, 3, 8, 3)
-        row.addWidget(self.check_text, 1)
-        row.addWidget(self.fix)
         self.headline, self.advice = Title(), _label(1.1)
         typeset(self.headline, 1.55, bold=True)
         self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -45,13 +34,12 @@ class DiagnoseView(View[Diagnosis]):
         heading = QHBoxLayout()
         heading.addWidget(self.headline, 1)
         heading.addWidget(self.where)
-        self.grid.addWidget(self.failed_check, 0, 0, 1, 2)
-        self.grid.addLayout(heading, 1, 0, 1, 2)
-        self.grid.addWidget(self.advice, 2, 0, 1, 2)
+        self.grid.addLayout(heading, 0, 0, 1, 2)
+        self.grid.addWidget(self.advice, 1, 0, 1, 2)
         self.worst_rows, self.slices = WorstRowsPlot(), SlicesPlot()
         self._pages = QStackedWidget()
-        self.grid.addWidget(self._pages, 3, 0, 1, 2)
-        self.grid.setRowStretch(3, 1)
+        self.grid.addWidget(self._pages, 2, 0, 1, 2)
+        self.grid.setRowStretch(2, 1)
         helping, erring = self._add_page(), self._add_page()
         helping.addWidget(self.parts, 0, 0)
         helping.addWidget(self.curve, 1, 0)
@@ -93,13 +81,6 @@ class DiagnoseView(View[Diagnosis]):
     def selected(self) -> int:
         return self._remedy_in(self.result) if self.result else 0
 
-    @property
-    def _failed_check(self) -> FailedCheck | None:
-        """The one that is shown above the verdict."""
-        return (
-            next(iter(self.result.failed_checks), None) if self.result and not self.masks_figures() else None
-        )
-
     def plots(self) -> dict[str, QWidget]:
         if self._pages.currentIndex():
             return {"worst-rows": self.worst_rows, "slices": self.slices}
@@ -115,13 +96,6 @@ class DiagnoseView(View[Diagnosis]):
     def reading(self, result: Diagnosis, state: ViewState) -> Reading:
         """Leaves out the verdict, which the view already shows."""
         return Reading(result.reading.terms, result.details)
-
-    def warnings(self) -> tuple[Notice, ...]:
-        return tuple(
-            notice
-            for notice in super().warnings()
-            if not (self._failed_check and notice == self._failed_check.notice)
-        )
 
     def show_result(self, result: Diagnosis) -> None:
         if self.result is None or result.findings.study != self.result.findings.study:
@@ -144,13 +118,7 @@ class DiagnoseView(View[Diagnosis]):
         self.remedies.draw(result, state.selected)
 
     def update_current(self, result: Diagnosis, state: ViewState) -> None:
-        check, others = self._failed_check, len(result.failed_checks) - 1
         self.where.setChecked(result.setup.show == "errors")
-        self.failed_check.setVisible(check is not None)
-        if check:
-            self.check_text.setText(check.notice.text + f" ({others} more in Reading.)" * (others > 0))
-            self.fix.setText(check.action)
-            self.fix.setVisible(check.edit is not None)
         self._enable_tools()
 
     def _add_page(self) -> QGridLayout:
@@ -186,13 +154,6 @@ class DiagnoseView(View[Diagnosis]):
     def _apply(self, row: int | None) -> None:
         if row is not None and (edit := self.remedies.changes[row].edit):
             self.document.edit(edit)
-
-    def _fix_data(self) -> None:
-        if self._failed_check and self._failed_check.edit:
-            edit = self._failed_check.edit
-            # The random folds stay pinned, so that both errors can be read side by side.
-            pinned = self.document.setup if "data.time" in edit else self.document.workspace.pinned
-            self.document.apply(lambda workspace: replace(workspace, pinned=pinned).edited(edit))
 
     def _nudge_tolerance(self, up: int) -> None:
         if self.result and up:
