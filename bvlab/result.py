@@ -44,7 +44,7 @@ class Result:
         """A diagnosis's out-of-fold predictions, a record for each row. `row` counts from 1."""
         if not isinstance(self._found, Diagnosis):
             raise SetupError("lab", "only a diagnosis keeps its predictions.")
-        return self._found.hotspots.predictions()
+        return self._found.predictions()
 
     def save(self, path: str | PathLike[str]) -> None:
         """In the format that the suffix names. For a diagnosis, .pdf is its report and .py its script."""

@@ -127,6 +127,12 @@ def number(value: float | None, scale: float | None = None) -> str:
     return text.replace("-", "−")
 
 
+def rounded(value: float, scale: float | None = None) -> float:
+    """The value that `number` shows."""
+    text = number(value, scale).replace("−", "-").replace(",", "")
+    return float(text.replace("M", "e6").replace("B", "e9")) if math.isfinite(value) else value
+
+
 def plain(value: float, digits: int = 6) -> str:
     """A setting's value as people write it: 20,000 and 0.25, with an exponent only at the extremes."""
     rounded = float(f"{value:.{digits}g}")

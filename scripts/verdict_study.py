@@ -18,12 +18,12 @@ from threadpoolctl import threadpool_limits
 
 import bvlab
 from engine import api
-from engine.labs.diagnose.decision import WORTH
 from engine.models import MODELS
 from engine.models.base import Model
 from engine.models.families.forest import Forest
 from engine.models.families.knn import Neighbours
 from engine.models.families.linear import Linear
+from engine.stats.verdict import WORTH
 
 ROWS, SAMPLES, TIMES = 600, 3, (2, 10)
 DIAGNOSED = (Linear(), Neighbours(k=5), Forest(trees=20, depth=20))

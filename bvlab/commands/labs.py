@@ -69,9 +69,7 @@ def _write_files(outputs: Outputs, step: Step, result: Result) -> None:
     outputs.write("csv", lambda path: write_whole(path, numbers_csv(result)))
     if isinstance(result, Diagnosis):
         outputs.write("script", partial(save_script, result))
-        outputs.write(
-            "predictions", lambda path: write_whole(path, records_csv(result.hotspots.predictions()))
-        )
+        outputs.write("predictions", lambda path: write_whole(path, records_csv(result.predictions())))
 
 
 def _draw_files(outputs: Outputs, step: Step, result: Result, pins: list[Result]) -> None:

@@ -42,7 +42,7 @@ class Dataset(ByContent):
     # The columns that gave `groups` and `times`.
     group_name: str | None = None
     time_name: str | None = None
-    # In a panel, whose groups go on into the future, each row's group. `groups` is then None, as splits part them.
+    # Each row's group in a panel, whose groups go on into the future. `groups` is then None.
     series: Integers | None = None
     # The table's columns of free text, whether or not they are features.
     texts: tuple[str, ...] = ()

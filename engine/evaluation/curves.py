@@ -9,13 +9,13 @@ import numpy as np
 from engine.data.dataset import Dataset
 from engine.evaluation.folds import Fold
 from engine.evaluation.forecast import TIMES, Forecast, Trend
-from engine.evaluation.metrics import Metric
+from engine.evaluation.metrics import BRIER, Metric
 from engine.evaluation.scoring import Scored, fit_and_score
 from engine.evaluation.splitters import Split
 from engine.models.base import Model
 from engine.stats.decomposition import pair_decomposition
 from engine.stats.means import REACH, Means
-from engine.task import Floats
+from engine.task import Floats, Integers
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +28,8 @@ class Point:
 
     fits: tuple[Scored, ...]
     parts: dict[str, Floats]
+    # For each fit of the pair: some rows that it did not see, and its predictions for them.
+    guesses: tuple[tuple[Integers, Floats], ...] = ()
 
     def losses(self, metric: Metric) -> Floats:
         return np.mean([fit.losses[metric] for fit in self.fits], axis=0)
@@ -47,27 +49,38 @@ def curve_point(
     slack: int | None = 0,
     takes_newest: bool = True,
     grid: Floats | None = None,
+    others: Integers | None = None,
 ) -> Point:
     """Fits to two disjoint sets of n rows, with `slack` rows between them, or to one set if that is None.
 
     For two such fits, the mean of (p₁ − p₂)²/2 is unbiased for the variance, and that of (p₁ − y)(p₂ − y) for
     bias² + noise. With a time and `takes_newest`, the losses are those of a third fit, to the newest n rows.
+    Each of the pair also predicts those of the `others` that it was not fitted to.
     """
 
-    def fit(split: Split, side: int = 0) -> Scored:
+    def fit(split: Split, side: int = 0, others: Integers | None = None) -> Scored:
         asked = None if side else grid
-        return fit_and_score(models, table, split, metrics, seed + side, grid=asked, with_training=True)
+        return fit_and_score(
+            models, table, split, metrics, seed + side, grid=asked, others=others, with_training=True
+        )
 
     if slack is None:
         return Point((fit(fold.first(n)),), {})
-    first, second = (fit(split, side) for side, split in enumerate(fold.pair(n, slack)))
+    splits, others = fold.pair(n, slack), fold.test[:0] if others is None else others
+    unseen = [others[~np.isin(fold.units[others], fold.units[split.train])] for split in splits]
+    first, second = (fit(split, side, unseen[side]) for side, split in enumerate(splits))
+    guesses = tuple(
+        (np.r_[fold.test, rows], np.concatenate([each.on_test.values, each.on_others.values], axis=1))
+        for rows, each in zip(unseen, (first, second), strict=True)
+        if each.on_others
+    )
     parts = pair_decomposition(first.on_test.values, second.on_test.values, table.outputs(fold.test))
     if table.weights is not None:
         shares = table.weights[fold.test] / max(table.weights[fold.test].mean(), 1e-300)
         means = [(part * shares).mean(axis=1, keepdims=True) for part in parts]
         parts = (parts[0] - means[0]) * shares + means[0], (parts[1] - means[1]) * shares + means[1]
     fits = (fit(fold.first(n)),) if fold.is_forward and takes_newest else (first, second)
-    return Point(fits, dict(zip(("variance", "bias2_plus_noise"), parts, strict=True)))
+    return Point(fits, dict(zip(("variance", "bias2_plus_noise"), parts, strict=True)), guesses)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,13 +100,28 @@ class LearningCurve:
 
     @classmethod
     def of(
-        cls, metric: Metric, sizes: list[int], test: Means, train: Floats, is_fixed: bool
+        cls,
+        metric: Metric,
+        sizes: list[int],
+        test: Means,
+        train: Floats,
+        variance_shares: Floats | None,
+        is_in_time: bool,
     ) -> "LearningCurve":
-        """`is_fixed` says whether more rows leave the model's bias as it is."""
+        """If more rows leave the model's bias as it is, `variance_shares` are of its squared error at the
+        last two sizes.
+        """
+        # Old rows can mislead, and log loss punishes the confidence that more rows bring.
+        may_rise = is_in_time or metric.needs_probabilities
+        # On classes, variance weighs about twice as much in other metrics as in the Brier score.
+        weight = 2 if metric.is_for_classes and metric != BRIER else 1
 
         def trend(end: int) -> Trend:
             used = slice(max(end - 3, 0), end)
-            return Trend.of(sizes[used], test.of(test.names[used]), train[used], is_fixed, metric.power)
+            share = None if variance_shares is None else weight * variance_shares[end - len(sizes) - 1]
+            return Trend.of(
+                sizes[used], test.of(test.names[used]), train[used], share, metric.power, may_rise
+            )
 
         check, fails = None, False
         if len(sizes) > 2:

@@ -100,6 +100,8 @@ class Folds:
     each: tuple[Fold, ...] = field(compare=False)
     rows: int
     overlap: float
+    # One more repeat, for a close contest.
+    spare: tuple[Fold, ...] = field(default=(), compare=False)
 
     @property
     def unit_count(self) -> int:
@@ -118,10 +120,11 @@ def make_folds(table: Dataset, max_rows: int, seed: int) -> Folds:
     parts = min(10 if rows.count <= _TENFOLD_ROWS else 5, rows.units)
     each: list[Fold] = []
     units = rows.unit_of_row()
-    for repeat in range(2 if rows.count <= _REPEATED_ROWS else 1):
+    count = min(parts, max(2, ceil(parts * _ENOUGH_TESTED / rows.count)))
+    for repeat in range(3 if rows.count <= _REPEATED_ROWS else 2):
         rng = generator(seed, Stream.SHUFFLE, repeat)
         fold_of = rows.folds(parts, rng)
-        for fold in range(min(parts, max(2, ceil(parts * _ENOUGH_TESTED / rows.count)))):
+        for fold in range(count):
             order = rows.shuffled(rng)
             train, test = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
             each.append(Fold(train, test, order[fold_of[order] != fold], units, False, (seed, len(each))))
@@ -131,9 +134,10 @@ def make_folds(table: Dataset, max_rows: int, seed: int) -> Folds:
         seed,
         rows.unit_of_row(),
         parts,
-        tuple(each),
+        tuple(each[:-count]),
         rows.count,
         1 / max(parts - 1, 1),
+        tuple(each[-count:]),
     )
 
 

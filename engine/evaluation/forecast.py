@@ -23,9 +23,11 @@ _FLATTENING, _FLATTENING_DOUBT = 0.08, 0.22
 _CUT_BY_RISE, _FLATTENED_BY_RISE = 0.65, 1.4
 # Its standard deviation has a constant part, a share of the slope, and a share of the measured one's error.
 _DOUBTS = 0.045, 0.18, 0.4
-# For a model of fixed form, the removable share of the error is uncertain by these factors.
+# For a model of fixed form, the odds of the removable share of the error are uncertain by these factors.
 _FIXED_FACTORS = 0.4, 1.9
 _FIXED_SLACK = 0.008
+_MAX_FIXED_SHARE = 0.9
+_STEEPEST_RISE = -0.15
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Trend:
     error.
 
     `rates` are the likeliest, the slowest and the fastest. With a fixed form, a rate is the share of the
-    error that falls as 1/n. Otherwise it is the slope on log-log axes, which falls as n to the
+    error that rows can remove. Otherwise it is the slope on log-log axes, which falls as n to the
     power of its `flattenings`.
     """
 
@@ -60,9 +62,18 @@ class Trend:
 
     @classmethod
     def of(
-        cls, sizes: Sequence[int], test: Means, train: Floats, has_fixed_form: bool, power: int
+        cls,
+        sizes: Sequence[int],
+        test: Means,
+        train: Floats,
+        variance_share: float | None,
+        power: int,
+        may_rise: bool = False,
     ) -> "Trend":
-        """From the test and training losses at up to three sizes, each about twice the one before."""
+        """From the test and training losses at up to three sizes, each about twice the one before.
+
+        `variance_share` is of the last loss, for a model of fixed form, and None for any other.
+        """
         error, level_error = float(test.values[-1]), float(test.errors[-1])
         if not error > 0:
             return cls(sizes[-1], error, level_error, True, (0, 0, 0))
@@ -73,7 +84,9 @@ class Trend:
             sizes[-1] / sizes[0]
         )
         raised = test.values**power, train**power
-        trend = cls._of_losses(sizes, *raised, level_error, power * float(slope_error), has_fixed_form)
+        trend = cls._of_losses(
+            sizes, *raised, level_error, power * float(slope_error), variance_share, may_rise
+        )
         return replace(trend, error=error, power=power)
 
     @classmethod
@@ -84,23 +97,30 @@ class Trend:
         train: Floats,
         level_error: float,
         slope_error: float,
-        has_fixed_form: bool,
+        variance_share: float | None,
+        may_rise: bool,
     ) -> "Trend":
         error = float(test[-1])
-        if has_fixed_form:
-            # Half the gap between test and training error is what estimating the weights costs.
-            share = float(np.clip((error - train[-1]) / error / 2, 0, 0.5))
-            slow, fast = (share * factor for factor in _FIXED_FACTORS)
+        if variance_share is not None:
+            # Drift and shift widen the gap to the training error too, but only variance falls with rows.
+            by_gap = 1 - np.sqrt(np.clip(train[-1] / error, 0, 1))
+            share = float(np.clip(min(by_gap, variance_share), 0, _MAX_FIXED_SHARE))
+            slow, fast = (share * factor / (1 - share + share * factor) for factor in _FIXED_FACTORS)
             return cls(sizes[-1], error, level_error, True, (share, slow - _FIXED_SLACK, fast + _FIXED_SLACK))
         slopes = np.log(np.maximum(test[:-1], 1e-9 * error) / error) / np.log(
             sizes[-1] / np.array(sizes[:-1])
         )
-        slope = float(np.clip(_USUAL_SLOPE + _TRUSTED * np.clip(slopes, -1, 1).mean(), 0.005, 0.8))
+        measured = _TRUSTED * np.clip(slopes, -1, 1).mean()
+        slope = float(
+            np.clip(measured, _STEEPEST_RISE, 0.8)
+            if may_rise
+            else np.clip(_USUAL_SLOPE + measured, 0.005, 0.8)
+        )
         gap = max(error - train[-1], 0.01 * error)
         rise = float(np.clip((train[-1] - train[0]) / np.log(sizes[-1] / sizes[0]) / gap, 0, 1))
         slope *= exp(-_CUT_BY_RISE * rise)
         reach = REACH * float(np.linalg.norm(np.multiply(_DOUBTS, (1, slope, min(slope_error, 0.5)))))
-        rates = slope, max(slope - reach, -0.03), slope + reach
+        rates = slope, max(slope - reach, 2 * _STEEPEST_RISE if may_rise else -0.03), slope + reach
         power = min(_FLATTENING + _FLATTENED_BY_RISE * rise, 1)
         return cls(
             sizes[-1],
@@ -117,7 +137,10 @@ class Trend:
 
         shrunk, rates = self.n / np.asarray(n, dtype=float), np.array(self.rates)
         if self.has_fixed_form:
-            return (1 - np.multiply.outer(rates, 1 - shrunk)) ** (1 / self.power)
+            # Least squares has the error σ²/(1 − p/n). Below the measured size, that may have no finite
+            # value.
+            left = np.maximum(1 - np.multiply.outer(rates, shrunk), 0.01)
+            return ((1 - np.multiply.outer(rates, np.ones_like(shrunk))) / left) ** (1 / self.power)
         spans = [-boxcox(shrunk, power) for power in self.flattenings]
         return np.exp([-rate * span / self.power for rate, span in zip(rates, spans, strict=True)])
 

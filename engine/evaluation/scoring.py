@@ -32,6 +32,7 @@ class Scored:
     on_grid: Responses
     losses: dict[Metric, Floats]
     training: dict[Metric, Floats]
+    on_others: Responses | None = None
 
 
 def fit_and_score(
@@ -42,21 +43,24 @@ def fit_and_score(
     seed: int,
     *,
     grid: Floats | None = None,
+    others: Integers | None = None,
     with_training: bool = False,
     with_ranking: bool = False,
 ) -> Scored:
     """Fits each model to the split's training rows, and scores it on the test rows in every metric.
 
-    A fit gets the rows in the split's order, with their weights and groups. It also predicts on `grid`.
+    A fit gets the rows in the split's order, with their weights and groups. It also predicts on `grid`,
+    and for `others` of the table's rows.
     """
     train, test = split.train, split.test
     seen = _scored_training_rows(table, train, seed) if with_training else train[:0]
     grid = table.x[:0] if grid is None else grid
-    parts = (len(test), table.places(test)), (len(seen), table.places(seen)), (len(grid), None)
+    others = train[:0] if others is None else others
+    parts = *((len(rows), table.places(rows)) for rows in (test, seen, others)), (len(grid), None)
     sample = Sample(
         table.x[train],
         table.y[train],
-        np.vstack([table.x[test], table.x[seen], grid]),
+        np.vstack([table.x[test], table.x[seen], table.x[others], grid]),
         table.task,
         seed,
         with_ranking or any(metric.wants_ranking for metric in metrics),
@@ -67,10 +71,10 @@ def fit_and_score(
     )
     responses = respond(models, sample).map(require_finite)
     edges = pairwise(accumulate((count for count, _ in parts), initial=0))
-    on_test, on_seen, on_grid = (responses.at(slice(*ends)) for ends in edges)
+    on_test, on_seen, on_others, on_grid = (responses.at(slice(*ends)) for ends in edges)
     # Where the training rows all have one target a metric may be undefined, and the fit is perfect.
     training = {m: np.nan_to_num(m.mean_losses(table, seen, on_seen)) for m in metrics if with_training}
-    return Scored(split, on_test, on_grid, _losses(metrics, table, test, on_test), training)
+    return Scored(split, on_test, on_grid, _losses(metrics, table, test, on_test), training, on_others)
 
 
 def score_splits(
@@ -111,6 +115,17 @@ def baseline_losses(table: Dataset, split: Split, metrics: Sequence[Metric]) -> 
     level = np.average(table.outputs(split.train), axis=0, weights=weights)
     responses = Responses(require_finite(np.tile(level, (1, len(split.test), 1))))
     return _losses(metrics, table, split.test, responses)
+
+
+def last_known_losses(table: Dataset, split: Split, metrics: Sequence[Metric]) -> dict[Metric, Floats]:
+    """Of predicting the target at the instant before, in the same series if the table is a panel."""
+    assert table.times is not None
+    series = np.zeros(table.rows, np.intp) if table.series is None else table.series
+    cells, cell = np.unique(np.column_stack([series, table.times]), axis=0, return_inverse=True)
+    means, before = np.bincount(cell, table.y) / np.bincount(cell), cell[split.test] - 1
+    is_known = (before >= 0) & (cells[before, 0] == series[split.test])
+    guesses = np.where(is_known, means[before], table.y[split.train].mean())
+    return _losses(metrics, table, split.test, Responses(guesses[None, :, None]))
 
 
 def _losses(

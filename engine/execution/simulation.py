@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, Generic
 
 import numpy as np
@@ -112,14 +113,15 @@ class Simulation(Generic[StudyT_co]):
         return Progress(self.study, self.done, tuple(notices), summary, self._fit_seconds)
 
     def _in_stages(self, pool: Workers | None) -> Generator[list[Outcome], None, None]:
-        study, runs = self.study, range(self.study.runs)
-        first, rest = runs[study.head_start : study.first_stage], runs[study.first_stage :]
+        study: Study = self.study
+        runs = range(study.runs)
         if pool and study.head_start:
             pool.start()
         for run in _batches(runs[: study.head_start], 1):
             yield _attempt(study, run)
-        yield from _stage(study, first, pool)
-        yield from _stage(study.continued(self.progress().summary), rest, pool)
+        for stage, (start, end) in enumerate(pairwise((study.head_start, *study.stages, len(runs))), -1):
+            study = study if stage < 0 else study.continued(self.progress().summary, stage)
+            yield from _stage(study, runs[start:end], pool)
 
     @property
     def _failed(self) -> int:

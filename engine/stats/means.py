@@ -62,6 +62,14 @@ class Means:
             chosen = chosen - rows[self.names.index(less)]
         return Means(tuple(names), chosen @ self.values, chosen @ self.covariance @ chosen.T)
 
+    def beside(self, name: Hashable, anchor: Hashable, gap: "Means") -> "Means":
+        """With one more figure, known by its `gap` to the `anchor`, which was measured on other folds."""
+        at, count = self.names.index(anchor), len(self.names)
+        places = [*range(count), at]
+        covariance = self.covariance[np.ix_(places, places)]
+        covariance[count, count] += gap.covariance[0, 0]
+        return Means((*self.names, name), np.r_[self.values, self.values[at] + gap.values], covariance)
+
     def draws(self) -> Floats:
         """Values that other rows might have given, shaped (figures, draws)."""
         scale = np.where(self.errors > 0, self.errors, 1)
@@ -86,7 +94,8 @@ class Means:
 
         assert self.by_fold is not None
         new, old = self.by_fold[[self.names.index(name), self.names.index(over)]]
-        leads, count = (old - new) / np.maximum(np.abs(old) + np.abs(new), 1e-300), len(old)
+        leads = (old - new) / np.maximum(np.abs(old) + np.abs(new), 1e-300)
+        count = len(leads)
         won = int((leads > 0).sum())
         if count < _MIN_FOLDS or won < _NEARLY_ALL * count or self[name] >= self[over]:
             return None

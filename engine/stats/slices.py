@@ -13,7 +13,7 @@ _MAX_CATEGORIES = 30
 _MIN_ROWS = 10
 # A slice that is most of the table points nowhere.
 _MAX_SHARE = 0.6
-_MIN_RATIO = 1.5
+_MIN_RATIO, _MIN_RATIO_FOR_MIX = 1.5, 1.25
 _DRAWS = 400
 LEVEL = 0.95
 
@@ -30,12 +30,17 @@ class Slice:
     elsewhere: float
 
 
-def worse_slices(x: Floats, numeric: int, losses: Floats, units: Integers) -> tuple[list[Slice], int]:
+def worse_slices(
+    x: Floats, numeric: int, losses: Floats, units: Integers, classes: Floats | None = None
+) -> tuple[list[Slice], int]:
     """The clearest slice of each feature that has one, clearest first, and how many were searched.
 
     Each is tested on the ranks of the losses, so that no outlier makes a slice. The threshold is the largest
     statistic over all slices when each unit's sign is flipped at random (Westfall and Young's max-T, by a
     wild bootstrap). So if no slice is worse, the chance of showing any is about 1 − LEVEL at most.
+
+    `classes` has a 0/1 column for each. Where they are mixed, any model has a high loss. So a slice counts
+    only if it is also worse beside the Brier score of its own class shares.
     """
     _, tie, counts = np.unique(losses, return_inverse=True, return_counts=True)
     ranks = (counts.cumsum() - counts / 2)[tie] - len(losses) / 2
@@ -57,7 +62,14 @@ def worse_slices(x: Floats, numeric: int, losses: Floats, units: Integers) -> tu
         sums = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-300)
         largest = np.maximum(largest, (sums.astype(np.float32) @ signs).max(axis=0))
         here, elsewhere = inside @ losses / sizes, ~inside @ losses / (len(x) - sizes)
-        statistics = np.where(here >= _MIN_RATIO * elsewhere, sums.sum(axis=1), -np.inf)
+        is_worse = here >= _MIN_RATIO * elsewhere
+        if classes is not None:
+            mixed, mixed_elsewhere = (
+                1 - np.square(rows @ classes / rows.sum(axis=1)[:, None]).sum(axis=1)
+                for rows in (inside, ~inside)
+            )
+            is_worse &= here * mixed_elsewhere > _MIN_RATIO_FOR_MIX * elsewhere * mixed
+        statistics = np.where(is_worse, sums.sum(axis=1), -np.inf)
         at = statistics.argmax()
         low, high = ends[kept[at]]
         found = Slice(feature, low, high, int(sizes[at]), float(here[at]), float(elsewhere[at]))

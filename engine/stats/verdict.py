@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from engine.stats.means import REACH, Means
 from engine.task import Floats
 
-# A share of the error that matters.
-MARGIN = 0.1
+# Shares of the error: a part that matters, and a gain that is worth having.
+MARGIN, WORTH = 0.1, 0.05
 # A part dominates when it is this many times the other.
 DOMINANCE = 2
 _SURE_ENOUGH = 0.6
@@ -43,7 +43,7 @@ def judge(means: Means, models: Sequence[Hashable], fall: float, negligible: flo
     ceiling = min(tried.lowest(), means[models[0]], means["baseline"])
     earlier = "earlier_variance" if "earlier_variance" in means.names else "variance"
     draws = means.of([earlier, "variance", *tried.names]).draws()
-    variances, errors, lowest = _carried(draws[0], draws[1], draws[2]), draws[2], draws[2:].min(axis=0)
+    variances, errors, lowest = carried(draws[0], draws[1], draws[2]), draws[2], draws[2:].min(axis=0)
     ceilings = lowest - lowest.mean() + ceiling
     is_floor = np.maximum(np.maximum(errors - ceilings, fall), variances) < MARGIN * max(
         means[models[0]], negligible
@@ -70,7 +70,7 @@ def judge(means: Means, models: Sequence[Hashable], fall: float, negligible: flo
         tried.names[int(tried.values.argmin())],
         ceiling,
         max(means["bias2_plus_noise"] - ceiling, 0),
-        float(_carried(means[earlier], means["variance"], means[models[0]])),
+        float(carried(means[earlier], means["variance"], means[models[0]])),
     )
 
 
@@ -80,6 +80,6 @@ def by_parts(variance: Floats | float, bias2: Floats | float) -> NDArray[np.str_
     )
 
 
-def _carried(quarter: Floats | float, half: Floats | float, error: Floats | float) -> Floats:
+def carried(quarter: Floats | float, half: Floats | float, error: Floats | float) -> Floats:
     """The variance on all the rows, if it falls again as it fell from a quarter of them to a half."""
     return np.minimum(half * np.clip(half / np.maximum(quarter, 1e-150), 0.5, 1), error)

@@ -42,19 +42,17 @@ class Study(Generic[TrialT, SummaryT]):
         return Pace()
 
     @property
-    def first_stage(self) -> int:
-        """The runs that can be fitted from the start.
-
-        Any others are fitted by the study that `continued` gives.
-        """
-        return self.runs
+    def stages(self) -> tuple[int, ...]:
+        """The runs at which later stages start. Each is fitted by the study that `continued` then gives."""
+        return ()
 
     @property
     def head_start(self) -> int:
         """How many first runs are so quick that the simulation's thread fits them as the workers start."""
         return 0
 
-    def continued(self, summary: SummaryT) -> "Study[TrialT, SummaryT]":
+    def continued(self, summary: SummaryT, stage: int) -> "Study[TrialT, SummaryT]":
+        """`stage` counts the later ones from 0."""
         return self
 
     def trial(self, runs: range) -> TrialT:

@@ -123,7 +123,7 @@ class Exporter(QObject):
 
     def _save_predictions(self) -> None:
         if isinstance(result := self._session.result, Diagnosis):
-            content = records_csv(result.hotspots.predictions())
+            content = records_csv(result.predictions())
             self.save(
                 "Export the predictions",
                 "predictions",

@@ -43,7 +43,7 @@ def on_one_core(rows: int, has_classes: bool, path: Path) -> Line:
     results: list[Any] = []
     ours = cpu_seconds(lambda: results.append(api.run("diagnose", settings(path))))
     found = results[0].findings
-    theirs = cpu_seconds(partial(plain_fits, found.study.continued(found.evidence)))
+    theirs = cpu_seconds(partial(plain_fits, found.study.continued(found.evidence, 1)))
     title = f"{rows:,} rows{', two classes' * has_classes}, beside scikit-learn"
     return _line(title, ours, theirs, _MAX_SHARE_OF_PLAIN)
 

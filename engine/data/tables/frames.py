@@ -39,6 +39,12 @@ class FrameSnapshot(Snapshot):
     def has_splits(self) -> bool:
         return bool(vars(self)["columns"].splits)
 
+    @property
+    def index(self) -> Any:
+        """The frame's labels for its rows, or else their places from 0."""
+        sheet = vars(self)["columns"]
+        return np.arange(len(sheet.columns[0].values)) if sheet.index is None else sheet.index
+
     def sheet(self, given: Dialect) -> Sheet:
         sheet = corrected(vars(self)["columns"], given)
         return replace(sheet, columns=tuple(with_codes_settled(list(sheet.columns), given)))

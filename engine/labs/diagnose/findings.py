@@ -1,7 +1,7 @@
 """What the evidence of a diagnosis comes to: the curve, its forecast, the ranked remedies and the verdict."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,9 +11,10 @@ from engine.evaluation.curves import LearningCurve, acts_fixed
 from engine.evaluation.forecast import HORIZON, Forecast
 from engine.evaluation.metrics import Metric
 from engine.models.base import Model
-from engine.models.remedies import Remedy
+from engine.models.remedies import RECALIBRATED, Remedy
+from engine.stats.drift import drift_share
 from engine.stats.means import REACH, Means
-from engine.stats.verdict import Verdict, judge
+from engine.stats.verdict import MARGIN, MIN_UNITS, Verdict, carried, judge
 from engine.studies.diagnosis import DiagnosisStudy
 from engine.studies.evidence import OWN, Evidence, figure_of
 from engine.task import Floats
@@ -21,6 +22,9 @@ from engine.task import Floats
 MORE_ROWS = "Twice the rows"
 _NEGLIGIBLE_BRIER = 0.02
 _NEGLIGIBLE_SHARE = 1e-6
+# In standard errors.
+_CLEAR_SHIFT = 2.5
+_MOSTLY = 2 / 3
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,8 @@ class Change:
     change: float
     interval: tuple[float, float]
     wins: tuple[int, int] | None = None
+    # The standard error of the change.
+    error: float = 0
 
     @property
     def is_gain(self) -> bool:
@@ -90,6 +96,11 @@ class Findings:
         return self.means[OWN]
 
     @property
+    def baseline(self) -> str:
+        """The figure that a model must beat."""
+        return "last_known" if "last_known" in self.means.names else "baseline"
+
+    @property
     def loss(self) -> str:
         return self.squared.title
 
@@ -107,8 +118,22 @@ class Findings:
         halvings = [n for n in range(study.halvings, -1, -1) if figure_of(subject, n) in means.names]
         names = [figure_of(subject, count) for count in halvings]
         train = np.array([training[name][metric] for name in names])
-        is_fixed = model.has_fixed_form or self._acts_fixed(subject)
-        return LearningCurve.of(metric, list(map(study.size, halvings)), means.of(names), train, is_fixed)
+        shares = self._variance_shares(subject) if model.has_fixed_form or self._acts_fixed(subject) else None
+        sizes, is_in_time = list(map(study.size, halvings)), study.folds.table.times is not None
+        curve = LearningCurve.of(metric, sizes, means.of(names), train, shares, is_in_time)
+        if shares is not None or not self.is_shifted:
+            return curve
+        # A shifted test file makes a poor guide to the slope, and more of these rows remove only variance.
+        return LearningCurve.of(
+            metric, sizes, means.of(names), train, self._variance_shares(subject), is_in_time
+        )
+
+    def _variance_shares(self, subject: Hashable) -> Floats:
+        """Of the squared error, on half of the training rows and on all."""
+        half, whole, variance = (self.means[figure_of(subject, name)] for name in (1, 0, "variance"))
+        earlier = figure_of(subject, "earlier_variance")
+        quarter = self.means[earlier] if earlier in self.means.names else variance
+        return np.array([variance, carried(quarter, variance, whole)]) / np.maximum([half, whole], 1e-300)
 
     def _acts_fixed(self, subject: Hashable) -> bool:
         names = [figure_of(subject, name) for name in (2, 1, 0, "earlier_variance", "variance")]
@@ -118,8 +143,8 @@ class Findings:
         return acts_fixed(errors, variances, self.evidence.training[subject][self.squared])
 
     def doubled(self, curve: LearningCurve) -> Forecast:
-        """For twice the rows that were used, with its change from the last measured point."""
-        return curve.trend.forecast(2 * self.study.full_size, curve.sizes[-1])
+        """For twice the rows that were used, with its change from those."""
+        return curve.trend.forecast(2 * self.study.full_size, self.study.full_size)
 
     def in_metric(self, losses: Floats | float) -> Floats:
         """The end of an interval may lie past a perfect loss, and is shown as perfect."""
@@ -139,28 +164,25 @@ class Findings:
     @cached_property
     def changes(self) -> list[Change]:
         """Best first."""
-        return self._changes(self.means, self.curve)
+        return self._changes(self.squared, self.curve)
 
     @cached_property
     def metric_changes(self) -> list[Change]:
-        return (
-            self.changes
-            if self.metric == self.squared
-            else self._changes(self.metric_means, self.metric_curve)
-        )
+        return self.changes if self.metric == self.squared else self._changes(self.metric, self.metric_curve)
 
-    def _changes(self, means: Means, curve: LearningCurve) -> list[Change]:
+    def _changes(self, metric: Metric, curve: LearningCurve) -> list[Change]:
+        means = self.evidence.means[metric]
         ahead, tried, error, folds = self.doubled(curve), self.evidence.remedies, means[OWN], self.study.folds
         name = "Twice the sample" if self.is_subsample else MORE_ROWS
         low, high = ahead.change_interval
         changes = [Change(name, None, None, error * ahead.change, (error * low, error * high))]
-        paired = means.of(tried, less=OWN) if tried else None
-        margins = zip(paired.values.tolist(), paired.joint_margins().tolist(), strict=True) if paired else ()
-        for remedy, (change, margin) in zip(tried, margins, strict=True):
-            chosen = self.evidence.chosen[remedy]
-            wins = None if change + margin < 0 else means.wins(remedy, OWN, folds.overlap, len(tried))
+        paired = means.of(tried, less=OWN)
+        for remedy, margin in zip(tried, paired.joint_margins().tolist() if tried else (), strict=True):
+            chosen, change = self.evidence.chosen[remedy], paired[remedy]
+            wins = None if change + margin < 0 else self.evidence.wins(remedy, metric, folds.overlap)
+            interval = change - margin, change + margin
             changes.append(
-                Change(remedy.name(chosen), remedy, chosen, change, (change - margin, change + margin), wins)
+                Change(remedy.name(chosen), remedy, chosen, change, interval, wins, paired.error(remedy))
             )
         return sorted(changes, key=lambda change: change.change)
 
@@ -191,8 +213,9 @@ class Findings:
         return self.curve_of(subject, model, metric)
 
     def rows_needed(self, tolerance: float) -> list[int | None]:
-        """For the model as set. See Trend.rows_needed."""
-        return self.metric_curve.trend.rows_needed(self.metric.shown(tolerance), HORIZON * self.table_size)
+        """For the model as set. See Trend.rows_needed. It is never fewer than the table has."""
+        needed = self.metric_curve.trend.rows_needed(self.metric.shown(tolerance), HORIZON * self.table_size)
+        return [None if n is None else max(n, self.table_size) for n in needed]
 
     @property
     def negligible(self) -> float:
@@ -202,6 +225,10 @@ class Findings:
     @property
     def metric_scale(self) -> float:
         """The loss against which a change is judged."""
+        if self.study.task.classes and self.metric.is_score:
+            # On rare classes a score stays far from perfect, so a gain is set beside its lift over guessing.
+            lift = self.metric_means["baseline"] - self.metric_error
+            return max(min(self.metric_error, max(lift, MARGIN * self.metric_error)), self.negligible)
         if self.study.task.classes:
             return max(self.metric_error, self.negligible)
         share = _NEGLIGIBLE_SHARE ** (0.5 if self.metric.is_in_target_units else 1)
@@ -210,12 +237,55 @@ class Findings:
     @cached_property
     def verdict(self) -> Verdict:
         fall, units = -self.doubled(self.curve).change * self.error, self.study.folds.unit_count
-        return judge(self.means, self._contenders(self.means), fall, self.negligible, units)
+        verdict = judge(self.means, self.contenders(self.means), fall, self.negligible, units)
+        if self.drift >= max(MARGIN, fall / max(self.error, 1e-300)):
+            return replace(verdict, name="drift")
+        if self.is_shifted:
+            return replace(verdict, name="shift")
+        if verdict.name in ("high-bias", "both", "unclear") and self._is_miscalibrated:
+            return replace(verdict, name="miscalibrated")
+        return verdict
+
+    @cached_property
+    def drift(self) -> float:
+        """The share of the squared error that the misses on rows nearby in time foretell."""
+        table, found = self.study.folds.table, self.evidence.out_of_fold
+        if table.times is None:
+            return 0
+        order = found.rows.argsort()
+        misses = (table.outputs(found.rows) - found.fitted.values)[order].T
+        return drift_share(np.clip(misses, *np.quantile(misses, [0.02, 0.98], axis=1, keepdims=True)))
+
+    @cached_property
+    def shift(self) -> float:
+        """How many times the error on the test file is that on unseen training rows, or 1 if not clearly
+        more.
+        """
+        parts = self.evidence.out_of_fold.at_home
+        if parts is None or min(map(len, parts)) < MIN_UNITS:
+            return 1
+        (home, away), doubt = map(np.mean, parts), np.sqrt(sum(each.var() / len(each) for each in parts))
+        return (
+            float(away / home) if away - home > max(_CLEAR_SHIFT * doubt, MARGIN * away) and home > 0 else 1
+        )
+
+    @property
+    def is_shifted(self) -> bool:
+        return self.shift > 1
+
+    @property
+    def _is_miscalibrated(self) -> bool:
+        """Whether recalibration clearly gives most of what any remedy gains."""
+        tried = [change for change in self.changes if change.remedy]
+        return any(
+            c.remedy and c.remedy.kind == RECALIBRATED and c.is_gain and c.change <= _MOSTLY * tried[0].change
+            for c in tried
+        )
 
     def outlook(self, tolerance: float) -> tuple[str, Hashable]:
         """Whether the tolerance is within reach, and the model with the lowest error in the metric."""
         means, goal = self.metric_means, self.metric.shown(tolerance)
-        models = means.of(self._contenders(means))
+        models = means.of(self.contenders(means))
         best, lowest = models.names[int(models.values.argmin())], min(models.lowest(), means[OWN])
         ahead = self.doubled(self.metric_curve)
         is_gain = any(change.remedy == best and change.is_gain for change in self.metric_changes)
@@ -229,6 +299,6 @@ class Findings:
         }
         return next((name for name, holds in tests.items() if holds), "out-of-reach"), best
 
-    def _contenders(self, means: Means) -> list[Hashable]:
+    def contenders(self, means: Means) -> list[Hashable]:
         """The model as set, and the remedies that are not so wild that chance could make them look best."""
         return [OWN, *(r for r in self.evidence.remedies if means.error(r) <= means["baseline"])]

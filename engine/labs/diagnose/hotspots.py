@@ -107,12 +107,15 @@ class Hotspots:
             "slices_searched": self.found.searched,
         }
 
-    def predictions(self) -> list[dict[str, Any]]:
-        """A record for each tested row."""
+    def predictions(self, index: Any) -> list[dict[str, Any]]:
+        """A record for each tested row. `index` has a frame's labels for its rows."""
         found, labels = self.found, self.table.labels
+        names = None if index is None else index[self.table.places(found.rows)].tolist()
+        medians = found.fitted.others.get("median")
         return [
             {
                 "row": int(self.table.row_numbers[row]),
+                **({} if names is None else {"index": names[at]}),
                 "fold": int(found.folds[at]) + 1,
                 **dict(zip(("actual", "predicted"), self._values(at), strict=True)),
                 **(
@@ -123,6 +126,7 @@ class Hotspots:
                     if labels
                     else {}
                 ),
+                **({} if medians is None else {"median": float(medians[at, 0])}),
                 "squared_error": float(found.losses[at]),
             }
             for at, row in enumerate(found.rows.tolist())

@@ -8,6 +8,7 @@ from pydantic import SerializeAsAny
 
 from engine.data.dataset import Dataset
 from engine.data.readers.rows import MAX_ROWS
+from engine.data.tables.frames import FrameSnapshot
 from engine.data.tables.table import TableData
 from engine.evaluation.metrics import ERROR_RATE, Metric
 from engine.labs.base.metric import MetricName, MetricSetup, metric_setting
@@ -17,6 +18,7 @@ from engine.labs.diagnose import words
 from engine.labs.diagnose.decision import Decision
 from engine.labs.diagnose.findings import Findings
 from engine.labs.diagnose.hotspots import Hotspots
+from engine.labs.diagnose.trust import Trust
 from engine.messages import number
 from engine.settings import setting
 from engine.studies.evidence import OWN
@@ -34,11 +36,15 @@ class DiagnoseSetup(MetricSetup):
         high=1e300,
         unset="none",
     )
-    show: Literal["remedies", "errors"] = setting(
+    show: Literal["remedies", "errors", "stability"] = setting(
         "remedies",
         "Show",
-        "What would lower the error, or the rows and the ranges of a column in which it is",
-        choices={"remedies": "What would help", "errors": "Where the error is"},
+        "What would lower the error, where it is, or how far one prediction can be trusted",
+        choices={
+            "remedies": "What would help",
+            "errors": "Where the error is",
+            "stability": "One prediction",
+        },
         editor="none",
     )
     sample: int | None = setting(
@@ -70,32 +76,48 @@ class Diagnosis(Result[DiagnoseSetup]):
         return Hotspots(self.source, self.findings.evidence.out_of_fold, loss)
 
     @cached_property
+    def trust(self) -> Trust:
+        return Trust(self.findings)
+
+    @cached_property
     def decision(self) -> Decision:
         return Decision.of(self.findings)
 
     @property
+    def _has_advice(self) -> bool:
+        """A question about the table need not wait."""
+        return self.is_final or any(notice.question for notice in self.warnings)
+
+    @property
     def headline(self) -> str:
-        return words.headline(self.findings, self.decision) if self.is_final else "Trying remedies…"
+        return words.headline(self.findings, self.decision) if self._has_advice else "Trying remedies…"
 
     @property
     def advice(self) -> str:
         """Which to get: more data, or a different model."""
         return (
             words.advice(self.findings, self.decision)
-            if self.is_final
+            if self._has_advice
             else "The advice comes when all have been tried."
         )
 
     @property
     def details(self) -> tuple[str, ...]:
-        if not self.is_final:
+        if not self.is_final or self.decision.question:
             return ()
-        return *words.details(self.findings, self.decision, self.setup.tolerance), *self.hotspots.sentences
+        details = words.details(self.findings, self.decision, self.setup.tolerance)
+        return *details, *self.trust.sentences, *self.hotspots.sentences
+
+    def predictions(self) -> list[dict[str, Any]]:
+        """A record for each tested row."""
+        snapshot = self.setup.data.snapshot
+        records = self.hotspots.predictions(snapshot.index if isinstance(snapshot, FrameSnapshot) else None)
+        return [each | more for each, more in zip(records, self.trust.records(), strict=True)]
 
     @property
     def reading(self) -> Reading:
         headline = self.headline + "." * (not self.headline.endswith("?"))
-        sentences = (headline * self.is_final, self.advice, *self.details)
+        sentences = (headline * self._has_advice, self.advice, *self.details)
         return Reading(words.terms(self.findings), tuple(filter(None, sentences)))
 
     @property
@@ -105,7 +127,9 @@ class Diagnosis(Result[DiagnoseSetup]):
         if self.source.has_test_file:
             return f"{tried}, each tested on the {len(study.folds.each[0].test):,} rows of the test file"
         folds = "folds" if self.source.times is None else "forward splits"
-        return f"{tried}, each on {len(study.folds.each)} {folds} of {study.folds.rows:,} rows"
+        counts = sorted({len(study.folds.each), *self.findings.evidence.fold_counts.values()})
+        span = " to ".join(map(str, dict.fromkeys((counts[0], counts[-1]))))
+        return f"{tried}, each on {span} {folds} of {study.folds.rows:,} rows"
 
     def table(self) -> list[list[str]]:
         found, value = self.findings, self.findings.value
@@ -114,7 +138,9 @@ class Diagnosis(Result[DiagnoseSetup]):
             middle, *ends = found.shown_change(change)
             reached = number(value + middle, value if abs(middle) < 100 * abs(value) else None)
             interval = " to ".join(words.signed(end, value) for end in ends)
-            rows.append([words.signed(middle, value), interval, reached, change.name])
+            # The forecast has the figure for more rows, which starts from the whole table and not from a
+            # fold.
+            rows.append([words.signed(middle, value), interval, reached if change.model else "", change.name])
         return rows
 
     def _forecasts(self, metric: Metric) -> dict[str, Any]:
@@ -155,7 +181,7 @@ class Diagnosis(Result[DiagnoseSetup]):
         return {
             **own,
             **self._forecasts(metric),
-            "baseline": metric.shown(found.metric_means["baseline"]),
+            "baseline": metric.shown(found.metric_means[found.baseline]),
             "remedies": [
                 {"name": change.name, "change": middle, "interval": ends, "is_gain": change.is_gain}
                 for change in found.metric_changes
@@ -168,7 +194,11 @@ class Diagnosis(Result[DiagnoseSetup]):
         verdict = found.verdict if self.is_final else None
         best = found.verdict.best
         rates = found.evidence.means[ERROR_RATE] if self.source.labels else None
-        parts = {"error": OWN, **{name: name for name in ("baseline", "variance", "bias2_plus_noise")}}
+        parts = {
+            "error": OWN,
+            "baseline": found.baseline,
+            **{name: name for name in ("variance", "bias2_plus_noise")},
+        }
         return {
             "verdict": verdict and verdict.name,
             "advice": self.decision.code if self.is_final else None,
@@ -198,6 +228,7 @@ class Diagnosis(Result[DiagnoseSetup]):
                     "change": change.change,
                     "interval": change.interval,
                     "is_gain": change.is_gain,
+                    "folds": change.remedy and found.evidence.fold_counts[change.remedy],
                     "model": change.model and change.model.model_dump(mode="json"),
                     "settings": {key: value for key, value in change.edit.items() if key != "model"},
                 }
@@ -206,6 +237,7 @@ class Diagnosis(Result[DiagnoseSetup]):
             "metric": self.metric.name,
             "in_metric": self._in_metric(),
             **self.hotspots.to_json(),
+            **self.trust.to_json(),
             "tolerance": self.setup.tolerance,
             "outlook": None if self.setup.tolerance is None else found.outlook(self.setup.tolerance)[0],
         }

@@ -7,7 +7,7 @@ from engine.evaluation.metrics import ERROR_RATE, RMSE
 from engine.labs.base.reading import Term, part_text
 from engine.labs.diagnose.decision import Decision
 from engine.labs.diagnose.findings import Findings
-from engine.messages import number, plain
+from engine.messages import listed, number, plain, quoted, rounded
 from engine.stats.verdict import MIN_UNITS
 from engine.studies.evidence import OWN
 
@@ -18,11 +18,14 @@ _HEADLINES = {
     "keep": "Keep this model",
     "better-features": "Look for more informative columns",
     "unclear": "These rows do not settle it",
+    "drift": "The target drifts: refit often, or add lags",
+    "shift": "Get rows like those of the test file",
 }
 _REASONS = {
     "high-variance": "The reason is high variance: the model changes too much with the rows it sees.",
     "high-bias": "The reason is high bias: the model misses a pattern that is in the table.",
     "both": "The reasons are bias and variance: the model misses a pattern, and is unsteady too.",
+    "miscalibrated": "The reason is calibration: the model's probabilities are off, and can be corrected.",
 }
 
 
@@ -33,35 +36,74 @@ def signed(value: float, scale: float) -> str:
 
 def headline(found: Findings, decision: Decision) -> str:
     rows = f"all {found.study.folds.table_rows:,} rows"
+    if decision.question:
+        return decision.question.question
+    if decision.code == "new-data":
+        return _HEADLINES[found.verdict.name]
     if decision.has_unused_rows and decision.code in ("keep", "change-model"):
         return f"{_HEADLINES[decision.code]}, and train on {rows}"
+    is_enough = found.study.folds.unit_count >= MIN_UNITS
+    if decision.code == "unclear" and decision.is_contender and is_enough:
+        return "Try another model: it looks better, but is not proven"
     if decision.code == "unclear" and found.is_subsample:
         return f"This sample does not settle it: diagnose {rows}"
+    if decision.code == "unclear" and is_enough:
+        return "No better model was found" + (
+            ", but one may exist" if decision.possible else " without the text"
+        )
     return _HEADLINES[decision.code]
 
 
 def advice(found: Findings, decision: Decision) -> str:
     """What another model, and more rows, would each do."""
-    folds, best = found.study.folds, decision.best
+    folds = found.study.folds
+    if decision.question:
+        return f"{decision.question.text} Every figure below rests on your answer, so there is no advice yet."
     if folds.unit_count < MIN_UNITS:
         noun = "rows" if folds.unit_count == folds.rows else "groups or distinct rows"
         return f"{folds.unit_count} {noun} are too few to judge by. Advice needs {MIN_UNITS}."
     guess = "the class shares" if found.study.task.classes else "the mean"
+    texts = listed(map(quoted, folds.table.texts), 2)
+    unread = f"The other models cannot read the free text in {texts}." * bool(texts)
     if found.verdict.name == "no-signal":
-        return f"No model tried clearly beats predicting {guess}."
-    by_model = "No other model tried is clearly better."
+        return f"No model tried clearly beats predicting {guess}. {unread}".strip()
+    sentences = (
+        _about_change(found) * (decision.code == "new-data"),
+        f"No model tried is a tenth better than predicting {guess}." * (decision.code == "better-features"),
+        _by_model(found, decision),
+        unread * (decision.proven is None),
+        _by_rows(found, decision),
+    )
+    return " ".join(filter(None, sentences))
+
+
+def _by_model(found: Findings, decision: Decision) -> str:
+    best, proven, error = decision.best, decision.proven, found.metric_error
     if best and best.is_gain:
         wins = f", and is better in {best.wins[0]} of {best.wins[1]} folds" if best.wins else ""
-        by_model = (
-            f"The best tried ({best.title}) would {_effect(found, found.metric_error, best.change)}{wins}."
+        return f"The best tried ({best.title}) would {_effect(found, error, best.change)}{wins}."
+    if best and decision.is_contender:
+        safe = (
+            f" A clear gain ({proven.title}) would {_effect(found, error, proven.change)}." if proven else ""
         )
-    elif best and decision.code == "unclear":
-        effect = _effect(found, found.metric_error, best.change)
-        by_model = f"The best tried ({best.title}) may {effect}, but that could be chance."
-    weak = f"No model tried is a tenth better than predicting {guess}. " * (
-        decision.code == "better-features"
-    )
-    return f"{weak}{by_model} {_by_rows(found, decision)}"
+        return (
+            f"The best tried ({best.title}) may {_effect(found, error, best.change)}, but is not "
+            f"proven.{safe}"
+        )
+    if decision.possible and decision.code == "unclear":
+        most = _effect(found, error, -decision.possible).replace("about", "up to")
+        return f"None tried is clearly better, but these rows are too few to rule out that one would {most}."
+    return "No other model tried is clearly better."
+
+
+def _about_change(found: Findings) -> str:
+    """Drift or shift."""
+    if found.verdict.name == "shift":
+        return (
+            f"On the test file, the {found.loss} is {plain(found.shift, 2)} times that on unseen training "
+            "rows."
+        )
+    return f"Misses that are close in time are alike, and that is {found.drift:.0%} of the {found.loss}."
 
 
 def _by_rows(found: Findings, decision: Decision) -> str:
@@ -80,11 +122,15 @@ def _by_rows(found: Findings, decision: Decision) -> str:
         return f"Training on all your rows, and not this sample, should {effect}."
     now, ahead = float(curve.trend.errors(found.table_size)[0]), found.forecasts(curve)
     doubled, tenfold = (_effect(found, now, now * ahead[times].change) for times in (2, 10))
-    further = f", and ten times {tenfold[tenfold.index('by ') :]}" if "by " in doubled else ""
+    further = (
+        f", and ten times {tenfold[tenfold.index('by ') :]}" if "by " in doubled and "by " in tenfold else ""
+    )
     return f"{twice} the rows should {doubled}{further}."
 
 
 def _effect(found: Findings, loss: float, change: float) -> str:
+    if change > 0.02 * loss:
+        return "not help"
     if not -change > 0.005 * loss > 0:
         return "make almost no difference"
     before, after = found.in_metric(np.array([loss, loss + change])).tolist()
@@ -99,7 +145,8 @@ def details(found: Findings, decision: Decision, tolerance: float | None) -> tup
         check_failure(found),
         _reason(found, decision),
         _size(found),
-        _bounds(found) if found.verdict.bias2_floor else "",
+        _beside_last_known(found),
+        _bounds(found) if found.verdict.bias2_floor and found.verdict.name not in ("drift", "shift") else "",
     )
     return tuple(filter(None, sentences))
 
@@ -117,6 +164,8 @@ def check_failure(found: Findings) -> str:
 def _reason(found: Findings, decision: Decision) -> str:
     """A verdict is named only where it explains the advice."""
     verdict, best = found.verdict.name, decision.best
+    if verdict in ("drift", "shift") and decision.code != "new-data":
+        return f"The {'target drifts' if verdict == 'drift' else 'test file differs'}. {_about_change(found)}"
     if decision.code in ("both", "change-model") and best and best.remedy:
         # It is about the model, in squared error, so the best remedy must be a model that lowers that.
         is_explained = not best.remedy.data and found.means[best.remedy] < found.error
@@ -142,12 +191,11 @@ def _outlook(found: Findings, tolerance: float) -> str:
         by_rows = "is within the uncertainty of this model's figure, but more rows may never meet it"
     elif likely is None:
         by_rows = f"would take this model at least {fewest:,} rows, and may never be met"
-    elif likely <= found.metric_curve.sizes[-1]:
-        by_rows = "is borderline: this model meets it here, but within the uncertainty"
+    elif likely <= found.table_size:
+        by_rows = f"looks met by this model on all your {found.table_size:,} rows, but within the uncertainty"
     else:
         upper = "perhaps never" if most is None else f"{most:,}"
         by_rows = f"needs about {likely:,} rows with this model ({fewest:,} to {upper})"
-        by_rows += ", which you have" * (likely <= found.table_size)
     if outlook == "with-remedy":
         title = next(change.title for change in found.metric_changes if change.remedy == best)
         return f"{goal} {by_rows}. It looks reachable with another model ({title})."
@@ -172,6 +220,15 @@ def _size(found: Findings) -> str:
     return f"The typical miss (RMSE) is {number(rmse)}, against {number(trivial)} for predicting the mean."
 
 
+def _beside_last_known(found: Findings) -> str:
+    means = found.metric_means
+    if "last_known" not in means.names:
+        return ""
+    value = number(float(found.in_metric(means["last_known"])), found.value)
+    lead = ", which beats the model: try it as a feature" * (means["last_known"] < found.metric_error)
+    return f"Repeating the last known value has {found.metric.short} {value}{lead}."
+
+
 def _bounds(found: Findings) -> str:
     verdict = found.verdict
     most, floor = (part_text(value, found.error) for value in (verdict.noise_ceiling, verdict.bias2_floor))
@@ -190,15 +247,13 @@ def terms(found: Findings) -> tuple[Term, ...]:
         f"± {part_text(spread, abs(found.value))}",
         f"{found.study.model.name}, {found.study.size(0):,} rows",
     )
-    half = (
-        f"on {found.study.size(1):,} rows",
-        *[f"in {found.squared.short}"] * (found.metric != found.squared),
-    )
-    variance, rest = (
-        part_text(max(found.means[name], 0), found.error) for name in ("variance", "bias2_plus_noise")
-    )
+    total, variance = number(found.error), number(found.verdict.carried_variance, found.error)
+    # The rest is taken from the figures as they are shown, so that the sum is exact.
+    rest = number(rounded(found.error) - rounded(found.verdict.carried_variance, found.error), found.error)
+    squared = Term(total, found.squared.short, "test", "│")
     return (
         Term(number(found.value), caption, "test", "", workings),
-        Term(variance, "variance", "variance", "│", half),
-        Term(rest, "bias² + noise", "bias", "+", half),
+        *[squared] * (found.metric != found.squared),
+        Term(variance, "variance", "variance", "=", ("estimated",)),
+        Term(rest, "bias² + noise", "bias", "+", ("the rest",)),
     )

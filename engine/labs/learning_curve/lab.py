@@ -97,7 +97,8 @@ class LearningCurveResult(Result[LearningCurveSetup]):
         )
         test = typical_means(at_sizes(curve.test), sizes, table.rows, self.metric)
         train = np.interp(np.log(sizes), np.log(curve.sizes), curve.train)
-        return curves.LearningCurve.of(self.metric, sizes, test, train, is_fixed)
+        shares = (variances / np.maximum(errors, 1e-300))[-2:] if is_fixed else None
+        return curves.LearningCurve.of(self.metric, sizes, test, train, shares, table.times is not None)
 
     @property
     def table_size(self) -> int:

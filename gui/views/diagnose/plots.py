@@ -215,5 +215,7 @@ class RemedyPlot(Plot):
             return ""
         change = found.shown_change(self.changes[row])
         middle, low, high = (signed(value, found.value) for value in change)
-        reached = number(found.value + change[0], found.value)
-        return f"{self.changes[row].name}\n{found.noun}: {reached}\nchange: {middle} ({low} to {high})"
+        reached = f"{found.noun}: {number(found.value + change[0], found.value)}\n" * bool(
+            self.changes[row].model
+        )
+        return f"{self.changes[row].name}\n{reached}change: {middle} ({low} to {high})"

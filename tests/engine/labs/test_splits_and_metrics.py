@@ -252,7 +252,7 @@ def test_the_rows_that_hold_the_error_are_named_by_their_place_in_the_file(write
     first, second = result.to_json()["worst_rows"][:2]
     assert (first["row"], second["row"], first["actual"]) == (50, 100, approx(y[49]))
     assert f"2 rows of 119 hold {first['share'] + second['share']:.0%}" in " ".join(result.reading.sentences)
-    records = result.hotspots.predictions()
+    records = result.predictions()
     # The error is the mean over folds, of which one is a row short.
     pooled = np.mean([(r["actual"] - r["predicted"]) ** 2 for r in records])
     assert pooled == approx(result.findings.error, rel=0.01)
