@@ -20,7 +20,8 @@ from engine.evaluation.splitters import Method, ResamplingPlan
 from engine.models.families.knn import Neighbours
 from engine.models.families.linear import Linear
 from engine.models.fitting import predict
-from engine.stats.auc import auc_interval, delong_p
+from engine.stats.auc import auc_interval, delong_p, placements
+from engine.stats.clusters import OVERLAP, lingers
 from engine.stats.judging import Calibration, mcnemar_p, share_interval
 from engine.stats.proportions import METHOD_NAMES, error_difference, exact_coverage
 from engine.stats.roc import roc_curve
@@ -30,16 +31,28 @@ Table = Iterator[list[Any]]
 # Each layout's rows, rows in a group, and the correlation of neighbours in time.
 LAYOUTS = {
     "100 rows": (100, 1, 0.0),
+    "40 groups of 2": (80, 2, 0.0),
     "24 groups of 10": (240, 10, 0.0),
     "80 groups of 10": (800, 10, 0.0),
     "300 in time, ρ = 0.7": (300, 1, 0.7),
+    "300 in time, ρ = 0.9": (300, 1, 0.9),
     "300 in time, ρ = 0.97": (300, 1, 0.97),
 }
 
 
 def _holds(ends: Any, truth: float) -> float:
     """NaN where no interval is given."""
-    return np.nan if ends is None else float(ends[0] <= truth <= ends[1])
+    return np.nan if ends is None or np.isnan(ends[0]) else float(ends[0] <= truth <= ends[1])
+
+
+def _share(hits: Any) -> str:
+    """Of the samples that have an interval, and how many do if that is not nearly all."""
+    shown = np.isfinite(hits).mean()
+    return (
+        "not shown"
+        if not shown
+        else f"{np.nanmean(hits):.0%}" + f" (shown for {shown:.0%})" * (shown < 0.98).item()
+    )
 
 
 def _noise(rng: np.random.Generator, rows: int, size: int, memory: float) -> Floats:
@@ -87,16 +100,16 @@ def classifier() -> Table:
                 continue
             is_right = (first > 0) == truth, (second > 0) == truth
             bins, p = Calibration.of(expit(first), truth, clusters), delong_p(first, second, truth, clusters)
-            hits.append(
-                [
-                    _holds(auc_interval(first, truth, clusters), norm.cdf(1.5 / 2**0.5)),
-                    _holds(share_interval(is_right[0], clusters), norm.cdf(0.75)),
-                    np.mean((bins.intervals[0] <= bins.score) & (bins.score <= bins.intervals[1])),
-                    p is None or p >= 0.05,
-                    mcnemar_p(*is_right, clusters) >= 0.05,
-                ]
-            )
-        yield [name, *np.nanmean(hits, axis=0)]
+            found = [
+                _holds(auc_interval(first, truth, clusters), norm.cdf(1.5 / 2**0.5)),
+                _holds(share_interval(is_right[0], clusters), norm.cdf(0.75)),
+                np.mean((bins.intervals[0] <= bins.score) & (bins.score <= bins.intervals[1])),
+                p is None or p >= 0.05,
+                mcnemar_p(*is_right, clusters) >= 0.05,
+            ]
+            is_hidden = layout[2] and lingers(placements(first, truth), clusters)
+            hits.append([np.nan] * len(found) if is_hidden else found)
+        yield [name, *map(_share, np.transpose(hits))]
 
 
 def out_of_fold() -> Table:
@@ -111,7 +124,7 @@ def out_of_fold() -> Table:
                 weights = np.linalg.lstsq(x[train], truth[train] - 0.5)[0]
                 scores[test] = x[test] @ weights
                 areas.append(norm.cdf(shift * weights[0] / np.linalg.norm(weights) / 2**0.5))
-            hits.append(_holds(auc_interval(scores, truth), np.mean(areas).item()))
+            hits.append(_holds(auc_interval(scores, truth, widening=OVERLAP), np.mean(areas).item()))
         yield [f"{count} rows, {inputs} inputs, classes {shift} SD apart", np.mean(hits)]
 
 
@@ -148,7 +161,7 @@ def validation() -> Table:
         "subsampling": (0, 20, 0.3),
         "oob": (0, 20, 0),
     }
-    yield ["Estimate ± 2 standard errors", *(f"`{method}`" for method in plans)]
+    yield ["Validation's interval", *(f"`{method}`" for method in plans)]
     rng = np.random.default_rng(4)
     for name, layout in LAYOUTS.items():
         rows, found = _rows(*layout), list[Any]()
@@ -158,11 +171,11 @@ def validation() -> Table:
                 continue
             plan = ResamplingPlan(method, *settings)
             splits = list(plan.splits(rows, (0,), range(plan.count(rows))))
-            found.append(np.mean([_validated(rng, layout, rows, plan, splits) for _ in range(400)]))
+            found.append(_share([_validated(rng, layout, rows, plan, splits) for _ in range(400)]))
         yield [name, *found]
 
 
-def _validated(rng: np.random.Generator, layout: Any, rows: Rows, plan: ResamplingPlan, splits: Any) -> bool:
+def _validated(rng: np.random.Generator, layout: Any, rows: Rows, plan: ResamplingPlan, splits: Any) -> float:
     x, y = np.column_stack([np.ones(rows.count), _noise(rng, *layout)]), _noise(rng, *layout)
 
     def fit(train: Integers) -> Floats:
@@ -173,7 +186,26 @@ def _validated(rng: np.random.Generator, layout: Any, rows: Rows, plan: Resampli
         losses = np.square(x[split.test] @ fit(split.train) - y[split.test])
         scores.add(SplitScore(split.test, len(split.train), losses[None]))
     found, truth = scores.assess(np.zeros(1), np.zeros(1)), 1 + np.square(fit(np.arange(rows.count))).sum()
-    return abs(found.curve[0] - truth) <= 2 * found.error[0]
+    return _holds(np.ravel(found.each.interval()), truth)
+
+
+def models() -> Table:
+    """Through the lab, with five folds on 100 rows. The truth is that of the fit to them all."""
+    yield ["Validation's interval, 300 seeds", "Holds", "Width over error"]
+    cases: dict[str, dict[str, Any]] = {
+        "5-NN": {"model.k": 5, "sweep.values": [5]},
+        "5-NN, 30 rows": {"model.k": 5, "sweep.values": [5], "data.n": 30},
+        "Cubic": {"model.degree": 3, "sweep.values": [3]},
+        "Tree, depth 8": {"model.kind": "tree", "model.depth": 8, "sweep.values": [8]},
+        "5-NN, two classes": {"data.kind": "classes", "model.k": 5, "sweep.values": [5]},
+        "The same, AUC": {"data.kind": "classes", "model.k": 5, "sweep.values": [5], "metric": "auc"},
+        "Neighbours, nested": {"model.k": 5, "sweep.values": [1, 5, 25], "method": "nested"},
+    }
+    for name, setup in cases.items():
+        found = [api.run("validation", {"data.n": 100, **setup, "seed": s}).to_json() for s in range(300)]
+        widths = [np.ptp(each["interval"]) / each["true_error"] for each in found if each["interval"]]
+        hits = [_holds(each["interval"], each["true_error"]) for each in found]
+        yield [name, _share(hits), f"{np.mean(widths):.2f}"]
 
 
 def compare() -> Table:
@@ -206,22 +238,21 @@ def compare() -> Table:
 def monte_carlo() -> Table:
     """The truth is from 100,000 runs."""
     names = ("test_error", "bias2", "variance")
-    yield ["200 runs, ± 2 standard errors", *(f"`{name}`" for name in names), "Warned as unstable"]
+    yield ["200 runs, ± 2 standard errors", *(f"`{name}`" for name in names)]
     for name, key, value in (
         ("3-NN", "k", 3),
         ("Degree 1", "degree", 1),
         ("Degree 3", "degree", 3),
+        ("Degree 4", "degree", 4),
         ("Degree 6", "degree", 6),
     ):
         setup = {f"model.{key}": value, "sweep.values": [value]}
         truth, hits = api.run("tradeoff", setup | {"runs": 100_000}).to_json(), []
-        for seed in range(1, 151):
+        for seed in range(1, 401):
             found = api.run("tradeoff", setup | {"runs": 200, "seed": seed}).to_json()
-            hits.append(
-                [abs(found[n] - truth[n]) <= 2 * found["standard_error"][n] for n in names]
-                + [bool(found["warnings"])]
-            )
-        yield [name, *np.mean(hits, axis=0)]
+            held = [abs(found[n] - truth[n]) <= 2 * found["standard_error"][n] for n in names]
+            hits.append([np.nan] * len(names) if found["warnings"] else held)
+        yield [name, *map(_share, np.transpose(hits))]
 
 
 def bootstrap() -> Table:
@@ -261,6 +292,7 @@ SECTIONS: tuple[Callable[[], Table], ...] = (
     out_of_fold,
     classifier,
     validation,
+    models,
     compare,
     monte_carlo,
     bootstrap,

@@ -1,4 +1,4 @@
-"""How the scores of a method's splits become an estimate of the test error, with its standard error."""
+"""How the scores of a method's splits become an estimate of the test error, with its interval."""
 
 from dataclasses import dataclass, field
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.evaluation.rows import Rows
 from engine.evaluation.splitters import BOOTSTRAPS, ResamplingPlan
-from engine.stats.clusters import standard_error
+from engine.stats.clusters import MIN_UNITS, OVERLAP, lingers, standard_error, t_value
 from engine.task import Floats, Integers
 
 
@@ -26,31 +26,78 @@ class SplitScore:
 
 
 @dataclass(frozen=True, eq=False)
-class Assessment:
-    """`curve` and `error` have one value for each model. A tuned method has `tuned`: the estimate and
-    standard error of the model that tuning chose, which `choices` lists for each split.
-    Its curve is the score by which the final model would be chosen.
-    `units` counts the rows, groups, stretches of time or splits whose spread gave the standard error.
+class Estimates:
+    """Losses, one for each model, with their standard errors.
+
+    `reach` is the half-width of a 95% interval for the loss of the fit to all rows, and NaN where none holds.
     """
 
-    curve: Floats
+    loss: Floats
     error: Floats
+    reach: Floats
+
+    def interval(self, worst: float = np.inf) -> tuple[Floats, Floats]:
+        """Symmetric in the log of the loss, as a sample that lacks hard rows also shows too little spread."""
+        is_scale = self.loss > self.reach
+        ratio = np.exp(self.reach / np.where(is_scale, self.loss, np.inf))
+        low = np.where(is_scale, self.loss / ratio, np.where(self.loss < 0, self.loss - self.reach, 0))
+        high = np.where(is_scale, self.loss * ratio, self.loss + (np.e - 1) * self.reach)
+        return low + 0 * self.reach, np.minimum(high, worst)
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """A tuned method has `tuned`: the estimate for the model that tuning chose, which `choices` lists for
+    each split. Its `each` is the score by which the final model would be chosen.
+
+    `rule_error` is the standard error of the one-standard-error rule: fold SD / √K, where there are folds.
+    `units` counts the rows, groups or stretches of time that were tested.
+    """
+
+    each: Estimates
+    rule_error: Floats
     error_kind: str
     units: int
     split_errors: Floats
     choices: tuple[int, ...] = ()
-    tuned: tuple[float, float] | None = None
+    tuned: Estimates | None = None
+
+    @property
+    def curve(self) -> Floats:
+        return self.each.loss
 
     @property
     def minimum(self) -> int:
         return int(self.curve.argmin())
 
+    @property
+    def rule_limit(self) -> float:
+        return float(self.curve[self.minimum] + np.nan_to_num(self.rule_error[self.minimum]))
+
     def one_standard_error(self, is_reversed: bool) -> int:
         """The simplest model within one standard error of the minimum."""
-        near = np.flatnonzero(
-            self.curve <= self.curve[self.minimum] + np.nan_to_num(self.error[self.minimum])
-        )
-        return int(near[-1 if is_reversed else 0])
+        return int(np.flatnonzero(self.curve <= self.rule_limit)[-1 if is_reversed else 0])
+
+
+@dataclass
+class _RowLosses:
+    """Each row's losses, summed over the splits that tested it."""
+
+    count: int
+    sums: Floats | None = None
+    times_tested: Floats | None = None
+
+    def add(self, rows: Integers, losses: Floats) -> None:
+        if self.sums is None or self.times_tested is None:
+            self.sums, self.times_tested = np.zeros((len(losses), self.count)), np.zeros(self.count)
+        self.sums[:, rows] += losses
+        self.times_tested[rows] += 1
+
+    def means(self) -> tuple[Integers, Floats]:
+        """The rows that were tested, and their mean losses."""
+        assert self.sums is not None and self.times_tested is not None
+        tested = np.flatnonzero(self.times_tested)
+        return tested, self.sums[:, tested] / self.times_tested[tested]
 
 
 @dataclass
@@ -62,66 +109,60 @@ class Scores:
     _means: list[Floats] = field(default_factory=list)
     _choices: list[int] = field(default_factory=list)
     _last: SplitScore | None = None
-    _row_sums: Floats | None = None
-    _row_counts: Floats | None = None
+
+    def __post_init__(self) -> None:
+        self._each, self._chosen = _RowLosses(self.rows.count), _RowLosses(self.rows.count)
 
     def add(self, score: SplitScore) -> None:
         self._last = score
         self._means.append(score.losses.mean(axis=1))
+        plotted = score.inner[0] if self.resampling.method == "three-way" else score
+        self._each.add(plotted.test, plotted.losses)
         if score.inner:
-            self._choices.append(
-                int(np.mean([inner.losses.mean(axis=1) for inner in score.inner], axis=0).argmin())
-            )
-        if self.resampling.method in BOOTSTRAPS:
-            if self._row_sums is None or self._row_counts is None:
-                self._row_sums, self._row_counts = (
-                    np.zeros((len(score.losses), self.rows.count)),
-                    np.zeros(self.rows.count),
-                )
-            self._row_sums[:, score.test] += score.losses
-            self._row_counts[score.test] += 1
+            choice = int(np.mean([inner.losses.mean(axis=1) for inner in score.inner], axis=0).argmin())
+            self._choices.append(choice)
+            self._chosen.add(score.test, score.losses[[choice]])
 
     def assess(self, train_error: Floats, no_information: Floats) -> Assessment:
         """The arguments describe the fits to all the rows; only the .632 methods use them."""
-        assert self._last is not None
-        means = np.array(self._means).T
-        if self._row_sums is not None and self._row_counts is not None:
-            tested = np.flatnonzero(self._row_counts)
-            by_row = self._row_sums[:, tested] / self._row_counts[tested]
-            curve = bootstrap_estimate(
-                self.resampling.method, by_row.mean(axis=1), train_error, no_information
-            )
-            return Assessment(curve, *self._spread_of_rows(by_row, tested), means)
-        plotted = self._last.inner[0] if self.resampling.method == "three-way" else self._last
-        curve = means.mean(axis=1) if plotted is self._last else plotted.losses.mean(axis=1)
-        error, kind, units = self._spread(means, plotted.losses, plotted.test)
+        method, means, (tested, by_row) = self.resampling.method, np.array(self._means).T, self._each.means()
+        if method in BOOTSTRAPS:
+            curve = bootstrap_estimate(method, by_row.mean(axis=1), train_error, no_information)
+        else:
+            curve = (by_row if method == "three-way" else means).mean(axis=1)
+        each, kind, units = self._estimates(curve, means, tested, by_row)
+        rule_error = standard_error(means) if self._is_one_deal else each.error
         if not self._choices:
-            return Assessment(curve, error, kind, units, means)
+            return Assessment(each, rule_error, kind, units, means)
         chosen = means[self._choices, np.arange(len(self._choices))][None]
-        tuned_error, kind, units = self._spread(
-            chosen, self._last.losses[self._choices[-1:]], self._last.test
-        )
-        tuned = float(chosen.mean()), tuned_error.item()
-        return Assessment(curve, error, kind, units, means, tuple(self._choices), tuned)
+        tuned, kind, units = self._estimates(chosen.mean(axis=1), chosen, *self._chosen.means())
+        return Assessment(each, rule_error, kind, units, means, tuple(self._choices), tuned)
 
-    def _spread(self, means: Floats, losses: Floats, tested: Integers) -> tuple[Floats, str, int]:
-        """The standard error, what it comes from, and how many of those there are."""
+    @property
+    def _is_one_deal(self) -> bool:
+        """Whether there are several splits, and no repeats."""
+        return len(self._means) > 1 and self.resampling.repeats == 1
+
+    def _estimates(
+        self, loss: Floats, by_split: Floats, tested: Integers, by_row: Floats
+    ) -> tuple[Estimates, str, int]:
+        """Also what the standard error comes from, and how many independent units were tested."""
         assert self._last is not None
-        splits = means.shape[1]
-        if splits == 1:
-            return self._spread_of_rows(losses, tested)
-        if self.resampling.repeats == 1:
-            return standard_error(means), "folds", splits
-        # Nadeau and Bengio's allowance for training sets that overlap.
-        overlap = 1 + splits * len(self._last.test) / self._last.trained_on
-        return standard_error(means) * np.sqrt(overlap), "nadeau-bengio", splits
-
-    def _spread_of_rows(self, losses: Floats, tested: Integers) -> tuple[Floats, str, int]:
-        clusters = self.rows.clusters(tested)
-        if clusters is None:
-            return standard_error(losses), "rows", len(tested)
-        kind = "groups" if self.rows.times is None else "time"
-        return standard_error(losses, clusters), kind, int(clusters.max()) + 1
+        clusters, splits = self.rows.clusters(tested), by_split.shape[1]
+        kind = "rows" if clusters is None else "groups" if self.rows.times is None else "time"
+        units = len(tested) if clusters is None else int(clusters.max()) + 1
+        error = standard_error(by_row, clusters)
+        reach = t_value(0.95, units) * OVERLAP * error
+        holds = (error > 0) & (units >= MIN_UNITS // (2 if kind == "time" else 1))
+        if kind == "time":
+            holds &= [not lingers(losses, clusters) for losses in by_row]
+        if self._is_one_deal:
+            error = OVERLAP * error
+        elif splits > 1 and self.resampling.method not in BOOTSTRAPS:
+            # Nadeau and Bengio's allowance for training sets that overlap.
+            overlap = 1 + splits * len(self._last.test) / self._last.trained_on
+            error, kind = standard_error(by_split) * np.sqrt(overlap), "nadeau-bengio"
+        return Estimates(loss, error, np.where(holds, reach, np.nan)), kind, units
 
 
 def bootstrap_estimate(method: str, out_of_bag: Floats, train: Floats, no_information: Floats) -> Floats:

@@ -36,6 +36,8 @@ class Metric:
     needs_probabilities: bool = False
     # The best value of a metric for which higher is better.
     perfect: float | None = None
+    # The highest that its loss can be.
+    worst_loss: float = np.inf
     # Whether it is the mean of something that each row has on its own. If not, leave-one-out pools the rows.
     is_row_mean: bool = True
     # Whether it is undefined on rows that all have one target.
@@ -180,6 +182,7 @@ ERROR_RATE = Metric(
     "1 - metrics.accuracy_score(actual, predicted, sample_weight=weight)",
     is_for_classes=True,
     reads="classes",
+    worst_loss=1,
     is_error=True,
 )
 BALANCED_ERROR = Metric(
@@ -193,6 +196,7 @@ BALANCED_ERROR = Metric(
     is_row_mean=False,
     needs_variety=True,
     is_balanced=True,
+    worst_loss=1,
 )
 BRIER = Metric(
     "brier",
@@ -221,6 +225,7 @@ AUC = Metric(
     "roc_auc",
     is_for_classes=True,
     reads="ranking",
+    worst_loss=1,
     perfect=1,
     is_row_mean=False,
     needs_variety=True,

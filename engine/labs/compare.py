@@ -21,7 +21,7 @@ from engine.labs.base.reading import FIGURES, Reading, part_text, sum_of
 from engine.labs.base.result import Result
 from engine.labs.base.setup import SimulatedSetup
 from engine.labs.base.sweep import SweepAxis, follow_sweep
-from engine.labs.tradeoff.reading import read_blind, table_caveat, unstable_notice
+from engine.labs.tradeoff.reading import about_pairs, read_blind, unstable_notice
 from engine.messages import Notice, SetupError
 from engine.models.base import Model
 from engine.models.families.knn import Neighbours
@@ -105,9 +105,7 @@ class CompareResult(Result[CompareSetup]):
         best = order[0]
         captions = {**FIGURES, "test_error": (names[best], "test")}
         figures = ("test_error", *errors.parts)
-        terms = sum_of(
-            *((*captions[f], errors.value[f][best], errors.standard_error[f][best]) for f in figures)
-        )
+        terms = sum_of(*((*captions[f], errors.value[f][best], errors.shown_error(f, best)) for f in figures))
         terms = (replace(terms[0], about="test error"), *terms[1:])
         if self.sweeps:
             verdict = self._verdict(order.tolist()) if len(names) > 1 else ""
@@ -126,7 +124,7 @@ class CompareResult(Result[CompareSetup]):
                 )
                 where = ", where it can be measured" * (len(known) < len(names))
                 sentences.append(f"{FIGURES[part][0].capitalize()} runs from {' to '.join(ends)}{where}.")
-        return Reading(terms, (*sentences, *table_caveat(self.problem, errors)))
+        return Reading(terms, (*sentences, *about_pairs(self.problem, errors)))
 
     def _differ(self, part: str, low: int, high: int) -> bool:
         value, error = self.errors.value, self.errors.standard_error[part]

@@ -121,9 +121,8 @@ class DartboardResult(Result[DartboardSetup]):
                 ),
             )
         board = self.board.first(count)
-        terms = sum_of(
-            *((*FIGURES[name], board.value[name], board.standard_error[name]) for name in FIGURE_NAMES)
-        )
+        doubts = {} if _unstable(self.board) else board.standard_error
+        terms = sum_of(*((*FIGURES[name], board.value[name], doubts.get(name)) for name in FIGURE_NAMES))
         if self.is_blind:
             blind = "Without the truth, the scatter can be measured but the bias cannot."
             return Reading((Term(terms[2].value, *FIGURES["variance"]),) * (len(board.darts) > 1), (blind,))

@@ -223,6 +223,14 @@ class Model(Settings):
         """Whether the estimator is a pipeline that ends in a linear model with a positive `alpha`."""
         return False
 
+    @classmethod
+    def traces(cls, models: Sequence[Self], x: Floats) -> Floats:
+        """The exact degrees of freedom of linear smoothers on a quantity, without bags or selection.
+
+        `x` is shaped (sets, n, inputs), and the result (models, sets). NaN for any other model.
+        """
+        return np.full((len(models), len(x)), np.nan)
+
     def solver(self, task: Task, n: int) -> Solver | None:
         """The family's fast path for n rows of this task, if it has one. It gives the estimator's numbers."""
         return None

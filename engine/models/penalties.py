@@ -50,3 +50,11 @@ def _firm_directions(z: Floats) -> tuple[Floats, Floats] | None:
     if (np.linalg.norm(z @ directions[:, ~is_firm], axis=0) > RANK_TOLERANCE * squares[-1] ** 0.5).any():
         return None
     return squares[is_firm], directions[:, is_firm]
+
+
+def ridge_traces(z: Floats, alphas: list[float]) -> Floats:
+    """1 + Σ d²/(d² + α), over the singular values of centred `z`, which is shaped (sets, n, terms)."""
+    squares = np.linalg.eigvalsh(z.mT @ z if z.shape[1] > z.shape[2] else z @ z.mT)
+    # Smaller ones are rounding error, and must not count where α is 0.
+    squares = np.where(squares > 1e-12 * squares[:, -1:], squares, 0)
+    return 1 + (squares / np.maximum(squares + np.reshape(alphas, (-1, 1, 1)), 1e-300)).sum(axis=-1)

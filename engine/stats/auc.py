@@ -28,7 +28,11 @@ def delong_variance(placed: Floats, is_positive: Flags, clusters: Integers | Non
 
 
 def auc_interval(
-    scores: Floats, is_positive: Flags, clusters: Integers | None = None, level: float = 0.95
+    scores: Floats,
+    is_positive: Flags,
+    clusters: Integers | None = None,
+    level: float = 0.95,
+    widening: float = 1,
 ) -> tuple[float, float] | None:
     """Every AUC from which the observed one is no surprise, as Wilson's interval is for a proportion.
 
@@ -48,7 +52,7 @@ def auc_interval(
     expected = _formula_variance(auc, *sizes)
     scale = delong_variance(placed, is_positive, clusters) / expected if expected else 1.0
     scale = max(scale, (units * scale + _FORMULA_WEIGHT) / (units + _FORMULA_WEIGHT))
-    reach = critical_value(level) if clusters is None else t_value(level, units)
+    reach = widening * (critical_value(level) if clusters is None else t_value(level, units))
 
     def end(outside: float) -> float:
         inside = auc

@@ -29,13 +29,16 @@ class Calibration:
         if not np.ptp(predicted) > 1e-9 * np.abs(predicted).max():
             return cls(None, *means)
         if is_chance:
-            return cls(float(_logistic_line(log_odds(predicted), actual, weights)[1]), *means)
+            # The 0 and 1 of a vote among few would otherwise lie so far out that they alone set the slope.
+            doubts = np.minimum(predicted, 1 - predicted)
+            odds = log_odds(predicted, np.clip(doubts[doubts > 0].min(initial=1) / 2, 1e-9, 0.05))
+            return cls(float(_logistic_line(odds, actual, weights)[1]), *means)
         covariance = np.cov(predicted, actual, aweights=weights)
         return cls(float(covariance[0, 1] / covariance[0, 0]), *means)
 
 
-def log_odds(chances: Floats) -> Floats:
-    kept = np.clip(chances, _SUREST, 1 - _SUREST)
+def log_odds(chances: Floats, surest: float = _SUREST) -> Floats:
+    kept = np.clip(chances, surest, 1 - surest)
     return np.log(kept / (1 - kept))
 
 

@@ -10,6 +10,10 @@ from engine.task import Flags, Floats, Integers
 
 # With fewer independent units than this, their spread says too little for an interval to be trusted.
 MIN_UNITS = 10
+# Rows that are scored by fits to each other are not independent, so their spread understates the doubt by
+# about this factor. It is empirical: docs/coverage.md has the trials.
+OVERLAP = 1.25
+_PARTS, _LINGERING = 4, 0.3
 
 
 def unit_count(clusters: Integers | None, rows: Flags) -> int:
@@ -46,6 +50,19 @@ def effective_rows(values: Floats, clusters: Integers | None) -> float:
         return float(len(values) ** 2 / np.square(sizes).sum())
     independent, clustered = (standard_error(values[None], each).item() for each in (None, codes))
     return len(values) * (independent / max(clustered, independent)) ** 2
+
+
+def lingers(values: Floats, stretches: Integers | None) -> bool:
+    """Whether values, in order of time, stay alike for so long that stretches are not independent.
+
+    They do if the mean ranks in quarters of a stretch still follow one another.
+    """
+    if stretches is None or not np.ptp(values):
+        return False
+    parts = min(_PARTS * (stretches.max() + 1), len(values))
+    means = np.array([part.mean() for part in np.array_split(np.sort(values).searchsorted(values), parts)])
+    means -= means.mean()
+    return bool(means[1:] @ means[:-1] > _LINGERING * (means @ means))
 
 
 def effective_trials(hits: Flags, clusters: Integers | None, level: float) -> float:

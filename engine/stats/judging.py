@@ -9,7 +9,7 @@ from engine.stats.proportions import wilson
 from engine.stats.roc import Roc
 from engine.task import Flags, Floats, Integers
 
-_CALIBRATION_BINS = 10
+_CALIBRATION_BINS = _COST_FOLDS = 10
 
 
 def mcnemar_p(first_is_right: Flags, second_is_right: Flags, clusters: Integers | None = None) -> float:
@@ -88,3 +88,31 @@ class Calibration:
 def expected_costs(roc: Roc, prevalence: float, false_alarm: float, miss: float) -> Floats:
     """The cost of a case, on average, at each point of the ROC."""
     return prevalence * miss * (1 - roc.tpr) + (1 - prevalence) * false_alarm * roc.fpr
+
+
+def cross_fitted_cost(
+    scores: Floats, is_positive: Flags, clusters: Integers | None, false_alarm: float, miss: float
+) -> float:
+    """What the cheapest threshold costs on rows that did not choose it, by ten-fold cross-validation.
+
+    `false_alarm` and `miss` are the costs of getting a whole class wrong, each weighed by its prevalence.
+    """
+    rank = np.unique(-scores, return_inverse=True)[1]
+    if clusters is None:
+        # By the scores, and not by the rows' order, with the classes in proportion in each fold.
+        order = np.lexsort((scores, is_positive))[np.random.default_rng(0).permutation(len(scores))]
+        folds = order[is_positive[order].argsort(kind="stable")].argsort() % _COST_FOLDS
+    else:
+        folds = clusters % _COST_FOLDS
+
+    def called(side: Flags) -> Floats:
+        """In each fold, how many of the class are called positive at each point of the ROC."""
+        counts = [np.bincount(rank[side & (folds == f)] + 1, minlength=rank.max() + 2) for f in set(folds)]
+        return np.cumsum(counts, axis=1, dtype=float)
+
+    alarms, found = called(~is_positive), called(is_positive)
+    other_alarms, other_found = (counts.sum(axis=0) - counts for counts in (alarms, found))
+    rates = [counts / np.maximum(counts[:, -1:], 1) for counts in (other_alarms, other_found)]
+    chosen = np.arange(len(found)), (false_alarm * rates[0] - miss * rates[1]).argmin(axis=1)
+    fpr, tpr = (counts[chosen].sum() / counts[:, -1].sum() for counts in (alarms, found))
+    return float(false_alarm * fpr + miss * (1 - tpr))

@@ -33,7 +33,7 @@ class Moments:
 
 
 class HeavyTail:
-    """Tells whether the largest hundredth of the runs carries most of a sum."""
+    """Tells whether the largest hundredth of the runs carries so much of a sum that its ± would not hold."""
 
     MIN_RUNS = 20
 
@@ -52,7 +52,8 @@ class HeavyTail:
         """`negligible` is the mean below which the values are rounding error."""
         few = self._largest[:, -math.ceil(self._count / 100) :].sum(axis=1)
         matters = self._sum > negligible * self._count
-        return (few > self._sum / 2) & matters & (self._count >= self.MIN_RUNS)
+        # Of few runs, the largest is a large share by chance.
+        return (few > self._sum / (4 if self._count >= 200 else 2)) & matters & (self._count >= self.MIN_RUNS)
 
 
 class RunGroups:

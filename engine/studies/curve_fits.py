@@ -69,7 +69,7 @@ def fit_stacks(
     for n, models in groups:
         stack = draw_stack(data, seed, runs, n, points)
         fitted, slopes, _ = fit_stack(models, stack)
-        fits.append(_scored(data, fitted, stack.x, stack.y, with_freedom))
+        fits.append(_scored(data, models, fitted, stack.x, stack.y, with_freedom))
     return _all_cases(fits, fits[-1].controls)._replace(slopes=slopes if len(groups) == 1 else None)
 
 
@@ -90,10 +90,12 @@ def _fit_one(
     with_freedom: bool,
 ) -> Fits:
     fitted = predict(models, data.learning_task, x, y, np.vstack([points, x]), seed).transpose(0, 2, 1)
-    return _scored(data, fitted, x[None], y[None], with_freedom)
+    return _scored(data, models, fitted, x[None], y[None], with_freedom)
 
 
-def _scored(data: SimulatedRegression, fitted: Floats, x: Floats, y: Floats, with_freedom: bool) -> Fits:
+def _scored(
+    data: SimulatedRegression, models: list[Model], fitted: Floats, x: Floats, y: Floats, with_freedom: bool
+) -> Fits:
     """From fits that were asked last at their own inputs, which are shaped (runs, n, inputs)."""
     curves, on_rows = np.split(fitted, [-y.shape[1]], axis=-1)
     train_errors = np.square(on_rows - y).mean(axis=-1)
@@ -101,7 +103,11 @@ def _scored(data: SimulatedRegression, fitted: Floats, x: Floats, y: Floats, wit
         return Fits(curves, train_errors)
     truth = data.mean(x)
     signal = truth, y - truth, data.sigma
-    return Fits(curves, train_errors, covariances(on_rows, *signal), controls(*signal))
+    families = [list(alike) for _, alike in groupby(models, type)]
+    traces = np.vstack([alike[0].traces(alike, x) for alike in families])
+    traces[[bool(model.bags or model.is_selecting(data.learning_task)) for model in models]] = np.nan
+    freedom = np.where(np.isnan(traces), covariances(on_rows, *signal), traces)
+    return Fits(curves, train_errors, freedom, controls(*signal))
 
 
 def _path(model: Model, n: int) -> tuple[bool, bool]:

@@ -13,7 +13,7 @@ from engine.data.dataset import Dataset
 from engine.evaluation.metrics import MSE, RMSE, Metric
 from engine.messages import Notice
 from engine.models.base import Model
-from engine.stats.clusters import t_value
+from engine.stats.clusters import OVERLAP, t_value
 from engine.stats.decomposition import Estimates
 from engine.stats.moments import HeavyTail, Moments, is_clearly_positive
 from engine.studies.base import Study, TrialT
@@ -109,6 +109,17 @@ class Errors:
             return 0
         gaps = self.influence[case] - self.influence[other]
         return t_value(0.95, len(gaps)) * float(np.linalg.norm(gaps)) if len(gaps) > 1 else np.inf
+
+    def shown_error(self, name: str, case: int) -> float | None:
+        """The ± beside a figure, or None where two of them would not hold the truth nine times in ten."""
+        if self.is_unstable[case] and name not in ("train_error", "train_metric", "noise"):
+            return None
+        error = float(self.standard_error[name][case])
+        if self.influence is None:
+            return error
+        # How far the parts would move on another table is not measured.
+        is_whole = name == "test_error"
+        return float(np.hypot(error, OVERLAP * np.linalg.norm(self.influence[case]))) if is_whole else None
 
     def is_unmeasured(self, name: str) -> Flags:
         """Where bias² is lost in Monte-Carlo noise. Other figures are means that are always measured."""

@@ -142,7 +142,7 @@ class EstimatorsStudy(Study[Floats, Floats]):
         of_tested = (
             np.array(truths)[np.arange(count), found.choices or found.minimum].mean() if truths else np.nan
         )
-        return found.tuned[0] if found.tuned else found.curve.min(), full.true_error[found.minimum], of_tested
+        return (found.tuned or found.each).loss.min(), full.true_error[found.minimum], of_tested
 
     def _true_error(self, resampled: ResampledData, fit: Scored) -> Floats:
         """Of one split's fits. A quantity is judged at the tested inputs.

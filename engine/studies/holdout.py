@@ -16,7 +16,8 @@ from engine.messages import Notice, SetupError, quoted
 from engine.models.base import Model
 from engine.models.fitting import model_seed
 from engine.models.sample import Responses
-from engine.stats.auc import auc_interval
+from engine.stats.auc import auc_interval, placements
+from engine.stats.clusters import OVERLAP, lingers
 from engine.stats.draws import Stream, generator
 from engine.stats.roc import Roc, roc_curve
 from engine.studies.base import SingleRun
@@ -75,6 +76,11 @@ class ClassScores:
         return threshold, self.scores >= threshold
 
     @property
+    def has_slow_errors(self) -> bool:
+        placed = placements(self.scores, self.is_positive) if self.is_over_time else None
+        return placed is not None and lingers(placed, self.clusters)
+
+    @property
     def are_probabilities(self) -> bool:
         return not self.are_margins and bool(self.scores.min() >= 0 and self.scores.max() <= 1)
 
@@ -83,14 +89,14 @@ class ClassScores:
         cls, scores: Floats, codes: Integers, names: tuple[str, ...], positive: int, **more: Any
     ) -> "ClassScores":
         """One class against the rest."""
-        is_positive = codes == positive
+        is_positive, widening = codes == positive, OVERLAP if more.get("fits", 1) > 1 else 1
         return cls(
             scores,
             is_positive,
             names[1 - positive] if len(names) == 2 else f"not {names[positive]}",
             names[positive],
             roc=roc_curve(scores, is_positive),
-            auc_interval=auc_interval(scores, is_positive, more.get("clusters")),
+            auc_interval=auc_interval(scores, is_positive, more.get("clusters"), widening=widening),
             classes=names,
             **more,
         )

@@ -31,8 +31,8 @@ class Inputs:
     def test_count(self) -> int:
         return min(max(_TEST_VALUES // self.count, _MIN_TEST_POINTS), _MAX_TEST_POINTS)
 
-    def draw(self, seed: int, stream: Stream, runs: range, n: int) -> Floats:
-        """Shaped (runs, n, count)."""
+    def draw(self, seed: int, stream: Stream, runs: range, n: int, is_even: bool = False) -> Floats:
+        """Shaped (runs, n, count). With `is_even`, the first columns are spread evenly."""
         # Making normals uniform weakens their correlation, so they start with a little more.
         link = 2 * np.sin(np.pi * self.correlation / 6) if self.ends else self.correlation
         width, x = _COLUMNS_PER_GENERATOR, np.empty((len(runs), n, self.count))
@@ -41,6 +41,8 @@ class Inputs:
         for start in range(0, self.count, width):
             generators = (np.random.default_rng([seed, stream, run, start + 1]) for run in runs)
             block = np.stack([generator.standard_normal((n, width)) for generator in generators])
+            if is_even and not start:
+                block = _even_normals(n)[None]
             if link and start:
                 block = block @ mixing + x[..., start - 1, None] * link ** (steps + 1)
             elif link:
@@ -58,7 +60,15 @@ def _evaluation_points(inputs: Inputs, along: int) -> Floats:
     low, high = inputs.ends or (-_NORMAL_REACH, _NORMAL_REACH)
     line = np.full((_DRAWN_POINTS, inputs.count), (low + high) / 2)
     line[:, along] = midpoints(low, high, _DRAWN_POINTS)
-    return np.vstack([inputs.draw(0, Stream.TEST, range(1), inputs.test_count)[0], line])
+    return np.vstack([inputs.draw(0, Stream.TEST, range(1), inputs.test_count, True)[0], line])
+
+
+def _even_normals(n: int) -> Floats:
+    """Scrambled Sobol points, on which a mean is far nearer the truth than on as many random ones."""
+    from scipy.special import ndtri
+    from scipy.stats.qmc import Sobol
+
+    return ndtri(Sobol(_COLUMNS_PER_GENERATOR, rng=0).random(_MAX_TEST_POINTS)[:n])
 
 
 def _uniform(normal: Floats, low: float, high: float) -> Floats:

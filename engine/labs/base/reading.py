@@ -57,7 +57,7 @@ def compared(now: Reading, before: Reading) -> Reading:
 
 
 def _with_earlier(term: Term, old: Term) -> Term:
-    kept = [line for line in term.workings if line and not line.startswith("±")][-1:]
+    kept = [line for line in term.workings if line and not line.startswith(("±", "95%"))][-1:]
     return replace(term, workings=(f"was {'−' * (old.sign == '−')}{old.value}", *kept))
 
 

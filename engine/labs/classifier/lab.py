@@ -88,5 +88,5 @@ def _few_cases(scored: ClassScores) -> tuple[Notice, ...]:
     groups = None if scored.is_over_time else scored.clusters
     count, name = min((unit_count(groups, rows), name) for rows, name in sides)
     few = f"{counted(count, 'row')} of" if groups is None else f"{counted(count, 'group')} with"
-    text = f"With only {few} {quoted(name)} judged, intervals and tests are unreliable."
+    text = f"With only {few} {quoted(name)} judged, the AUC has no interval."
     return (Notice("few-cases", text),) if count < MIN_UNITS else ()

@@ -12,11 +12,18 @@ from engine.labs.base.model_list import ModelListSetup
 from engine.labs.base.reading import Reading, Term
 from engine.labs.base.result import Result
 from engine.labs.base.setup import build_kind
-from engine.messages import SetupError, counted, quoted
+from engine.messages import SetupError, counted, number, quoted
 from engine.models import MODEL_KINDS
 from engine.settings import nested, setting
 from engine.stats.auc import delong_p
-from engine.stats.judging import Calibration, PrecisionRecall, expected_costs, mcnemar_p, share_interval
+from engine.stats.judging import (
+    Calibration,
+    PrecisionRecall,
+    cross_fitted_cost,
+    expected_costs,
+    mcnemar_p,
+    share_interval,
+)
 from engine.stats.roc import Confusion, threshold_text
 from engine.studies.holdout import ClassScores
 from engine.task import Flags, Floats
@@ -147,9 +154,18 @@ class ClassifierResult(Result[ClassifierSetup]):
             f"{judged} of scores" if trained is None else f"Trained on {trained:,} rows, judged on {judged}"
         )
 
+    def _has_interval(self, scored: ClassScores) -> bool:
+        return not (scored.has_slow_errors or any(notice.code == "few-cases" for notice in self.warnings))
+
+    def auc_interval(self, scored: ClassScores) -> tuple[float, float] | None:
+        return scored.auc_interval if self._has_interval(scored) else None
+
     @cached_property
-    def accuracy_interval(self) -> tuple[float, float]:
+    def accuracy_interval(self) -> tuple[float, float] | None:
         scored = self.scored
+        # On independent rows it is Wilson's, which holds however few they are.
+        if scored.clusters is not None and not self._has_interval(scored):
+            return None
         return share_interval((scored.scores >= self.threshold) == scored.is_positive, scored.clusters)
 
     @property
@@ -171,6 +187,13 @@ class ClassifierResult(Result[ClassifierSetup]):
     def best_threshold(self) -> float:
         return self.scored.roc.threshold_at(self.cheapest)
 
+    @cached_property
+    def lowest_cost(self) -> float:
+        """What a threshold that is chosen in this way costs a new case."""
+        scored, setup, share = self.scored, self.setup, self.prevalence
+        costs = (1 - share) * setup.false_alarm_cost, share * setup.miss_cost
+        return cross_fitted_cost(scored.scores, scored.is_positive, scored.clusters, *costs)
+
     def precision_recall(self, scored: ClassScores) -> PrecisionRecall:
         return PrecisionRecall.of(scored.roc, float(scored.is_positive.mean()))
 
@@ -181,9 +204,10 @@ class ClassifierResult(Result[ClassifierSetup]):
 
     @property
     def more_rates(self) -> str:
-        c, (low, high) = self.confusion, self.accuracy_interval
+        c, ends = self.confusion, self.accuracy_interval
+        span = f" ({ends[0]:.2f} to {ends[1]:.2f})" if ends else ""
         return (
-            f"accuracy {rate_text(c.accuracy)} ({low:.2f} to {high:.2f}), "
+            f"accuracy {rate_text(c.accuracy)}{span}, "
             f"specificity {rate_text(c.specificity)}, F1 {rate_text(c.f1)}, κ {rate_text(c.kappa)}"
         )
 
@@ -203,12 +227,9 @@ class ClassifierResult(Result[ClassifierSetup]):
         return Reading(terms, tuple(self._sentences()))
 
     def _sentences(self) -> list[str]:
-        scored, c, ends = self.scored, self.confusion, self.scored.auc_interval
-        if any(notice.code == "few-cases" for notice in self.warnings):
-            ends = None
-        kind = "approximate " * (scored.fits > 1 or scored.is_over_time) + "95% interval"
+        scored, c, ends = self.scored, self.confusion, self.auc_interval(self.scored)
         unit = "" if scored.clusters is None else ", for this period" if scored.is_over_time else ", by group"
-        spread = f" ({kind} {ends[0]:.3f} to {ends[1]:.3f}{unit})" if ends else ""
+        spread = f" (95% interval {ends[0]:.3f} to {ends[1]:.3f}{unit})" if ends else ""
         whose = f" of {self.names[self.place]}" if self.comparisons else ""
         sentences = [f"The AUC{whose} is {scored.roc.auc:.3f}{spread}."]
         if ends and ends[1] < 0.5 and scored.trained_on is None:
@@ -222,7 +243,10 @@ class ClassifierResult(Result[ClassifierSetup]):
             )
         cheapest = threshold_text(self.best_threshold, scored.scores)
         best = f"a threshold of {cheapest}" if self.cheapest else "calling nothing positive"
-        return [*sentences, f"On these rows, {best} costs least."]
+        return [
+            *sentences,
+            f"On these rows, {best} costs least: expect {number(self.lowest_cost)} a new case.",
+        ]
 
     def figures(self) -> dict[str, Any]:
         scored, roc, confusion = self.scored, self.scored.roc, self.confusion
@@ -233,14 +257,14 @@ class ClassifierResult(Result[ClassifierSetup]):
             "positive": scored.positive,
             "threshold": self.threshold,
             "auc": roc.auc,
-            "auc_interval": scored.auc_interval,
+            "auc_interval": self.auc_interval(scored),
             "best_auc": scored.best_roc.auc if scored.best_roc else None,
             "confusion": asdict(confusion),
             **{name: getattr(confusion, name) for name in _RATES},
             "accuracy_interval": self.accuracy_interval,
             "average_precision": self.precision_recall(scored).average_precision,
             "best_threshold": self.best_threshold,
-            "lowest_cost": self.costs[self.cheapest],
+            "lowest_cost": self.lowest_cost,
             "calibration": bins
             and [
                 {"score": s, "share": p, "rows": int(n)}
@@ -250,7 +274,7 @@ class ClassifierResult(Result[ClassifierSetup]):
             if matrix is None
             else {"classes": scored.classes, "counts": matrix.tolist()},
             "classifiers": [
-                {"name": name, "auc": scored.roc.auc, "auc_interval": scored.auc_interval}
+                {"name": name, "auc": scored.roc.auc, "auc_interval": self.auc_interval(scored)}
                 for name, scored in zip(self.names, self.everyone, strict=True)
             ],
             "comparison": comparisons[0] if comparisons else None,

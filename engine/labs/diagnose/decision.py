@@ -14,6 +14,8 @@ _REAL_LIFT = 1.5
 _ONE_SIDED = 1.2816
 # More rows lead an unproven model only if they promise this many times its gain.
 _ROWS_LEAD = 2
+# An unproven model that takes this share off the error leads even where the data drifts.
+_FAR_BETTER = 0.2
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,8 @@ class Decision:
         elif model_helps and found.verdict.name != "no-signal":
             code = "both" if rows_help else "change-model"
         elif found.verdict.name in ("drift", "shift"):
-            code = "new-data"
+            is_far_better = is_contender and best and -best.change >= _FAR_BETTER * found.metric_error
+            code = "unclear" if is_far_better else "new-data"
         elif found.verdict.name == "no-signal" or (_has_little_signal(found, best) and not is_falling):
             code = "better-features"
         elif rows_help and not (

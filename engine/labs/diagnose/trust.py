@@ -49,7 +49,7 @@ class Trust:
 
     @property
     def doubling(self) -> float:
-        """The spread on twice the rows over that now, if variance falls as it did from a quarter to a half."""
+        """What twice the rows multiply the spread by, going by its fall from a quarter of them to a half."""
         means = self.found.means
         earlier = means["earlier_variance" if "earlier_variance" in means.names else "variance"]
         return sqrt(np.clip(means["variance"] / max(earlier, 1e-300), 0.5, 1))

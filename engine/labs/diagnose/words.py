@@ -109,13 +109,8 @@ def _about_change(found: Findings) -> str:
 def _by_rows(found: Findings, decision: Decision) -> str:
     leader = found.leader if decision.code in ("both", "change-model") else None
     curve = found.leader_curve(found.metric) if leader else found.metric_curve
-    twice = (
-        "Twice"
-        if leader is None
-        else "With it, twice"
-        if leader == decision.best
-        else f"With {leader.title}, twice"
-    )
+    is_named = leader == decision.best and decision.proven in (None, leader)
+    twice = "Twice" if leader is None else f"With {'it' if is_named else leader.title}, twice"
     if 2 * found.study.folds.rows < found.study.folds.table_rows:
         whole = curve.trend.forecast(found.table_size, curve.sizes[-1])
         effect = _effect(found, curve.trend.error, curve.trend.error * whole.change)

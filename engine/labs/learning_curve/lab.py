@@ -136,7 +136,7 @@ class LearningCurveResult(Result[LearningCurveSetup]):
 
     @cached_property
     def reading(self) -> Reading:
-        test, train = (self.errors.standard_error[name][self.curve.current] for name in self.figure_names)
+        test, train = (self.errors.shown_error(name, self.curve.current) or 0 for name in self.figure_names)
         test, train = (0, 0) if self.is_blind else (test, train)
         reading = read_curve(
             self.curve,

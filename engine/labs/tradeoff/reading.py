@@ -23,14 +23,14 @@ def read_all_fits(
 ) -> Reading:
     case = axis.current
     names = ("test_error", *errors.parts)
-    terms = sum_of(*((*FIGURES[n], errors.value[n][case], errors.standard_error[n][case]) for n in names))
+    terms = sum_of(*((*FIGURES[n], errors.value[n][case], errors.shown_error(n, case)) for n in names))
     along_axis = _trend(axis, errors) if axis.sources else _comparison(axis, errors, best)
     sentences = [_largest_part(errors, case), along_axis, _peak(axis, errors, landmark)]
     if errors.is_unmeasured(errors.parts[0])[case]:
         is_swamped = errors.is_swamped("bias2")[case]
         reason = "Beside so much variance, bias² cannot be" if is_swamped else "Bias² is too small to be"
         sentences.insert(1, f"{reason} measured.")
-    sentences += table_caveat(problem, errors)
+    sentences += about_pairs(problem, errors)
     if "test_misclassification" in errors.value:
         rate = errors.value["test_misclassification"][case]
         sentences.append(f"The error is the Brier score; {rate:.1%} of test rows get the wrong class.")
@@ -39,13 +39,10 @@ def read_all_fits(
     return Reading(terms, tuple(filter(None, sentences)))
 
 
-def table_caveat(problem: Problem, errors: Errors) -> list[str]:
+def about_pairs(problem: Problem, errors: Errors) -> list[str]:
     if "noise" in errors.parts:
         return []
-    return [
-        f"Measured on pairs of fits to {problem.n:,} rows each, with no row shared.",
-        "The ± leaves out the luck of which rows the table holds.",
-    ]
+    return [f"Measured on pairs of fits to {problem.n:,} rows each, with no row shared."]
 
 
 def _disagreement(errors: Errors, case: int) -> str:
@@ -167,5 +164,7 @@ def read_blind(train_errors: dict[str, float]) -> Reading:
 def unstable_notice(places: list[str]) -> tuple[Notice, ...]:
     if not places:
         return ()
-    text = f"Unstable for {listed(places, 3)}: a few training sets carry most of the variance"
-    return (Notice("unstable-variance", f"{text}, so its ± is too small."),)
+    text = f"Unstable for {listed(places, 3)}: a few training sets carry much of the variance"
+    return (
+        Notice("unstable-variance", f"{text}, so it has no ±, and another seed may give far more or less."),
+    )

@@ -59,12 +59,13 @@ class Validation(Lab[ValidationSetup, ValidationStudy]):
         table, n = found.resampled.table, study.smallest_training_set
         axis = SweepAxis.of(setup.sweep, setup.model, table.task, n)
         metric = study.metric
+        few_cases = tuple(_few_units(metric, progress))
         warnings = (
             *[SELECTION_LEAK] * (found is progress.summary.wrong_way),
             *_unused_test_file(setup),
             *_metric_notices(metric, study, found),
             *_rare_classes(found.resampled),
-            *_few_units(metric, progress),
+            *few_cases * (progress.done == progress.runs),
             *_worse_than_chance(metric, axis, progress, found),
             *setup.model.notices(table.task, n),
             *progress.notices,
@@ -80,6 +81,7 @@ class Validation(Lab[ValidationSetup, ValidationStudy]):
             study.splits,
             metric,
             other_way.assessment if other_way else None,
+            bool(few_cases),
         )
 
     def lab_hints(self, setup: ValidationSetup) -> FormHints:
@@ -154,17 +156,15 @@ def _rare_classes(resampled: ResampledData) -> tuple[Notice, ...]:
 def _few_units(metric: Metric, progress: Progress[ValidationStudy]) -> Iterator[Notice]:
     found, study = progress.summary, progress.study
     kind, units, table = found.assessment.error_kind, found.assessment.units, found.resampled.table
-    if progress.done < progress.runs or kind not in ("rows", "groups", "time"):
-        return
-    if kind != "rows" and units < MIN_UNITS // (2 if kind == "time" else 1):
-        few = counted(units, "group" if kind == "groups" else "period")
-        yield Notice("few-cases", f"With only {few} tested, the ± is unreliable.")
+    if units < MIN_UNITS // (2 if kind == "time" else 1):
+        few = counted(units, "period" if kind == "time" else "row" if table.units is None else "group")
+        yield Notice("few-cases", f"With only {few} tested, there is no interval.")
     elif table.labels and not metric.is_row_mean:
         # Such a metric weighs a rare class as much as a common one, however few its rows.
         tested = found.pictured[0].split.test if study.splits == 1 else np.arange(table.rows)
         counts = np.bincount(table.labels.codes[tested])
         if (fewest := int(counts[counts > 0].min())) < 2 * MIN_UNITS:
-            text = f"With only {counted(fewest, 'row')} of one class tested, the ± may be far too small."
+            text = f"With only {counted(fewest, 'row')} of one class tested, there is no interval."
             yield Notice("few-cases", text)
 
 
@@ -175,7 +175,7 @@ def _worse_than_chance(
     if not is_at_risk or metric.wants_ranking or progress.done < progress.runs:
         return
     chance, assessment = found.full.no_information, found.assessment
-    worse = np.flatnonzero(assessment.curve > np.maximum(chance + 2 * assessment.error, 1.1 * chance))
+    worse = np.flatnonzero(assessment.curve > np.maximum(chance + 2 * assessment.rule_error, 1.1 * chance))
     if len(worse):
         text = (
             f"Worse than chance with {listed(map(axis.label, worse.tolist()), 3)}. Leaving rows out makes "

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.data.base import Table
 from engine.data.simulated.base import Simulated
-from engine.evaluation.estimates import Assessment
+from engine.evaluation.estimates import Assessment, Estimates
 from engine.evaluation.metrics import Metric, usual_metric
 from engine.evaluation.splitters import FORWARD, METHOD_NAMES, Method
 from engine.labs.base.metric import MetricName, MetricSetup, metric_setting
@@ -23,14 +23,6 @@ from engine.settings import setting
 from engine.studies.preselection import SelectOn
 from engine.studies.validation import Validated
 from engine.task import Floats
-
-_CAVEATS = {
-    "rows": "The ± reflects only which rows were tested, so the real doubt is larger.",
-    "groups": "The ± reflects only which groups were tested, so the real doubt is larger.",
-    "time": "The ± compares stretches of the tested time. It misses slow drift, and any later change.",
-    "folds": "The ± is fold SD / √K, which is too narrow to be a confidence interval.",
-    "nadeau-bengio": "The ± has the Nadeau-Bengio correction, which is approximate.",
-}
 
 
 class ValidationSetup(MetricSetup, ResamplingSetup, PointsSetup):
@@ -58,6 +50,8 @@ class ValidationResult(Result[ValidationSetup]):
     metric: Metric
     # If features are selected: what the same splits give with the other `select_on`.
     other_way: Assessment | None = None
+    # Whether too few cases were tested for an interval.
+    has_few_cases: bool = False
 
     @property
     def knows_truth(self) -> bool:
@@ -95,9 +89,39 @@ class ValidationResult(Result[ValidationSetup]):
         return self._estimate_of(self.assessment)
 
     def _estimate_of(self, assessment: Assessment) -> tuple[float, float]:
-        current = self.axis.current
-        loss, error = assessment.tuned or (float(assessment.curve[current]), float(assessment.error[current]))
-        return self.metric.shown(loss), error
+        found, at = (assessment.tuned, 0) if assessment.tuned else (assessment.each, self.axis.current)
+        return self.metric.shown(float(found.loss[at])), float(found.error[at])
+
+    def loss_intervals(self, found: Estimates) -> tuple[Floats, Floats]:
+        """The low and the high ends. NaN where no interval holds."""
+        low, high = found.interval(self.metric.worst_loss)
+        is_leaked = bool(self.ways) and found is self.ways["all-rows"].each
+        hidden = np.nan if self.has_few_cases or is_leaked else 0
+        return low + hidden, high + hidden
+
+    def _interval_of(self, found: Estimates, at: int) -> tuple[float, float] | None:
+        low, high = sorted(self.metric.shown(float(ends[at])) for ends in self.loss_intervals(found))
+        return None if np.isnan(low) else (low, high)
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """At 95%, for the model that the estimate is about, fitted to all the rows."""
+        tuned = self.assessment.tuned
+        if self._is_wrong_way:
+            return None
+        return self._interval_of(tuned, 0) if tuned else self._interval_of(self.assessment.each, self.judged)
+
+    @property
+    def _is_wrong_way(self) -> bool:
+        return bool(self.ways) and self.setup.select_on == "all-rows"
+
+    def _about_interval(self) -> list[str]:
+        """Why there is none, unless a warning says so."""
+        if self.interval or self.has_few_cases or self._is_wrong_way or not self.is_final:
+            return []
+        if not self.estimate[1] > 0:
+            return ["There is no interval, as every test scored the same. That does not make it exact."]
+        return ["There is no interval: errors change too slowly over this period for one to hold."]
 
     @property
     def ways(self) -> dict[SelectOn, Assessment]:
@@ -140,17 +164,16 @@ class ValidationResult(Result[ValidationSetup]):
 
     @cached_property
     def reading(self) -> Reading:
-        (estimate, error), full, axis, assessment = self.estimate, self.found.full, self.axis, self.assessment
-        has_error, curves = error > 0, self.curves
-        noun = self.noun
+        estimate, full, axis, assessment = self.estimate[0], self.found.full, self.axis, self.assessment
+        curves, noun, is_wrong_way = self.curves, self.noun, self._is_wrong_way
+        span = _span(self.interval, estimate)
         best = "highest" if self.metric.is_score else "lowest"
-        is_wrong_way = bool(self.ways) and self.setup.select_on == "all-rows"
         terms = [
             Term(
                 number(estimate),
                 "estimate" if noun == "error" else f"estimated {noun}",
                 "error" if is_wrong_way else "estimate",
-                workings=(f"± {number(error, estimate)}",) * has_error + ("the wrong way",) * is_wrong_way,
+                workings=(f"95%: {span}",) * bool(span) + ("the wrong way",) * is_wrong_way,
             ),
             Term(number(curves["train_error"][self.judged], estimate), f"training {noun}", "train"),
         ]
@@ -181,12 +204,10 @@ class ValidationResult(Result[ValidationSetup]):
             where = f"{best} with {axis.label(int(full.true_error.argmin()))}"
             is_level = np.allclose(full.true_error, full.true_error[0], rtol=1e-9, atol=0)
             sentences.append(f"The true {noun} is {'the same for every value' if is_level else where}.")
-        if error == 0 and self.is_final:
-            sentences.append("There is no ±, as every test scored the same. That does not make it exact.")
+        sentences += self._about_interval()
         if self.found.resampled.table.times is not None:
             sentences.append("Each split trains on the past only.")
-        sentences = [*self._about_selection(), *sentences]
-        return Reading(tuple(terms), (*sentences, *[_CAVEATS[assessment.error_kind]] * has_error))
+        return Reading(tuple(terms), (*self._about_selection(), *sentences))
 
     def figures(self) -> dict[str, Any]:
         axis, assessment, curves = self.axis, self.assessment, self.curves
@@ -200,6 +221,7 @@ class ValidationResult(Result[ValidationSetup]):
         return {
             "estimate": self.estimate[0],
             "standard_error": self.estimate[1],
+            "interval": self.interval,
             "standard_error_from": assessment.error_kind,
             **of_fit(self.judged),
             "rows": self.found.resampled.table.rows,
@@ -225,7 +247,8 @@ class ValidationResult(Result[ValidationSetup]):
                 {
                     "value": axis.values[i],
                     "estimate": curves["estimate"][i],
-                    "standard_error": assessment.error[i],
+                    "standard_error": assessment.each.error[i],
+                    "interval": self._interval_of(assessment.each, i),
                     **of_fit(i),
                 }
                 for i in axis.listed
@@ -237,7 +260,6 @@ class ValidationResult(Result[ValidationSetup]):
         noun = self.noun
         columns = {
             "tuning score" if assessment.tuned else "estimate": curves["estimate"],
-            "±": assessment.error,
             f"training {noun}": curves["train_error"],
         }
         if "true_error" in curves:
@@ -250,8 +272,15 @@ class ValidationResult(Result[ValidationSetup]):
             "maximum" if self.metric.is_score else "minimum": assessment.minimum,
             "one SE": self.one_standard_error,
         }
-        rows = [[self.axis.name, *columns, ""]]
+        first, *others = columns
+        rows = [[self.axis.name, first, "95% interval", *others, ""]]
         for i in range(len(self.axis.values)):
             here = ", ".join(mark for mark, at in marks.items() if at == i)
-            rows.append([self.axis.text(i), *(number(values[i]) for values in columns.values()), here])
+            estimate, *rest = (number(values[i]) for values in columns.values())
+            span = _span(self._interval_of(assessment.each, i), curves["estimate"][i])
+            rows.append([self.axis.text(i), estimate, span or "–", *rest, here])
         return rows
+
+
+def _span(interval: tuple[float, float] | None, estimate: float) -> str:
+    return " to ".join(number(end, estimate) for end in interval or ())

@@ -76,6 +76,10 @@ class Neighbours(Model):
     def comfortable_size(self, task: Task) -> int:
         return max(5, 2 * self.k)
 
+    @classmethod
+    def traces(cls, models: Sequence[Self], x: Floats) -> Floats:
+        return np.outer([1 / model.k for model in models], np.full(len(x), x.shape[1]))
+
     def solver(self, task: Task, n: int) -> Solver | None:
         if task.origin == "curve":
             return "batch"

@@ -16,6 +16,8 @@ from engine.models.parts.common import (
     penalty_setting,
     standardised,
 )
+from engine.models.penalties import ridge_traces
+from engine.models.scaling import standard_units
 from engine.models.stack import Stack
 from engine.models.stacked.logistic import fit_logistic, logistic_cost
 from engine.models.weighted import WeightedModel, Weights, scoring_cost
@@ -81,6 +83,12 @@ class Linear(PowerModel, WeightedModel):
     @property
     def has_weights(self) -> bool:
         return not self.products
+
+    @classmethod
+    def traces(cls, models: Sequence[Self], x: Floats) -> Floats:
+        centre, spread = standard_units(x)
+        found = ridge_traces((x - centre) / spread, [model.alpha for model in models])
+        return np.where([[model.products] for model in models], np.nan, found)
 
     def solver(self, task: Task, n: int) -> Solver | None:
         is_quick = self.has_weights and not task.classes and n * max(task.width**2, 500) <= _QUICK_WORK

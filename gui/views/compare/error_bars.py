@@ -47,25 +47,24 @@ class ErrorBars(Plot):
         rows, (view, (bottom, top)) = every_row[list(result.places)], self.shown_ranges
         self._editing.setOpts(x0=view[0], width=view[1] - view[0], y0=-result.setup.place - 0.5, height=1)
         parts = {FIGURES[part][1]: part for part in (values if result.is_blind else errors.parts)}
-        start, marks = np.zeros(len(rows)), []
+        start = np.zeros(len(rows))
         for role, bars in self.parts.items():
             bars.setVisible(role in parts)
             if role not in parts:
                 continue
             value = values[parts[role]]
-            error = np.nan_to_num(errors.standard_error[parts[role]]) * (not result.is_blind)
             if role == "bias":
                 # Noise would otherwise fill the bar, and hide the variance that causes it.
-                value, error = (np.where(errors.is_swamped(parts[role]), 0, each) for each in (value, error))
+                value = np.where(errors.is_swamped(parts[role]), 0, value)
             left, right = drawable(start, view), drawable(start + value, view)
             # A negative effect runs back over the bar, as a thinner one.
             height = np.where(value < 0, 0.3, 0.68)
             bars.setOpts(x0=left, width=right - left, y0=rows - height / 2, height=height)
             start = start + value
-            seen = (error > 0) & (start < view[1])
-            ends = (drawable(start + side * error, view)[seen] for side in (-1, 1))
-            marks.append(whiskers(next(ends), next(ends), rows[seen], 0.16))
-        self.whiskers.setData(*np.hstack(marks))
+        error = np.array([errors.shown_error("test_error", row) or 0 for row in range(len(rows))])
+        seen = (error > 0) & (total < view[1]) & (not result.is_blind)
+        low, high = (drawable(total + side * error, view)[seen] for side in (-1, 1))
+        self.whiskers.setData(*whiskers(low, high, rows[seen], 0.16))
         self._ends.setData(*whiskers(rows - 0.42, rows + 0.42, drawable(total, view), 0)[::-1])
         beyond = rows[total > view[1]]
         self._overflow.setData(np.full(len(beyond), view[1] - 0.015 * (view[1] - view[0])), beyond)
@@ -77,7 +76,7 @@ class ErrorBars(Plot):
         data = "the training" if result.is_blind else "test"
         self.title.setText(f"{result.problem.loss[0].upper()}{result.problem.loss[1:]} on {data} data")
         legend = [(role, f"■ {FIGURES[parts[role]][0]}") for role in _ROLES if role in parts]
-        self.set_legend(legend + [("test", "⊢⊣ ± 1 standard error")] * (not result.is_blind))
+        self.set_legend(legend + [("test", "⊢⊣ ± 1 standard error")] * bool(seen.any()))
 
     def _row_at(self, y: float) -> int:
         return int(np.clip(round(-y), 0, len(self._result.setup.models) - 1 if self._result else MAX_MODELS))
@@ -90,9 +89,8 @@ class ErrorBars(Plot):
         row = self._result.places.index(place)
         total, lines = errors.value["test_error"][row], [self._result.names[row]]
         for name in ("test_error", *errors.parts):
-            value, error = (
-                part_text(figures[name][row], total) for figures in (errors.value, errors.standard_error)
-            )
+            value, error = part_text(errors.value[name][row], total), errors.shown_error(name, row)
+            doubt = f" ± {part_text(error, total)}" if error else ""
             lost = " (lost in Monte-Carlo noise)" * bool(errors.is_unmeasured(name)[row])
-            lines.append(f"{FIGURES[name][0]}: {value} ± {error}{lost}")
+            lines.append(f"{FIGURES[name][0]}: {value}{doubt}{lost}")
         return "\n".join(lines)

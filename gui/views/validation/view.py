@@ -36,6 +36,7 @@ class ValidationView(View[ValidationResult]):
         self.ghosts = self.sweep.line("estimate", 1, opacity=0.5)
         self.one_error = self.sweep.points("warning", "d", 16)
         self.one_error.setZValue(13)
+        self.rule = self.sweep.line("warning", 1.5)
         self.sweep.log.toggled.connect(self.redraw)
         self.splits.chosen.connect(self._show_split)
         for plot in (self.splits, self.fold):
@@ -120,11 +121,15 @@ class ValidationView(View[ValidationResult]):
         plot.mark_lowest(assessment.curve, "")
         self._bands["wrong_way"].clear()
         for name, way in (ways or {"right_way": assessment}).items():
-            error = np.nan_to_num(way.error)
-            self._bands[name].show(
-                x, plot.scaled(np.maximum(way.curve - error, 0)), plot.scaled(way.curve + error)
-            )
-        self.one_error.setVisible(not self.document.workspace.conceals)
+            ends = (np.where(np.isnan(end), way.curve, end) for end in result.loss_intervals(way.each))
+            self._bands[name].show(x, *map(plot.scaled, ends))
+        for mark in (self.one_error, self.rule):
+            mark.setVisible(not self.document.workspace.conceals)
+        limit, lowest = assessment.rule_limit, assessment.minimum
+        self.rule.setData(
+            x[[lowest, lowest, result.one_standard_error]],
+            plot.scaled(np.array([assessment.curve[lowest], limit, limit])),
+        )
         at = result.one_standard_error
         self.one_error.setData(
             x[[at]], plot.scaled(assessment.curve)[[at]], size=10 if at == assessment.minimum else 16
@@ -149,7 +154,11 @@ class ValidationView(View[ValidationResult]):
             ("test", "★ maximum" if result.metric.is_score else "★ minimum"),
             ("warning", "◆ simplest within 1 SE"),
         ]
-        plot.set_legend([*marks * self.one_error.isVisible(), ("estimate", "■ ± 1 SE"), *ghosts])
+        has_band = np.isfinite(
+            result.loss_intervals(result.ways.get("training-rows", result.assessment).each)
+        )
+        band = [("estimate", "■ 95% interval")] * bool(has_band.any())
+        plot.set_legend([*marks * self.one_error.isVisible(), *band, *ghosts])
 
     def _show_split(self, split: int) -> None:
         self.split = split % len(self.result.found.pictured) if self.result else 0
