@@ -46,13 +46,11 @@ def _holds(ends: Any, truth: float) -> float:
 
 
 def _share(hits: Any) -> str:
-    """Of the samples that have an interval, and how many do if that is not nearly all."""
+    """Of the samples that have an interval, and how many have none. If most have none, of them all."""
     shown = np.isfinite(hits).mean()
-    return (
-        "not shown"
-        if not shown
-        else f"{np.nanmean(hits):.0%}" + f" (shown for {shown:.0%})" * (shown < 0.98).item()
-    )
+    if shown < 0.25:
+        return f"none for {1 - shown:.0%}; misses in {np.mean(np.equal(hits, 0)):.0%}" if shown else "none"
+    return f"{np.nanmean(hits):.0%}" + (f"; none for {1 - shown:.0%}" if shown < 0.95 else "")
 
 
 def _noise(rng: np.random.Generator, rows: int, size: int, memory: float) -> Floats:
@@ -239,19 +237,20 @@ def monte_carlo() -> Table:
     """The truth is from 100,000 runs."""
     names = ("test_error", "bias2", "variance")
     yield ["200 runs, ± 2 standard errors", *(f"`{name}`" for name in names)]
-    for name, key, value in (
-        ("3-NN", "k", 3),
-        ("Degree 1", "degree", 1),
-        ("Degree 3", "degree", 3),
-        ("Degree 4", "degree", 4),
-        ("Degree 6", "degree", 6),
+    for name, key, value, n in (
+        ("3-NN, 20 points", "k", 3, 20),
+        ("Degree 1, 20 points", "degree", 1, 20),
+        ("Degree 3, 20 points", "degree", 3, 20),
+        ("Degree 4, 20 points", "degree", 4, 20),
+        ("Degree 4, 35 points", "degree", 4, 35),
+        ("Degree 6, 80 points", "degree", 6, 80),
     ):
-        setup = {f"model.{key}": value, "sweep.values": [value]}
+        setup = {f"model.{key}": value, "sweep.values": [value], "data.n": n}
         truth, hits = api.run("tradeoff", setup | {"runs": 100_000}).to_json(), []
         for seed in range(1, 401):
-            found = api.run("tradeoff", setup | {"runs": 200, "seed": seed}).to_json()
-            held = [abs(found[n] - truth[n]) <= 2 * found["standard_error"][n] for n in names]
-            hits.append([np.nan] * len(names) if found["warnings"] else held)
+            found: Any = api.run("tradeoff", setup | {"runs": 200, "seed": seed})
+            shown = {n: (found.errors.value[n][0], found.errors.shown_error(n, 0)) for n in names}
+            hits.append([abs(v - truth[n]) <= 2 * e if e else np.nan for n, (v, e) in shown.items()])
         yield [name, *map(_share, np.transpose(hits))]
 
 

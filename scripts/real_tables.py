@@ -4,14 +4,16 @@ import tempfile
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from engine.data.dataset import Dataset
+from engine.data.tables.file import Check
 from engine.data.tables.table import TableData
 from engine.models.base import Model
 from engine.models.fitting import predict
+from engine.task import Floats
 
 _MAX_ROWS = 30_000
 _MIN_TESTED, _MAX_TESTED = 1_500, 4_000
@@ -19,8 +21,28 @@ _MIN_TESTED, _MAX_TESTED = 1_500, 4_000
 _ROWS_FITTED = 18_000
 
 
+class Population:
+    """Where a diagnosed table comes from, and so do the rows on which its advice is tried."""
+
+    @property
+    def name(self) -> str:
+        raise NotImplementedError
+
+    def sample(self, rows: int, seed: int, with_fresh: bool = False) -> TableData:
+        """`with_fresh` adds a test file of rows that are new."""
+        raise NotImplementedError
+
+    def true_errors(self, model: Model, sizes: list[int]) -> list[float]:
+        """Squared error or Brier score, over fresh training sets. NaN where that cannot be had."""
+        raise NotImplementedError
+
+    def true_spreads(self, model: Model, rows: int, seed: int) -> Floats | None:
+        """The SD of the prediction for each row of a sample, over fresh training sets of its size."""
+        return None
+
+
 @dataclass(frozen=True)
-class Problem:
+class Problem(Population):
     """`dropped` are identifiers, and columns that give the target away."""
 
     package: str
@@ -33,11 +55,25 @@ class Problem:
     def name(self) -> str:
         return f"{self.table}: {self.target}"
 
-    def sample(self, rows: int, seed: int) -> TableData:
-        return _as_data(self, _frame(self).sample(rows, random_state=seed))
+    def sample(self, rows: int, seed: int, with_fresh: bool = False) -> TableData:
+        frame = _frame(self)
+        drawn = frame.sample(rows, random_state=seed)
+        fresh = frame.drop(index=drawn.index)[:_MAX_TESTED] if with_fresh else None
+        return as_data(drawn, self.target, self.task, fresh)
+
+    def true_spreads(self, model: Model, rows: int, seed: int) -> Floats | None:
+        table, frame, rng = _whole(self), _frame(self), np.random.default_rng(1)
+        if table.task.classes > 2:
+            return None
+        asked = frame.index.get_indexer(frame.sample(rows, random_state=seed).index)
+        trains = (rng.choice(np.delete(np.arange(table.rows), asked), rows, replace=False) for _ in range(30))
+        fits = [
+            predict([model], table.task, table.x[train], table.y[train], table.x[asked], fit)[0, :, -1]
+            for fit, train in enumerate(trains)
+        ]
+        return np.std(fits, axis=0, ddof=1)
 
     def true_errors(self, model: Model, sizes: list[int]) -> list[float]:
-        """Squared error or Brier score, over fresh training sets. NaN where the table is too small."""
         table, rng = _whole(self), np.random.default_rng(0)
         possible = [n for n in sizes if n + _MIN_TESTED <= table.rows]
         test, free = np.split(rng.permutation(table.rows), [min(table.rows - max(possible), _MAX_TESTED)])
@@ -106,14 +142,19 @@ def _frame(problem: Problem) -> Any:
 
 @cache
 def _whole(problem: Problem) -> Dataset:
-    return _as_data(problem, _frame(problem)).load()
+    """With its rows in the frame's order, which no check may change."""
+    data = as_data(_frame(problem), problem.target, problem.task)
+    return data.changed(ignore_checks=get_args(Check)).load()
 
 
-def _as_data(problem: Problem, frame: Any) -> TableData:
-    """Through a CSV file, as a user's table would come."""
+def as_data(frame: Any, target: str, task: str, fresh: Any = None) -> TableData:
+    """Through CSV files, as a user's table would come."""
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, f"{problem.table}.csv")
+        path, test = Path(folder, "table.csv"), Path(folder, "fresh.csv")
         frame.to_csv(path, index=False)
-        features = tuple(name for name in frame if name != problem.target)
-        settings = {"path": str(path), "target": problem.target, "task": problem.task, "features": features}
-        return TableData.build(settings).with_snapshot()
+        settings = {"path": str(path), "target": target, "task": task}
+        if fresh is not None:
+            fresh.to_csv(test, index=False)
+            settings["test"] = str(test)
+        features = tuple(name for name in frame if name not in (target, "date", "patient_id"))
+        return TableData.build({**settings, "features": features}).with_snapshot()

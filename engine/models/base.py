@@ -203,6 +203,10 @@ class Model(Settings):
         """Where a default learning curve starts."""
         return 5
 
+    def has_wild_fits(self, task: Task, n: int) -> bool:
+        """Whether a rare set of n random inputs gives a fit so far off that it outweighs all the others."""
+        return False
+
     @property
     def is_least_squares(self) -> bool:
         """Whether the fit is a projection onto columns whose span does not depend on the training rows."""

@@ -13,7 +13,6 @@ MIN_UNITS = 10
 # Rows that are scored by fits to each other are not independent, so their spread understates the doubt by
 # about this factor. It is empirical: docs/coverage.md has the trials.
 OVERLAP = 1.25
-_PARTS, _LINGERING = 4, 0.3
 
 
 def unit_count(clusters: Integers | None, rows: Flags) -> int:
@@ -55,14 +54,18 @@ def effective_rows(values: Floats, clusters: Integers | None) -> float:
 def lingers(values: Floats, stretches: Integers | None) -> bool:
     """Whether values, in order of time, stay alike for so long that stretches are not independent.
 
-    They do if the mean ranks in quarters of a stretch still follow one another.
+    They do if their ranks follow one another closely, or if their means over quarters of a stretch still do.
     """
     if stretches is None or not np.ptp(values):
         return False
-    parts = min(_PARTS * (stretches.max() + 1), len(values))
-    means = np.array([part.mean() for part in np.array_split(np.sort(values).searchsorted(values), parts)])
-    means -= means.mean()
-    return bool(means[1:] @ means[:-1] > _LINGERING * (means @ means))
+    parts = min(4 * (stretches.max() + 1), len(values))
+    ranks = np.sort(values).searchsorted(values)
+    means = np.array([part.mean() for part in np.array_split(ranks, parts)])
+    return _follows(ranks - ranks.mean(), 0.55) or _follows(means - means.mean(), 0.3)
+
+
+def _follows(centred: Floats, correlation: float) -> bool:
+    return bool(centred[1:] @ centred[:-1] > correlation * (centred @ centred))
 
 
 def effective_trials(hits: Flags, clusters: Integers | None, level: float) -> float:

@@ -45,6 +45,8 @@ class SquaredDecomposition:
         if misses and errors:
             replicates = _bias2_and_variance(misses[1] ** 2 @ self._weights, errors[1], misses[0][:, None])
             bias2_error, variance_error = map(jackknife_error, replicates)
+            # The squared wobble of the average fit, which a jackknife often misses for a rigid model.
+            bias2_error = np.hypot(bias2_error, 2**0.5 * variance / self._misses.count)
         return {"bias2": (np.maximum(bias2, 0), bias2_error), "variance": (variance, variance_error)}
 
 

@@ -33,7 +33,7 @@ class Moments:
 
 
 class HeavyTail:
-    """Tells whether the largest hundredth of the runs carries so much of a sum that its ± would not hold."""
+    """Tells whether the largest hundredth of the runs carries most of a sum."""
 
     MIN_RUNS = 20
 
@@ -48,12 +48,11 @@ class HeavyTail:
         self._sum += values.sum(axis=1)
         self._count += values.shape[1]
 
-    def flags(self, negligible: float) -> Flags:
+    def flags(self, negligible: float, share: float = 0.5) -> Flags:
         """`negligible` is the mean below which the values are rounding error."""
         few = self._largest[:, -math.ceil(self._count / 100) :].sum(axis=1)
         matters = self._sum > negligible * self._count
-        # Of few runs, the largest is a large share by chance.
-        return (few > self._sum / (4 if self._count >= 200 else 2)) & matters & (self._count >= self.MIN_RUNS)
+        return (few > share * self._sum) & matters & (self._count >= self.MIN_RUNS)
 
 
 class RunGroups:

@@ -51,6 +51,10 @@ class CurveProblem(AlongInput, Problem[_Trial]):
     def n(self) -> int:
         return self.data.n
 
+    @property
+    def has_random_inputs(self) -> bool:
+        return not (isinstance(self.data, SimulatedCurve) and self.data.has_fixed_inputs)
+
     def for_learning_curve(self, sizes: tuple[int, ...] | None) -> Self:
         return replace(self, data=self.data.of_size(CURVE_END))
 

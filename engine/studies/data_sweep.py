@@ -55,6 +55,7 @@ class _Accumulator:
             standard_error=_stacked([errors.standard_error for errors in each]),
             singles=_stacked([errors.singles for errors in each]),
             is_unstable=np.concatenate([errors.is_unstable for errors in each]),
+            is_rough=np.concatenate([errors.is_rough for errors in each]),
             sample_means=np.concatenate(means) if means else None,
             by_input={name: _padded([errors.by_input[name] for errors in each]) for name in each[0].by_input},
             pictures=tuple(errors.picture for errors in each),

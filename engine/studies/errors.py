@@ -53,6 +53,8 @@ class Errors:
     singles: dict[str, Floats]
     parts: tuple[str, ...]
     is_unstable: Flags
+    # Where the tails are too heavy for a standard error to hold, even if no run has yet shown it.
+    is_rough: Flags
     _picture: Picture | None
     influence: Floats | None = None
     sample_means: Floats | None = None
@@ -112,7 +114,7 @@ class Errors:
 
     def shown_error(self, name: str, case: int) -> float | None:
         """The ± beside a figure, or None where two of them would not hold the truth nine times in ten."""
-        if self.is_unstable[case] and name not in ("train_error", "train_metric", "noise"):
+        if self.is_rough[case] and name not in ("train_error", "train_metric", "noise"):
             return None
         error = float(self.standard_error[name][case])
         if self.influence is None:
@@ -139,7 +141,7 @@ class Errors:
             {name: values[cases] for name, values in figures.items()}
             for figures in (self.value, self.standard_error, self.singles)
         )
-        return Errors(value, error, singles, self.parts, self.is_unstable[cases], None)
+        return Errors(value, error, singles, self.parts, self.is_unstable[cases], self.is_rough[cases], None)
 
     def of_case(self, case: int, names: tuple[str, ...]) -> dict[str, Any]:
         """The named figures and their standard errors, as JSON."""
@@ -165,6 +167,10 @@ class Problem(Generic[TrialT]):
     def n(self) -> int:
         """The size of a training set."""
         raise NotImplementedError
+
+    @property
+    def has_random_inputs(self) -> bool:
+        return True
 
     @property
     def loss(self) -> str:
@@ -320,8 +326,15 @@ class ErrorAccumulator(Generic[TrialT]):
             singles,
             parts,
             self._tail.flags(negligible),
+            self._tail.flags(negligible, 1 / 4 if self.study.runs >= 200 else 1 / 2) | self._has_wild_fits,
             picture,
         )
+
+    @cached_property
+    def _has_wild_fits(self) -> Flags:
+        problem = self.study.problem
+        is_wild = [case.model.has_wild_fits(problem.task, case.n) for case in self.study.cases]
+        return np.array(is_wild) & problem.has_random_inputs
 
     def known(self, value: float) -> tuple[Floats, Floats]:
         """A figure that is exact, and the same for every case."""

@@ -84,11 +84,11 @@ def method(result: Diagnosis) -> list[str]:
     grouping = f" Rows that share {quoted(table.group_name)} stay together." if table.group_name else ""
     brier = " The Brier score is the squared error of the predicted class probabilities." * bool(table.labels)
     return [
-        f"Every model was scored by its {result.findings.metric.title} on the same folds: {scheme}, seed "
-        f"{setup.seed}.{grouping}{logged}{brier} Variance comes from pairs of fits on separate rows. "
-        "The intervals "
-        "are approximate. Those of the remedies are widened to allow for picking the best of several. A "
-        "remedy with a penalty or a length is tuned inside each training fold, and is named by "
-        "the setting that most folds chose. More rows are a forecast, not a trial.",
+        f"Each remedy was set against the model by its {result.findings.metric.title} on the same folds: "
+        f"{scheme}, seed {setup.seed}.{grouping}{logged}{brier} Remedies that were clearly behind got fewer "
+        "folds, and a close contender got more. Their intervals allow for picking the best of several. A "
+        "remedy with a penalty or a length is tuned inside each training fold, and is named by the setting "
+        "that most folds chose. Variance comes from pairs of fits on separate rows. More rows are a "
+        "forecast, not a trial.",
         f"Features: {listed(table.features, _MAX_FEATURES_NAMED)}.",
     ]

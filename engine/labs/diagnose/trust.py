@@ -74,11 +74,14 @@ class Trust:
             offsets = np.array([1 - cut, cut])
         return Stability.of(tested.guesses, self._outputs, variance, offsets)
 
+    @property
+    def _weights(self) -> Floats | None:
+        weights = self.found.study.folds.table.weights
+        return None if weights is None else weights[self.found.evidence.out_of_fold.rows]
+
     @cached_property
     def calibration(self) -> Calibration:
-        table, rows = self.found.study.folds.table, self.found.evidence.out_of_fold.rows
-        weights = None if table.weights is None else table.weights[rows]
-        return Calibration.of(self.predicted, self.actual, weights, bool(table.labels))
+        return Calibration.of(self.predicted, self.actual, self._weights, bool(self.found.study.task.classes))
 
     @property
     def spread(self) -> float:
@@ -95,6 +98,24 @@ class Trust:
 
     def row_number(self, place: int) -> int:
         return int(self.found.study.folds.table.row_numbers[self.found.evidence.out_of_fold.rows[place]])
+
+    def about_row(self, place: int) -> str:
+        flips = self.stability.flips
+        lines = (
+            f"row {self.row_number(place):,}",
+            f"predicted {number(self.predicted[place])}, spread {number(self.stability.spreads[place])}",
+            "" if flips is None else f"two fits disagree {flips[place]:.0%} of the time",
+        )
+        return "\n".join(filter(None, lines))
+
+    @property
+    def tenths(self) -> tuple[Floats, Floats]:
+        """The mean prediction and the mean target, in up to ten bins. Tied predictions share a bin."""
+        edges = np.quantile(self.predicted, np.arange(1, 10) / 10)
+        bins = np.unique(edges.searchsorted(self.predicted), return_inverse=True)[1]
+        weights = np.ones(len(bins)) if self._weights is None else self._weights + 1e-300
+        total, said, seen = (np.bincount(bins, weights * each) for each in (1, self.predicted, self.actual))
+        return said / total, seen / total
 
     def amount(self, spread: float) -> str:
         return f"{plain(100 * spread, 2)} points" if self.found.study.task.classes else number(spread)
@@ -126,6 +147,10 @@ class Trust:
         return f"The calibration slope is {number(slope, 10)}" + (
             f": predictions look {reading}." if reading else "."
         )
+
+    @property
+    def in_full(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.about_spread, self.about_rows, self.about_calibration)))
 
     @property
     def sentences(self) -> tuple[str, ...]:

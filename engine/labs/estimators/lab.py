@@ -112,5 +112,5 @@ def _unstable(estimators: tuple[Estimator, ...], misses: Floats) -> tuple[Notice
     tail = HeavyTail(*misses.shape)
     tail.add(np.square(misses))
     names = list(compress(row_names(estimators), tail.flags(1e-24)))
-    text = f"Unstable for {listed(names, 3)}: a few data sets carry much of the spread."
+    text = f"Unstable for {listed(names, 3)}: a few data sets carry most of the spread."
     return (Notice("unstable-variance", text),) if names else ()

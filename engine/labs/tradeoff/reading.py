@@ -164,7 +164,7 @@ def read_blind(train_errors: dict[str, float]) -> Reading:
 def unstable_notice(places: list[str]) -> tuple[Notice, ...]:
     if not places:
         return ()
-    text = f"Unstable for {listed(places, 3)}: a few training sets carry much of the variance"
+    text = f"Unstable for {listed(places, 3)}: a few training sets carry most of the variance"
     return (
         Notice("unstable-variance", f"{text}, so it has no ±, and another seed may give far more or less."),
     )

@@ -91,6 +91,10 @@ class Polynomial(PowerModel):
     def comfortable_size(self, task: Task) -> int:
         return max(5, 2 * _terms(self.kept(task), self.degree))
 
+    def has_wild_fits(self, task: Task, n: int) -> bool:
+        # A gap at either end lets the powers run off, and it takes about degree² points to close it.
+        return not (self.alpha or task.classes) and self.degree > 1 and n < 2 * self.degree**2
+
     @property
     def is_least_squares(self) -> bool:
         return not (self.alpha or self.bags or self.select)

@@ -14,13 +14,13 @@ _LONGEST_NAME = 250
 _MIN_LINES = 6
 
 
-class _BarList(Plot):
+class BarList(Plot):
     """Named bars from the top down, each with a figure at its right and a text on hover."""
 
-    def __init__(self, title: str, help: str) -> None:
+    def __init__(self, title: str, help: str, role: str = "test") -> None:
         super().__init__(title, help, 62)
         self.axes["left"].longest_name = _LONGEST_NAME
-        self.values = self.bars("test", 0.55)
+        self.values = self.bars(role, 0.55)
         self._usual = self.line("test", 1.5, DOTTED)
         self._figures = EndLabels(self)
         self._hints: list[str] = []
@@ -46,7 +46,7 @@ class _BarList(Plot):
         self._hints = hints
 
 
-class WorstRowsPlot(_BarList):
+class WorstRowsPlot(BarList):
     def __init__(self) -> None:
         super().__init__(
             "The rows with most error", "Rows count from 1, below the header. Each was predicted out of fold."
@@ -66,7 +66,7 @@ class WorstRowsPlot(_BarList):
         )
 
 
-class SlicesPlot(_BarList):
+class SlicesPlot(BarList):
     def __init__(self) -> None:
         help = "Only ranges and categories that stand out after allowing for how many were searched."
         super().__init__("Where the model is worse", help)

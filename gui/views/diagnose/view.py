@@ -14,7 +14,9 @@ from gui.theme import px, typeset
 from gui.views.base.view import View
 from gui.views.diagnose.hotspots import SlicesPlot, WorstRowsPlot
 from gui.views.diagnose.plots import ForecastPlot, PartsPlot, RemedyPlot
+from gui.views.diagnose.trust import CalibrationPlot, LeastStablePlot, SpreadPlot
 
+_PAGES = "remedies", "errors", "stability"
 _TOLERANCE_STEP = 1.05
 _CONCEALED = "The verdict is hidden during an exercise."
 
@@ -27,20 +29,31 @@ class DiagnoseView(View[Diagnosis]):
         typeset(self.headline, 1.55, bold=True)
         self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.parts, self.curve, self.remedies = PartsPlot(), ForecastPlot(), RemedyPlot()
-        self.where = QPushButton("&Where is the error?")
-        self.where.setCheckable(True)
-        self.where.setToolTip("Show the rows, and the ranges of a column, that hold the error (Alt+W)")
-        self.where.clicked.connect(lambda is_on: document.edit({"show": "errors" if is_on else "remedies"}))
         heading = QHBoxLayout()
         heading.addWidget(self.headline, 1)
+        self.where = self._page_button(
+            "&Where is the error?",
+            "errors",
+            "Show the rows, and the ranges of a column, that hold the error (Alt+W)",
+        )
+        self.one = self._page_button(
+            "&One prediction", "stability", "Show how far each prediction would move with other rows (Alt+O)"
+        )
         heading.addWidget(self.where)
+        heading.addWidget(self.one)
         self.grid.addLayout(heading, 0, 0, 1, 2)
         self.grid.addWidget(self.advice, 1, 0, 1, 2)
         self.worst_rows, self.slices = WorstRowsPlot(), SlicesPlot()
         self._pages = QStackedWidget()
         self.grid.addWidget(self._pages, 2, 0, 1, 2)
         self.grid.setRowStretch(2, 1)
-        helping, erring = self._add_page(), self._add_page()
+        helping, erring, trusting = (self._add_page() for _ in _PAGES)
+        self.spread, self.least_stable, self.calibration = SpreadPlot(), LeastStablePlot(), CalibrationPlot()
+        for place, (plot, share) in enumerate(
+            ((self.spread, 44), (self.least_stable, 30), (self.calibration, 26))
+        ):
+            trusting.addWidget(plot, 0, place)
+            trusting.setColumnStretch(place, share)
         helping.addWidget(self.parts, 0, 0)
         helping.addWidget(self.curve, 1, 0)
         helping.addWidget(self.remedies, 0, 1, 2, 1)
@@ -82,9 +95,12 @@ class DiagnoseView(View[Diagnosis]):
         return self._remedy_in(self.result) if self.result else 0
 
     def plots(self) -> dict[str, QWidget]:
-        if self._pages.currentIndex():
-            return {"worst-rows": self.worst_rows, "slices": self.slices}
-        return {"parts": self.parts, "forecast": self.curve, "remedies": self.remedies}
+        pages: tuple[dict[str, QWidget], ...] = (
+            {"parts": self.parts, "forecast": self.curve, "remedies": self.remedies},
+            {"worst-rows": self.worst_rows, "slices": self.slices},
+            {"spread": self.spread, "least-stable": self.least_stable, "calibration": self.calibration},
+        )
+        return pages[self._pages.currentIndex()]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -95,7 +111,8 @@ class DiagnoseView(View[Diagnosis]):
 
     def reading(self, result: Diagnosis, state: ViewState) -> Reading:
         """Leaves out the verdict, which the view already shows."""
-        return Reading(result.reading.terms, result.details)
+        is_about_one = result.setup.show == "stability" and not result.decision.question
+        return Reading(result.reading.terms, result.trust.in_full if is_about_one else result.details)
 
     def show_result(self, result: Diagnosis) -> None:
         if self.result is None or result.findings.study != self.result.findings.study:
@@ -108,7 +125,12 @@ class DiagnoseView(View[Diagnosis]):
     def draw(self, result: Diagnosis, state: ViewState) -> None:
         self.headline.setText(_CONCEALED if self.masks_figures() else result.headline)
         self.advice.setText("" if self.masks_figures() else result.advice)
-        self._pages.setCurrentIndex(result.setup.show == "errors")
+        self._pages.setCurrentIndex(_PAGES.index(result.setup.show))
+        if result.setup.show == "stability":
+            self.spread.draw(result)
+            self.least_stable.draw(result)
+            self.calibration.draw(result)
+            return
         if result.setup.show == "errors":
             self.worst_rows.draw(result)
             self.slices.draw(result)
@@ -119,7 +141,15 @@ class DiagnoseView(View[Diagnosis]):
 
     def update_current(self, result: Diagnosis, state: ViewState) -> None:
         self.where.setChecked(result.setup.show == "errors")
+        self.one.setChecked(result.setup.show == "stability")
         self._enable_tools()
+
+    def _page_button(self, label: str, page: str, help: str) -> QPushButton:
+        button = QPushButton(label)
+        button.setCheckable(True)
+        button.setToolTip(help)
+        button.clicked.connect(lambda is_on: self.document.edit({"show": page if is_on else "remedies"}))
+        return button
 
     def _add_page(self) -> QGridLayout:
         page = QWidget()
