@@ -59,7 +59,8 @@ class Problem(Population):
         frame = _frame(self)
         drawn = frame.sample(rows, random_state=seed)
         fresh = frame.drop(index=drawn.index)[:_MAX_TESTED] if with_fresh else None
-        return as_data(drawn, self.target, self.task, fresh)
+        # The truth is about rows from the same years, and not from later ones.
+        return as_data(drawn, self.target, self.task, fresh).changed(ignore_checks=("time-order",))
 
     def true_spreads(self, model: Model, rows: int, seed: int) -> Floats | None:
         table, frame, rng = _whole(self), _frame(self), np.random.default_rng(1)
