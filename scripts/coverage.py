@@ -197,6 +197,9 @@ def models() -> Table:
         "Tree, depth 8": {"model.kind": "tree", "model.depth": 8, "sweep.values": [8]},
         "5-NN, two classes": {"data.kind": "classes", "model.k": 5, "sweep.values": [5]},
         "The same, AUC": {"data.kind": "classes", "model.k": 5, "sweep.values": [5], "metric": "auc"},
+        "5-NN, two folds": {"model.k": 5, "sweep.values": [5], "folds": 2},
+        "5-NN, hold-out": {"model.k": 5, "sweep.values": [5], "method": "holdout"},
+        "5-NN, out of bag": {"model.k": 5, "sweep.values": [5], "method": "oob"},
         "Neighbours, nested": {"model.k": 5, "sweep.values": [1, 5, 25], "method": "nested"},
     }
     for name, setup in cases.items():

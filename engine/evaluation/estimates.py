@@ -35,6 +35,8 @@ class Estimates:
     loss: Floats
     error: Floats
     reach: Floats
+    # The share of the rows that each fit had.
+    trained_share: float
 
     def interval(self, worst: float = np.inf) -> tuple[Floats, Floats]:
         """Symmetric in the log of the loss, as a sample that lacks hard rows also shows too little spread."""
@@ -42,6 +44,8 @@ class Estimates:
         ratio = np.exp(self.reach / np.where(is_scale, self.loss, np.inf))
         low = np.where(is_scale, self.loss / ratio, np.where(self.loss < 0, self.loss - self.reach, 0))
         high = np.where(is_scale, self.loss * ratio, self.loss + (np.e - 1) * self.reach)
+        # Beyond what five folds leave out, allow for an error that falls in proportion to the rows.
+        low = low * np.where(low > 0, min(self.trained_share / 0.8, 1), 1)
         return low + 0 * self.reach, np.minimum(high, worst)
 
 
@@ -154,6 +158,8 @@ class Scores:
         error = standard_error(by_row, clusters)
         reach = t_value(0.95, units) * OVERLAP * error
         holds = (error > 0) & (units >= MIN_UNITS // (2 if kind == "time" else 1))
+        # The blends mix in the training error, which can bias them by more than any margin.
+        holds &= self.resampling.method not in ("632", "632plus")
         if kind == "time":
             holds &= [not lingers(losses, clusters) for losses in by_row]
         if self._is_one_deal:
@@ -162,7 +168,8 @@ class Scores:
             # Nadeau and Bengio's allowance for training sets that overlap.
             overlap = 1 + splits * len(self._last.test) / self._last.trained_on
             error, kind = standard_error(by_split) * np.sqrt(overlap), "nadeau-bengio"
-        return Estimates(loss, error, np.where(holds, reach, np.nan)), kind, units
+        share = 0.632 if self.resampling.method in BOOTSTRAPS else self._last.trained_on / self.rows.count
+        return Estimates(loss, error, np.where(holds, reach, np.nan), share), kind, units
 
 
 def bootstrap_estimate(method: str, out_of_bag: Floats, train: Floats, no_information: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Fit, then score: the one route by which every lab judges a model on rows."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
 
@@ -125,7 +126,12 @@ def last_known_losses(table: Dataset, split: Split, metrics: Sequence[Metric]) -
     means, before = np.bincount(cell, table.y) / np.bincount(cell), cell[split.test] - 1
     is_known = (before >= 0) & (cells[before, 0] == series[split.test])
     guesses = np.where(is_known, means[before], table.y[split.train].mean())
-    return _losses(metrics, table, split.test, Responses(guesses[None, :, None]))
+    found = {metric: np.full((1, len(split.test)), np.nan) for metric in metrics}
+    for metric in metrics:
+        # A scorer may refuse what no model would predict, such as a count of 0.
+        with suppress(ValueError):
+            found[metric] = metric.losses(table, split.test, Responses(guesses[None, :, None]))
+    return found
 
 
 def _losses(

@@ -1,6 +1,7 @@
 """Judging scores beyond the ROC: paired tests, precision against recall, calibration and costs."""
 
 from dataclasses import dataclass
+from zlib import crc32
 
 import numpy as np
 
@@ -99,8 +100,9 @@ def cross_fitted_cost(
     """
     rank = np.unique(-scores, return_inverse=True)[1]
     if clusters is None:
-        # By the scores, and not by the rows' order, with the classes in proportion in each fold.
-        order = np.lexsort((scores, is_positive))[np.random.default_rng(0).permutation(len(scores))]
+        # Seeded by the ranking, so that neither the rows' order nor a rank decides the fold.
+        order = np.lexsort((is_positive, scores))
+        order = np.random.default_rng(crc32(np.packbits(is_positive[order]).tobytes())).permutation(order)
         folds = order[is_positive[order].argsort(kind="stable")].argsort() % _COST_FOLDS
     else:
         folds = clusters % _COST_FOLDS

@@ -62,13 +62,13 @@ class Means:
             chosen = chosen - rows[self.names.index(less)]
         return Means(tuple(names), chosen @ self.values, chosen @ self.covariance @ chosen.T)
 
-    def beside(self, name: Hashable, anchor: Hashable, gap: "Means") -> "Means":
-        """With one more figure, known by its `gap` to the `anchor`, which was measured on other folds."""
-        at, count = self.names.index(anchor), len(self.names)
-        places = [*range(count), at]
-        covariance = self.covariance[np.ix_(places, places)]
-        covariance[count, count] += gap.covariance[0, 0]
-        return Means((*self.names, name), np.r_[self.values, self.values[at] + gap.values], covariance)
+    def beside(self, name: Hashable, anchor: Hashable | None, gap: "Means") -> "Means":
+        """With one more figure, known from other folds by its `gap` to the `anchor`, or else to 0."""
+        rows = np.vstack([np.eye(len(self.names)), [each == anchor for each in self.names]])
+        values, covariance = rows @ self.values, rows @ self.covariance @ rows.T
+        values[-1] += gap.values[0]
+        covariance[-1, -1] += gap.covariance[0, 0]
+        return Means((*self.names, name), values, covariance)
 
     def draws(self) -> Floats:
         """Values that other rows might have given, shaped (figures, draws)."""

@@ -197,6 +197,8 @@ def _joined(
     for remedy, count in others.items():
         found = on_folds[count][metric]
         anchors = [name for name in kept if (name == OWN or name in counts) and name in found.names]
-        anchor = anchors[int(found.of(anchors, less=remedy).errors.argmin())]
+        gaps = found.of(anchors, less=remedy).errors
+        # One that is far steadier than all the others follows none of them.
+        anchor = anchors[int(gaps.argmin())] if gaps.min() < 2 * found.error(remedy) else None
         joined = joined.beside(remedy, anchor, found.of([remedy], less=anchor))
     return joined

@@ -19,6 +19,7 @@ PAGES = (
     "data",
     "many-inputs",
     "diagnosis",
+    "checks",
     "files",
     "models",
     "own-model",

@@ -98,7 +98,7 @@ class Findings:
     @property
     def baseline(self) -> str:
         """The figure that a model must beat."""
-        return "last_known" if "last_known" in self.means.names else "baseline"
+        return "last_known" if "last_known" in self.metric_means.names else "baseline"
 
     @property
     def loss(self) -> str:

@@ -181,7 +181,7 @@ def _remedies(model: Model, task: Task, folds: Folds) -> tuple[tuple[Remedy, ...
 
 
 def _table_notices(table: Dataset, folds: Folds) -> list[Notice]:
-    notices = [*table.notices, *rare_classes(table), *extreme_targets(table)]
+    notices = [*table.notices, *rare_classes(table.without_test_file), *extreme_targets(table)]
     if folds.rows < folds.table_rows:
         which = "a random" if table.times is None else "the newest"
         text = (

@@ -58,7 +58,9 @@ def advice(found: Findings, decision: Decision) -> str:
     """What another model, and more rows, would each do."""
     folds = found.study.folds
     if decision.question:
-        return f"{decision.question.text} Every figure below rests on your answer, so there is no advice yet."
+        return (
+            "Every figure rests on your answer, so there is no advice yet. The warning says what was found."
+        )
     if folds.unit_count < MIN_UNITS:
         noun = "rows" if folds.unit_count == folds.rows else "groups or distinct rows"
         return f"{folds.unit_count} {noun} are too few to judge by. Advice needs {MIN_UNITS}."

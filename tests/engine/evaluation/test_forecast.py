@@ -13,7 +13,7 @@ def trend(test, train=0, has_fixed_form=False, level_error=0):
     # The slope has a standard error of 0.01.
     shares = (level_error / (test[-1] or 1)) ** 2 + np.diag([(0.01 * np.log(4)) ** 2, 0, 0])
     means = Means(tuple(SIZES), test, np.outer(test, test) * shares)
-    return Trend.of(SIZES, means, np.broadcast_to(train, 3), has_fixed_form, 1)
+    return Trend.of(SIZES, means, np.broadcast_to(train, 3), 1 if has_fixed_form else None, 1)
 
 
 @pytest.mark.parametrize("slope", [0.15, 0.3, 0.5])
@@ -25,9 +25,9 @@ def test_a_straight_log_log_line_is_continued(slope, times):
 
 
 def test_least_squares_falls_as_one_over_n():
-    # With p weights and unit noise, the test error is near 1 + p/n and the training error is 1 - p/n.
-    ahead = trend([1 + 20 / n for n in SIZES], 1 - 20 / 400, True).forecast(4000, 400)
-    assert ahead.error == approx(1 + 20 / 4000)
+    # With p weights and unit noise, the test error is near 1/(1 - p/n) and the training error is 1 - p/n.
+    ahead = trend([1 / (1 - 80 / n) for n in SIZES], 1 - 80 / 400, True).forecast(4000, 400)
+    assert ahead.error == approx(1 / (1 - 80 / 4000))
 
 
 @pytest.mark.parametrize("test", [[1, 1, 1], [1.1, 1.2, 1.3], [0, 0, 0], [1e12, 1.5, 1.2], [0, 1, 1]])

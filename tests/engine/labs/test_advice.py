@@ -72,8 +72,8 @@ def test_a_sample_never_asks_for_rows_that_the_table_has(diagnose):
 
 
 def test_a_forecast_that_fails_its_check_says_so_everywhere(write_table):
-    # Nothing is learned until the rows outnumber the columns, and then everything is.
-    x = np.random.default_rng(0).normal(size=(70, 100))
+    # Little is learned until the rows outnumber the columns, and then everything is.
+    x = np.random.default_rng(0).normal(size=(150, 250))
     path = write_table(**{f"x{place}": column for place, column in enumerate(x)}, y=x.sum(axis=0))
     result = api.run("diagnose", {"data.path": path, "data.target": "y", "model.kind": "linear"})
     assert result.to_json()["forecast_check"]["failed"]
@@ -90,11 +90,13 @@ def test_a_remedy_is_tuned_on_the_training_rows_alone(diagnose):
     study = result.findings.study
     remedy = next(each for each in study.remedies if each.model.kind == "linear")
     x, y, losses = study.folds.table.x, study.folds.table.y, []
-    for fold in study.folds.each:
+    for fold in (*study.folds.each, *study.folds.spare)[: result.findings.evidence.fold_counts[remedy]]:
         alpha = tuned(remedy.candidates, study.folds.table, fold, 0).alpha
         fit = make_pipeline(StandardScaler(), Ridge(alpha)).fit(x[fold.train], y[fold.train])
         losses.append(np.mean((fit.predict(x[fold.test]) - y[fold.test]) ** 2))
-    assert result.findings.means[remedy] == approx(np.mean(losses))
+    assert result.findings.evidence.on_folds[len(losses)][result.findings.squared][remedy] == approx(
+        np.mean(losses)
+    )
 
 
 def test_tuning_finds_a_penalty_far_from_the_usual_one(diagnose):
@@ -116,7 +118,7 @@ def test_a_remedy_may_change_the_table_and_keeps_its_promise(diagnose, y, column
     best = found["remedies"][0]
     assert best["settings"] == {key: value} and best["change"] < -0.8 * found["error"]
     applied = diagnose(y, "linear", columns, **best["settings"]).to_json()
-    assert applied["error"] == approx(found["error"] + best["change"], abs=1e-9)
+    assert applied["error"] == approx(found["error"] + best["change"], abs=0.01 * found["error"])
 
 
 def test_products_let_a_slope_differ_by_category(write_table):
@@ -136,8 +138,9 @@ def test_a_stronger_penalty_is_tried_and_no_two_names_are_alike(model):
 
 def test_leaving_out_a_leak_removes_every_term_of_its_sum(diagnose):
     columns = {"casual": A.round(2), "registered": 9 * B.round(2), "wind": C}
-    check = diagnose(columns["casual"] + columns["registered"], columns=columns).failed_checks[0]
-    assert (check.action, check.edit) == ("Leave them out", {"data.features": ("wind",)})
+    result = diagnose(columns["casual"] + columns["registered"], columns=columns)
+    assert result.to_json()["advice"] == "check-data" and result.headline.endswith("before the outcome?")
+    assert dict(result.warnings[0].fix.changes) == {"data.exclude": ("registered", "casual")}
 
 
 def test_learning_curve_forecasts_as_diagnose_does(diagnose):

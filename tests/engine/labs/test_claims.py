@@ -53,8 +53,11 @@ def test_errors_that_linger_in_time_widen_a_holdouts_standard_error(write_table)
     path = write_table(day=day, x=rng.normal(size=600), y=np.sin(day / 25) + rng.normal(0, 0.1, 600))
     common = {"data.path": path, "data.target": "y", "data.features": ["x"], "method": "holdout"}
     common |= {"model.kind": "linear", "sweep.values": [0]}
-    shuffled, forward = (api.run("validation", common | more) for more in ({}, {"data.time": "day"}))
+    shuffled, forward = (
+        api.run("validation", common | more) for more in ({"data.ignore_checks": ["time-order"]}, {})
+    )
     assert forward.estimate[1] > 3 * shuffled.estimate[1] and forward.assessment.error_kind == "time"
+    assert forward.interval is None and "too slowly" in " ".join(forward.reading.sentences)
 
 
 def test_a_partial_leave_one_out_is_a_fair_sample_and_gives_no_advice(write_table):

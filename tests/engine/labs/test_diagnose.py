@@ -87,10 +87,12 @@ def test_copies_and_subjects_stay_on_one_side(few_remedies, diagnose):
     copied = diagnose(NOISE[rows], {"kind": "knn", "k": 1}, {"a": A[rows], "b": B[rows]})
     assert "duplicate-rows" in codes(copied) and copied.to_json()["error"] > 1
     columns = {"patient": rows, "a": A[rows] + C[:600] / 1e4, "b": B[rows]}
-    flattered = diagnose(NOISE[rows], {"kind": "knn", "k": 1}, columns)
-    assert flattered.is_suspect and flattered.to_json()["error"] < 0.1
-    grouped = diagnose(NOISE[rows], {"kind": "knn", "k": 1}, columns, **{"data.group": "patient"})
-    assert not grouped.is_suspect and grouped.to_json()["error"] > 1
+    flattered = diagnose(
+        NOISE[rows], {"kind": "knn", "k": 1}, columns, **{"data.ignore_checks": ["repeated-subjects"]}
+    )
+    assert "ignored-check" in codes(flattered) and flattered.to_json()["error"] < 0.1
+    grouped = diagnose(NOISE[rows], {"kind": "knn", "k": 1}, columns)
+    assert "repeated-subjects" in codes(grouped) and grouped.to_json()["error"] > 1
     for folds in (copied.findings.study.folds, grouped.findings.study.folds):
         for fold in folds.each:
             parts = [

@@ -134,14 +134,14 @@ def test_a_conflict_is_refused_by_name(drifting, settings, key, words):
     assert refusal.value.key == key
 
 
-def test_the_time_order_warning_gives_both_errors_and_its_button_the_second(write_table):
+def test_a_drifting_table_is_tested_on_its_future_until_the_button_takes_that_back(write_table):
     settings = LINEAR | {"data.path": write_table(day=DAY, x=X, y=Y), "data.target": "y", "metric": "rmse"}
-    before = api.run("diagnose", settings)
-    (check,) = (check for check in before.failed_checks if check.notice.code == "time-order")
-    after = api.run("diagnose", settings | check.edit)
-    shown = [float(figure) for figure in re.findall(r"\d+\.\d+", check.notice.text)]
-    assert shown == approx([before.findings.value, after.findings.value], abs=1e-3)
-    assert shown[1] > 1.3 * shown[0] and not after.failed_checks
+    forward = api.run("diagnose", settings)
+    assert forward.findings.value == api.run("diagnose", settings | {"data.time": "day"}).findings.value
+    (notice,) = (notice for notice in forward.warnings if notice.code == "time-order")
+    assert (
+        forward.findings.value > 1.3 * api.run("diagnose", settings | dict(notice.fix.changes)).findings.value
+    )
 
 
 @pytest.fixture
@@ -209,6 +209,11 @@ def test_a_log_target_is_scored_in_its_own_units(write_table, tmp_path, capsys):
     y = np.exp(2 * X + RNG.normal(0, 0.1, 120))
     settings = LINEAR | {"data.path": write_table(x=X, y=y), "data.target": "y", "data.transform": "log"}
     theirs = np.exp(cross_val_predict(LinearRegression(), X[:, None], np.log(y), cv=LeaveOneOut()))
+    by_median = validated(settings | {"method": "loo", "metric": "mae"})
+    assert by_median.to_json()["estimate"] == approx(np.mean(np.abs(theirs - y)))
+    for row, (train, _) in enumerate(LeaveOneOut().split(X)):
+        line = np.polyfit(X[train], np.log(y[train]), 1)
+        theirs[row] *= np.mean(y[train] / np.exp(np.polyval(line, X[train])))
     assert validated(settings | {"method": "loo"}).to_json()["estimate"] == approx(np.mean((theirs - y) ** 2))
     result = api.run("diagnose", settings)
     save_script(result, tmp_path / "script.py")

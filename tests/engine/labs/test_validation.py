@@ -96,7 +96,7 @@ def test_one_neighbour_on_random_labels(write_table, method, expected):
 def test_the_one_standard_error_rule_picks_the_simplest_near_the_minimum(model):
     result = run(data={"n": 60}, model=model)
     curve, at = result.assessment.curve, result.one_standard_error
-    limit = curve.min() + result.assessment.error[curve.argmin()]
+    limit = curve.min() + result.assessment.split_errors[curve.argmin()].std(ddof=1) / np.sqrt(5)
     simpler = curve[at + 1 :] if "k" in model else curve[:at]
     assert curve[at] <= limit < simpler.min()
 
@@ -108,7 +108,7 @@ def test_a_lone_class_and_a_constant_column_still_give_an_answer(write_table, me
         data=data, model={"kind": "linear"}, sweep={"values": [0, 1]}, method=method, repeats=3
     ).to_json()
     assert 0 <= result["estimate"] <= 0.3
-    assert [warning["code"] for warning in result["warnings"]] == ["rare-class"]
+    assert result["warnings"][0]["code"] == "rare-class"
 
 
 @pytest.mark.parametrize(

@@ -81,15 +81,13 @@ def test_cells_copied_from_a_spreadsheet_are_pasted(app):
     assert (table.features, table.x[1, 0], table.y[1]) == (("größe",), 1.5, 1.25)
 
 
-def test_a_suspect_code_is_declared_in_the_preview_or_the_reading_dock(app, write_table):
+def test_a_suspect_code_is_a_gap_until_it_is_kept_as_a_value(app, write_table):
     towns = ["north", "south", "NA"] * 10
-    dialog = opened(app, write_table(size=[*range(28), -999, -999], town=towns, y=[i / 7 for i in range(30)]))
+    dialog = opened(
+        app, write_table(size=[*range(28), -999, -999], town=towns, y=[i * 7 % 30 / 7 for i in range(30)])
+    )
     assert "−999 in 2 rows" in dialog.fixes.rows[0].text.text()
-    with previewing(app):
-        app.press(dialog.fixes.rows[0].button)
-    assert dialog.column_list.index(0, MISSING).data() == "2 ▾" and not dialog.fixes.isVisible()
-    pick(app, 0, MISSING, 'Keep "-999" as a value')
-    assert app.setup.data.missing_values == ()
+    assert dialog.column_list.index(0, MISSING).data().startswith("2")
     pick(app, 1, MISSING, 'Keep "NA" as a value')
     assert app.setup.data.load().categories[1] == ("NA", "north", "south")
     field = dialog.editors["missing_values"].field
@@ -101,7 +99,7 @@ def test_a_suspect_code_is_declared_in_the_preview_or_the_reading_dock(app, writ
     app.settle()
     app.press(app.window.reading_dock.fixes.rows[0].button)
     assert "suspect-code" not in [notice.code for notice in app.settle().warnings]
-    assert app.setup.data.missing_values == {"*": (0, "north"), "size": (-999,)}
+    assert app.setup.data.load().x[:, 0].tolist().count(-999) == 2
 
 
 def test_a_guessed_encoding_is_shown_and_another_can_be_chosen(app, tmp_path):

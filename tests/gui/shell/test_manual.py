@@ -38,6 +38,6 @@ def test_f1_opens_the_manual_at_this_lab_and_links_stay_inside_it(app):
         manual.isVisible()
         and manual.page.cursorForPosition(manual.page.rect().topLeft()).block().text() == "Bootstrap"
     )
-    manual.page.anchorClicked.emit(QUrl("diagnosis.md#data-checks"))
+    manual.page.anchorClicked.emit(QUrl("diagnosis.md#the-forecast"))
     manual.page.anchorClicked.emit(QUrl("../README.md"))
     assert manual.page.toPlainText().startswith("Diagnosis")

@@ -138,13 +138,14 @@ def in_order(write_table):
     return write_table(day=day, x=x, y=np.exp(x / 3 + day / 40 + rng.normal(0, 0.1, 80)))
 
 
-def test_one_click_trains_on_the_past_and_shows_both_errors(app, in_order, fits_started):
+def test_one_click_takes_back_training_on_the_past(app, in_order, fits_started):
     app.open(in_order)
     app.family("Linear")
     before = app.go_to("diagnose")
-    assert "on forward splits" in app.view.check_text.text()
-    app.press(app.view.fix)
-    assert app.settle().setup.data.time == "day" and f"was {before.reading.terms[0].value}" in app.reading()
+    row = app.window.reading_dock.fixes.rows[0]
+    assert "trains on the past" in row.text.text()
+    app.press(row.button)
+    assert app.settle().source.times is None and app.settle().findings.error < before.findings.error / 2
     fits_started.clear()
     app.press(app.view.where)
     result = app.settle()

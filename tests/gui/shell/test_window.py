@@ -176,7 +176,7 @@ def test_a_file_opens_from_the_menu_and_its_columns_can_be_chosen(app, mixed_tab
     app.qtbot.waitUntil(lambda: app.setup.data.kind == "table", timeout=60_000)
     app.type("runs", "4")
     assert app.settle().problem.table.target == "price"
-    assert "bias² + noise" in app.reading() and "identifier" in app.reading()
+    assert "bias² + noise" in app.reading() and "left out" in app.reading()
     app.choose("data.target", "sold")
     assert app.settle().problem.loss == "Brier score"
     features = app.editor("data.features").list

@@ -45,12 +45,25 @@ def test_the_tolerance_moves_without_a_refit(app, diagnosed, fits_started):
     assert "reachable with another model" in app.reading() and not fits_started
 
 
-def test_a_failed_check_stands_above_the_verdict_and_one_click_removes_it(app, write_table):
+def test_a_question_is_the_headline_until_one_click_answers_it(app, write_table):
     app.go_to("diagnose")
     app.open(write_table(a=A, cents=100 * (A + NOISE), y=A + NOISE))
-    assert app.view.failed_check.isVisible() and "gives the target away" in app.view.check_text.text()
-    app.press(app.view.fix)
-    assert app.settle().source.features == ("a",) and not app.view.failed_check.isVisible()
+    assert app.view.headline.text() == 'Is "cents" known before the outcome?'
+    app.press(app.window.reading_dock.fixes.rows[0].button)
+    assert app.settle().source.features == ("a",) and "?" not in app.view.headline.text()
+
+
+def test_one_prediction_needs_no_refit_and_lists_the_least_stable_rows(app, diagnosed, fits_started):
+    app.press(app.view.one)
+    trust = app.settle().trust
+    assert app.view.spread.isVisible() and not app.view.remedies.isVisible() and not fits_started
+    (first,) = app.view.least_stable.axes["left"].tickStrings([0], 1, None)
+    assert (
+        first.startswith(f"row {trust.row_number(trust.stability.spreads.argmax())}:")
+        and "would move" in app.reading()
+    )
+    app.press(app.view.one)
+    assert app.settle().setup.show == "remedies"
 
 
 def test_the_report_has_the_verdict_the_figures_and_the_plots(app, diagnosed, tmp_path, monkeypatch):

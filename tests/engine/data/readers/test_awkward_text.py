@@ -12,7 +12,7 @@ HEADER = ["area", "note", "price"]
 @pytest.fixture
 def load(tmp_path):
     def load(header=(HEADER,), cells=None, separator=",", written="utf-8", **settings):
-        rows = [[f"{40 + i}.5", "ab"[i % 2], str(i * 7)] for i in range(30)]
+        rows = [[f"{40 + i}.5", "ab"[i % 2], str(i * 7 % 30)] for i in range(30)]
         for (row, place), cell in (cells or {}).items():
             rows[row][place] = cell
         path = tmp_path / "table.csv"

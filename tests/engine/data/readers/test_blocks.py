@@ -68,7 +68,10 @@ def outcome(content, given):
         read = sheet._read(content, given)
     except SetupError as error:
         return error.key, error.reason
-    columns = [vars(c) | {"values": c.values.tobytes(), "fault": str(c.fault)} for c in read.columns]
+    columns = [
+        vars(c) | {"values": c.values.tobytes(), "fault": str(c.fault), "coded": bool(c.coded)}
+        for c in read.columns
+    ]
     return columns, read.notices, read.dialect
 
 

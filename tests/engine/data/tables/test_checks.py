@@ -1,10 +1,13 @@
 from datetime import date, timedelta
+from typing import get_args
 
 import numpy as np
 import pytest
 
-from engine.data.tables.checks import check_table
+from engine.data.tables.checks import extreme_targets, rare_classes
 from engine.data.tables.duplicates import find_duplicates
+from engine.data.tables.file import Check
+from engine.data.tables.sheet import EXAMPLE_TARGETS
 from engine.data.tables.table import TableData
 
 RNG = np.random.default_rng(0)
@@ -15,6 +18,7 @@ ILL = np.where(Y > 0, "ill", "well")
 DAYS = [date(2020, 1, 1) + timedelta(i) for i in range(N)]
 PEOPLE = RNG.permutation(np.arange(N) // 5)
 TOWNS = np.sort(RNG.integers(3, size=N))
+MIXED = np.random.default_rng(1).permutation(N)
 
 CASES = {
     "other units": ({"cents": 100 * Y, "y": Y}, {("leaking-column", "cents")}),
@@ -29,8 +33,16 @@ CASES = {
     "sorted by a category": ({"town": np.array(list("CAB"))[TOWNS], "y": 5 * TOWNS + Y}, set()),
     "numbered patients": ({"patient": PEOPLE, "y": Y}, {("repeated-subjects", "patient")}),
     "coded people": ({"who": [f"p{i}" for i in PEOPLE], "y": Y}, {("repeated-subjects", "who")}),
-    "dates in order": ({"seen": DAYS, "y": Y}, {("time-order", "seen")}),
-    "newest first": ({"seen": DAYS[::-1], "y": Y}, {("time-order", "seen")}),
+    "dates that do not matter": ({"seen": DAYS, "y": Y}, set()),
+    "a drift, newest first": ({"seen": DAYS[::-1], "y": Y + Z.cumsum() / 3}, {("time-order", "seen")}),
+    "a shuffled drift": (
+        {"seen": np.take(DAYS, MIXED), "y": Y + Z.cumsum()[MIXED]},
+        {("time-order", "seen")},
+    ),
+    "a drifting slope": ({"seen": DAYS, "y": X * np.linspace(-2, 2, N) + NOISE}, {("time-order", "seen")}),
+    "a date of birth": ({"born": np.take(DAYS, MIXED), "y": Y + MIXED / 50}, set()),
+    "a plain code": ({"age": np.where(Z > 1.5, -999, 50 + 9 * Z), "y": Y}, {("suspect-code", "age")}),
+    "a code in the target": ({"y": np.where(Z > 1.5, -999, Y)}, {("suspect-code", "y")}),
     "dates in no order": ({"seen": RNG.permutation(DAYS), "y": Y}, set()),
     "a drifting target": ({"y": NOISE.cumsum()}, {("time-order", None)}),
     "a slipped decimal mark": ({"y": [*Y[:-1], 500]}, {("extreme-targets", "y")}),
@@ -38,21 +50,45 @@ CASES = {
 }
 
 
-def failed_checks_of(data):
-    return check_table(data)
+def found_in(data):
+    table = data.load()
+    notices = *table.notices, *rare_classes(table), *extreme_targets(table)
+    return [
+        notice for notice in notices if notice.code in (*get_args(Check), "rare-class", "extreme-targets")
+    ]
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_a_failed_check_is_named_and_a_harmless_table_is_not(write_table, name):
+def test_a_fault_is_named_once_and_a_harmless_table_is_not(write_table, name):
     columns, expected = CASES[name]
     data = TableData(path=write_table(x=X, z=Z, **columns), target="y")
-    assert {
-        (failed_check.notice.code, failed_check.notice.column) for failed_check in failed_checks_of(data)
-    } == expected
-    for edit in (failed_check.edit for failed_check in failed_checks_of(data) if failed_check.edit):
-        assert not failed_checks_of(
-            data.changed(**{key.removeprefix("data."): value for key, value in edit.items()})
-        )
+    assert {(notice.code, notice.column) for notice in found_in(data)} == expected
+    for fix in filter(None, (fix for notice in found_in(data) for fix in (notice.fix, notice.dismissal))):
+        answered = data.changed(**{key.removeprefix("data."): value for key, value in fix.changes.items()})
+        assert not {(notice.code, notice.column) for notice in found_in(answered)} & expected
+
+
+def test_no_check_fires_on_independent_rows_with_a_date(write_table):
+    for seed in range(40):
+        x, noise = np.random.default_rng(seed).standard_t(4, size=(2, N))
+        assert TableData(path=write_table(seen=DAYS, x=x, y=x**2 + noise), target="y").load().times is None
+
+
+@pytest.mark.parametrize("name", EXAMPLE_TARGETS)
+def test_no_check_fires_on_an_example(name):
+    assert not TableData(path=f"example:{name}").load().notices
+
+
+def test_what_the_user_set_wins(write_table):
+    path = write_table(seen=DAYS, patient=PEOPLE, site=MIXED % 20, x=X, y=Y + Z.cumsum())
+    grouped = TableData(path=path, target="y", group="site").load()
+    assert (grouped.group_name, grouped.times) == ("site", None)
+    assert TableData(path=path, target="y").for_random_splits().load().times is None
+
+
+def test_a_users_model_gets_a_code_as_it_is_and_ours_a_gap(write_table):
+    data = TableData(path=write_table(age=np.where(Z > 1.5, -999, 50 + 9 * X), y=Y), target="y")
+    assert np.isnan(data.load().x).sum() == (data.for_user_model(False).load().x == -999).sum() > 0
 
 
 def test_subject_numbers_and_free_text_are_not_features(write_table):

@@ -172,9 +172,9 @@ def test_subtotals_are_left_out_but_a_firm_called_total_is_not(write_table, summ
 
 
 def test_what_a_model_will_not_see_is_said(write_table):
-    towns = [f"town {i % 300}" for i in range(900)]
+    towns = [f"{i % 300}th street" for i in range(900)]
     table = TableData(
-        path=write_table(town=towns, void=[""] * 900, thin=["1", "", ""] * 300, y=range(900)), target="y"
+        path=write_table(town=towns, void=[""] * 900, thin=["1", *[""] * 8] * 100, y=range(900)), target="y"
     ).load()
     said = {(notice.code, notice.column) for notice in table.notices}
     assert {("merged-categories", "town"), ("empty-column", "void"), ("mostly-missing", "thin")} <= said

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from engine import api
-from engine.data.tables.checks import check_table
 from engine.data.tables.dates import date_texts
 from engine.data.tables.preview import preview
 from engine.data.tables.table import TableData
@@ -96,14 +95,16 @@ def test_identifiers_that_a_spreadsheet_has_rounded_are_named(write_table):
         (DAYS, ["1900-01-01"]),
     ],
 )
-def test_a_code_for_missing_is_named_and_its_fix_leaves_a_gap(data_with, others, suspects):
+def test_a_code_for_missing_is_a_gap_or_a_question_and_its_button_gives_the_other_reading(
+    data_with, others, suspects
+):
     data = data_with([*others, *suspects])
-    (notice,) = data.load().notices[:1]
+    (notice,) = first(data).notices
     assert (notice.code, notice.column) == ("suspect-code", "x")
-    assert check_table(data)[0].edit == notice.fix.changes
-    cured = first(fixed(data, notice))
+    answers = first(data), first(fixed(data, notice))
+    kept, cured = answers if notice.question else answers[::-1]
     assert np.isnan(cured.values).tolist() == [False] * len(others) + [True] * len(suspects)
-    assert not cured.notices and not first(data.changed(not_missing=suspects)).notices
+    assert not np.isnan(kept.values).any() and not first(data.changed(not_missing=suspects)).notices
 
 
 @pytest.mark.parametrize(
@@ -127,8 +128,8 @@ def test_one_fix_serves_the_columns_that_share_a_code_and_keeps_earlier_ones(wri
     path = write_table(a=[*AREAS, -999], b=[-999, *AREAS], c=["n.d.", *range(-999, -959)])
     data = TableData(path=path, missing_values=("n.d.",))
     notice = first(data).notices[0]
-    assert notice.fix.label == "Treat as missing in 2 columns"
-    assert [np.isnan(c.values).sum() for c in fixed(data, notice).read().columns] == [1, 1, 1]
+    assert notice.fix.label == "Keep as a value in 2 columns"
+    assert [np.isnan(c.values).sum() for c in fixed(data, notice).read().columns] == [0, 0, 1]
 
 
 @pytest.mark.parametrize("cell", ["-999", "-999.0", "−999", "-999.000", "-9.99e2", "N.D."])
@@ -141,7 +142,7 @@ def test_declared_codes_survive_json_and_apply_to_examples():
     data = {"path": "example:iris", "missing_values": {"petal width (cm)": [0.2], "species": ["virginica"]}}
     result = api.run("validation", {"data": data, "sweep.values": [5]})
     saved = json.loads(json.dumps(result.to_json()))
-    assert saved["rows"] == 100 and "fills 29 missing numbers" in saved["warnings"][1]["text"]
+    assert saved["rows"] == 100 and "fills 29 missing numbers" in saved["warnings"][-1]["text"]
     again = type(result.setup).build(saved["setup"])
     assert again == result.setup and hash(again) == hash(result.setup)
 

@@ -1,0 +1,138 @@
+"""With nothing set but the table and the model, the number and the advice are right."""
+
+import numpy as np
+import pytest
+from pytest import approx
+from scipy.stats import norm
+
+from engine import api
+from engine.stats.judging import cross_fitted_cost
+from engine.stats.roc import roc_curve
+
+LINE = {"model.kind": "linear"}
+
+
+@pytest.fixture
+def run(write_table):
+    def run(lab, x, y, settings=LINE, **more):
+        path = write_table(**more, **{f"x{place}": column for place, column in enumerate(x.T)}, y=y)
+        return api.run(lab, {"data.path": path, "data.target": "y", **settings})
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("lab", "field"),
+    [
+        ("validation", "estimate"),
+        ("tradeoff", "test_error"),
+        ("diagnose", "error"),
+        ("learning-curve", "curve"),
+    ],
+)
+def test_every_lab_scores_on_new_subjects(run, few_remedies, lab, field):
+    rng, who = np.random.default_rng(3), np.arange(240) % 60
+    x = rng.normal(size=(60, 3))[who] + rng.normal(0, 0.02, (240, 3))
+    found = run(lab, x, rng.normal(size=60)[who], {"model.k": 1}, volunteer=[f"V{k}" for k in who]).to_json()
+    # On pure noise, one neighbour has twice its variance.
+    assert (found[field][-1]["test_error"] if field == "curve" else found[field]) > 1.2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_drift_is_not_called_variance(run, few_families, seed):
+    rng, days = np.random.default_rng(seed), np.datetime64("2020-01-01") + np.arange(400)
+    x = rng.normal(size=(400, 3))
+    y = x[:, 0] + rng.normal(0, 0.3, 400).cumsum() + rng.normal(0, 0.5, 400)
+    found = run("diagnose", x, y, LINE | {"data.exclude": ["date"]}, date=days).to_json()
+    assert (found["verdict"], found["advice"]) == ("drift", "new-data")
+    assert found["forecasts"][0]["n"] == 800 and found["forecasts"][0]["change"] > -0.05
+
+
+def test_a_shifted_test_file_is_named(run, few_families, write_table):
+    rng = np.random.default_rng(0)
+    x, noise = rng.normal(size=(2, 900))
+    later = write_table("later.csv", x0=x[600:], y=x[600:] + noise[600:] + 1.5)
+    result = run("diagnose", x[:600, None], (x + noise)[:600], LINE | {"data.test": later})
+    assert result.to_json()["verdict"] == "shift" and "test file" in result.headline
+
+
+def test_a_wide_lines_forecast_is_least_squares_own(run, few_families):
+    rng = np.random.default_rng(2)
+    x = rng.normal(size=(150, 80))
+    ahead = run("diagnose", x, x.sum(axis=1) + rng.normal(size=150)).to_json()["forecasts"][0]
+    truth = (1 + 80 / 218) / (1 + 80 / 68) - 1
+    assert ahead["interval"][0] < truth < ahead["interval"][1] and ahead["change"] == approx(truth, rel=0.3)
+
+
+def test_balanced_weights_are_called_miscalibrated(run, few_families):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(1200, 2))
+    y = rng.random(1200) < 1 / (1 + np.exp(3 - x[:, 0]))
+    found = run("diagnose", x, y, LINE | {"model.class_weight": "balanced"}).to_json()
+    assert found["verdict"] == "miscalibrated"
+    assert found["calibration"]["mean_predicted"] > 3 * found["calibration"]["mean_actual"]
+
+
+def test_an_unproven_gain_is_never_told_to_keep_its_model():
+    for seed in range(3):
+        result = api.run("diagnose", {"data.path": "example:wine", "model.k": 5, "seed": seed})
+        assert result.decision.code in ("change-model", "both", "unclear")
+        assert result.decision.best.title in result.advice
+
+
+def test_the_headline_figures_add_up(run, few_remedies):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(200, 3))
+    terms = run("diagnose", x, 60 * (x[:, 0] + rng.normal(size=200)), {"model.k": 5}).reading.terms
+    total, variance, rest = (float(term.value.replace(",", "")) for term in terms)
+    assert total == variance + rest
+
+
+def test_a_predictions_spread_is_least_squares_own(run, few_families):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(400, 5))
+    said = [row["spread"] for row in run("diagnose", x, x[:, 0] + rng.normal(size=400)).predictions()]
+    truth = np.sqrt((1 + np.square(x).sum(axis=1)) / 400)
+    assert np.median(said / truth) == approx(1, abs=0.2) and np.corrcoef(said, truth)[0, 1] > 0.7
+
+
+@pytest.mark.parametrize("method", ["kfold", "holdout", "oob"])
+def test_validations_interval_covers(method):
+    setup = {"data.n": 100, "model.k": 5, "sweep.values": [5], "method": method}
+    found = [api.run("validation", setup | {"seed": seed}).to_json() for seed in range(120)]
+    low, high, truth = np.array([[*each["interval"], each["true_error"]] for each in found]).T
+    assert np.mean((low <= truth) & (truth <= high)) >= 0.9 and np.median((high - low) / truth) < 1.4
+
+
+def test_a_scores_interval_stays_within_its_range():
+    found = api.run(
+        "validation", {"data.path": "example:breast-cancer", "metric": "auc", "sweep.values": [9]}
+    )
+    assert 0.9 < found.interval[0] < found.estimate[0] < found.interval[1] < 1
+
+
+def test_the_cheapest_thresholds_cost_is_what_new_cases_cost():
+    said, truth, is_positive = [], [], np.arange(60) % 2 == 1
+    for seed in range(300):
+        scores = np.random.default_rng(seed).normal(2 * is_positive)
+        roc = roc_curve(scores, is_positive)
+        threshold = roc.threshold_at(int((roc.fpr - roc.tpr).argmin()))
+        said.append(cross_fitted_cost(scores, is_positive, None, 0.5, 0.5))
+        truth.append((norm.sf(threshold) + norm.cdf(threshold - 2)) / 2)
+    assert np.mean(said) == approx(np.mean(truth), rel=0.05)
+
+
+def test_many_inputs_match_their_closed_forms():
+    data = {"kind": "multivariate", "f": "x1 + x2^2", "p": 6, "n": 1000}
+    found = api.run("tradeoff", {"data": data, "sweep.values": [0, 1000], "runs": 20} | LINE).to_json()
+    assert found["bias2"] == approx(2, rel=0.03)
+    # Each of six independent standardised inputs has a squared singular value near n.
+    assert [each["degrees_of_freedom"] for each in found["sweep"]] == approx([7, 4], abs=0.02)
+
+
+def test_a_wild_polynomial_shows_no_standard_error():
+    def doubts(**data):
+        result = api.run("tradeoff", {"model.degree": 5, "sweep.values": [5], "data": data})
+        return result.reading.terms[0].workings
+
+    assert not doubts(n=20) and doubts(n=20, design="even") and doubts(n=200)
