@@ -245,8 +245,8 @@ def monte_carlo() -> Table:
         ("Degree 1, 20 points", "degree", 1, 20),
         ("Degree 3, 20 points", "degree", 3, 20),
         ("Degree 4, 20 points", "degree", 4, 20),
-        ("Degree 4, 35 points", "degree", 4, 35),
-        ("Degree 6, 80 points", "degree", 6, 80),
+        ("Degree 4, 45 points", "degree", 4, 45),
+        ("Degree 6, 115 points", "degree", 6, 115),
     ):
         setup = {f"model.{key}": value, "sweep.values": [value], "data.n": n}
         truth, hits = api.run("tradeoff", setup | {"runs": 100_000}).to_json(), []

@@ -15,7 +15,7 @@ from engine.models.base import Model
 from engine.models.fitting import predict
 from engine.task import Floats, Task
 
-_VISITS, _WIDE = 6, 300
+_VISITS, _WIDE = 6, 200
 _FRESH_ROWS, _FRESH_DAYS = 3000, 100
 _DRAWS = 20
 
@@ -60,8 +60,7 @@ class Hard(Population):
     def true_errors(self, model: Model, sizes: list[int]) -> list[float]:
         """More rows of a series are older ones."""
         rng, classes, errors = np.random.default_rng(0), 2 * (self.kind == "rare"), []
-        is_slow = self.kind == "wide" and model.kind == "forest"
-        for draw in range(2 if is_slow else _DRAWS):
+        for draw in range(2 if (self.kind, model.kind) == ("wide", "forest") else _DRAWS):
             x, y = self._draw(rng, max(sizes) + self._fresh)
             trains, test = (slice(max(sizes) - n, max(sizes)) for n in sizes), slice(max(sizes), None)
             task = Task(x.shape[1], classes=classes)

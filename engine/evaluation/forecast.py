@@ -28,6 +28,7 @@ _FIXED_FACTORS = 0.4, 1.9
 _FIXED_SLACK = 0.008
 _MAX_FIXED_SHARE = 0.9
 _STEEPEST_RISE = -0.15
+_DRIFT_SLACK = 0.2
 
 
 @dataclass(frozen=True)
@@ -130,6 +131,14 @@ class Trend:
             rates,
             (power, power + _FLATTENING_DOUBT, power - _FLATTENING_DOUBT),
         )
+
+    def drifting(self, share: float) -> "Trend":
+        """Where drift is that share of the error. Older rows then mislead, by an amount that one series
+        cannot show, so the interval reaches up to an error whose drifting part grows with their age.
+        """
+        likely, _, fastest = -np.log2(self.ratios(2 * self.n)) * self.power
+        rates = float(likely), -_DRIFT_SLACK - share, float(fastest)
+        return replace(self, has_fixed_form=False, rates=rates, flattenings=(1, 0, 1))
 
     def ratios(self, n: Floats | float) -> Floats:
         """The loss at n over the last measured one, for each rate on the first axis."""

@@ -66,7 +66,9 @@ class Decision:
         elif found.verdict.name in ("drift", "shift"):
             is_far_better = is_contender and best and -best.change >= _FAR_BETTER * found.metric_error
             code = "unclear" if is_far_better else "new-data"
-        elif found.verdict.name == "no-signal" or (_has_little_signal(found, best) and not is_falling):
+        elif found.verdict.name == "no-signal" or (
+            _has_little_signal(found, best) and not (is_falling or is_contender)
+        ):
             code = "better-features"
         elif rows_help and not (
             is_contender and best and by_rows * found.metric_error < -_ROWS_LEAD * best.change

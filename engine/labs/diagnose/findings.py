@@ -114,6 +114,10 @@ class Findings:
 
     def curve_of(self, subject: Hashable, model: Model, metric: Metric) -> LearningCurve:
         """`subject` is the model as set, or a remedy that has a curve."""
+        curve = self._steady_curve(subject, model, metric)
+        return replace(curve, trend=curve.trend.drifting(self.drift)) if self.is_drifting else curve
+
+    def _steady_curve(self, subject: Hashable, model: Model, metric: Metric) -> LearningCurve:
         study, training, means = self.study, self.evidence.training, self.evidence.means[metric]
         halvings = [n for n in range(study.halvings, -1, -1) if figure_of(subject, n) in means.names]
         names = [figure_of(subject, count) for count in halvings]
@@ -238,13 +242,20 @@ class Findings:
     def verdict(self) -> Verdict:
         fall, units = -self.doubled(self.curve).change * self.error, self.study.folds.unit_count
         verdict = judge(self.means, self.contenders(self.means), fall, self.negligible, units)
-        if self.drift >= max(MARGIN, fall / max(self.error, 1e-300)):
+        if self.is_drifting:
             return replace(verdict, name="drift")
         if self.is_shifted:
             return replace(verdict, name="shift")
         if verdict.name in ("high-bias", "both", "unclear") and self._is_miscalibrated:
             return replace(verdict, name="miscalibrated")
         return verdict
+
+    @cached_property
+    def is_drifting(self) -> bool:
+        """Whether drift matters, and more than twice the rows would."""
+        if self.drift < MARGIN:
+            return False
+        return self.drift >= -self.doubled(self._steady_curve(OWN, self.study.model, self.squared)).change
 
     @cached_property
     def drift(self) -> float:

@@ -68,7 +68,8 @@ def advice(found: Findings, decision: Decision) -> str:
     texts = listed(map(quoted, folds.table.texts), 2)
     unread = f"The other models cannot read the free text in {texts}." * bool(texts)
     if found.verdict.name == "no-signal":
-        return f"No model tried clearly beats predicting {guess}. {unread}".strip()
+        milder = _by_model(found, decision) * bool(decision.proven)
+        return " ".join(filter(None, (f"No model tried clearly beats predicting {guess}.", milder, unread)))
     sentences = (
         _about_change(found) * (decision.code == "new-data"),
         f"No model tried is a tenth better than predicting {guess}." * (decision.code == "better-features"),

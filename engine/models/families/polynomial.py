@@ -92,8 +92,8 @@ class Polynomial(PowerModel):
         return max(5, 2 * _terms(self.kept(task), self.degree))
 
     def has_wild_fits(self, task: Task, n: int) -> bool:
-        # A gap at either end lets the powers run off, and it takes about degree² points to close it.
-        return not (self.alpha or task.classes) and self.degree > 1 and n < 2 * self.degree**2
+        # A gap at either end lets the powers run off, until there are about this many points.
+        return not (self.alpha or task.classes) and n < 4 * self.degree * (self.degree - 1.4)
 
     @property
     def is_least_squares(self) -> bool:
