@@ -41,6 +41,8 @@ class Stability:
         spreads = scale * np.sqrt(variances[np.arange(len(shown)), shown])
         if offsets is None:
             return cls(spreads, None)
+        # No probability has a larger SD.
+        spreads = np.minimum(spreads, 0.5)
         if np.isin(values, (0, 1)).all():
             # Two fits that are certain are √2 apart if they differ at all, so their variance is that chance.
             return cls(spreads, np.minimum(scale**2 * variances.sum(axis=1), 1))

@@ -1,6 +1,7 @@
 """Faults of a table that the program cannot cure by itself."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -32,7 +33,7 @@ def leaks(table: Dataset, data: TableSettings) -> Iterator[Notice]:
     together = [] if table.labels else _exact_sum(x[:, : table.task.numeric], y, table.features)
     # With one term of a sum left out, the others would still give most of the target away.
     for names in filter(None, [together, *([name] for name in alone if name not in together)]):
-        named = listed(map(quoted, names), 4)
+        named = (" and ".join if len(names) == 2 else partial(listed, most=3))(map(quoted, names))
         give, how, them, are, they_are = (
             ("give", "together they predict", "them", "Are", "They are")
             if names[1:]
@@ -45,7 +46,7 @@ def leaks(table: Dataset, data: TableSettings) -> Iterator[Notice]:
             f"{named} {give} the target away: {how} {quoted(table.target)} almost exactly.",
             names[0],
             Fix(f"Leave {them} out", {"data.exclude": (*data.exclude, *names)}) if can_leave else known,
-            f"{are} {listed(map(quoted, names), 2)} known before the outcome?",
+            f"{are} {named} known before the outcome?",
             known if can_leave else None,
         )
 

@@ -103,7 +103,7 @@ class Trust:
         flips = self.stability.flips
         lines = (
             f"row {self.row_number(place):,}",
-            f"predicted {number(self.predicted[place])}, spread {number(self.stability.spreads[place])}",
+            f"predicted {self.text(self.predicted[place])}, spread {self.text(self.stability.spreads[place])}",
             "" if flips is None else f"two fits disagree {flips[place]:.0%} of the time",
         )
         return "\n".join(filter(None, lines))
@@ -118,25 +118,29 @@ class Trust:
         return said / total, seen / total
 
     def amount(self, spread: float) -> str:
-        return f"{plain(100 * spread, 2)} points" if self.found.study.task.classes else number(spread)
+        if not self.found.study.task.classes:
+            return plain(spread, 3)
+        return f"{plain(100 * spread, 2)} points" if spread >= 0.001 else "under 0.1 points"
+
+    def text(self, value: float) -> str:
+        """Of a prediction or a spread."""
+        return number(value, 1 if self.found.study.task.classes else None)
 
     @property
     def about_spread(self) -> str:
         what = "probability" if self.found.study.task.classes else "prediction"
-        flips = "" if self.flips is None else f", and {self.flips:.0%} of decisions would flip"
+        flips = "" if self.flips is None else f" {self.flips:.0%} of decisions would flip."
         return (
             f"With another sample of this size, a typical row's {what} would move by "
-            f"{self.amount(self.spread)} (one SD){flips}."
+            f"{self.amount(self.spread)} (one SD), and one row in twenty by "
+            f"{self.amount(float(np.quantile(self.stability.spreads, 0.95)))} or more.{flips}"
         )
 
     @property
     def about_rows(self) -> str:
-        twice = self.amount(self.spread * self.doubling)
-        return (
-            f"Twice the rows should make that {twice}."
-            if self.doubling < 0.97
-            else "More rows would not steady it."
-        )
+        if self.doubling > 0.97:
+            return "More rows would hardly steady it."
+        return f"Twice the rows should cut the spread by about {1 - self.doubling:.0%}."
 
     @property
     def about_calibration(self) -> str:

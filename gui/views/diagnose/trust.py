@@ -45,8 +45,8 @@ class SpreadPlot(Plot):
         self._doubled.setData(across, [doubled] * 2)
         self.set_legend(
             [
-                ("test", f"┈ median {masked(self, number(trust.spread))}"),
-                ("estimate", f"- - with twice the rows {masked(self, number(doubled, trust.spread))}"),
+                ("test", f"┈ median {masked(self, trust.text(trust.spread))}"),
+                ("estimate", f"- - with twice the rows {masked(self, trust.text(doubled))}"),
                 ("warning", "◆ least stable"),
             ]
         )
@@ -69,8 +69,10 @@ class LeastStablePlot(BarList):
     def draw(self, result: Diagnosis) -> None:
         trust = result.trust
         spreads = trust.stability.spreads[trust.least_stable]
-        names = [f"row {trust.row_number(at):,}: {number(trust.predicted[at])}" for at in trust.least_stable]
-        figures = [f"± {number(spread)}" for spread in spreads]
+        names = [
+            f"row {trust.row_number(at):,}: {trust.text(trust.predicted[at])}" for at in trust.least_stable
+        ]
+        figures = [f"± {trust.text(spread)}" for spread in spreads]
         self.show_bars(names, spreads, figures, list(map(trust.about_row, trust.least_stable)), trust.spread)
         self.name_axes("spread (SD)", "")
         self.set_legend([("test", "┈ the median row"), ("muted", "each figure is rough")])
