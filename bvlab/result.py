@@ -11,10 +11,11 @@ from typing import Any
 
 from bvlab import drawing
 from engine.document.lesson import Lesson, Step
-from engine.document.lesson_file import save_lesson
+from engine.document.lesson_file import save_lesson, source_files
+from engine.document.trimming import shared_json
 from engine.export.csv_file import numbers_csv
 from engine.export.script import save_script
-from engine.files import write_whole
+from engine.files import is_same_file, write_whole
 from engine.labs.base.result import Result as LabResult
 from engine.labs.diagnose.result import Diagnosis
 from engine.messages import SetupError, SimulationError, folded, listed
@@ -52,6 +53,8 @@ class Result:
         suffix, known = file.suffix.lower(), (*_SUFFIXES, *[".py"] * isinstance(found, Diagnosis))
         if suffix not in known:
             raise SetupError("path", f"must end in one of {listed(known)}.")
+        if any(is_same_file(file, source) for source in source_files(Lesson(steps=(self._step,)))):
+            raise SetupError("path", f"that would overwrite {file.name}, which this result came from.")
         if suffix == ".bvlab":
             # A lesson holds no scorer, but it can name our metric of the same definition.
             setup, scorer = self._step.setup, getattr(self._step.setup, "scorer", None)
@@ -60,7 +63,7 @@ class Result:
         elif suffix == ".py" and isinstance(found, Diagnosis):
             save_script(found, file)
         elif suffix == ".json":
-            write_whole(file, json.dumps(self.to_json(), indent=1).encode())
+            write_whole(file, json.dumps(shared_json(found), indent=1).encode())
         elif suffix == ".csv":
             write_whole(file, numbers_csv(found))
         elif suffix == ".html":
@@ -81,7 +84,7 @@ class Result:
                 f"<h3>{escape(found.headline)}</h3><p><b>{escape(found.advice)}</b></p>",
                 f"<p>{escape(' '.join(found.details))}</p>",
             ]
-        parts += [f"<p>⚠ {escape(notice.text)}</p>" for notice in folded(found.warnings)]
+        parts += [f"<p>⚠ {escape(notice.text)}</p>" for notice in folded(n.shared for n in found.warnings)]
         try:
             images = [base64.b64encode(png).decode() for png in drawing.pictures(self._step, found)]
             parts += [

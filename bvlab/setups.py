@@ -105,8 +105,11 @@ def _table(given: Given) -> tuple[Sheet, dict[str, Any]]:
     for key, argument in _ROLES.items():
         values = getattr(given, argument)
         if isinstance(values, str):
-            names[key] = columns[find_name(values, [column.name for column in columns], argument)].name
-        elif values is not None:
+            named = columns[find_name(values, [column.name for column in columns], argument)]
+            names[key] = named.name
+            # As a feature it stays a category, so its order needs a column of its own.
+            values = named.original[1] if key == "time" and named.categories and named.original else None
+        if values is not None:
             if index is not None and hasattr(values, "iloc") and _is_reordered(index, values.index):
                 cure = f"Give {argument}.loc[X.index], or {argument}.to_numpy() if they match by position."
                 raise SetupError(argument, f"has the rows of X in another order. {cure}")

@@ -3,7 +3,7 @@
 import difflib
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 
@@ -44,6 +44,12 @@ class Notice:
     fix: Fix | None = None
     question: str = ""
     dismissal: Fix | None = None
+    # The text for a report or a figure, if `text` quotes a part of the file that was not used.
+    for_others: str = ""
+
+    @property
+    def shared(self) -> "Notice":
+        return replace(self, text=self.for_others or self.text)
 
     def to_json(self) -> dict[str, str]:
         fields = {"code": self.code, "text": self.text}

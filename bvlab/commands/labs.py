@@ -9,7 +9,7 @@ from functools import partial
 from bvlab.commands.options import draw, models_of, outputs_of
 from engine.api import find_lab, work_on
 from engine.document.lesson import Lesson, Step
-from engine.document.lesson_file import check_saving_over, find_step, save_lesson, table_files
+from engine.document.lesson_file import find_step, lesson_for, save_lesson, source_files, table_files
 from engine.execution.pool import Pool
 from engine.export.csv_file import numbers_csv, records_csv
 from engine.export.outputs import Outputs
@@ -20,13 +20,11 @@ from engine.labs.base.result import Result
 from engine.labs.base.setup import Setup
 from engine.labs.diagnose.result import Diagnosis
 from engine.messages import listed
-from engine.models.user.blueprint import split_reference
 from engine.settings import parse_settings
 from gui.shell.terminal import show_progress, tell
 
 
 def run(options: Namespace) -> str:
-    check_saving_over(options.lab, options.save)
     return _run_step(
         find_step(options.lab, options.step, parse_settings(options.settings), models_of(options)), options
     )
@@ -41,14 +39,14 @@ def diagnose(options: Namespace) -> str:
 
 
 def _run_step(step: Step, options: Namespace) -> str:
-    model_files = [split_reference(model.source)[0] for model in step.setup.user_models]
-    outputs = outputs_of(options, [*table_files(Lesson(steps=(step,))), *model_files])
+    lesson = lesson_for(getattr(options, "lab", ""), options.save)
+    outputs = outputs_of(options, source_files(Lesson(steps=(step,))))
     # So that --save stores the very rows that were fitted.
     step = replace(step, setup=step.setup.with_snapshot())
     with closing(Pool()) as pool:
         result = _final(step.lab, step.setup, pool)
         pins = [_final(step.lab, pin, pool) for pin in step.pins if options.figure]
-    _write_files(outputs, step, result)
+    _write_files(outputs, replace(lesson, steps=(step,)), result)
     if options.figure or "report" in outputs.paths:
         _draw_files(outputs, step, result, pins)
     return json.dumps(result.to_json(), allow_nan=False) if options.json else result_text(result)
@@ -61,11 +59,10 @@ def _final(lab: str, setup: Setup, pool: Pool) -> Result:
     return result
 
 
-def _write_files(outputs: Outputs, step: Step, result: Result) -> None:
-    lesson = Lesson(steps=(step,))
+def _write_files(outputs: Outputs, lesson: Lesson, result: Result) -> None:
     outputs.write("save", partial(save_lesson, lesson))
     if "save" in outputs.paths and (names := listed(file.name for file in table_files(lesson))):
-        tell(printable(f"bvlab: {outputs.paths['save'].name} holds a whole copy of {names}."))
+        tell(printable(f"bvlab: {outputs.paths['save'].name} holds the columns of {names} that it uses."))
     outputs.write("csv", lambda path: write_whole(path, numbers_csv(result)))
     if isinstance(result, Diagnosis):
         outputs.write("script", partial(save_script, result))

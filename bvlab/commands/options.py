@@ -15,8 +15,8 @@ def models_of(options: Namespace) -> list[UserModel]:
     return list(map(UserModel.named, options.model))
 
 
-def outputs_of(options: Namespace, tables: Sequence[Path] = ()) -> Outputs:
-    outputs = Outputs(vars(options), tables)
+def outputs_of(options: Namespace, sources: Sequence[Path] = ()) -> Outputs:
+    outputs = Outputs(vars(options), sources)
     for name in outputs.paths.keys() & {"figure", "report", "handout"}:
         if fault := qt_fault():
             raise outputs.fault(name, fault)

@@ -22,6 +22,7 @@ from engine.document.lesson_tables import (
     unpacked,
 )
 from engine.document.student import students_step
+from engine.document.trimming import trimmed
 from engine.document.user_models import (
     python_only,
     references,
@@ -29,9 +30,10 @@ from engine.document.user_models import (
     with_model,
     with_references_bound,
 )
-from engine.files import write_whole
+from engine.files import is_same_file, write_whole
 from engine.labs.base.setup import Setup
 from engine.messages import SetupError, counted, quoted, suggestion
+from engine.models.user.blueprint import split_reference
 from engine.models.user.model import UserModel
 from resources import FOLDER
 
@@ -83,26 +85,39 @@ def find_step(
     return replace(step, setup=setup, ranges=ranges, view_state=step.view_state.carried(step.setup, setup))
 
 
-def check_saving_over(name: str, out: Path | None) -> None:
-    """`--save` writes one step, so over the lesson that is being run it would delete the others."""
-    is_same_file = out is not None and is_lesson(name) and out.resolve() == Path(name).resolve()
-    if is_same_file and (count := len(load_lesson(Path(name)).steps)) > 1:
-        raise SetupError("--save", f"that would replace the lesson's {count} steps with this one.")
+def lesson_for(name: str, out: Path | None) -> Lesson:
+    """What `--save` keeps beside its one step. Raises SetupError if it would delete a part of `name`."""
+    if out is None or not is_lesson(name) or not is_same_file(out, Path(name)):
+        return Lesson()
+    lesson = load_lesson(out)
+    if lesson.assignment:
+        raise SetupError("--save", "that would replace homework with a plain setup.")
+    if len(lesson.steps) > 1:
+        raise SetupError(
+            "--save", f"that would replace the lesson's {len(lesson.steps)} steps with this one."
+        )
+    return lesson
 
 
 def table_files(lesson: Lesson) -> list[Path]:
     return list(dict.fromkeys(Path(data.path).expanduser() for data in tables_of(lesson)))
 
 
+def source_files(lesson: Lesson) -> list[Path]:
+    """The tables and models that it reads, which no output may replace."""
+    return [*table_files(lesson), *(split_reference(source)[0] for source in references(lesson) if source)]
+
+
 def save_lesson(lesson: Lesson, path: Path, recovery: TableFolder | None = None) -> None:
     """Raises SetupError.
 
-    With `recovery`, it is a recovery copy: its tables go into that folder, and a note may be of any length.
+    With `recovery`, it is a recovery copy: its tables go whole into that folder, and a note may be of any
+    length.
     """
     try:
         if recovery is None:
             check_limits(lesson)
-        stored = _stored(lesson, recovery)
+        stored = _stored(lesson if recovery else _for_others(lesson), recovery)
         content = json.dumps(stored, indent=1, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
         if len(content) > MAX_BYTES:
             raise ValueError(f"with its tables it is past the limit of {MAX_BYTES // 10**6} MB.")
@@ -141,14 +156,20 @@ def read_stored(path: Path, is_limited: bool = True) -> StoredLesson:
         raise SetupError(path.name, str(error)) from None
 
 
+def _for_others(lesson: Lesson) -> Lesson:
+    for what in filter(None, (python_only(setup) for s in lesson.steps for setup in (s.setup, *s.pins))):
+        raise ValueError(f"a lesson cannot hold {what} from Python.")
+    try:
+        return trimmed(lesson)
+    except SetupError as error:
+        raise ValueError(f"its table cannot be copied: {error.reason}") from None
+
+
 def _stored(lesson: Lesson, recovery: TableFolder | None) -> dict[str, Any]:
     tables, places = {}, {}
     for data in tables_of(lesson):
         if recovery is None:
-            try:
-                key, table = embedded(data)
-            except SetupError as error:
-                raise ValueError(f"its table cannot be copied: {error.reason}") from None
+            key, table = embedded(data)
         elif data.snapshot:
             key, table = recovery.put(data.snapshot, data.label)
         else:
@@ -159,8 +180,6 @@ def _stored(lesson: Lesson, recovery: TableFolder | None) -> dict[str, Any]:
     def dumped(setup: Setup | None) -> dict[str, Any] | None:
         if setup is None:
             return None
-        if recovery is None and (what := python_only(setup)):
-            raise ValueError(f"a lesson cannot hold {what} from Python.")
         values = setup.model_dump(mode="json")
         for key, data in files_of(setup).items():
             values["data"][key] = places.get((data.path, data.snapshot), data.path)

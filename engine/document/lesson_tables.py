@@ -47,8 +47,9 @@ def tables_of(lesson: Lesson) -> list[FileData]:
 
 
 def embedded(data: FileData) -> tuple[str, StoredTable]:
-    """The table's key and entry in a lesson. Raises SetupError."""
-    snapshot = data.snapshot or Snapshot.of_file(data.path)
+    """The table's key and entry in a lesson."""
+    snapshot = data.snapshot
+    assert snapshot is not None
     content = base64.b64encode(snapshot.content).decode()
     return _key(snapshot, data.label), StoredTable(name=data.label[-MAX_TITLE_LENGTH:], base64=content)
 

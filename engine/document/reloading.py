@@ -80,10 +80,11 @@ class Reloaded:
         return setup.changed(data=self.tables[setup.data]) if setup.data in self.tables else setup
 
 
-def reload_tables(tables: Sequence[FileData]) -> Reloaded:
-    """They all come from one file, which is read again. Raises SetupError if it no longer holds a table."""
-    snapshot = Snapshot.of_file(tables[0].path)
-    new = {old: _for_new_rows(old.changed(snapshot=snapshot)) for old in dict.fromkeys(tables)}
+def reload_tables(tables: Sequence[FileData], path: str = "") -> Reloaded:
+    """They all take their rows from one file: their own, or that at `path`. Raises SetupError."""
+    path = path or tables[0].path
+    snapshot = Snapshot.of_file(path)
+    new = {old: _for_new_rows(old.with_file("path", path, snapshot)) for old in dict.fromkeys(tables)}
     losses = (loss for old, data in new.items() for loss in _losses(old, data))
     return Reloaded(dict[Data, FileData](new.items()), tuple(dict.fromkeys(losses)))
 

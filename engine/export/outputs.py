@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from engine.files import is_same_file
 from engine.messages import SetupError
 
 # The fixed suffixes also keep a slip from overwriting the table.
@@ -21,17 +22,19 @@ SUFFIXES = {
 class Outputs:
     """Each has one of the names in SUFFIXES. A fault is a SetupError that names the output's flag."""
 
-    def __init__(self, options: Mapping[str, Path | None], tables: Sequence[Path] = ()) -> None:
+    def __init__(self, options: Mapping[str, Path | None], sources: Sequence[Path] = ()) -> None:
         self.paths = {name: path for name in SUFFIXES if (path := options.get(name))}
         for name, path in self.paths.items():
             if path.suffix.lower() not in SUFFIXES[name]:
                 raise self.fault(name, f"the file's name must end in {' or '.join(SUFFIXES[name])}.")
             if not path.parent.is_dir():
                 raise self.fault(name, f"there is no folder {path.parent}.")
-            if path.resolve() in [table.resolve() for table in tables]:
-                raise self.fault(
-                    name, f"that would overwrite the {'model' if name == 'script' else 'table'}."
-                )
+            if source := next((each for each in sources if is_same_file(path, each)), None):
+                raise self.fault(name, f"that would overwrite {source.name}, which is being read.")
+            if twin := next(
+                (n for n, other in self.paths.items() if n != name and is_same_file(path, other)), ""
+            ):
+                raise self.fault(name, f"--{twin} writes the same file. Give each a name of its own.")
 
     def write(self, name: str, write: Callable[[Path], None]) -> None:
         """Does nothing unless that output was asked for."""

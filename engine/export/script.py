@@ -3,6 +3,7 @@
 import json
 import re
 from functools import partial
+from itertools import count
 from pathlib import Path
 from pprint import pformat
 from typing import Any
@@ -13,7 +14,7 @@ from engine.data.tables.as_given import as_read
 from engine.data.tables.columns import Column
 from engine.export.estimator_code import Writer, call_text
 from engine.export.pipeline import gets_columns_as_given, pipeline_of, weights_argument
-from engine.files import write_whole
+from engine.files import portable, write_whole
 from engine.labs.diagnose.result import Diagnosis
 from engine.models.fitting import model_seed
 from engine.models.user.blueprint import split_reference
@@ -23,12 +24,13 @@ _SCRIPT = '''\
 """The {name} pipeline from Bias-Variance Lab. It needs {needs}."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 {imports}
 
 # The rows that were diagnosed, after cleaning, and the folds that they were tested in.
-ROWS = {path!r}
+ROWS = {path}
 {columns}
 TARGET = {target!r}
 {helpers}
@@ -69,15 +71,26 @@ _NAMES = {
 
 
 def save_script(result: Diagnosis, path: Path) -> None:
-    """Writes the script, and beside it the rows that it reads."""
-    write_whole(path, export_script(result, path.with_suffix(".rows.json")).encode())
+    """Writes the script, and beside it the rows that it reads, under a name that is free or was its own."""
+    earlier = path.read_text("utf-8", "replace") if path.is_file() else ""
+    names = (path.with_suffix(f".rows{f'-{number}' * (number > 1)}.json") for number in count(1))
+    rows = next(name for name in names if not name.exists() or _located(name, path.parent) in earlier)
+    write_whole(path, export_script(result, rows, path.parent).encode())
 
 
-def export_script(result: Diagnosis, rows: Path) -> str:
-    """Saves the diagnosed rows in `rows`, and returns a script that fits the model as set to them."""
-    script = _script_text(result, rows.absolute())
+def export_script(result: Diagnosis, rows: Path, folder: Path | None = None) -> str:
+    """Saves the diagnosed rows in `rows`, and returns a script, for `folder`, that fits the model to them."""
+    script = _script_text(result, rows, folder)
     write_whole(rows, _rows_json(result).encode())
     return script
+
+
+def _located(path: Path, folder: Path | None) -> str:
+    """Code that gives the path."""
+    text = portable(path, folder)
+    return (
+        f"Path(__file__).parent / {text!r}" if folder and text[0] != "~" else f"Path({text!r}).expanduser()"
+    )
 
 
 def _rows_json(result: Diagnosis) -> str:
@@ -112,7 +125,7 @@ def _labels(result: Diagnosis) -> Any:
     return codes if model.blueprint.needs_class_codes else table.task.as_given.targets(codes.astype(float))
 
 
-def _script_text(result: Diagnosis, path: Path) -> str:
+def _script_text(result: Diagnosis, path: Path, folder: Path | None) -> str:
     table, model, writer = result.source, result.setup.model, Writer()
     task, seed, listing = (
         table.task,
@@ -121,7 +134,7 @@ def _script_text(result: Diagnosis, path: Path) -> str:
     )
     bare, is_as_given = model.estimator(model.kept(task), seed), gets_columns_as_given(model, task)
     if isinstance(model, UserModel):
-        writer.written[id(bare)] = _theirs(writer, model)
+        writer.written[id(bare)] = _theirs(writer, model, folder)
     pipeline = writer.source(pipeline_of(model, bare, task, seed))
     if is_as_given:
         inputs, rows = _FRAME, "X.iloc"
@@ -140,7 +153,7 @@ def _script_text(result: Diagnosis, path: Path) -> str:
         name=re.sub(r"[^\w ,.=α-ω-]", "", model.name),
         needs="pandas and your model's packages" if model.prepares_inputs else "numpy and scikit-learn",
         imports="\n".join(["import pandas"] * is_as_given + imports),
-        path=str(path),
+        path=_located(path, folder),
         columns=columns,
         target=table.target,
         helpers="".join(writer.helpers),
@@ -155,12 +168,14 @@ def _script_text(result: Diagnosis, path: Path) -> str:
     )
 
 
-def _theirs(writer: Writer, model: UserModel) -> str:
+def _theirs(writer: Writer, model: UserModel, folder: Path | None) -> str:
     file, name = split_reference(model.source)
     made = "model  # Your estimator: make it above this line."
     if model.source:
-        made = f"{writer.imported('runpy', 'run_path')}({str(file)!r})[{name!r}]"
-        writer.helpers.append(f"{writer.imported('sys', 'path')}.append({str(file.parent)!r})\n")
+        made = f"{writer.imported('runpy', 'run_path')}(str(MODEL))[{name!r}]"
+        writer.helpers.append(
+            f"MODEL = {_located(file, folder)}\n{writer.imported('sys', 'path')}.append(str(MODEL.parent))\n"
+        )
     writer.helpers.append(f"yours = {made}\n")
     changes = call_text(".set_params", [f"{key}={value!r}" for key, value in model.changes.items()])
     return f"{writer.imported('sklearn.base', 'clone')}(yours)" + changes * bool(model.changes)

@@ -7,13 +7,15 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
+from engine.data.readers.parquet import is_parquet
 from engine.document.lesson import Lesson
+from engine.document.lesson_file import source_files
 from engine.document.lesson_tables import files_of
 from engine.document.user_models import python_only
 from engine.export.command import command_text
 from engine.export.csv_file import numbers_csv, records_csv
 from engine.export.script import export_script
-from engine.files import write_whole
+from engine.files import is_same_file, write_whole
 from engine.homework.copies import for_print
 from engine.labs.diagnose.result import Diagnosis
 from engine.messages import SetupError, SimulationError
@@ -145,7 +147,8 @@ class Exporter(QObject):
                 if file.snapshot and not file.snapshot.is_on_disk():
                     # No file holds the rows on screen: they are a lesson's, or their file has changed since.
                     name = Path(file.label)
-                    kept = kept_file(name.stem, file.snapshot.digest, name.suffix)
+                    suffix = ".parquet" if is_parquet(file.snapshot.content) else name.suffix
+                    kept = kept_file(name.stem, file.snapshot.digest, suffix)
                     write_whole(kept, file.snapshot.content)
                     setup = setup.changed(data=setup.value("data").with_file(key, str(kept), None))
                     message = f"Copied the command. It reads a copy of these rows, {kept}"
@@ -162,7 +165,11 @@ class Exporter(QObject):
         if path is None:
             return
         try:
+            sources = source_files(self._document.state.to_save(self._stage.view_state()))
+            if any(is_same_file(path, source) for source in sources):
+                raise SetupError("file", "it is a table or a model that is in use.")
             write(path)
+            self._stage.banner.hide()
             self.announced.emit(f"Saved {path}")
         except Cancelled:
             pass

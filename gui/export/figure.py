@@ -60,7 +60,7 @@ class _Figure:
         self.size = widget.size()
         if with_reading and isinstance(widget, View) and (reading := widget.compared_reading()):
             self._words.setDefaultFont(font())
-            self._words.setHtml(reading_html(reading, widget.warnings()))
+            self._words.setHtml(reading_html(reading, tuple(notice.shared for notice in widget.warnings())))
             self._words.setTextWidth(widget.width() - 2 * _MARGIN)
             self.size += QSize(0, round(self._words.size().height()) + _MARGIN)
 

@@ -19,7 +19,11 @@ from gui.views.diagnose.plots import ForecastPlot, PartsPlot, RemedyPlot
 
 def report_bytes(result: Diagnosis) -> bytes:
     serious = [notice.text for notice in result.warnings if notice.question]
-    notes = [notice.text for notice in folded(result.warnings) if notice.text not in serious]
+    notes = [
+        notice.text
+        for notice in folded(each.shared for each in result.warnings)
+        if notice.text not in serious
+    ]
     with theme.printing(scale=1):
         remedies, curve, parts, worst_rows, slices = _kept_plots()
         opening = (

@@ -107,7 +107,7 @@ class AnswerBox(QWidget):
         theme.changed.connect(self._restyle)
         self.number.textEdited.connect(lambda text: self._respond(text=text))
         self.number.returnPressed.connect(lambda: self.check.click() if self.check.isVisible() else None)
-        self.words.textChanged.connect(lambda: self._respond(text=self.words.toPlainText()[:MAX_TEXT_LENGTH]))
+        self.words.textChanged.connect(self._take_words)
         self.choices.idClicked.connect(lambda choice: self._respond(choice=choice))
         self.pad.drawn.connect(lambda: self._respond(sketch=tuple(self.pad.heights)))
         self.hint.toggled.connect(self.hint_text.setVisible)
@@ -176,6 +176,17 @@ class AnswerBox(QWidget):
         self.choices.setExclusive(True)
         if exercise.kind in fields:
             fields[exercise.kind].show()
+
+    def _take_words(self) -> None:
+        text, cursor = self.words.toPlainText(), self.words.textCursor()
+        if len(text) <= MAX_TEXT_LENGTH:
+            self._respond(text=text)
+            return
+        # What does not fit is the end of what was just typed or pasted, and never what was there.
+        cursor.movePosition(
+            cursor.MoveOperation.Left, cursor.MoveMode.KeepAnchor, len(text) - MAX_TEXT_LENGTH
+        )
+        cursor.removeSelectedText()
 
     def _respond(self, **changes: Any) -> None:
         if not self._is_filling and (step := self._document.state.step):

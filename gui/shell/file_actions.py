@@ -171,12 +171,13 @@ class FileActions(QObject):
             self._stage.show_banner(f"{path.name} was not saved: {error.reason}")
             return False
         self.path, self._digest = path, file_digest(path)
+        self._stage.banner.hide()
         self._remember(path)
         self._document.mark_saved()
         self.announced.emit(f"Saved {path}" + ", without the changes on screen" * state.has_strayed)
         if tables := table_files(lesson):
             names = listed(file.name for file in tables)
-            text = f"{path.name} holds a whole copy of {names}. Whoever gets it can read that."
+            text = f"{path.name} holds the columns of {names} that it uses. Whoever gets it can read them."
             self._offers.offer(text, {"OK": lambda: None}, _COPY_TOPIC)
         return True
 

@@ -22,6 +22,7 @@ from gui.shell.about import show_about
 from gui.shell.docks import Docks
 from gui.shell.file_actions import FileActions
 from gui.shell.homework import Homework
+from gui.shell.kept_files import KeptFiles
 from gui.shell.layout import Layout
 from gui.shell.manual import Manual
 from gui.shell.model_opener import ModelOpener
@@ -85,6 +86,7 @@ class Menus:
             exporter.predictions,
             exporter.handout,
             None,
+            action(window, "&Kept tables…", lambda: self.kept_files.show_files()),
             action(window, "&Quit", window.close, "Ctrl+Q"),
         )
 
@@ -208,6 +210,10 @@ class Menus:
     @cached_property
     def gallery(self) -> Gallery:
         return Gallery(self._window, self._document)
+
+    @cached_property
+    def kept_files(self) -> KeptFiles:
+        return KeptFiles(self._window)
 
     def _show_gallery(self) -> None:
         self.gallery.show()

@@ -16,10 +16,9 @@ from gui.lessons.editor import StepEditor
 from gui.panels.offers import Offers
 from gui.shell.file_actions import FileActions
 from gui.stage import Stage
-from gui.storage import kept_folder
+from gui.storage import UNSAVED, kept_folder
 
 _DELAY_MS = 2000
-_STEM = "unsaved"
 _TOPIC = "no recovery"
 
 
@@ -38,7 +37,7 @@ class Recovery(QObject):
         super().__init__(parent)
         self._document, self._stage, self._editor = document, stage, editor
         self._file_actions, self._offers = file_actions, offers
-        self.file = kept_folder() / f"{_STEM}-{secrets.token_hex(4)}{SUFFIX}"
+        self.file = kept_folder() / f"{UNSAVED}{secrets.token_hex(4)}{SUFFIX}"
         self._lock = _lock_of(self.file)
         self._is_failing = False
         self.timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
@@ -71,7 +70,7 @@ class Recovery(QObject):
 
     def offer_leftover(self) -> bool:
         """Offers the newest work that a crashed window left. Returns whether there was any."""
-        for file in sorted(kept_folder().glob(f"{_STEM}-*{SUFFIX}"), key=lambda left: -left.stat().st_mtime):
+        for file in sorted(kept_folder().glob(f"{UNSAVED}*{SUFFIX}"), key=lambda left: -left.stat().st_mtime):
             lock = _lock_of(file)
             if lock.tryLock(0):
                 lock.unlock()

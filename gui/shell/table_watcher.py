@@ -64,7 +64,8 @@ class TableWatcher(QObject):
         """Other rows get a new watch, so that what is known of their file is never older than they are."""
         table = self._table
         snapshot = table.snapshot if table else None
-        self.reload.setEnabled(table is not None)
+        is_copy = bool(self._document.state.lesson.assignment)
+        self.reload.setEnabled(file_data(self._document.setup) is not None and not is_copy)
         watched = self._watch.snapshot if self._watch else None
         if snapshot is not watched:
             self._watch, self._offered = FileWatch(snapshot) if snapshot else None, None
@@ -99,17 +100,23 @@ class TableWatcher(QObject):
         self._offers.offer(text, {**reloads, "Keep these rows": decline}, _TOPIC)
 
     def _in_steps(self, table: FileData) -> list[FileData]:
-        return [data for data in all_file_data(self._document.state.lesson) if data.path == table.path]
+        return [data for data in all_file_data(self._document.state.lesson) if _is_of(data, table)]
 
     def _reload(self, in_every_step: bool = False) -> None:
-        table = self._table
+        table = file_data(self._document.setup)
         if table is None:
+            return
+        path = table.path
+        if is_embedded(table):
+            # A lesson holds some columns of its table, and does not say where that was.
+            path, in_every_step = self._file_actions.ask_for_table(f"Where is {table.label}?"), True
+        if not path:
             return
         tables = [table, *(self._in_steps(table) if in_every_step else ())]
 
         def job() -> Callable[[], None]:
             try:
-                return partial(self._apply, table, reload_tables(tables), in_every_step)
+                return partial(self._apply, table, reload_tables(tables, path), in_every_step)
             except SetupError as error:
                 return partial(self._refuse, table, error)
 
@@ -117,7 +124,7 @@ class TableWatcher(QObject):
         self._session.runner.read(table.label, job)
 
     def _apply(self, table: FileData, reloaded: Reloaded, in_every_step: bool) -> None:
-        if self._table != table:
+        if file_data(self._document.setup) != table:
             # The user chose other columns, or other data, while the file was being read.
             if self._table and self._table.path == table.path:
                 self._reload(in_every_step)
@@ -135,3 +142,8 @@ class TableWatcher(QObject):
         self._stage.show_banner(f"{table.label} was not reloaded: {error.reason}")
         # Has the status bar replace its "Reading…" with the state of the simulation.
         self._session.state_changed.emit()
+
+
+def _is_of(data: FileData, table: FileData) -> bool:
+    """In a lesson's file, steps that read one table in different ways each have a copy under its name."""
+    return data.path == table.path or (is_embedded(data) and is_embedded(table) and data.label == table.label)

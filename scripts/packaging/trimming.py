@@ -5,6 +5,8 @@ import sys
 from fnmatch import fnmatch
 from pathlib import Path
 
+from engine.data.tables.dates import LANGUAGES
+
 # As PyInstaller lists a file: its place in the bundle, its source and its kind.
 Entry = tuple[str, str, str]
 
@@ -31,6 +33,9 @@ def is_needed(entry: Entry) -> bool:
     # Libraries find each other without the links, which a USB stick's file system cannot hold.
     if kind == "SYMLINK" and sys.platform == "linux":
         return False
+    if Path(place).parent.name == "locale-data":
+        # Babel's names of the months, in the languages that dates are read in, and those they inherit from.
+        return Path(place).stem in ("root", "no", *LANGUAGES)
     return not any(fnmatch(Path(place).as_posix(), pattern) for pattern in _UNUSED_FILES)
 
 

@@ -1,100 +1,107 @@
 """From the rows of a file to named columns of text."""
 
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain, compress
+from typing import NamedTuple
 
-from engine.data.readers.batches import Batch, batch_of, columns_of, filled_batches, rows_of
 from engine.data.readers.headers import Header, double_header
-from engine.data.readers.layout import (
-    SAMPLE_ROWS,
-    header_position,
-    is_data_row,
-    is_footer,
-    is_spaced,
-    summary_notice,
-)
-from engine.data.readers.rows import Block, Row, check_size, refusal
+from engine.data.readers.layout import SAMPLE_ROWS, header_position, is_data_row, is_footer, summary_notice
+from engine.data.readers.rows import Block, Row, check_size, refusal, tidy
 from engine.messages import Notice, SetupError, counted, quoted
+from engine.task import Floats
 
-_CHUNK_CELLS = 100_000
-# Rows turn into columns faster in pieces that stay in the processor's cache.
-_CACHED_CHARACTERS = 2**16
-_OPENING_ROWS = 2 * SAMPLE_ROWS
+_CHUNK_CELLS = 20_000
+_SPACES = " \t\v\f\r\x1c\x1d\x1e\x1f"
+
+
+class Typed(NamedTuple):
+    """A column whose file gives its type: numbers, years with a fraction, or codes into `categories`."""
+
+    values: Floats
+    categories: tuple[str, ...] | None = None
+    is_date: bool = False
 
 
 @dataclass(frozen=True)
 class Cells:
     """Each column is one text with a cell on each line, which takes a tenth of the memory of a list.
 
-    `lines` gives each row's line in the file. A column with no heading has the name "".
+    `lines` gives each row's line in the file. A column with no heading has the name "". One that is `typed`
+    has no text. `indexes` are the places of those that only label the rows.
     """
 
     names: list[str]
     columns: list[str]
-    lines: list[int]
+    lines: Sequence[int]
     header_line: int
     notices: tuple[Notice, ...]
+    typed: Mapping[int, Typed] = field(default_factory=dict)
+    indexes: frozenset[int] = frozenset()
 
     def without(self, is_dropped: list[bool]) -> "Cells":
         kept = [not dropped for dropped in is_dropped]
         columns = ["\n".join(compress(column.split("\n"), kept)) for column in self.columns]
-        return replace(self, columns=columns, lines=list(compress(self.lines, kept)))
+        typed = {place: each._replace(values=each.values[kept]) for place, each in self.typed.items()}
+        return replace(self, columns=columns, typed=typed, lines=list(compress(self.lines, kept)))
 
 
 def read_cells(raw: Iterator[Row | Block], header_line: int | None) -> Cells:
     """`header_line` is 0 if there is no header, or None to find it."""
-    batches = filled_batches(raw)
-    opening, rest = _opening(batches, header_line or 0)
-    found = _header(opening, header_line)
-    header, heading = found.names, "\t".join(found.names)
+    opening: list[Row] = []
+    while len(opening) < 2 * SAMPLE_ROWS and (item := next(raw, None)):
+        opening += (_tidied(row) for row in _filled(item) if row[0] >= (header_line or 0))
+    found = _header(opening[: 2 * SAMPLE_ROWS], header_line)
+    header, notices = found.names, list[Notice]()
     chunk = max(_CHUNK_CELLS // len(header), SAMPLE_ROWS)
     # R writes no heading over its row names.
     is_named = all(len(cells) == len(header) + 1 and cells[-1] for _, cells in found.body)
     table = _Columns(["", *header] if is_named else header, found.line)
     # The last rows wait here, as some of them may turn out to be totals or notes.
-    lines: list[int] = []
-    rows: list[str] = []
-    repeats: list[int] = []
-    for new_lines, new_rows in chain([batch_of(found.body), rest], batches):
-        if heading in new_rows:
-            repeats.append(new_lines[new_rows.index(heading)])
-            is_kept = [row != heading for row in new_rows]
-            new_lines, new_rows = list(compress(new_lines, is_kept)), list(compress(new_rows, is_kept))
-        lines += new_lines
-        rows += new_rows
-        while len(rows) >= 2 * chunk:
-            table.add(lines[:chunk], rows[:chunk])
-            del lines[:chunk], rows[:chunk]
-    if not rows:
-        raise refusal("the file has column names but no rows.")
-    notices: list[Notice] = []
-    while is_footer(rows, len(header)):
-        rows.pop()
-        notices.insert(0, summary_notice(lines.pop()))
-    table.add(lines, rows)
+    waiting, repeats = list[Row](), list[int]()
+    for item in chain(found.body, opening[2 * SAMPLE_ROWS :], raw):
+        if isinstance(item, Block) and (texts := table.as_plain(item)):
+            table.add(waiting)
+            table.add_texts(range(item.line, item.line + len(item.columns[0])), texts)
+            waiting = []
+            continue
+        for row in _filled(item):
+            if tidy(row[1][-1]) == header[-1] and _tidied(row)[1] == header:
+                repeats.append(row[0])
+            else:
+                waiting.append(row)
+        if len(waiting) >= 2 * chunk:
+            table.add(waiting[:-chunk])
+            del waiting[:-chunk]
+    waiting = list(map(_tidied, waiting))
+    while waiting and is_footer([cells for _, cells in waiting], len(header)):
+        notices.insert(0, summary_notice(waiting.pop()[0]))
+    table.add(waiting)
     if repeats:
         text = f"The header is repeated, first on line {repeats[0]}; repeats are left out."
         notices.append(Notice("dropped-rows", text))
     return table.cells((*found.notices, *notices))
 
 
-def _opening(batches: Iterator[Batch], first_line: int) -> tuple[list[Row], Batch]:
-    """The rows among which the header is sought, and what is left of the last batch that they took."""
-    lines: list[int] = []
-    rows: list[str] = []
-    for new_lines, new_rows in batches:
-        start = bisect_left(new_lines, first_line)
-        lines += new_lines[start:]
-        rows += new_rows[start:]
-        if len(rows) >= _OPENING_ROWS:
-            break
-    return rows_of((lines[:_OPENING_ROWS], rows[:_OPENING_ROWS])), (
-        lines[_OPENING_ROWS:],
-        rows[_OPENING_ROWS:],
-    )
+def _filled(item: Row | Block) -> Iterator[Row]:
+    """Without empty rows, and without the fences round a table that was copied from Markdown."""
+    rows = item.rows if isinstance(item, Block) else [item]
+    return (row for row in rows if any(map(str.strip, row[1])) and not row[1][0].startswith("```"))
+
+
+def _tidied(row: Row) -> Row:
+    check_size(0, len(row[1]))
+    return row[0], list(map(tidy, row[1]))
+
+
+def as_text(cells: Sequence[str]) -> str:
+    """Tidied, with a cell on each line."""
+    text = "\n".join(cells)
+    if text.isascii() and text.count("\n") < len(cells) and not any(space in text for space in _SPACES):
+        return text
+    changed = {cell: tidied for cell in set(cells) if (tidied := tidy(cell)) != cell}
+    return "\n".join(map(changed.get, cells, cells) if changed else cells)
 
 
 def _header(opening: list[Row], given_line: int | None) -> Header:
@@ -113,8 +120,6 @@ def _header(opening: list[Row], given_line: int | None) -> Header:
             f"line {line} holds data where the column names should be. Add a header row, or set the header "
             "line to 0."
         )
-    if len(header) == 1 and body and is_spaced(opening):
-        raise refusal("the cells seem to be separated by spaces. If so, set the separator to space.")
     return Header(line, header, body)
 
 
@@ -125,21 +130,30 @@ class _Columns:
         self._chunks: list[list[str]] = [[] for _ in header]
         self._lines: list[int] = []
 
-    def add(self, lines: list[int], rows: list[str]) -> None:
-        width = len(self.header)
-        check_size(len(self._lines) + len(rows), width)
-        self._lines += lines
-        step = max(_CACHED_CHARACTERS // len(rows[-1]), SAMPLE_ROWS)
-        for start in range(0, len(rows), step):
-            self._add_cells(lines[start : start + step], rows[start : start + step])
+    def as_plain(self, block: Block) -> list[str]:
+        """Its columns' texts, unless a row could be empty, a fence, the header again or of another width."""
+        texts = list(map(as_text, block.columns)) if len(block.columns) == len(self.header) else []
+        lined = [f"\n{text}\n" for text in texts]
+        is_odd = (
+            all("\n\n" in text for text in lined)
+            or f"\n{self.header[-1]}\n" in lined[-1]
+            or "```" in lined[0]
+        )
+        return [] if is_odd else texts
 
-    def _add_cells(self, lines: list[int], rows: list[str]) -> None:
-        while (columns := columns_of(rows, len(self.header))) is None:
-            rows = ["\t".join(self._evened(row)) for row in rows_of((lines, rows))]
-        for chunks, column in zip(self._chunks, columns, strict=True):
-            chunks.append(column)
+    def add(self, rows: list[Row]) -> None:
+        even = (row[1] if len(row[1]) == len(self.header) else self._evened(row) for row in rows)
+        self.add_texts([line for line, _ in rows], list(map(as_text, zip(*even, strict=True))))
+
+    def add_texts(self, lines: Sequence[int], texts: list[str]) -> None:
+        self._lines += lines
+        check_size(len(self._lines), len(self.header))
+        for chunks, text in zip(self._chunks, texts, strict=False):
+            chunks.append(text)
 
     def cells(self, notices: tuple[Notice, ...]) -> Cells:
+        if not self._lines:
+            raise refusal("the file has column names but no rows.")
         names, columns = [], []
         for name, chunks in zip(self.header, self._chunks, strict=True):
             text = "\n".join(chunks)
@@ -154,7 +168,7 @@ class _Columns:
 
     def _evened(self, row: Row) -> list[str]:
         (line, cells), width = row, len(self.header)
-        if len(cells) < self._fewest or any(cells[width:]):
+        if len(cells) < self._fewest or any(map(str.strip, cells[width:])):
             model = f"the header on line {self._header_line}" if self._header_line else "the first row"
             raise refusal(f"line {line} has {counted(len(cells), 'cell')}, but {model} has {width}.")
         return (cells + [""] * width)[:width]

@@ -3,27 +3,39 @@
 import codecs
 import csv
 import io
-from collections import deque
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any
 
 from engine.data.readers.encodings import DETECTED
+from engine.data.readers.layout import NUMBER, SAMPLE_ROWS
 from engine.data.readers.progress import report_progress
 from engine.data.readers.quotes import swallows_rows
-from engine.data.readers.rows import MAX_BYTES, Block, Dialect, RawTable, Row, refusal
+from engine.data.readers.rows import MAX_BYTES, Block, Dialect, RawTable, Row, check_size, refusal
 from engine.messages import SetupError
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
-_SAMPLE_LINES, _SAMPLE_SIZE = 60, 100_000
-_BLOCK_CHARACTERS = 2**16
+_SAMPLE_SIZE = _BLOCK_SIZE = 100_000
+# One number with spaces between its thousands is not two.
+_TWO_NUMBERS = re.compile(r"(^|\s)[-+]?[\d.]+ +(?!\d{3}\b(?!\.))[-+]?[\d.]+($|\s)")
+_QUOTED = re.compile(r'"[^"]*"')
+_OTHER_FORMATS = {
+    rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01\0": ("Stata", "export delimited, in Stata"),
+    rb"\$FL[23]": ("SPSS", "File > Export > CSV Data, in SPSS"),
+    rb"\0{12}\xc2\xea\x81\x60": ("SAS", "PROC EXPORT, in SAS"),
+    rb"(?i)(\s*+%[^\n]*+)*+\s*+@relation\s": ("ARFF", "Save, as CSV, in Weka"),
+}
 
 
 def read_delimited(content: bytes, given: Dialect) -> RawTable:
+    for start, (name, how) in _OTHER_FORMATS.items():
+        if re.match(start, content):
+            raise refusal(f"{name} files are not read. Convert this one to CSV with {how}.")
     encoding = given.encoding or _encoding(content)
-    lines = chain.from_iterable(map(_lines, _texts(content, encoding, given)))
+    lines = _lines(content, encoding, given)
     separator = given.separator or _separator(lines)
-    rows = _rows(_texts(content, encoding, given), SEPARATORS[separator])
-    return RawTable(rows, Dialect(separator=separator, encoding=encoding))
+    return RawTable(_rows(lines, SEPARATORS[separator]), Dialect(separator=separator, encoding=encoding))
 
 
 def _encoding(content: bytes) -> str:
@@ -33,13 +45,9 @@ def _encoding(content: bytes) -> str:
     return codecs.lookup(found["encoding"] or "utf-8").name
 
 
-def _texts(content: bytes, encoding: str, given: Dialect) -> Iterator[str]:
-    """The file in pieces of whole lines."""
+def _lines(content: bytes, encoding: str, given: Dialect) -> list[str]:
     try:
-        with io.TextIOWrapper(io.BytesIO(content), encoding) as file:
-            while text := file.read(_BLOCK_CHARACTERS) + file.readline():
-                report_progress(file.buffer.tell() / len(content))
-                yield text
+        text = io.TextIOWrapper(io.BytesIO(content), encoding).read()
     except UnicodeError:
         if given.encoding:
             raise SetupError("data.encoding", f"the file is not text in {encoding}.") from None
@@ -47,93 +55,84 @@ def _texts(content: bytes, encoding: str, given: Dialect) -> Iterator[str]:
             "the file is not a text table or a workbook, or its encoding is not detected. "
             "Choose one (data.encoding), or save the file as CSV, in UTF-8."
         ) from None
+    if "\0" in text:
+        raise refusal("the file holds NUL bytes, so it is not a text table. Save it as CSV.")
+    # Ten lines for each row leave room for empty ones. Many more would take gigabytes as a list.
+    check_size(text.count("\n") // 10, 1)
+    return text.replace("\ufeff", "").split("\n")
 
 
-def _lines(text: str) -> Iterator[str]:
-    for line in io.StringIO(text):
-        if "\0" in line:
-            raise refusal("the file holds NUL bytes, so it is not a text table. Save it as CSV.")
-        yield line.removeprefix("\ufeff")
-
-
-def _separator(lines: Iterator[str]) -> str:
+def _separator(lines: list[str]) -> str:
     import clevercsv
 
-    first = [line for line in islice(lines, _SAMPLE_LINES) if line.strip()]
+    first = [line for line in lines[:SAMPLE_ROWS] if line.strip()]
     # A very long line is most often one long cell. In a wide table, every line is long.
-    opening = "".join([line for line in first if len(line.strip()) < _SAMPLE_SIZE] or first[:1])
+    opening = "\n".join([line for line in first if len(line.strip()) < _SAMPLE_SIZE] or first[:1])
     sample = opening[:_SAMPLE_SIZE].rstrip("\n")
     if sample.count('"') % 2:
         # The sample may end inside a long cell, whose commas would outvote the separator.
         sample = sample[: sample.rindex('"')].rpartition("\n")[0] or sample
     names = {mark: name for name, mark in SEPARATORS.items() if mark != " "}
     dialect = clevercsv.Detector().detect(sample, delimiters=list(names)) if sample else None
-    return names.get((dialect and dialect.delimiter) or ",", "comma")
+    mark = (dialect and dialect.delimiter) or ","
+    return "space" if _is_lined_up(sample.split("\n"), mark) else names.get(mark, "comma")
 
 
-def _rows(texts: Iterator[str], separator: str) -> Iterator[Row | Block]:
-    """Each row or block with the line on which it starts."""
+def _is_lined_up(lines: list[str], mark: str) -> bool:
+    """Whether it is spaces, and any tabs among them, that part the cells, where `mark` seemed to."""
+    spaced, last = list(_parsed(lines, " ", False)), lines[len(lines) // 2 + 1 :]
+    body, marked = list(_parsed(last, " ", False)), [_QUOTED.sub("a", line).split(mark) for line in last]
+    if len({len(row) for row in body}) != 1 or not all(any(map(NUMBER.fullmatch, row)) for row in body):
+        return False
+    # R writes no heading over its row names.
+    has_header = any(len(body[0]) - 1 <= len(row) > 1 and not NUMBER.fullmatch(row[-1]) for row in spaced)
+    is_run_together = all(any(map(_TWO_NUMBERS.search, row)) for row in marked)
+    if min(map(len, marked)) > 1:
+        return mark == "\t" and has_header and is_run_together
+    # Two columns could also be one of amounts with a unit, or with spaces between their thousands.
+    return is_run_together or (has_header and len(body[0]) > 2 and len({row[-1] for row in body}) > 1)
+
+
+def _rows(lines: list[str], separator: str) -> Iterator[Row | Block]:
+    """Each with the line on which it starts. The last rows come singly, as they may be totals or notes."""
     # The module's own limit on a cell is 131,072 characters.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
-    line = 1
-    above: list[str] = []
-    for text in texts:
-        if (block := _as_block(text, separator)) is not None:
-            yield Block(line, block)
-            line += block.count("\n") + 1
-            above = next(_parsed([text.rstrip("\n").rpartition("\n")[2]], separator)) or above
+    at, above, step = 0, list[str](), _BLOCK_SIZE * len(lines) // (sum(map(len, lines)) + len(lines)) + 1
+    while at < len(lines):
+        report_progress(at / len(lines))
+        start, end = at, at + step
+        if end < len(lines) - 2 * SAMPLE_ROWS and (columns := _columns(lines[at:end], separator)):
+            yield Block(at + 1, columns)
+            at, above = end, [column[-1] for column in columns]
             continue
-        for cells, taken in _row_by_row(text, texts, separator, line):
-            if len(taken) > 1 and swallows_rows(taken, cells, above, separator):
-                raise refusal(
-                    f"line {line} has a stray quotation mark, which with the one on line "
-                    f"{line + len(taken) - 1} makes one cell of the rows between. Remove or replace them."
-                )
-            yield line, cells
-            line, above = line + len(taken), cells or above
+        reader = _parsed((lines[place] + "\n" for place in range(start, len(lines))), separator)
+        try:
+            while at < end and (cells := next(reader, None)) is not None:
+                line, at = at + 1, start + reader.line_num
+                if at > line and swallows_rows(lines[line - 1 : at], cells, above, separator):
+                    raise refusal(
+                        f"line {line} has a stray quotation mark, which with the one on line {at} makes one "
+                        "cell of the rows between. Remove or replace them."
+                    )
+                yield line, cells
+                above = cells or above
+        except csv.Error as error:
+            raise refusal(f"line {at + 1} has a stray or unclosed quotation mark ({error}).") from None
 
 
-def _as_block(text: str, separator: str) -> str | None:
-    """The text of a Block, or None unless each line is a sound row."""
-    if "\0" in text or "\ufeff" in text:
-        return None
-    text = text.removesuffix("\n")
-    if '"' not in text and separator != " ":
-        return text.replace(separator, "\0")
-    lines = text.split("\n")
-    try:
-        rows = list(map("\0".join, _parsed(lines, separator)))
-    except csv.Error:
-        return None
-    return "\n".join(rows) if len(rows) == len(lines) else None
+def _columns(lines: list[str], separator: str) -> Sequence[Sequence[str]]:
+    """Empty unless each line is a whole row, and all have as many cells."""
+    if separator != " " and '"' not in (text := separator.join(lines)):
+        width, cells = lines[0].count(separator) + 1, text.split(separator)
+        is_even = all(line.count(separator) == width - 1 for line in lines)
+        return [cells[place::width] for place in range(width)] if is_even else ()
+    with suppress(csv.Error, ValueError):
+        if len(rows := list(_parsed(lines, separator))) == len(lines):
+            return list(zip(*rows, strict=True))
+    return ()
 
 
-def _row_by_row(
-    text: str, later: Iterator[str], separator: str, line: int
-) -> Iterator[tuple[list[str], list[str]]]:
-    """Each row's cells and lines. A row that runs past the end of `text` draws on the `later` ones."""
-    waiting = deque(_lines(text))
-    taken: list[str] = []
-
-    def lines() -> Iterator[str]:
-        while True:
-            if not waiting:
-                waiting.extend(_lines(next(later, "")))
-            if not waiting:
-                return
-            taken.append(waiting.popleft())
-            yield taken[-1]
-
-    try:
-        for cells in _parsed(lines(), separator):
-            yield cells, taken
-            line += len(taken)
-            taken.clear()
-            if not waiting:
-                return
-    except csv.Error as error:
-        raise refusal(f"line {line} has a stray or unclosed quotation mark ({error}).") from None
-
-
-def _parsed(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+def _parsed(lines: Iterable[str], separator: str, is_strict: bool = True) -> Any:
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=is_strict)

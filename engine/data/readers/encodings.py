@@ -65,4 +65,5 @@ def encoding_notice(encoding: str, sample: tuple[str, ...]) -> Notice:
         f"The file's encoding is a guess: {ENCODINGS.get(encoding, encoding)}{reads}. "
         "If that looks wrong, choose another (data.encoding).",
         fix=Fix("It looks right", {"data.encoding": encoding}),
+        for_others=f"The file's encoding is a guess: {ENCODINGS.get(encoding, encoding)}.",
     )

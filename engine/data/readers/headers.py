@@ -1,4 +1,4 @@
-"""Headers of two rows: groups above the names, or units below them."""
+"""Headers of several rows: groups above the names, or units below them."""
 
 import re
 from dataclasses import dataclass
@@ -25,6 +25,9 @@ class Header:
 def double_header(rows: list[Row], start: int) -> Header | None:
     """The header of two rows, if there is one at or just above `start`, the first full row."""
     first, body = rows[start][1], rows[start + 1 :]
+    if len(body) > 4 and _has_third_row(first, body):
+        text = f"Lines {body[0][0]} and {body[1][0]} are taken as part of the header, and left out."
+        return Header(rows[start][0], first, body[2:], (Notice("assumed-header", text),))
     if len(body) > 3 and _is_second_row(first, body[0][1], body[1:]):
         return _merged(rows[start], body[0], body[1:])
     if start > 0 and body and _has_repeats(first) and not is_data_row(first, body):
@@ -35,6 +38,13 @@ def double_header(rows: list[Row], start: int) -> Header | None:
         is_whole = len(header.names) == len(first) and all(header.names)
         return header if is_whole and not any(map(NUMBER.fullmatch, header.names)) else None
     return None
+
+
+def _has_third_row(names: list[str], body: list[Row]) -> bool:
+    """As in a survey's export: the names, the questions, and then the tool's own record of each."""
+    is_record = all(cell.startswith('{"') for cell in body[1][1]) and not body[2][1][0].startswith('{"')
+    is_wordy = all(_is_second_row(names, cells, body[2:]) for _, cells in body[:2])
+    return not _has_repeats(names) and all(names) and (is_record or is_wordy)
 
 
 def _is_second_row(upper: list[str], lower: list[str], body: list[Row]) -> bool:

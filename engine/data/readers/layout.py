@@ -61,25 +61,14 @@ def is_data_row(header: list[str], body: list[Row]) -> bool:
     return not (is_sequence or header == ["0", "1"] not in below)
 
 
-def is_spaced(rows: list[Row]) -> bool:
-    """Whether a single column is really several, with spaces between them."""
-    words = [cells[0].split() for _, cells in rows[:SAMPLE_ROWS]]
-    return len(words[0]) > 1 and all(
-        len(tokens) >= len(words[0]) and any(map(NUMBER.fullmatch, tokens)) for tokens in words[1:]
-    )
-
-
-def is_footer(body: list[str], width: int) -> bool:
-    """Whether the last row is a lone note, or opens with a word such as "Total" that is no category.
-
-    Each row has tabs between its cells.
-    """
-    filled = [(place, cell) for place, cell in enumerate(body[-1].split("\t")) if cell]
+def is_footer(body: list[list[str]], width: int) -> bool:
+    """Whether the last row is a lone note, or opens with a word such as "Total" that is no category."""
+    filled = [(place, cell) for place, cell in enumerate(body[-1]) if cell]
     place, word = filled[0]
     is_note = width > 1 and len(filled) == 1 and place == 0 and " " in word
     if len(body) < 3 or not (is_note or _SUMMARY.fullmatch(word.rstrip(":"))):
         return False
-    return all(row.split("\t")[place : place + 1] != [word] for row in body[:-1] if word in row)
+    return all(row[place : place + 1] != [word] for row in body[:-1])
 
 
 def summary_notice(*lines: int) -> Notice:

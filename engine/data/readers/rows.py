@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from engine.messages import SetupError
@@ -22,10 +22,14 @@ Cell = int | float | str
 
 @dataclass(frozen=True)
 class Block:
-    """Rows of one line each, from `line` on. `text` has a newline between rows, and a NUL between cells."""
+    """Rows of one line each, from `line` on, by column. Taking rows one at a time is three times as slow."""
 
     line: int
-    text: str
+    columns: Sequence[Sequence[str]]
+
+    @property
+    def rows(self) -> Iterator[Row]:
+        return enumerate(map(list, zip(*self.columns, strict=True)), self.line)
 
 
 class ByColumn(dict[str, tuple[Cell, ...]]):

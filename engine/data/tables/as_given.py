@@ -1,6 +1,5 @@
 """Giving the user's own model its columns back: their names, order, types, categories and gaps."""
 
-from calendar import isleap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -9,8 +8,9 @@ from uuid import uuid4
 
 import numpy as np
 
-from engine.data.tables.columns import Column
+from engine.data.tables.columns import NAMED_AS_CODES, Column
 from engine.data.tables.sheet import Sheet
+from engine.data.years import moments_of
 from engine.task import Flags, Floats, Integers
 
 
@@ -112,19 +112,14 @@ def _taken(values: Any, rows: Integers) -> Any:
 def as_read(column: Column, keys: Floats) -> Any:
     """A file's values, in the types that pandas would give them, with dates as dates."""
     has_gaps = bool(np.isnan(keys).any())
-    if column.categories is not None:
+    if column.cause == NAMED_AS_CODES:
+        keys = column.numbers_of(keys)
+    elif column.categories is not None:
         words = [np.nan if np.isnan(key) else column.categories[int(key)] for key in keys]
         if not has_gaps and {str(word).casefold() for word in words} <= {"true", "false"}:
             return np.array([str(word).casefold() == "true" for word in words])
         return np.array(words, dtype=object)
     if column.is_date:
-        return np.array(list(map(_moment, keys.tolist())), dtype="datetime64[s]")
+        return moments_of(keys)
     is_whole = not has_gaps and bool(((keys == keys.round()) & (np.abs(keys) < 2**53)).all())
     return keys.astype(np.int64) if is_whole else keys
-
-
-def _moment(year: float) -> np.datetime64:
-    if np.isnan(year):
-        return np.datetime64("NaT")
-    seconds = round(year % 1 * (365 + isleap(int(year))) * 86_400)
-    return np.datetime64(f"{int(year):04}-01-01", "s") + np.timedelta64(seconds, "s")

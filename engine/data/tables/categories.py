@@ -25,7 +25,7 @@ def categorical(name: str, text: str, kept: Collection[str]) -> Column:
     cells, gaps = text.split("\n"), MISSING.difference(kept)
     every = Counter(cells)
     counts = {cell: count for cell, count in every.most_common() if cell.casefold() not in gaps}
-    folded = {cell: _folded(cell) for cell in counts}
+    folded = {cell: folded_name(cell) for cell in counts}
     if len(set(folded.values())) < 2:
         folded = {cell: cell for cell in counts}
     shown = {folded[cell]: cell for cell in reversed(counts)}
@@ -49,7 +49,7 @@ def categorical(name: str, text: str, kept: Collection[str]) -> Column:
     return Column(name, values, tuple(shown[key] for key in order), notices=notices, gap_words=gap_words)
 
 
-def _folded(cell: str) -> str:
+def folded_name(cell: str) -> str:
     bare = cell.rstrip(_STRAY_MARKS)
     return (bare if bare != cell and bare[-1:].isalpha() else cell).casefold()
 

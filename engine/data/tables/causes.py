@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from engine.data.tables.numbers import MISSING_QUANTITY, Numerals
 from engine.data.tables.units import FEW_CELLS, unit_of
@@ -15,10 +16,13 @@ _DATE = re.compile(
     r"|\d{4}[- ]?[QW]\d\d?|Q\d[- /]?\d{4}"
 )
 _MONTH_AND_YEAR = re.compile(r"([^\W\d]{3,})\.?[-/ ](?:(?:19|20)\d\d|\d\d)")
-_POSTCODE_NAME = re.compile(r"(^|[\W_])(zip|zip.?code|post(al)?.?code|plz|postleitzahl)($|[\W_])", re.I)
+_CODE_NAME = re.compile(
+    r"(^|[\W_])(zip|(zip|post|postal|area)?code|plz|postleitzahl|fips|naics|sic|isco|sku|icd\d*)$",
+    re.IGNORECASE,
+)
 
 
-def text_cause(column: str, lines: list[int]) -> str:
+def text_cause(column: str, lines: Sequence[int]) -> str:
     """Empty for ordinary text."""
     numbered = zip(column.split("\n", _SAMPLE_CELLS)[:_SAMPLE_CELLS], lines, strict=False)
     first: dict[str, int] = {}
@@ -34,6 +38,9 @@ def code_cause(column: str, numerals: Numerals) -> str:
     """Why whole numbers are labels and not quantities, or "" if they are not."""
     readable = numerals.shapes - (numerals.unreadable["point"] & numerals.unreadable["comma"])
     unsigned = {shape.removeprefix("-") for shape in readable}
+    # A program writes 1.2E+05, with one digit first and a sign.
+    if any(re.fullmatch(r"\d\d+E\d+", shape) for shape in readable):
+        return "has codes with an E among their digits"
     if not unsigned or not all(map(_DIGITS.fullmatch, unsigned)):
         return ""
     # A lone 0 may mark a gap. Two digits, as in 01 to 12, are usually months or hours.
@@ -48,8 +55,8 @@ def code_cause(column: str, numerals: Numerals) -> str:
     return ""
 
 
-def names_postcodes(name: str) -> bool:
-    return bool(_POSTCODE_NAME.search(name))
+def names_codes(name: str) -> bool:
+    return bool(_CODE_NAME.search(re.sub(r"(?<=[a-z])Code$", " code", name)))
 
 
 def _mixed_units(first: dict[str, int]) -> str:

@@ -1,6 +1,7 @@
 """Which columns of a table are its features, whether its target holds classes, and what to say of them."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,6 +19,7 @@ def default_features(data: TableSettings, sheet: Sheet, target: Column) -> list[
     """The user's own model gets identifiers and empty columns too, as it may use or expect them."""
     left_out = {target.name, *excluded(data, sheet)}
     others = [column for column in sheet.columns if column.name not in left_out]
+    others = [column for column in others if not column.is_index]
     return [c for c in others if data.is_as_given or c.fault or (len(c.present) and not is_identifier(c))]
 
 
@@ -36,7 +38,8 @@ def chosen_features(data: TableSettings, sheet: Sheet, target: Column) -> tuple[
         for column in filter(is_identifier, set(offered) - {target, *chosen}):
             cause = column.cause or "looks like an identifier or free text"
             text = f"{quoted(column.name)} {cause}{'. It' if column.cause else ', so it'} is left out."
-            notices.append(Notice("identifier-column", text, column.name))
+            for_others = f"{quoted(column.name)} is left out."
+            notices.append(Notice("identifier-column", text, column.name, for_others=for_others))
         for column in (c for c in offered if not (c.fault or len(c.present) or c in chosen)):
             text = f"{quoted(column.name)} has no values, so it is left out."
             notices.append(Notice("empty-column", text, column.name))
@@ -109,7 +112,8 @@ def feature_notices(feature: Column, max_categories: int) -> Iterator[Notice]:
 
 def group_notices(group: Column) -> Iterator[Notice]:
     """Only what may have merged groups or made one up. That they are read as labels goes without saying."""
-    yield from (notice for notice in group.notices if notice.code not in ("assumed-type", "assumed-unit"))
+    for notice in (each for each in group.notices if each.code not in ("assumed-type", "assumed-unit")):
+        yield replace(notice, for_others=f"Some values of {quoted(group.name)} may be slips.")
     if group.categories is None and np.abs(group.present).max(initial=0) >= 2**53:
         text = (
             f"{quoted(group.name)} is stored as numbers too long to keep every digit, so groups may have "

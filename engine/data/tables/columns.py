@@ -1,17 +1,20 @@
 """A column of numbers, dates or categories."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from engine.data.labels import Labels
+from engine.data.readers.cells import Typed
+from engine.data.readers.parquet import parquet_bytes
 from engine.data.readers.rows import tidy
 from engine.messages import Notice, SetupError, quoted, suggestion
 from engine.task import Flags, Floats
 
 MAX_CLASSES = 50
+NAMED_AS_CODES = "is named like a column of codes"
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +26,8 @@ class Column:
     categories: tuple[str, ...] | None = None
     fault: SetupError | None = None
     has_heading: bool = True
+    # Whether its file says that it only labels the rows.
+    is_index: bool = False
     notices: tuple[Notice, ...] = ()
     is_date: bool = False
     # Why it holds categories although it looks like numbers or dates. These words follow its name.
@@ -43,6 +48,24 @@ class Column:
         if self.fault:
             raise SetupError(self.fault.key, self.fault.reason)
         return self
+
+    def numbers_of(self, codes: Floats) -> Floats:
+        """For categories that were whole numbers."""
+        numbers: Floats = np.array([*map(float, self.categories or ()), np.nan])
+        return numbers[np.nan_to_num(codes, nan=-1).astype(np.intp)]
+
+    @property
+    def as_stored(self) -> Typed:
+        """Before its codes for missing were blanked, or its name made it categories."""
+        if self.cause == NAMED_AS_CODES:
+            return Typed(self.numbers_of(self.values))
+        return Typed((self.coded or self).values, self.categories, self.is_date)
+
+    def as_categories(self) -> "Column":
+        levels = np.unique(self.present)
+        codes = np.where(np.isnan(self.values), np.nan, levels.searchsorted(self.values))
+        names = tuple(self.categories[int(v)] if self.categories else f"{v:.15g}" for v in levels)
+        return replace(self, values=codes, categories=names, is_date=False, coded=None)
 
     def labels(self, rows: Flags) -> Labels:
         """The values in these rows, as classes."""
@@ -73,3 +96,8 @@ def find_name(wanted: str, names: Sequence[str], key: str) -> int:
     if len(found) != 1:
         raise SetupError(key, f"there is no column {quoted(wanted)}. {suggestion(spelling, names)}")
     return found[0]
+
+
+def as_file(columns: Sequence[Column]) -> bytes:
+    """A file that is read as exactly these columns."""
+    return parquet_bytes({column.name: column.as_stored for column in columns})

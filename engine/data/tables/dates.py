@@ -2,18 +2,21 @@
 
 import re
 from calendar import isleap
+from collections import defaultdict
 from collections.abc import Iterable
-from datetime import date, timedelta
-from functools import lru_cache
+from datetime import date
+from functools import cache, lru_cache
+from itertools import product
+from typing import Any
 
 import numpy as np
 
-from engine.data.tables.months import MONTH_NUMBERS
 from engine.data.tables.numbers import MISSING_QUANTITY, is_bare
+from engine.data.years import moments_of
 from engine.task import Floats
 
 _NAME = r"(?P<month>[a-zà-öø-ÿа-я]{3,10})\.?"
-_TIME = r"(?:,?[ t](\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(am|pm)? ?(?:z|utc|([-+]\d\d):?(\d\d)?)?)?"
+_TIME = r"(?:,?[ t](\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(am|pm)? ?(?:z|utc|gmt)?(?:([-+]\d\d?):?(\d\d)?)?)?"
 _DAYS = (
     r"(?P<year>\d{4})[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?",
     r"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>\d{4}|\d\d)",
@@ -40,6 +43,9 @@ _COMPACT = (
 )
 _COMPACT_PATTERNS = [(re.compile(f"^{form}$", re.M | re.ASCII), new, n) for form, new, n in _COMPACT]
 _COMPACT_START = re.compile(r"^\d{6}", re.M)
+_CONVERTED = re.compile(r"^(\d{4})-(\d\d)-(\d\d)", re.M)
+_LEFT_AS_TEXT = re.compile(r"^(\d\d?)[-/.](\d\d?)[-/.]\d\d", re.M)
+LANGUAGES = ("en", "de", "de_AT", "fr", "es", "it", "pt", "nl", "sv", "da", "nb", "ru")
 _LONGEST = 50
 _EARLIEST_SHORT_YEAR = 1935
 _SAMPLE_CHARACTERS = 4000
@@ -97,8 +103,15 @@ def century_remark(column: str) -> str:
 
 
 def date_texts(years: Iterable[float]) -> list[str]:
-    days = (date(int(y), 1, 1) + timedelta(y % 1 * (365 + isleap(int(y))) + 1e-6) for y in years)
-    return [day.isoformat() for day in days]
+    return moments_of(np.array(list(years), float)).astype("datetime64[D]").astype(str).tolist()
+
+
+def with_swaps_undone(column: str) -> str:
+    """A spreadsheet that expects the other order makes 02/03 the wrong date, and leaves 13/03 as text."""
+    converted, left = _CONVERTED.findall(column), _LEFT_AS_TEXT.findall(column)
+    is_parted = all(int(day) <= 12 for *_, day in converted) and all(max(map(int, two)) > 12 for two in left)
+    is_beyond_chance = len(set(converted)) > 3 and len(set(left)) > 1
+    return _CONVERTED.sub(r"\1-\3-\2", column) if is_parted and is_beyond_chance else column
 
 
 def _is_present(cell: str) -> bool:
@@ -130,7 +143,28 @@ def _day(text: str, order: str) -> date | None:
     if len(parts["year"]) == 2:
         year += 1900 if year >= _EARLIEST_SHORT_YEAR % 100 else 2000
     try:
-        day = date(year, MONTH_NUMBERS.get(parts["month"]) or int(parts["month"]), int(parts.get("day", 1)))
+        day = date(year, _month(parts["month"]), int(parts.get("day", 1)))
     except ValueError:
         return None
-    return day if 1000 < year < 9999 else None
+    return day if year > 1000 else None
+
+
+def _month(text: str) -> int:
+    """0 if it is none."""
+    return (
+        int(text) if text.isdigit() else _months(LANGUAGES[:1]).get(text) or _months(LANGUAGES).get(text, 0)
+    )
+
+
+@cache
+def _months(languages: tuple[str, ...]) -> dict[str, int]:
+    """Names and their first letters, unless those fit two months, as "jui" does."""
+    from babel.dates import get_month_names
+
+    meanings = defaultdict(set)
+    forms: Any = product(("wide", "abbreviated"), ("format", "stand-alone"), languages)
+    for number, name in (pair for form in forms for pair in get_month_names(*form).items()):
+        for length in (3, 4, 5, len(name)):
+            meanings[name.lower().rstrip(".")[:length]].add(number)
+    # Excel's German for March.
+    return {name: numbers.pop() for name, numbers in meanings.items() if len(numbers) == 1} | {"mrz": 3}

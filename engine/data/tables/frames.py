@@ -1,7 +1,5 @@
 """Arrays and frames from Python, as a table."""
 
-import csv
-import io
 import math
 from calendar import isleap
 from collections.abc import Hashable
@@ -18,10 +16,10 @@ import numpy as np
 
 from engine.data.readers.rows import MAX_CELLS, MAX_ROWS, Dialect, tidy
 from engine.data.readers.snapshot import EMBEDDED, Snapshot
-from engine.data.tables.as_given import as_read
-from engine.data.tables.columns import Column
+from engine.data.tables.columns import Column, as_file
 from engine.data.tables.sheet import Sheet, corrected
 from engine.data.tables.suspects import with_codes_settled
+from engine.data.years import years_of
 from engine.messages import SetupError, quoted
 from engine.task import Floats
 
@@ -29,11 +27,11 @@ _SECONDS = {"hour": 3600, "minute": 60, "second": 1, "microsecond": 1e-6}
 
 
 class FrameSnapshot(Snapshot):
-    """Columns that were never a file. A lesson or a copied command gets them as CSV."""
+    """Columns that were never a file. A lesson or a copied command gets them as one."""
 
     def __init__(self, sheet: Sheet) -> None:
         token = uuid4().hex
-        vars(self).update(path=f"{EMBEDDED}{token[:12]}/X.csv", digest=token, columns=sheet)
+        vars(self).update(path=f"{EMBEDDED}{token[:12]}/Your data", digest=token, columns=sheet)
 
     @property
     def has_splits(self) -> bool:
@@ -51,16 +49,7 @@ class FrameSnapshot(Snapshot):
 
     @cached_property
     def content(self) -> bytes:
-        columns, text = vars(self)["columns"].columns, io.StringIO()
-        cells = (
-            [
-                "" if np.isnan(number) else str(value)
-                for number, value in zip(c.values, as_read(c, c.values), strict=True)
-            ]
-            for c in columns
-        )
-        csv.writer(text).writerows([[column.name for column in columns], *zip(*cells, strict=True)])
-        return text.getvalue().encode("utf-8-sig", "replace")
+        return as_file(vars(self)["columns"].columns)
 
 
 def columns_of(table: Any) -> tuple[list[Column], str]:
@@ -117,6 +106,11 @@ def _vector(given: Any, key: str) -> Any:
     """A series as it is, and anything else as an array."""
     if hasattr(given, "to_list") and hasattr(given, "to_frame") and not hasattr(given, "get_loc"):
         return given
+    if hasattr(given, "get_loc") or hasattr(given, "ordered"):
+        import pandas
+
+        # An index or a Categorical, whose type an array would lose.
+        return pandas.Series(given)
     try:
         values = np.asarray(given)
     except ValueError:
@@ -133,6 +127,12 @@ def _vector(given: Any, key: str) -> Any:
 def _column(name: str, native_name: Any, series: Any, key: str) -> Column:
     import narwhals
 
+    if str(getattr(series, "dtype", "")).startswith("period"):
+        starts = np.asarray(series.dt.start_time)
+        return Column(name, years_of(starts), is_date=True, original=(native_name, series.copy()))
+    if key == "time" and _is_ordered(series):
+        codes = np.array(series.cat.codes if hasattr(series, "iloc") else series.to_physical(), float)
+        return Column(name, np.where(codes < 0, np.nan, codes))
     if isinstance(series, np.ndarray):
         kept, is_labelled = series.copy(), False
         cells = series.astype("datetime64[us]") if series.dtype.kind == "M" else series
@@ -156,6 +156,14 @@ def _column(name: str, native_name: Any, series: Any, key: str) -> Column:
             key, f"{quoted(name)} has infinite values. Replace them, with NaN if they are missing."
         )
     return Column(name, numbers, is_date=is_date, original=(native_name, kept))
+
+
+def _is_ordered(series: Any) -> bool:
+    import narwhals
+
+    return not isinstance(series, np.ndarray) and narwhals.is_ordered_categorical(
+        narwhals.from_native(series, series_only=True)
+    )
 
 
 def _objects(series: Any) -> Any:

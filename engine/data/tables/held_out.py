@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.data.readers.rows import ByColumn, Dialect
+from engine.data.tables.categories import folded_name
 from engine.data.tables.columns import Column
 from engine.data.tables.missing import cells_by_place
 from engine.data.tables.sheet import Sheet, read_sheet
@@ -37,6 +38,11 @@ def _read(data: TableSettings, sheet: Sheet, used: Sequence[Column]) -> Sheet:
     except SetupError:
         dialect = Dialect(separator=data.separator, encoding=data.encoding, header=data.header)
         plain = read_sheet(data.test_snapshot, dialect)
+    if used[0].name.casefold() not in map(str.casefold, plain.names):
+        reason = (
+            f"there is no column {quoted(used[0].name)}. A test file needs the true values of the target."
+        )
+        raise SetupError("", reason)
     theirs = {column: plain.column(column.name, "").name for column in used}
     missing, kept = (
         dict(zip(sheet.columns, cells_by_place(cells, sheet.names, ""), strict=True))
@@ -86,12 +92,12 @@ def _joined(train: Column, test: Column) -> Column:
             return joined
         coded = np.r_[(train.coded or train).values, (test.coded or test).values]
         return replace(joined, coded=replace(joined, values=coded, coded=None))
-    codes = {name.casefold(): code for code, name in enumerate(train.categories)}
+    codes = {folded_name(name): code for code, name in enumerate(train.categories)}
     codes |= {name: code for code, name in enumerate(train.categories)}
-    new = [name for name in test.categories or () if name not in codes and name.casefold() not in codes]
+    new = [name for name in test.categories or () if name not in codes and folded_name(name) not in codes]
     codes |= {name: code for code, name in enumerate(new, len(train.categories))}
     recoded = np.array(
-        [*(codes.get(name, codes.get(name.casefold())) for name in test.categories or ()), np.nan]
+        [*(codes.get(name, codes.get(folded_name(name))) for name in test.categories or ()), np.nan]
     )
     values = recoded[np.nan_to_num(test.values, nan=-1).astype(np.intp)]
     if new:

@@ -11,12 +11,21 @@ _NAME = re.compile(
     r"|(?i:^(subj(ect)?|patient|participant|person|user|customer|client|student|animal|household|employee"
     r"|record|order|case|serial)[ _.-]?(id|no\.?|nr\.?|num(ber)?|#|code)?$)"
 )
+# These may also name a measurement, so the column must count its rows.
+_COUNTER = re.compile(
+    r"X|(?i:idx|ix|level_0|_c0|v1|var1|\.\.\.1|unnamed.*|obs(ervation)?|nr\.?|num(ber)?|seq\w*|line|n°"
+    r"|(s|sl|sr|row|index|line|obs)[ _.-]*(no\.?|nr|num(ber)?|id|idx|index|names?))"
+)
 _FEW_VALUES = 10
 _WORDS_OF_FREE_TEXT = 6
 
 
 def is_identifier(column: Column) -> bool:
     """Whether a column names or numbers its rows, or is free text: nothing that a model should learn from."""
+    if column.is_index or (
+        _counts_rows(column) and (not column.has_heading or _COUNTER.fullmatch(column.name))
+    ):
+        return True
     if column.categories is None and column.has_heading and not _NAME.search(column.name):
         return False
     present = column.present
@@ -29,6 +38,12 @@ def is_identifier(column: Column) -> bool:
         return False
     distinct = len(np.unique(present))
     return distinct == len(present) > 2 or (column.has_heading and distinct > _FEW_VALUES)
+
+
+def _counts_rows(column: Column) -> bool:
+    """It may start again, as in frames that were joined."""
+    is_number = column.categories is None and len(column.values) > _FEW_VALUES and column.values[0] in (0, 1)
+    return is_number and bool(np.mean(np.diff(column.values) == 1) > 0.9)
 
 
 def is_free_text(column: Column) -> bool:

@@ -11,8 +11,8 @@ from engine.data.readers.cells import Cells
 from engine.data.readers.progress import phase, report_progress
 from engine.data.readers.rows import Dialect
 from engine.data.tables.categories import categorical
-from engine.data.tables.causes import code_cause, names_postcodes, text_cause
-from engine.data.tables.columns import Column, find_name
+from engine.data.tables.causes import code_cause, names_codes, text_cause
+from engine.data.tables.columns import NAMED_AS_CODES, Column, find_name
 from engine.data.tables.dates import (
     ORDERS,
     century_remark,
@@ -20,6 +20,7 @@ from engine.data.tables.dates import (
     may_be_short_dates,
     read_dates,
     with_separators,
+    with_swaps_undone,
 )
 from engine.data.tables.missing import (
     blanked,
@@ -34,6 +35,8 @@ from engine.data.tables.units import currencies, plain_numbers
 from engine.messages import Fix, Notice, SetupError, counted, quoted
 from engine.task import Floats
 
+_SWAPPED = "a spreadsheet has swapped the day and month wherever it could, and they are swapped back"
+
 
 def typed_columns(cells: Cells, given: Dialect, separator: str | None) -> tuple[list[Column], Dialect]:
     """The columns, and the decimal mark and order of dates that the file turned out to have."""
@@ -42,7 +45,7 @@ def typed_columns(cells: Cells, given: Dialect, separator: str | None) -> tuple[
     columns = []
     for place, name in enumerate(cells.names):
         report_progress(0.5 + place / len(cells.names) / 2)
-        columns.append(replace(typer.column(place), has_heading=bool(name)))
+        columns.append(replace(typer.column(place), has_heading=bool(name), is_index=place in cells.indexes))
     return columns, Dialect(decimal=_only(typer.styles), dates=_only(typer.orders))
 
 
@@ -72,7 +75,7 @@ class _ColumnTyper:
         self._as_words = as_words
         for place in range(len(cells.names)):
             report_progress(place / len(cells.names))
-            if place not in as_words:
+            if place not in as_words and place not in cells.typed:
                 self._infer(place)
         self.styles = {style for numerals in self._numerals.values() if (style := numerals.evident_style)}
         self.orders = {
@@ -85,6 +88,10 @@ class _ColumnTyper:
 
     def column(self, place: int) -> Column:
         name, is_date = self._names[place], place in self._dates
+        if typed := self._cells.typed.get(place):
+            column = Column(name, typed.values, typed.categories, is_date=typed.is_date)
+            column = without_values(column, self._missing[place], self._kept[place])
+            return column.as_categories() if place in self._as_words else self._unless_codes(place, column)
         if place not in self._plain:
             return self._categories(place)
         try:
@@ -93,7 +100,18 @@ class _ColumnTyper:
         except SetupError as fault:
             return Column(name, np.full(len(self._cells.lines), np.nan), fault=fault, is_date=is_date)
         column = replace(column, is_date=is_date, notices=column.notices + self._assumptions(place, column))
-        return without_values(column, self._missing[place], self._kept[place])
+        return self._unless_codes(place, without_values(column, self._missing[place], self._kept[place]))
+
+    def _unless_codes(self, place: int, column: Column) -> Column:
+        """Whole numbers under a name such as zip or product_code are labels."""
+        if place in self._as_numbers or column.categories or column.is_date or not names_codes(column.name):
+            return column
+        if np.any(column.present % 1) or len(np.unique(column.present)) < 3:
+            return column
+        fix = Fix("Read as numbers", {"data.numeric": (*self._given.numeric, column.name)})
+        text = f"{quoted(column.name)} {NAMED_AS_CODES}. It is read as categories."
+        notices = (*column.notices, Notice("assumed-type", text, column.name, fix))
+        return replace(column.as_categories(), cause=NAMED_AS_CODES, notices=notices)
 
     def _infer(self, place: int) -> None:
         text = self._texts[place]
@@ -105,7 +123,9 @@ class _ColumnTyper:
         plain, remark = plain_numbers(text)
         numerals = Numerals.of(plain)
         if not numerals.is_numeric and looks_like_dates(text):
-            self._plain[place], self._dates[place] = (text, century_remark(text)), _readings(text, orders)
+            mended = with_swaps_undone(text)
+            remark = century_remark(text) if mended == text else _SWAPPED
+            self._plain[place], self._dates[place] = (mended, remark), _readings(mended, orders)
         elif numerals.is_numeric and place not in self._as_numbers and (cause := code_cause(text, numerals)):
             self._codes[place] = cause
         elif numerals.is_numeric or place in self._as_numbers:
@@ -138,12 +158,6 @@ class _ColumnTyper:
         name, remark = self._names[place], self._plain[place][1]
         if remark:
             return (Notice("assumed-unit", f"In {quoted(name)}, {remark}.", name),)
-        shapes = self._numerals[place].shapes if place in self._numerals else ()
-        is_unasked = place not in self._as_numbers and names_postcodes(name)
-        if is_unasked and shapes and all(shape.isdigit() and len(shape) > 2 for shape in shapes):
-            fix = Fix("Read as categories", {"data.categorical": (*self._given.categorical, name)})
-            text = f"{quoted(name)} is fitted as a quantity, although its name suggests postcodes."
-            return (Notice("assumed-type", text, name, fix),)
         if place not in self._as_numbers and may_be_short_dates(column.present):
             text = f"{quoted(name)} is fitted as a quantity. If it holds dates, write their years in full."
             return (Notice("assumed-type", text, name),)
@@ -153,6 +167,8 @@ class _ColumnTyper:
         """Amounts in a second currency are unreadable, like words."""
         text, plain, numerals = self._texts[place], self._plain[place][0], self._numerals[place]
         values = numerals.read(plain, self._style(place))
+        if not self._given.decimal:
+            values[numerals.slipped_marks(plain, values, self._style(place))] = np.inf
         # The shapes have every sign that the cells have, and are far fewer.
         if plain == text and not currencies("\n".join(numerals.shapes)):
             return values

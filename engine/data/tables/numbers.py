@@ -115,6 +115,19 @@ class Numerals:
         cells = zip(column.split("\n"), _shapes(column), strict=True) if doubtful else ()
         return next((cell for cell, shape in cells if shape in doubtful), None)
 
+    def slipped_marks(self, column: str, values: Floats, style: str) -> list[int]:
+        """The rows such as 27,557 among 50.510, whose mark is more likely the other decimal mark."""
+        both = self.shapes - self.unreadable["point"] - self.unreadable["comma"]
+        grouped = {shape for shape in both if _MARKS[style][1] in shape}
+        if not (grouped and any(_MARKS[style][0] in shape for shape in self.shapes)):
+            return []
+        is_grouped = np.array([shape in grouped for shape in _shapes(column)])
+        others, sizes = np.abs(values[~is_grouped & np.isfinite(values)]), np.abs(values[is_grouped])
+        is_apart = (
+            len(others) > len(sizes) and sizes.min() > 10 * others.max() and sizes.max() < 2000 * others.max()
+        )
+        return np.flatnonzero(is_grouped).tolist() if is_apart else []
+
     def read(self, column: str, style: str) -> Floats:
         """NaN where a cell is missing, and infinite where it is no number."""
         decimal, thousands = _MARKS[style]

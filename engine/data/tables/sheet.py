@@ -5,8 +5,6 @@ from functools import cached_property, lru_cache
 from itertools import compress
 from typing import Any
 
-import numpy as np
-
 from engine.data.readers.archives import unpacked
 from engine.data.readers.cells import Cells, read_cells
 from engine.data.readers.delimited import read_delimited
@@ -93,13 +91,14 @@ def _read(content: bytes, given: Dialect) -> Sheet:
     notices = list(cells.notices)
     with phase(0.4, 1):
         columns, found = typed_columns(cells, given, written.separator)
-    if (is_total := total_rows(columns)).any():
+    # A Parquet file, which has no header line, is written by a program and holds no totals.
+    if written.header is not None and (is_total := total_rows(columns)).any():
         notices.insert(0, summary_notice(*compress(cells.lines, is_total)))
         columns, found = typed_columns(cells.without(is_total.tolist()), given, written.separator)
     if given.sheet is None and len(sheets) > 1:
         others = listed((quoted(name) for name in sheets if name != written.sheet), 4)
         text = f"The sheet {quoted(written.sheet or '')} is read. The workbook also has {others}."
-        notices.insert(0, Notice("assumed-sheet", text))
+        notices.insert(0, Notice("assumed-sheet", text, for_others=text.partition(" The workbook")[0]))
     encoding = written.encoding or "ascii"
     sample = sample_words([*cells.names, *cells.columns]) if given.encoding or is_legacy(encoding) else ()
     if is_legacy(encoding) and not given.encoding:
@@ -111,7 +110,7 @@ def _read(content: bytes, given: Dialect) -> Sheet:
 def _cells(content: bytes, given: Dialect) -> tuple[Cells, Dialect, tuple[str, ...]]:
     """The cells, how the file is written, and the names of its sheets."""
     if is_parquet(content):
-        return read_parquet(content, given), Dialect(), ()
+        return read_parquet(content), Dialect(), ()
     source = (read_workbook if is_workbook(content) else read_delimited)(content, given)
     try:
         cells = read_cells(source.rows, given.header)
@@ -150,12 +149,5 @@ def corrected(sheet: Sheet, given: Dialect) -> Sheet:
     columns = map(without_values, sheet.columns, missing, kept)
     return replace(
         sheet,
-        columns=tuple(_as_categories(column) if column.name in chosen else column for column in columns),
+        columns=tuple(column.as_categories() if column.name in chosen else column for column in columns),
     )
-
-
-def _as_categories(column: Column) -> Column:
-    levels = np.unique(column.present)
-    codes = np.where(np.isnan(column.values), np.nan, levels.searchsorted(column.values))
-    names = (column.categories[int(v)] if column.categories else f"{v:.15g}" for v in levels)
-    return Column(column.name, codes, tuple(names), original=column.original)

@@ -59,7 +59,7 @@ def suspect_codes(column: Column) -> list[float]:
         float(value)
         for value, count in zip(values[is_candidate], counts[is_candidate], strict=True)
         if (
-            others[0] - value > max(np.ptp(others), 10)
+            max(others[0] - value, value - others[-1]) > max(np.ptp(others), 10)
             if column.is_date
             else _stands_apart(value, count, others, their_counts)
         )
@@ -68,7 +68,7 @@ def suspect_codes(column: Column) -> list[float]:
 
 def _may_be_code(value: float, is_date: bool, few_negatives: bool) -> bool:
     if is_date:
-        return value in _DEFAULT_DATES
+        return value in _DEFAULT_DATES or value >= 9999
     text, is_lone_negative = f"{value:.15g}", few_negatives and value < 0 and value.is_integer()
     return bool(_USUAL.fullmatch(text) or _SURVEY.fullmatch(text) or is_lone_negative)
 
@@ -105,7 +105,7 @@ def _as_cells(codes: list[float], column: Column) -> tuple[Cell, ...]:
 def _is_plain(code: float, count: int, others: Floats, is_date: bool) -> bool:
     """Whether no measurement would end up there. A lone 99, or a −1, might."""
     if is_date:
-        return count >= _REPEATED
+        return count >= _REPEATED or code >= 9999
     gap, spread = max(others.min() - code, code - others.max()), np.ptp(others)
     if not _USUAL.fullmatch(f"{code:.15g}"):
         return False

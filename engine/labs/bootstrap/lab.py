@@ -96,7 +96,7 @@ class Bootstrap(Lab[BootstrapSetup, BootstrapStudy]):
 
     def lab_hints(self, setup: BootstrapSetup) -> FormHints:
         numeric = {column.name: column.name for column in _sheet(setup).columns if column.categories is None}
-        return FormHints({"columns": numeric}, {"columns": _default_columns(setup)})
+        return FormHints({"columns": numeric}, {"columns": default_columns(setup)})
 
     def follow(self, old: BootstrapSetup, new: BootstrapSetup) -> BootstrapSetup:
         data, wanted = new.data, _column_count(new)
@@ -156,7 +156,7 @@ def _sheet(setup: BootstrapSetup) -> Sheet:
     return setup.data.read()
 
 
-def _default_columns(setup: BootstrapSetup) -> tuple[str, ...]:
+def default_columns(setup: BootstrapSetup) -> tuple[str, ...]:
     columns = [c.name for c in _sheet(setup).columns if c.categories is None and not is_identifier(c)]
     return tuple(columns[: _column_count(setup)])
 
@@ -164,7 +164,7 @@ def _default_columns(setup: BootstrapSetup) -> tuple[str, ...]:
 def _observed(setup: BootstrapSetup) -> Observed:
     if setup.value("data.group") is not None:
         raise SetupError("data.group", "the bootstrap resamples single rows here. Clear the group.")
-    names = _default_columns(setup) if setup.columns is None else setup.columns
+    names = default_columns(setup) if setup.columns is None else setup.columns
     if len(names) != _column_count(setup):
         raise SetupError(
             "columns", f"the {setup.statistic} takes {counted(_column_count(setup), 'column')} of numbers."

@@ -103,7 +103,8 @@ class Trust:
         flips = self.stability.flips
         lines = (
             f"row {self.row_number(place):,}",
-            f"predicted {self.text(self.predicted[place])}, spread {self.text(self.stability.spreads[place])}",
+            f"predicted {self.text(self.predicted[place])}",
+            f"spread {self.text(self.stability.spreads[place])}",
             "" if flips is None else f"two fits disagree {flips[place]:.0%} of the time",
         )
         return "\n".join(filter(None, lines))

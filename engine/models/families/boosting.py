@@ -11,7 +11,7 @@ from engine.models.batch import Batch, Cost
 from engine.models.batched.growing import Grower, growing_cost, leaf_means
 from engine.models.batched.steps import nearest_inputs
 from engine.models.grids import ENSEMBLE_SIZES
-from engine.models.parts.common import depth_setting, standardised, tree_seconds
+from engine.models.parts.common import depth_setting, for_trees, tree_seconds
 from engine.settings import setting
 from engine.task import Floats, Task
 
@@ -59,7 +59,7 @@ class Boosting(Model):
         else:
             options |= {"n_estimators": self.stages}
             families = ensemble.GradientBoostingRegressor, ensemble.GradientBoostingClassifier
-        return standardised(families[bool(task.classes)](**options))
+        return for_trees(task, families[bool(task.classes)](**options))
 
     def seconds(self, task: Task, n: int) -> float:
         width = self.kept(task).width

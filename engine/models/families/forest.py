@@ -12,7 +12,7 @@ from engine.models.batched.bagging import bagged_cost, predict_bagged
 from engine.models.depths import at_depths, grown_depths
 from engine.models.families.tree import Tree
 from engine.models.grids import ENSEMBLE_SIZES, SweepValues, count_grid
-from engine.models.parts.common import depth_grid, depth_setting, standardised, tree_seconds
+from engine.models.parts.common import depth_grid, depth_setting, for_trees, tree_seconds
 from engine.models.sample import Sample
 from engine.settings import setting
 from engine.task import Floats, Task
@@ -54,7 +54,7 @@ class Forest(Model):
 
         family = RandomForestClassifier if task.classes else RandomForestRegressor
         options = {"max_features": min(self.features, task.width)} if self.features else {}
-        return standardised(family(self.trees, max_depth=self.depth, random_state=seed, **options))
+        return for_trees(task, family(self.trees, max_depth=self.depth, random_state=seed, **options))
 
     def seconds(self, task: Task, n: int) -> float:
         width = self.kept(task).width

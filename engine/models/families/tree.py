@@ -15,7 +15,7 @@ from engine.models.grids import SweepValues
 from engine.models.parts.common import (
     depth_grid,
     depth_setting,
-    standardised,
+    for_trees,
     tree_seconds,
 )
 from engine.models.sample import Sample
@@ -37,9 +37,8 @@ class Tree(Model):
     def estimator(self, task: Task, seed: int) -> Any:
         from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-        # Trees work in single precision, where unscaled timestamps or tiny values would merge.
         family = DecisionTreeClassifier if task.classes else DecisionTreeRegressor
-        return standardised(family(max_depth=self.depth, random_state=seed))
+        return for_trees(task, family(max_depth=self.depth, random_state=seed))
 
     def seconds(self, task: Task, n: int) -> float:
         return tree_seconds(n, self.kept(task).width, self.depth)

@@ -17,6 +17,17 @@ def standardised(*steps: Any) -> Any:
     return make_pipeline(StandardScaler(), *steps)
 
 
+def for_trees(task: Task, trees: Any) -> Any:
+    """Trees work in single precision, where unscaled timestamps or tiny values would merge.
+
+    So would a table's standardised values, beside one wild cell. Its median and quartiles are not moved.
+    """
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import RobustScaler
+
+    return make_pipeline(RobustScaler(), trees) if task.origin == "table" else standardised(trees)
+
+
 def penalty_setting(default: float, grid: SweepValues = PENALTIES) -> Any:
     return setting(
         default,

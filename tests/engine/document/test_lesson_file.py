@@ -95,7 +95,7 @@ def test_a_table_travels_once_however_many_steps_use_it(tmp_path, mixed_table):
     text = (tmp_path / "a.bvlab").read_text(encoding="utf-8")
     assert len(json.loads(text)["tables"]) == 1 and tmp_path.name not in text
     (copy,) = tables_of(load_lesson(tmp_path / "a.bvlab"))
-    assert (copy.label, copy.snapshot.content) == ("homes.csv", content)
+    assert copy.label == "homes.csv" and b"H17" in content and b"H17" not in copy.snapshot.content
 
 
 def test_a_lesson_cannot_name_a_file_on_this_machine(saved, mixed_table):

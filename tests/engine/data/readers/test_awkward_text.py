@@ -50,7 +50,7 @@ def test_rows_between_stray_quotation_marks_are_not_swallowed(load, cells, separ
     ],
 )
 def test_inch_signs_and_real_cells_of_several_lines_are_read(load, note):
-    assert load(cells={(0, 1): note, (20, 1): note}).y.tolist() == [i * 7 for i in range(30)]
+    assert load(cells={(0, 1): note, (20, 1): note}).y.tolist() == [i * 7 % 30 for i in range(30)]
 
 
 @pytest.mark.parametrize("note", ["word " * 40_000, '"' + ("a, word " * 500 + "\n") * 50 + '"'], ids=len)

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from engine.data.readers import cells, delimited
-from engine.data.readers.batches import columns_of
 from engine.data.readers.progress import Interrupted, watched
 from engine.data.readers.rows import Dialect
 from engine.data.tables import numbers, sheet
@@ -75,25 +74,19 @@ def outcome(content, given):
     return columns, read.notices, read.dialect
 
 
-def columns_one_by_one(rows, width):
-    split = [row.split("\t") for row in rows]
-    is_even = all(len(row) == width for row in split)
-    return list(map("\n".join, zip(*split, strict=True))) if is_even else None
-
-
 @pytest.mark.parametrize("seed", range(4))
 def test_blocks_give_the_cells_types_and_messages_of_single_rows(monkeypatch, seed):
     rng, refused = random.Random(seed), 0
     monkeypatch.setattr(cells, "_CHUNK_CELLS", 100)
+    for module in (cells, delimited):
+        monkeypatch.setattr(module, "SAMPLE_ROWS", 8)
     for _ in range(60):
         content, given = random_file(rng)
-        monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", rng.choice([1, 50, 700, 10**6]))
+        monkeypatch.setattr(delimited, "_BLOCK_SIZE", rng.choice([1, 50, 700, 10**6]))
         monkeypatch.setattr(numbers, "_PIECE_CHARACTERS", rng.choice([1, 100, 10**6]))
         found = outcome(content, given)
         with monkeypatch.context() as patch:
-            patch.setattr(delimited, "_BLOCK_CHARACTERS", 1)
-            patch.setattr(delimited, "_as_block", lambda *_: None)
-            patch.setattr(cells, "columns_of", columns_one_by_one)
+            patch.setattr(delimited, "_columns", lambda *_: ())
             patch.setattr(numbers, "_distinct_shapes", lambda column: set(numbers._shapes(column)))
             assert found == outcome(content, given), content
         refused += len(found) == 2
@@ -111,11 +104,6 @@ def test_a_column_holds_to_the_last_bit_what_its_cells_hold_alone(seed):
     column = [*rng.choices(list(expected), k=2000), *expected, "", "", "NA", "NA", "NA"]
     text = "\n".join(column)
     assert Numerals.of(text).read(text, "point").tobytes() == np.array([*map(expected.get, column)]).tobytes()
-
-
-def test_a_short_row_does_not_make_up_for_a_long_one():
-    assert columns_of(["1\t2", "é\t"], 2) == ["1\né", "2\n"]
-    assert columns_of(["1\t2\t3", "4"], 2) is None
 
 
 def test_a_clean_file_reports_its_progress_and_can_be_stopped():

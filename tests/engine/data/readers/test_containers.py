@@ -128,7 +128,7 @@ def test_the_types_of_parquet(read, tmp_path, decimal):
     )
     sheet = read(content, decimal=decimal)
     single, moment, length, flag, word, user, index = sheet.columns
-    np.testing.assert_array_equal(single.values, [0.1, np.nan, 1.234])
+    np.testing.assert_array_equal(single.values, np.float32([0.1, np.nan, 1.234]))
     assert date_texts(moment.values) == ["1970-01-01", "1970-01-02", "1969-12-31"]
     assert length.values.tolist() == [0, 86400, -5400]
     assert (flag.categories, word.categories, len(user.categories)) == (("false", "true"), ("a b", "c"), 3)

@@ -80,7 +80,6 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, name):
         (text_of(ROWS), "line 1 holds data"),
         (with_cell(4, 0, "about 12"), 'line 6 has "about 12"'),
         (text_of([a, b] for a, b, _ in ROWS), "line 1 holds data"),
-        (text_of([HEADER, *ROWS], " "), "separated by spaces"),
         (with_cell(4, 0, "10²"), "line 6"),
         (with_cell(4, 0, "21%"), "line 6"),
         (text_of([HEADER, *ROWS, *[["1", "Köln", "<0.5"]] * 20]), 'line 17 has "<0.5"'),

@@ -167,9 +167,10 @@ def test_leading_zeros_make_categories_until_told_otherwise(data_with):
         assert first(data_with(numbers)).values.tolist() == list(map(float, numbers))
 
 
-def test_postcodes_without_leading_zeros_are_named(data_with):
+def test_postcodes_without_leading_zeros_are_categories(data_with):
     data = data_with([2134, 10001, 90210] * 4, "zip code")
-    assert first(fixed(data, first(data).notices[0])).categories == ("10001", "2134", "90210")
+    assert first(data).categories == ("2134", "10001", "90210")
+    assert first(fixed(data, first(data).notices[0])).categories is None
 
 
 @pytest.mark.parametrize("form", ["%Y%m%d", "%Y%m%d.0", "%Y%m%dT000000", "%Y%m%d0000", "%d%m%Y", "%m%d%Y"])
