@@ -20,8 +20,8 @@ USAGE = """bvlab [FILE] [--model FILE.py:NAME]
        bvlab keys LAB
        bvlab lessons [--json]
        bvlab handout LESSON OUT.pdf [--no-answers]
-       bvlab assign LESSON OUT.bvlab
-       bvlab grade LESSON FOLDER [--csv OUT.csv]
+       bvlab assign LESSON OUT.bvlab [--same-data]
+       bvlab grade LESSON FOLDER|ZIP [--csv OUT.csv] [--roster CLASS.csv] [--feedback FOLDER]
        bvlab selftest
        bvlab --version"""
 LABS = (
@@ -125,7 +125,7 @@ def _parser(name: str) -> "ArgumentParser":
         add("--report", metavar="OUT.pdf", type=Path, help="write the diagnosis as a PDF")
         add("--script", metavar="OUT.py", type=Path, help="write the model as a scikit-learn script")
         add("--predictions", metavar="OUT.csv", type=Path, help="write the out-of-fold predictions")
-    if name in ("run", "diagnose", "handout", "grade"):
+    if name in ("run", "diagnose", "handout", "assign", "grade"):
         _add_model_flag(parser)
     if name == "run":
         add("lab", metavar="LAB", help="a lab that `bvlab --help` lists, or a .bvlab file")
@@ -150,7 +150,11 @@ def _parser(name: str) -> "ArgumentParser":
         )
     if name == "assign":
         add("copy", metavar="OUT.bvlab", type=Path, help="the students' copy, which holds no answers")
+        add("--same-data", action="store_true", help="give every student the same data")
     if name == "grade":
-        add("folder", metavar="FOLDER", type=Path, help="the files that were handed in")
-        add("--csv", metavar="OUT.csv", type=Path, help="write the marks for a grade book")
+        add("folder", metavar="FOLDER|ZIP", type=Path, help="the files that were handed in")
+        add("--csv", metavar="OUT.csv", type=Path, help="write the marks for each file and question")
+        add("--roster", metavar="CLASS.csv", type=Path, help="the class list, to see who is missing")
+        add("--gradebook", metavar="OUT.csv", type=Path, help="write the totals for the roster's grade book")
+        add("--feedback", metavar="FOLDER", type=Path, help="write a page of feedback for each student")
     return parser

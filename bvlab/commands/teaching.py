@@ -7,10 +7,13 @@ from functools import partial
 from bvlab.commands.options import draw, models_of, outputs_of
 from engine.document.lesson_file import BUILT_IN, find_lesson, load_lesson, save_lesson
 from engine.document.user_models import lesson_with_models, with_references_bound
-from engine.files import write_whole
+from engine.files import is_same_file, write_whole
 from engine.homework.copies import for_print, students_copy, without_answers
-from engine.homework.gradebook import marks_csv, marks_text
-from engine.homework.marking import mark_folder
+from engine.homework.decisions import Decisions, decisions_file
+from engine.homework.feedback import save_feedback
+from engine.homework.gradebook import Gradebook
+from engine.homework.marking import mark_files
+from engine.homework.roster import Roster
 from engine.messages import counted
 from gui.shell.terminal import show_progress
 
@@ -40,19 +43,36 @@ def handout(options: Namespace) -> str:
 
 def assign(options: Namespace) -> str:
     source, outputs = find_lesson(options.lesson), outputs_of(options)
-    copy = students_copy(load_lesson(source))
-    if options.copy.exists() and options.copy.samefile(source):
+    if is_same_file(options.copy, source):
         raise outputs.fault("copy", "that would replace the lesson, and lose its answers.")
+    lesson = with_references_bound(load_lesson(source), models_of(options))
+    copy = students_copy(lesson, options.same_data, partial(_show_count, "step"))
+    show_progress("")
     outputs.write("copy", partial(save_lesson, copy))
     return ""
 
 
 def grade(options: Namespace) -> str:
-    outputs = outputs_of(options)
-    lesson = with_references_bound(load_lesson(find_lesson(options.lesson)), models_of(options))
-    rows = mark_folder(
-        lesson, options.folder, lambda done, count: show_progress(f"file {done + 1} of {count}")
+    source, outputs = (
+        find_lesson(options.lesson),
+        outputs_of(options, [options.roster] * bool(options.roster)),
+    )
+    if options.gradebook and not options.roster:
+        raise outputs.fault("gradebook", "give the class list from the grade book too, with --roster.")
+    if options.feedback and options.feedback.resolve().is_relative_to(options.folder.resolve()):
+        raise outputs.fault("feedback", "choose a folder outside the one that is marked.")
+    lesson = with_references_bound(load_lesson(source), models_of(options))
+    roster = options.roster and Roster.read(options.roster)
+    decisions = Decisions(decisions_file(None if options.lesson in BUILT_IN else source, options.folder))
+    book = Gradebook(
+        lesson, tuple(mark_files(lesson, options.folder, partial(_show_count, "file"))), decisions, roster
     )
     show_progress("")
-    outputs.write("csv", lambda path: write_whole(path, marks_csv(lesson, rows)))
-    return marks_text(lesson, rows)
+    outputs.write("csv", lambda path: write_whole(path, book.csv()))
+    outputs.write("gradebook", lambda path: write_whole(path, book.import_csv()))
+    outputs.write("feedback", partial(save_feedback, book))
+    return book.text()
+
+
+def _show_count(noun: str, done: int, count: int) -> None:
+    show_progress(f"{noun} {min(done + 1, count)} of {count}")

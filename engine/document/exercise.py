@@ -2,10 +2,12 @@
 
 import math
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field
 
+from engine.document.typed_numbers import parse_number
+from engine.messages import plain
 from engine.settings import Settings
 
 Kind = Literal["number", "choice", "text", "sketch", "goal"]
@@ -16,6 +18,7 @@ SKETCH_POINTS = 25
 # The lists in a result that can be sketched, each with the field that runs along its x axis.
 CURVES = {"sweep": "value", "curve": "n"}
 _LIVE = re.compile(r"\{\{\s*([\w.-]+)\s*(?:\|.\s*)?\}\}")
+_KEPT = re.compile(r"(\{\{.*\}\})\s*(<=?|>=?|≤|≥)\s*([-−]?[\d.]+%?)")
 _Line = Annotated[str, Field(max_length=MAX_LINE_LENGTH)]
 _Text = Annotated[str, Field(max_length=MAX_TEXT_LENGTH)]
 
@@ -24,7 +27,8 @@ class Exercise(Settings):
     """`answer` is a number or a live number: the value, the place of a choice from 1, or a goal's bound.
 
     `quantity` is the live number that a goal is about, or the curve to sketch, such as sweep.variance.
-    A sketch's axis runs from 0 to `top`, and its tolerance is a share of that height.
+    A number may have several right answers, with "or" between them. A goal `keeps` a second number within a
+    bound, such as {{fpr}} <= 0.5. A sketch's axis runs from 0 to `top`, and its tolerance is a share of that.
     """
 
     kind: Kind
@@ -37,6 +41,33 @@ class Exercise(Settings):
     at_least: bool = False
     top: float = Field(1, gt=0)
     hint: _Text = ""
+    keeps: _Line = ""
+
+    @property
+    def answers(self) -> list[str]:
+        return self.answer.split(" or ") if self.kind == "number" else [self.answer]
+
+    @property
+    def is_computed(self) -> bool:
+        """Whether what is right depends on the step's data."""
+        return self.kind in ("sketch", "goal") or (self.kind != "text" and any(map(is_live, self.answers)))
+
+    @property
+    def goal_quantities(self) -> list[str]:
+        return [self.quantity, *(bound.quantity for bound in self.changed(answer="").bounds(None))]
+
+    def bounds(self, values: dict[str, Any] | None) -> list["Bound"]:
+        """What a goal asks. `values` are those of the step as written."""
+        kept = _KEPT.fullmatch(self.keeps.strip())
+        asked = [
+            (self.quantity, self.at_least, self.answer),
+            *([(kept[1], kept[2] in ">=≥", kept[3])] if kept else []),
+        ]
+        return [
+            Bound(name, side, limit)
+            for name, side, text in asked
+            if (limit := number_in(text, values)) is not None
+        ]
 
     def without_answer(self) -> "Exercise":
         return self.changed(answer="", tolerance=0, relative=False, hint="")
@@ -52,23 +83,44 @@ class Exercise(Settings):
             return "Give at least two choices, one on each line."
         if self.kind == "goal" and not is_live(self.quantity):
             return "The goal needs a live number, such as {{test_error}}."
-        if not is_live(self.answer) and parse_number(self.answer) is None:
+        if self.keeps.strip() and not _KEPT.fullmatch(self.keeps.strip()):
+            return "Write what the goal keeps as a live number and a bound, such as {{fpr}} <= 0.5."
+        if any(not is_live(text) and parse_number(text) is None for text in self.answers):
             return "The answer must be a number, or a live number such as {{variance}}."
-        for text in (self.answer, self.quantity):
+        for text in (*self.answers, self.quantity, *(bound.quantity for bound in self.bounds(values))):
             if values and is_live(text) and number_in(text, values) is None:
                 return f"This step has no number {text}."
         can_look = self.kind == "choice" and (values or not is_live(self.answer))
         if can_look and self.right_choice(values) is None:
-            return f"The answer must be from 1 to {len(self.choices)}, or a live number that equals a choice."
+            right = number_in(self.answer, values) if is_live(self.answer) else None
+            return (
+                "The answer must be one of the choices."
+                if right is None
+                else f"The answer is {plain(right)}, and that is not exactly one of the choices."
+            )
         return ""
 
     def right_choice(self, values: dict[str, Any] | None) -> int | None:
         """Its place, from 1."""
         right = number_in(self.answer, values)
-        for place, choice in enumerate(self.choices, 1):
-            if right is not None and right == (parse_number(choice) if is_live(self.answer) else place):
-                return place
-        return None
+        meant = map(parse_number, self.choices) if is_live(self.answer) else range(1, len(self.choices) + 1)
+        places = [place for place, value in enumerate(meant, 1) if right is not None and right == value]
+        return places[0] if len(places) == 1 else None
+
+
+class Bound(NamedTuple):
+    quantity: str
+    at_least: bool
+    limit: float
+
+    def shortfall(self, values: dict[str, Any]) -> float:
+        """0 if it is met, and infinite if there is no such number."""
+        reached = number_in(self.quantity, values)
+        if reached is None:
+            return math.inf
+        return max(self.limit - reached if self.at_least else reached - self.limit, 0) / (
+            abs(self.limit) or 1
+        )
 
 
 class Response(Settings):
@@ -87,17 +139,6 @@ class Response(Settings):
     def answers(self, kind: Kind) -> bool:
         given = {"choice": self.choice, "sketch": set(self.sketch) - {None}, "goal": self.settings}
         return bool(given.get(kind, self.text.strip()))
-
-
-def parse_number(text: str) -> float | None:
-    """Takes 0.25, 0,25, 25%, −1 and 1,250. A comma before exactly three digits groups thousands."""
-    text = text.strip().replace("−", "-")
-    is_grouped = re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?\s*%?", text)
-    try:
-        value = float(text.replace(",", "" if is_grouped else ".").removesuffix("%"))
-    except ValueError:
-        return None
-    return value / (100 if text.endswith("%") else 1) if math.isfinite(value) else None
 
 
 def is_live(text: str) -> bool:

@@ -14,6 +14,7 @@ MAX_STEPS = 500
 MAX_NOTE_LENGTH = 20_000
 MAX_TITLE_LENGTH = 200
 MAX_SHUFFLES = 12
+MAX_VARIANTS = 48
 Asking = Literal["hidden-truth", "pinned", "blank", "shown"]
 
 
@@ -61,6 +62,8 @@ class Step(Pinning):
     exercise: Exercise | None = None
     response: Response = field(default_factory=Response)
     sealed: bool = False
+    # In a students' copy: the variants of its data in which the exercise works. See engine.document.student.
+    variants: tuple[int, ...] = ()
 
     @property
     def asked_setup(self) -> Setup:
@@ -99,12 +102,17 @@ class Step(Pinning):
 
 @dataclass(frozen=True)
 class Lesson:
-    """A students' copy has an `assignment`, which identifies its questions, and the name of its `student`."""
+    """A students' copy has the identity of its `assignment`, and the name and ID of its student.
+
+    One that was handed out in version 2 of the format is `seeded_by_name`, and has no variants.
+    """
 
     title: str = ""
     steps: tuple[Step, ...] = ()
     assignment: str = ""
     student: str = ""
+    student_id: str = ""
+    seeded_by_name: bool = False
 
     @property
     def is_bare_setup(self) -> bool:

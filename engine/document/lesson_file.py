@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -47,7 +48,7 @@ BUILT_IN = (
     "many-inputs",
     "problem-set",
 )
-_APART = ("view_state", "exercise", "response", "sealed")
+_APART = ("view_state", "exercise", "response", "sealed", "variants")
 
 
 def is_lesson(path: str) -> bool:
@@ -117,7 +118,7 @@ def save_lesson(lesson: Lesson, path: Path, recovery: TableFolder | None = None)
     try:
         if recovery is None:
             check_limits(lesson)
-        stored = _stored(lesson if recovery else _for_others(lesson), recovery)
+        stored = stored_lesson(lesson, recovery)
         content = json.dumps(stored, indent=1, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
         if len(content) > MAX_BYTES:
             raise ValueError(f"with its tables it is past the limit of {MAX_BYTES // 10**6} MB.")
@@ -134,7 +135,7 @@ def load_lesson(path: Path, recovery: TableFolder | None = None) -> Lesson:
     """Raises SetupError, which names the file. Only a recovery copy may name other files."""
     stored = read_stored(path, is_limited=recovery is None)
     try:
-        return _lesson(stored, recovery)
+        return lesson_from(stored, recovery)
     except ValueError as error:
         raise SetupError(path.name, str(error)) from None
 
@@ -165,8 +166,9 @@ def _for_others(lesson: Lesson) -> Lesson:
         raise ValueError(f"its table cannot be copied: {error.reason}") from None
 
 
-def _stored(lesson: Lesson, recovery: TableFolder | None) -> dict[str, Any]:
-    tables, places = {}, {}
+def stored_lesson(lesson: Lesson, recovery: TableFolder | None = None) -> dict[str, Any]:
+    """What its file holds. Raises ValueError."""
+    lesson, tables, places = lesson if recovery else _for_others(lesson), {}, {}
     for data in tables_of(lesson):
         if recovery is None:
             key, table = embedded(data)
@@ -195,7 +197,9 @@ def _stored(lesson: Lesson, recovery: TableFolder | None) -> dict[str, Any]:
     ]
     head = {"format": FORMAT, "version": VERSION, "title": lesson.title}
     if lesson.assignment:
-        head |= {"assignment": lesson.assignment, "student": lesson.student}
+        head |= {"assignment": lesson.assignment, "student": lesson.student, "student_id": lesson.student_id}
+        head |= {"seeded_by_name": True} if lesson.seeded_by_name else {}
+        head |= {"saved": datetime.now(UTC).isoformat()} if lesson.student else {}
     return head | {"steps": steps, "tables": tables}
 
 
@@ -205,11 +209,14 @@ def _homework_fields(step: Step) -> dict[str, Any]:
         "exercise": step.exercise and step.exercise.model_dump(exclude_defaults=True),
         "response": step.response.model_dump(exclude_defaults=True),
         "sealed": step.sealed,
+        "variants": step.variants,
     }
     return {name: value for name, value in fields.items() if value}
 
 
-def _lesson(stored: StoredLesson, recovery: TableFolder | None) -> Lesson:
+def lesson_from(stored: StoredLesson, recovery: TableFolder | None = None) -> Lesson:
+    """Raises ValueError."""
+
     @cache
     def unpack(key: str) -> Snapshot:
         table = stored.tables[key]
@@ -246,4 +253,11 @@ def _lesson(stored: StoredLesson, recovery: TableFolder | None) -> Lesson:
             raise ValueError(f"in step {number}, {error}") from None
         except (TypeError, RecursionError) as error:
             raise ValueError(f"step {number} is damaged: {error}") from None
-    return Lesson(stored.title, tuple(steps), stored.assignment, stored.student)
+    return Lesson(
+        stored.title,
+        tuple(steps),
+        stored.assignment,
+        stored.student,
+        stored.student_id,
+        stored.seeded_by_name,
+    )

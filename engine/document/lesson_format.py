@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
 
 from engine.document.exercise import Exercise, Response
 from engine.document.lesson import (
@@ -12,6 +12,7 @@ from engine.document.lesson import (
     MAX_SHUFFLES,
     MAX_STEPS,
     MAX_TITLE_LENGTH,
+    MAX_VARIANTS,
     Asking,
     Lesson,
     ViewState,
@@ -30,7 +31,10 @@ def _from_version_1(values: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_version_2(values: dict[str, Any]) -> dict[str, Any]:
-    """Version 3 acts on what its checks of a table find. An older step keeps the splits that it showed."""
+    """Version 3 acts on what its checks of a table find, and gives students variants.
+
+    An older step keeps the splits that it showed, and an older student the data that they had.
+    """
     steps = values.get("steps")
     for step in (step for step in (steps if isinstance(steps, list) else ()) if isinstance(step, dict)):
         pins = step.get("earlier_pins")
@@ -40,7 +44,7 @@ def _from_version_2(values: dict[str, Any]) -> dict[str, Any]:
                 # Diagnose already kept copies together.
                 copies = ["duplicate-rows"] * (step.get("lab") != "diagnose")
                 data["ignore_checks"] = [*copies, "repeated-subjects", "time-order", "suspect-code"]
-    return values | {"version": 3}
+    return values | {"version": 3, "seeded_by_name": bool(values.get("assignment"))}
 
 
 # Each turns a file of that version into one of the next.
@@ -68,6 +72,7 @@ class StoredStep(_Stored):
     exercise: Exercise | None = None
     response: Response = Response()
     sealed: bool = False
+    variants: tuple[Annotated[int, Field(ge=0, lt=MAX_VARIANTS)], ...] = ()
 
 
 class StoredTable(_Stored):
@@ -84,6 +89,10 @@ class StoredLesson(_Stored):
     title: str = ""
     assignment: str = ""
     student: str = ""
+    student_id: Annotated[str, Field(coerce_numbers_to_str=True)] = ""
+    seeded_by_name: bool = False
+    # When a student last saved it, by which the latest attempt is known.
+    saved: AwareDatetime | None = None
     steps: Annotated[list[StoredStep], Field(min_length=1)]
     tables: dict[str, StoredTable] = {}
 
@@ -127,6 +136,7 @@ def _sizes(lesson: Lesson | StoredLesson) -> Iterator[tuple[str, int, str, int]]
     yield "it", len(lesson.steps), "steps", MAX_STEPS
     yield "its title", len(lesson.title), "characters", MAX_TITLE_LENGTH
     yield "the student's name", len(lesson.student), "characters", MAX_TITLE_LENGTH
+    yield "the student's ID", len(lesson.student_id), "characters", MAX_TITLE_LENGTH
     for place in range(len(lesson.steps)):
         step, name = lesson.steps[place], f"step {place + 1}"
         yield f"the title of {name}", len(step.title), "characters", MAX_TITLE_LENGTH

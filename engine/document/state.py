@@ -51,7 +51,7 @@ class DocumentState:
     def cover(self) -> str:
         """What stands in place of the plots, if they are not to be seen yet."""
         if self.needs_name:
-            return "Type your name to begin. It gives you data of your own."
+            return "Type your name and student ID to begin."
         if self.is_asking and self.step is not None and self.step.asking == "blank":
             return "Answer without the plots." if self.step.exercise else "Make your prediction."
         is_all_hidden = self.workspace.hide_truth and LABS[self.workspace.lab].needs_truth
@@ -88,8 +88,9 @@ class DocumentState:
     def back(self) -> "DocumentState":
         return self.at(self.place - 1, asks=False)
 
-    def with_student(self, name: str) -> "DocumentState":
-        return replace(self, lesson=replace(self.lesson, student=" ".join(name.split()))).at(self.place)
+    def with_student(self, name: str, student_id: str) -> "DocumentState":
+        lesson = replace(self.lesson, student=" ".join(name.split()), student_id=" ".join(student_id.split()))
+        return replace(self, lesson=lesson).at(self.place)
 
     def with_response(self, response: Response) -> "DocumentState":
         steps = list(self.lesson.steps)
@@ -143,7 +144,7 @@ class DocumentState:
 
     def _with_settings_noted(self, before: "DocumentState") -> "DocumentState":
         step, now, then = (
-            seeded(self.lesson.steps[self.place], self.lesson.student),
+            seeded(self.lesson, self.place),
             self.workspace,
             before.workspace,
         )

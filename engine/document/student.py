@@ -1,7 +1,7 @@
 """A step as one student has it: with a seed of their own, and the settings that they may change."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
@@ -21,22 +21,38 @@ def name_key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
-def seeded(step: Step, student: str) -> Step:
-    """Setups that shared a seed still do, so a pin stays comparable."""
-    if not name_key(student):
+def in_variant(step: Step, variant: int | str) -> Step:
+    """With other seeds, but for variant 0. Setups that shared one still do, so a pin stays comparable."""
+    if not variant:
         return step
 
     def reseeded(setup: Setup) -> Setup:
-        digest = sha256(f"{setup.seed} {name_key(student)}".encode(errors="backslashreplace")).digest()
-        return setup.changed(seed=int.from_bytes(digest[:4]) >> 1)
+        return setup.changed(seed=_number(f"{setup.seed} {variant}") >> 1)
 
     step = replace(step, setup=reseeded(step.setup), view_state=step.view_state.changed(shuffles=()))
     return step.with_pins([reseeded(pin) for pin in step.pins])
 
 
+def variant_for(copy: Lesson, place: int, variants: Sequence[int]) -> int | str:
+    """The one that the copy's student has of a step."""
+    if copy.seeded_by_name:
+        return name_key(copy.student)
+    who = name_key(copy.student_id) or name_key(copy.student)
+    return variants[_number(f"{who} {place}") % len(variants)] if variants else 0
+
+
+def seeded(lesson: Lesson, place: int) -> Step:
+    step = lesson.steps[place]
+    return in_variant(step, variant_for(lesson, place, step.variants))
+
+
+def _number(text: str) -> int:
+    return int.from_bytes(sha256(text.encode(errors="backslashreplace")).digest()[:4])
+
+
 def students_step(lesson: Lesson, place: int) -> Step:
     """With the student's seed and settings. Outside a students' copy, it is the step as written."""
-    step = seeded(lesson.steps[place], lesson.student)
+    step = seeded(lesson, place)
     if step.sealed:
         # Settings that are refused leave the step as it was set.
         with suppress(SetupError, TypeError):

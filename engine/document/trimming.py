@@ -56,13 +56,17 @@ class _Use:
     is_default: bool = True
 
 
-def trimmed(lesson: Lesson) -> Lesson:
-    """Every step gives the numbers that it gave. Raises SetupError if a table's file cannot be read."""
+def trimmed(lesson: Lesson, is_explicit: bool = False) -> Lesson:
+    """Every step gives the numbers that it gave. Raises SetupError if a table's file cannot be read.
+
+    With `is_explicit`, every step names its columns, so that two that use the same are equal.
+    """
     uses: dict[Setup, _Use] = {}
     tables: dict[Hashable, _Use] = defaultdict(_Use)
     for step in lesson.steps:
         for setup in (each.with_snapshot() for each in (step.setup, *step.pins) if file_data(each)):
             uses[setup] = use = _use(setup, offers_all=not _CHOOSERS.isdisjoint(step.controls))
+            use.is_default &= not is_explicit
             tables[setup.data.file_key].values |= use.values
             tables[setup.data.file_key].groups |= use.groups
     files: dict[Hashable, dict[str, bytes]] = {}

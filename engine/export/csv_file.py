@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from engine.labs.base.result import Result
@@ -35,7 +35,7 @@ def numbers_csv(result: Result) -> bytes:
     return text.getvalue().encode("utf-8-sig", "replace")
 
 
-def records_csv(records: list[dict[str, Any]]) -> bytes:
+def records_csv(records: Sequence[Mapping[str, Any]]) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows(map(_cell, row) for row in (records[0], *(r.values() for r in records)))
     return text.getvalue().encode("utf-8-sig", "replace")

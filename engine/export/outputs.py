@@ -16,6 +16,9 @@ SUFFIXES = {
     "predictions": (".csv",),
     "save": (".bvlab",),
     "copy": (".bvlab",),
+    "gradebook": (".csv",),
+    # A folder.
+    "feedback": (),
 }
 
 
@@ -25,7 +28,7 @@ class Outputs:
     def __init__(self, options: Mapping[str, Path | None], sources: Sequence[Path] = ()) -> None:
         self.paths = {name: path for name in SUFFIXES if (path := options.get(name))}
         for name, path in self.paths.items():
-            if path.suffix.lower() not in SUFFIXES[name]:
+            if SUFFIXES[name] and path.suffix.lower() not in SUFFIXES[name]:
                 raise self.fault(name, f"the file's name must end in {' or '.join(SUFFIXES[name])}.")
             if not path.parent.is_dir():
                 raise self.fault(name, f"there is no folder {path.parent}.")

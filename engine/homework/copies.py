@@ -1,15 +1,23 @@
 """The students' copy of a lesson, and the lesson as it is printed."""
 
-import json
 import re
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
 from hashlib import sha256
+from typing import Any
 
 from engine.document.exercise import Exercise, Response
 from engine.document.lesson import Lesson, Step
+from engine.document.notes import asked
 from engine.document.student import students_step
-from engine.homework.judging import quantity_label
+from engine.execution.pool import Pool
+from engine.homework.judging import Judge, quantity_label
+from engine.homework.variants import fair_variants
 from engine.messages import SetupError
+
+# Is given how many are done, and of how many. It may raise to cancel.
+OnWait = Callable[[int, int], None]
 
 
 def exercise_of(step: Step) -> Exercise | None:
@@ -28,39 +36,25 @@ def check_markable(lesson: Lesson) -> None:
             raise SetupError(f"step {number}", fault)
 
 
-def students_copy(lesson: Lesson) -> Lesson:
-    """Raises SetupError."""
+def students_copy(lesson: Lesson, is_shared: bool = False, on_wait: OnWait = lambda *_: None) -> Lesson:
+    """With `is_shared`, everyone has the same data. Raises SetupError."""
     check_markable(lesson)
-    return replace(without_answers(lesson), assignment=fingerprint(lesson))
+    steps: list[Step] = []
+    with closing(Pool()) as pool:
+        judge = Judge(pool, lambda: on_wait(len(steps), len(lesson.steps)))
+        for step in lesson.steps:
+            try:
+                steps.append(replace(sealed(step), variants=fair_variants(step, judge, is_shared)))
+            except ValueError as error:
+                raise SetupError(f"step {len(steps) + 1}", str(error)) from None
+    identity = [(step.question, step.variants, step.setup.seed) for step in steps]
+    return Lesson(
+        lesson.title, tuple(steps), sha256(ascii((lesson.title, identity)).encode()).hexdigest()[:16]
+    )
 
 
 def without_answers(lesson: Lesson) -> Lesson:
-    return Lesson(lesson.title, tuple(map(_sealed, lesson.steps)))
-
-
-def fingerprint(lesson: Lesson) -> str:
-    """Of what the students were asked. Answers, tolerances, points and notes can be mended afterwards."""
-
-    def asked(step: Step, exercise: Exercise) -> list[object]:
-        setup = step.setup.model_dump(mode="json")
-        # A table's path changes when the lesson is saved. Lessons of version 2 lack the other two keys.
-        setup["data"] = {
-            key: value
-            for key, value in setup["data"].items()
-            if key not in ("path", "test", "ignore_checks") and (key, value) != ("weight", None)
-        }
-        for model in (setup.get("model", {}), *setup.get("models", ())):
-            for key in ("class_weight", "calibrate"):
-                if model.get(key) == "none":
-                    del model[key]
-        if step.setup.user_models:
-            setup = {key: value for key, value in setup.items() if key not in ("model", "models")}
-        return [step.lab, step.question, exercise.kind, exercise.choices, exercise.top, setup]
-
-    steps = [(exercise := exercise_of(step)) and asked(step, exercise) for step in lesson.steps]
-    # So that 1 and 1.0 are the same.
-    text = json.dumps(json.loads(json.dumps(steps), parse_int=float), sort_keys=True)
-    return sha256(text.encode()).hexdigest()[:16]
+    return Lesson(lesson.title, tuple(map(sealed, lesson.steps)))
 
 
 def for_print(lesson: Lesson) -> Lesson:
@@ -68,10 +62,12 @@ def for_print(lesson: Lesson) -> Lesson:
     steps = tuple(
         _printed(students_step(lesson, place), bool(lesson.student)) for place in range(len(lesson.steps))
     )
-    return Lesson(": ".join(filter(None, (lesson.title, lesson.student))), steps)
+    return Lesson(
+        ": ".join(filter(None, (lesson.title, f"{lesson.student} {lesson.student_id}".strip()))), steps
+    )
 
 
-def _sealed(step: Step) -> Step:
+def sealed(step: Step) -> Step:
     exercise = exercise_of(step)
     if exercise is None:
         return replace(step, exercise=None, response=Response())
@@ -89,6 +85,18 @@ def _sealed(step: Step) -> Step:
         response=Response(),
         sealed=True,
     ).with_pins(step.earlier_pins if is_before else step.pins)
+
+
+def with_answer(question: str, exercise: Exercise, note: str, values: dict[str, Any] | None) -> str:
+    """For a preview: the question as a student has it, with the right answer ticked, and then the note."""
+    right = exercise.right_choice(values)
+    lines = [
+        f"{'**✓' if at == right else '○'} {_literal(text)}{'**' * (at == right)}"
+        for at, text in enumerate(exercise.choices, 1)
+    ]
+    if exercise.kind == "number" and not exercise.fault(values):
+        lines = [f"**✓ {exercise.answer}**"]
+    return "\n\n".join([question, "  \n".join(lines), asked(note, "")])
 
 
 def _printed(step: Step, has_student: bool) -> Step:

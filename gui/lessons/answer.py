@@ -23,51 +23,13 @@ from engine.document.exercise import (
     Exercise,
     Response,
     number_in,
-    parse_number,
 )
-from engine.document.lesson import MAX_TITLE_LENGTH
+from engine.homework.feedback import read_as
 from engine.homework.judging import Verdict, quantity_label
 from engine.messages import number
 from gui.document import Document
 from gui.lessons.sketch import SketchPad
-from gui.panels.file_dialogs import Button, ask
 from gui.theme import named, px, theme, typeset
-
-_NEW_NAME = "Another name gives you other data, so the answers that you have given may no longer be right."
-
-
-class NameBox(QWidget):
-    def __init__(self, document: Document) -> None:
-        super().__init__()
-        self._document = document
-        self.field = QLineEdit(maxLength=MAX_TITLE_LENGTH, placeholderText="Your name, then Enter")
-        self.field.setAccessibleName("Your name")
-        self.field.setToolTip("As your lecturer knows it. It decides the data that you get")
-        self.field.editingFinished.connect(self._rename)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(QLabel("Name"))
-        row.addWidget(self.field, 1)
-
-    def refresh(self) -> None:
-        lesson = self._document.state.lesson
-        self.setVisible(bool(lesson.assignment))
-        if not self.field.isModified():
-            self.field.setText(lesson.student)
-
-    def _rename(self) -> None:
-        # The question takes the focus, which finishes the editing once more.
-        if not self.field.isModified():
-            return
-        self.field.setModified(False)
-        lesson, name = self._document.state.lesson, " ".join(self.field.text().split())
-        has_answers = any(step.response != Response() for step in lesson.steps)
-        labels = {Button.Yes: "Change the &name"}
-        if name not in ("", lesson.student) and (
-            not has_answers or ask(self, _NEW_NAME, Button.Yes | Button.Cancel, labels) == Button.Yes
-        ):
-            self._document.turn(lambda state: state.with_student(name))
-        self.refresh()
 
 
 class AnswerBox(QWidget):
@@ -216,12 +178,19 @@ class AnswerBox(QWidget):
 
 def _status(exercise: Exercise, response: Response, values: dict[str, Any] | None) -> str:
     if exercise.kind == "goal":
-        reached = number_in(exercise.quantity, values)
-        return (
-            f"The {quantity_label(exercise.quantity)} is now {'…' if reached is None else number(reached)}."
+        reached = {name: number_in(name, values) for name in exercise.goal_quantities}
+        return " ".join(
+            f"The {quantity_label(name)} is now {'…' if now is None else number(now)}."
+            for name, now in reached.items()
         )
-    if exercise.kind == "number" and response.text.strip() and parse_number(response.text) is None:
-        return "Type a number, such as 0.25 or 25%."
+    if exercise.kind == "number" and response.text.strip():
+        read = read_as(response.text)
+        either = " Either will count." * (" or " in read)
+        return (
+            f"Read as {read}.{either}"
+            if read
+            else "That is not read as a number. Type one such as 0.25, 25% or 1/4."
+        )
     if exercise.kind == "sketch" and not response.answers("sketch"):
         return "Drag across the box to draw."
     return f"The limit is {MAX_TEXT_LENGTH:,} characters." * (len(response.text) >= MAX_TEXT_LENGTH)

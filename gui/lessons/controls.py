@@ -1,27 +1,16 @@
 """The controls that a step may offer: settings by their keys, and a view's tools by their names."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
-from engine import api
-from engine.api import model_keys
 from engine.data.base import FormHints
-from engine.document.workspace import Workspace
+from engine.document.controls import settings_of
 from engine.messages import SetupError
-from engine.settings import Key
 from gui.document import Document
 from gui.panels.form import Form
 from gui.theme import named
-
-
-def settings_of(workspace: Workspace) -> dict[str, Key]:
-    groups, setup = api.keys(workspace.lab), workspace.setup
-    of_model = model_keys(setup.value("model")) if hasattr(setup, "model") else []
-    keys = (*groups.get(f"data.kind={setup.data.kind}", ()), *of_model, *groups[""])
-    return {key.name: replace(key, rare=False) for key in keys if key.editor != "none"}
 
 
 class StepControls(QWidget):
@@ -38,7 +27,7 @@ class StepControls(QWidget):
         self._column.addLayout(self._row)
 
     def show_controls(self, names: Sequence[str], tools: Sequence[QAction], hints: FormHints) -> None:
-        settings = settings_of(self._document.workspace)
+        settings = settings_of(self._document.workspace.lab, self._document.setup)
         keys = [settings[name] for name in names if name in settings]
         identity = tuple((key.name, repr(key)) for key in keys)
         if identity not in self._forms:

@@ -7,6 +7,7 @@ from operator import or_
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
+from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -25,6 +26,7 @@ from engine.document.lesson import MAX_NOTE_LENGTH, MAX_TITLE_LENGTH, Step
 from engine.document.notes import asked, filled
 from engine.document.state import DocumentState
 from engine.document.student import permitted_values
+from engine.homework.copies import with_answer
 from gui.document import Document
 from gui.lessons.exercise_form import ExerciseForm
 from gui.lessons.note import NoteView
@@ -48,6 +50,8 @@ _HELP = "Markdown, with $maths$ and $$displayed maths$$. A name in double braces
 class StepEditor(QDialog):
     # Emitted when `draft` may have changed.
     edited = Signal()
+    # Carries the step, if it has a question, whose plots are wanted for `show_picture`.
+    previewed = Signal(object)
 
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent)
@@ -73,7 +77,8 @@ class StepEditor(QDialog):
             target.installEventFilter(self)
         self.exercise.kind.activated.connect(self._suggest_asking)
         self.plots, self.controls = QListWidget(), QListWidget()
-        self.preview = NoteView(1.15)
+        self.preview, self.picture = NoteView(1.15), QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+        self.picture.setAccessibleName("The plots as the student sees them")
         self.buttons = QDialogButtonBox(_OK | QDialogButtonBox.StandardButton.Cancel)
         self.buttons.accepted.connect(self._apply)
         self.buttons.rejected.connect(self.reject)
@@ -83,6 +88,7 @@ class StepEditor(QDialog):
             self.question.textChanged,
             self.exercise.edited,
             self.controls.itemChanged,
+            self.plots.itemChanged,
             self.asking.activated,
         ):
             change.connect(lambda *_: self._show_preview())
@@ -157,6 +163,13 @@ class StepEditor(QDialog):
             self.exercise.show_values(values)
             self._show_preview()
 
+    def show_picture(self, picture: QPixmap | None) -> None:
+        self.picture.setVisible(picture is not None)
+        if picture:
+            self.picture.setPixmap(
+                picture.scaledToHeight(px(150), Qt.TransformationMode.SmoothTransformation)
+            )
+
     def _lay_out(self) -> None:
         form = QFormLayout()
         rows = {
@@ -174,7 +187,7 @@ class StepEditor(QDialog):
             field.setAccessibleName(label.replace("&", ""))
         right = QVBoxLayout()
         right.addWidget(named(QLabel("Preview"), "muted"))
-        for widget in (self.preview, self.exercise, self._fault, self.buttons):
+        for widget in (self.picture, self.preview, self.exercise, self._fault, self.buttons):
             right.addWidget(widget, int(widget is self.preview))
         row = QHBoxLayout(self)
         row.setSpacing(20)
@@ -185,7 +198,7 @@ class StepEditor(QDialog):
         heights = {self.question: 60, self.numbers: 130, self.plots: 70, self.controls: 110}
         for field, height in {**heights, self.exercise.choices: 90}.items():
             field.setMaximumHeight(max(px(height), height))
-        self.resize(QSize(px(1040), px(660)).boundedTo(self.screen().availableSize() - _FRAME))
+        self.resize(QSize(px(1040), px(700)).boundedTo(self.screen().availableSize() - _FRAME))
 
     def _insert_number(self, text: str) -> None:
         target = self._target if self._target.isVisible() else self.note
@@ -196,9 +209,9 @@ class StepEditor(QDialog):
         target.setFocus()
 
     def _suggest_asking(self) -> None:
-        """A goal needs the plots, and they would give a sketch away."""
-        if asking := {"goal": "shown", "sketch": "blank"}.get(self.exercise.kind.currentData()):
-            self.asking.setCurrentIndex(self.asking.findData(asking))
+        """An exercise may be about any curve, so none is hidden, but the plots would give a sketch away."""
+        if kind := self.exercise.kind.currentData():
+            self.asking.setCurrentIndex(self.asking.findData("blank" if kind == "sketch" else "shown"))
             self._show_preview()
 
     def _exercise_fault(self) -> str:
@@ -215,13 +228,23 @@ class StepEditor(QDialog):
 
     def _show_preview(self) -> None:
         question, note = self.question.toPlainText().strip(), self.note.toPlainText()
+        exercise = self.exercise.exercise()
         is_too_long = max(len(question), len(note)) > MAX_NOTE_LENGTH
         fault = f"A note or a question has at most {MAX_NOTE_LENGTH:,} characters." * is_too_long
         self._fault.setText(fault or self._exercise_fault())
         self.buttons.button(_OK).setEnabled(not self._fault.text())
         self.asking.setEnabled(bool(question))
         if not is_too_long:
-            self.preview.show_note(filled(asked(question, note), self._values))
+            self.preview.show_note(
+                filled(
+                    asked(question, note)
+                    if not exercise
+                    else with_answer(question, exercise, note, self._values),
+                    self._values,
+                )
+            )
+        step = self._written(self._document.state).step if self._document.state.step else None
+        self.previewed.emit(step if question else None)
 
     def _written(self, state: DocumentState) -> DocumentState:
         assert state.step is not None

@@ -11,8 +11,9 @@ from engine.document.exercise import (
     MAX_TEXT_LENGTH,
     Exercise,
     curve_names,
-    parse_number,
+    is_live,
 )
+from engine.document.typed_numbers import parse_number
 from gui.panels.choosers import Combo
 
 _KINDS = {
@@ -25,7 +26,7 @@ _KINDS = {
 }
 _ANSWERS = {
     "number": "0.25, or a live number such as {{variance}}",
-    "choice": "Its line, from 1, or a live number that equals it",
+    "choice": "The right choice as it is written, or a live number that equals it",
     "goal": "0.3, or a live number of the step as written",
 }
 _SKETCH_TOLERANCE = "15%"
@@ -41,10 +42,11 @@ class ExerciseForm(QWidget):
         for name, text in _KINDS.items():
             self.kind.addItem(text, name)
         self.side.addItems(["At most", "At least"])
-        self.answer, self.quantity, self.tolerance, self.top = (
-            QLineEdit(maxLength=MAX_LINE_LENGTH) for _ in range(4)
+        self.answer, self.quantity, self.tolerance, self.top, self.keeps = (
+            QLineEdit(maxLength=MAX_LINE_LENGTH) for _ in range(5)
         )
         self.quantity.setPlaceholderText("A live number, such as {{test_error}}")
+        self.keeps.setPlaceholderText("Optional, such as {{fpr}} <= 0.5")
         self.tolerance.setPlaceholderText("0.01, or 5%")
         self.hint = QLineEdit(maxLength=MAX_TEXT_LENGTH, placeholderText="Optional. Shown only in practice")
         self.choices = QPlainTextEdit(tabChangesFocus=True, placeholderText="One on each line")
@@ -64,6 +66,7 @@ class ExerciseForm(QWidget):
                 ("number", "sketch"),
                 "A percentage is of the answer, or of the axis",
             ),
+            ("&Keeping", self.keeps, ("goal",), "A second bound, which rules out an extreme setting"),
             ("Hint", self.hint, (*marked, "text"), "Left out of the students' copy"),
             ("Point&s", self.points, marked, "The marks for a right answer"),
         ]
@@ -74,7 +77,7 @@ class ExerciseForm(QWidget):
             field.setAccessibleName(label.replace("&", ""))
             field.setToolTip(help)
         self.kind.activated.connect(self._suggest)
-        lines = (self.answer, self.quantity, self.tolerance, self.top, self.hint, self.choices)
+        lines = (self.answer, self.quantity, self.tolerance, self.top, self.keeps, self.hint, self.choices)
         for signal in (
             *(field.textChanged for field in lines),
             *(combo.currentIndexChanged for combo in (self.kind, self.curve, self.side)),
@@ -90,7 +93,9 @@ class ExerciseForm(QWidget):
         self.curve.addItems([shown.quantity] * is_sketch)
         self.show_values(values)
         self.side.setCurrentIndex(shown.at_least)
-        self.answer.setText(shown.answer)
+        place = shown.right_choice(None) if shown.kind == "choice" and not is_live(shown.answer) else None
+        self.answer.setText(shown.choices[place - 1] if place else shown.answer)
+        self.keeps.setText(shown.keeps)
         self.quantity.setText("" if is_sketch else shown.quantity)
         tolerance = (
             f"{100 * shown.tolerance:.12g}%" if shown.relative or is_sketch else f"{shown.tolerance:.12g}"
@@ -115,11 +120,15 @@ class ExerciseForm(QWidget):
         answer, choices = self.answer.text().strip(), self._choices()[:MAX_CHOICES]
         fields: dict[str, dict[str, Any]] = {
             "number": {"answer": answer, "tolerance": tolerance, "relative": "%" in self.tolerance.text()},
-            "choice": {"answer": answer, "choices": [choice[:MAX_LINE_LENGTH] for choice in choices]},
+            "choice": {
+                "answer": _place_of(answer, choices),
+                "choices": [choice[:MAX_LINE_LENGTH] for choice in choices],
+            },
             "sketch": {"quantity": self.curve.currentText(), "top": abs(top), "tolerance": tolerance},
             "goal": {
                 "answer": answer,
                 "quantity": self.quantity.text().strip(),
+                "keeps": self.keeps.text().strip(),
                 "at_least": self.side.currentIndex(),
             },
         }
@@ -153,3 +162,13 @@ class ExerciseForm(QWidget):
             self._form.setRowVisible(field, kind in kinds)
         self.answer.setPlaceholderText(_ANSWERS.get(kind, ""))
         self.edited.emit()
+
+
+def _place_of(answer: str, choices: list[str]) -> str:
+    """A lesson names the right choice by its place, from 1. It is 0 for text that is no choice."""
+    folded = [choice.casefold() for choice in choices]
+    return (
+        answer
+        if is_live(answer)
+        else str(folded.index(answer.casefold()) + 1 if answer.casefold() in folded else 0)
+    )

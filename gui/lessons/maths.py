@@ -2,17 +2,15 @@
 
 import re
 from functools import lru_cache
-from itertools import accumulate
 from math import ceil
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
+from engine.export.markup import is_tame
 from gui.theme import ROLES, theme
 
-_LONGEST = 600
-_DEEPEST = 10
 _LARGEST_PIXELS = 2500
 # In ems of the text: its ascent, and the height about which Qt makes room for a picture.
 _ASCENT, _MIDDLE = 0.97, 0.135
@@ -37,14 +35,7 @@ def formula(latex: str, pixels: int, is_inline: bool, sharpness: float) -> QImag
 def _image(latex: str, pixels: int, is_inline: bool, ink: str, sharpness: float) -> QImage | None:
     import ziamath
 
-    depth = max(accumulate((mark == "{") - (mark == "}") for mark in latex), default=0)
-    # Macros can expand without end, and delimiters are laid out again at each level.
-    if (
-        len(latex) > _LONGEST
-        or depth > _DEEPEST
-        or latex.count("\\left") > _DEEPEST
-        or re.search(r"\\(def|(re)?new)", latex)
-    ):
+    if not is_tame(latex):
         return None
     ziamath.config.svg2 = False
     try:

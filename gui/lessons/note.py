@@ -1,6 +1,5 @@
-"""A note's Markdown and maths as rich text. Links, images and HTML are off, so it loads nothing."""
+"""A note's Markdown and maths as rich text."""
 
-from functools import cache
 from html import unescape
 from typing import Any
 
@@ -9,32 +8,13 @@ from PySide6.QtGui import QHelpEvent, QImage, QResizeEvent, QTextDocument
 from PySide6.QtWidgets import QFrame, QTextEdit, QToolTip
 
 from engine.document.notes import MISTAKE
+from engine.export.markup import rendered
 from gui.glossary import Entry, about_word, lab_of, mentioned
 from gui.lessons.maths import LINE_HEIGHT, formula
 from gui.theme import font, theme
 
 _SHRINK_STEPS = (1, 0.93, 0.86, 0.8, 0.74, 0.68)
 _MAX_FORMULAS = 200
-
-
-@cache
-def _markdown() -> Any:
-    from markdown_it import MarkdownIt
-    from mdit_py_plugins.dollarmath import dollarmath_plugin
-
-    parser = MarkdownIt("commonmark", {"html": False}).disable(["image", "link", "autolink", "reference"])
-    parser.enable("table")
-    parser.use(
-        dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True
-    )
-    for name, is_inline in (("math_inline", True), ("math_inline_double", False), ("math_block", False)):
-        parser.add_render_rule(
-            name,
-            lambda _, tokens, at, __, page, inline=is_inline: page["maths"](
-                tokens[at].content.strip(), inline
-            ),
-        )
-    return parser
 
 
 class Page(QTextDocument):
@@ -93,7 +73,7 @@ class Page(QTextDocument):
             f"blockquote {{ margin: 0; color: {theme.hex('muted')} }}"
         )
         self.setIndentWidth(1.5 * pixels)
-        body = _markdown().render(text, {"maths": maths})
+        body = rendered(text, maths)
         body = MISTAKE.sub(rf'<span style="color:{theme.hex("error")}">[\1]</span>', body)
         return f'<div style="color:{theme.hex("test")}">{body}</div>'
 

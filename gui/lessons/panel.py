@@ -23,16 +23,17 @@ from engine.document.state import DocumentState
 from engine.labs.base.result import Result
 from gui.document import Document
 from gui.glossary import Prose
-from gui.lessons.answer import AnswerBox, NameBox
+from gui.lessons.answer import AnswerBox
 from gui.lessons.controls import StepControls
 from gui.lessons.note import NoteView
+from gui.lessons.student_box import StudentBox
 from gui.panels.choosers import Combo
 from gui.theme import named, px, theme, typeset
 
 # The note's text size in the window, and when presenting.
 _NOTE_SIZES = 1.15, 1.35
 _WIDTH_FOR_COUNTER = 280
-_WELCOME = "Type your name above. Then answer each exercise, and press Hand in at the last."
+_WELCOME = "Type your name and ID above. Then answer each exercise, and press Hand in at the last."
 
 
 class LessonDock(QDockWidget):
@@ -51,7 +52,7 @@ class LessonDock(QDockWidget):
         self.title = typeset(Prose(), 1.6, bold=True)
         self.note = NoteView(_NOTE_SIZES[False])
         self.controls = StepControls(document)
-        self.name, self.answer = NameBox(document), AnswerBox(document)
+        self.student, self.answer = StudentBox(document), AnswerBox(document)
         self.keep, self.reset = QPushButton("Keep in step"), QPushButton("Reset")
         self.keep.setToolTip("Make what is on screen part of this step")
         self.reset.setToolTip("Show the step as it was written")
@@ -67,7 +68,7 @@ class LessonDock(QDockWidget):
         self.body.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._column = QVBoxLayout(self.body)
         for widget in (
-            self.name,
+            self.student,
             self.steps,
             self.title,
             self.note,
@@ -77,7 +78,7 @@ class LessonDock(QDockWidget):
             footer,
         ):
             self._column.addWidget(widget, int(widget is self.note))
-        for widget in (self.name, self.answer, self.hand_in):
+        for widget in (self.student, self.answer, self.hand_in):
             widget.hide()
         self.setWidget(self.body)
         self._space()
@@ -101,7 +102,7 @@ class LessonDock(QDockWidget):
         asking = "Exercise" if state.step.exercise else "Predict"
         self.title.setText(asking if state.is_asking else state.step.title)
         self._list_steps(state)
-        self.name.refresh()
+        self.student.refresh()
         self.counter.setText(f"{state.place + 1} of {len(state.lesson.steps)}")
         is_steps_lab = state.workspace.lab == state.step.lab and not state.cover
         self.controls.show_controls(state.step.controls if is_steps_lab else (), tools, hints)
@@ -144,7 +145,7 @@ class LessonDock(QDockWidget):
     def _invite_typing(self, state: DocumentState) -> None:
         """Unless the keys are wanted for moving through the lesson."""
         if state.needs_name:
-            self.name.field.setFocus()
+            self.student.name.setFocus()
         elif state.is_asking and not (self._is_presenting or self.steps.hasFocus()):
             self.answer.take_focus()
 

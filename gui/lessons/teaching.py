@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
+from engine.document.controls import settings_of
 from engine.document.pins import MAX_PINS
 from engine.document.state import DocumentState
 from engine.document.student import students_step
@@ -15,7 +16,6 @@ from engine.document.workspace import Workspace
 from engine.labs import LABS
 from gui.actions import action
 from gui.document import Document
-from gui.lessons.controls import settings_of
 from gui.lessons.editor import StepEditor
 from gui.lessons.panel import LessonDock
 from gui.session import Session
@@ -139,7 +139,8 @@ class Teaching(QObject):
             self._document.turn(lambda state: state.at(state.place, asks=False))
         view = self._stage.current_view
         controls = {
-            name: f"{key.label} ({name})" for name, key in settings_of(self._document.workspace).items()
+            name: f"{key.label} ({name})"
+            for name, key in settings_of(self._document.workspace.lab, self._document.setup).items()
         }
         controls |= {tool.objectName(): tool.iconText() for tool in (*view.tools, *self.moves)}
         self.editor.edit(self._dock.values, list(view.plots()), controls)

@@ -4,7 +4,6 @@ import json
 import math
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QEnterEvent, QWheelEvent
 from PySide6.QtWidgets import (
@@ -15,11 +14,11 @@ from PySide6.QtWidgets import (
 )
 
 from engine.data.base import FormHints
+from engine.document.controls import stops_of
 from engine.settings import Key
 from gui.theme import rich, text_width, theme
 
 _TYPING_PAUSE_MS = 500
-_SLIDER_STEPS = 100
 
 
 class Editor(QWidget):
@@ -118,7 +117,7 @@ class SliderEditor(TextEditor):
     def __init__(self, path: str, key: Key) -> None:
         super().__init__(path, key)
         self.stops: list[Any] = []
-        self._usual_stops = _stops(key)
+        self._hints: FormHints | None = None
         self.slider = _Slider(Qt.Orientation.Horizontal)
         self.slider.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.slider.valueChanged.connect(self._on_slide)
@@ -136,10 +135,11 @@ class SliderEditor(TextEditor):
         super().show_value(value, hints)
         if self.slider.isSliderDown():
             return
-        top = hints.slider_tops.get(self.path, math.inf)
-        usual = hints.slider_stops.get(self.path) or self._usual_stops
-        stops = {value, *(stop for stop in usual if stop is None or stop <= top)}
-        self.stops = sorted(stops, key=lambda stop: math.inf if stop is None else stop)
+        if hints is not self._hints:
+            self._hints, self._usual = hints, stops_of(self.path, self.key, hints)
+        # Nothing stands for no limit or, if it is automatic, for a value in the middle.
+        nothing = self._usual[len(self._usual) // 2] if self.key.unset == "auto" else math.inf
+        self.stops = sorted({value, *self._usual}, key=lambda stop: nothing if stop is None else stop)
         self.slider.blockSignals(True)
         self.slider.setRange(0, len(self.stops) - 1)
         self.slider.setPageStep(max(1, len(self.stops) // 10))
@@ -147,21 +147,10 @@ class SliderEditor(TextEditor):
         self.slider.blockSignals(False)
 
     def _text(self, value: Any) -> str:
-        return "∞" if value is None else super()._text(value)
+        return "∞" if value is None and self.key.unset != "auto" else super()._text(value)
 
     def _fit_type(self) -> None:
         self.field.setFixedWidth(text_width("0.00123") + 14)
 
     def _on_slide(self, place: int) -> None:
         (self.dragged if self.slider.isSliderDown() else self.edited).emit(self.stops[place])
-
-
-def _stops(key: Key) -> list[Any]:
-    assert key.slider is not None
-    if key.log:
-        values = [float(f"{v:.2g}") for v in np.geomspace(*key.slider, _SLIDER_STEPS + 1)]
-    else:
-        step = 10 ** math.floor(math.log10((key.slider[1] - key.slider[0]) / (_SLIDER_STEPS / 2)))
-        values = np.arange(key.slider[0], key.slider[1] + step / 2, step).round(10).tolist()
-    stops: list[Any] = [round(v) for v in values] if key.type == "integer" else values
-    return [*([0] if key.low == 0 else []), *stops, *([None] if key.nullable else [])]

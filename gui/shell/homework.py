@@ -1,21 +1,20 @@
-"""The actions of homework: checking an answer, assigning, handing in and marking."""
+"""The actions of homework: checking an answer, assigning and handing in."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import QObject, QUrl
+from PySide6.QtGui import QAction, QDesktopServices
+from PySide6.QtWidgets import QWidget
 
 from engine.document.lesson_file import SUFFIX, save_lesson
+from engine.document.state import DocumentState
 from engine.document.student import changed_settings, setup_with
-from engine.files import write_whole
+from engine.document.typed_numbers import parse_number
 from engine.homework.copies import for_print, students_copy, without_answers
 from engine.homework.judging import Judge, Verdict
-from engine.homework.marking import mark_folder
 from engine.messages import SetupError, listed
 from gui.actions import action
 from gui.document import Document
@@ -23,12 +22,11 @@ from gui.export.exporter import Exporter
 from gui.export.progress import Cancelled, progress
 from gui.lessons.answer import AnswerBox
 from gui.panels.file_dialogs import Button, FileDialogs
+from gui.panels.offers import Offers
 from gui.session import Session
 from gui.shell.file_actions import FileActions
+from gui.shell.marking import Marking
 from gui.stage import Stage
-
-if TYPE_CHECKING:
-    from gui.shell.marks_window import MarksWindow
 
 _OTHER_CHANGES = "Something other than this step's controls has changed. Press Reset, and try again."
 
@@ -44,6 +42,7 @@ class Homework(QObject):
         file_actions: FileActions,
         exporter: Exporter,
         dialogs: FileDialogs,
+        offers: Offers,
     ) -> None:
         super().__init__(parent)
         self._parent, self._document, self._session, self._stage = parent, document, session, stage
@@ -57,7 +56,9 @@ class Homework(QObject):
         self._was_locked = False
         self.assign = action(parent, "Save the &students' copy…", self._assign)
         self.worksheet = action(parent, "Export a &worksheet…", self._save_worksheet)
-        self.mark = action(parent, "&Mark a folder…", self._mark)
+        self.same_data = action(parent, "The same &data for everyone", lambda: None)
+        self.same_data.setCheckable(True)
+        self.marking, self._offers = Marking(parent, document, stage, file_actions, dialogs), offers
         self.hand_in = action(parent, "&Hand in as a file…", partial(self._hand_in, self._save_answers))
         self.hand_in.setIconText("Hand in…")
         self.hand_in_pdf = action(parent, "Hand in as a &PDF…", partial(self._hand_in, self._print_answers))
@@ -70,7 +71,7 @@ class Homework(QObject):
     def refresh(self) -> None:
         lesson = self._document.state.lesson
         is_copy, has_questions = bool(lesson.assignment), any(step.question for step in lesson.steps)
-        for tool in (self.assign, self.mark):
+        for tool in (self.assign, self.same_data, self.marking.folder, self.marking.zip):
             tool.setEnabled(has_questions and not is_copy)
         self.worksheet.setEnabled(has_questions)
         for tool in (self.hand_in, self.hand_in_pdf):
@@ -79,18 +80,6 @@ class Homework(QObject):
             self._was_locked = is_copy
             for part in self._locked:
                 part.setEnabled(not is_copy)
-
-    @cached_property
-    def marks(self) -> "MarksWindow":
-        from gui.shell.marks_window import MarksWindow
-
-        window = MarksWindow(self._parent)
-        window.save.clicked.connect(
-            lambda: self._exporter.save(
-                "Save the marks", "marks", {".csv": "CSV"}, lambda path: write_whole(path, window.csv)
-            )
-        )
-        return window
 
     def _check(self) -> None:
         step, setup = self._document.state.step, self._document.setup
@@ -114,7 +103,9 @@ class Homework(QObject):
             own = self._file_actions.path
             if own and own.resolve() == path.resolve():
                 raise SetupError("lesson", "that would replace it, and lose its answers.")
-            save_lesson(students_copy(self._document.state.lesson), path)
+            with progress(self._parent, "Trying each exercise…", at_once=False) as on_wait:
+                copy = students_copy(self._document.state.lesson, self.same_data.isChecked(), on_wait)
+            save_lesson(copy, path)
 
         if self._file_actions.settle_screen():
             self._exporter.save(
@@ -127,6 +118,14 @@ class Homework(QObject):
 
     def _hand_in(self, save: Callable[[str], None]) -> None:
         lesson = self._document.state.lesson
+        for place, step in enumerate(lesson.steps):
+            text = step.response.text.strip() if step.exercise and step.exercise.kind == "number" else ""
+            if text and parse_number(text) is None:
+                self._document.turn(partial(DocumentState.at, place=place))
+                self._stage.show_banner(
+                    f"Your answer to {place + 1} is not read as a number. Mend or clear it."
+                )
+                return
         blank = [
             str(number)
             for number, step in enumerate(lesson.steps, 1)
@@ -137,25 +136,15 @@ class Homework(QObject):
             save(f"{lesson.title or 'Homework'} - {lesson.student}")
 
     def _save_answers(self, name: str) -> None:
-        self._file_actions.save_elsewhere("Hand in", name)
+        if self._file_actions.save_elsewhere("Hand in", name) and (path := self._file_actions.path):
+            text = (
+                f"Nothing has been sent yet. Upload {path.name} to your course site. It is in {path.parent}"
+            )
+            show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(str(path.parent)))
+            self._offers.offer(text, {"Show the folder": show, "OK": lambda: None}, "handed in")
 
     def _print_answers(self, name: str) -> None:
         self._exporter.save_pdf("Hand in", name, for_print(self._document.state.lesson))
-
-    def _mark(self) -> None:
-        folder = QFileDialog.getExistingDirectory(self._parent, "The folder of files that were handed in")
-        if not folder:
-            return
-        lesson = self._document.state.lesson
-        try:
-            with progress(self._parent, "Marking…") as on_wait:
-                rows = mark_folder(lesson, Path(folder), on_wait)
-        except Cancelled:
-            return
-        except SetupError as error:
-            self._stage.show_banner(f"Nothing was marked. {error}")
-            return
-        self.marks.show_marks(lesson, rows)
 
     @property
     def _stem(self) -> str:

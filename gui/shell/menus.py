@@ -148,8 +148,11 @@ class Menus:
         _fill(
             self.homework,
             homework.assign,
+            homework.same_data,
             homework.worksheet,
-            homework.mark,
+            None,
+            homework.marking.folder,
+            homework.marking.zip,
             None,
             homework.hand_in,
             homework.hand_in_pdf,

@@ -28,7 +28,7 @@ from engine.document.lesson_file import BUILT_IN, find_lesson, find_step, load_l
 from engine.execution.pool import Pool
 from engine.export.script import export_script
 from engine.homework.copies import students_copy
-from engine.homework.marking import mark_folder
+from engine.homework.marking import mark_files
 from engine.models import MODELS
 from engine.models.user.model import UserModel
 from gui.export.figure import figure_bytes
@@ -148,7 +148,7 @@ def _homework() -> None:
     for name, answer in (("Ada", "80%"), ("Ben", "0.7")):
         answered = replace(copy.steps[0], response=Response(text=answer))
         save_lesson(replace(copy, student=name, steps=(answered,)), Path(f"{name}.bvlab"))
-    marks = {row.name: row.verdicts[1].is_right for row in mark_folder(lesson, Path.cwd())}
+    marks = {row.name: row.answers[1].verdict.is_right for row in mark_files(lesson, Path.cwd())}
     _expect(marks == {"Ada": True, "Ben": False}, f"one right and one wrong answer, not {marks}")
 
 

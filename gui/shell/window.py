@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 from engine.document.lesson_file import BUILT_IN
 from engine.labs.base.result import Result
 from gui.document import Document
+from gui.export.asked_picture import AskedPicture
 from gui.export.exporter import Exporter
 from gui.lessons.teaching import Teaching
 from gui.panels.file_dialogs import FileDialogs
@@ -152,8 +153,17 @@ class MainWindow(QMainWindow):
         self.watcher = TableWatcher(self, document, session, stage, self.file_actions, self.offers)
         self.exporter = Exporter(self, document, session, stage, dialogs)
         self.teaching = Teaching(self, document, session, stage, docks.lesson)
+        AskedPicture(self.teaching.editor, session)
         self.homework = Homework(
-            self, document, session, stage, docks.lesson.answer, self.file_actions, self.exporter, dialogs
+            self,
+            document,
+            session,
+            stage,
+            docks.lesson.answer,
+            self.file_actions,
+            self.exporter,
+            dialogs,
+            self.offers,
         )
         self.recovery = Recovery(self, document, stage, self.teaching.editor, self.file_actions, self.offers)
         self.presenter = Presenter(self, document, stage, docks, self.toolbar, self.teaching)

@@ -16,7 +16,7 @@ UNUSED_MODULES = [
     *("tkinter", "sqlite3", "readline", "curses", "setuptools", "pydoc_data"),
     # Installed only to test users' own models and frames. scikit-learn would draw them in.
     *("pandas", "polars", "pyarrow", "lightgbm", "xgboost", "dask", "distributed", "IPython", "ipykernel"),
-    *("matplotlib", "jinja2", "tornado", "zmq", "psutil", "pytest", "yaml", "rich"),
+    *("matplotlib", "tornado", "zmq", "psutil", "pytest", "yaml", "rich"),
     *("PySide6.QtTest", "PySide6.QtDBus", "PySide6.QtUiTools", "pyqtgraph.opengl"),
 ]
 _UNUSED_FILES = (

@@ -87,7 +87,7 @@ def read_sheet(snapshot: Snapshot, given: Dialect) -> Sheet:
 def _read(content: bytes, given: Dialect) -> Sheet:
     report_progress(0)
     with phase(0, 0.4):
-        cells, written, sheets = _cells(unpacked(content), given)
+        cells, written, sheets = cells_of(unpacked(content), given)
     notices = list(cells.notices)
     with phase(0.4, 1):
         columns, found = typed_columns(cells, given, written.separator)
@@ -107,7 +107,7 @@ def _read(content: bytes, given: Dialect) -> Sheet:
     return Sheet(tuple(with_codes_settled(columns, given)), tuple(notices), dialect, sheets, sample)
 
 
-def _cells(content: bytes, given: Dialect) -> tuple[Cells, Dialect, tuple[str, ...]]:
+def cells_of(content: bytes, given: Dialect) -> tuple[Cells, Dialect, tuple[str, ...]]:
     """The cells, how the file is written, and the names of its sheets."""
     if is_parquet(content):
         return read_parquet(content), Dialect(), ()

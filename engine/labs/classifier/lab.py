@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 
+import numpy as np
+
 from engine.data.base import FormHints, Table
 from engine.data.dataset import Dataset
 from engine.data.simulated.base import SimulatedClasses
@@ -62,7 +64,11 @@ class Classifier(Lab[ClassifierSetup, HoldoutStudy | GivenScores]):
             with suppress(SetupError):
                 hints |= model_hints(setup.model, *study.trained_on())
             return hints
-        return FormHints(hidden=frozenset({"model", "seed", "holdout", "method", "folds"}))
+        scores = np.quantile(next(iter(study.rows.scores.values())), np.linspace(0, 1, 101), method="nearest")
+        stops = {} if scores[0] >= 0 and scores[-1] <= 1 else {"threshold": tuple(np.unique(scores).tolist())}
+        return FormHints(
+            hidden=frozenset({"model", "seed", "holdout", "method", "folds"}), slider_stops=stops
+        )
 
     def follow(self, old: ClassifierSetup, new: ClassifierSetup) -> ClassifierSetup:
         return new.changed(threshold=None, prevalence=None) if old.data.problem != new.data.problem else new

@@ -43,6 +43,8 @@ class ClassifierSetup(ModelListSetup):
         None,
         "Threshold",
         "Scores from here up are called positive. Automatic: the model's own, 0.5, or the median score",
+        slider=(0, 1),
+        unset="auto",
     )
     method: Literal["holdout", "kfold"] = setting(
         "holdout",

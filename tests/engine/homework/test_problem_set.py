@@ -8,8 +8,9 @@ import pytest
 from engine.document.exercise import SKETCH_POINTS, Response
 from engine.document.lesson_file import find_lesson, load_lesson
 from engine.document.notes import filled
-from engine.document.student import seeded
+from engine.document.student import in_variant
 from engine.homework.judging import Judge
+from engine.homework.variants import fair_variants
 
 STEPS = {step.title: step for step in load_lesson(find_lesson("problem-set")).steps}
 
@@ -30,10 +31,11 @@ def lowest_choice(values):
 # From a step's live numbers: a right response, then tempting wrong ones.
 SOLUTIONS = {
     "Adding up the error": lambda v: [typed(v["bias2"] + v["variance"] + noise) for noise in (0.09, 0.3, 0)],
-    "Averaging GPS readings": lambda v: [typed(round(v["bias2"], 2)), typed(v["squared_error"]), typed(0)],
+    "Averaging GPS readings": lambda v: [typed(3.25), typed(v["squared_error"]), typed(0)],
     "Sketch the bias": lambda v: [
         sketched((0, 0.75), (0.3, 0.6), (0.55, 0.05), (1, 0)),
         sketched((0, 0.75), (0.5, 0.1), (1, 0.75)),
+        sketched((0, 0.75), (0.3, 0.6), (0.55, 0.05), (0.75, 0), (1, 0.4)),
         *(sketched((0, level), (1, level)) for level in (0, 0.2, 0.5)),
     ],
     "The bottom of the U": lambda v: [{"settings": {"model.k": k}} for k in (4, 1, 12)],
@@ -44,13 +46,15 @@ SOLUTIONS = {
         {"choice": lowest_choice(v)},
         {"choice": lowest_choice(v) % 5 + 1},
     ],
-    "An interval for an accuracy": lambda v: [typed(0.8 - z * math.sqrt(0.16 / 200)) for z in (1.96, 1)],
+    "An interval for an accuracy": lambda v: [
+        typed(0.8 - z * math.sqrt(0.16 / 200)) for z in (1.96, 1.645, 1)
+    ],
     "Rows that a bootstrap leaves out": lambda v: [typed((1 - 1 / 25) ** 25), typed(0.632)],
     "Precision from the counts": lambda v: [
         typed(v["confusion"]["tp"] / (v["confusion"]["tp"] + v["confusion"]["fp"])),
-        typed(v["confusion"]["tp"] / 180),
+        *(typed(v[name]) for name in ("recall", "accuracy", "specificity")),
     ],
-    "Miss almost nothing": lambda v: [{"settings": {"threshold": at}} for at in (0.02, 0.7)],
+    "Miss almost nothing": lambda v: [{"settings": {"threshold": at}} for at in (0.07, 0, 0.7)],
     "Ridge with many inputs": lambda v: [{"settings": {"model.alpha": alpha}} for alpha in (10, 0.1, 1000)],
 }
 
@@ -63,8 +67,9 @@ def test_every_exercise_is_solved_here_or_read_by_a_person():
 @pytest.mark.parametrize("students", [1, pytest.param(20, marks=pytest.mark.thorough)])
 @pytest.mark.parametrize("title", SOLUTIONS)
 def test_the_solution_is_right_and_the_mistakes_are_wrong(title, students):
-    for student in range(students):
-        step, judge = seeded(STEPS[title], f"Student {student}"), Judge()
+    judge = Judge()
+    for student in fair_variants(STEPS[title], judge, is_shared=students == 1) or [0]:
+        step = in_variant(STEPS[title], student)
         values = judge.values(step)
         right, *wrong = (judge.verdict(step, Response(**each)).is_right for each in SOLUTIONS[title](values))
         assert right is True and set(wrong) == {False}, student

@@ -56,7 +56,7 @@ def stating(texts, pattern):
 
 
 def sit(app, lesson):
-    app.window.document.turn(lambda state: state.opening(students_copy(lesson)).with_student("Ada"))
+    app.window.document.turn(lambda state: state.opening(students_copy(lesson)).with_student("Ada", "1"))
     app.settle()
 
 

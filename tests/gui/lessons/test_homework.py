@@ -1,6 +1,7 @@
 """Homework in a real window: writing, practising, assigning, answering, handing in and marking."""
 
 import csv
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -36,6 +37,7 @@ def finish(app, editor):
 
 def write_three_exercises(app):
     app.type("runs", "40")
+    app.type("model.degree", "3")
     app.settle()
     editor, form = begin_exercise(app, "What is the variance?", "A number")
     assert not ok(editor).isEnabled()
@@ -59,10 +61,11 @@ def write_three_exercises(app):
     finish(app, begin_exercise(app, "Why?", "A few sentences")[0])
 
 
-def give_name(app, name):
-    field = app.window.lesson_dock.name.field
-    QTest.keyClicks(field, name)
-    QTest.keyClick(field, Key.Key_Return)
+def give_name(app, name, student_id="s1"):
+    box = app.window.lesson_dock.student
+    for field, text in ((box.name, name), (box.student_id, student_id)):
+        QTest.keyClicks(field, text)
+        QTest.keyClick(field, Key.Key_Return)
     return app.settle()
 
 
@@ -102,23 +105,33 @@ def test_the_whole_way_round(app, monkeypatch, tmp_path):
 
     (folder := tmp_path / "in").mkdir()
     variances = []
-    for name, degree in (("Ada", "6"), ("=Bob", "1")):
+    for name, student_id, degree in (
+        ("Ada", "s1", "1"),
+        ("Ada", "s2", "6"),
+        ("Ada", "s1", "6"),
+        ("=Bob", "s4", "1"),
+    ):
         window.file_actions.open(str(copy))
         assert not dock.answer.isVisible() and not homework.hand_in.isEnabled()
-        assert window.focusWidget() is dock.name.field
-        variances.append(give_name(app, name).to_json()["variance"])
-        # Bob copies Ada's number.
-        QTest.keyClicks(window.focusWidget(), f"{variances[0]:.6f}")
-        assert not dock.hand_in.isVisible()
+        assert window.focusWidget() is dock.student.name
+        variances.append(give_name(app, name, student_id).to_json()["variance"])
+        QTest.keyClicks(window.focusWidget(), "about a tenth")
+        homework.hand_in.trigger()
+        assert "not read as a number" in window.stage.banner_text.text()
+        # Everyone copies the first number.
+        dock.answer.number.selectAll()
+        QTest.keyClicks(dock.answer.number, f"{variances[0]:.6f}".replace(".", ","))
+        assert dock.answer.status.text().startswith("Read as 0.") and not dock.hand_in.isVisible()
         app.press(dock.forward)
         app.settle()
         set_control(app, "model.degree", degree)
         app.press(dock.forward)
-        will_save_to(monkeypatch, folder / f"{len(variances)}.bvlab")
+        will_save_to(monkeypatch, folder / f"{9 - len(variances)}.bvlab")
         assert "not answered 3" in answering(app, homework.hand_in.trigger, "No")[0]
         QTest.keyClicks(window.focusWidget(), f"{name} says *so*.")
         app.press(dock.hand_in)
-    assert variances[0] != variances[1]
+        assert f"Upload {9 - len(variances)}.bvlab" in window.offers.text.text()
+    assert variances[0] == variances[2] != variances[3]
     pdf = will_save_to(monkeypatch, tmp_path / "bob.pdf")
     homework.hand_in_pdf.trigger()
     pages = PdfReader(pdf).pages
@@ -126,13 +139,42 @@ def test_the_whole_way_round(app, monkeypatch, tmp_path):
     assert "=Bob says *so*." in text and "model.degree = 1" in text and pages[0].images
 
     window.file_actions.open(str(lesson))
-    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder))
-    homework.mark.trigger()
-    assert "Ada says *so*." in homework.marks.written.toPlainText()
-    marks = will_save_to(monkeypatch, tmp_path / "marks.csv")
-    app.press(homework.marks.save)
-    rows = csv.DictReader(marks.read_text("utf-8-sig").splitlines())
-    assert [(row["name"], row["Q1"], row["Q2"]) for row in rows] == [("Ada", "1", "1"), ("'=Bob", "0", "0")]
+    archive, marks = shutil.make_archive(tmp_path / "all", "zip", folder), homework.marking.window
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (archive, ""))
+    homework.marking.zip.trigger()
+    marks.tabs.setCurrentIndex(1)
+    app.choose(marks.questions, "Q3: zebra (3 to mark)")
+    assert marks.answers.item(0, 1).text() == "=Bob says *so*."
+    for column, text in ((4, "Say why."), (3, "0.5")):
+        marks.answers.setCurrentCell(0, column)
+        QTest.keyClick(marks.answers, Key.Key_F2)
+        QTest.keyClicks(marks.answers.focusWidget(), text)
+        QTest.keyClick(marks.answers.focusWidget(), Key.Key_Return)
+        app.qtbot.wait(10)
+    homework.marking.zip.trigger()
+    table = will_save_to(monkeypatch, tmp_path / "marks.csv")
+    app.press(marks.save)
+    rows = list(csv.DictReader(table.read_text("utf-8-sig").splitlines()))
+    assert [(row["student_id"], row["status"], row["Q2"], row["Q3 mark"]) for row in rows] == [
+        ("s4", "marked", "0", "0.5"),
+        ("s1", "marked", "1", ""),
+        ("s2", "marked", "1", ""),
+        ("s1", "repeated", "0", ""),
+    ]
+    assert (rows[0]["name"], rows[0]["Q1"], rows[1]["Q1"]) == ("'=Bob", "0", "1")
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "back"))
+    app.press(marks.save_feedback)
+    assert "Say why." in (tmp_path / "back" / "_Bob s4 feedback.html").read_text("utf-8")
+
+
+def test_the_editor_takes_a_choice_as_it_is_written_and_ticks_it(app):
+    editor, form = begin_exercise(app, "Which?", "A choice")
+    form.choices.setPlainText("2\n4\n8\n10")
+    QTest.keyClicks(form.answer, "4")
+    assert "✓ 4" in editor.preview.toPlainText() and editor.picture.isVisible()
+    finish(app, editor)
+    step = app.window.document.state.step
+    assert (step.exercise.right_choice(None), step.asking) == (2, "shown")
 
 
 def test_check_gives_feedback_and_a_hint(app):
@@ -220,7 +262,7 @@ def test_answers_and_settings_come_back_after_a_crash(launch, problem_set):
     app.window.make_offers()
     take_offer(app, "Restore it")
     go(app, 3)
-    assert app.setup == setup and app.window.lesson_dock.name.field.text() == "Ada"
+    assert app.setup == setup and app.window.lesson_dock.student.name.text() == "Ada"
     app.press(app.window.lesson_dock.reset)
     assert app.setup.model.k == 20
     go(app, 5)

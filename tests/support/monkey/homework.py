@@ -40,9 +40,10 @@ def write_an_exercise(monkey):
 
 def answer(monkey):
     dock = monkey.window.lesson_dock
-    box, name = dock.answer, dock.name.field
+    box, name = dock.answer, dock.student.name
     if is_usable(name) and (not name.text() or monkey.chance(0.1)):
         monkey.write(name, monkey.rng.choice(_NAMES))
+        monkey.write(dock.student.student_id, monkey.rng.choice(_NAMES))
     if not box.isVisible():
         return False
     if box.pad.isVisible():
