@@ -13,7 +13,7 @@ from bvlab import drawing
 from engine.document.lesson import Lesson, Step
 from engine.document.lesson_file import save_lesson, source_files
 from engine.document.trimming import shared_json
-from engine.export.csv_file import numbers_csv
+from engine.export.csv_file import is_numbers_csv, numbers_csv
 from engine.export.script import save_script
 from engine.files import is_same_file, write_whole
 from engine.labs.base.result import Result as LabResult
@@ -55,6 +55,9 @@ class Result:
             raise SetupError("path", f"must end in one of {listed(known)}.")
         if any(is_same_file(file, source) for source in source_files(Lesson(steps=(self._step,)))):
             raise SetupError("path", f"that would overwrite {file.name}, which this result came from.")
+        # A frame does not say which file it was read from.
+        if suffix == ".csv" and file.is_file() and not is_numbers_csv(file):
+            raise SetupError("path", f"that would overwrite {file.name}, which may be your table.")
         if suffix == ".bvlab":
             # A lesson holds no scorer, but it can name our metric of the same definition.
             setup, scorer = self._step.setup, getattr(self._step.setup, "scorer", None)

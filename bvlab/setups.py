@@ -116,6 +116,13 @@ def _table(given: Given) -> tuple[Sheet, dict[str, Any]]:
             columns.append(column_of(values, argument, columns))
             names[key] = columns[-1].name
             names |= {"exclude": (columns[-1].name,)} if key == "time" else {}
+    if (
+        index is not None
+        and "time" not in names
+        and (index.dtype.kind == "M" or hasattr(index, "to_timestamp"))
+    ):
+        # It is no feature, but the target may drift with it.
+        columns.append(replace(column_of(index.rename(index.name or "index"), "X", columns), is_index=True))
     return Sheet(tuple(columns), form=form, index=index), names
 
 

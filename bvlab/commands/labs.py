@@ -9,7 +9,8 @@ from functools import partial
 from bvlab.commands.options import draw, models_of, outputs_of
 from engine.api import find_lab, work_on
 from engine.document.lesson import Lesson, Step
-from engine.document.lesson_file import find_step, lesson_for, save_lesson, source_files, table_files
+from engine.document.lesson_file import find_step, lesson_for, save_lesson, source_files
+from engine.document.trimming import contents_notice
 from engine.execution.pool import Pool
 from engine.export.csv_file import numbers_csv, records_csv
 from engine.export.outputs import Outputs
@@ -19,7 +20,6 @@ from engine.files import write_whole
 from engine.labs.base.result import Result
 from engine.labs.base.setup import Setup
 from engine.labs.diagnose.result import Diagnosis
-from engine.messages import listed
 from engine.settings import parse_settings
 from gui.shell.terminal import show_progress, tell
 
@@ -61,8 +61,8 @@ def _final(lab: str, setup: Setup, pool: Pool) -> Result:
 
 def _write_files(outputs: Outputs, lesson: Lesson, result: Result) -> None:
     outputs.write("save", partial(save_lesson, lesson))
-    if "save" in outputs.paths and (names := listed(file.name for file in table_files(lesson))):
-        tell(printable(f"bvlab: {outputs.paths['save'].name} holds the columns of {names} that it uses."))
+    if "save" in outputs.paths and (contents := contents_notice(lesson)):
+        tell(printable(f"bvlab: {outputs.paths['save'].name} {contents}"))
     outputs.write("csv", lambda path: write_whole(path, numbers_csv(result)))
     if isinstance(result, Diagnosis):
         outputs.write("script", partial(save_script, result))

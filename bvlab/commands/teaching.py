@@ -6,7 +6,9 @@ from functools import partial
 
 from bvlab.commands.options import draw, models_of, outputs_of
 from engine.document.lesson_file import BUILT_IN, find_lesson, load_lesson, save_lesson
+from engine.document.trimming import contents_notice
 from engine.document.user_models import lesson_with_models, with_references_bound
+from engine.export.text import printable
 from engine.files import is_same_file, write_whole
 from engine.homework.copies import for_print, students_copy, without_answers
 from engine.homework.decisions import Decisions, decisions_file
@@ -15,7 +17,7 @@ from engine.homework.gradebook import Gradebook
 from engine.homework.marking import mark_files
 from engine.homework.roster import Roster
 from engine.messages import counted
-from gui.shell.terminal import show_progress
+from gui.shell.terminal import show_progress, tell
 
 
 def lessons(options: Namespace) -> str:
@@ -49,6 +51,8 @@ def assign(options: Namespace) -> str:
     copy = students_copy(lesson, options.same_data, partial(_show_count, "step"))
     show_progress("")
     outputs.write("copy", partial(save_lesson, copy))
+    if contents := contents_notice(copy):
+        tell(printable(f"bvlab: {options.copy.name} {contents}"))
     return ""
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from engine.data.readers.snapshot import EMBEDDED, Snapshot
 from engine.data.tables.causes import names_codes
 from engine.data.tables.choices import default_features
-from engine.data.tables.columns import Column, as_file
+from engine.data.tables.columns import NAMED_AS_CODES, Column, as_file
 from engine.data.tables.file import FileData
 from engine.data.tables.held_out import with_test_rows
 from engine.data.tables.identifiers import is_identifier
@@ -20,13 +20,13 @@ from engine.data.tables.scores import ScoresData
 from engine.data.tables.table import TableData
 from engine.data.tables.table_settings import ROW_ORDER
 from engine.document.lesson import Lesson
-from engine.document.lesson_tables import file_data, files_of
+from engine.document.lesson_tables import file_data, files_of, tables_of
 from engine.labs.base.model_list import ModelListSetup
 from engine.labs.base.result import Result
 from engine.labs.base.setup import Setup
 from engine.labs.bootstrap.lab import default_columns
 from engine.labs.bootstrap.result import BootstrapSetup
-from engine.messages import SetupError
+from engine.messages import SetupError, listed, quoted
 from engine.models.base import Model
 from engine.models.user.model import UserModel
 
@@ -54,6 +54,8 @@ class _Use:
     settings: dict[str, Any] = field(default_factory=dict)
     # Whether the same choices would be made by default from these columns alone.
     is_default: bool = True
+    # Text that names the groups, and that the user's own model gets.
+    labels: set[str] = field(default_factory=set)
 
 
 def trimmed(lesson: Lesson, is_explicit: bool = False) -> Lesson:
@@ -69,6 +71,7 @@ def trimmed(lesson: Lesson, is_explicit: bool = False) -> Lesson:
             use.is_default &= not is_explicit
             tables[setup.data.file_key].values |= use.values
             tables[setup.data.file_key].groups |= use.groups
+            tables[setup.data.file_key].labels |= use.labels
     files: dict[Hashable, dict[str, bytes]] = {}
 
     def cut(setup: Setup) -> Setup:
@@ -142,11 +145,18 @@ def _use_in_fits(data: TableData) -> _Use:
     )
     defaults = {column.name for column in default_features(data, sheet, data.target_column(sheet))}
     use.settings = {"data.features": data.features or tuple(n for n in sheet.names if n in table.features)}
-    if table.group_name and table.group_name not in table.features:
+    if "repeated-subjects" in data.ignore_checks and table.times is None:
+        # Without the subjects' column, their likeness could pass for drift.
+        use.settings["data.ignore_checks"] = tuple(dict.fromkeys((*data.ignore_checks, "time-order")))
+    if table.group_name in table.features and data.is_as_given:
+        use.labels = {table.group_name}
+    elif table.group_name and table.group_name not in table.features:
         # A check knew the subjects by their names, which numbers will replace.
         use.groups = {table.group_name}
         use.settings |= {"data.group": table.group_name, "data.time": table.time_name}
-    use.is_default = defaults == set(table.features) and not (data.exclude or use.groups)
+    use.is_default = defaults == set(table.features) and not (
+        data.exclude or use.groups or data.ignore_checks
+    )
     return use
 
 
@@ -163,10 +173,14 @@ def _contents(data: FileData, use: _Use) -> dict[str, bytes]:
     count, has_test = len(columns[0].values), False
     if isinstance(data, TableData) and data.test:
         with suppress(SetupError):
-            columns, has_test = list(with_test_rows(data, sheet, columns).values()), True
+            target = data.target_column(sheet)
+            joined = with_test_rows(data, sheet, list(dict.fromkeys((target, *columns))))
+            columns, has_test = [joined[column] for column in columns], True
     columns = [column if column.name in use.values else _numbered(column, data) for column in columns]
+    columns = [_relabelled(column) if column.name in use.labels else column for column in columns]
     parts = {"path": slice(count), **({"test": slice(count, None)} if has_test else {})}
-    trained = {column.name: column.categories for column in sheet.columns if column.name in use.values}
+    known = {column.name: len(column.categories or ()) for column in sheet.columns}
+    trained = {c.name: c.categories and c.categories[: known[c.name]] for c in columns}
     return empty | {
         key: as_file(
             [_part(c, rows, trained.get(c.name) if key == "path" else c.categories) for c in columns]
@@ -178,6 +192,22 @@ def _contents(data: FileData, use: _Use) -> dict[str, bytes]:
 def _part(column: Column, rows: slice, categories: tuple[str, ...] | None) -> Column:
     coded = column.coded and _part(column.coded, rows, categories)
     return replace(column, values=column.values[rows], categories=categories, coded=coded)
+
+
+def _relabelled(column: Column) -> Column:
+    """Still text, in the same order, so that a pipeline which encodes it gives the same numbers."""
+    names = column.categories and tuple(f"S{place:07}" for place in range(len(column.categories)))
+    return replace(column, categories=names, cause="") if column.cause != NAMED_AS_CODES else column
+
+
+def contents_notice(lesson: Lesson) -> str:
+    """What a file of the lesson holds of its tables, or "" if it has none."""
+    tables, named = tables_of(trimmed(lesson)), dict[str, None]()
+    for data in tables:
+        with suppress(SetupError):
+            named |= {quoted(c.name): None for c in data.read().columns if c.categories and is_identifier(c)}
+    text = f"holds the columns of {listed(dict.fromkeys(data.label for data in tables))} that it uses"
+    return (text + f", including {listed(named, 4)}" * bool(named) + ".") * bool(tables)
 
 
 def _numbered(column: Column, data: FileData) -> Column:

@@ -102,6 +102,8 @@ def python_only(setup: Setup) -> str:
     snapshot = getattr(setup.data, "snapshot", None)
     if isinstance(snapshot, FrameSnapshot) and snapshot.has_splits:
         return "a splitter"
+    if any(model.blueprint and model.blueprint.has_fit_parameters for model in setup.user_models):
+        return "fit parameters"
     return "a scorer" if getattr(setup, "scorer", None) and not setup.value("metric") else ""
 
 

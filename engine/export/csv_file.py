@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from engine.labs.base.result import Result
@@ -33,6 +34,12 @@ def numbers_csv(result: Result) -> bytes:
     writer.writerows([name, _cell(value)] for name, value in singles)
     # The mark tells Excel that the file is UTF-8.
     return text.getvalue().encode("utf-8-sig", "replace")
+
+
+def is_numbers_csv(path: Path) -> bool:
+    """Whether it is empty, or as `numbers_csv` writes one."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return (file.read(20) or "table,").startswith(("table,", "figure,value"))
 
 
 def records_csv(records: Sequence[Mapping[str, Any]]) -> bytes:

@@ -16,6 +16,7 @@ from engine.export.estimator_code import Writer, call_text
 from engine.export.pipeline import gets_columns_as_given, pipeline_of, weights_argument
 from engine.files import portable, write_whole
 from engine.labs.diagnose.result import Diagnosis
+from engine.messages import SetupError
 from engine.models.fitting import model_seed
 from engine.models.user.blueprint import split_reference
 from engine.models.user.model import UserModel
@@ -73,6 +74,8 @@ _NAMES = {
 def save_script(result: Diagnosis, path: Path) -> None:
     """Writes the script, and beside it the rows that it reads, under a name that is free or was its own."""
     earlier = path.read_text("utf-8", "replace") if path.is_file() else ""
+    if earlier and result.setup.user_models and "pipeline from Bias-Variance Lab" not in earlier:
+        raise SetupError(path.name, "it is there already, and may be a part of your model.")
     names = (path.with_suffix(f".rows{f'-{number}' * (number > 1)}.json") for number in count(1))
     rows = next(name for name in names if not name.exists() or _located(name, path.parent) in earlier)
     write_whole(path, export_script(result, rows, path.parent).encode())

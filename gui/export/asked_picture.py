@@ -5,20 +5,20 @@ from PySide6.QtCore import QObject, QSize
 from engine.document.lesson import Step
 from engine.homework.copies import sealed
 from gui.lessons.editor import StepEditor
-from gui.session import Session
+from gui.stage import Stage
 
 
 class AskedPicture(QObject):
-    def __init__(self, editor: StepEditor, session: Session) -> None:
+    def __init__(self, editor: StepEditor, stage: Stage) -> None:
         super().__init__(editor)
-        self._editor, self._session = editor, session
+        self._editor, self._stage = editor, stage
         self._shown: object = None
         editor.previewed.connect(self._draw)
 
     def _draw(self, step: Step | None) -> None:
         from gui.export.offscreen import staged_view
 
-        results = filter(None, (self._session.result, *self._session.pins))
+        results = filter(None, (self._stage.current_view.result, *self._stage.current_view.pins))
         result = next((each for each in results if step and each.setup == step.asked_setup), None)
         wanted = step and (result, step.asking, step.hidden_plots, step.exercise and step.exercise.kind)
         if wanted != self._shown or not result:

@@ -6,11 +6,12 @@ from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QApplication
 
 from engine.document.lesson import Lesson
-from engine.document.lesson_file import SUFFIX, find_lesson, is_lesson, load_lesson, save_lesson, table_files
+from engine.document.lesson_file import SUFFIX, find_lesson, is_lesson, load_lesson, save_lesson
 from engine.document.state import DocumentState
+from engine.document.trimming import contents_notice
 from engine.document.workspace import Workspace
 from engine.files import file_digest
-from engine.messages import SetupError, listed
+from engine.messages import SetupError
 from gui.document import Document
 from gui.panels.file_dialogs import Button, FileDialogs
 from gui.panels.offers import Offers
@@ -175,11 +176,13 @@ class FileActions(QObject):
         self._remember(path)
         self._document.mark_saved()
         self.announced.emit(f"Saved {path}" + ", without the changes on screen" * state.has_strayed)
-        if tables := table_files(lesson):
-            names = listed(file.name for file in tables)
-            text = f"{path.name} holds the columns of {names} that it uses. Whoever gets it can read them."
-            self._offers.offer(text, {"OK": lambda: None}, _COPY_TOPIC)
+        self.tell_contents(lesson, path)
         return True
+
+    def tell_contents(self, lesson: Lesson, path: Path) -> None:
+        if contents := contents_notice(lesson):
+            text = f"{path.name} {contents} Whoever gets it can read them."
+            self._offers.offer(text, {"OK": lambda: None}, _COPY_TOPIC)
 
     def _remember(self, file: Path) -> None:
         self._dialogs.remember_folder(file)

@@ -106,6 +106,7 @@ class Homework(QObject):
             with progress(self._parent, "Trying each exercise…", at_once=False) as on_wait:
                 copy = students_copy(self._document.state.lesson, self.same_data.isChecked(), on_wait)
             save_lesson(copy, path)
+            self._file_actions.tell_contents(copy, path)
 
         if self._file_actions.settle_screen():
             self._exporter.save(

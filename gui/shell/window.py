@@ -153,7 +153,7 @@ class MainWindow(QMainWindow):
         self.watcher = TableWatcher(self, document, session, stage, self.file_actions, self.offers)
         self.exporter = Exporter(self, document, session, stage, dialogs)
         self.teaching = Teaching(self, document, session, stage, docks.lesson)
-        AskedPicture(self.teaching.editor, session)
+        AskedPicture(self.teaching.editor, stage)
         self.homework = Homework(
             self,
             document,

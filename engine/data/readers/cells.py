@@ -75,7 +75,7 @@ def read_cells(raw: Iterator[Row | Block], header_line: int | None) -> Cells:
             table.add(waiting[:-chunk])
             del waiting[:-chunk]
     waiting = list(map(_tidied, waiting))
-    while waiting and is_footer([cells for _, cells in waiting], len(header)):
+    while waiting and is_footer([cells for _, cells in waiting], len(header), table.holds):
         notices.insert(0, summary_notice(waiting.pop()[0]))
     table.add(waiting)
     if repeats:
@@ -140,6 +140,11 @@ class _Columns:
             or "```" in lined[0]
         )
         return [] if is_odd else texts
+
+    def holds(self, place: int, cell: str) -> bool:
+        return any(
+            f"\n{cell}\n" in f"\n{text}\n" for chunks in self._chunks[place : place + 1] for text in chunks
+        )
 
     def add(self, rows: list[Row]) -> None:
         even = (row[1] if len(row[1]) == len(self.header) else self._evened(row) for row in rows)

@@ -35,6 +35,13 @@ def read_delimited(content: bytes, given: Dialect) -> RawTable:
     encoding = given.encoding or _encoding(content)
     lines = _lines(content, encoding, given)
     separator = given.separator or _separator(lines)
+    if (
+        separator == "space"
+        and lines[0].startswith("# ")
+        and len(lines[0].split()) == len("".join(lines[1:2]).split()) + 1
+    ):
+        # numpy's savetxt writes its header as a comment.
+        lines[0] = lines[0][2:]
     return RawTable(_rows(lines, SEPARATORS[separator]), Dialect(separator=separator, encoding=encoding))
 
 
@@ -80,6 +87,8 @@ def _separator(lines: list[str]) -> str:
 
 def _is_lined_up(lines: list[str], mark: str) -> bool:
     """Whether it is spaces, and any tabs among them, that part the cells, where `mark` seemed to."""
+    if re.fullmatch(r'"[^"]*"( "[^"]*")+', lines[0]):
+        return True
     spaced, last = list(_parsed(lines, " ", False)), lines[len(lines) // 2 + 1 :]
     body, marked = list(_parsed(last, " ", False)), [_QUOTED.sub("a", line).split(mark) for line in last]
     if len({len(row) for row in body}) != 1 or not all(any(map(NUMBER.fullmatch, row)) for row in body):

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from engine.data.readers.rows import Row
 from engine.messages import Notice, listed
 
 SAMPLE_ROWS = 60
-NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
+NUMBER = re.compile(r"[-+]?(?!\.\.)[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
 _YEAR = re.compile(r"(19|20)\d\d")
 _SUMMARY = re.compile(
     r"((grand |sub)?totals?|totale|totaal|sum|summe|somme|suma|gesamt(summe|ergebnis)?|mean|average|avg"
@@ -29,7 +30,9 @@ def header_position(rows: list[Row]) -> int:
             not cells[0] or _labels_rows(sample[position + 1 :])
         )
         is_comment = cells[0].startswith(("# ", "sep=")) and filled != usual
-        is_comment |= filled < usual and _opens_with_header(sample[position + 1 : position + 3], usual)
+        is_comment |= (filled < usual or cells[0].startswith("#")) and _opens_with_header(
+            sample[position + 1 : position + 3], usual
+        )
         if not is_comment and (filled >= usual or names_all_but_row_labels or filled > max(2, usual * 0.6)):
             return position
     return 0
@@ -61,14 +64,17 @@ def is_data_row(header: list[str], body: list[Row]) -> bool:
     return not (is_sequence or header == ["0", "1"] not in below)
 
 
-def is_footer(body: list[list[str]], width: int) -> bool:
-    """Whether the last row is a lone note, or opens with a word such as "Total" that is no category."""
+def is_footer(body: list[list[str]], width: int, is_above: Callable[[int, str], bool]) -> bool:
+    """Whether the last row is a lone note, or opens with a word such as "Total" that is no category.
+
+    `is_above` says whether a column has a cell in the rows before `body`.
+    """
     filled = [(place, cell) for place, cell in enumerate(body[-1]) if cell]
     place, word = filled[0]
     is_note = width > 1 and len(filled) == 1 and place == 0 and " " in word
     if len(body) < 3 or not (is_note or _SUMMARY.fullmatch(word.rstrip(":"))):
         return False
-    return all(row[place : place + 1] != [word] for row in body[:-1])
+    return not is_above(place, word) and all(row[place : place + 1] != [word] for row in body[:-1])
 
 
 def summary_notice(*lines: int) -> Notice:

@@ -13,11 +13,10 @@ _MAX_UNITS = 6
 _DIGITS = re.compile(r"[0-9]+")
 _DATE = re.compile(
     r"(\w+,? )?\d\d?\.?[-/ ][^\W\d]{3,}\.?[-/ ]\d{2,4}.{0,15}|\d{1,4}([-/.])\d\d?\2\d{2,4}.{0,20}"
-    r"|\d{4}[- ]?[QW]\d\d?|Q\d[- /]?\d{4}"
 )
 _MONTH_AND_YEAR = re.compile(r"([^\W\d]{3,})\.?[-/ ](?:(?:19|20)\d\d|\d\d)")
 _CODE_NAME = re.compile(
-    r"(^|[\W_])(zip|(zip|post|postal|area)?code|plz|postleitzahl|fips|naics|sic|isco|sku|icd\d*)$",
+    r"(^|[\W_])(zip|(zip|post|postal|area)?code|plz|postleitzahl|fips|naics|sic|isco|sku|icd\d*|id)$",
     re.IGNORECASE,
 )
 
@@ -56,7 +55,7 @@ def code_cause(column: str, numerals: Numerals) -> str:
 
 
 def names_codes(name: str) -> bool:
-    return bool(_CODE_NAME.search(re.sub(r"(?<=[a-z])Code$", " code", name)))
+    return bool(_CODE_NAME.search(re.sub(r"(?<=[a-z])(Code|I[Dd])$", r" \1", name)))
 
 
 def _mixed_units(first: dict[str, int]) -> str:

@@ -35,7 +35,7 @@ def chosen_features(data: TableSettings, sheet: Sheet, target: Column) -> tuple[
     offered = [column for column in sheet.columns if column.name not in left_out]
     if data.features is None:
         chosen = default_features(data, sheet, target)
-        for column in filter(is_identifier, set(offered) - {target, *chosen}):
+        for column in (c for c in set(offered) - {target, *chosen} if is_identifier(c) and not c.is_date):
             cause = column.cause or "looks like an identifier or free text"
             text = f"{quoted(column.name)} {cause}{'. It' if column.cause else ', so it'} is left out."
             for_others = f"{quoted(column.name)} is left out."

@@ -27,6 +27,8 @@ _DAYS = (
     rf"{_NAME}(?: de |[- ])(?P<year>\d{{4}})",
     r"(?P<month>\d\d?)/(?P<year>(?:19|20)\d\d)",
     r"(?P<year>(?:19|20)\d\d)-(?P<month>\d\d)",
+    r"(?P<year>\d{4})[- ]?(?:q(?P<quarter>[1-4])|w(?P<week>\d\d?))",
+    r"q(?P<quarter>[1-4])[- /]?(?P<year>\d{4})",
 )
 _DAY_PATTERNS = [re.compile(pattern, re.ASCII) for pattern in _DAYS]
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? |[a-zà-ÿ-]{2,13}\.?,? (?=\d\d?(?:er)?[. ]+\w+[. ]))?"
@@ -142,7 +144,11 @@ def _day(text: str, order: str) -> date | None:
     year = int(parts["year"])
     if len(parts["year"]) == 2:
         year += 1900 if year >= _EARLIEST_SHORT_YEAR % 100 else 2000
+    if quarter := parts.get("quarter"):
+        parts["month"] = str(3 * int(quarter) - 2)
     try:
+        if week := parts.get("week"):
+            return date.fromisocalendar(year, int(week), 1)
         day = date(year, _month(parts["month"]), int(parts.get("day", 1)))
     except ValueError:
         return None

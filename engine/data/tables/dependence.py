@@ -27,11 +27,13 @@ _TIME_NAME = re.compile(
 _ATTRIBUTE_NAME = re.compile(r"birth|born|(^|[\W_])dob($|[\W_])|built|founded|hire|expir", re.IGNORECASE)
 _MIN_SUBJECTS, _MANY_SUBJECTS = 5, 30
 _MIN_DATES, _MIN_NUMBERS = 12, 20
+# Years, a spreadsheet's count of days, and Unix time.
+_CALENDARS = (1800, 2200), (25_000, 60_000), (1e8, 1e13)
 # The share of a line's error that time must explain: with a time column, and with only the order of the rows.
 _MATTERS, _MATTERS_UNDATED = 0.05, 0.25
 _STRETCHES, _STRETCH_ROWS = 10, 500
 _MAX_TERMS, _MAX_LEVELS, _SLOPES = 50, 12, 3
-_MAX_COMPARED = 1_500
+_MAX_COMPARED, _MAX_TRIED = 1_500, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +63,8 @@ def find_subjects(columns: list[Column], table: Dataset) -> Subjects | None:
     found = []
     for column in columns:
         is_named = has_identifier_name(column) or _SUBJECT_NAME.fullmatch(column.name) or _is_coded(column)
-        if column.is_date or not (is_named or len(column.categories or ()) >= _MANY_SUBJECTS):
+        is_many = len(column.categories or ()) >= _MANY_SUBJECTS
+        if column.is_date or not (is_named or is_many or (len(found) < _MAX_TRIED and _is_serial(column))):
             continue
         subjects = Subjects.of(column, table)
         sizes = np.bincount(subjects.codes)
@@ -74,9 +77,17 @@ def find_subjects(columns: list[Column], table: Dataset) -> Subjects | None:
             continue
         if subjects.are_people or (is_named and len(sizes) >= _MANY_SUBJECTS):
             found.append((subjects.are_people, 1 / len(sizes), subjects))
-        elif (likeness := _likeness(subjects, table)) > (0.25 if is_named else 0.5):
-            found.append((False, likeness, subjects))
-    return max(found, key=lambda each: each[:2])[2] if found else None
+        else:
+            likeness, needed = _likeness(subjects, table), 0.25 if is_named else 0.5 if is_many else 0.7
+            found.append((False, likeness * (likeness > needed), subjects))
+    return max((each for each in found if each[1]), key=lambda each: each[:2], default=(0, 0, None))[2]
+
+
+def _is_serial(column: Column) -> bool:
+    """Whether it could be a record number under any name: whole, longer than a year, and of many values."""
+    first = column.values[:_MAX_COMPARED]
+    is_long = column.categories is None and bool(np.all(first > 2200) and not np.any(first % 1))
+    return is_long and len(np.unique(first)) >= _MIN_NUMBERS
 
 
 def _is_coded(column: Column) -> bool:
@@ -119,7 +130,7 @@ def _times(columns: list[Column], table: Dataset) -> Iterator[tuple[Column, Floa
         # A number called "time" or "week" may be a duration, unless it orders the file or is of the calendar.
         steps, low, high = np.sign(np.diff(known)), known.min(), known.max()
         is_sorted = abs(steps.sum()) >= 0.9 * np.count_nonzero(steps)
-        if column.is_date or is_sorted or 1800 <= low <= high <= 2200 or 1e8 <= low <= high <= 1e13:
+        if column.is_date or is_sorted or any(first <= low <= high <= last for first, last in _CALENDARS):
             yield column, times
 
 

@@ -15,13 +15,23 @@ from engine.messages import Notice, SetupError, counted, listed, quoted
 
 
 def with_test_rows(data: TableSettings, sheet: Sheet, used: Sequence[Column]) -> dict[Column, Column]:
-    """Each of the `used` columns, with the test file's rows after its own. Raises SetupError."""
+    """Each of the `used` columns, of which the target is first, with the test file's rows after its own."""
     try:
         test = _read(data, sheet, used)
         joined = {column: _joined(column, test.column(column.name, "").usable()) for column in used}
     except SetupError as error:
         raise SetupError("data.test", f"in the test file, {error.reason}") from None
-    first = joined[used[0]]
+    first, theirs = joined[used[0]], joined[used[0]].values[len(used[0].values) :]
+    if np.isnan(theirs).all():
+        raise SetupError(
+            "data.test", f"in the test file, {quoted(first.name)} has no values to test against."
+        )
+    is_classes = used[0].categories or len(np.unique(used[0].present)) == 2
+    if is_classes and not np.isin(theirs, used[0].values).any():
+        raise SetupError(
+            "data.test",
+            f"in the test file, {quoted(first.name)} has none of the training table's classes. Spell them alike.",
+        )
     joined[used[0]] = replace(first, notices=(*first.notices, *map(_of_the_test_file, test.notices)))
     return joined
 

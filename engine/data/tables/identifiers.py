@@ -23,7 +23,7 @@ _WORDS_OF_FREE_TEXT = 6
 def is_identifier(column: Column) -> bool:
     """Whether a column names or numbers its rows, or is free text: nothing that a model should learn from."""
     if column.is_index or (
-        _counts_rows(column) and (not column.has_heading or _COUNTER.fullmatch(column.name))
+        (not column.has_heading or _COUNTER.fullmatch(column.name)) and _counts_rows(column)
     ):
         return True
     if column.categories is None and column.has_heading and not _NAME.search(column.name):
@@ -41,9 +41,11 @@ def is_identifier(column: Column) -> bool:
 
 
 def _counts_rows(column: Column) -> bool:
-    """It may start again, as in frames that were joined."""
-    is_number = column.categories is None and len(column.values) > _FEW_VALUES and column.values[0] in (0, 1)
-    return is_number and bool(np.mean(np.diff(column.values) == 1) > 0.9)
+    """It may start again, as in frames that were joined, or have been shuffled."""
+    values = column.values
+    if column.categories is not None or len(values) <= _FEW_VALUES or values.min() not in (0, 1):
+        return False
+    return any(np.mean(np.diff(order) == 1) > 0.9 for order in (values, np.sort(values)))
 
 
 def is_free_text(column: Column) -> bool:

@@ -106,7 +106,13 @@ class _ColumnTyper:
         """Whole numbers under a name such as zip or product_code are labels."""
         if place in self._as_numbers or column.categories or column.is_date or not names_codes(column.name):
             return column
-        if np.any(column.present % 1) or len(np.unique(column.present)) < 3:
+        distinct, name = len(np.unique(column.present)), column.name.casefold()
+        # With many values, an ID is an identifier, which is no feature at all.
+        if (
+            distinct < 3
+            or (distinct > 10 and name.endswith("id"))
+            or (np.any(column.present % 1) and "icd" not in name)
+        ):
             return column
         fix = Fix("Read as numbers", {"data.numeric": (*self._given.numeric, column.name)})
         text = f"{quoted(column.name)} {NAMED_AS_CODES}. It is read as categories."

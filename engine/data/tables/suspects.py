@@ -15,8 +15,10 @@ from engine.messages import Fix, Notice, counted, listed, quoted
 from engine.task import Floats, Integers
 
 # Nines, and the ends of the integer types, are suspect even once. The survey codes must be repeated.
-_USUAL = re.compile(r"-?99+(\.9+)?(e\+\d+)?|-32768|-?32767|65535|-2147483648|2147483647|-?1e\+[23]\d")
-_SURVEY = re.compile(r"-?(9+[5-8]|66+|77+|88+)|9")
+_USUAL = re.compile(
+    r"-?99+(\.9+)?(e\+\d+)?|-999\.25|-32768|-?32767|65535|-2147483648|2147483647|-?1e\+[23]\d"
+)
+_SURVEY = re.compile(r"-?(9+[5-8]|66+|77+|88+)|-?9")
 _DEFAULT_DATES = read_dates("1753-01-01\n1899-12-30\n1899-12-31\n1900-01-01\n1904-01-01\n1970-01-01", "")
 # Only this many of the lowest and of the highest values are looked at.
 _ENDS = 5
@@ -93,7 +95,7 @@ def _stands_apart(value: float, count: int, others: Floats, counts: Integers) ->
     if is_only_negative and len(others) > _ENDS:
         # A scale that happens to reach -1 gets there in its usual steps, and seldom.
         return gap > 5 * np.median(np.diff(others)) or count > 5 * counts[:_ENDS].max()
-    return gap > 3 * spread
+    return gap > (1 if value == -9 else 3) * spread
 
 
 def _as_cells(codes: list[float], column: Column) -> tuple[Cell, ...]:

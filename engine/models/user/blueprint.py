@@ -50,6 +50,7 @@ class Blueprint:
     weights_name: str | None = field(compare=False)
     # scikit-learn's global settings where the model was made, such as `transform_output`.
     config: dict[str, Any] = field(compare=False, repr=False)
+    has_fit_parameters: bool = field(compare=False)
 
     @classmethod
     def of(
@@ -84,6 +85,7 @@ class Blueprint:
                     type(last).__module__.startswith("sklearn.linear_model"),
                     weights_name(estimator),
                     get_config() | {"skip_parameter_validation": False},
+                    bool(params and (params.fixed or params.by_row)),
                 )
         except UserCodeError as error:
             raise SetupError(key, f"the estimator cannot be cloned: {error}") from error

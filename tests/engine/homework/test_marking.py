@@ -220,16 +220,20 @@ def test_a_decision_outlasts_late_files_but_not_a_changed_answer(course):
     ("roster", "expected"),
     [
         (
-            'Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7)\n  Points Possible,,,,,9\n"L, Ada",5,007,al,A,3\n"M, Bob",6,8,bm,A,',
-            'Student,ID,SIS User ID,SIS Login ID,Section,Week 3\nPoints Possible,,,,,3\n"L, Ada",5,007,al,A,2\n"M, Bob",6,8,bm,A,',
+            "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7)\n  Points Possible,,,,,9\n"
+            '"L, Ada",5,007,al,A,3\n"M, Bob",6,8,bm,A,',
+            "Student,ID,SIS User ID,SIS Login ID,Section,Week 3\nPoints Possible,,,,,3\n"
+            '"L, Ada",5,007,al,A,2\n"M, Bob",6,8,bm,A,',
         ),
         (
             "First name;Last name;ID number;Quiz\nAda;L;7;1\nBob;M;8;2",
             "First name,Last name,ID number,Week 3\nAda,L,7,2\nBob,M,8,",
         ),
         (
-            "Identifier,Full name,Grade,Maximum Grade\nParticipant 1,Ada L,,30.00\nParticipant 2,Bob M,,30.00",
-            "Identifier,Full name,Grade,Maximum Grade\nParticipant 1,Ada L,20.0,30.00\nParticipant 2,Bob M,,30.00",
+            "Identifier,Full name,Grade,Maximum Grade\n"
+            "Participant 1,Ada L,,30.00\nParticipant 2,Bob M,,30.00",
+            "Identifier,Full name,Grade,Maximum Grade\n"
+            "Participant 1,Ada L,20.0,30.00\nParticipant 2,Bob M,,30.00",
         ),
     ],
     ids=["Canvas", "Moodle's grade book", "Moodle's worksheet"],

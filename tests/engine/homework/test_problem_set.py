@@ -54,7 +54,10 @@ SOLUTIONS = {
         typed(v["confusion"]["tp"] / (v["confusion"]["tp"] + v["confusion"]["fp"])),
         *(typed(v[name]) for name in ("recall", "accuracy", "specificity")),
     ],
-    "Miss almost nothing": lambda v: [{"settings": {"threshold": at}} for at in (0.07, 0, 0.7)],
+    "Miss almost nothing": lambda v: [
+        {"settings": {"threshold": at}}
+        for at in (next(p["threshold"] for p in v["roc"] if p["tpr"] >= 0.95), 0, 0.7)
+    ],
     "Ridge with many inputs": lambda v: [{"settings": {"model.alpha": alpha}} for alpha in (10, 0.1, 1000)],
 }
 

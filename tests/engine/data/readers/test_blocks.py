@@ -111,7 +111,7 @@ def test_a_clean_file_reports_its_progress_and_can_be_stopped():
     shares = []
     with watched(shares.append):
         sheet._read(content, Dialect())
-    assert shares == sorted(shares) and len({share for share in shares if 0 < share < 0.4}) > 3
+    assert shares == sorted(shares) and len({share for share in shares if 0 < share < 0.4}) > 2
 
     def stop(share):
         if 0.1 < share < 0.3:

@@ -36,6 +36,9 @@ def read(tmp_path):
         ("x\ty\tfull name", "{x}\t{y}\tAnn Lee{i}"),
         ('x,y\n1. Age?,Score\n"{""Id"":1}","{""Id"":2}"', "{x},{y}"),
         ("x,y\nHow old?,Score\nyears,points", "{x},{y}"),
+        ("...1,x,y", "{i},{x},{y}"),
+        ("# x y", "{x} {y}"),
+        ("# made by us, today\nx,y", "{x},{y}"),
         ("idx,x,y", "{i},{x},{y}"),
         ("Sr. No.,x,y", "{i},{x},{y}"),
     ],
@@ -46,6 +49,8 @@ def test_layouts(read, head, row):
 
 
 def test_a_comma_among_decimal_points_is_named_and_real_thousands_are_read(read):
+    with pytest.raises(SetupError, match='line 9 has "27.557"'):
+        read("x;y", (f"{'27.557' if i == 7 else f'{1000 * X[i]:,.0f}'};{Y[i]:.1f}" for i in range(60)))
     with pytest.raises(SetupError, match='line 9 has "27,557"'):
         read("x;y", (f"{'27,557' if i == 7 else X[i]};{Y[i]:.1f}" for i in range(60)))
     assert (
@@ -81,6 +86,8 @@ def test_a_test_file_follows_the_tables_classes_and_needs_its_target(read, write
     rows = [f"{x},{'high' if x > 35 else 'low'}" for x in X]
     table = read("x,y", rows, test=write_table(x=X, y=np.where(X > 35, "High.", "low.")))
     assert table.labels.names == ("high", "low") and table.y[:60].tolist() == table.y[60:].tolist()
+    with pytest.raises(SetupError, match="none of the training table's classes"):
+        read("x,y", rows, test=write_table(x=X, y=np.where(X > 35, "H", "L")))
     with pytest.raises(SetupError, match="true values of the target"):
         read("x,y", rows, test=write_table(x=X, z=Y))
 
@@ -119,3 +126,10 @@ def test_pandas_own_kinds_of_time(time, is_named):
         return bvlab.run("validation", settings, X=frame, y=Y, time=time).to_json()["estimate"]
 
     assert estimate("when" if is_named else time) == estimate(np.arange(60))
+
+
+def test_a_frames_dated_index_is_its_time_where_the_target_drifts():
+    order, walk = RNG.permutation(300), RNG.normal(size=300).cumsum()
+    frame = pandas.DataFrame({"x": RNG.normal(size=300)}, pandas.date_range("2020", periods=300)).iloc[order]
+    result = bvlab.run("validation", {"sweep.values": [3]}, X=frame, y=walk[order])
+    assert [notice.code for notice in result.warnings] == ["time-order"]

@@ -32,6 +32,21 @@ CASES = {
     "sorted by target": ({"y": np.sort(Y)}, set()),
     "sorted by a category": ({"town": np.array(list("CAB"))[TOWNS], "y": 5 * TOWNS + Y}, set()),
     "numbered patients": ({"patient": PEOPLE, "y": Y}, {("repeated-subjects", "patient")}),
+    "record numbers": (
+        {
+            "MRN": 4_000_000 + 37 * PEOPLE,
+            "a": X[PEOPLE],
+            "b": Z[PEOPLE],
+            "c": NOISE[PEOPLE],
+            "d": Y[PEOPLE + 60],
+            "e": X[PEOPLE + 60],
+            "f": Z[PEOPLE + 60],
+            "y": Y,
+        },
+        {("repeated-subjects", "MRN")},
+    ),
+    "prices that repeat": ({"price": 5000 + 100 * PEOPLE, "y": Y}, set()),
+    "a spreadsheet's days": ({"date": 43_000 + MIXED, "y": Y + Z.cumsum()[MIXED]}, {("time-order", "date")}),
     "coded people": ({"who": [f"p{i}" for i in PEOPLE], "y": Y}, {("repeated-subjects", "who")}),
     "dates that do not matter": ({"seen": DAYS, "y": Y}, set()),
     "a drift, newest first": ({"seen": DAYS[::-1], "y": Y + Z.cumsum() / 3}, {("time-order", "seen")}),
@@ -96,7 +111,7 @@ def test_subject_numbers_and_free_text_are_not_features(write_table):
     table = TableData(
         path=write_table(x=X, user_id=PEOPLE, remark=remarks, shop_id=TOWNS, y=Y), target="y"
     ).load()
-    assert table.features == ("shop_id", "x")
+    assert table.features == ("x", "shop_id")
 
 
 def test_copies_are_told_from_rows_that_agree_by_chance():
