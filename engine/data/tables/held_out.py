@@ -30,7 +30,8 @@ def with_test_rows(data: TableSettings, sheet: Sheet, used: Sequence[Column]) ->
     if is_classes and not np.isin(theirs, used[0].values).any():
         raise SetupError(
             "data.test",
-            f"in the test file, {quoted(first.name)} has none of the training table's classes. Spell them alike.",
+            f"in the test file, {quoted(first.name)} has none of the training table's classes. "
+            "Spell them alike.",
         )
     joined[used[0]] = replace(first, notices=(*first.notices, *map(_of_the_test_file, test.notices)))
     return joined

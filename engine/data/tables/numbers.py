@@ -116,14 +116,14 @@ class Numerals:
         return next((cell for cell, shape in cells if shape in doubtful), None)
 
     def slipped_marks(self, column: str, values: Floats, style: str) -> list[int]:
-        """The rows such as 27,557 among 50.510, or the reverse, whose mark is most likely a slip for the other."""
+        """The rows such as 27,557 among 50.510, or the reverse, whose mark is likely a slip."""
         both = self.shapes - self.unreadable["point"] - self.unreadable["comma"]
         grouped = {shape for shape in both if _MARKS[style][1] in shape}
         if not (grouped and any(_MARKS[style][0] in shape for shape in self.shapes)):
             return []
         is_grouped = np.array([shape in grouped for shape in _shapes(column)])
         others, sizes = np.abs(values[~is_grouped & np.isfinite(values)]), np.abs(values[is_grouped])
-        is_apart = len(others) and 10 * others.max() < sizes.min() and sizes.max() < 2000 * others.max()
+        is_apart = len(others) and 10 * others.max() < sizes.min() and sizes.max() < 10_000 * others.max()
         fewer = is_grouped if len(others) > len(sizes) else ~is_grouped & np.isfinite(values)
         is_alike = len(others) > len(sizes) or both == self.shapes
         return np.flatnonzero(fewer).tolist() if is_apart and is_alike else []

@@ -49,7 +49,7 @@ def test_layouts(read, head, row):
 
 
 def test_a_comma_among_decimal_points_is_named_and_real_thousands_are_read(read):
-    with pytest.raises(SetupError, match='line 9 has "27.557"'):
+    with pytest.raises(SetupError, match=r'line 9 has "27\.557"'):
         read("x;y", (f"{'27.557' if i == 7 else f'{1000 * X[i]:,.0f}'};{Y[i]:.1f}" for i in range(60)))
     with pytest.raises(SetupError, match='line 9 has "27,557"'):
         read("x;y", (f"{'27,557' if i == 7 else X[i]};{Y[i]:.1f}" for i in range(60)))
