@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QStackedWidget, QToolButton
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QStackedWidget, QToolButton, QWidget
 
 from engine.document.lesson import ViewState
 from gui.document import Document
@@ -89,13 +89,11 @@ class Stage(QStackedWidget):
             self.current_view.restore(self._document.state.view_state)
 
     def show_view(self, lab: str) -> None:
-        self.setCurrentWidget(self.view(lab))
-        self.banner.raise_()
+        self._show(self.view(lab))
 
     def show_placeholder(self, text: str) -> None:
         self.placeholder.setText(text)
-        self.setCurrentWidget(self.placeholder)
-        self.banner.raise_()
+        self._show(self.placeholder)
 
     def show_banner(self, text: str) -> None:
         self.banner_text.setText(text)
@@ -110,6 +108,11 @@ class Stage(QStackedWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._place_banner()
+
+    def _show(self, page: QWidget) -> None:
+        self.setCurrentWidget(page)
+        # Below the banner and a step's question.
+        page.lower()
 
     def _place_banner(self) -> None:
         self.banner.setGeometry(0, 0, self.width(), self.banner.heightForWidth(self.width()))

@@ -23,15 +23,15 @@ _COLOURS = {
     "train": ("#009E73", "#2FC79B"),
     "positive": ("#A8327F", "#E785C4"),
     "estimate": ("#A8327F", "#E785C4"),
-    "negative": ("#4A6572", "#93B4C4"),
+    "negative": ("#7D7A00", "#D6C84F"),
     "model 1": ("#7B3FC9", "#B79BF5"),
     "model 2": ("#B8860B", "#E8C24A"),
-    "model 3": ("#5C8A1E", "#A4D25A"),
-    "model 4": ("#A8327F", "#E785C4"),
-    "model 5": ("#C62828", "#FF7B7B"),
+    "model 3": ("#009C8C", "#5FD4B8"),
+    "model 4": ("#6D0F2F", "#F0506E"),
+    "model 5": ("#D32F2F", "#FFA08A"),
     "model 6": ("#283593", "#8F9BFF"),
     "model 7": ("#7A4B2A", "#C9A284"),
-    "model 8": ("#1596A8", "#63D8E6"),
+    "model 8": ("#2979FF", "#3D8BFD"),
     "muted": ("#505A6B", "#AAB3C2"),
     "warning": ("#8A5A00", "#E8BC5A"),
     "error": ("#B3261E", "#FF8F87"),
@@ -77,6 +77,7 @@ QCheckBox::indicator:checked, QListWidget::indicator:checked {{
     background: {variance}; border-color: {variance}; image: url("{tick}"); }}
 QCheckBox::indicator:focus {{ border-color: {test}; }}
 QLabel#fault {{ color: {error}; }}
+QLabel#warning {{ color: {warning}; }}
 QLabel#muted {{ color: {muted}; }}
 QFrame#banner {{ background: {header}; border-left: 4px solid {error}; }}
 QWidget#stage {{ background: {paper}; }}

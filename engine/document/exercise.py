@@ -4,6 +4,7 @@ import math
 import re
 from typing import Annotated, Any, Literal, NamedTuple
 
+import numpy as np
 from pydantic import Field
 
 from engine.document.typed_numbers import parse_number
@@ -16,7 +17,7 @@ MAX_LINE_LENGTH = 200
 MAX_TEXT_LENGTH = 5000
 SKETCH_POINTS = 25
 # The lists in a result that can be sketched, each with the field that runs along its x axis.
-CURVES = {"sweep": "value", "curve": "n"}
+CURVES = {"sweep": "value", "curve": "n", "roc": "fpr", "estimators": "folds"}
 _LIVE = re.compile(r"\{\{\s*([\w.-]+)\s*(?:\|.\s*)?\}\}")
 _KEPT = re.compile(r"(\{\{.*\}\})\s*(<=?|>=?|≤|≥)\s*([-−]?[\d.]+%?)")
 _Line = Annotated[str, Field(max_length=MAX_LINE_LENGTH)]
@@ -46,6 +47,10 @@ class Exercise(Settings):
     @property
     def answers(self) -> list[str]:
         return self.answer.split(" or ") if self.kind == "number" else [self.answer]
+
+    @property
+    def is_prediction(self) -> bool:
+        return self.kind == "sketch" and not self.points
 
     @property
     def is_computed(self) -> bool:
@@ -78,7 +83,7 @@ class Exercise(Settings):
             return ""
         if self.kind == "sketch":
             is_known = curve_of(values, self.quantity) if values else self.quantity.split(".")[0] in CURVES
-            return "" if is_known else "Choose a curve. Trade-off, Validation and Learning curve have them."
+            return "" if is_known else "Choose a curve: one of a sweep, a learning curve or the ROC."
         if self.kind == "choice" and len(self.choices) < 2:
             return "Give at least two choices, one on each line."
         if self.kind == "goal" and not is_live(self.quantity):
@@ -167,6 +172,12 @@ def curve_of(values: dict[str, Any] | None, name: str) -> list[tuple[Any, float 
     group, _, field = name.partition(".")
     records = (values or {}).get(group) if group in CURVES else None
     points = [(record.get(CURVES[group]), record.get(field)) for record in records or ()]
+    if group == "estimators" and (values or {}).get("setup", {}).get("show") != "folds":
+        return []
+    if group == "roc" and points:
+        across = np.linspace(0, 1, SKETCH_POINTS)
+        heights = np.interp(across, *np.array(points).T) if field == "tpr" else ()
+        return list(zip(across.tolist(), map(float, heights), strict=False))
     points = [(x, y if isinstance(y, float) else None) for x, y in points]
     return points if sum(y is not None for _, y in points) > 1 else []
 

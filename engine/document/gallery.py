@@ -1,4 +1,4 @@
-"""The gallery of classic experiments. Each is a step of one lesson, whose tests therefore hold for it too."""
+"""The gallery of classic experiments. Each is a step of a lesson, whose tests therefore hold for it too."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -22,10 +22,15 @@ class Experiment:
     title: str
     sentence: str
     source: str
+    lesson: str = "many-inputs"
+
+    @property
+    def place(self) -> int:
+        return [step.title for step in _steps(self.lesson)].index(self.title)
 
     @property
     def step(self) -> Step:
-        return _steps()[self.title]
+        return _steps(self.lesson)[self.place]
 
     def thumbnail(self, is_dark: bool) -> Path:
         return FOLDER / "gallery" / f"{self.name}-{'dark' if is_dark else 'light'}.png"
@@ -98,5 +103,5 @@ GALLERY = (
 
 
 @cache
-def _steps() -> dict[str, Step]:
-    return {step.title: step for step in load_lesson(find_lesson("many-inputs")).steps}
+def _steps(lesson: str) -> tuple[Step, ...]:
+    return load_lesson(find_lesson(lesson)).steps

@@ -1,5 +1,6 @@
 """A lesson: a list of steps, each a setup with the way it is shown and the words that go with it."""
 
+from engine.document.notes import about_the_pin
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -31,6 +32,8 @@ class ViewState(Settings):
     drawn: int | None = setting(None, "Drawn", "How many runs have been drawn", low=1, high=10**9)
     selected: int | None = setting(None, "Selected", "The fit, split, row or page chosen", low=0, high=10**9)
     log: bool = False
+    # Whether each pin has plots of its own, in place of ghosts.
+    side_by_side: bool = False
     shuffles: tuple[ShuffleCurve, ...] = ()
 
     def carried(self, old: Setup, new: Setup) -> "ViewState":
@@ -69,6 +72,16 @@ class Step(Pinning):
     def asked_setup(self) -> Setup:
         """The one that is on screen beside the question."""
         return self.pinned if self.asking == "pinned" and self.pinned else self.setup
+
+    @property
+    def revealed_question(self) -> str:
+        """Its live numbers stay those of the setup that it was asked about."""
+        return about_the_pin(self.question) if self.asking == "pinned" and self.pinned else self.question
+
+    @property
+    def asking_title(self) -> str:
+        """Stands for the title, which may give the answer away."""
+        return "Exercise" if self.exercise and not self.exercise.is_prediction else "Predict"
 
     @classmethod
     def of(cls, workspace: Workspace, view_state: ViewState) -> "Step":
@@ -113,6 +126,15 @@ class Lesson:
     student: str = ""
     student_id: str = ""
     seeded_by_name: bool = False
+
+    @property
+    def without_predictions(self) -> "Lesson":
+        """A guess that earns no marks is not work to be saved."""
+        steps = (
+            replace(step, response=Response()) if step.exercise and step.exercise.is_prediction else step
+            for step in self.steps
+        )
+        return replace(self, steps=tuple(steps))
 
     @property
     def is_bare_setup(self) -> bool:

@@ -23,27 +23,39 @@ def note_values(result: Result | None, pinned: Result | None = None) -> dict[str
     return None if result is None else {**result.to_json(), "pinned": pinned and pinned.to_json()}
 
 
-def filled(note: str, values: dict[str, Any] | None) -> str:
-    """With no values yet, each number is an ellipsis. A mistyped one is marked, with the reason."""
-    if values is None:
-        return _PLACEHOLDER.sub("…", note)
+def filled(note: str, values: dict[str, Any] | None, now: dict[str, Any] | None = None) -> str:
+    """With no values yet, each number is an ellipsis. A mistyped one is marked, with the reason.
+
+    The words are about `values`. A number that a change has moved is followed by what it is `now`.
+    """
     plain = (name for name, style in _PLACEHOLDER.findall(note) if not style)
     figures = (_find(values, name) for name in (*plain, *_HEADLINES))
     scale = max((abs(figure) for figure in figures if isinstance(figure, float)), default=None)
+    maths = [range(*match.span()) for match in _MALFORMED.finditer(note) if not match[1]]
     suggestions = iter(range(_MAX_SUGGESTIONS))
 
     def marked(typed: str) -> str:
-        reason = _reason(typed, values, suggests=next(suggestions, None) is not None)
+        reason = _reason(typed, values or {}, suggests=next(suggestions, None) is not None)
         return f"⟦{_escaped(f'{typed.strip()}: {reason}')}⟧"
 
-    def fill(match: re.Match[str]) -> str:
-        value = _find(values, match[1])
+    def text_in(source: dict[str, Any] | None, match: re.Match[str]) -> str | None:
+        value = _find(source, match[1])
         is_wrong = value is _UNKNOWN or isinstance(value, dict | list)
-        return marked(match[1]) if is_wrong else _text(value, match[2], scale)
+        return None if is_wrong else _text(value, match[2], scale)
 
-    return _MALFORMED.sub(
-        lambda match: marked(match[2]) if match[1] else match[0], _PLACEHOLDER.sub(fill, note)
-    )
+    def fill(match: re.Match[str]) -> str:
+        if (text := "…" if values is None else text_in(values, match)) is None:
+            return marked(match[1])
+        moved = text_in(now, match) if now and not any(match.start() in span for span in maths) else ""
+        return f"{text} (now {moved})" if moved and moved != text else text
+
+    text = _PLACEHOLDER.sub(fill, note)
+    return _MALFORMED.sub(lambda match: marked(match[2]) if match[1] else match[0], text) if values else text
+
+
+def about_the_pin(text: str) -> str:
+    """With its live numbers taken from the pin."""
+    return re.sub(r"(\{\{\s*)(?=[a-z_])(?!pinned\.)", r"\1pinned.", text)
 
 
 def number_names(values: Any, prefix: str = "") -> list[str]:

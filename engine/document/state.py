@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from engine.document.exercise import Response
+from engine.document.exercise import Exercise, Response
 from engine.document.lesson import MAX_STEPS, Lesson, Step, ViewState
 from engine.document.student import changed_settings, permitted_values, seeded, setup_with, students_step
 from engine.document.workspace import Workspace
@@ -21,10 +21,30 @@ class DocumentState:
     visit: int = 0
     # What the view is to show on arrival.
     view_state: ViewState = field(default_factory=ViewState)
+    # Whether the step is shown among the lab's docks and tabs, and not as a page.
+    is_in_lab: bool = False
 
     @property
     def step(self) -> Step | None:
         return self.lesson.steps[self.place] if self.lesson.steps else None
+
+    @property
+    def shows_page(self) -> bool:
+        return self.step is not None and not self.is_in_lab
+
+    @property
+    def sketch(self) -> Exercise | None:
+        """The step's exercise, if it is a curve to be drawn on the plots that are shown."""
+        step = self.step
+        is_shown = step and step.question and step.lab == self.workspace.lab and not self.needs_name
+        return (
+            step.exercise if step and is_shown and step.exercise and step.exercise.kind == "sketch" else None
+        )
+
+    @property
+    def is_question_alone(self) -> bool:
+        is_blank = self.is_asking and self.step is not None and self.step.asking == "blank"
+        return is_blank and not (self.sketch or self.needs_name)
 
     @property
     def has_strayed(self) -> bool:
@@ -52,13 +72,14 @@ class DocumentState:
         """What stands in place of the plots, if they are not to be seen yet."""
         if self.needs_name:
             return "Type your name and student ID to begin."
-        if self.is_asking and self.step is not None and self.step.asking == "blank":
-            return "Answer without the plots." if self.step.exercise else "Make your prediction."
+        if self.is_question_alone:
+            return "Answer without the plots."
         is_all_hidden = self.workspace.hide_truth and LABS[self.workspace.lab].needs_truth
         return "This lab grades against the truth, which is hidden." * is_all_hidden
 
-    def opening(self, lesson: Lesson) -> "DocumentState":
-        opened = DocumentState(Workspace.opening(), lesson, visit=self.visit).at(0)
+    def opening(self, lesson: Lesson, place: int | None = None) -> "DocumentState":
+        """At its start, or else with the step at `place` revealed."""
+        opened = DocumentState(Workspace.opening(), lesson, visit=self.visit).at(place or 0, place is None)
         return replace(opened, lesson=Lesson()) if lesson.is_bare_setup else opened
 
     def at(self, place: int, asks: bool = True) -> "DocumentState":
@@ -68,12 +89,17 @@ class DocumentState:
         is_asking = (asks or step.sealed) and bool(step.question)
         workspace = step.staged(self.workspace, is_asking)
         view_state = step.view_state.carried(step.setup, workspace.setup)
-        return DocumentState(workspace, self.lesson, place, is_asking, self.visit + 1, view_state)
+        return DocumentState(
+            workspace, self.lesson, place, is_asking, self.visit + 1, view_state, self.is_in_lab
+        )
 
-    def visiting(self, step: Step) -> "DocumentState":
-        """Puts a step from elsewhere on screen. An open lesson stays as it is, and can take the screen in."""
-        workspace = step.staged(self.workspace, is_asking=False)
-        return DocumentState(workspace, self.lesson, self.place, False, self.visit + 1, step.view_state)
+    def in_lab(self) -> "DocumentState":
+        return replace(self, is_in_lab=not self.lesson.assignment)
+
+    def on_page(self) -> "DocumentState":
+        """Changes stay, with the way to reset them, unless they have left the step's lab or table."""
+        step, state = self.step, replace(self, is_in_lab=False)
+        return state.reset() if step and self._has_left(step.staged(self.workspace, False)) else state
 
     def forward(self) -> "DocumentState":
         step = self.step
@@ -109,7 +135,8 @@ class DocumentState:
             raise SetupError("lesson", f"a lesson has at most {MAX_STEPS} steps.")
         place = self.place + 1 if steps else 0
         step = replace(Step.of(self.workspace, view_state), title=f"Step {len(steps) + 1}")
-        return self._with_steps((*steps[:place], step, *steps[place:]), place, is_asking=False)
+        added = self._with_steps((*steps[:place], step, *steps[place:]), place, is_asking=False)
+        return replace(added, is_in_lab=self.is_in_lab or not steps)
 
     def with_step(self, step: Step) -> "DocumentState":
         steps = self.lesson.steps
@@ -140,7 +167,15 @@ class DocumentState:
         """
         is_edit = self.visit == before.visit and self.lesson == before.lesson
         state = self._with_settings_noted(before) if is_edit and self.is_sealed else self
+        if is_edit and not self.lesson.assignment and self._has_left(before.workspace):
+            state = replace(state, is_in_lab=True)
         return state._with_true_shuffles(before)
+
+    def _has_left(self, before: Workspace) -> bool:
+        """Whether another lab or table has been opened, for which a page has no controls."""
+        now, then = self.workspace.setup.data, before.setup.data
+        is_other_data = now.kind != then.kind or getattr(now, "path", "") != getattr(then, "path", "")
+        return self.step is not None and (self.workspace.lab != before.lab or is_other_data)
 
     def _with_settings_noted(self, before: "DocumentState") -> "DocumentState":
         step, now, then = (
@@ -168,7 +203,7 @@ class DocumentState:
     def differs_from(self, saved: "DocumentState") -> bool:
         """Whether saving would keep something new. Looking into another lab is not a change."""
         if self.lesson.steps or saved.lesson.steps:
-            return self.lesson != saved.lesson
+            return self.lesson.without_predictions != saved.lesson.without_predictions
         now, then = self.workspace, saved.workspace
         if any(pin not in then.pins for pin in now.pins):
             return True

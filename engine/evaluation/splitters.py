@@ -20,8 +20,8 @@ METHOD_NAMES: dict[str, str] = {
     "loo": "Leave-one-out",
     "nested": "Nested K-fold",
     "oob": "Out-of-bag",
-    "632": "Bootstrap blend",
-    "632plus": "Adaptive blend",
+    "632": ".632 bootstrap",
+    "632plus": ".632+ bootstrap",
 }
 BOOTSTRAPS = ("oob", "632", "632plus")
 FOLDED = ("kfold", "nested")

@@ -163,6 +163,7 @@ def _without_sweep(step: Step, setup: Setup) -> Setup:
 
 def quantity_label(quantity: str) -> str:
     name = live_name(quantity) if is_live(quantity) else quantity.partition(".")[2]
+    name = {"tpr": "ROC curve", "sd": "SD", "rmse": "RMSE"}.get(name, name)
     return name.replace("bias2", "bias²").replace("train_", "training ").replace("_", " ").replace(".", " ")
 
 
@@ -198,12 +199,12 @@ def sketch_verdict(sketch: Sequence[float | None], truth: Floats, tolerance: flo
     if np.abs(line - truth).mean() > tolerance + 1e-9:
         thirds = [part.mean() for part in np.array_split(line - truth, 3)]
         worst = int(np.abs(thirds).argmax())
-        where = ("on the left", "in the middle", "on the right")[worst]
+        where = ("at the low end of the x axis", "in the middle", "at the high end of the x axis")[worst]
         return Verdict(False, f"Too {'high' if thirds[worst] > 0 else 'low'} {where}.")
     for sign, verb in ((1, "rise"), (-1, "fall")):
         said, true = _largest_rise(sign * line), _largest_rise(sign * truth)
         if true > _PLAIN_MOVE > said and said < true / 3:
-            return Verdict(False, f"The shape is wrong: somewhere the curve should {verb}.")
+            return Verdict(False, f"The shape is wrong: somewhere the curve should {verb} as x grows.")
         if said > true + _PLAIN_MOVE and said > 3 * true:
             return Verdict(False, f"The shape is wrong: the curve does not {verb} like that.")
     return Verdict(True, "Close enough.")

@@ -8,7 +8,7 @@ import numpy as np
 from engine.task import Floats
 
 Interval = tuple[float, float]
-INTERVAL_NAMES = {"normal": "Normal", "basic": "Basic", "percentile": "Percentile", "bca": "Skew-corrected"}
+INTERVAL_NAMES = {"normal": "Normal", "basic": "Basic", "percentile": "Percentile", "bca": "BCa"}
 _MAX_JACKKNIFED = 1000
 _JACKKNIFE_GROUPS = 200
 _NORMAL = NormalDist()

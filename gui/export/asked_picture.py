@@ -20,10 +20,10 @@ class AskedPicture(QObject):
 
         results = filter(None, (self._stage.current_view.result, *self._stage.current_view.pins))
         result = next((each for each in results if step and each.setup == step.asked_setup), None)
-        wanted = step and (result, step.asking, step.hidden_plots, step.exercise and step.exercise.kind)
+        wanted = step and (result, step.asking, step.hidden_plots, step.exercise)
         if wanted != self._shown or not result:
             self._shown = wanted
-            is_drawn = step and result and step.asking != "blank"
+            is_drawn = step and (step.asking != "blank" or (step.exercise and step.exercise.kind == "sketch"))
             view = (
                 staged_view(sealed(step), result, None, QSize(900, 420))
                 if step and result and is_drawn

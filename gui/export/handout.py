@@ -17,7 +17,6 @@ from engine.labs import LABS
 from engine.labs.base.result import Result
 from engine.labs.base.setup import Setup
 from engine.messages import SetupError
-from gui.export.exercises import step_pictures
 from gui.export.figure import figure_image
 from gui.export.offscreen import staged_view
 from gui.export.pages import PAGE_WIDTH, block, paragraph, write_pdf
@@ -77,11 +76,11 @@ def _step_block(lesson: Lesson, place: int, result: Result, pins: list[Result]) 
     step, page, values = lesson.steps[place], block(), note_values(result, *pins[-1:])
     view = staged_view(step, result, pins, _FIGURE)
     image, reading = figure_image(view, with_reading=False), view.compared_reading()
-    note = page.note(filled(asked(step.question, step.note), values))
+    note = page.note(filled(asked(step.revealed_question, step.note), values))
     parts = (
         paragraph(lesson.title, 2, bold=True) if lesson.title and not place else "",
         paragraph(f"{place + 1}. {step.title}", 1.4, bold=True),
-        f'<p style="margin:0">{step_pictures(page, step, image, values)}</p>',
+        f'<p style="margin:0">{page.picture(image)}</p>' * (not view.document.state.cover),
         equation_html(reading, 0.7) if reading else "",
         f'<p style="margin:0; font-size:4px">&nbsp;</p>{note}',
         '<p style="margin:0; font-size:10px">&nbsp;</p>',

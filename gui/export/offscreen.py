@@ -7,7 +7,7 @@ from functools import cache
 from PySide6.QtCore import QSize, Qt, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
-from engine.document.lesson import Step
+from engine.document.lesson import Lesson, Step
 from engine.document.state import DocumentState
 from engine.document.workspace import Workspace
 from engine.labs.base.result import Result
@@ -28,12 +28,16 @@ def need_application() -> None:
         dress(QApplication([]))
 
 
-def staged_view(step: Step, result: Result, pins: Sequence[Result] | None, size: QSize = FIGURE_SIZE) -> View:
+def staged_view(
+    step: Step, result: Result, pins: Sequence[Result] | None, size: QSize = FIGURE_SIZE, asks: bool = False
+) -> View:
+    """With `asks`, or in a students' copy, it is the picture that stands beside the step's question."""
     document, stage = _offscreen_stage()
-    document.start(DocumentState(step.staged(Workspace.opening(), is_asking=False)))
+    document.start(DocumentState(Workspace.opening(), Lesson(steps=(step,))).at(0, asks))
     stage.resize(size)
     stage.show_view(step.lab)
     view = stage.view(step.lab)
+    view.show_controls(False)
     view.pins = tuple(pins or ())
     view.show_result(result)
     view.restore(step.view_state)

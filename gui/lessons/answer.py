@@ -28,8 +28,12 @@ from engine.homework.feedback import read_as
 from engine.homework.judging import Verdict, quantity_label
 from engine.messages import number
 from gui.document import Document
-from gui.lessons.sketch import SketchPad
 from gui.theme import named, px, theme, typeset
+
+_HOW_TO_DRAW = (
+    "Drag across the plot to draw your curve.\n\n"
+    "Or Tab to it: Left and Right choose a point, Up and Down move it, and Delete clears."
+)
 
 
 class AnswerBox(QWidget):
@@ -43,7 +47,6 @@ class AnswerBox(QWidget):
         self._checked: object = None
         self.number = QLineEdit(maxLength=MAX_LINE_LENGTH, placeholderText="Your answer: a number")
         self.words = QPlainTextEdit(tabChangesFocus=True, placeholderText="Your answer, in a few sentences")
-        self.pad = SketchPad()
         self.choices, self._choice_box = QButtonGroup(self), QWidget()
         self._choice_labels = [_plain_label() for _ in range(MAX_CHOICES)]
         grid = QGridLayout(self._choice_box)
@@ -71,7 +74,6 @@ class AnswerBox(QWidget):
         self.number.returnPressed.connect(lambda: self.check.click() if self.check.isVisible() else None)
         self.words.textChanged.connect(self._take_words)
         self.choices.idClicked.connect(lambda choice: self._respond(choice=choice))
-        self.pad.drawn.connect(lambda: self._respond(sketch=tuple(self.pad.heights)))
         self.hint.toggled.connect(self.hint_text.setVisible)
 
     def refresh(self, values: dict[str, Any] | None) -> None:
@@ -82,25 +84,24 @@ class AnswerBox(QWidget):
             self.hide()
             return
         self._is_filling = True
-        self._fill(exercise, step.response, values)
+        self._fill(exercise, step.response)
         self._is_filling = False
         # Only now: with every kind of answer showing, its height would stretch the window.
         self.show()
-        is_practice = state.is_asking and not step.sealed
+        is_practice = state.is_asking and not (step.sealed or exercise.is_prediction)
         self.check.setVisible(is_practice)
         self.hint.setVisible(is_practice and bool(exercise.hint))
         if exercise.hint != self.hint_text.text() or not is_practice:
             self.hint.setChecked(False)
         self.hint_text.setText(exercise.hint)
         self.hint_text.setVisible(self.hint.isChecked())
-        self.status.setText(_status(exercise, step.response, values))
+        is_drawing = state.is_asking and exercise.kind == "sketch"
+        self.status.setText(_HOW_TO_DRAW if is_drawing else _status(exercise, step.response, values))
         self.status.setVisible(bool(self.status.text()))
         self.feedback.setVisible(self._checked == self._subject())
 
     def share_height(self, height: int) -> None:
-        """Of a dock this high, most is left to the question."""
-        for field, usual in ((self.pad, 190), (self.words, 150)):
-            field.setFixedHeight(min(px(usual), round(0.26 * height)))
+        self.words.setFixedHeight(min(px(220), round(0.35 * height)))
 
     def take_focus(self) -> None:
         for field in (self.number, self.words):
@@ -116,15 +117,14 @@ class AnswerBox(QWidget):
         state = self._document.state
         return state.visit, state.step, state.workspace.setup
 
-    def _fill(self, exercise: Exercise, response: Response, values: dict[str, Any] | None) -> None:
-        fields = {"number": self.number, "text": self.words, "sketch": self.pad, "choice": self._choice_box}
+    def _fill(self, exercise: Exercise, response: Response) -> None:
+        fields = {"number": self.number, "text": self.words, "choice": self._choice_box}
         for kind in fields.keys() - {exercise.kind}:
             fields[kind].hide()
         if exercise.kind == "number" and self.number.text() != response.text:
             self.number.setText(response.text)
         if self.words.toPlainText() != response.text:
             self.words.setPlainText(response.text)
-        self.pad.show_sketch(exercise, response.sketch, values, not self._document.state.is_asking)
         # An exclusive group would not let its last button be unticked.
         self.choices.setExclusive(False)
         texts = dict(enumerate(exercise.choices, 1))
@@ -166,7 +166,7 @@ class AnswerBox(QWidget):
     def _lay_out(self) -> None:
         column, row = QVBoxLayout(self), QHBoxLayout()
         column.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.number, self.words, self.pad, self._choice_box, self.status):
+        for widget in (self.number, self.words, self._choice_box, self.status):
             column.addWidget(widget)
         for button in (self.check, self.hint):
             row.addWidget(button)
@@ -191,8 +191,6 @@ def _status(exercise: Exercise, response: Response, values: dict[str, Any] | Non
             if read
             else "That is not read as a number. Type one such as 0.25, 25% or 1/4."
         )
-    if exercise.kind == "sketch" and not response.answers("sketch"):
-        return "Drag across the box to draw."
     return f"The limit is {MAX_TEXT_LENGTH:,} characters." * (len(response.text) >= MAX_TEXT_LENGTH)
 
 

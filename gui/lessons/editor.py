@@ -39,7 +39,7 @@ from gui.theme import named, px, theme
 _ASKING = {
     "hidden-truth": "The plots, with the truth hidden",
     "pinned": "The pinned setup",
-    "blank": "No plots",
+    "blank": "No plots, or empty axes for a sketch",
     "shown": "The plots as they are",
 }
 _OK = QDialogButtonBox.StandardButton.Ok

@@ -68,7 +68,7 @@ class ExerciseForm(QWidget):
             ),
             ("&Keeping", self.keeps, ("goal",), "A second bound, which rules out an extreme setting"),
             ("Hint", self.hint, (*marked, "text"), "Left out of the students' copy"),
-            ("Point&s", self.points, marked, "The marks for a right answer"),
+            ("Point&s", self.points, marked, "The marks for a right answer. A sketch with 0 is a prediction"),
         ]
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)

@@ -1,5 +1,6 @@
-"""The gallery of classic experiments: a card for each, which one click puts on screen."""
+"""The gallery of classic experiments: a card for each, which opens its step of a lesson."""
 
+from collections.abc import Callable
 from functools import partial
 from html import escape
 
@@ -8,7 +9,6 @@ from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QDialog, QGridLayout, QLabel, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from engine.document.gallery import GALLERY, Experiment
-from gui.document import Document
 from gui.theme import px, theme, typeset
 
 THUMBNAIL = 280, 112
@@ -16,10 +16,10 @@ _COLUMNS, _PADDING, _WORDS_HEIGHT = 4, 8, 92
 
 
 class Gallery(QDialog):
-    def __init__(self, parent: QWidget, document: Document) -> None:
+    def __init__(self, parent: QWidget, open_step: Callable[[str, int], None]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Classic experiments")
-        self._document, page = document, QWidget()
+        self._open_step, page = open_step, QWidget()
         self.cards = [_Card(experiment) for experiment in GALLERY]
         grid = QGridLayout(page)
         for place, card in enumerate(self.cards):
@@ -36,7 +36,7 @@ class Gallery(QDialog):
 
     def _open(self, experiment: Experiment) -> None:
         self.hide()
-        self._document.turn(lambda state: state.visiting(experiment.step))
+        self._open_step(experiment.lesson, experiment.place)
 
 
 class _Card(QPushButton):

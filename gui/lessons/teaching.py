@@ -38,8 +38,10 @@ class Teaching(QObject):
         self._before_adding: DocumentState | None = None
         self._add_moves(parent)
         self._add_step_actions(parent)
-        for button, tool in ((dock.edit, self.edit), (dock.back, self.back), (dock.forward, self.forward)):
+        buttons = {dock.edit: self.edit, dock.back: self.back, dock.forward: self.forward}
+        for button, tool in (buttons | dict.fromkeys((dock.to_lab, dock.to_page), self.switch)).items():
             button.setDefaultAction(tool)
+        dock.reset.clicked.connect(self.reset.trigger)
         dock.keep.clicked.connect(self.keep.trigger)
 
     @property
@@ -62,9 +64,11 @@ class Teaching(QObject):
         self.forward.setEnabled(can_reveal or state.place < last)
         self.back.setEnabled(state.place > 0)
         self.add.setEnabled(can_write)
+        self.reset.setEnabled(state.step is not None)
+        self.switch.setText("Back to the &lesson" if state.is_in_lab else "Open in the &lab")
         self.earlier.setEnabled(can_write and state.place > 0)
         self.later.setEnabled(can_write and state.place < last)
-        for tool in (self.edit, self.keep, self.delete):
+        for tool in (self.edit, self.keep, self.delete, self.switch):
             tool.setEnabled(can_write and state.step is not None)
 
     def prepare_ahead(self) -> None:
@@ -93,6 +97,11 @@ class Teaching(QObject):
         forward, back = partial(self._go, DocumentState.forward), partial(self._go, DocumentState.back)
         self.forward = action(owner, "&Next", forward, "PgDown", "Reveal, or go to the next step")
         self.back = action(owner, "&Back", back, "PgUp", "Go to the step before")
+        self.reset = action(owner, "Rese&t the step", partial(self._go, DocumentState.reset))
+        switch = partial(self._go, lambda state: state.on_page() if state.is_in_lab else state.in_lab())
+        self.switch = action(
+            owner, "Open in the &lab", switch, "Ctrl+Shift+O", "Show or hide the lab's tabs and settings"
+        )
         self.add = action(owner, "&Add the screen as a step…", self._add, "Ctrl+Shift+N")
         self.edit = action(owner, "&Edit…", self._edit, "Ctrl+E", "Edit the step's words, plots and controls")
         self.keep = action(owner, "&Keep the screen in this step", self._keep, "Ctrl+U")

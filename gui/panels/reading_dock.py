@@ -1,7 +1,7 @@
 """The Reading dock: under a lab's question, its equation with live numbers, sentences and warnings."""
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QFont, QResizeEvent, QTextCursor, QTextDocument
+from PySide6.QtGui import QFont, QPalette, QResizeEvent, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 from engine.labs.base.reading import Reading, Term
@@ -12,7 +12,7 @@ from gui.panels.fixes import FixList, warnings_html
 from gui.panels.text import LiveText
 from gui.theme import font, named, px, theme, typeset
 
-_PRESENTED_HEIGHT = 106
+_PAGE_HEIGHT = 96
 _LEAST_HEIGHT = 112
 _LEAST_WORDS_WIDTH = 120
 _GAP = 20
@@ -28,7 +28,7 @@ class ReadingDock(Dock):
     def __init__(self) -> None:
         super().__init__("Reading")
         self.reading: Reading | None = None
-        self._is_presenting = False
+        self._is_page = False
         self._warnings: tuple[Notice, ...] = ()
         self.equation, self.words = LiveText("Equation", wraps=False), LiveText("What it means", wraps=True)
         self.words.setMinimumWidth(_LEAST_WORDS_WIDTH)
@@ -82,12 +82,12 @@ class ReadingDock(Dock):
     def word_terms(self) -> list[Entry]:
         return mentioned(self.words.toPlainText(), lab_of(self))
 
-    def set_presenting(self, is_presenting: bool) -> None:
-        """While presenting, only the equation shows, since the step's note does the explaining."""
-        self._is_presenting = is_presenting
-        self.setTitleBarWidget(QWidget(self) if is_presenting else None)  # type: ignore[arg-type]
-        self.words.setVisible(not is_presenting)
-        self.explain.setVisible(not is_presenting)
+    def set_page(self, is_page: bool) -> None:
+        """A page shows only the equation and any warnings, since the step's note does the explaining."""
+        self._is_page = is_page
+        self.setTitleBarWidget(QWidget(self) if is_page else None)  # type: ignore[arg-type]
+        self.explain.setVisible(not is_page)
+        self.body.setBackgroundRole(QPalette.ColorRole.Base if is_page else QPalette.ColorRole.Window)
         self._restyle()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -106,7 +106,7 @@ class ReadingDock(Dock):
         page = QTextDocument(defaultFont=self.equation.font(), documentMargin=0)
         page.setHtml(equation_html(self.reading or Reading((), ()), *sizes))
         beside, height = room.width() - page.idealWidth() - _GAP - 1, page.size().height()
-        if self._is_presenting:
+        if self.words.isHidden():
             return beside >= 0 and height <= room.height()
         # It must fit beside the scroll bar, or one that has come would stay.
         beside -= self.explain.width() + self.scroller.verticalScrollBar().sizeHint().width()
@@ -130,8 +130,8 @@ class ReadingDock(Dock):
         steady_digits = font()
         steady_digits.setFeature(QFont.Tag("tnum"), 1)
         self.equation.setFont(steady_digits)
-        self.setMinimumHeight(px(_PRESENTED_HEIGHT if self._is_presenting else _LEAST_HEIGHT))
-        self.setMaximumHeight(px(_PRESENTED_HEIGHT) if self._is_presenting else 2**23)
+        self.setMinimumHeight(px(_PAGE_HEIGHT if self._is_page else _LEAST_HEIGHT))
+        self.setMaximumHeight(px(_PAGE_HEIGHT) if self._is_page else 2**23)
         self._refit.start()
         self._draw()
 
@@ -139,11 +139,11 @@ class ReadingDock(Dock):
         reading = self.reading or Reading((), ())
         self.equation.setText(equation_html(reading, *self._sizes))
         # A guess is usually right, so it must not push the reading down. The preview offers its fix.
-        urgent = tuple(
-            n for n in self._warnings if not (self._is_presenting or n.code.startswith("assumed-"))
-        )
+        urgent = tuple(n for n in self._warnings if not (self._is_page or n.code.startswith("assumed-")))
         shown = set(urgent) - set(self.fixes.take(urgent))
-        self.words.setText(_words_html(reading, tuple(n for n in self._warnings if n not in shown)))
+        rest = tuple(n for n in self._warnings if n not in shown and not (self._is_page and n.code == "not-converged"))
+        self.words.setVisible(bool(rest) or not self._is_page)
+        self.words.setText(_words_html(Reading((), ()) if self._is_page else reading, rest))
         # Lay out now, or a wider equation would overlap the words for one frame.
         self._row.activate()
 

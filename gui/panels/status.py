@@ -4,13 +4,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLabel, QProgressBar, QStatusBar, QToolButton
 
+from gui.document import Document
 from gui.session import Session
 
 
 class Status(QStatusBar):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, document: Document) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._document = session, document
         self.stop = QAction("S&top", self)
         self.stop.setObjectName("stop")
         self.stop.setShortcut("Ctrl+.")
@@ -40,6 +41,9 @@ class Status(QStatusBar):
         percent = int(100 * result.share_done) if result else 0
         if session.reading:
             text, percent = f"Reading {session.reading.name}…", session.reading.percent
+        elif session.is_settled and self._document.state.shows_page:
+            # The count of all the runs could contradict a step that has drawn only a few.
+            text = ""
         elif session.is_running or session.is_settled:
             text = result.status_with_cost if result else "Fitting…"
         elif session.fault:

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QGraphicsTextItem
 from engine.labs.base.reading import FIGURES
 from engine.task import Flags, Floats
 from gui.plots.marks import Curve
-from gui.plots.plot import DASHED, DOTTED, Plot
+from gui.plots.pens import DASHED, DOTTED
+from gui.plots.plot import Plot
 from gui.plots.steady import drawable
 from gui.theme import px, theme, typeset
 
@@ -43,14 +44,15 @@ class EndLabels:
 
     def __init__(self, plot: Plot, indent: int = 7) -> None:
         self._plot, self._indent = plot, indent
-        self._labels: list[tuple[str, str, float]] = []
+        self.labels: list[tuple[str, str, float]] = []
         self.items: list[QGraphicsTextItem] = []
+        plot.end_labels.append(self)
         plot.box.sigResized.connect(self._place)
         plot.styled(self._place)
 
     def show(self, labels: Sequence[tuple[str, str, float]]) -> None:
         """Each label is a role, its text and its height in the data."""
-        self._labels = sorted(labels, key=lambda label: -label[2])
+        self.labels = sorted(labels, key=lambda label: -label[2])
         while len(self.items) < len(labels):
             self.items.append(QGraphicsTextItem(self._plot.item))
             typeset(self.items[-1], 0.95, bold=True)
@@ -60,13 +62,13 @@ class EndLabels:
     def _place(self) -> None:
         frame = self._plot.box.geometry()
         bottom, top = self._plot.box.viewRange()[1]
-        for item in self.items[len(self._labels) :]:
+        for item in self.items[len(self.labels) :]:
             item.setPlainText("")
-        for item, (role, text, _) in zip(self.items, self._labels, strict=False):
+        for item, (role, text, _) in zip(self.items, self.labels, strict=False):
             if text != item.toPlainText():
                 item.setPlainText(text)
             item.setDefaultTextColor(theme.colour(role))
-        sizes = [item.boundingRect().size() for item in self.items[: len(self._labels)]]
+        sizes = [item.boundingRect().size() for item in self.items[: len(self.labels)]]
         if not sizes:
             return
         # They shrink together if the margin is too narrow for one, or too low for all.
@@ -78,7 +80,7 @@ class EndLabels:
         down = (height + 6 - len(sizes)) / sum(size.height() for size in sizes)
         scale = max(min(1, across, down), 0.5)
         places, free = [], frame.top() - px(8)
-        for whole, (*_, height) in zip(sizes, self._labels, strict=True):
+        for whole, (*_, height) in zip(sizes, self.labels, strict=True):
             size = scale * whole.height()
             places.append(
                 max(frame.top() + frame.height() * (top - height) / (top - bottom) - size / 2, free)

@@ -7,7 +7,8 @@ import numpy as np
 from engine.evaluation.forecast import Forecast, Trend
 from engine.task import Floats
 from gui.plots.curves import Area
-from gui.plots.plot import DOTTED, Plot
+from gui.plots.pens import DOTTED
+from gui.plots.plot import Plot
 from gui.plots.steady import drawable
 
 

@@ -6,7 +6,8 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QObject, Qt, Signal
 
-from gui.plots.plot import Plot, pen
+from gui.plots.pens import pen
+from gui.plots.plot import Plot
 from gui.theme import px, theme
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QMarginsF, QPoint, QPointF, QSizeF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QCursor, QKeyEvent, QPen
+from PySide6.QtGui import QContextMenuEvent, QCursor, QKeyEvent
 from PySide6.QtWidgets import QGraphicsScene, QHBoxLayout, QSizePolicy, QToolTip, QVBoxLayout, QWidget
 
 from engine.document.zoom import Axis
@@ -17,6 +17,7 @@ from gui.plots.ghosts import Ghosts
 from gui.plots.headings import Legend
 from gui.plots.marks import Bars, Curve, Dots
 from gui.plots.masking import gives_hover_values
+from gui.plots.pens import pen
 from gui.plots.terms import meaning_at
 from gui.plots.ticks import PlainAxis
 from gui.plots.zoom import ARROWS, Span, Spans, Zoom
@@ -24,25 +25,7 @@ from gui.theme import px, rich, theme, typeset
 
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
 
-DASHED, DOTTED = (4.0, 2.5), (1.0, 2.0)
-# Later models are also dashed, since their colours are harder to tell apart.
-MODEL_DASHES = ((), (), (), (), (6, 1.5), (), (2, 1.5), (6, 1.5, 1.5, 1.5))
 _AXIS_WIDTH = 62
-
-
-def pen(role: str, width: float = 1, dashes: Sequence[float] = (), opacity: float = 1) -> QPen:
-    if width > 1:
-        width *= theme.scale * theme.density
-    elif theme.is_printing:
-        width *= theme.density
-    else:
-        # On screen, hairlines get darker instead of wider: Qt draws wider lines a hundred times more slowly.
-        opacity = min(1, opacity * theme.density)
-    result = pg.mkPen(theme.colour(role, opacity), width=width)
-    if dashes:
-        result.setDashPattern(list(dashes))
-        result.setCapStyle(Qt.PenCapStyle.FlatCap)
-    return result
 
 
 class Plot(QWidget):
@@ -63,6 +46,12 @@ class Plot(QWidget):
         self.takes_right_clicks: Callable[[], bool] = lambda: False
         # A plot that shares its x axis, and so is zoomed with it.
         self.x_partner: Plot | None = None
+        # Takes the place of the automatic range on a linear y axis.
+        self.fixed_y: Span | None = None
+        self.is_covered = False
+        # What has been drawn, each with its role, and the labels in the margin.
+        self.marks: list[tuple[str, Any]] = []
+        self.end_labels: list[Any] = []
         self._has_one_scale = False
         self._spare = 0.0, 0.0
         self.margins = 6, 9, margin, 4
@@ -147,12 +136,14 @@ class Plot(QWidget):
         self.styled(lambda: curve.setPen(pen(role, width, dashes, opacity)))
         if width >= 2 and role not in ("border", "paper") and not role.startswith("#"):
             self.ghosts.sources.append(curve)
+        self.marks.append((role, curve))
         return curve
 
     def points(self, role: str, symbol: str = "o", size: float = 8, opacity: float = 1) -> Any:
         dots = Dots(self.box, symbol, size)
         dots.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         self.styled(lambda: dots.set_colours(theme.colour(role, opacity), pen("paper", 0.8)))
+        self.marks.append((role, dots))
         return dots
 
     def text(self, role: str, anchor: tuple[float, float], backed: bool = False) -> Any:
@@ -184,6 +175,13 @@ class Plot(QWidget):
             self._legend_entries = entries
             self._fit_legend()
 
+    def cover(self, is_covered: bool) -> None:
+        """Hides the names of the curves, while the curves themselves are covered."""
+        self.is_covered = is_covered
+        self.legend.setVisible(bool(self.legend.entries) and not is_covered)
+        for item in (item for labels in self.end_labels for item in labels.items):
+            item.setVisible(not is_covered)
+
     def name_rows(self, names: Sequence[str], x: tuple[float, float]) -> Any:
         """Lays the plot out as named rows from the top down, and returns their heights."""
         rows, axis = -np.arange(len(names), dtype=float), self.axes["left"]
@@ -200,6 +198,7 @@ class Plot(QWidget):
     def bars(self, role: str, opacity: float) -> Any:
         bars = Bars(self.box)
         self.styled(lambda: bars.setOpts(brush=theme.colour(role, opacity), pen=pg.mkPen(None)))
+        self.marks.append((role, bars))
         return bars
 
     def align_with(self, other: "Plot") -> None:
@@ -215,6 +214,7 @@ class Plot(QWidget):
 
     def set_ranges(self, x: Span, y: Span, has_one_scale: bool = False) -> None:
         """The automatic ranges. With `has_one_scale`, a unit is as long on x as on y."""
+        y = self.fixed_y if self.fixed_y and not self.axes["left"].is_log else y
         self.zoom.automatic, self._has_one_scale = {"x": x, "y": y}, has_one_scale
         self._show_ranges()
 

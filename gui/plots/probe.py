@@ -6,7 +6,8 @@ from PySide6.QtCore import QRectF
 
 from engine.task import Floats
 from gui.plots.marks import Bars, Curve
-from gui.plots.plot import DASHED, Plot, pen
+from gui.plots.pens import DASHED, pen
+from gui.plots.plot import Plot
 from gui.plots.steady import drawable
 from gui.theme import px, theme, typeset
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from engine.labs.base.reading import Reading
+from engine.labs.base.reading import Reading, provisional
 from engine.labs.base.result import Result
 from engine.messages import SetupError
 from gui.document import Document
@@ -49,7 +49,7 @@ class Director(QObject):
             self._await_step()
         self._stage.banner.hide()
         if state.cover or self._stage.shows_placeholder:
-            self._show_placeholder(state.cover or _WAITING)
+            self._show_placeholder("" if state.is_question_alone else state.cover or _WAITING)
 
     def show_result(self, result: Result, pins: tuple[Result, ...]) -> None:
         state, view = self._document.state, self._stage.current_view
@@ -111,6 +111,14 @@ class Director(QObject):
             self._reading_dock.show_reading(_CONCEALED)
         elif self._stage.shows_current_view:
             view = self._stage.current_view
-            self._reading_dock.show_reading(view.compared_reading(), view.warnings())
+            reading, is_moving = view.compared_reading(), self._document.is_dragging
+            if (
+                reading
+                and view.result
+                and self._document.state.shows_page
+                and not (view.result.is_final or is_moving)
+            ):
+                reading = provisional(reading)
+            self._reading_dock.show_reading(reading, view.warnings())
         else:
             self._reading_dock.show_reading(None)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from PySide6.QtWidgets import QWidget
+
 from gui.document import Document
 from gui.lessons.panel import LessonDock
 from gui.panels.data_dock import DataDock
@@ -19,13 +21,13 @@ class Docks:
     lesson: LessonDock
 
     @classmethod
-    def of(cls, document: Document) -> "Docks":
+    def of(cls, document: Document, stage: QWidget) -> "Docks":
         return cls(
             DataDock(document),
             ModelDock(document),
             SettingsDock("Simulation", document),
             ReadingDock(),
-            LessonDock(document),
+            LessonDock(document, stage),
         )
 
     @property

@@ -78,8 +78,8 @@ class FileActions(QObject):
         else:
             self.table_chosen.emit(path, as_scores)
 
-    def open_built_in(self, name: str) -> None:
-        self._open_lesson(find_lesson(name), None)
+    def open_built_in(self, name: str, place: int | None = None) -> None:
+        self._open_lesson(find_lesson(name), None, place)
 
     def restore(self, lesson: Lesson) -> bool:
         """Opens work that was never saved."""
@@ -104,7 +104,7 @@ class FileActions(QObject):
         )
         return answer == Button.Discard or (answer == Button.Save and self.save())
 
-    def _open_lesson(self, file: Path, saves_to: Path | None) -> None:
+    def _open_lesson(self, file: Path, saves_to: Path | None, place: int | None = None) -> None:
         digest = file_digest(file)
         try:
             lesson = load_lesson(file)
@@ -117,7 +117,7 @@ class FileActions(QObject):
             # The answer to the question has saved over this very file.
             self._open_lesson(file, saves_to)
             return
-        self._start(self._document.state.opening(lesson), saves_to)
+        self._start(self._document.state.opening(lesson, place), saves_to)
         self._digest = digest
 
     def _start(self, state: DocumentState, path: Path | None) -> None:

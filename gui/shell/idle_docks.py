@@ -5,23 +5,20 @@ from PySide6.QtWidgets import QMainWindow
 
 from gui.panels.docks import SettingsDock
 from gui.shell.docks import Docks
-from gui.shell.presenter import Presenter
+from gui.shell.lesson_page import LessonPage
 
 
 class IdleDocks(QObject):
     """A dock that the user closed is never put away, so it never comes back by itself."""
 
-    def __init__(self, window: QMainWindow, docks: Docks, presenter: Presenter) -> None:
+    def __init__(self, window: QMainWindow, docks: Docks, page: LessonPage) -> None:
         super().__init__(window)
-        self._window, self._docks, self._presenter = window, docks, presenter
+        self._window, self._docks, self._page = window, docks, page
         self._away: set[SettingsDock] = set()
-        self._away_before_presenting: set[SettingsDock] | None = None
         self._heights: dict[SettingsDock, int] = {}
 
     def refresh(self) -> None:
-        self._follow_presenter()
-        # A presented lesson shows none of these docks.
-        if self._presenter.shows_lesson:
+        if self._page.is_on:
             return
         for dock in self._docks.settings:
             dock.toggleViewAction().setEnabled(dock.is_used)
@@ -32,16 +29,8 @@ class IdleDocks(QObject):
 
     def bring_all_back(self) -> None:
         """Call it before the layout is stored, or the next launch would take them for closed."""
-        self._follow_presenter()
         for dock in tuple(self._away):
             self._bring_back(dock)
-
-    def _follow_presenter(self) -> None:
-        """Leaving Present restores the layout as it was on entering, with the docks that were away then."""
-        if self._presenter.is_on and self._away_before_presenting is None:
-            self._away_before_presenting = set(self._away)
-        elif not self._presenter.is_on and self._away_before_presenting is not None:
-            self._away, self._away_before_presenting = self._away_before_presenting, None
 
     def _put_away(self, dock: SettingsDock) -> None:
         if not self._away:

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 from gui.document import Document
 from gui.panels.docks import share_height
 from gui.shell.docks import Docks
-from gui.shell.presenter import Presenter
 from gui.theme import MODES, px, theme
 
 _Area = Qt.DockWidgetArea
@@ -46,12 +45,10 @@ def restore_theme(stored: QSettings) -> None:
 
 
 class Layout(QObject):
-    def __init__(
-        self, window: QMainWindow, stored: QSettings, document: Document, docks: Docks, presenter: Presenter
-    ) -> None:
+    def __init__(self, window: QMainWindow, stored: QSettings, document: Document, docks: Docks) -> None:
         super().__init__(window)
         self._window, self._stored = window, stored
-        self._document, self._docks, self._presenter = document, docks, presenter
+        self._document, self._docks = document, docks
         self._refit = QTimer(self, singleShot=True, interval=30)
         self._refit.timeout.connect(self._share_height)
         theme.scaled.connect(self.fit_type)
@@ -104,20 +101,21 @@ class Layout(QObject):
         if self._docks.lesson.isHidden() == has_lesson:
             self._docks.lesson.setVisible(has_lesson)
             self.fit_type()
-        if not (self._presenter.is_on or self._document.is_dragging):
+        if not (self._document.state.shows_page or self._document.is_dragging):
             # An exercise needs the window's whole height for its question and its answer.
-            has_exercises = any(step.exercise for step in self._document.state.lesson.steps)
+            steps = self._document.state.lesson.steps
+            has_exercises = any(step.exercise and not step.exercise.is_prediction for step in steps)
             area = _Area.RightDockWidgetArea if has_exercises else _Area.BottomDockWidgetArea
             if self._window.corner(Qt.Corner.BottomRightCorner) != area:
                 self._window.setCorner(Qt.Corner.BottomRightCorner, area)
                 self.fit_type()
 
     def fit_type(self) -> None:
-        """Sizes the docks for the current text size. A presented lesson's dock is sized by the presenter."""
+        """Sizes the docks for the current text size. A lesson's page sizes its own."""
         window, docks = self._window, self._docks
         for dock in docks.settings:
             dock.setMinimumWidth(px(290))
-        if not self._presenter.is_on or docks.data.isVisible():
+        if not self._document.state.shows_page:
             # In a small window, the plots need the width more than the note does.
             lesson = min(px(340), max(px(260), round(0.22 * window.width())))
             window.resizeDocks([docks.data, docks.lesson], [px(296), lesson], Qt.Orientation.Horizontal)

@@ -46,6 +46,7 @@ class Menus:
         self.undo.setEnabled(self._document.can_undo)
         self.redo.setEnabled(self._document.can_redo)
         self.reset_axes.setEnabled(bool(self._document.workspace.ranges))
+        self.reset_layout.setEnabled(not self._document.state.shows_page)
         self.columns.setEnabled(isinstance(self._document.setup.data, TableData))
 
     def show_tools(self, tools: Sequence[QAction]) -> None:
@@ -104,6 +105,9 @@ class Menus:
         self.plots.aboutToShow.connect(partial(self._list_plots, stage))
         self.axis_ranges = action(window, "&Axis ranges…", lambda: stage.current_view.zooming.ask(), "Ctrl+L")
         self.reset_axes = action(window, "Reset a&xes", partial(self._document.zoom, ()), "Ctrl+Shift+L")
+        self.as_table = action(
+            window, "Plot as a ta&ble…", lambda: stage.current_view.zooming.tabulate(), "Ctrl+Shift+T"
+        )
         self.reset_layout = action(window, "Reset &layout", layout.reset)
         toggles, themes = (dock.toggleViewAction() for dock in docks.closable), self._theme_menu(menu)
         _fill(
@@ -114,6 +118,7 @@ class Menus:
             None,
             self.axis_ranges,
             self.reset_axes,
+            self.as_table,
             None,
             text.larger,
             text.smaller,
@@ -133,7 +138,7 @@ class Menus:
     def add_lesson_menu(
         self, file_actions: FileActions, teaching: Teaching, present: QAction, homework: Homework
     ) -> None:
-        menu = self._add_menu("Le&sson")
+        menu, self._open_built_in = self._add_menu("Le&sson"), file_actions.open_built_in
         self.lessons = QMenu("&Open a lesson", menu)
         self.lessons.aboutToShow.connect(partial(self._list_lessons, file_actions))
         writing = (
@@ -166,6 +171,8 @@ class Menus:
             present,
             teaching.forward,
             teaching.back,
+            teaching.reset,
+            teaching.switch,
             None,
             *writing,
             None,
@@ -212,7 +219,7 @@ class Menus:
 
     @cached_property
     def gallery(self) -> Gallery:
-        return Gallery(self._window, self._document)
+        return Gallery(self._window, self._open_built_in)
 
     @cached_property
     def kept_files(self) -> KeptFiles:

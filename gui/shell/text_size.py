@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow
 
 from gui.actions import action
 from gui.shell.docks import Docks
-from gui.shell.presenter import Presenter
+from gui.shell.lesson_page import LessonPage
 from gui.stage import Stage
 from gui.theme import ZOOMS, theme
 
@@ -16,7 +16,7 @@ _SETTINGS = QSize(296, 0)
 _READING = QSize(0, 128)
 # Less than its dock takes, since a step shows fewer plots than its lab.
 _LESSON = QSize(90, 0)
-_PRESENTED_LESSON = QSize(800, 450)
+_PAGE = QSize(800, 450)
 # These hold every lab and dock at the smallest text. Margins and title bars do not shrink with the text.
 _LEAST_WIDTH, _LEAST_STAGE_HEIGHT = 800, 300
 _STEP = 0.1
@@ -28,9 +28,9 @@ class TextSize(QObject):
     # Carries a line for the status bar.
     announced = Signal(str)
 
-    def __init__(self, window: QMainWindow, stage: Stage, docks: Docks, presenter: Presenter) -> None:
+    def __init__(self, window: QMainWindow, stage: Stage, docks: Docks, page: LessonPage) -> None:
         super().__init__(window)
-        self._window, self._stage, self._docks, self._presenter = window, stage, docks, presenter
+        self._window, self._stage, self._docks, self._page = window, stage, docks, page
         self.larger = action(window, "Lar&ger text", self._enlarge)
         self.larger.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
         self.smaller = action(window, "&Smaller text", lambda: self._step(-_STEP), "Ctrl+-")
@@ -44,7 +44,7 @@ class TextSize(QObject):
         for dock in (*docks.closable, docks.lesson):
             dock.visibilityChanged.connect(lambda _: self._soon.start())
             dock.topLevelChanged.connect(lambda _: self._soon.start())
-        presenter.toggled.connect(self._fit)
+        page.toggled.connect(self._fit)
         window.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -54,8 +54,8 @@ class TextSize(QObject):
 
     def _needed(self) -> QSize:
         docks = self._docks
-        if self._presenter.shows_lesson:
-            return _PRESENTED_LESSON
+        if self._page.is_on:
+            return _PAGE
         return (
             _PLOTS
             + _SETTINGS * any(map(_takes_room, docks.settings))
@@ -71,7 +71,7 @@ class TextSize(QObject):
         room = min(self._window.width() / needed.width(), self._window.height() / needed.height())
         # In tenths, so that resizing the window seldom restyles it.
         theme.set_scale(ceiling=max(int(10 * room) / 10, ZOOMS[0]))
-        if theme.scale != before and not self._presenter.is_on:
+        if theme.scale != before and not self._window.isFullScreen():
             reason = ", to fit the window" * (theme.scale < theme.zoom)
             self.announced.emit(f"Text is at {theme.scale:.0%}{reason}")
 
@@ -79,9 +79,7 @@ class TextSize(QObject):
         if theme.scale < theme.ceiling:
             self._step(_STEP)
             return
-        advice = (
-            "" if self._presenter.shows_lesson else " For more, enlarge it or close docks in the View menu."
-        )
+        advice = "" if self._page.is_on else " For more, enlarge it or close docks in the View menu."
         self._stage.show_banner(
             f"At {theme.scale:.0%}, the text is as large as this window can hold.{advice}"
         )

@@ -25,6 +25,7 @@ from gui.shell.homework import Homework
 from gui.shell.idle_docks import IdleDocks
 from gui.shell.lab_bar import LabBar
 from gui.shell.layout import Layout, restore_theme
+from gui.shell.lesson_page import LessonPage
 from gui.shell.menus import Menus
 from gui.shell.model_opener import ModelOpener
 from gui.shell.opener import Opener
@@ -93,6 +94,7 @@ class MainWindow(QMainWindow):
     def refresh(self) -> None:
         """Brings every part up to date with the document."""
         self.menus.refresh()
+        self.page.refresh()
         self.docking.refresh()
         if self.document.state.step is not None:
             self.offers.withdraw(_INVITATION)
@@ -121,6 +123,7 @@ class MainWindow(QMainWindow):
             event.ignore()
             return
         self.presenter.leave()
+        self.page.leave()
         self.recovery.close(keeps_work=self._is_forced_shut)
         self.idle_docks.bring_all_back()
         self.docking.store()
@@ -132,8 +135,8 @@ class MainWindow(QMainWindow):
 
     def _build_widgets(self) -> None:
         self.stage = Stage(self.document)
-        self.status = Status(self.session)
-        self.docks = docks = Docks.of(self.document)
+        self.status = Status(self.session, self.document)
+        self.docks = docks = Docks.of(self.document, self.stage)
         self.data_dock, self.model_dock, self.settings_docks = docks.data, docks.model, docks.settings
         self.reading_dock, self.lesson_dock = docks.reading, docks.lesson
         self.toolbar, self.offers = LabBar(self.document), Offers()
@@ -166,10 +169,11 @@ class MainWindow(QMainWindow):
             self.offers,
         )
         self.recovery = Recovery(self, document, stage, self.teaching.editor, self.file_actions, self.offers)
-        self.presenter = Presenter(self, document, stage, docks, self.toolbar, self.teaching)
-        self.docking = Layout(self, self._stored, document, docks, self.presenter)
-        self.idle_docks = IdleDocks(self, docks, self.presenter)
-        self.text_size = TextSize(self, stage, docks, self.presenter)
+        self.page = LessonPage(self, document, stage, docks, self.offers)
+        self.presenter = Presenter(self, document, docks.lesson, self.teaching)
+        self.docking = Layout(self, self._stored, document, docks)
+        self.idle_docks = IdleDocks(self, docks, self.page)
+        self.text_size = TextSize(self, stage, docks, self.page)
         self.explainer = Explainer(self, document, stage, docks)
         self.director = Director(self, document, stage, docks.reading)
         self.forms = Forms(self, document, stage, docks, self.teaching.moves)
@@ -192,6 +196,10 @@ class MainWindow(QMainWindow):
         )
         menus.add_help_menu(self.explainer.explain)
         menus.add_corner(self.teaching.pin, self.teaching.hide_truth, self.presenter.present)
+        self.page.lab_parts = (
+            self.toolbar,
+            *(menus.buttons[tool] for tool in (self.teaching.pin, self.teaching.hide_truth)),
+        )
         self.opener.dialog.addActions([menus.undo, menus.redo])
 
     def _connect_results(self) -> None:
@@ -217,6 +225,7 @@ class MainWindow(QMainWindow):
         self.forms.changed.connect(self.idle_docks.refresh)
         self.menus.reset_layout.triggered.connect(self.idle_docks.refresh)
         self.forms.changed.connect(self.docking.refit)
+        self.page.toggled.connect(self.docking.fit_type)
         self.presenter.entering.connect(self.opener.dialog.hide)
         self.presenter.toggled.connect(lambda: self.offers.hold(self.presenter.is_on))
         self.presenter.toggled.connect(self.refresh)
@@ -238,6 +247,7 @@ class MainWindow(QMainWindow):
         self._show_title()
         self.homework.refresh()
         self.teaching.prepare_ahead()
+        self.lesson_dock.show_sign()
         self.presenter.refresh()
 
     def _show_result(self, result: Result) -> None:
@@ -247,7 +257,7 @@ class MainWindow(QMainWindow):
 
     def _show_zoom(self) -> None:
         self.menus.refresh()
-        self.lesson_dock.show_strayed()
+        self.lesson_dock.show_sign()
 
     def _restyle(self) -> None:
         self.setStyleSheet(theme.style_sheet())

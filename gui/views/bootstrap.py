@@ -13,7 +13,8 @@ from engine.task import Floats, Integers
 from gui.document import Document
 from gui.plots.curves import EndLabels, step_outline, whiskers
 from gui.plots.masking import masked
-from gui.plots.plot import DASHED, Plot
+from gui.plots.pens import DASHED
+from gui.plots.plot import Plot
 from gui.plots.points import PointEditor
 from gui.plots.steady import SteadyRange
 from gui.views.base.player import Player
@@ -106,7 +107,9 @@ class BootstrapView(View[BootstrapResult]):
         self.bars.setOpts(x0=edges[:-1], width=edges[1] - edges[0], y0=0, height=counts)
         sampling = result.found.sampling
         expected = np.histogram(sampling, edges)[0] * len(shown) / max(len(sampling), 1)
-        self.sampling.setData(*step_outline(edges, expected))
+        # A bin may reach past the largest value that the statistic can take.
+        reached = np.clip(edges, sampling.min(), sampling.max()) if len(sampling) else edges
+        self.sampling.setData(*step_outline(reached, expected))
         self.sampling.setVisible(len(sampling) > 0)
         self.histogram.set_ranges(view, (0, 1.1 * max(counts.max(), expected.max(), 5)))
         is_alone = "intervals" in self.document.workspace.hidden_plots

@@ -13,7 +13,8 @@ from gui.plots.board import BoardPlot
 from gui.plots.curves import LABEL_MARGIN, FigureCurves, bundle
 from gui.plots.handles import Handle, Knob
 from gui.plots.masking import masked
-from gui.plots.plot import DASHED, Plot
+from gui.plots.pens import DASHED
+from gui.plots.plot import Plot
 from gui.plots.scales import including
 from gui.plots.steady import SteadyRange, drawable
 from gui.views.base.player import Player

@@ -1,5 +1,6 @@
 """The Estimators view: how far each method misses, and the chosen one against the truth."""
 
+from collections.abc import Hashable
 from itertools import chain
 
 import numpy as np
@@ -13,8 +14,10 @@ from engine.task import Floats
 from gui.document import Document
 from gui.plots.curves import Area, EndLabels, step_outline, whiskers
 from gui.plots.masking import masked
-from gui.plots.plot import DOTTED, Plot
+from gui.plots.pens import DOTTED
+from gui.plots.plot import Plot
 from gui.plots.steady import SteadyRange, drawable
+from gui.views.base.sketching import Easel
 from gui.views.base.view import View
 
 _FIGURES = {"bias": ("bias", "bias"), "sd": ("variance", "SD"), "rmse": ("test", "RMSE")}
@@ -23,13 +26,20 @@ _MAX_METHODS = 10
 _MAX_POINTS = 1500
 
 
+class _Rows(Plot):
+    @property
+    def meaning(self) -> Hashable:
+        """A pin's ghosts belong only on the same rows."""
+        return super().meaning, tuple(self.axes["left"].names.values())
+
+
 class EstimatorsView(View[EstimatorsResult]):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._selected = 0
         self._ranges = SteadyRange(), SteadyRange(), SteadyRange()
         help = "Click a row, or press Up or Down, to see that estimator against the truth."
-        self.rows = rows = Plot("How far each estimate misses", help, 3 * _COLUMN_PIXELS + 4)
+        self.rows = rows = _Rows("How far each estimate misses", help, 3 * _COLUMN_PIXELS + 4)
         rows.axes["left"].longest_name = 240
         self._highlight = rows.bars("header", 0.7)
         self._highlight.setZValue(-3)
@@ -76,6 +86,12 @@ class EstimatorsView(View[EstimatorsResult]):
 
     def plots(self) -> dict[str, QWidget]:
         return {"misses": self.rows, "against-folds": self.by_folds, "against-the-truth": self.scatter}
+
+    def easel(self, result: EstimatorsResult, group: str, figure: str) -> Easel | None:
+        if result.setup.show != "folds":
+            return None
+        x = np.log10(np.array(result.fold_counts, dtype=float)[result.as_set])
+        return Easel(self.by_folds, x, figure in _FIGURES)
 
     def absent_plots(self, result: EstimatorsResult) -> set[str]:
         return set() if result.setup.show == "folds" else {"against-folds"}
@@ -165,6 +181,7 @@ class EstimatorsView(View[EstimatorsResult]):
         view = self._steady(2, result, max(min(1.5 * figures["bias"].min(), 0), -top), top)
         self.by_folds.set_ranges((x[0] - 0.05, x[-1] + 0.05), view)
         self.by_folds.name_axes("folds K", "")
+        self.by_folds.title.setText("Bias, SD and RMSE against K")
         for name, line in self.fold_lines.items():
             line.setData(x, drawable(figures[name], view))
         self._fold_labels.show(

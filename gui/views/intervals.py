@@ -8,17 +8,18 @@ from PySide6.QtWidgets import QWidget
 from engine.document.lesson import ViewState
 from engine.labs.intervals import ACCURACIES, IntervalsResult
 from engine.messages import percent
-from engine.stats.proportions import METHOD_NAMES
+from engine.stats.proportions import METHOD_NAMES, interval
 from gui.document import Document
 from gui.plots.curves import EndLabels, whiskers
 from gui.plots.handles import Handle
 from gui.plots.masking import masked
-from gui.plots.plot import DASHED, DOTTED, Plot
+from gui.plots.pens import DASHED, DOTTED
+from gui.plots.plot import Plot
 from gui.plots.steady import SteadyRange
 from gui.views.base.arranging import column_of
 from gui.views.base.view import View
 
-_STROKES = {"wald": ("model 2", DASHED), "wilson": ("variance", ()), "clopper_pearson": ("model 1", DOTTED)}
+_STROKES = {"wald": ("model 2", DASHED), "wilson": ("variance", ()), "clopper_pearson": ("test", DOTTED)}
 _GLYPHS = {"wald": "- -", "wilson": "—", "clopper_pearson": "···"}
 _MAX_REPEATS = 200
 _MARGIN = 132
@@ -116,17 +117,28 @@ class IntervalsView(View[IntervalsResult]):
         return self._ranges[which].follow(None, low - room, high + room, self.document.is_dragging)
 
     def _draw_intervals(self, result: IntervalsResult) -> None:
-        rows = self.intervals.name_rows(
-            list(METHOD_NAMES.values()), self._around(0, list(result.intervals.values()))
-        )
+        """The three methods or, for two models, each one's interval by the chosen method."""
+        setup, other = result.setup, result.setup.other
+        shown = {name: (method, result.intervals[method]) for method, name in METHOD_NAMES.items()}
+        title = f"{percent(setup.level)} intervals for {result.status}"
+        if other.correct is not None and other.total:
+            theirs = interval(setup.method, other.correct, other.total, setup.level)
+            shown = {
+                f"This: {setup.correct:,} of {setup.total:,}": ("wilson", result.intervals[setup.method]),
+                f"Other: {other.correct:,} of {other.total:,}": ("wald", theirs),
+            }
+            title = f"{percent(setup.level)} {METHOD_NAMES[setup.method]} intervals for the two accuracies"
+        rows = self.intervals.name_rows(list(shown), self._around(0, [ends for _, ends in shown.values()]))
         labels = []
-        for row, (method, (low, high)) in zip(rows, result.intervals.items(), strict=True):
-            self.spans[method].setData(*whiskers(np.array([low]), np.array([high]), np.array([row]), 0.2))
-            labels.append((_STROKES[method][0], masked(self, f"{low:.4f} to {high:.4f}"), row))
+        for line in self.spans.values():
+            line.setData([], [])
+        for row, (stroke, (low, high)) in zip(rows, shown.values(), strict=True):
+            self.spans[stroke].setData(*whiskers(np.array([low]), np.array([high]), np.array([row]), 0.2))
+            labels.append((_STROKES[stroke][0], masked(self, f"{low:.4f} to {high:.4f}"), row))
         self._ends[0].show(labels)
         self._observed.setData([result.accuracy] * 2, [1, -3])
         self.intervals.name_axes("" if result.difference else "accuracy", "")
-        self.intervals.title.setText(f"{percent(result.setup.level)} intervals for {result.status}")
+        self.intervals.title.setText(title)
 
     def _draw_difference(self, result: IntervalsResult) -> None:
         if result.difference:

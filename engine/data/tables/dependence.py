@@ -60,7 +60,7 @@ class Subjects:
 
 def find_subjects(columns: list[Column], table: Dataset) -> Subjects | None:
     """The column, if any, that names the people or things that were each measured several times."""
-    found: list[Subjects] = []
+    found: list[tuple[bool, float, Subjects]] = []
     for column in columns:
         is_named = has_identifier_name(column) or _SUBJECT_NAME.fullmatch(column.name) or _is_coded(column)
         is_many = len(column.categories or ()) >= _MANY_SUBJECTS

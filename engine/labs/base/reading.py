@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from engine.messages import number
+from engine.messages import number, rounded
 
 # What a figure means decides its colour, wherever it appears.
 Role = Literal["test", "train", "bias", "variance", "noise", "estimate", "error"]
@@ -56,6 +56,12 @@ def compared(now: Reading, before: Reading) -> Reading:
     return Reading(tuple(_with_earlier(term, old) if old else term for term, old in pairs), now.sentences)
 
 
+def provisional(reading: Reading) -> Reading:
+    """Grey, and saying that more runs are to come."""
+    terms = (replace(term, role="noise", workings=("not final",)) for term in reading.terms)
+    return replace(reading, terms=tuple(terms))
+
+
 def _with_earlier(term: Term, old: Term) -> Term:
     kept = [line for line in term.workings if line and not line.startswith(("±", "95%"))][-1:]
     return replace(term, workings=(f"was {'−' * (old.sign == '−')}{old.value}", *kept))
@@ -79,9 +85,10 @@ def sum_of(*figures: tuple[str, Role, float, float | None]) -> tuple[Term, ...]:
         is_subtracted = place > 1 and number(value, total).startswith("−")
         sign = "−" if is_subtracted else ("", "=", "+")[min(place, 2)]
         scale = _scale(value, total)
+        # One that would not show in the figure's last digit says nothing.
         workings = (
-            (f"± {number(error, max(min(scale, float(f'{error:.0e}') * 100), error))}",)
-            if error and error > 1e-9 * total > 0
+            (f"± {number(error, max(scale, error))}",)
+            if error and rounded(error, scale) and error > 1e-9 * total > 0
             else ()
         )
         terms.append(Term(number(-value if is_subtracted else value, scale), caption, role, sign, workings))

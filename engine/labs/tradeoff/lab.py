@@ -51,7 +51,8 @@ class Tradeoff(Lab[TradeoffSetup, TradeoffStudy]):
         warnings = (
             *unstable_notice([axis.label(i) for i in np.flatnonzero(errors.is_unstable).tolist()]),
             *setup.model.notices(problem.task, problem.n),
-            *progress.notices,
+            # Along the epochs, stopping early is the point.
+            *(n for n in progress.notices if (n.code, axis.key.name) != ("not-converged", "epochs")),
             *problem.notices,
         )
         return TradeoffResult(setup, progress.done, progress.runs, warnings, problem, axis, errors)

@@ -120,7 +120,7 @@ class ValidationResult(Result[ValidationSetup]):
         if self.interval or self.has_few_cases or self._is_wrong_way or not self.is_final:
             return []
         if self.setup.method in ("632", "632plus"):
-            return ["A blend has no interval, as its bias depends on the model."]
+            return ["A .632 estimate has no interval, as its bias depends on the model."]
         if not self.estimate[1] > 0:
             return ["There is no interval, as every test scored the same. That does not make it exact."]
         return ["There is no interval: errors change too slowly over this period for one to hold."]

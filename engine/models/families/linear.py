@@ -58,7 +58,8 @@ class Linear(PowerModel, WeightedModel):
         return head_seconds(task, n, self._terms(task))
 
     def describe(self) -> str:
-        return "linear" + " with products" * self.products + (f", α {self.alpha:g}" if self.alpha else "")
+        products = " with products" * self.products
+        return f"ridge{products}, α {self.alpha:g}" if self.alpha else f"linear{products}"
 
     def comfortable_size(self, task: Task) -> int:
         task = self.kept(task)

@@ -74,6 +74,9 @@ class PinStrip(QWidget):
         self._has_room = current not in pins and len(pins) < MAX_PINS
         self.show_buttons(self._shows_buttons)
 
+    def add_control(self, control: QWidget) -> None:
+        self._row.insertWidget(self._row.count() - 1, control)
+
     def show_buttons(self, is_wanted: bool) -> None:
         self._shows_buttons = is_wanted
         self.another.setVisible(is_wanted and self._has_room)

@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction, QHideEvent, QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from engine.document.lesson import ViewState
 from engine.labs.base.reading import Reading, compared
@@ -18,6 +18,7 @@ from gui.plots.plot import Plot
 from gui.theme import theme
 from gui.views.base.arranging import Arranger
 from gui.views.base.pin_strip import PinStrip
+from gui.views.base.sketching import Easel, Sketching
 from gui.views.base.zooming import Zooming
 
 ResultT = TypeVar("ResultT", bound=Result)
@@ -46,6 +47,7 @@ class View(QWidget, Masker, Generic[ResultT]):
         self._ghosts_of: Hashable = None
         self._pinned_readings: list[Reading] = []
         self.zooming = Zooming(self, document, self.plots)
+        self.sketching = Sketching(self, document)
         self.pin_strip = PinStrip(document)
         self._arranger = Arranger(self)
         self.grid = QGridLayout(self)
@@ -76,6 +78,10 @@ class View(QWidget, Masker, Generic[ResultT]):
         if self._whole is None or self.isHidden():
             return
         self.result = result = self._as_shown(self._whole)
+        sketch = self.document.state.sketch
+        group, _, figure = sketch.quantity.partition(".") if sketch else ("", "", "")
+        easel = self.easel(self._whole, group, figure) if sketch else None
+        self.sketching.prepare(easel)
         self._keep_ghosts()
         state = self.state_for(result)
         self.zooming.apply()
@@ -84,13 +90,19 @@ class View(QWidget, Masker, Generic[ResultT]):
         if self.zooming.apply():
             self.draw(result, state)
         self.update_current(result, state)
+        self.sketching.show(easel, self._whole)
         self._arrange_plots(result)
         for plot in self.findChildren(Plot) if self._ghosts_of else ():
             plot.ghosts.show_if(plot.meaning, len(self.pins))
         readings = (
             [Reading((), ())] * len(self.pins) if self.document.workspace.conceals else self._pinned_readings
         )
-        self.pin_strip.show_pins([pin.setup for pin in self.pins], readings, result.setup)
+        # Beside empty axes, or above plots that are titled with them, a page has no use for the pins' names.
+        is_spare = self.sketching.is_alone or (
+            self.view_state().side_by_side and self.document.state.shows_page
+        )
+        pins = [] if is_spare else [pin.setup for pin in self.pins]
+        self.pin_strip.show_pins(pins, readings, result.setup)
         self.reading_changed.emit()
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -118,6 +130,16 @@ class View(QWidget, Masker, Generic[ResultT]):
     def plots(self) -> dict[str, QWidget]:
         """The plots that can be hidden or exported, by the names that lessons store."""
         raise NotImplementedError
+
+    def easel(self, result: ResultT, group: str, figure: str) -> Easel | None:
+        """Where a curve of the result, such as sweep.variance, is sketched."""
+        return None
+
+    def show_controls(self, is_wanted: bool) -> None:
+        """A lesson's page offers only the controls of its step."""
+        self.pin_strip.show_buttons(is_wanted)
+        for box in self.findChildren(QCheckBox):
+            box.setVisible(is_wanted and not box.property("unused"))
 
     def absent_plots(self, result: ResultT) -> set[str]:
         """The names of the plots that have nothing to show for this result."""
@@ -149,7 +171,7 @@ class View(QWidget, Masker, Generic[ResultT]):
         return self.document.workspace.conceals
 
     def masks_hover(self) -> bool:
-        return self.document.state.asks_for_a_number
+        return self.document.state.asks_for_a_number or self.sketching.is_alone
 
     def warnings(self) -> tuple[Notice, ...]:
         return self.result.warnings if self.result else ()
@@ -169,6 +191,9 @@ class View(QWidget, Masker, Generic[ResultT]):
         hidden = absent | set(self.document.workspace.hidden_plots)
         shown = plots.keys() - hidden or plots.keys() - absent
         shown -= self.spare_plots(shown)
+        if sketch := self.sketching.sketch:
+            easel = {name for name, plot in plots.items() if plot is sketch.plot}
+            shown = easel if self.sketching.is_alone else shown | easel
         self._arranger.show({plot: name in shown for name, plot in plots.items()}, self.column_shares(shown))
 
     def _keep_ghosts(self) -> None:

@@ -14,6 +14,7 @@ from gui.document import Document
 from gui.plots.plot import Plot
 from gui.plots.zoom import AXES, STEP, Span, Spans
 from gui.views.base.range_dialog import RangeDialog
+from gui.views.base.table_dialog import TableDialog
 
 
 class Zooming(QObject):
@@ -26,7 +27,12 @@ class Zooming(QObject):
         self._view, self._document, self._listed = view, document, listed
         self._names: dict[Plot, str] = {}
         self.dialog: RangeDialog | None = None
+        self.tables: TableDialog | None = None
         self.menu: QMenu | None = None
+
+    @property
+    def visible(self) -> list[Plot]:
+        return [each for each in self._names if each.isVisible()]
 
     def apply(self) -> bool:
         """Returns whether any plot's ranges have changed, so that it needs drawing again."""
@@ -47,17 +53,21 @@ class Zooming(QObject):
 
     def ask(self, plot: Plot | None = None) -> None:
         """Opens the dialog on that plot, or else on the one that has the focus."""
-        visible = [each for each in self._names if each.isVisible()]
-        if not visible:
+        if not (visible := self.visible):
             return
-        plot = plot or next((each for each in visible if each.hasFocus()), visible[0])
+        plot = plot or _focused(visible)
         if self.dialog is None:
             self.dialog = RangeDialog(self._view)
             self.dialog.typed.connect(self._change)
         self.dialog.ask({self._names[each]: each for each in (*visible, plot)}, self._names[plot])
 
+    def tabulate(self, plot: Plot | None = None) -> None:
+        if visible := self.visible:
+            self.tables = self.tables or TableDialog(self._view)
+            self.tables.show_plot(visible, plot or _focused(visible))
+
     def close(self) -> None:
-        for popup in filter(None, (self.dialog, self.menu)):
+        for popup in filter(None, (self.dialog, self.tables, self.menu)):
             popup.close()
 
     def _spans_of(self, plot: Plot) -> Spans:
@@ -100,4 +110,9 @@ class Zooming(QObject):
         action(menu, "Zoom &out\t−", partial(plot.zoom.scale, 1 / STEP))
         action(menu, "&Axis ranges…\tCtrl+L", partial(self.ask, plot))
         action(menu, "&Reset axes\t0", partial(self._reset, plot)).setEnabled(bool(plot.zoom.chosen))
+        action(menu, "As a &table…\tCtrl+Shift+T", partial(self.tabulate, plot))
         menu.popup(place)
+
+
+def _focused(plots: list[Plot]) -> Plot:
+    return next((each for each in plots if each.hasFocus()), plots[0])

@@ -1,22 +1,23 @@
 """The ROC of each set of scores, between a random guesser and a perfect classifier."""
 
 from collections.abc import Sequence
+from itertools import cycle
 
 import numpy as np
 
-from engine.labs.base.model_list import MAX_MODELS
 from engine.labs.classifier.result import ClassifierResult
 from engine.stats.roc import Roc
 from engine.task import Floats, Integers
 from gui.plots.curves import Area
 from gui.plots.handles import Knob
 from gui.plots.masking import masked
-from gui.plots.plot import DASHED, DOTTED, MODEL_DASHES, Plot
+from gui.plots.pens import DASHED, DOTTED, MODEL_DASHES
+from gui.plots.plot import Plot
 from gui.views.classifier.score_plot import short
 
 _MAX_CORNERS = 1500
-# The purple of the positive class is kept for the scores in focus.
-_RIVAL_ROLES = [f"model {number}" for number in (8, 2, 3, 6, 7, 5, 1)]
+# The purple of the positive class is kept for the scores in focus. Every rival is dashed as well.
+RIVALS = tuple(zip((f"model {n}" for n in (8, 2, 3, 6, 7, 5, 1)), cycle(MODEL_DASHES[4:])))
 
 
 def thinned(progress: Floats) -> Integers:
@@ -28,12 +29,12 @@ def thinned(progress: Floats) -> Integers:
 class UnitSquare(Plot):
     """A curve for each set of scores, with the one in focus drawn thickest."""
 
-    def __init__(self, name: str, help: str, x: str, y: str) -> None:
+    def __init__(self, name: str, help: str, x: str, y: str, is_square: bool = False) -> None:
         super().__init__(name, help)
         self.name_axes(x, y)
-        self.set_ranges((-0.03, 1.03), (-0.05, 1.05))
+        self.set_ranges((-0.04, 1.04), (-0.04, 1.04), is_square)
         self.reference = self.line("noise", 1.5, DOTTED)
-        self.rivals = [self.line(_RIVAL_ROLES[i], 2, MODEL_DASHES[i + 1]) for i in range(MAX_MODELS - 1)]
+        self.rivals = [self.line(role, 2.5, dashes) for role, dashes in RIVALS]
         self.curve = self.line("positive", 3)
 
     def show_each(
@@ -45,31 +46,39 @@ class UnitSquare(Plot):
         for line in self.rivals[len(curves) - 1 :]:
             line.setData([], [])
         for place, line, role in zip(
-            order, (self.curve, *self.rivals), ("positive", *_RIVAL_ROLES), strict=False
+            order, (self.curve, *self.rivals), ("positive", *dict(RIVALS)), strict=False
         ):
             line.setData(*curves[place])
-            legend.append((role, f"— {short(result.names[place])}{', ' * bool(notes[place])}{notes[place]}"))
+            name = ", ".join(filter(None, (short(result.names[place]), notes[place])))
+            legend.append((role, f"{'—' if line is self.curve else '╌'} {name}"))
         return legend
 
 
 class RocPlot(UnitSquare):
     def __init__(self) -> None:
         help = "Drag the dot, click, or press the arrow keys to move the threshold."
-        super().__init__("ROC curve", help, "false positive rate", "true positive rate")
+        super().__init__("ROC curve", help, "false positive rate", "true positive rate", is_square=True)
         self.reference.setData([0, 1], [0, 1])
-        self.line("border", 2).setData([0, 0, 1], [0, 1, 1])
+        self._perfect = self.line("border", 2)
+        self._perfect.setData([0, 0, 1], [0, 1, 1])
         self.curve.setZValue(2)
         self._area = Area(self, "positive", 0.1)
         self.best = self.line("test", 2, DASHED)
-        guesser = self.text("noise", (-0.05, -0.1))
-        guesser.setText("random guesser")
-        guesser.setPos(0.45, 0.45)
+        self._guesser = self.text("noise", (-0.05, -0.1))
+        self._guesser.setText("random\nguesser")
+        self._guesser.setPos(0.5, 0.5)
         self.cheapest = self.points("warning", "star", 24)
         self.cheapest.setZValue(16)
         self.knob = Knob(self)
 
-    def draw(self, result: ClassifierResult, drawn: int | None) -> None:
-        """The curve in focus stops after `drawn` points, or is whole if that is None."""
+    def draw(self, result: ClassifierResult, drawn: int | None, has_landmarks: bool) -> None:
+        """The curve in focus stops after `drawn` points, or is whole if that is None.
+
+        The landmarks are the random and the perfect classifier, which a question may be about.
+        """
+        self.title.setText("ROC curve")
+        for landmark in (self.reference, self._perfect, self._guesser):
+            landmark.setVisible(has_landmarks)
         roc, best = result.scored.roc, result.scored.best_roc
         curves = [_corners(scored.roc) for scored in result.everyone]
         if drawn is not None:
@@ -85,7 +94,11 @@ class RocPlot(UnitSquare):
         self.cheapest.setData(roc.fpr[[result.cheapest]], roc.tpr[[result.cheapest]])
         self.knob.place(result.confusion.fpr or 0, result.confusion.recall or 0)
         self.set_legend(
-            [*legend, ("noise", "┌ perfect"), *[("warning", "★ cheapest")] * self.cheapest.isVisible()]
+            [
+                *legend,
+                *[("noise", "┌ perfect")] * has_landmarks,
+                *[("warning", "★ cheapest")] * self.cheapest.isVisible(),
+            ]
         )
 
 

@@ -1,13 +1,17 @@
-"""More pictures of a classifier's scores: its boundary, precision against recall, and calibration."""
+"""More pictures of a classifier's scores: its boundary, precision and recall, calibration, and cost."""
+
+from itertools import zip_longest
 
 import numpy as np
 
 from engine.labs.classifier.result import ClassifierResult
+from engine.messages import number
 from gui.plots.curves import whiskers
 from gui.plots.masking import masked
+from gui.plots.pens import DASHED
 from gui.plots.plane import ClassPoints, Tint, boundaries, frame_plane
-from gui.plots.plot import DASHED, Plot
-from gui.views.classifier.roc_plot import UnitSquare, thinned
+from gui.plots.plot import Plot
+from gui.views.classifier.roc_plot import RIVALS, UnitSquare, thinned
 from gui.views.classifier.score_plot import short
 
 
@@ -19,6 +23,7 @@ class BoundaryPlot(Plot):
         self.rows = ClassPoints(self)
         self._true = self.line("test", 2, DASHED)
         self.edge = self.line("positive", 2.5)
+        self.rivals = [self.line(role, 2.5, dashes) for role, dashes in RIVALS]
 
     def draw(self, result: ClassifierResult) -> None:
         scored, surface = result.scored, result.scored.surface
@@ -32,7 +37,12 @@ class BoundaryPlot(Plot):
         self.edge.setData(*boundaries(*axes, surface.scores, result.threshold - 1e-12))
         self.rows.show(surface.points, scored.is_positive)
         legend = [("negative", f"● {short(scored.negative)}"), ("positive", f"▲ {short(scored.positive)}")]
-        legend.append(("positive", "— this model"))
+        others = [place for place in range(len(result.everyone)) if place != result.place]
+        legend.append(("positive", f"— {short(result.names[result.place]) if others else 'this model'}"))
+        for line, (role, _), place in zip_longest(self.rivals, RIVALS, others):
+            rival = None if place is None else result.everyone[place].surface
+            line.setData(*(boundaries(*axes, rival.scores, result.threshold - 1e-12) if rival else ((), ())))
+            legend += [(role, f"╌ {short(result.names[place])}")] if rival else []
         self._true.setVisible(surface.true_probability is not None)
         if surface.true_probability is not None:
             self._true.setData(*boundaries(*axes, surface.true_probability, result.threshold))
@@ -84,3 +94,34 @@ class CalibrationPlot(UnitSquare):
         self.dots.setData(in_focus.score, in_focus.share)
         self._whiskers.setData(*whiskers(*in_focus.intervals, in_focus.score, 0.006)[::-1])
         self.set_legend([*legend, ("muted", "I 95% interval"), ("noise", "··· calibrated")])
+
+
+class CostPlot(Plot):
+    def __init__(self) -> None:
+        super().__init__(
+            "Cost against the threshold", "Click, or press Left or Right, to move the threshold."
+        )
+        self.title.hide()
+        self.name_axes("threshold", "cost of a case")
+        self.curve, self.dot = self.line("positive", 3), self.points("test", size=13)
+        self.cheapest = self.points("warning", "star", 24)
+        self.describe = self._describe
+
+    def draw(self, result: ClassifierResult) -> None:
+        # The ROC's first point calls nothing positive, and has no threshold of its own.
+        roc, costs = result.scored.roc, result.costs
+        x = np.r_[roc.threshold_at(0), roc.thresholds[1:]]
+        low, high = (0, 1) if result.scored.are_probabilities else (x.min(), x.max())
+        room = (high - low or 1) / 50
+        self.set_ranges((low - room, high + room), (0, 1.1 * costs.max()))
+        kept = thinned((roc.fpr + roc.tpr) / 2)
+        self.curve.setData(x[kept], costs[kept])
+        self.dot.setData([result.threshold], [costs[int((roc.thresholds >= result.threshold).sum()) - 1]])
+        self.cheapest.setData(x[[result.cheapest]], costs[[result.cheapest]])
+        star = [("warning", "★ cheapest")] * self.cheapest.isVisible()
+        self.set_legend([("positive", "— cost on these rows"), ("test", "● this threshold"), *star])
+
+    def _describe(self, threshold: float, _: float) -> str:
+        x, costs = self.curve.getData()
+        at = int(np.abs(x - threshold).argmin())
+        return f"threshold {number(x[at])}\ncost: {number(costs[at])}"

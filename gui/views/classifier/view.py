@@ -11,9 +11,10 @@ from engine.stats.roc import threshold_text
 from gui.document import Document
 from gui.plots.confusion import ClassMatrix, ConfusionTable
 from gui.views.base.arranging import column_of
+from gui.views.base.sketching import Easel
 from gui.views.base.view import View
 from gui.views.classifier.roc_plot import RocPlot
-from gui.views.classifier.score_details import BoundaryPlot, CalibrationPlot, PrecisionRecallPlot
+from gui.views.classifier.score_details import BoundaryPlot, CalibrationPlot, CostPlot, PrecisionRecallPlot
 from gui.views.classifier.score_plot import ScorePlot, short
 
 _SWEEP_STEPS, _SWEEP_MS = 80, 90
@@ -25,6 +26,7 @@ class ClassifierView(View[ClassifierResult]):
         self.scores, self.roc, self.confusion = ScorePlot(), RocPlot(), ConfusionTable()
         self.boundary, self.classes = BoundaryPlot(), ClassMatrix()
         self.precision_recall, self.calibration = PrecisionRecallPlot(), CalibrationPlot()
+        self.cost = CostPlot()
         self.details = QTabWidget(documentMode=True)
         self.details.tabBar().setDrawBase(False)
         self.details.tabBar().setExpanding(False)
@@ -34,6 +36,7 @@ class ClassifierView(View[ClassifierResult]):
             "All classes": self.classes,
             "Precision-recall": self.precision_recall,
             "Calibration": self.calibration,
+            "Cost": self.cost,
         }
         for title, page in pages.items():
             self.details.addTab(page, title)
@@ -61,6 +64,8 @@ class ClassifierView(View[ClassifierResult]):
         self.roc.knob.dragged.connect(lambda x, y: document.drag(self._threshold_near(x, y)))
         self.roc.clicked.connect(lambda x, y: document.edit(self._threshold_near(x, y)))
         self.roc.nudged.connect(lambda right, up: self._step(right + up))
+        self.cost.clicked.connect(self.scores.clicked)
+        self.cost.nudged.connect(self.scores.nudged)
         self.roc.describe = self._describe_roc
         for grip in (self.scores.handle, self.roc.knob):
             grip.released.connect(document.end_drag)
@@ -73,14 +78,15 @@ class ClassifierView(View[ClassifierResult]):
 
     def draw(self, result: ClassifierResult, state: ViewState) -> None:
         self.scores.draw(result)
-        self.roc.cheapest.setVisible(not self.document.workspace.conceals)
-        self.roc.draw(result, state.drawn)
+        for star in (self.roc.cheapest, self.cost.cheapest):
+            star.setVisible(not self.document.workspace.conceals)
+        self.roc.draw(result, state.drawn, not self.document.state.is_asking)
         scored = result.scored
         self.confusion.show_counts(result.confusion, short(scored.negative), short(scored.positive))
         self.confusion.rates.setText("" if self.masks_figures() else _unbroken(result.more_rates))
         if scored.class_matrix is not None:
             self.classes.show_counts([short(name) for name in scored.classes], scored.class_matrix)
-        for plot in (self.boundary, self.precision_recall, self.calibration):
+        for plot in (self.boundary, self.precision_recall, self.calibration, self.cost):
             plot.draw(result)
 
     def update_current(self, result: ClassifierResult, state: ViewState) -> None:
@@ -91,6 +97,7 @@ class ClassifierView(View[ClassifierResult]):
             scored.class_matrix is not None,
             True,
             scored.are_probabilities,
+            True,
         )
         if applies != tuple(map(self.details.isTabVisible, range(len(applies)))):
             for place, is_visible in enumerate(applies):
@@ -99,6 +106,19 @@ class ClassifierView(View[ClassifierResult]):
 
     def plots(self) -> dict[str, QWidget]:
         return {"scores": self.scores, "details": self.details, "roc": self.roc, "confusion": self.confusion}
+
+    def column_shares(self, shown: set[str]) -> tuple[int, ...] | None:
+        """A square ROC that has the whole height needs more of the width."""
+        return (46, 54) if "roc" in shown and "confusion" not in shown else None
+
+    def easel(self, result: ClassifierResult, group: str, figure: str) -> Easel | None:
+        return Easel(self.roc, np.array([0.0, 1.0]), True)
+
+    def show_controls(self, is_wanted: bool) -> None:
+        super().show_controls(is_wanted)
+        self.details.tabBar().setVisible(is_wanted)
+        for plot in (self.boundary, self.precision_recall, self.calibration, self.cost):
+            plot.title.setVisible(not is_wanted)
 
     def view_state(self) -> ViewState:
         return ViewState(selected=self.details.currentIndex())

@@ -13,8 +13,9 @@ from engine.studies.edited_fit import EditedFit
 from engine.studies.pictures import PlanePicture
 from engine.task import Floats
 from gui.plots.curves import bundle
+from gui.plots.pens import DASHED, MODEL_DASHES
 from gui.plots.plane import ClassPoints, boundaries, frame_plane
-from gui.plots.plot import DASHED, MODEL_DASHES, Plot
+from gui.plots.plot import Plot
 from gui.plots.steady import drawable
 from gui.theme import named, typeset
 

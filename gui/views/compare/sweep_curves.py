@@ -12,7 +12,8 @@ from engine.messages import number
 from engine.task import Floats
 from gui.document import Document
 from gui.plots.handles import Handle
-from gui.plots.plot import DOTTED, MODEL_DASHES, Plot
+from gui.plots.pens import DOTTED, MODEL_DASHES
+from gui.plots.plot import Plot
 from gui.plots.steady import SteadyRange, drawable
 from gui.views.base.sweep_plot import tick_names
 

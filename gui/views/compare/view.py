@@ -11,7 +11,7 @@ from engine.labs.compare import CompareResult
 from engine.studies.pictures import CurvePicture, PlanePicture
 from gui.document import Document
 from gui.plots.headings import Legend
-from gui.plots.plot import MODEL_DASHES
+from gui.plots.pens import MODEL_DASHES
 from gui.plots.points import PointEditor
 from gui.plots.steady import SteadyRange
 from gui.views.base.view import View

@@ -8,7 +8,8 @@ from engine.messages import counted, number
 from engine.task import Floats
 from gui.plots.curves import EndLabels
 from gui.plots.masking import masked
-from gui.plots.plot import DOTTED, Plot
+from gui.plots.pens import DOTTED
+from gui.plots.plot import Plot
 
 _LONGEST_NAME = 250
 _MIN_LINES = 6

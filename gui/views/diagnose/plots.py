@@ -12,7 +12,8 @@ from gui.plots.curves import Area, EndLabels, whiskers
 from gui.plots.forecast import ForecastMarks
 from gui.plots.handles import Handle
 from gui.plots.masking import masked
-from gui.plots.plot import DASHED, DOTTED, Plot, pen
+from gui.plots.pens import DASHED, DOTTED, pen
+from gui.plots.plot import Plot
 from gui.plots.steady import SteadyRange, drawable, in_metric
 from gui.theme import px, theme
 

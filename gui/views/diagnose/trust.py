@@ -7,7 +7,8 @@ from engine.labs.diagnose.trust import Trust
 from engine.messages import number
 from engine.task import Floats
 from gui.plots.masking import masked
-from gui.plots.plot import DASHED, DOTTED, Plot
+from gui.plots.pens import DASHED, DOTTED
+from gui.plots.plot import Plot
 from gui.views.diagnose.hotspots import BarList
 
 _MAX_DOTS = 3000

@@ -12,10 +12,12 @@ from gui.document import Document
 from gui.plots.curves import LABEL_MARGIN, Area, FigureCurves
 from gui.plots.forecast import ForecastMarks
 from gui.plots.handles import Handle
-from gui.plots.plot import DASHED, Plot
+from gui.plots.pens import DASHED
+from gui.plots.plot import Plot
 from gui.plots.scales import including
 from gui.plots.steady import SteadyRange, drawable, in_metric
 from gui.theme import font, px, text_width, typeset
+from gui.views.base.sketching import Easel
 from gui.views.base.view import View
 from gui.views.learning_curve.error_map import MapPage
 
@@ -85,8 +87,9 @@ class LearningCurveView(View[LearningCurveResult]):
         self.next_run = self.add_tool("Draw another", "Show a different single run", "Ctrl+D", self._next_run)
 
     def draw(self, result: LearningCurveResult, state: ViewState) -> None:
-        self._stack.setCurrentWidget(self.map if result.map else self._curve_page)
-        if result.map:
+        shows_map = result.map and not self.sketching.sketch
+        self._stack.setCurrentWidget(self.map if shows_map else self._curve_page)
+        if shows_map:
             self.map.draw(result, self.document.is_dragging, not self.document.workspace.conceals)
         else:
             self._draw_curve(result, state.selected)
@@ -96,9 +99,15 @@ class LearningCurveView(View[LearningCurveResult]):
             tool.setEnabled(result.map is None)
 
     def plots(self) -> dict[str, QWidget]:
-        if self.result and self.result.map:
+        if self.result and self.result.map and not self.sketching.sketch:
             return {"map": self.map.plot, "row": self.map.slices[0], "column": self.map.slices[1]}
         return {"curve": self.plot, "parts": self.parts_plot}
+
+    def easel(self, result: LearningCurveResult, group: str, figure: str) -> Easel | None:
+        x = np.log10(result.curve.sizes)
+        if figure in result.errors.parts[:2]:
+            return Easel(self.parts_plot, x, True)
+        return Easel(self.plot, x, figure in ("test_error", "train_error"))
 
     def absent_plots(self, result: LearningCurveResult) -> set[str]:
         return {"parts"} if result.is_blind else set()

@@ -5,7 +5,7 @@ import numpy as np
 from engine.labs.tradeoff.result import TradeoffResult
 from engine.task import Floats
 from gui.document import Document
-from gui.plots.plot import DOTTED
+from gui.plots.pens import DOTTED
 from gui.views.base.sweep_plot import SweepPlot
 
 

@@ -12,7 +12,8 @@ from gui.document import Document
 from gui.plots.curves import Area, EndLabels, bundle
 from gui.plots.handles import Handle
 from gui.plots.masking import masked
-from gui.plots.plot import DASHED, Plot
+from gui.plots.pens import DASHED
+from gui.plots.plot import Plot
 from gui.plots.probe import MARGIN, ProbeHistogram
 from gui.plots.steady import SteadyRange, drawable
 from gui.views.base.sweep_plot import simplest
@@ -192,7 +193,9 @@ class CurveFits(Fits):
                 (role, text, min(base + value / 2, self.below.box.targetRange()[1][1] + 1e-9 * base))
             )
             base += value
-        self._layer_labels.show(labels[::-1])
+        # The reading has the same figures averaged over x.
+        heading = "muted", f"{self._place_name(x)[:14]} only:", 2 * self.below.box.targetRange()[1][1]
+        self._layer_labels.show([heading, *labels[::-1]])
 
     def _draw_arrows(self, x: float) -> None:
         fit, result = self.showing.highlighted, self.result

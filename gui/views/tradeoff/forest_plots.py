@@ -14,14 +14,17 @@ class ForestVariancePlot(SweepPlot):
         super().__init__(document)
         self.setAccessibleName("The forest's variance")
         self.log.hide()
+        self.log.setProperty("unused", True)
         self.kept, self.removable = Area(self, "variance", 0.62), Area(self, "variance", 0.18)
         self.set_legend([("variance", "■ correlation keeps"), ("variance", "□ more trees remove")])
 
     def draw(self, result: TradeoffResult) -> None:
         value, x = result.errors.value, result.axis.positions
         total, kept = value["variance"], value["kept_variance"]
-        self.show_sweep(result.axis, {"variance": total}, "variance", False, top=1.25 * total.max())
-        self.title.setText("The forest's variance")
+        figures = {"variance": total} | {name: value[name] for name in result.errors.parts if name == "bias2"}
+        top = 1.25 * max(each.max() for each in figures.values())
+        self.show_sweep(result.axis, figures, result.problem.loss, False, top=top)
+        self.title.setText("The forest's variance" + ", and its bias²" * (len(figures) > 1))
         self.mark_lowest(None, "")
         self.kept.show(x, 0 * kept, kept)
         self.removable.show(x, kept, np.where(np.isnan(kept), np.nan, total))

@@ -5,7 +5,7 @@ from engine.labs.base.sweep import SweepAxis
 from engine.labs.tradeoff.result import TradeoffResult
 from gui.document import Document
 from gui.plots.curves import EndLabels
-from gui.plots.plot import DASHED
+from gui.plots.pens import DASHED
 from gui.plots.steady import SteadyRange, drawable
 from gui.views.base.sweep_plot import SweepPlot
 from gui.views.tradeoff.linked_plot import LinkedPlot

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QBoxLayout
 from engine.labs.tradeoff.result import TradeoffResult
 from engine.studies.pictures import PlanePicture
 from gui.document import Document
+from gui.plots.pens import DASHED
 from gui.plots.plane import ClassPoints, Tint, boundaries, frame_plane
-from gui.plots.plot import DASHED, Plot
+from gui.plots.plot import Plot
 from gui.views.tradeoff.fits import Fits, Showing
 
 

@@ -6,7 +6,8 @@ from engine.labs.tradeoff.result import TradeoffResult
 from engine.messages import number
 from engine.studies.pictures import CurvePicture, Predictions
 from gui.document import Document
-from gui.plots.plot import DASHED, Plot
+from gui.plots.pens import DASHED
+from gui.plots.plot import Plot
 from gui.plots.steady import SteadyRange, drawable
 from gui.views.tradeoff.fits import Fits, Showing
 

@@ -7,7 +7,7 @@ from gui.plots.plot import Plot
 from gui.plots.steady import drawable
 from gui.theme import typeset
 
-# From the fit towards the target, as in h − y = a + b + c.
+# As in h − y = a + b + c. They lead from the target to the fit, so that a positive step points up.
 _STEPS = ("a", "variance"), ("b", "bias"), ("c", "noise")
 # The arrows stand side by side, this share of the x axis apart, since they may overlap in height.
 _APART = 0.06
@@ -39,7 +39,7 @@ class StepArrows:
         apart = _APART * (right - left) * (1 if x < left + 0.75 * (right - left) else -1)
         heights = drawable(np.array(stops), view)
         for step, (shaft, head, label) in enumerate(zip(self.shafts, self._heads, self.labels, strict=True)):
-            place, (start, end) = x + (step + 1) * apart, heights[step : step + 2]
+            place, (end, start) = x + (step + 1) * apart, heights[step : step + 2]
             shaft.setData([place, place], [start, end])
             head.setData([place], [end], symbol="t1" if end > start else "t")
             label.setPos(place, (start + end) / 2)

@@ -6,7 +6,8 @@ from engine.messages import number
 from engine.stats.expansion import CROSS_TERMS, TEST_POINTS, PointExpansion
 from gui.plots.curves import EndLabels
 from gui.plots.masking import masked
-from gui.plots.plot import DASHED, DOTTED, Plot
+from gui.plots.pens import DASHED, DOTTED
+from gui.plots.plot import Plot
 from gui.plots.steady import drawable
 
 # Each square's role, its name and its meaning.

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TypeVar
 
-from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QStackedWidget, QVBoxLayout, QWidget
 
 from engine.document.lesson import ViewState
 from engine.labs.base.reading import Reading
@@ -15,6 +15,7 @@ from gui.document import Document
 from gui.plots.plot import Plot
 from gui.theme import px
 from gui.views.base.player import Player
+from gui.views.base.sketching import Easel
 from gui.views.base.view import View
 from gui.views.tradeoff.complexity_plot import ComplexityPlot
 from gui.views.tradeoff.curve_fits import CurveFits
@@ -23,6 +24,7 @@ from gui.views.tradeoff.forest_plots import CorrelationPlot, ForestVariancePlot
 from gui.views.tradeoff.freedom_plots import FreedomPlot, OptimismPlot
 from gui.views.tradeoff.plane_fits import PlaneFits
 from gui.views.tradeoff.predicted_fits import PredictedFits
+from gui.views.tradeoff.side_by_side import SideBySide
 from gui.views.tradeoff.terms_plot import TermsPlot
 from gui.views.tradeoff.weight_plots import PathsPlot, WeightFits
 
@@ -54,6 +56,11 @@ class TradeoffView(View[TradeoffResult]):
             self, "training set and its fit", lambda: self.result.kept_fits if self.result else 0
         )
         self.player.moved.connect(lambda: self._select(None))
+        self.apart = QCheckBox("Side by side")
+        self.apart.setToolTip("Give each pin plots of its own, in place of ghosts")
+        self.apart.toggled.connect(self.redraw)
+        self.pin_strip.add_control(self.apart)
+        self._whole_width: dict[str, QWidget] = {}
 
     @property
     def fits(self) -> Fits:
@@ -76,6 +83,12 @@ class TradeoffView(View[TradeoffResult]):
     def forest(self) -> tuple[ForestVariancePlot, CorrelationPlot]:
         above = self._add_right("forest-variance", ForestVariancePlot(self.document))
         return above, self._add_right("tree-correlation", CorrelationPlot(self.document, above), 2)
+
+    @cached_property
+    def side_by_side(self) -> SideBySide:
+        self._whole_width["side-by-side"] = columns = SideBySide(self.document)
+        self.grid.addWidget(columns, 0, 0, 1, 2)
+        return columns
 
     @property
     def showing(self) -> Showing:
@@ -121,14 +134,22 @@ class TradeoffView(View[TradeoffResult]):
         self.player.show_all.setEnabled(Showing.of(state) != Showing())
         if "degrees-of-freedom" in self._right:
             self.freedom[0].log.setChecked(state.log)
+        if self._is_apart(result):
+            self.side_by_side.draw([*self.pins, result])
 
     def plots(self) -> dict[str, QWidget]:
         left = zip(self.fits.names, (self.fits.plot, self.fits.below), strict=True) if self._fits else ()
-        return {**dict(left), **self._right}
+        return {**dict(left), **self._right, **self._whole_width}
+
+    def easel(self, result: TradeoffResult, group: str, figure: str) -> Easel | None:
+        has_curve = figure in ("test_error", "train_error", *result.errors.parts)
+        return Easel(self.complexity, result.axis.positions[list(result.axis.listed)], has_curve)
 
     def absent_plots(self, result: TradeoffResult) -> set[str]:
+        if self._is_apart(result):
+            return self.plots().keys() - self._whole_width.keys()
         left = self.fits.names[1:] if self._fits and not self.fits.has_below(result) else ()
-        return {*left, *self._right.keys() - _right_names(result)}
+        return {*left, *self._whole_width, *self._right.keys() - _right_names(result)}
 
     def column_shares(self, shown: set[str]) -> tuple[int, ...] | None:
         if self._is_about_the_right(shown):
@@ -145,13 +166,20 @@ class TradeoffView(View[TradeoffResult]):
 
     def view_state(self) -> ViewState:
         return ViewState(
-            drawn=self.player.drawn, selected=self._selected, log=self.complexity.log.isChecked()
+            drawn=self.player.drawn,
+            selected=self._selected,
+            log=self.complexity.log.isChecked(),
+            side_by_side=self.apart.isChecked() and bool(self.pins),
         )
 
     def restore(self, view_state: ViewState) -> None:
         self.player.reset(view_state.drawn)
         self.complexity.log.setChecked(view_state.log)
+        self.apart.setChecked(view_state.side_by_side)
         self._select(view_state.selected)
+
+    def _is_apart(self, result: TradeoffResult) -> bool:
+        return self.apart.isChecked() and bool(self.pins) and not (result.is_blind or self.sketching.sketch)
 
     def _is_about_the_right(self, shown: set[str]) -> bool:
         """Whoever hides one of the left-hand plots, and keeps the right-hand one, is talking about that."""

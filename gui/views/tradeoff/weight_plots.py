@@ -7,7 +7,8 @@ from engine.messages import counted, number
 from engine.task import Floats
 from gui.document import Document
 from gui.plots.curves import bundle
-from gui.plots.plot import DASHED, Plot
+from gui.plots.pens import DASHED
+from gui.plots.plot import Plot
 from gui.plots.steady import SteadyRange, drawable
 from gui.views.base.sweep_plot import SweepPlot
 from gui.views.tradeoff.fits import Fits, Showing

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import Signal
 
 from engine.data.tables.profile import profile
-from engine.evaluation.splitters import Split
+from engine.evaluation.splitters import FOLDED, Split
 from engine.labs.validation.result import ValidationResult
 from engine.messages import number
 from engine.studies.validation import PicturedSplit
@@ -12,14 +12,16 @@ from engine.task import Floats, Integers
 from gui.document import Document
 from gui.plots.curves import bundle
 from gui.plots.masking import masked
+from gui.plots.pens import DASHED
 from gui.plots.plane import ClassPoints, Tint, boundaries, frame_plane
-from gui.plots.plot import DASHED, Plot
+from gui.plots.plot import Plot
 from gui.plots.points import PointEditor
 from gui.plots.steady import drawable
 
 _MAX_COLUMNS = 400
 _MAX_INNER = 10
 _MAX_POINTS = 1000
+_USES = "training", "validation", "test"
 
 
 class SplitsPlot(Plot):
@@ -35,6 +37,8 @@ class SplitsPlot(Plot):
         self.axes["left"].setGrid(False)
         self.axes["bottom"].set_scale(whole=True)
         self.box.invertY(True)
+        self._sizes: list[str] = [""]
+        self.describe = lambda _, y: self._sizes[min(max(round(y), 0), len(self._sizes) - 1)]
         self.clicked.connect(
             lambda _, y: self.chosen.emit(
                 self._split_of_lane[min(int(y + 0.5), len(self._split_of_lane) - 1)]
@@ -59,6 +63,10 @@ class SplitsPlot(Plot):
                     Split(inner.train, split.test[:0]), inner.test, table.rows
                 )
             self._split_of_lane += [place] * (len(lanes) - len(self._split_of_lane))
+        self._sizes = [
+            "\n".join([f"split {name}", *map("{} rows: {:,}".format, _USES, (lane > 0).sum(axis=1))])
+            for name, lane in lanes.items()
+        ]
         cells = np.array([lane[:, shown] for lane in lanes.values()])
         for layer, tint in enumerate(self.tints.values()):
             tint.show_cells(cells[:, layer], 0.5, -0.5, table.rows, len(lanes))
@@ -95,6 +103,12 @@ def _row_order(result: ValidationResult) -> tuple[Integers, str]:
         return np.arange(table.rows), "in order of time"
     if table.splits:
         return np.arange(table.rows), "then the test file's" if table.has_test_file else "as in the table"
+    if result.setup.method in (*FOLDED, "loo"):
+        fold = np.full(table.rows, table.rows)
+        for place, pictured in reversed(list(enumerate(result.found.pictured))):
+            fold[pictured.split.test] = place
+        within = table.units if table.units is not None else table.y if table.labels else fold
+        return np.lexsort((within, fold)), "by fold"
     if table.units is not None:
         return table.units.argsort(kind="stable"), "by group"
     if table.labels:

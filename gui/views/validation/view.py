@@ -12,6 +12,7 @@ from engine.task import Floats
 from gui.document import Document
 from gui.plots.curves import Area, bundle
 from gui.plots.steady import drawable
+from gui.views.base.sketching import Easel
 from gui.views.base.sweep_plot import SweepPlot
 from gui.views.base.view import View
 from gui.views.validation.split_plots import FoldPlot, SplitsPlot
@@ -82,6 +83,10 @@ class ValidationView(View[ValidationResult]):
 
     def plots(self) -> dict[str, QWidget]:
         return {"splits": self.splits, "one-split": self.fold, "complexity": self.sweep}
+
+    def easel(self, result: ValidationResult, group: str, figure: str) -> Easel | None:
+        has_curve = figure in ("estimate", "true_error", "train_error")
+        return Easel(self.sweep, result.axis.positions[list(result.axis.listed)], has_curve)
 
     def view_state(self) -> ViewState:
         state = ViewState(selected=self.split or None, log=self.sweep.log.isChecked())

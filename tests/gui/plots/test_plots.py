@@ -1,7 +1,8 @@
 import pytest
 from PySide6.QtTest import QTest
 
-from gui.plots.plot import Plot, pen
+from gui.plots.pens import pen
+from gui.plots.plot import Plot
 from gui.theme import theme
 
 
