@@ -1,10 +1,10 @@
 """A lesson: a list of steps, each a setup with the way it is shown and the words that go with it."""
 
-from engine.document.notes import about_the_pin
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from engine.document.exercise import Exercise, Response
+from engine.document.notes import about_the_pin
 from engine.document.pins import Pinning
 from engine.document.workspace import Workspace
 from engine.document.zoom import AxisRange

@@ -141,7 +141,9 @@ class ReadingDock(Dock):
         # A guess is usually right, so it must not push the reading down. The preview offers its fix.
         urgent = tuple(n for n in self._warnings if not (self._is_page or n.code.startswith("assumed-")))
         shown = set(urgent) - set(self.fixes.take(urgent))
-        rest = tuple(n for n in self._warnings if n not in shown and not (self._is_page and n.code == "not-converged"))
+        rest = tuple(
+            n for n in self._warnings if n not in shown and not (self._is_page and n.code == "not-converged")
+        )
         self.words.setVisible(bool(rest) or not self._is_page)
         self.words.setText(_words_html(Reading((), ()) if self._is_page else reading, rest))
         # Lay out now, or a wider equation would overlap the words for one frame.
