@@ -285,10 +285,12 @@ def test_workers_need_no_main_guard_and_an_interrupt_stops_them(tmp_path):
         import os, signal, time, bvlab, psutil
         from sklearn.linear_model import Ridge
 
+        SCRIPT = os.getpid()
+
         class Mine(Ridge):
             def fit(self, X, y):
                 if self.alpha == 7:
-                    os.kill(os.getppid(), signal.SIGINT) if len(y) == 40 else None
+                    os.kill(SCRIPT, signal.SIGINT) if len(y) == 40 else None
                     time.sleep(600)
                 return super().fit(X, y)
 
@@ -321,13 +323,15 @@ def test_workers_end_with_a_killed_script(tmp_path):
         import os, signal, time, bvlab
         from sklearn.linear_model import Ridge
 
+        SCRIPT = os.getpid()
+
         class Mine(Ridge):
             def fit(self, X, y):
                 print(os.getpid(), flush=True)
-                os.kill(self.alpha, signal.SIGKILL)
+                os.kill(SCRIPT, signal.SIGKILL)
                 time.sleep(600)
 
-        bvlab.run("validation", {"sweep.parameter": "bags"}, model=Mine(os.getpid()), n_jobs=2)
+        bvlab.run("validation", {"sweep.parameter": "bags"}, model=Mine(), n_jobs=2)
         """,
     )
     # The pipes close, and so the script returns, only when the workers have ended.
