@@ -108,8 +108,13 @@ class Driver:
     def shortcut(self, key, modifier=Qt.KeyboardModifier.ControlModifier):
         self.window.activateWindow()
         self.qtbot.waitUntil(self.window.isActiveWindow)
-        self.window.tabs.setFocus()
-        QTest.keyClick(self.window.tabs, key, modifier)
+        neutral = self.window.lesson_dock.body if self.window.page.is_on else self.window.tabs
+        neutral.setFocus()
+        QTest.keyClick(neutral, key, modifier)
+
+    def open_in_lab(self, lesson):
+        self.window.file_actions.open_built_in(lesson)
+        self.press(self.window.lesson_dock.to_lab)
 
     def click(self, plot, x, y):
         QTest.mouseClick(plot.canvas.viewport(), LEFT, pos=plot.pixel_at(x, y).toPoint())

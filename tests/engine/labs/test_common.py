@@ -121,4 +121,5 @@ def test_every_key_has_help_and_a_default_within_its_range(lab):
     for key in np.concatenate(list(api.keys(lab).values())):
         assert key.help and key.label
         assert key.low is None or key.default is None or key.low <= key.default <= key.high
-        assert key.slider is None or key.low <= key.slider[0] < key.slider[1] <= key.high
+        if key.slider and key.low is not None:
+            assert key.low <= key.slider[0] < key.slider[1] <= key.high

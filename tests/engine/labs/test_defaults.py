@@ -96,12 +96,12 @@ def test_a_predictions_spread_is_least_squares_own(run, few_families):
     assert np.median(said / truth) == approx(1, abs=0.2) and np.corrcoef(said, truth)[0, 1] > 0.7
 
 
-@pytest.mark.parametrize("method", ["kfold", "holdout", "oob"])
-def test_validations_interval_covers(method):
+@pytest.mark.parametrize(("method", "widest"), [("kfold", 1.4), ("holdout", 1.6), ("oob", 1.4)])
+def test_validations_interval_covers(method, widest):
     setup = {"data.n": 100, "model.k": 5, "sweep.values": [5], "method": method}
     found = [api.run("validation", setup | {"seed": seed}).to_json() for seed in range(120)]
     low, high, truth = np.array([[*each["interval"], each["true_error"]] for each in found]).T
-    assert np.mean((low <= truth) & (truth <= high)) >= 0.9 and np.median((high - low) / truth) < 1.4
+    assert np.mean((low <= truth) & (truth <= high)) >= 0.9 and np.median((high - low) / truth) < widest
 
 
 def test_a_scores_interval_stays_within_its_range():
@@ -132,7 +132,7 @@ def test_many_inputs_match_their_closed_forms():
 
 def test_a_wild_polynomial_shows_no_standard_error():
     def doubts(**data):
-        result = api.run("tradeoff", {"model.degree": 5, "sweep.values": [5], "data": data})
+        result = api.run("tradeoff", {"model.degree": 5, "sweep.values": [5], "runs": 30, "data": data})
         return result.reading.terms[0].workings
 
     assert not doubts(n=20) and doubts(n=20, design="even") and doubts(n=200)

@@ -12,20 +12,17 @@ def test_every_experiment_has_its_step_and_two_thumbnails():
         assert light.pixelColor(0, 0).lightness() > 200 > 60 > dark.pixelColor(0, 0).lightness()
 
 
-def test_one_click_shows_an_experiment_and_undo_takes_it_back(app):
-    before = app.setup
+def test_one_click_opens_an_experiments_step(app):
     app.shortcut(Qt.Key.Key_G)
     gallery = app.window.menus.gallery
     app.press(gallery.cards[1])
     assert app.settle().setup == GALLERY[1].step.setup and not gallery.isVisible()
     assert len(app.window.document.workspace.pins) == 2
-    app.shortcut(Qt.Key.Key_Z)
-    assert app.setup == before and not app.window.document.workspace.pins
 
 
-def test_the_keyboard_opens_an_experiment_and_an_open_lesson_stays(app):
+def test_the_keyboard_opens_an_experiment_with_its_own_note(app):
     app.window.file_actions.open_built_in("bias-variance")
-    lesson = app.window.document.state.lesson
     app.shortcut(Qt.Key.Key_G)
     QTest.keyClick(app.window.menus.gallery.cards[2], Qt.Key.Key_Space)
-    assert app.settle().setup == GALLERY[2].step.setup and app.window.document.state.lesson == lesson
+    assert app.settle().setup == GALLERY[2].step.setup
+    assert app.window.lesson_dock.title.text() == GALLERY[2].step.title

@@ -192,10 +192,12 @@ def test_check_gives_feedback_and_a_hint(app):
     assert answer.feedback.text() == "✓ Right."
 
     go(app, 2)
-    app.drag_pixels(answer.pad, answer.pad.pixel_at(0, 0.05), answer.pad.pixel_at(1, 0.05))
+    sketch = app.view.sketching.sketch
+    canvas = sketch.plot.canvas.viewport()
+    app.drag_pixels(canvas, sketch.pixel_at(0, 0.05), sketch.pixel_at(24, 0.05))
     app.press(answer.check)
     assert answer.feedback.text() == "✗ Too low on the left."
-    app.drag_pixels(answer.pad, answer.pad.pixel_at(0, 0.85), answer.pad.pixel_at(0.6, 0.05))
+    app.drag_pixels(canvas, sketch.pixel_at(0, 0.85), sketch.pixel_at(14, 0.05))
     app.press(answer.check)
     assert answer.feedback.text() == "✓ Close enough."
 
@@ -203,6 +205,7 @@ def test_check_gives_feedback_and_a_hint(app):
     set_control(app, "model.k", "4")
     app.press(answer.check)
     assert answer.feedback.text().startswith("✓ Reached")
+    app.press(window.lesson_dock.to_lab)
     app.type("data.n", "200")
     app.press(answer.check)
     assert "Press Reset" in answer.feedback.text()

@@ -44,13 +44,12 @@ def answer(monkey):
     if is_usable(name) and (not name.text() or monkey.chance(0.1)):
         monkey.write(name, monkey.rng.choice(_NAMES))
         monkey.write(dock.student.student_id, monkey.rng.choice(_NAMES))
-    if not box.isVisible():
-        return False
-    if box.pad.isVisible():
-        monkey.drag(box.pad)
-        QTest.keyClick(box.pad, monkey.rng.choice([Key.Key_Up, Key.Key_Right, Key.Key_Delete]))
+    sketch = monkey.window.view.sketching.sketch
+    if sketch and sketch.is_open and sketch.plot.isVisible():
+        monkey.drag(sketch.plot.canvas.viewport())
+        QTest.keyClick(sketch.plot, monkey.rng.choice([Key.Key_Up, Key.Key_Right, Key.Key_Delete]))
         monkey.seen["sketched"] += 1
-    elif not (
+    elif not box.isVisible() or not (
         monkey.write(box.number) or monkey.write(box.words) or monkey.click(monkey.pick(QRadioButton, box))
     ):
         slide(monkey)
