@@ -163,7 +163,7 @@ def _without_sweep(step: Step, setup: Setup) -> Setup:
 
 def quantity_label(quantity: str) -> str:
     name = live_name(quantity) if is_live(quantity) else quantity.partition(".")[2]
-    name = {"tpr": "ROC curve", "sd": "SD", "rmse": "RMSE"}.get(name, name)
+    name = {"tpr": "ROC curve", "fpr": "false positive rate", "sd": "SD", "rmse": "RMSE"}.get(name, name)
     return name.replace("bias2", "bias²").replace("train_", "training ").replace("_", " ").replace(".", " ")
 
 

@@ -1,6 +1,6 @@
 """A step's question, in the centre of the stage: above the plots, or alone if there are none."""
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QWidget
 
 from gui.lessons.note import NoteView, Page
@@ -41,10 +41,15 @@ class Question(NoteView):
         top = 0
         if text:
             page = Page(1)
-            page.start(self.scale, min(stage.width() - 2 * margin, px(_WIDEST)))
+            page.start(self.scale, min(stage.width() - 2 * margin, px(_WIDEST)) - px(4))
             page.setHtml(page.note(text))
-            width = int(min(page.textWidth(), page.idealWidth() + px(4)))
-            height = int(min(page.size().height() + 2, _SHARES[is_alone] * stage.height()))
+            width, whole = int(page.idealWidth()) + px(4), int(page.size().height()) + 2
+            height = min(whole, int(_SHARES[is_alone] * stage.height()))
+            # A scroll bar that is there takes room from the text, and so would keep itself needed.
+            policy = Qt.ScrollBarPolicy
+            self.setVerticalScrollBarPolicy(
+                policy.ScrollBarAlwaysOff if height == whole else policy.ScrollBarAsNeeded
+            )
             y = (stage.height() - height) // 2 if is_alone else margin
             self.setGeometry((stage.width() - width) // 2, y, width, height)
             top = 0 if is_alone else y + height

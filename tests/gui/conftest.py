@@ -112,10 +112,6 @@ class Driver:
         neutral.setFocus()
         QTest.keyClick(neutral, key, modifier)
 
-    def open_in_lab(self, lesson):
-        self.window.file_actions.open_built_in(lesson)
-        self.press(self.window.lesson_dock.to_lab)
-
     def click(self, plot, x, y):
         QTest.mouseClick(plot.canvas.viewport(), LEFT, pos=plot.pixel_at(x, y).toPoint())
 

@@ -89,7 +89,9 @@ class SweepPlot(Plot):
         self._unmeasured = unmeasured or {}
         x, losses = axis.positions, np.array(list(figures.values()))
         low, high = log_range(losses) if is_log else linear_range(losses, simplest(axis), headroom)
-        low, high = including(low, high if is_log else top or high, losses[:, axis.current], is_log)
+        if top and not is_log:
+            low, high = min(low, 0), top
+        low, high = including(low, high, losses[:, axis.current], is_log)
         subject = self._document.setup.data.subject, axis.key.name, is_log, metric
         room = np.ptp(x) * 0.025 or 1
         self.box.invertX(axis.is_reversed)

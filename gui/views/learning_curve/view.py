@@ -28,8 +28,8 @@ _REGIMES = {
     "below-noise": ("noise", "ε is below the noise"),
 }
 _SCORE_REGIMES = {"meets-tolerance": "meets ε", "below-noise": "noise keeps ε out of reach"}
-# The strip that names the regimes takes this share of the height, at the top.
-_STRIP = 0.07
+# The strip that names the regimes takes this share of the height, at the top, or else a line of text.
+_STRIP, _STRIP_PIXELS = 0.07, 20
 _LEAST_ZONE_TYPE = 0.6
 
 
@@ -77,8 +77,8 @@ class LearningCurveView(View[LearningCurveResult]):
             owner.nudged.connect(self._nudge)
             owner.describe = self._describe
             owner.axes["bottom"].set_scale(log=True)
-        self.size_handles[0].line.setSpan(0, 1 - _STRIP)
-        plot.box.sigResized.connect(self._fit_zone_labels)
+        self._zoned: tuple[Floats, Floats, float, float] | None = None
+        plot.box.sigResized.connect(self._fit_zones)
 
         self.show_run = self.add_tool(
             "One run", "Show one run beside the average", "Ctrl+R", self.redraw, True
@@ -177,15 +177,27 @@ class LearningCurveView(View[LearningCurveResult]):
         regimes = np.array([result.curve.regime(index) for index in range(len(edges) - 1)])
         if self.document.workspace.conceals:
             regimes = np.full(len(regimes), "")
+        self._zoned = regimes, edges, bottom, top
+        self._fit_zones()
+
+    def _fit_zones(self) -> None:
+        if self._zoned is None:
+            return
+        regimes, edges, bottom, top = self._zoned
+        strip = min(max(_STRIP, px(_STRIP_PIXELS) / max(self.plot.box.height(), 1)), 0.3)
+        handle = self.size_handles[0]
+        handle.line.setSpan(0, 1 - strip)
+        handle.label_height = 0.99 - strip
+        handle.label.setY(bottom + (top - bottom) * handle.label_height)
         steps = np.repeat(edges, 2)[1:-1]
         for name in _REGIMES:
             holds = np.repeat(regimes == name, 2)
             self.zones[name].show(steps, np.full(len(steps), bottom), np.where(holds, top, bottom))
-            self._strips[name].show(steps, top - (top - bottom) * _STRIP * holds, np.full(len(steps), top))
+            self._strips[name].show(steps, top - (top - bottom) * strip * holds, np.full(len(steps), top))
             stretches = edges[np.flatnonzero(np.diff(np.r_[0, regimes == name, 0]))].reshape(-1, 2)
             left, right = max(stretches, key=np.ptp, default=(0, 0))
             self._zone_widths[name] = right - left
-            self.zone_labels[name].setPos((left + right) / 2, top - (top - bottom) * _STRIP / 2)
+            self.zone_labels[name].setPos((left + right) / 2, top - (top - bottom) * strip / 2)
         self._fit_zone_labels()
 
     def _fit_zone_labels(self) -> None:

@@ -62,6 +62,7 @@ def test_the_u_curve_gets_the_room_in_any_window(app):
     open_step(app, "The U-curve")
     view = app.view
     assert view.complexity.box.width() > max(300, view.fits.plot.box.width())
+    app.press(app.window.lesson_dock.to_lab)
     app.window.resize(1140, 600)
     app.window.resizeDocks([app.window.lesson_dock], [360], Qt.Orientation.Horizontal)
     app.qtbot.waitUntil(view.fits.plot.isHidden)
@@ -109,7 +110,7 @@ def test_an_exercise_has_the_whole_height_and_fits_the_smallest_window(app):
     assert dock.geometry().bottom() == window.reading_dock.geometry().bottom()
     assert dock.note.verticalScrollBar().maximum() == 0 and window.height() < 480
     open_step(app, "The U-curve")
-    assert dock.geometry().bottom() < window.reading_dock.y()
+    assert dock.geometry().bottom() == window.reading_dock.geometry().bottom()
 
 
 def test_a_note_that_must_scroll_is_written_once(qtbot, shared_pool):

@@ -89,7 +89,9 @@ def test_the_problem_set_states_no_answer_and_leaves_enough_to_find_it(app):
     for place, step in enumerate(lesson.steps):
         app.window.document.turn(lambda state, place=place: state.at(place))
         result = app.settle()
-        assert bool(shown_plots(app)) == (step.asking != "blank")
+        assert any(not plot.is_covered for plot in shown_plots(app) if isinstance(plot, Plot)) == (
+            step.asking != "blank"
+        )
         assert stating(printed(app), FIGURE) + stating(printed(app), VERDICT) == [], step.title
         if step.exercise.kind == "number":
             answer = filled(step.exercise.answer, note_values(result, None))

@@ -196,7 +196,7 @@ def test_check_gives_feedback_and_a_hint(app):
     canvas = sketch.plot.canvas.viewport()
     app.drag_pixels(canvas, sketch.pixel_at(0, 0.05), sketch.pixel_at(24, 0.05))
     app.press(answer.check)
-    assert answer.feedback.text() == "✗ Too low on the left."
+    assert answer.feedback.text() == "✗ Too low at the low end of the x axis."
     app.drag_pixels(canvas, sketch.pixel_at(0, 0.85), sketch.pixel_at(14, 0.05))
     app.press(answer.check)
     assert answer.feedback.text() == "✓ Close enough."

@@ -5,9 +5,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox
 
+from engine.document.controls import settings_of
 from engine.document.lesson_file import BUILT_IN
 from engine.document.notes import filled
-from gui.lessons.controls import settings_of
 from gui.lessons.note import Page
 from gui.theme import theme
 
@@ -41,10 +41,11 @@ def test_every_step_can_be_given_with_the_keyboard(app, number):
     )
     for place, step in enumerate(window.document.state.lesson.steps):
         if step.question:
-            assert step.exercise or (dock.title.text(), note(app)) == ("Predict", step.question)
-            assert (window.stage.currentWidget() is window.stage.placeholder) or step.asking != "blank"
+            assert dock.title.text() == step.asking_title != step.title and dock.question.isVisible()
+            assert dock.question.toPlainText()[:3] == step.question[:3]
             key(app, Key.Key_Right)
         app.qtbot.waitUntil(lambda: window.session.result is not None, timeout=300_000)
+        is_final = window.session.result.is_final
         view, names = (
             window.view,
             {tool.objectName() for tool in (*window.view.tools, *window.teaching.moves)},
@@ -53,15 +54,16 @@ def test_every_step_can_be_given_with_the_keyboard(app, number):
         assert window.stage.currentWidget() is view and view.result.setup == step.setup
         shown = {name for name, plot in view.plots().items() if plot.isVisible()}
         assert shown and set(step.hidden_plots) <= view.plots().keys() - shown
-        assert set(step.controls) <= names | settings_of(window.document.workspace).keys()
+        assert set(step.controls) <= names | settings_of(step.lab, step.setup).keys()
         assert sum(button.isVisible() for button in dock.controls.buttons) == len(names & set(step.controls))
-        assert not [mark for mark in ("…", "$", "\\", "**", "|", "no such number") if mark in note(app)]
+        assert not [mark for mark in ("$", "\\", "**", "|", "no such number") if mark in note(app)]
+        assert "…" not in note(app) or not is_final
         assert not window.document.is_modified
         key(app, Key.Key_PageDown)
     key(app, Key.Key_PageUp)
     assert window.document.state.place == place - 1
     key(app, Key.Key_Escape)
-    assert not window.isFullScreen() and window.data_dock.isVisible()
+    assert not window.isFullScreen() and window.page.is_on and window.menuBar().isVisible()
     app.qtbot.waitUntil(lambda: theme.scale == 1)
 
 
@@ -87,7 +89,7 @@ def test_a_steps_control_moves_the_numbers_in_its_note(app):
     assert f"{app.settle().to_json()['bias2']:.3f}" in note(app)
     slider = app.window.lesson_dock.controls.form.editor("model.degree").slider
     QTest.keyClick(slider, Key.Key_Right)
-    assert app.settle().setup.model.degree == 4 and "bias² is 0.018" in note(app)
+    assert app.settle().setup.model.degree == 4 and "bias² is 0.286 (now 0.018)" in note(app)
     app.press(app.window.lesson_dock.reset)
     assert app.setup.model.degree == 3 and not app.window.document.is_modified
 

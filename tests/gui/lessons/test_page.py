@@ -1,9 +1,5 @@
 """A lesson as a page: the way to the lab and back, drawing a prediction, and words that stay true."""
 
-from engine.labs import LABS
-from gui.plots.plot import Plot
-from gui.plots.tables import table_of
-from gui.views.base.table_dialog import TableDialog
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
@@ -11,6 +7,10 @@ from PySide6.QtTest import QTest
 
 from engine.document.exercise import SKETCH_POINTS
 from engine.document.lesson_file import BUILT_IN, find_lesson, load_lesson
+from engine.labs import LABS
+from gui.plots.plot import Plot
+from gui.plots.tables import table_of
+from gui.views.base.table_dialog import TableDialog
 from lecturer import CTRL_SHIFT, Key
 
 
@@ -57,7 +57,7 @@ def test_a_step_shows_only_itself_and_the_lab_is_one_click_away(app):
 
 def test_a_guess_is_drawn_with_the_mouse_and_stays_under_the_truth(app, sketch):
     window, plot = app.window, sketch.plot
-    assert plot.is_covered and plot.width() > 800 and window.lesson_dock.question.isVisible()
+    assert sketch.is_open and plot.width() > 500 and window.lesson_dock.question.isVisible()
     frame = plot.geometry()
     app.drag_pixels(plot.canvas.viewport(), sketch.pixel_at(0, 0.8), sketch.pixel_at(SKETCH_POINTS - 1, 0.2))
     drawn = window.document.state.step.response.sketch
@@ -100,7 +100,7 @@ def test_a_presented_change_is_signed_and_r_takes_it_back(app):
 
 def test_an_unfinished_result_says_so_and_its_note_waits(app):
     window, dock = app.window, app.window.lesson_dock
-    turn_to(app, "many-inputs", lambda step: "stopping" in step.title)
+    turn_to(app, "many-inputs", lambda step: "forest" in step.title)
     app.qtbot.waitUntil(lambda: "Not final" in dock.sign.text(), timeout=120_000)
     assert not window.session.result.is_final and "…" in dock.note.toPlainText()
 

@@ -60,12 +60,13 @@ def test_a_stray_word_is_shown_and_its_column_can_be_retyped(app, write_table):
 
 
 def test_a_file_that_is_refused_can_be_corrected(app, tmp_path):
-    path = tmp_path / "spaced.txt"
-    path.write_text("x y\n" + "".join(f"{i} {i / 7}\n" for i in range(30)))
+    path = tmp_path / "bare.txt"
+    path.write_text("".join(f"{i},{i / 7}\n" for i in range(30)))
     dialog = opened(app, path)
-    assert "separated by spaces" in dialog.message.text() and app.setup.data.kind == "formula"
+    assert "set the header line to 0" in dialog.message.text() and app.setup.data.kind == "formula"
     with previewing(app):
-        app.choose(dialog.editors["separator"].field, "Space")
+        QTest.keyClicks(dialog.editors["header"].field, "0")
+        QTest.keyClick(dialog.editors["header"].field, Qt.Key.Key_Return)
     assert app.settle().to_json()["rows"] == 30 and roles(dialog) == ["feature", "target"]
     assert not app.window.stage.banner.isVisible()
 

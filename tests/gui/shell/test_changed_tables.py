@@ -40,7 +40,12 @@ def rows(app):
 
 
 def contents(lesson):
-    return [data.snapshot.content for data in tables_of(lesson)]
+    return [cells(data) for data in tables_of(lesson)]
+
+
+def cells(data):
+    table = data.load()
+    return table.x.tolist(), table.y.tolist()
 
 
 def await_offer(app, words):
@@ -54,7 +59,7 @@ def reload(app, label):
 
 
 def test_a_saved_lesson_keeps_its_rows_through_a_rename_and_an_overwrite(app, table, write_rows):
-    original = table.read_bytes()
+    original, raw = cells(app.setup.data), table.read_bytes()
     save(app)
     table.rename(table.with_name("moved.csv"))
     await_offer(app, "moved or deleted")
@@ -68,7 +73,7 @@ def test_a_saved_lesson_keeps_its_rows_through_a_rename_and_an_overwrite(app, ta
     assert (contents(lesson), lesson.steps[0].setup.seed, rows(app)) == ([original], 2, 30)
     app.shortcut(Key.Key_M, CTRL_SHIFT)
     settings = parse_settings(shell_words(QApplication.clipboard().text())[3:])
-    assert Path(settings["data.path"]).read_bytes() == original
+    assert Path(settings["data.path"]).read_bytes() == raw
 
 
 def test_a_reload_keeps_the_columns_that_remain_and_can_be_undone(app, table, write_rows):
@@ -86,7 +91,7 @@ def test_a_reload_keeps_the_columns_that_remain_and_can_be_undone(app, table, wr
 
 
 def test_a_lessons_steps_take_new_rows_only_when_told_to(app, table, write_rows):
-    original = table.read_bytes()
+    original = cells(app.setup.data)
     for title in ("One", "Two"):
         add_step(app, title)
     save(app)
@@ -95,7 +100,7 @@ def test_a_lessons_steps_take_new_rows_only_when_told_to(app, table, write_rows)
     assert rows(app) == 40 and contents(save(app, "Save without them")) == [original]
     app.shortcut(Key.Key_Z)
     reload(app, "Reload in every step")
-    assert rows(app) == 40 and contents(save(app)) == [table.read_bytes()]
+    assert rows(app) == 40 and contents(save(app)) == [cells(app.setup.data)] != [original]
 
 
 def test_an_audience_sees_no_offer_and_a_broken_file_is_not_reloaded(app, table):

@@ -86,10 +86,12 @@ def test_a_note_explains_its_terms_unless_it_is_an_exercise(app):
     window.file_actions.open_built_in("problem-set")
     window.document.turn(lambda state: state.at(7))
     app.settle()
-    assert "Bagging. " not in tip_on_word(note, "bagging") and note.terms() == []
+    question = window.lesson_dock.question
+    assert "Bagging. " not in tip_on_word(question, "bagging") and question.terms() == []
     app.press(window.lesson_dock.forward)
     app.settle()
-    assert tip_on_word(note, "bagging").startswith("Bagging. ")
+    assert tip_on_word(question, "bagging").startswith("Bagging. ")
+    assert tip_on_word(note, "variance").startswith("Variance. ")
     assert tip(window.lesson_dock.title, QPoint(5, 5)).startswith("Bagging. ")
     app.shortcut(Qt.Key.Key_F1, Qt.KeyboardModifier.ShiftModifier)
     assert "The lesson\nBagging. " in window.explainer.page.toPlainText()

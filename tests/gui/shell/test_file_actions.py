@@ -72,7 +72,7 @@ def test_saving_says_that_the_table_goes_along(app, mixed_table, saves_to):
     app.open(mixed_table)
     saves_to("mine.bvlab")
     app.shortcut(Key.Key_S)
-    assert app.window.offers.isVisible() and "copy of homes.csv" in app.window.offers.text.text()
+    assert app.window.offers.isVisible() and "columns of homes.csv" in app.window.offers.text.text()
 
 
 def test_a_damaged_file_is_named_and_changes_nothing(app, tmp_path):

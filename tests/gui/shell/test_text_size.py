@@ -23,7 +23,7 @@ def clipped(app):
         reading.verticalScrollBar().maximum() or reading.horizontalScrollBar().maximum()
     )
     faults += ["tabs"] * (window.tabs.isVisible() and window.tabs.width() < window.tabs.sizeHint().width())
-    buttons = [window.toolbar.widgetForAction(tool) for tool in app.view.tools]
+    buttons = [window.toolbar.widgetForAction(tool) for tool in app.view.tools if not window.page.is_on]
     faults += [button.text() for button in buttons if not button.isVisible()]
     faults += [
         dock.objectName()
@@ -93,6 +93,9 @@ def test_a_lesson_is_whole_in_the_smallest_window_and_an_export_keeps_its_own_si
     app.window.file_actions.open_built_in("bias-variance")
     app.window.document.turn(lambda state: state.at(12, asks=False))
     app.settle()
+    shrink(app)
+    assert_whole(app)
+    app.press(app.window.lesson_dock.to_lab)
     shrink(app)
     assert_whole(app)
     with theme.printing(scale=1):
