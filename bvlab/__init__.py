@@ -9,13 +9,25 @@ from typing import TYPE_CHECKING, Any
 from resources import VERSION as __version__
 
 if TYPE_CHECKING:
-    from bvlab.api import Result, SetupError, SimulationError, diagnose, keys, lab_names, run, show, stream
+    from bvlab.api import (
+        Result,
+        SetupError,
+        SimulationError,
+        compare,
+        diagnose,
+        keys,
+        lab_names,
+        run,
+        show,
+        stream,
+    )
 
 __all__ = [
     "Result",
     "SetupError",
     "SimulationError",
     "__version__",
+    "compare",
     "diagnose",
     "keys",
     "lab_names",

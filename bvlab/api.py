@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from time import monotonic
 from typing import Any
@@ -13,12 +13,14 @@ from bvlab.setups import Given, check_sendable, setup_of
 from bvlab.workers import workers_for
 from engine.api import find_lab, keys, lab_names, work_on
 from engine.document.lesson import Step
+from engine.labs.base.model_list import MAX_MODELS
 from engine.messages import SetupError, SimulationError
 
 __all__ = [
     "Result",
     "SetupError",
     "SimulationError",
+    "compare",
     "diagnose",
     "keys",
     "lab_names",
@@ -28,6 +30,8 @@ __all__ = [
 ]
 
 _QUIET_SECONDS = 1
+# Few fits to halves of the table, as the answer does not rest on those.
+_PAIRS = 10
 
 
 def diagnose(
@@ -58,6 +62,37 @@ def diagnose(
     settings = {**(settings or {}), **{key: value for key, value in chosen.items() if value is not None}}
     given = Given(model, X, y, groups, time, cv, sample_weight, params)
     return _final(_results("diagnose", settings, given, n_jobs, executor))
+
+
+def compare(
+    models: Mapping[str, Any] | Sequence[Any],
+    X: Any,
+    y: Any,
+    *,
+    metric: Any = None,
+    groups: Any = None,
+    time: Any = None,
+    cv: Any = None,
+    sample_weight: Any = None,
+    params: Mapping[str, Any] | None = None,
+    n_jobs: int | None = None,
+    executor: Any = None,
+    settings: Mapping[str, Any] | None = None,
+) -> Result:
+    """Is the new model better? `models` maps names to estimators, and each is set against the first.
+
+    `settings` are further keys of the Compare lab. See `diagnose` for the rest.
+    """
+    if not isinstance(models, Mapping | list | tuple) or not 2 <= len(models) <= MAX_MODELS:
+        raise SetupError("models", f'needs 2 to {MAX_MODELS} estimators, as in {{"in use": a, "new": b}}.')
+    settings = {
+        "runs": _PAIRS,
+        "models": [],
+        **(settings or {}),
+        **({} if metric is None else {"metric": metric}),
+    }
+    given = Given(models, X, y, groups, time, cv, sample_weight, params)
+    return _final(_results("compare", settings, given, n_jobs, executor))
 
 
 def run(

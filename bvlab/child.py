@@ -49,9 +49,9 @@ def _pictures(step: Step, result: Result) -> list[bytes]:
 
     pages = [(result, QSize(1000, 520))]
     if isinstance(result, Diagnosis):
-        errors = replace(result, setup=result.setup.changed(show="errors"))
+        heights = {"remedies": 520, "errors": 400, "stability": 430}
         pages = [
-            (replace(result, setup=result.setup.changed(show="remedies")), QSize(1000, 520)),
-            (errors, QSize(1000, 360)),
+            (replace(result, setup=result.setup.changed(show=page)), QSize(1000, height))
+            for page, height in heights.items()
         ]
     return [plots_png(staged_view(replace(step, setup=page.setup), page, None, size)) for page, size in pages]

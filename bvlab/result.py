@@ -13,6 +13,7 @@ from bvlab import drawing
 from engine.document.lesson import Lesson, Step
 from engine.document.lesson_file import save_lesson, source_files
 from engine.document.trimming import shared_json
+from engine.export.best_estimator import best_estimator
 from engine.export.csv_file import is_numbers_csv, numbers_csv
 from engine.export.script import save_script
 from engine.files import is_same_file, write_whole
@@ -46,6 +47,12 @@ class Result:
         if not isinstance(self._found, Diagnosis):
             raise SetupError("lab", "only a diagnosis keeps its predictions.")
         return self._found.predictions()
+
+    def best_estimator(self) -> Any:
+        """A diagnosis's best remedy, unfitted, for the same X and y. Its own model, if none scored better."""
+        if not isinstance(self._found, Diagnosis):
+            raise SetupError("lab", "only a diagnosis tries remedies.")
+        return best_estimator(self._found)
 
     def save(self, path: str | PathLike[str]) -> None:
         """In the format that the suffix names. For a diagnosis, .pdf is its report and .py its script."""
@@ -85,9 +92,10 @@ class Result:
         if isinstance(found, Diagnosis):
             parts = [
                 f"<h3>{escape(found.headline)}</h3><p><b>{escape(found.advice)}</b></p>",
-                f"<p>{escape(' '.join(found.details))}</p>",
+                f"<p>{escape(' '.join(dict.fromkeys((*found.details, *found.trust.in_full))))}</p>",
             ]
         parts += [f"<p>⚠ {escape(notice.text)}</p>" for notice in folded(n.shared for n in found.warnings)]
+        has_table = isinstance(found, Diagnosis) or getattr(found, "contest", None)
         try:
             images = [base64.b64encode(png).decode() for png in drawing.pictures(self._step, found)]
             parts += [
@@ -95,10 +103,16 @@ class Result:
                 for image in images
             ]
         except SimulationError as error:
-            rows = ("".join(f"<td>{escape(cell)}</td>" for cell in row) for row in found.table())
-            parts += [
-                f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>",
-                f"<p>{escape(str(error))}</p>",
-            ]
+            parts, has_table = [*parts, f"<p>{escape(str(error))}</p>"], True
+        if has_table:
+            parts.append(_table(found.table(), name_first=found.table()[0][-1] in ("model", "remedy")))
         # MathJax would take a column's name with dollar signs for a formula.
         return f'<div class="tex2jax_ignore mathjax_ignore" style="max-width:1000px">{"".join(parts)}</div>'
+
+
+def _table(rows: list[list[str]], name_first: bool) -> str:
+    def line(tag: str, cells: list[str]) -> str:
+        cells = [cells[-1], *cells[:-1]] if name_first else cells
+        return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
+
+    return f"<table>{line('th', rows[0])}{''.join(line('td', row) for row in rows[1:])}</table>"

@@ -12,6 +12,7 @@ from engine.data.base import Table
 from engine.data.tables.columns import Column, find_name
 from engine.data.tables.frames import FrameSnapshot, column_of, columns_of
 from engine.data.tables.sheet import Sheet
+from engine.data.tables.sparse import SparseRows
 from engine.document.user_models import setup_with_models
 from engine.evaluation.scorers import metric_settings
 from engine.labs.base.setup import Setup
@@ -47,13 +48,11 @@ def setup_of(lab: str, settings: Mapping[str, Any], given: Given) -> Setup:
         given = replace(given, cv=tree.pop("method"))
     if tree.get("metric") is not None and "scorer" in kind.model_fields:
         tree |= metric_settings(tree.pop("metric"))
-    models = (
-        given.model if isinstance(given.model, list | tuple) else [given.model] * (given.model is not None)
-    )
+    models = _named(given.model)
     if given.params and not models:
         raise SetupError("params", "go to the fit of your own model, and none is given.")
     params = _fit_parameters(given)
-    theirs = [UserModel.of(model, params) for model in models]
+    theirs = [UserModel.of(model, params, label) for label, model in models]
     if all(getattr(given, name) is None for name in ("X", "cv", *_ROLES.values())):
         return setup_with_models(kind, tree, theirs).with_snapshot()
     (sheet, names), data = _table(given), as_group("data", tree.get("data", {}))
@@ -83,14 +82,23 @@ def check_sendable(setup: Setup) -> None:
         check_shipping(scorer.function, "metric")
 
 
+def _named(given: Any) -> list[tuple[str, Any]]:
+    if isinstance(given, Mapping):
+        return [(str(name), model) for name, model in given.items()]
+    return [
+        ("", model) for model in (given if isinstance(given, list | tuple) else [given]) if model is not None
+    ]
+
+
 def _fit_parameters(given: Given) -> FitParameters:
     """As in `cross_validate`, one that has as many values as X has rows is split with them."""
     if not given.params or given.X is None:
         return FitParameters(dict(given.params or {}))
+    rows = given.X.shape[0] if hasattr(given.X, "shape") else len(given.X)
     by_row = {
         name: value
         for name, value in given.params.items()
-        if isinstance(value, Sized) and not isinstance(value, str | Mapping) and len(value) == len(given.X)
+        if isinstance(value, Sized) and not isinstance(value, str | Mapping) and len(value) == rows
     }
     return FitParameters({name: v for name, v in given.params.items() if name not in by_row}, by_row)
 
@@ -100,7 +108,8 @@ def _table(given: Given) -> tuple[Sheet, dict[str, Any]]:
     X, y = given.X, given.y
     if X is None or y is None:
         raise SetupError("X" if X is None else "y", "is needed: give both X and y.")
-    (columns, form), names = columns_of(X), dict[str, Any]()
+    sparse = SparseRows.of(X) if hasattr(X, "tocsr") else None
+    (columns, form), names = columns_of(sparse or X), dict[str, Any]()
     index = X.index if hasattr(X, "iloc") else None
     for key, argument in _ROLES.items():
         values = getattr(given, argument)
@@ -123,7 +132,9 @@ def _table(given: Given) -> tuple[Sheet, dict[str, Any]]:
     ):
         # It is no feature, but the target may drift with it.
         columns.append(replace(column_of(index.rename(index.name or "index"), "X", columns), is_index=True))
-    return Sheet(tuple(columns), form=form, index=index), names
+    return Sheet(
+        tuple(columns), sparse.notices if sparse else (), form=form, index=index, sparse=sparse
+    ), names
 
 
 def _is_reordered(index: Any, other: Any) -> bool:

@@ -43,6 +43,8 @@ class Task:
     # Whether models are fitted to the logarithm of the target. Predictions are in the target's units.
     is_log: bool = False
     has_weights: bool = False
+    # Whether the rows come in order of time.
+    is_in_time: bool = False
     # Codes such as −999, each after the place of its column. The user's model gets them, and ours get gaps.
     codes: tuple[tuple[int, float], ...] = ()
     as_given: AsGiven | None = None

@@ -359,5 +359,6 @@ def test_the_example_notebook_runs_and_shows_plots(tmp_path):
         for cell in notebook.cells
         for output in cell.get("outputs", ())
     ]
-    assert any(page.count("<img") == 2 and "<h3>" in page for page in shown)
+    assert any(page.count("<img") == 3 and "<h3>" in page and "<th>remedy" in page for page in shown)
+    assert any(page.count("<img") == 1 and "<td>best remedy" in page for page in shown)
     assert (tmp_path / "diagnosis.pdf").read_bytes().startswith(b"%PDF")

@@ -33,13 +33,15 @@ def _from_version_1(values: dict[str, Any]) -> dict[str, Any]:
 def _from_version_2(values: dict[str, Any]) -> dict[str, Any]:
     """Version 3 acts on what its checks of a table find, and gives students variants.
 
-    An older step keeps the splits that it showed, and an older student the data that they had.
+    An older step keeps the splits and plots that it showed, and an older student the data that they had.
     """
     steps = values.get("steps")
     for step in (step for step in (steps if isinstance(steps, list) else ()) if isinstance(step, dict)):
         pins = step.get("earlier_pins")
         for setup in (step.get("setup"), step.get("pinned"), *(pins if isinstance(pins, list) else ())):
             data = setup.get("data") if isinstance(setup, dict) else None
+            if step.get("lab") == "compare" and isinstance(data, dict) and "path" in data:
+                setup["view"] = "fits"  # type: ignore[index]
             if isinstance(data, dict) and "path" in data and not str(data["path"]).startswith("example:"):
                 # Diagnose already kept copies together.
                 copies = ["duplicate-rows"] * (step.get("lab") != "diagnose")

@@ -33,7 +33,8 @@ def setup_with_models(kind: type[Setup], settings: Mapping[str, Any], models: Se
         raise SetupError("model.kind", "cannot be given together with a model of your own.")
     first = models[0].changed("model.", **changes)
     if issubclass(kind, ModelListSetup):
-        others = kind.build(tree).models if "models" in tree or not kind.shares_model else ()
+        wants_others = bool(tree["models"]) if "models" in tree else not kind.shares_model
+        others = kind.build(tree).models if wants_others else ()
         # A copied command lists the user's models by their references.
         if any(isinstance(model, UserModel) for model in others):
             return _bound(
@@ -102,6 +103,8 @@ def python_only(setup: Setup) -> str:
     snapshot = getattr(setup.data, "snapshot", None)
     if isinstance(snapshot, FrameSnapshot) and snapshot.has_splits:
         return "a splitter"
+    if isinstance(snapshot, FrameSnapshot) and snapshot.is_wide_and_sparse:
+        return "a wide sparse matrix"
     if any(model.blueprint and model.blueprint.has_fit_parameters for model in setup.user_models):
         return "fit parameters"
     return "a scorer" if getattr(setup, "scorer", None) and not setup.value("metric") else ""
@@ -143,7 +146,7 @@ def _bound_lesson(lesson: Lesson, matches: Mapping[str, UserModel]) -> Lesson:
 def _bound(setup: Setup, matches: Mapping[str, UserModel]) -> Setup:
     def bind(model: Model) -> Model:
         if isinstance(model, UserModel) and model.source in matches:
-            shared = {name: getattr(model, name) for name in Model.model_fields}
+            shared = {name: getattr(model, name) for name in (*Model.model_fields, "label")}
             return matches[model.source].changed("model.", **shared, **model.changes)
         return model
 

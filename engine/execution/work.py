@@ -7,8 +7,8 @@ from cachetools import LRUCache
 
 from engine.execution.comparison import ComparisonSimulation
 from engine.execution.pool import Workers
-from engine.execution.simulation import Simulation
-from engine.labs.base.lab import AnyLab
+from engine.execution.simulation import Simulation, UnfittedError
+from engine.labs.base.lab import AnyLab, Side
 from engine.labs.base.result import Result
 from engine.labs.base.setup import Setup
 from engine.studies.base import Progress, Study, StudyT_co
@@ -27,12 +27,14 @@ class Plan:
     setup: Setup
     study: Study[Any, Any]
     edited_fit: EditedFitStudy | None
+    sides: tuple[Study[Any, Any] | str, ...]
 
     @classmethod
     def of(cls, lab: AnyLab, setup: Setup, allows_gaps: bool = False) -> "Plan":
         """Reads the setup's file, if need be. Raises SetupError. See `Lab.plan_with_gaps`."""
-        study = (lab.plan_with_gaps if allows_gaps else lab.plan)(setup.for_fitting())
-        return cls(lab, setup, study, lab.plan_edited_fit(setup, study))
+        fitted = setup.for_fitting()
+        study = (lab.plan_with_gaps if allows_gaps else lab.plan)(fitted)
+        return cls(lab, setup, study, lab.plan_edited_fit(setup, study), lab.plan_sides(fitted, study))
 
 
 class Work:
@@ -44,11 +46,14 @@ class Work:
         self._edited_fit: Simulation[EditedFitStudy] | None = None
         self._remembered: LRUCache[Study[Any, Any], Progress[Any]] = LRUCache(_REMEMBERED_STUDIES)
         self._remembered_models: LRUCache[Part, ModelProgress] = LRUCache(_REMEMBERED_MODELS)
+        self._sides: dict[Study[Any, Any], Simulation[Any]] = {}
+        self._remembered_sides: LRUCache[Study[Any, Any], Side] = LRUCache(_REMEMBERED_MODELS)
 
     def begin(self, plan: Plan, pool: Workers | None) -> None:
         is_remembered = self._remembered.get(plan.study) is not None
         self._switch_main(None if is_remembered else plan.study, pool)
         self._edited_fit = _switched(self._edited_fit, plan.edited_fit, pool)
+        self._switch_sides([side for side in plan.sides if not isinstance(side, str)], pool)
         self._plan = plan
         self._remember_if_finished()
 
@@ -67,7 +72,10 @@ class Work:
 
     def advance(self) -> bool:
         """Works or waits briefly. Returns whether there is a new result. Raises SimulationError."""
-        has_news = self._unfinished[0].advance()
+        simulation = self._unfinished[0]
+        has_news = (
+            self._advance_side(simulation.study) if simulation.study in self._sides else simulation.advance()
+        )
         self._remember_if_finished()
         return has_news and self.has_result
 
@@ -76,6 +84,9 @@ class Work:
         assert plan is not None
         progress = self._main.progress() if self._main else self._remembered[plan.study]
         result = plan.lab.report(plan.setup, progress)
+        if plan.sides:
+            sides = [side if isinstance(side, str) else self._remembered_sides[side] for side in plan.sides]
+            result = plan.lab.with_sides(result, sides)
         if progress.fit_seconds:
             result = replace(result, fit_seconds=progress.fit_seconds)
         return replace(result, edited_fit=self._edited_fit.progress().summary) if self._edited_fit else result
@@ -84,7 +95,30 @@ class Work:
         """Gives up the plan in hand. Finished studies stay remembered."""
         self._switch_main(None, None)
         self._edited_fit = _switched(self._edited_fit, None, None)
+        self._switch_sides([], None)
         self._plan = None
+
+    def _switch_sides(self, studies: list[Study[Any, Any]], pool: Workers | None) -> None:
+        # Asking for one also keeps it from being forgotten.
+        wanted = [study for study in dict.fromkeys(studies) if self._remembered_sides.get(study) is None]
+        running = self._sides
+        self._sides = {
+            study: running.pop(study) if study in running else Simulation(study, pool) for study in wanted
+        }
+        for simulation in running.values():
+            simulation.close()
+
+    def _advance_side(self, study: Study[Any, Any]) -> bool:
+        simulation = self._sides[study]
+        try:
+            simulation.advance()
+            if not simulation.is_finished:
+                return False
+            self._remembered_sides[study] = simulation.progress()
+        except UnfittedError as error:
+            self._remembered_sides[study] = f"its fit failed: {error.reason}"
+        self._sides.pop(study).close()
+        return True
 
     def _switch_main(self, study: Study[Any, Any] | None, pool: Workers | None) -> None:
         running = self._main
@@ -107,8 +141,9 @@ class Work:
 
     @property
     def _unfinished(self) -> "list[Simulation[Any] | ComparisonSimulation]":
-        """The edited fit comes first, because no result can be shown without it."""
-        return [each for each in (self._edited_fit, self._main) if each and not each.is_finished]
+        """The main one comes last, because no result can be shown without the others."""
+        in_order = self._edited_fit, *self._sides.values(), self._main
+        return [each for each in in_order if each and not each.is_finished]
 
 
 def _switched(

@@ -12,7 +12,8 @@ _INDENT = "    "
 _NEEDED_BY_OUR_STEPS = {
     **dict.fromkeys(("Any", "Self"), "typing"),
     **dict.fromkeys(
-        ("BaseEstimator", "ClassifierMixin", "RegressorMixin", "TransformerMixin", "clone"), "sklearn.base"
+        ("BaseEstimator", "ClassifierMixin", "RegressorMixin", "TransformerMixin", "clone", "is_classifier"),
+        "sklearn.base",
     ),
     "available_if": "sklearn.utils.metaestimators",
     "compute_sample_weight": "sklearn.utils.class_weight",
@@ -58,9 +59,11 @@ class Writer:
     def _estimator(self, estimator: Any) -> str:
         from engine.models.parts.sparse import ForwardSelector, LogisticLasso
         from engine.models.parts.ties import TieBreaker
-        from engine.models.parts.wrappers import Balanced, Logged, Shares
+        from engine.models.parts.wrappers import Bagged, Balanced, Logged, Shares
 
-        if isinstance(estimator, TieBreaker | ForwardSelector | LogisticLasso | Balanced | Logged | Shares):
+        if isinstance(
+            estimator, TieBreaker | ForwardSelector | LogisticLasso | Bagged | Balanced | Logged | Shares
+        ):
             return call_text(self._quoted(type(estimator)), self._named(estimator.get_params(deep=False)))
         family = next(base for base in type(estimator).__mro__ if base.__module__.startswith("sklearn."))
         defaults = inspect.signature(family).parameters

@@ -23,14 +23,16 @@ def pipeline_of(model: Model, bare: Any, task: Task, seed: int) -> Any:
     from sklearn.feature_selection import SelectKBest, f_classif, f_regression
     from sklearn.pipeline import make_pipeline
 
-    from engine.models.parts.wrappers import Balanced, Logged, Shares
+    from engine.models.parts.wrappers import Bagged, Balanced, Logged, Shares
 
     fitter = Shares(bare) if task.classes and model.regresses_classes else bare
     if model.is_selecting(task):
         fitter = make_pipeline(
             SelectKBest(f_classif if task.classes else f_regression, k=model.select), fitter
         )
-    if model.bags:
+    if model.bags and gets_columns_as_given(model, task):
+        fitter = Bagged(fitter, model.bags, seed)
+    elif model.bags:
         fitter = (BaggingClassifier if task.classes else BaggingRegressor)(
             fitter, model.bags, random_state=seed
         )

@@ -81,8 +81,12 @@ class Means:
 
     def joint_margins(self) -> Floats:
         """Half-widths of intervals that all hold at once, so the best of many is allowed for."""
+        return max(self.joint_reach(LEVEL), REACH) * self.errors
+
+    def joint_reach(self, level: float) -> float:
+        """In standard errors."""
         misses = np.abs(self.draws() - self.values[:, None]) / np.maximum(self.errors, 1e-300)[:, None]
-        return max(float(np.quantile(misses.max(axis=0), LEVEL)), REACH) * self.errors
+        return float(np.quantile(misses.max(axis=0), level))
 
     def wins(self, name: Hashable, over: Hashable, test_share: float, rivals: int) -> tuple[int, int] | None:
         """In how many folds, of how many, `name` has the lower mean, if that is beyond chance.

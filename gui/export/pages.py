@@ -13,6 +13,8 @@ from resources import VERSION
 
 # In the pixels of the window's type, so that a plot's 14-pixel labels print at 8 points.
 PAGE_WIDTH = 872
+# In place of a block.
+NEW_PAGE = None
 _MARGIN_MM = 17
 _TEXT = 1.14
 _GAP = 22
@@ -40,13 +42,13 @@ def paragraph(words: str, scale: float = _TEXT, role: str = "test", bold: bool =
     return f'<p style="{style}">{theme.span(role, words)}</p>'
 
 
-def pdf_bytes(title: str, blocks: Iterable[Page]) -> bytes:
+def pdf_bytes(title: str, blocks: Iterable[Page | None]) -> bytes:
     file = BytesIO()
     write_pdf(title, blocks, file)
     return file.getvalue()
 
 
-def write_pdf(title: str, blocks: Iterable[Page], file: BinaryIO) -> None:
+def write_pdf(title: str, blocks: Iterable[Page | None], file: BinaryIO) -> None:
     """The pages are numbered. Raises OSError."""
     # Qt would not report a full disk, so it writes to a buffer that is emptied into the file.
     buffer = QBuffer()
@@ -62,6 +64,10 @@ def write_pdf(title: str, blocks: Iterable[Page], file: BinaryIO) -> None:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         painter.scale(scale, scale)
         for page in blocks:
+            if page is None:
+                # Unless the page has only just begun.
+                used = height - 1 if used > height / 3 else used
+                continue
             top, bottom = 0.0, _ink_bottom(page)
             while top < bottom:
                 squeeze = min(1, (height - used) / (bottom - top))

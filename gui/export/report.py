@@ -1,7 +1,8 @@
 """A diagnosis as a PDF, for someone who has not seen the program."""
 
-from functools import cache
+from functools import cache, partial
 from html import escape
+from typing import get_args
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
@@ -10,11 +11,23 @@ from engine.labs.diagnose import report_words
 from engine.labs.diagnose.result import Diagnosis
 from engine.messages import folded
 from gui.export.figure import figure_image
-from gui.export.pages import PAGE_WIDTH, block, paragraph, pdf_bytes
+from gui.export.pages import NEW_PAGE, PAGE_WIDTH, block, paragraph, pdf_bytes
 from gui.lessons.note import Page
 from gui.theme import theme
 from gui.views.diagnose.hotspots import SlicesPlot, WorstRowsPlot
 from gui.views.diagnose.plots import ForecastPlot, PartsPlot, RemedyPlot
+from gui.views.diagnose.trust import CalibrationPlot, LeastStablePlot, SpreadPlot
+
+_Plot = (
+    RemedyPlot
+    | ForecastPlot
+    | PartsPlot
+    | WorstRowsPlot
+    | SlicesPlot
+    | SpreadPlot
+    | LeastStablePlot
+    | CalibrationPlot
+)
 
 
 def report_bytes(result: Diagnosis) -> bytes:
@@ -25,19 +38,30 @@ def report_bytes(result: Diagnosis) -> bytes:
         if notice.text not in serious
     ]
     with theme.printing(scale=1):
-        remedies, curve, parts, worst_rows, slices = _kept_plots()
+        remedies, curve, parts, worst_rows, slices, spread, least_stable, calibration = _kept_plots()
+        plainly = partial(report_words.plainly, result)
         opening = (
             paragraph(report_words.title(result), 1.9, bold=True),
-            paragraph(report_words.subject(result), role="muted"),
+            paragraph(plainly(report_words.subject(result)), role="muted"),
             *(paragraph(f"⚠ {text}", role="warning") for text in serious),
         )
-        verdict = paragraph(result.headline, 1.55, bold=True), paragraph(result.advice, 1.25)
+        verdict = paragraph(result.headline, 1.55, bold=True), paragraph(plainly(result.advice), 1.25)
+        classes = (
+            _table(report_words.by_class(result)),
+            paragraph(report_words.about_brier(result), 1, "muted"),
+        )
         blocks = [
             _block(None, *opening),
-            _block(None, *verdict, paragraph(" ".join(result.details))),
-            _block(_picture(remedies, result, 105 + 27 * len(result.findings.changes))),
+            _block(None, *verdict, paragraph(plainly(" ".join(result.details)))),
+            *([_block(None, *classes)] if result.source.labels else []),
             _block(_picture(curve, result, 340), paragraph(report_words.forecast(result))),
+            # The first page is for whoever must decide, and the rest for whoever built the model.
+            NEW_PAGE,
+            _block(_picture(remedies, result, 105 + 27 * len(result.findings.changes))),
             _block(_picture(parts, result, 190), paragraph(report_words.parts(result))),
+            _block(_picture(spread, result, 330), paragraph(" ".join(result.trust.in_full))),
+            _block(_picture(least_stable, result, 330)),
+            _block(_picture(calibration, result, 300)),
             _block(_picture(worst_rows, result, 340)),
             _block(_picture(slices, result, 130 + 25 * max(len(result.hotspots.slices), 5))),
             _block(None, _heading("The remedies in figures"), _table(result.table())),
@@ -52,14 +76,12 @@ def report_bytes(result: Diagnosis) -> bytes:
 
 
 @cache
-def _kept_plots() -> tuple[RemedyPlot, ForecastPlot, PartsPlot, WorstRowsPlot, SlicesPlot]:
+def _kept_plots() -> tuple[_Plot, ...]:
     """Built once and kept, because freeing plot widgets can crash Qt."""
-    return RemedyPlot(), ForecastPlot(), PartsPlot(), WorstRowsPlot(), SlicesPlot()
+    return tuple(kind() for kind in get_args(_Plot))
 
 
-def _picture(
-    plot: RemedyPlot | ForecastPlot | PartsPlot | WorstRowsPlot | SlicesPlot, result: Diagnosis, height: int
-) -> QImage:
+def _picture(plot: _Plot, result: Diagnosis, height: int) -> QImage:
     plot.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     plot.draw(result)
     plot.resize(PAGE_WIDTH, height)

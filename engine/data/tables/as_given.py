@@ -49,6 +49,7 @@ class GivenColumns:
     ) -> None:
         self.names, self._lookups = tuple(lookups), list(lookups.values())
         self._form, self._index, self._labels, self._token = sheet.form, sheet.index, labels, uuid4().hex
+        self.sparse = sheet.sparse
         # A target that came as a pandas series goes back as one.
         given = target.original[1] if target.original else None
         self._series = given if hasattr(given, "iloc") else None
@@ -68,6 +69,8 @@ class GivenColumns:
         return cls(sheet, lookups, target, labels)
 
     def inputs(self, x: Floats, rows: Integers | None = None) -> Any:
+        if self.sparse:
+            return self.sparse.inputs({lookup.name: x[:, place] for place, lookup in self._lookups}, rows)
         given = self._unindexed(x)
         return given if rows is None or self._index is None else given.set_axis(self._index[rows])
 

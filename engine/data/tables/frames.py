@@ -18,6 +18,7 @@ from engine.data.readers.rows import MAX_CELLS, MAX_ROWS, Dialect, tidy
 from engine.data.readers.snapshot import EMBEDDED, Snapshot
 from engine.data.tables.columns import Column, as_file
 from engine.data.tables.sheet import Sheet, corrected
+from engine.data.tables.sparse import SparseRows
 from engine.data.tables.suspects import with_codes_settled
 from engine.data.years import years_of
 from engine.messages import SetupError, quoted
@@ -38,6 +39,11 @@ class FrameSnapshot(Snapshot):
         return bool(vars(self)["columns"].splits)
 
     @property
+    def is_wide_and_sparse(self) -> bool:
+        sparse = vars(self)["columns"].sparse
+        return bool(sparse and sparse.is_wide)
+
+    @property
     def index(self) -> Any:
         """The frame's labels for its rows, or else their places from 0."""
         sheet = vars(self)["columns"]
@@ -56,11 +62,9 @@ def columns_of(table: Any) -> tuple[list[Column], str]:
     """The columns of X, and the form in which a model is to get them. Raises SetupError."""
     import narwhals
 
-    if hasattr(table, "toarray"):
-        raise SetupError(
-            "X", "is sparse. Give X.toarray(), or the raw columns and a pipeline that encodes them."
-        )
-    if narwhals.dependencies.is_pandas_dataframe(table):
+    if isinstance(table, SparseRows):
+        named, form = table.named_columns(), "sparse"
+    elif narwhals.dependencies.is_pandas_dataframe(table):
         named, form = [(name, table.iloc[:, place]) for place, name in enumerate(table.columns)], "pandas"
     elif narwhals.dependencies.is_polars_dataframe(table):
         named, form = [(series.name, series) for series in table], "polars"

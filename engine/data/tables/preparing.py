@@ -70,6 +70,7 @@ def prepare(data: TableSettings, sheet: Sheet) -> Dataset:
         and bool(np.isnan([c.values for c in features if not c.categories]).any()),
         is_log=bool(data.transform),
         has_weights=bool(weight),
+        is_in_time=bool(time or _order_of(splits, count)),
         target_sd=None if labels else float(f"{y.std():.1g}"),
     )
     if data.is_as_given:

@@ -19,6 +19,7 @@ from engine.data.tables.cache import TableCache
 from engine.data.tables.columns import Column, find_name
 from engine.data.tables.inference import typed_columns
 from engine.data.tables.missing import cells_by_place, without_values
+from engine.data.tables.sparse import SparseRows
 from engine.data.tables.suspects import with_codes_settled
 from engine.data.tables.totals import total_rows
 from engine.messages import Notice, SetupError, listed, quoted, suggestion
@@ -44,12 +45,13 @@ class Sheet:
     sheets: tuple[str, ...] = ()
     # Cells that show whether the encoding is right, if it was guessed or chosen.
     sample: tuple[str, ...] = ()
-    # What the user's own model gets: a "pandas" or "polars" frame, an "array", or a lone "series".
+    # What the user's own model gets: a "pandas" or "polars" frame, an "array", a lone "series" or "sparse".
     form: str = "pandas"
     # Those of a splitter from Python.
     splits: tuple[TrainTest, ...] = ()
     # That of a pandas frame.
     index: Any = None
+    sparse: SparseRows | None = None
 
     @property
     def names(self) -> list[str]:

@@ -1,5 +1,6 @@
 """The shape of a lab: a setup becomes a study, and the study's progress becomes a result."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -13,6 +14,8 @@ from engine.studies.edited_fit import EditedFitStudy
 from engine.task import Task
 
 StudyT = TypeVar("StudyT", bound=Study[Any, Any])
+# What one of `Lab.plan_sides` came to, or why it came to nothing.
+Side = Progress[Any] | str
 _FOR_CLASSES = frozenset({"class_weight", "calibrate"})
 
 
@@ -36,6 +39,13 @@ class Lab(Generic[SetupT, StudyT]):
     def plan_edited_fit(self, setup: SetupT, study: StudyT) -> EditedFitStudy | None:
         """The fits to points that were moved by hand. A study apart, so that a move refits nothing else."""
         return None
+
+    def plan_sides(self, setup: SetupT, study: StudyT) -> tuple[Study[Any, Any] | str, ...]:
+        """Further studies, which end before any result is shown. A text says why one cannot be run."""
+        return ()
+
+    def with_sides(self, result: Result[SetupT], sides: Sequence[Side]) -> Result[SetupT]:
+        raise NotImplementedError
 
     def report(self, setup: SetupT, progress: Progress[StudyT]) -> Result[SetupT]:
         """Arithmetic alone: it reads no file and fits no model."""

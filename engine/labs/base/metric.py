@@ -11,7 +11,7 @@ from engine.data.simulated.base import Simulated
 from engine.evaluation.metrics import METRICS, Metric, usual_metric
 from engine.evaluation.scorers import Scorer
 from engine.evaluation.truth import lowest_target
-from engine.labs.base.setup import ModelSetup
+from engine.labs.base.setup import ModelSetup, Setup
 from engine.messages import SetupError, listed, plain
 from engine.settings import setting
 from engine.task import Task
@@ -31,7 +31,7 @@ def metric_setting(classes_default: str, **hints: Any) -> Any:
     return setting(None, "Metric", help, choices={name: _label(m) for name, m in METRICS.items()}, **hints)
 
 
-class MetricSetup(ModelSetup):
+class ScoredSetup(Setup):
     metric: MetricName | None = metric_setting("error")
     # A scorer from Python. It is used while `metric` is null.
     scorer: InstanceOf[Scorer] | None = Field(None, exclude=True)
@@ -43,7 +43,7 @@ class MetricSetup(ModelSetup):
         return (self.scorer and self.scorer.twin) or automatic(task.classes)
 
     def chosen_metric(self, task: Task, automatic: Callable[[object], Metric] = usual_metric) -> Metric:
-        """Raises SetupError if it cannot judge this model on this data."""
+        """Raises SetupError if it cannot judge these models on this data."""
         table = self.data.load() if isinstance(self.data, Table) else None
         scorer = None if self.metric else self.scorer
         if scorer and table:
@@ -54,18 +54,19 @@ class MetricSetup(ModelSetup):
                 offered = listed(metric.name for metric in self.offered_metrics(task))
                 raise SetupError("metric", f"{_fault(named, task)} Use one of {offered}.")
             metric = named.on(table)
-        if (
-            metric.needs_probabilities
-            and self.model.calibrate == "none"
-            and not self.model.gives_probabilities(task)
-        ):
-            raise SetupError(
-                "metric", f"{metric.title} needs probabilities, and {self.model.name} gives none."
-            )
-        if not (metric.judges_any_model or self.model.prepares_inputs):
-            raise SetupError(
-                "metric", "the scorer needs more than predictions, so it needs a model of your own."
-            )
+        for model in self.fitted_models:
+            if (
+                metric.needs_probabilities
+                and model.calibrate == "none"
+                and not model.gives_probabilities(task)
+            ):
+                raise SetupError(
+                    "metric", f"{metric.title} needs probabilities, and {model.name} gives none."
+                )
+            if not (metric.judges_any_model or model.prepares_inputs):
+                raise SetupError(
+                    "metric", "the scorer needs more than predictions, so it needs a model of your own."
+                )
         return metric
 
     def offered_metrics(self, task: Task) -> list[Metric]:
@@ -83,6 +84,10 @@ class MetricSetup(ModelSetup):
         options = {metric.name: _label(metric) for metric in self.offered_metrics(task)}
         usual = self.scorer.name if self.scorer else automatic(task.classes).name
         return FormHints({"metric": options}, {"metric": usual})
+
+
+class MetricSetup(ScoredSetup, ModelSetup):
+    """One model, and its metric."""
 
 
 def _fault(metric: Metric | None, task: Task) -> str:

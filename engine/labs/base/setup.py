@@ -56,9 +56,12 @@ class Setup(Settings):
         return super().build(tree)
 
     @property
+    def fitted_models(self) -> list[Model]:
+        return list(getattr(self, "models", None) or filter(None, [getattr(self, "model", None)]))
+
+    @property
     def user_models(self) -> list[UserModel]:
-        models = getattr(self, "models", None) or [getattr(self, "model", None)]
-        return [model for model in models if isinstance(model, UserModel)]
+        return [model for model in self.fitted_models if isinstance(model, UserModel)]
 
     def with_snapshot(self) -> Self:
         """See Data.with_snapshot."""

@@ -25,6 +25,8 @@ _NEGLIGIBLE_SHARE = 1e-6
 # In standard errors.
 _CLEAR_SHIFT = 2.5
 _MOSTLY = 2 / 3
+# Training error as a share of test error.
+_INTERPOLATING, _SMOOTHING = 0.05, 0.2
 
 
 @dataclass(frozen=True)
@@ -71,9 +73,19 @@ class Findings:
     evidence: Evidence
     metric: Metric
 
-    @property
+    @cached_property
     def means(self) -> Means:
-        return self.evidence.means[self.squared]
+        means = self.evidence.means[self.squared]
+        if not (self.study.model.has_fixed_form and "earlier_variance" in means.names):
+            return means
+        quarter, whole = (self.evidence.training[halvings][self.squared] for halvings in (2, OWN))
+        if quarter > _INTERPOLATING * means[2] or whole < _SMOOTHING * means[OWN]:
+            return means
+        # On a quarter of the rows it passes through them all, and on all it does not. Its variance there
+        # says nothing of the trend, which past that threshold falls at least as fast as 1/n.
+        scales = np.where([name == "earlier_variance" for name in means.names], 2, 1)
+        read = means.of(["variance" if name == "earlier_variance" else name for name in means.names])
+        return Means(means.names, scales * read.values, np.outer(scales, scales) * read.covariance)
 
     @property
     def squared(self) -> Metric:

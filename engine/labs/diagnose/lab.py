@@ -8,14 +8,15 @@ import numpy as np
 from engine.data.base import FormHints
 from engine.data.dataset import Dataset
 from engine.data.tables.checks import extreme_targets, rare_classes
-from engine.evaluation.folds import Folds, make_folds
+from engine.evaluation.folds import Folds
 from engine.evaluation.metrics import Metric, squared_metric
 from engine.evaluation.tuning import inner_count
 from engine.labs.base.costs import check_fit, check_run
+from engine.labs.base.folds import check_defined, halvings_for, smallest_part, usable_folds
 from engine.labs.base.lab import Lab, model_hints
 from engine.labs.diagnose.findings import Findings
 from engine.labs.diagnose.result import DiagnoseSetup, Diagnosis
-from engine.messages import Notice, SetupError, SimulationError, number
+from engine.messages import Notice, SimulationError, number
 from engine.models.base import Model
 from engine.models.remedies import Remedy, data_remedies, remedies_for
 from engine.models.sample import NO_PROBABILITIES
@@ -24,9 +25,6 @@ from engine.studies.diagnosis import DiagnosisStudy
 from engine.studies.evidence import OWN
 from engine.task import Task
 
-MIN_ROWS = 12
-_MIN_GROUPS = 4
-_MAX_GIVEN_SPLITS = 100
 _SAMPLE_SIZES = (50_000, 30_000, 20_000, 10_000, 5_000, 3_000, 2_000)
 _MAX_CELLS = 4_000_000
 # By Model.seconds: what one fit of the model as set may take, and all the folds of one remedy.
@@ -34,8 +32,6 @@ _FIT_SECONDS = 3
 _REMEDY_SECONDS = 30
 # More candidates than this share their work.
 _SHARED_CANDIDATES = 4
-_MAX_HALVINGS = 4
-_SMALLEST_TRAINING_SET = 8
 
 
 class Diagnose(Lab[DiagnoseSetup, DiagnosisStudy]):
@@ -48,19 +44,10 @@ class Diagnose(Lab[DiagnoseSetup, DiagnosisStudy]):
         table, model = setup.data.load(), setup.model
         metric = setup.chosen_metric(table.task, squared_metric)
         folds = _folds(setup, table)
-        if not any(metric.is_defined_on(folds.table.y[fold.test]) for fold in folds.each):
-            raise SetupError(
-                "metric", f"{metric.title} is undefined, as each fold tests rows of only one target."
-            )
+        check_defined(metric, folds)
         check_fit(model, table.task, max(len(fold.train) for fold in folds.each))
         check_run(setup.data, table.task, [((model,), len(folds.each[0].train), 3)], "a smaller sample")
-        model.check(table.task, max(_smallest(folds, 1), 1))
-        halvings = max(
-            count
-            for count in range(1, _MAX_HALVINGS + 1)
-            if count == 1
-            or ((n := _smallest(folds, count)) >= _SMALLEST_TRAINING_SET and model.fits(table.task, n))
-        )
+        halvings = halvings_for(model, folds)
         remedies, too_slow = _remedies(model, table.task, folds)
         notices = (*_table_notices(table, folds), *_untried(too_slow, "they would be slow on this table"))
         metrics = _metrics(setup, table, metric)
@@ -91,7 +78,7 @@ class Diagnose(Lab[DiagnoseSetup, DiagnosisStudy]):
         hints = setup.metric_hints(table.task, squared_metric) | FormHints(
             hidden=frozenset({"data.positive"} if not is_ranked else ())
         )
-        return hints | model_hints(setup.model, table.task, _smallest(_folds(setup, table), 1))
+        return hints | model_hints(setup.model, table.task, smallest_part(_folds(setup, table), 1))
 
     def follow(self, old: DiagnoseSetup, new: DiagnoseSetup) -> DiagnoseSetup:
         if old.data.problem != new.data.problem:
@@ -119,28 +106,11 @@ def _own_scorer(metric: Metric, findings: Findings) -> Iterator[Notice]:
 
 
 def _folds(setup: DiagnoseSetup, table: Dataset) -> Folds:
-    if table.rows < MIN_ROWS:
-        raise SetupError(
-            "data.path", f"a diagnosis needs {MIN_ROWS} usable rows, and the table has {table.rows}."
-        )
     most = setup.sample or next(
         (rows for rows in _SAMPLE_SIZES if _is_affordable(setup.model, table.task, min(rows, table.rows))),
         _SAMPLE_SIZES[-1],
     )
-    if len(table.splits) > _MAX_GIVEN_SPLITS:
-        raise SetupError(
-            "cv", f"a diagnosis takes {_MAX_GIVEN_SPLITS} splits at most, not {len(table.splits):,}."
-        )
-    folds = make_folds(table, min(most, table.rows), setup.seed)
-    if table.times is not None and (len(folds.each) < 2 or _smallest(folds, 1) < 2):
-        reason = "too few rows come before those that are tested"
-        raise SetupError("data.time", f"{reason}{', in other groups' * (table.groups is not None)}.")
-    if folds.unit_count < _MIN_GROUPS or _smallest(folds, 1) < 2:
-        key, units = ("data.path", "distinct rows") if table.groups is None else ("data.group", "groups")
-        raise SetupError(
-            key, f"a diagnosis needs {_MIN_GROUPS} {units} of similar size to keep its parts apart."
-        )
-    return folds
+    return usable_folds(table, most, setup.seed, "a diagnosis")
 
 
 def _is_affordable(model: Model, task: Task, rows: int) -> bool:
@@ -149,10 +119,6 @@ def _is_affordable(model: Model, task: Task, rows: int) -> bool:
 
 def _seconds(model: Model, task: Task, n: int) -> float:
     return model.fit_count * model.seconds(task, n)
-
-
-def _smallest(folds: Folds, halvings: int) -> int:
-    return min(len(part.train) for fold in folds.each for part in fold.pair(len(fold.train) >> halvings))
 
 
 def _remedies(model: Model, task: Task, folds: Folds) -> tuple[tuple[Remedy, ...], list[Remedy]]:

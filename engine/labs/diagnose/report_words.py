@@ -1,5 +1,6 @@
 """What a report adds to a diagnosis, for a reader who has neither the table nor the program."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +10,45 @@ from engine.labs.base.reading import part_text
 from engine.labs.diagnose.result import Diagnosis
 from engine.labs.diagnose.words import check_failure
 from engine.messages import counted, listed, number, quoted
+from engine.task import Flags
 
 _MAX_FEATURES_NAMED = 40
+_GREEK_SETTING = re.compile(r",? [αγ] [^\s,]+")
 
 
 def title(result: Diagnosis) -> str:
     return f"Predicting {quoted(result.source.target)}: more data, or a different model?"
+
+
+def plainly(result: Diagnosis, text: str) -> str:
+    """With the models named without their penalties and widths, which the later pages give."""
+    models = result.setup.model, *filter(None, (change.model for change in result.findings.changes))
+    for name in sorted({model.name for model in models}, key=len, reverse=True):
+        text = text.replace(name, _GREEK_SETTING.sub("", name))
+    return text
+
+
+def about_brier(result: Diagnosis) -> str:
+    classes = result.source.task.classes
+    twice = ", so on two classes it is twice scikit-learn's brier_score_loss" * (classes == 2)
+    meaning = "The Brier score is the squared error of the predicted probabilities"
+    return f"{meaning}. It is summed over the classes{twice}." * bool(classes)
+
+
+def by_class(result: Diagnosis) -> list[list[str]]:
+    """Out of fold. Each row ends with its name."""
+    table, tested = result.source, result.findings.evidence.out_of_fold
+    actual, predicted = table.y[tested.rows], tested.fitted.classes
+    weights = np.ones(len(actual)) if table.weights is None else table.weights[tested.rows]
+
+    def share(part: Flags, whole: Flags) -> str:
+        return f"{weights[part & whole].sum() / weights[whole].sum():.0%}" if weights[whole].any() else "–"
+
+    rows = [["rows", "found (recall)", "right when named (precision)", "class"]]
+    for code, name in enumerate(table.labels.names if table.labels else ()):
+        has, is_named = actual == code, predicted == code
+        rows.append([f"{has.sum():,}", share(is_named, has), share(has, is_named), name])
+    return rows
 
 
 def subject(result: Diagnosis) -> str:
@@ -82,13 +116,12 @@ def method(result: Diagnosis) -> list[str]:
         )
     logged = " Models are fitted to the target's logarithm, and scored in its own units." * table.task.is_log
     grouping = f" Rows that share {quoted(table.group_name)} stay together." if table.group_name else ""
-    brier = " The Brier score is the squared error of the predicted class probabilities." * bool(table.labels)
     return [
         f"Each remedy was set against the model by its {result.findings.metric.title} on the same folds: "
-        f"{scheme}, seed {setup.seed}.{grouping}{logged}{brier} Remedies that were clearly behind got fewer "
+        f"{scheme}, seed {setup.seed}.{grouping}{logged} Remedies that were clearly behind got fewer "
         "folds, and a close contender got more. Their intervals allow for picking the best of several. A "
         "remedy with a penalty or a length is tuned inside each training fold, and is named by the setting "
         "that most folds chose. Variance comes from pairs of fits on separate rows. More rows are a "
         "forecast, not a trial.",
-        f"Features: {listed(table.features, _MAX_FEATURES_NAMED)}.",
+        f"The model diagnosed is {setup.model.name}. Features: {listed(table.features, _MAX_FEATURES_NAMED)}.",
     ]

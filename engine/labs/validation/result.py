@@ -201,7 +201,9 @@ class ValidationResult(Result[ValidationSetup]):
             lowest = axis.label(assessment.minimum)
             sentences = [f"The estimate is {best} with {lowest}; the one-standard-error rule {rule}."]
         else:
-            sentences = []
+            sentences = [
+                f"The estimate is from {counted(self.splits, 'split')}, on rows that each fit did not see."
+            ]
         if full.true_error is not None and len(axis.values) > 1:
             where = f"{best} with {axis.label(int(full.true_error.argmin()))}"
             is_level = np.allclose(full.true_error, full.true_error[0], rtol=1e-9, atol=0)

@@ -3,7 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone, is_classifier
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.metaestimators import available_if
 
@@ -49,6 +49,39 @@ class Balanced(ClassifierMixin, BaseEstimator):
     @available_if(lambda self: hasattr(self.classifier, "decision_function"))
     def decision_function(self, x: Any) -> Any:
         return self.fitted_.decision_function(x)
+
+
+class Bagged(BaseEstimator):
+    """Averages fits to resamples. Unlike scikit-learn's bagging, it hands a frame on as a frame."""
+
+    def __init__(self, estimator: Any, bags: int, seed: int) -> None:
+        self.estimator, self.bags, self.seed = estimator, bags, seed
+
+    def __sklearn_tags__(self) -> Any:
+        return self.estimator.__sklearn_tags__()
+
+    def fit(self, x: Any, y: Any) -> Self:
+        y, rows = np.asarray(y), getattr(x, "iloc", x)
+        resamples = np.random.default_rng(self.seed).integers(len(y), size=(self.bags, len(y)))
+        self.fits_ = [clone(self.estimator).fit(rows[each], y[each]) for each in resamples]
+        if hasattr(self.fits_[0], "classes_"):
+            self.classes_ = np.unique(y)
+        return self
+
+    @available_if(lambda self: is_classifier(self.estimator))
+    def predict_proba(self, x: Any) -> Any:
+        shares = (
+            fit.predict_proba(x) @ (fit.classes_[:, None] == self.classes_)
+            if hasattr(fit, "predict_proba")
+            else fit.predict(x)[:, None] == self.classes_
+            for fit in self.fits_
+        )
+        return np.mean(list(shares), axis=0)
+
+    def predict(self, x: Any) -> Any:
+        if hasattr(self, "classes_"):
+            return self.classes_[self.predict_proba(x).argmax(axis=1)]
+        return np.mean([fit.predict(x) for fit in self.fits_], axis=0)
 
 
 class Logged(RegressorMixin, BaseEstimator):

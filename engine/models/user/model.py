@@ -17,6 +17,7 @@ from engine.models.timing import timed_fit
 from engine.models.user.blueprint import Blueprint, FitParameters, load_blueprints, split_reference
 from engine.models.user.clones import readied, split_by_groups
 from engine.models.user.failure import user_code
+from engine.models.user.stopping import held_out, stops_early, with_held_rows
 from engine.settings import Key, keys_of, setting
 from engine.task import Floats, Integers, Task
 
@@ -38,12 +39,13 @@ class UserModel(Model):
     source: str = setting(
         "", "Source", "FILE.py:NAME, or nothing for an estimator from Python", editor="none"
     )
+    label: str = setting("", "Name", "What results call it. By default, its class", editor="none")
     blueprint: InstanceOf[Blueprint] | None = Field(None, exclude=True)
 
     @classmethod
-    def of(cls, estimator: Any, params: FitParameters | None = None) -> "UserModel":
+    def of(cls, estimator: Any, params: FitParameters | None = None, label: str = "") -> "UserModel":
         """Raises SetupError."""
-        return cls(blueprint=Blueprint.of(estimator, params=params))
+        return cls(label=label, blueprint=Blueprint.of(estimator, params=params))
 
     @classmethod
     def all_in(cls, reference: str) -> list["UserModel"]:
@@ -120,9 +122,8 @@ class UserModel(Model):
             f"{keys[n].label if n in keys else n} {value if value is None else format(value, 'g')}"
             for n, value in self.changes.items()
         )
-        return ", ".join(
-            [self.blueprint.title if self.blueprint else self.short_source or "your model", *changes]
-        )
+        title = self.blueprint.title if self.blueprint else self.short_source or "your model"
+        return ", ".join([self.label or title, *changes])
 
     def sweep_values(self, parameter: str, task: Task, n: int) -> SweepValues:
         if parameter == "bags":
@@ -182,15 +183,22 @@ class UserModel(Model):
         import sklearn
 
         assert self.blueprint is not None
-        x, y = inputs_as_given(sample.task, sample.x, sample.rows), self._targets(sample)
         with (
             user_code(),
             sklearn.config_context(**self.blueprint.config),
             self.blueprint.shipped.opened() as (_, params),
         ):
-            fitted, arguments = self.estimator(sample.task, sample.seed), params.of_rows(sample.rows)
+            fitted, held = self.estimator(sample.task, sample.seed), None
+            if stops_early(fitted, params.fixed):
+                is_held = held_out(sample)
+                sample, held = sample.taking(np.flatnonzero(~is_held)), sample.taking(np.flatnonzero(is_held))
+            x, y, arguments = *self._as_given(sample, sample), params.of_rows(sample.rows)
             if sample.weights is not None:
                 arguments[self.blueprint.weights_name] = sample.weights
+            if held:
+                arguments = with_held_rows(
+                    fitted, arguments, (x, y), (*self._as_given(held, sample), held.weights)
+                )
             if sample.groups is not None:
                 split_by_groups(fitted, x, y, sample.groups)
             with timed_fit():
@@ -200,10 +208,11 @@ class UserModel(Model):
         is_as_given = np.array_equal(y, targets_as_given(sample.task, sample.y, sample.rows))
         return replace(found, estimators=(fitted if is_as_given else None,))
 
-    def _targets(self, sample: Sample) -> Any:
-        if sample.task.classes and self.blueprint and self.blueprint.needs_class_codes:
-            return np.unique(sample.y, return_inverse=True)[1]
-        return targets_as_given(sample.task, sample.y, sample.rows)
+    def _as_given(self, rows: Sample, training: Sample) -> tuple[Any, Any]:
+        x = inputs_as_given(rows.task, rows.x, rows.rows)
+        if rows.task.classes and self.blueprint and self.blueprint.needs_class_codes:
+            return x, np.unique(training.y).searchsorted(rows.y)
+        return x, targets_as_given(rows.task, rows.y, rows.rows)
 
 
 def inputs_as_given(task: Task, x: Floats, rows: Integers | None) -> Any:

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt, Signal
 
 from engine.labs.base.model_list import MAX_MODELS
 from engine.labs.base.reading import FIGURES, part_text
-from engine.labs.compare import CompareResult
+from engine.labs.compare.result import CompareResult
 from engine.messages import number
 from gui.plots.curves import EndLabels, whiskers
 from gui.plots.masking import masked

@@ -7,7 +7,7 @@ import numpy as np
 from engine.labs.base.freedom_axis import FreedomAxis
 from engine.labs.base.model_list import MAX_MODELS
 from engine.labs.base.sweep import SweepAxis
-from engine.labs.compare import CompareResult
+from engine.labs.compare.result import CompareResult
 from engine.messages import number
 from engine.task import Floats
 from gui.document import Document

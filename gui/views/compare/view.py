@@ -4,10 +4,10 @@ from functools import cached_property, partial
 from math import ceil
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QGridLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from engine.document.lesson import ViewState
-from engine.labs.compare import CompareResult
+from engine.labs.compare.result import CompareResult
 from engine.studies.pictures import CurvePicture, PlanePicture
 from gui.document import Document
 from gui.plots.headings import Legend
@@ -15,11 +15,13 @@ from gui.plots.pens import MODEL_DASHES
 from gui.plots.points import PointEditor
 from gui.plots.steady import SteadyRange
 from gui.views.base.view import View
+from gui.views.compare.contest_plots import ContestCurves, ContestParts, DifferencePlot
 from gui.views.compare.error_bars import ErrorBars
 from gui.views.compare.panel import Panel
 from gui.views.compare.sweep_curves import SweepCurves
 
 _TRAINING_SETS = 9
+_CONTEST = "differences", "parts", "learning-curves"
 
 
 class CompareView(View[CompareResult]):
@@ -61,7 +63,25 @@ class CompareView(View[CompareResult]):
         self._split.addWidget(curves, 50)
         return curves
 
+    @cached_property
+    def contest_plots(self) -> tuple[DifferencePlot, ContestParts, ContestCurves]:
+        """Built on first use."""
+        plots = DifferencePlot(), ContestParts(), ContestCurves()
+        self._plots |= dict(zip(_CONTEST, plots, strict=True))
+        rows, beside = QVBoxLayout(), QHBoxLayout()
+        for plot in plots[:2]:
+            plot.nudged.connect(self._edit_next)
+            rows.addWidget(plot, 1)
+        beside.addLayout(rows, 1)
+        beside.addWidget(plots[2], 1)
+        self._split.addLayout(beside, 50)
+        return plots
+
     def draw(self, result: CompareResult, state: ViewState) -> None:
+        if result.contest:
+            for plot in self.contest_plots:
+                plot.draw(result.contest, self.document.is_dragging)
+            return
         setup, picture = result.setup, result.errors.picture
         is_by_model = setup.panels == "models" and not result.is_blind
         count = len(setup.models) if is_by_model else min(_TRAINING_SETS, picture.fits.shape[1])
@@ -96,7 +116,9 @@ class CompareView(View[CompareResult]):
         return {"fits": self._pictures, "errors": self.bars, **self._plots}
 
     def absent_plots(self, result: CompareResult) -> set[str]:
-        return {"errors" if _has_curves(result) else "curves"}
+        if result.contest:
+            return {"fits", "errors", "curves"}
+        return {"errors" if _has_curves(result) else "curves", *_CONTEST}
 
     def _legend_entries(self, result: CompareResult) -> list[tuple[str, str]]:
         picture, setup = result.errors.picture, result.setup

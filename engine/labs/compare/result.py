@@ -1,4 +1,4 @@
-"""Compare: how do model families differ on the same training sets?"""
+"""The Compare lab's setup and result."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -8,41 +8,43 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import SerializeAsAny
 
-from engine.data.base import FormHints
+from engine.data.base import Table
 from engine.evaluation.metrics import ERROR_RATE
-from engine.labs.base.along import along_hints, along_setting, is_along_outdated
-from engine.labs.base.costs import check_data_sweep, check_fit, check_run, checked
-from engine.labs.base.data_sweep import data_options, data_sweep_hints, measures_freedom
-from engine.labs.base.lab import Lab, model_hints
+from engine.labs.base.along import along_setting
+from engine.labs.base.data_sweep import measures_freedom
+from engine.labs.base.metric import MetricName, ScoredSetup, metric_setting
 from engine.labs.base.model_list import ModelListSetup, models_setting
-from engine.labs.base.model_sweeps import DataSweep, ModelSweep, axes_of, read_sweeps, swept_model
+from engine.labs.base.model_sweeps import DataSweep, ModelSweep, read_sweeps
 from engine.labs.base.points import PointsSetup
 from engine.labs.base.reading import FIGURES, Reading, part_text, sum_of
 from engine.labs.base.result import Result
 from engine.labs.base.setup import SimulatedSetup
-from engine.labs.base.sweep import SweepAxis, follow_sweep
-from engine.labs.tradeoff.reading import about_pairs, read_blind, unstable_notice
-from engine.messages import Notice, SetupError
+from engine.labs.compare.contest import Contest
+from engine.labs.tradeoff.reading import about_pairs, read_blind
 from engine.models.base import Model
 from engine.models.families.knn import Neighbours
 from engine.models.families.linear import Linear
 from engine.models.families.polynomial import Polynomial
 from engine.models.families.tree import Tree
 from engine.settings import setting
-from engine.studies.base import Progress
-from engine.studies.comparison import ComparisonStudy
-from engine.studies.edited_fit import EditedFitStudy
 from engine.studies.errors import Errors, Problem
-from engine.studies.problems import DECOMPOSABLE, problem_of
+from engine.studies.problems import DECOMPOSABLE
 from engine.task import Floats
 
 
-class CompareSetup(ModelListSetup, PointsSetup, SimulatedSetup):
+class CompareSetup(ModelListSetup, ScoredSetup, PointsSetup, SimulatedSetup):
     takes = DECOMPOSABLE
 
     models: tuple[SerializeAsAny[Model], ...] = models_setting(
         Linear(), Polynomial(degree=2), Neighbours(), Tree(depth=None)
     )
+    view: Literal["winner", "fits"] = setting(
+        "winner",
+        "Show",
+        "On a table: score the models on all its rows, or see their fits to halves of it",
+        choices={"winner": "Which is better", "fits": "The fits"},
+    )
+    metric: MetricName | None = metric_setting("brier")
     panels: Literal["models", "training-sets"] = setting(
         "models",
         "Panels",
@@ -59,6 +61,10 @@ class CompareSetup(ModelListSetup, PointsSetup, SimulatedSetup):
         rare=True,
     )
     sweep: DataSweep = DataSweep()
+
+    @property
+    def has_contest(self) -> bool:
+        return isinstance(self.data, Table) and self.view == "winner"
 
     @property
     def is_swept(self) -> bool:
@@ -78,12 +84,17 @@ class CompareResult(Result[CompareSetup]):
     reasons: Mapping[int, str]
     # One for each of the `places`, if the setup is swept.
     sweeps: tuple[ModelSweep, ...] = ()
+    contest: Contest | None = None
 
     @property
     def names(self) -> list[str]:
         """Of the models that were fitted."""
         names = self.setup.names
         return [names[place] for place in self.places]
+
+    @property
+    def status(self) -> str:
+        return self.contest.status if self.contest and self.is_final else super().status
 
     @property
     def knows_truth(self) -> bool:
@@ -98,6 +109,8 @@ class CompareResult(Result[CompareSetup]):
     @cached_property
     def reading(self) -> Reading:
         errors, names = self.errors, self.names
+        if self.contest:
+            return self.contest.reading
         if self.is_blind:
             lowest = int(self.first_train_errors.argmin())
             return read_blind({f"lowest training error: {names[lowest]}": self.first_train_errors[lowest]})
@@ -157,13 +170,22 @@ class CompareResult(Result[CompareSetup]):
         }
         # A model that is left out keeps its place, so that a note's numbers stay with their models.
         blank = {**dict.fromkeys(figures), "standard_error": dict.fromkeys(figures)}
+        models = [{"name": name, **found.get(i, blank)} for i, name in enumerate(self.setup.names)]
+        contest = self.contest
+        for place, model in enumerate(models if contest else ()):
+            is_scored = contest and place in contest.places
+            unscored = dict.fromkeys(("value", "interval", "curve", "forecasts"))
+            model |= contest.of_model(contest.places.index(place)) if contest and is_scored else unscored
         return {
             "loss": self.problem.loss,
             "measured_at_n": self.problem.n,
-            "models": [{"name": name, **found.get(i, blank)} for i, name in enumerate(self.setup.names)],
+            "models": models,
+            **(contest.figures() if contest else {}),
         }
 
     def table(self) -> list[list[str]]:
+        if self.contest:
+            return self.contest.table()
         figures = ("test_error", *self.errors.parts, "train_error")
         rows = [[*(FIGURES[figure][0] for figure in figures), "model"]]
         cases = [(self.errors, i, name) for i, name in enumerate(self.names)] * (not self.sweeps)
@@ -173,104 +195,3 @@ class CompareResult(Result[CompareSetup]):
             scale = errors.value["test_error"][i]
             rows.append([*(part_text(errors.value[figure][i], scale) for figure in figures), name])
         return rows
-
-
-class Compare(Lab[CompareSetup, ComparisonStudy]):
-    title = "Compare"
-    question = "How do model families differ on the same training sets?"
-    setup = CompareSetup
-
-    def plan(self, setup: CompareSetup) -> ComparisonStudy:
-        problem = problem_of(setup.data, setup.along)
-        setup.check_models(problem.task, problem.n)
-        return _checked(ComparisonStudy(problem, setup.models, setup.seed, setup.runs), setup)
-
-    def plan_with_gaps(self, setup: CompareSetup) -> ComparisonStudy:
-        problem = problem_of(setup.data, setup.along)
-        reasons = (_refusal(model, problem, setup) for model in setup.models)
-        refusals = tuple((place, reason) for place, reason in enumerate(reasons) if reason)
-        if len(refusals) == len(setup.models):
-            return self.plan(setup)
-        study = ComparisonStudy(problem, setup.models, setup.seed, setup.runs, refusals, allows_gaps=True)
-        return _checked(study, setup)
-
-    def plan_edited_fit(self, setup: CompareSetup, study: ComparisonStudy) -> EditedFitStudy | None:
-        edited, models = setup.edited_set(), tuple(setup.models[place] for place in study.parts)
-        if not edited:
-            return None
-        return replace(EditedFitStudy.of(edited, models, models, setup.seed), models=setup.models)
-
-    def report(self, setup: CompareSetup, progress: Progress[ComparisonStudy]) -> CompareResult:
-        problem, found, names = progress.study.problem, progress.summary, setup.names
-        errors, places = found.errors, found.places
-        warnings = (
-            *(Notice("model-left-out", f"{names[p]} is left out: {why}") for p, why in found.reasons.items()),
-            *unstable_notice(
-                [names[p] for p, shaky in zip(places, errors.is_unstable, strict=True) if shaky]
-            ),
-            *dict.fromkeys(
-                notice for p in places for notice in setup.models[p].notices(problem.task, problem.n)
-            ),
-            *progress.notices,
-            *problem.notices,
-        )
-        axes = _axes(progress.study, setup)
-        sweeps = tuple(ModelSweep(axes[place], own) for place, own in zip(places, found.sweeps, strict=False))
-        return CompareResult(
-            setup, progress.done, progress.runs, warnings, problem, errors, places, found.reasons, sweeps
-        )
-
-    def lab_hints(self, setup: CompareSetup) -> FormHints:
-        problem = problem_of(setup.data)
-        options = data_options(setup.data)
-        applies = {
-            "drawn": setup.panels == "models",
-            "show": measures_freedom(setup.data, setup.sweep),
-            "sweep.parameter": bool(options),
-            "sweep.values": bool(setup.sweep.parameter),
-        }
-        hints = FormHints(
-            {"sweep.parameter": options}, hidden=frozenset(k for k in applies if not applies[k])
-        )
-        hints |= data_sweep_hints(setup.sweep, setup.data, setup.models)
-        return along_hints(problem) | model_hints(setup.model, problem.task, problem.n) | hints
-
-    def follow(self, old: CompareSetup, new: CompareSetup) -> CompareSetup:
-        new = follow_sweep(old, new)
-        return new.changed(along=None) if is_along_outdated(new.along, old.data, new.data) else new
-
-
-def _checked(study: ComparisonStudy, setup: CompareSetup) -> ComparisonStudy:
-    """With the sweeps that the setup asks for."""
-    problem, axes = study.problem, _axes(study, setup)
-    if setup.sweep.values and not setup.sweep.parameter:
-        raise SetupError("sweep.parameter", "is needed with sweep.values. Name a setting such as data.n.")
-    if not axes:
-        checked(study.whole, setup.data, "fewer models")
-        return study
-    if sources := next(iter(axes.values())).sources:
-        check_data_sweep(sources, [setup.models[place] for place in axes])
-    else:
-        check_run(setup.data, problem.task, [(a.models, problem.n, 1) for a in axes.values()], "fewer models")
-    swept = (
-        (place, swept_model(axis, setup.models[place], problem, setup.along, setup.seed, setup.runs))
-        for place, axis in axes.items()
-    )
-    return replace(study, swept=tuple(swept))
-
-
-def _axes(study: ComparisonStudy, setup: CompareSetup) -> dict[int, SweepAxis]:
-    tried = {place: setup.models[place] for place in study.parts}
-    return axes_of(setup.sweep, setup.data, tried, study.problem) if setup.is_swept else {}
-
-
-def _refusal(model: Model, problem: Problem, setup: CompareSetup) -> str:
-    """Why the model cannot be fitted, if it cannot."""
-    try:
-        check_fit(model, problem.task, problem.n)
-    except SetupError as error:
-        return error.reason
-    edited = setup.edited_set()
-    if edited and not model.fits(problem.task, len(edited.points)):
-        return f"{len(edited.points)} points are too few for it."
-    return ""

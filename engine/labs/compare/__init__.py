@@ -1,0 +1,1 @@
+"""Compare: how do model families differ on the same training sets?"""
