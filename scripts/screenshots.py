@@ -39,6 +39,7 @@ SCENES: dict[str, Scene] = {
     "dartboard": _lab("dartboard"),
     "tradeoff": _lab("tradeoff"),
     "compare": _lab("compare", "Sine, seven models"),
+    "compare-table": _lab("compare", "Diabetes"),
     "learning-curve": _lab("learning-curve", "Chirp with 10-NN"),
     "validation": _lab("validation", changes={"model": {"kind": "knn"}}),
     "estimators": _lab("estimators"),

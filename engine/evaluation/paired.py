@@ -16,6 +16,8 @@ from engine.task import Floats, Integers
 LEVEL = 0.95
 # The normal quantile of an 80% chance to find a difference that is there.
 _POWER = 0.8416
+# Without it, one of two equal neighbour models wins 6% of the time. docs/comparing.md has the trials.
+_WIDENING = 1.12
 # A rival with this many times the best loss may have an interval that is wide only from its own wild folds.
 _WILD = 2
 
@@ -51,7 +53,7 @@ class Paired:
         """Standard errors for which all the differences from the first model hold at once (Dunnett, 1955)."""
         normal, changes = critical_value(LEVEL), self.means.of(self.means.names[1:], less=0)
         joint = changes.joint_reach(LEVEL) if len(changes.names) > 1 else normal
-        return max(joint, normal) * self._single / normal
+        return _WIDENING * max(joint, normal) * self._single / normal
 
     @property
     def _single(self) -> float:

@@ -19,6 +19,7 @@ PAGES = (
     "data",
     "many-inputs",
     "diagnosis",
+    "comparing",
     "checks",
     "files",
     "models",

@@ -123,5 +123,6 @@ def method(result: Diagnosis) -> list[str]:
         "remedy with a penalty or a length is tuned inside each training fold, and is named by the setting "
         "that most folds chose. Variance comes from pairs of fits on separate rows. More rows are a "
         "forecast, not a trial.",
-        f"The model diagnosed is {setup.model.name}. Features: {listed(table.features, _MAX_FEATURES_NAMED)}.",
+        f"The model diagnosed is {setup.model.name}.",
+        f"Features: {listed(table.features, _MAX_FEATURES_NAMED)}.",
     ]

@@ -18,7 +18,7 @@ X = RNG.normal(size=(120, 2))
 COUNTS = RNG.poisson(np.exp(1 + X[:, 0] / 2)) + 0.0
 CLASSES = X[:, 0] + RNG.normal(size=120) > 0
 FOLDS = KFold(3, shuffle=True, random_state=0)
-WITH_A_METRIC = [name for name, lab in LABS.items() if "metric" in lab.setup.model_fields]
+WITH_A_METRIC = [name for name, lab in LABS.items() if {"metric", "model"} <= lab.setup.model_fields.keys()]
 
 
 def value(lab, found):
@@ -44,7 +44,11 @@ def test_the_same_splits_give_the_same_value(metric, model, monkeypatch):
     values = [
         value(lab, bvlab.run(lab, settings | own, X=X, y=y, cv=FOLDS).to_json()) for lab, own in labs.items()
     ]
-    assert values == approx([values[0]] * len(labs))
+    compared = {"models": [settings.pop("model")], "runs": 2}
+    values.append(
+        bvlab.run("compare", settings | compared, X=X, y=y, cv=FOLDS).to_json()["models"][0]["value"]
+    )
+    assert values == approx([values[0]] * len(values))
 
 
 @pytest.mark.parametrize("lab", WITH_A_METRIC)

@@ -65,6 +65,7 @@ def test_a_file_that_is_refused_can_be_corrected(app, tmp_path):
     dialog = opened(app, path)
     assert "set the header line to 0" in dialog.message.text() and app.setup.data.kind == "formula"
     with previewing(app):
+        dialog.editors["header"].field.selectAll()
         QTest.keyClicks(dialog.editors["header"].field, "0")
         QTest.keyClick(dialog.editors["header"].field, Qt.Key.Key_Return)
     assert app.settle().to_json()["rows"] == 30 and roles(dialog) == ["feature", "target"]

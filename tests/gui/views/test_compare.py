@@ -1,6 +1,8 @@
 import numpy as np
 from pytest import approx
 
+from gui.plots.tables import table_of
+
 
 def titles(app):
     return [panel.title.text() for panel in app.view.panels if panel.isVisible()]
@@ -84,3 +86,27 @@ def test_editing_a_model_refits_it_alone_and_planes_have_one_scale(app, fits_sta
         app.qtbot.wait(30)
         across, up = app.view.panels[1].box.viewPixelSize()
         assert across == approx(up, rel=0.02)
+
+
+def test_a_table_is_scored_in_the_chosen_metric_and_an_edit_refits_one_model(app, fits_started):
+    app.go_to("compare")
+    app.source("Diabetes")
+    app.settle()
+    app.choose("metric", "MAE")
+    found = app.settle().to_json()
+    differences, parts, curves = app.view.contest_plots
+    assert not titles(app) and differences.isVisible() and curves.quantity("y") == "MAE"
+    drawn = np.concatenate([dots.getData()[0] for dots in differences.dots.values()])
+    assert sorted(drawn) == approx(sorted(each["change"] for each in found["differences"]))
+    assert all(len(table_of(plot)) > 4 for plot in (differences, parts, curves))
+    fits_started.clear()
+    app.type("model.alpha", "5")
+    app.settle()
+    assert [study.model.alpha for study in fits_started if hasattr(study, "remedies")] == [5]
+    app.choose("view", "The fits")
+    app.settle()
+    assert len(titles(app)) == 4 and not differences.isVisible()
+    app.choose("view", "Which is better")
+    app.settle()
+    app.source("Sine")
+    assert app.settle().setup.metric is None and app.view.bars.isVisible()

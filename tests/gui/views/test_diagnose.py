@@ -72,10 +72,11 @@ def test_the_report_has_the_verdict_the_figures_and_the_plots(app, diagnosed, tm
     app.press(app.view.save_report)
     pages = PdfReader(tmp_path / "out.pdf").pages
     text = "".join("".join(page.extract_text() for page in pages).split())
-    assert len(pages) == 2 and "Changethemodel" in text and "highbias" in text and "<b>b</b>" in text
+    assert len(pages) > 2 and "Changethemodel" in text and "highbias" in text and "<b>b</b>" in text
     # Signs and brackets too must survive being copied from the page.
     assert all("".join(cell.split()) in text for row in diagnosed.table() for cell in row)
-    assert sum(len(page["/Resources"]["/XObject"]) for page in pages) == 5
+    assert sum(len(page["/Resources"]["/XObject"]) for page in pages) == 8
+    assert "α" in text and not {"α", "γ"} & set(pages[0].extract_text()) and "anothersample" in text
     assert (theme.mode, theme.density, theme.is_printing) == ("dark", 1, False)
 
 
