@@ -61,7 +61,7 @@ def test_a_stray_word_is_shown_and_its_column_can_be_retyped(app, write_table):
 
 def test_a_file_that_is_refused_can_be_corrected(app, tmp_path):
     path = tmp_path / "bare.txt"
-    path.write_text("".join(f"{i},{i / 7}\n" for i in range(30)))
+    path.write_text("".join(f"{i / 3},{i * 5 % 11 / 7}\n" for i in range(30)))
     dialog = opened(app, path)
     assert "set the header line to 0" in dialog.message.text() and app.setup.data.kind == "formula"
     with previewing(app):
@@ -106,7 +106,7 @@ def test_a_suspect_code_is_a_gap_until_it_is_kept_as_a_value(app, write_table):
 
 def test_a_guessed_encoding_is_shown_and_another_can_be_chosen(app, tmp_path):
     path = tmp_path / "towns.csv"
-    path.write_text("Łódź,y\n" + "".join(f"{i},{i / 7}\n" for i in range(30)), "cp1250")
+    path.write_text("Łódź,y\n" + "".join(f"{i / 3},{i * 5 % 11 / 7}\n" for i in range(30)), "cp1250")
     dialog = opened(app, path)
     said = dialog.guess.rows[0].text
     assert said.isVisible() and dialog.editors["encoding"].field.currentText() in said.text()

@@ -108,5 +108,5 @@ def test_a_table_is_scored_in_the_chosen_metric_and_an_edit_refits_one_model(app
     assert len(titles(app)) == 4 and not differences.isVisible()
     app.choose("view", "Which is better")
     app.settle()
-    app.source("Sine")
+    app.source("Step")
     assert app.settle().setup.metric is None and app.view.bars.isVisible()
