@@ -52,7 +52,7 @@ def setup_of(lab: str, settings: Mapping[str, Any], given: Given) -> Setup:
     if given.params and not models:
         raise SetupError("params", "go to the fit of your own model, and none is given.")
     params = _fit_parameters(given)
-    theirs = [UserModel.of(model, params, label) for label, model in models]
+    theirs = _told_apart([UserModel.of(model, params, label) for label, model in models])
     if all(getattr(given, name) is None for name in ("X", "cv", *_ROLES.values())):
         return setup_with_models(kind, tree, theirs).with_snapshot()
     (sheet, names), data = _table(given), as_group("data", tree.get("data", {}))
@@ -87,6 +87,17 @@ def _named(given: Any) -> list[tuple[str, Any]]:
         return [(str(name), model) for name, model in given.items()]
     return [
         ("", model) for model in (given if isinstance(given, list | tuple) else [given]) if model is not None
+    ]
+
+
+def _told_apart(models: list[UserModel]) -> list[UserModel]:
+    """A saved lesson needs a label for each of several, or one model file could stand for them all."""
+    if len(models) < 2:
+        return models
+    names = [model.name for model in models]
+    return [
+        model.changed(label=name + f" ({place})" * (names.count(name) > 1))
+        for place, (model, name) in enumerate(zip(models, names, strict=True), 1)
     ]
 
 

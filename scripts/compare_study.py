@@ -35,6 +35,8 @@ _EQUALS = (
     ("plain", 300, Neighbours(k=1), 2, "mse"),
     ("classes", 150, _LINE, 2, "auc"),
     ("classes", 150, Neighbours(k=5), 2, "error"),
+    ("rare", 200, _LINE, 2, "auc"),
+    ("noise", 200, _LINE, 2, "auc"),
     ("groups", 240, _LINE, 2, "mse"),
     ("time", 400, _LINE, 2, "mse"),
 )
@@ -49,7 +51,7 @@ def _paired(entries: Sequence[tuple[Model, Dataset]], metric: Metric, seed: int)
         [fit_and_score([model], table, split, [metric], seed).losses[metric][0] for split in splits]
         for model, table in entries
     ]
-    return Paired.of(folds, folds.each, losses)
+    return Paired.of(folds, folds.each, losses, metric)
 
 
 def _judged(paired: Paired, truth: Sequence[float]) -> tuple[bool, bool, bool]:
@@ -73,7 +75,11 @@ def equal_models(case: tuple[str, int, Model, int, str]) -> str:
             draws = 0.9 * draws[groups * 10] + 0.45 * draws[::-1]
         if kind == "time":
             draws = lfilter([0.6], [1, -0.8], draws, axis=0)
-        y, classes = draws.sum(axis=1), 2 * (kind == "classes")
+        y, classes = draws.sum(axis=1), 2 * (kind in ("classes", "rare", "noise"))
+        if kind == "noise":
+            # One model has a column that says nothing, and the other a constant.
+            y, draws = draws[:, -1], draws * [1, 0, 0]
+        y = y - np.quantile(y, 0.94) * (kind in ("rare", "noise"))
         labels = Labels((y > 0).astype(np.intp), ("no", "yes")) if classes else None
         task = Task(classes=classes, origin="table")
         table = Dataset(

@@ -9,6 +9,7 @@ import pytest
 import scipy.sparse
 from pytest import approx
 from sklearn.compose import make_column_transformer
+from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.neighbors import KNeighborsRegressor
@@ -16,6 +17,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 import bvlab
+from engine import api
+from engine.document.lesson_file import load_lesson
+from engine.document.user_models import with_references_bound
 from engine.evaluation.paired import Paired
 from engine.export.pipeline import pipeline_of
 from engine.models.user.model import UserModel
@@ -186,3 +190,29 @@ def test_a_risk_model_past_its_interpolation_threshold_has_about_its_true_spread
     x, ill = drawn()
     truth = np.median(np.std([model.fit(*drawn()).predict_proba(x)[:, 1] for _ in range(40)], axis=0))
     assert bvlab.diagnose(model, x, ill).to_json()["stability"]["spread"] == approx(truth, rel=0.35)
+
+
+def test_four_positives_give_no_winner():
+    y = np.arange(200) % 50 == 0
+    found = compared([LogisticRegression(), DummyClassifier()], X + 3 * y[:, None], y, metric="auc").to_json()
+    assert (found["winner"], found["differences"][0]["interval"]) == (None, None)
+    assert "only 4 rows of the rarest class" in " ".join(found["reading"])
+
+
+def test_a_model_that_never_fits_is_named():
+    with pytest.raises(bvlab.SimulationError, match="fitted: broken: "):
+        compared({"fine": Ridge(), "broken": on("no such column")})
+
+
+def test_a_saved_comparison_finds_each_model_by_its_name(tmp_path):
+    result = compared({"In use": KNeighborsRegressor(), "new": Ridge()})
+    result.save(tmp_path / "r.bvlab")
+    (tmp_path / "m.py").write_text(
+        "from sklearn import linear_model, neighbors\n"
+        "new, in_use = linear_model.Ridge(), neighbors.KNeighborsRegressor()"
+    )
+    lesson, models = load_lesson(tmp_path / "r.bvlab"), UserModel.all_in(str(tmp_path / "m.py"))
+    with pytest.raises(bvlab.SetupError, match="Call it in_use"):
+        api.run("compare", dict(with_references_bound(lesson, models[:1]).steps[0].setup))
+    again = api.run("compare", dict(with_references_bound(lesson, models).steps[0].setup)).to_json()
+    assert [m["value"] for m in again["models"]] == approx([m["value"] for m in result.to_json()["models"]])

@@ -106,7 +106,10 @@ def table_files(lesson: Lesson) -> list[Path]:
 
 def source_files(lesson: Lesson) -> list[Path]:
     """The tables and models that it reads, which no output may replace."""
-    return [*table_files(lesson), *(split_reference(source)[0] for source in references(lesson) if source)]
+    return [
+        *table_files(lesson),
+        *(split_reference(source)[0] for source in references(lesson) if source[:1] not in ("", ":")),
+    ]
 
 
 def save_lesson(lesson: Lesson, path: Path, recovery: TableFolder | None = None) -> None:

@@ -16,6 +16,7 @@ from engine.labs.base.model_list import ModelListSetup
 from engine.labs.base.setup import Setup
 from engine.messages import SetupError
 from engine.models.base import Model
+from engine.models.user.blueprint import split_reference
 from engine.models.user.model import UserModel
 from engine.settings import as_group, nested
 
@@ -38,7 +39,7 @@ def setup_with_models(kind: type[Setup], settings: Mapping[str, Any], models: Se
         # A copied command lists the user's models by their references.
         if any(isinstance(model, UserModel) for model in others):
             return _bound(
-                kind.build(tree), _matches({m.source for m in others if isinstance(m, UserModel)}, models)
+                kind.build(tree), _matches({m.reference for m in others if isinstance(m, UserModel)}, models)
             )
         return kind.build({**tree, "models": (first, *models[1:], *others)})
     if "model" not in kind.model_fields:
@@ -58,7 +59,7 @@ def with_model(setup: Setup, model: UserModel) -> Setup:
 
 def references(lesson: Lesson) -> set[str]:
     setups = (setup for step in lesson.steps for setup in (step.setup, *step.pins))
-    return {model.source for setup in setups for model in setup.user_models}
+    return {model.reference for setup in setups for model in setup.user_models}
 
 
 def with_references_bound(lesson: Lesson, models: Sequence[UserModel]) -> Lesson:
@@ -87,7 +88,9 @@ def opening_models(state: DocumentState, models: Sequence[UserModel]) -> Documen
         m for step in state.lesson.steps for setup in (step.setup, *step.pins) for m in setup.user_models
     ]
     names = {model.short_source for model in models}
-    matches = _matches({m.source for m in waiting if m.blueprint is None or m.short_source in names}, models)
+    matches = _matches(
+        {m.reference for m in waiting if m.blueprint is None or m.short_source in names}, models
+    )
     workspace = replace(
         workspace,
         setups={lab: _bound(setup, matches) for lab, setup in workspace.setups.items()},
@@ -130,8 +133,11 @@ def _matches(sources: set[str], models: Sequence[UserModel]) -> dict[str, UserMo
     if len(sources) == len(models) == 1:
         return dict.fromkeys(sources, models[0])
     named = {model.short_source: model for model in models}
+    named |= {f":{split_reference(model.source)[1].lower()}": model for model in models}
     return {
-        source: named[name] for source in sources if (name := UserModel(source=source).short_source) in named
+        source: named[name]
+        for source in sources
+        if (name := source if source.startswith(":") else UserModel(source=source).short_source) in named
     }
 
 
@@ -145,9 +151,9 @@ def _bound_lesson(lesson: Lesson, matches: Mapping[str, UserModel]) -> Lesson:
 
 def _bound(setup: Setup, matches: Mapping[str, UserModel]) -> Setup:
     def bind(model: Model) -> Model:
-        if isinstance(model, UserModel) and model.source in matches:
+        if isinstance(model, UserModel) and model.reference in matches:
             shared = {name: getattr(model, name) for name in (*Model.model_fields, "label")}
-            return matches[model.source].changed("model.", **shared, **model.changes)
+            return matches[model.reference].changed("model.", **shared, **model.changes)
         return model
 
     if not setup.user_models:

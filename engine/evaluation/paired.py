@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from engine.evaluation.folds import Fold, Folds
+from engine.evaluation.metrics import Metric
 from engine.evaluation.rows import Rows
 from engine.stats.clusters import MIN_UNITS, OVERLAP, t_value
 from engine.stats.means import Means
 from engine.stats.proportions import critical_value
-from engine.task import Floats, Integers
+from engine.task import Floats
 
 LEVEL = 0.95
 # The normal quantile of an 80% chance to find a difference that is there.
@@ -20,6 +21,10 @@ _POWER = 0.8416
 _WIDENING = 1.12
 # A rival with this many times the best loss may have an interval that is wide only from its own wild folds.
 _WILD = 2
+_FEW_IN_A_FOLD = 5
+# A chance pattern among the rarer class helps in training and in testing alike. On pure noise, that widens
+# the spread of an AUC by about this much, plus that much over the rows of the class.
+_RANKED = 1.1, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,23 +35,44 @@ class Paired:
     units: int
     overlap: float
 
+    # With a metric that sets classes against each other, the tested rows of the rarest.
+    rarest: int | None = None
+
     @classmethod
-    def of(cls, folds: Folds, used: Sequence[Fold], losses: Sequence[Sequence[Floats]]) -> "Paired":
+    def of(
+        cls, folds: Folds, used: Sequence[Fold], losses: Sequence[Sequence[Floats]], metric: Metric
+    ) -> "Paired":
         """`losses` has, for each model and each fold that is `used`, the loss at each test row."""
         table, tested = folds.table, np.concatenate([fold.test for fold in used])
         codes = folds.units if table.series is None else table.series
         means = Means.over_folds(dict(enumerate(losses)), [codes[fold.test] for fold in used], folds.overlap)
-        units = len(np.unique(codes[tested]))
+        units, rarest, by_fold = len(np.unique(codes[tested])), None, means.by_fold
+        if table.labels and not metric.is_row_mean and by_fold is not None:
+            counts = np.unique(table.y[np.unique(tested)], return_counts=True)[1]
+            rarest = int(counts[counts > 0].min())
+            units = min(units, rarest)
+            if rarest < _FEW_IN_A_FOLD * folds.parts:
+                # A fold's rows cannot show how much its one or two rare rows vary, but the folds can.
+                means = _at_least(means, (1 / len(used) + folds.overlap) * np.atleast_2d(np.cov(by_fold)))
+            means = replace(means, covariance=means.covariance * (_RANKED[0] + _RANKED[1] / rarest) ** 2)
         stretches = None if table.times is None else Rows.of(table).clusters(tested)
         if stretches is not None and stretches.max():
             # Rows that are close in time are alike too, and that adds to the doubt from folds and series.
-            by_row = np.array([np.concatenate(each) for each in losses])
-            means, units = _with_stretches(means, by_row, stretches), min(units, int(stretches.max()) + 1)
-        return cls(means, units, folds.overlap)
+            count, by_row = int(stretches.max()) + 1, (np.concatenate(each) for each in losses)
+            sums = np.array([np.bincount(stretches, line - line.mean()) for line in by_row]) / len(tested)
+            means, units = (
+                _at_least(means, OVERLAP**2 * sums @ sums.T * count / (count - 1)),
+                min(units, count),
+            )
+        return cls(means, units, folds.overlap, rarest)
+
+    @property
+    def has_rare_class(self) -> bool:
+        return self.rarest is not None and self.rarest < MIN_UNITS
 
     @property
     def has_intervals(self) -> bool:
-        return self.units >= MIN_UNITS // 2
+        return self.units >= MIN_UNITS // 2 and not self.has_rare_class
 
     @cached_property
     def reach(self) -> float:
@@ -101,11 +127,9 @@ class Paired:
         return change > margin
 
 
-def _with_stretches(means: Means, by_row: Floats, stretches: Integers) -> Means:
-    """The covariance that is at least as large, in every direction, as its own and that of the stretches."""
-    count, rows = stretches.max() + 1, by_row.shape[1]
-    sums = np.array([np.bincount(stretches, line - line.mean()) for line in by_row])
-    extra = OVERLAP**2 * sums @ sums.T * count / (count - 1) / rows**2 - means.covariance
+def _at_least(means: Means, covariance: Floats) -> Means:
+    """With a covariance that is no smaller, in any direction, than its own or this one."""
+    extra = covariance - means.covariance
     scale = np.outer(*[np.where(means.errors > 0, means.errors, 1)] * 2)
     strengths, directions = np.linalg.eigh(extra / scale)
     return replace(

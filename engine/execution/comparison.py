@@ -57,7 +57,9 @@ class ComparisonSimulation:
         except UnfittedError as error:
             self._running.pop(part).close()
             if not (self.study.allows_gaps and (self._running or self._finished)):
-                raise
+                place = next(place for place, each in self.study.parts.items() if each == part)
+                name = f"{self.study.models[place].name}: " * (len(self.study.models) > 1)
+                raise UnfittedError(name + error.reason) from error
             self._failures[part] = f"it could not be fitted: {error.reason}"
             return True
         return self._done > before

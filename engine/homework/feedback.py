@@ -6,6 +6,7 @@ from pathlib import Path
 
 from engine.document.exercise import SKETCH_POINTS, curve_of, number_in
 from engine.document.notes import filled
+from engine.document.student import permitted_values
 from engine.document.typed_numbers import readings
 from engine.export.markup import page
 from engine.files import write_whole
@@ -22,7 +23,11 @@ def given_text(answer: Answer) -> str:
     if exercise.kind == "choice":
         return dict(enumerate(exercise.choices, 1)).get(response.choice or 0, "No such choice")
     if exercise.kind == "goal":
-        return ", ".join(f"{key} = {value}" for key, value in response.settings.items())[:300]
+        # Any others were not used in marking.
+        used = (
+            key for key in permitted_values(answer.step, answer.step.asked_setup) if key in response.settings
+        )
+        return ", ".join(f"{key} = {response.settings[key]}" for key in used)[:300]
     if exercise.kind == "number" and (read := read_as(response.text)) not in ("", response.text.strip()):
         return f"{response.text} (read as {read})"
     return "A sketch" if exercise.kind == "sketch" else response.text

@@ -69,6 +69,7 @@ class ModelListSetup(Setup):
             try:
                 check_fit(model, task, n)
             except SetupError as error:
+                which = name + f", {error.key.partition('.')[2]}" * error.key.startswith("model.")
                 raise (
-                    error if len(self.models) == 1 else SetupError("models", f"{name}: {error.reason}")
+                    error if len(self.models) == 1 else SetupError("models", f"{which}: {error.reason}")
                 ) from None

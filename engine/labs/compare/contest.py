@@ -13,7 +13,7 @@ from engine.evaluation.paired import Paired
 from engine.labs.base.reading import Reading, Term
 from engine.labs.diagnose.findings import Findings
 from engine.labs.diagnose.words import signed
-from engine.messages import listed, number
+from engine.messages import counted, listed, number
 from engine.stats.verdict import WORTH
 from engine.studies.entry import Entry
 from engine.task import Floats
@@ -54,7 +54,7 @@ class Contest:
     def paired(self) -> Paired:
         folds, places = self.entries[0].study.folds, self.scored_folds
         losses = [[each[place][self.metric] for place in places] for each in self._losses]
-        return Paired.of(folds, [folds.each[place] for place in places], losses)
+        return Paired.of(folds, [folds.each[place] for place in places], losses, self.metric)
 
     def value(self, at: int) -> float:
         return self.metric.shown(self.paired.means[at])
@@ -99,6 +99,8 @@ class Contest:
         table = self.entries[0].study.folds.table
         if table.has_test_file:
             return "Each model is tested on the rows of the test file"
+        if table.splits:
+            return f"Each model on your {counted(len(table.splits), 'split')}"
         kind = "folds" if table.times is None else "forward splits"
         return f"Each model on the same {len(self.scored_folds)} {kind} of {self.rows:,} rows"
 
@@ -138,6 +140,10 @@ class Contest:
 
     def _about_doubt(self) -> str:
         paired, needed = self.paired, self.paired.rows_to_tell(self.rows)
+        if paired.has_rare_class:
+            return (
+                f"With only {counted(paired.rarest or 0, 'row')} of the rarest class, no interval would hold."
+            )
         if not paired.has_intervals:
             return f"With only {paired.units} groups or periods tested, no interval would hold."
         if not paired.rivals:

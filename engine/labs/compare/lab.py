@@ -39,7 +39,14 @@ class Compare(Lab[CompareSetup, ComparisonStudy]):
 
     def plan(self, setup: CompareSetup) -> ComparisonStudy:
         problem = problem_of(setup.data, setup.along)
-        setup.check_models(problem.task, problem.n)
+        try:
+            setup.check_models(problem.task, problem.n)
+        except SetupError as error:
+            if not (setup.has_contest and f"{problem.n:,}" in error.reason):
+                raise
+            raise SetupError(
+                error.key, f"{error.reason} Variance is measured on halves of the rows."
+            ) from None
         return _checked(ComparisonStudy(problem, setup.models, setup.seed, setup.runs), setup)
 
     def plan_with_gaps(self, setup: CompareSetup) -> ComparisonStudy:

@@ -166,7 +166,9 @@ def _reason(found: Findings, decision: Decision) -> str:
         return f"The {'target drifts' if verdict == 'drift' else 'test file differs'}. {_about_change(found)}"
     if decision.code in ("both", "change-model") and best and best.remedy:
         # It is about the model, in squared error, so the best remedy must be a model that lowers that.
-        is_explained = not best.remedy.data and found.means[best.remedy] < found.error
+        gain = found.error - found.means[best.remedy]
+        is_too_little = verdict == "high-variance" and found.verdict.carried_variance < gain / 2
+        is_explained = not best.remedy.data and gain > 0 and not is_too_little
     else:
         is_explained = (decision.code, verdict) == ("more-data", "high-variance")
     if is_explained and verdict in _REASONS:

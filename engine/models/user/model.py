@@ -1,6 +1,7 @@
 """The user's own estimator, as a model that every lab can fit."""
 
 import math
+import re
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -93,6 +94,11 @@ class UserModel(Model):
         return f"{file.name}:{name}" if self.source else ""
 
     @property
+    def reference(self) -> str:
+        """What a lesson knows it by: FILE.py:NAME or, for one from Python, its label as a NAME."""
+        return self.source or ":" * bool(self.label) + re.sub(r"\W+", "_", self.label).strip("_").lower()
+
+    @property
     def complexity(self) -> str:  # type: ignore[override]
         return next(
             (name for name, key in self.settings().items() if key.editor != "none" and not key.rare), "bags"
@@ -143,10 +149,11 @@ class UserModel(Model):
     def check(self, task: Task, n: int) -> None:
         if self.blueprint is None:
             which = quoted(self.short_source) if self.source else "an estimator that was given in Python"
+            name = f" Call it {self.reference[1:]} there." * bool(self.label and not self.source)
             raise SetupError(
                 "model.kind",
                 f"this uses {which}, and a model runs only when you name it. If you trust its code, use "
-                "File > Open a model, or --model FILE.py:NAME.",
+                f"File > Open a model, or --model FILE.py:NAME.{name}",
             )
         if self.blueprint.is_classifier == (not task.classes):
             what = (

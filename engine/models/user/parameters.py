@@ -176,6 +176,8 @@ def _key(name: str, short: str, given: Any, owner: Any) -> Key | None:
         f"The estimator's parameter {name}",
         low=rule.left
         if rule and rule.closed in ("left", "both")
+        else 2
+        if short == "num_leaves"
         else min(values, default=None)
         if has_slider and rule is None and 0 in values
         else None,

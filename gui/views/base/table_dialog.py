@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QDialog, QLabel, QTableWidget, QTableWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QLabel, QTableWidget, QTableWidgetItem, QVBoxLayout, QWidget
 
-from gui.panels.choosers import Combo
 from gui.plots.plot import Plot
 from gui.plots.tables import table_of
 from gui.theme import px
@@ -15,7 +14,7 @@ class TableDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Plot as a table")
         self._plots: Sequence[Plot] = ()
-        self.plot, self.table = Combo(), QTableWidget()
+        self.plot, self.table = QComboBox(), QTableWidget()
         self.plot.setAccessibleName("Plot")
         self.plot.setToolTip("The plot whose numbers are shown")
         self.plot.activated.connect(self._fill)
