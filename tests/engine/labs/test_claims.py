@@ -85,13 +85,16 @@ def test_leave_one_out_explains_an_error_that_is_worse_than_chance(write_table):
 
 
 @pytest.mark.parametrize(
-    ("slope", "opening"), [(0.15, "No clear winner"), (1.5, "Lowest test error: linear")]
+    ("view", "won"), [("fits", "Lowest test error: linear"), ("winner", "The winner is linear")]
 )
-def test_a_winner_on_a_table_must_beat_the_luck_of_its_rows(write_table, slope, opening):
+@pytest.mark.parametrize("slope", [0.15, 1.5])
+def test_a_winner_on_a_table_must_beat_the_luck_of_its_rows(write_table, slope, view, won):
     x, noise = np.random.default_rng(3).normal(size=(2, 80))
     data = {"path": write_table(x=x, y=slope * x + noise), "target": "y"}
-    result = api.run("compare", {"data": data, "models": [{"kind": "linear"}, {"degree": 0}], "runs": 60})
-    assert result.reading.sentences[0].startswith(opening)
+    result = api.run(
+        "compare", {"data": data, "models": [{"kind": "linear"}, {"degree": 0}], "runs": 60, "view": view}
+    )
+    assert result.reading.sentences[0].startswith(won if slope > 1 else "No clear winner")
 
 
 def test_bias_is_unmeasured_where_variance_swamps_it():

@@ -132,7 +132,7 @@ def test_many_inputs_match_their_closed_forms():
 
 def test_a_wild_polynomial_shows_no_standard_error():
     def doubts(**data):
-        result = api.run("tradeoff", {"model.degree": 5, "sweep.values": [5], "runs": 30, "data": data})
+        result = api.run("tradeoff", {"model.degree": 5, "sweep.values": [5], "data": data})
         return result.reading.terms[0].workings
 
-    assert not doubts(n=20) and doubts(n=20, design="even") and doubts(n=200)
+    assert not doubts(n=20) and doubts(n=20, design="even") and doubts(n=200, f="sin(3*x)")
