@@ -3,7 +3,7 @@
 import io
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date, timedelta
 from typing import Any
 
@@ -72,11 +72,15 @@ def _find(wanted: str, names: tuple[str, ...]) -> str:
 
 def _rows(sheet: Any, decimal_mark: str) -> Iterator[Row]:
     """A cell that is merged downwards counts in each of its rows. One merged across is a title."""
+    from python_calamine import CalamineError
+
     if not sheet.height:
         return
     merged = defaultdict(list)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        merged[top].append((left - sheet.start[1], bottom))
+    # It cannot find the merged cells of an ODS file, and from version 0.12 says so.
+    with suppress(CalamineError):
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+            merged[top].append((left - sheet.start[1], bottom))
     carried: list[tuple[int, int, str]] = []
     for row, values in enumerate(sheet.iter_rows()):
         report_progress(row / (sheet.end[0] + 1))

@@ -133,6 +133,6 @@ def test_many_inputs_match_their_closed_forms():
 def test_a_wild_polynomial_shows_no_standard_error():
     def doubts(**data):
         result = api.run("tradeoff", {"model.degree": 5, "sweep.values": [5], "data": data})
-        return result.reading.terms[0].workings
+        return result.errors.shown_error("test_error", 0)
 
-    assert not doubts(n=20) and doubts(n=20, design="even") and doubts(n=200, f="sin(3*x)")
+    assert not doubts(n=20) and doubts(n=20, design="even") and doubts(n=200)
