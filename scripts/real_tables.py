@@ -67,7 +67,9 @@ class Problem(Population):
         if table.task.classes > 2:
             return None
         asked = frame.index.get_indexer(frame.sample(rows, random_state=seed).index)
-        trains = (rng.choice(np.delete(np.arange(table.rows), asked), rows, replace=False) for _ in range(30))
+        trains = (
+            rng.choice(np.delete(np.arange(table.rows), asked), rows, replace=False) for _ in range(150)
+        )
         fits = [
             predict([model], table.task, table.x[train], table.y[train], table.x[asked], fit)[0, :, -1]
             for fit, train in enumerate(trains)
