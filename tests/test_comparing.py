@@ -181,6 +181,8 @@ def test_a_bagged_pipeline_still_gets_its_frame():
     )
 
 
+# scikit-learn 1.10 replaces C with alpha, which 1.9 lacks.
+@pytest.mark.filterwarnings("ignore:'C' was deprecated")
 def test_a_risk_model_past_its_interpolation_threshold_has_about_its_true_spread(few_families):
     def drawn():
         x = rng.normal(size=(200, 30))
