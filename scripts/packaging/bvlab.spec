@@ -23,6 +23,8 @@ found = Analysis(
     datas=[
         (str(MANUAL), MANUAL.name),
         *(entry for name in PACKAGES_WITH_DATA for entry in collect_data_files(name)),
+        # Without it, SciPy gives wrong Sobol points and raises no error.
+        *collect_data_files("scipy.stats", includes=["_sobol_direction_numbers.npz"]),
     ],
     # pyqtgraph, the commands and the registries of data and models import by name.
     # A model file may use any of scikit-learn.
