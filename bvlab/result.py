@@ -105,12 +105,14 @@ class Result:
         except SimulationError as error:
             parts, has_table = [*parts, f"<p>{escape(str(error))}</p>"], True
         if has_table:
-            parts.append(_table(found.table(), name_first=found.table()[0][-1] in ("model", "remedy")))
+            parts.append(_table(found.table()))
         # MathJax would take a column's name with dollar signs for a formula.
         return f'<div class="tex2jax_ignore mathjax_ignore" style="max-width:1000px">{"".join(parts)}</div>'
 
 
-def _table(rows: list[list[str]], name_first: bool) -> str:
+def _table(rows: list[list[str]]) -> str:
+    name_first = rows[0][-1] in ("model", "remedy")
+
     def line(tag: str, cells: list[str]) -> str:
         cells = [cells[-1], *cells[:-1]] if name_first else cells
         return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"

@@ -15,6 +15,7 @@ from engine.data.tables.sheet import Sheet
 from engine.data.tables.sparse import SparseRows
 from engine.document.user_models import setup_with_models
 from engine.evaluation.scorers import metric_settings
+from engine.labs.base.model_list import distinct_names
 from engine.labs.base.setup import Setup
 from engine.messages import SetupError
 from engine.models.user.blueprint import FitParameters, check_shipping
@@ -94,11 +95,7 @@ def _told_apart(models: list[UserModel]) -> list[UserModel]:
     """A saved lesson needs a label for each of several, or one model file could stand for them all."""
     if len(models) < 2:
         return models
-    names = [model.name for model in models]
-    return [
-        model.changed(label=name + f" ({place})" * (names.count(name) > 1))
-        for place, (model, name) in enumerate(zip(models, names, strict=True), 1)
-    ]
+    return [model.changed(label=name) for model, name in zip(models, distinct_names(models), strict=True)]
 
 
 def _fit_parameters(given: Given) -> FitParameters:

@@ -49,7 +49,7 @@ class Paired:
         units, rarest, by_fold = len(np.unique(codes[tested])), None, means.by_fold
         if table.labels and not metric.is_row_mean and by_fold is not None:
             counts = np.unique(table.y[np.unique(tested)], return_counts=True)[1]
-            rarest = int(counts[counts > 0].min())
+            rarest = int(counts.min())
             units = min(units, rarest)
             if rarest < _FEW_IN_A_FOLD * folds.parts:
                 # A fold's rows cannot show how much its one or two rare rows vary, but the folds can.

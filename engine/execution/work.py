@@ -34,7 +34,7 @@ class Plan:
         """Reads the setup's file, if need be. Raises SetupError. See `Lab.plan_with_gaps`."""
         fitted = setup.for_fitting()
         study = (lab.plan_with_gaps if allows_gaps else lab.plan)(fitted)
-        return cls(lab, setup, study, lab.plan_edited_fit(setup, study), lab.plan_sides(fitted, study))
+        return cls(lab, setup, study, lab.plan_edited_fit(setup, study), lab.plan_sides(fitted))
 
 
 class Work:
@@ -73,9 +73,8 @@ class Work:
     def advance(self) -> bool:
         """Works or waits briefly. Returns whether there is a new result. Raises SimulationError."""
         simulation = self._unfinished[0]
-        has_news = (
-            self._advance_side(simulation.study) if simulation.study in self._sides else simulation.advance()
-        )
+        is_side = simulation in self._sides.values()
+        has_news = self._advance_side(simulation.study) if is_side else simulation.advance()
         self._remember_if_finished()
         return has_news and self.has_result
 

@@ -40,7 +40,7 @@ class Lab(Generic[SetupT, StudyT]):
         """The fits to points that were moved by hand. A study apart, so that a move refits nothing else."""
         return None
 
-    def plan_sides(self, setup: SetupT, study: StudyT) -> tuple[Study[Any, Any] | str, ...]:
+    def plan_sides(self, setup: SetupT) -> tuple[Study[Any, Any] | str, ...]:
         """Further studies, which end before any result is shown. A text says why one cannot be run."""
         return ()
 

@@ -1,7 +1,7 @@
 """The setup of a lab that fits several models side by side."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from pydantic import SerializeAsAny, field_validator
@@ -21,6 +21,12 @@ _PLAIN = {"kind": "linear"}
 def models_setting(*default: Model) -> Any:
     help = f'Up to {MAX_MODELS} objects with the keys of a model, such as [{{"kind": "knn", "k": 3}}]'
     return setting(default, "Models", help, editor="none")
+
+
+def distinct_names(models: Sequence[Model]) -> list[str]:
+    """Models that would share a name are numbered."""
+    repeats = Counter(model.name for model in models)
+    return [m.name + (f" ({i})" if repeats[m.name] > 1 else "") for i, m in enumerate(models, 1)]
 
 
 class ModelListSetup(Setup):
@@ -48,9 +54,7 @@ class ModelListSetup(Setup):
 
     @property
     def names(self) -> list[str]:
-        """Models that would share a name are numbered."""
-        repeats = Counter(model.name for model in self.models)
-        return [m.name + (f" ({i})" if repeats[m.name] > 1 else "") for i, m in enumerate(self.models, 1)]
+        return distinct_names(self.models)
 
     def edited(self, changes: Mapping[str, Any]) -> Self:
         model_changes = {

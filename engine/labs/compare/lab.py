@@ -64,7 +64,7 @@ class Compare(Lab[CompareSetup, ComparisonStudy]):
             return None
         return replace(EditedFitStudy.of(edited, models, models, setup.seed), models=setup.models)
 
-    def plan_sides(self, setup: CompareSetup, study: ComparisonStudy) -> tuple[Study[Any, Any] | str, ...]:
+    def plan_sides(self, setup: CompareSetup) -> tuple[Study[Any, Any] | str, ...]:
         """On a table, one for each model."""
         if not isinstance(setup.data, Table) and (setup.metric or setup.scorer):
             raise SetupError(

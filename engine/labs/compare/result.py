@@ -171,17 +171,13 @@ class CompareResult(Result[CompareSetup]):
         # A model that is left out keeps its place, so that a note's numbers stay with their models.
         blank = {**dict.fromkeys(figures), "standard_error": dict.fromkeys(figures)}
         models = [{"name": name, **found.get(i, blank)} for i, name in enumerate(self.setup.names)]
-        contest = self.contest
-        for place, model in enumerate(models if contest else ()):
-            is_scored = contest and place in contest.places
-            unscored = dict.fromkeys(("value", "interval", "curve", "forecasts"))
-            model |= contest.of_model(contest.places.index(place)) if contest and is_scored else unscored
-        return {
-            "loss": self.problem.loss,
-            "measured_at_n": self.problem.n,
-            "models": models,
-            **(contest.figures() if contest else {}),
-        }
+        shared = {"loss": self.problem.loss, "measured_at_n": self.problem.n, "models": models}
+        if self.contest is None:
+            return shared
+        scored = {place: self.contest.of_model(at) for at, place in enumerate(self.contest.places)}
+        for place, model in enumerate(models):
+            model |= scored.get(place, dict.fromkeys(("value", "interval", "curve", "forecasts")))
+        return shared | self.contest.figures()
 
     def table(self) -> list[list[str]]:
         if self.contest:
