@@ -57,6 +57,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # cores, scikit-learn would start another program, which flashes a console on Windows.
     for threads in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
         os.environ.setdefault(threads, "1")
+    # To find plugins, pydantic would open the metadata of every installed package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     words = list(sys.argv[1:] if arguments is None else arguments)
     if arguments is None and any(word.startswith("--model") for word in words):
         keep_stdout_for_results()
@@ -68,9 +70,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _open_window(file: str | None = None, models: Sequence[str] = ()) -> int:
     # Collecting during the imports finds nothing, and takes a tenth of the launch.
     gc.disable()
-    from gui.shell.display import display_fault
+    from gui.shell.display import missing_display, qt_fault
 
-    if fault := display_fault():
+    if fault := missing_display() or qt_fault():
         tell(f"bvlab: {fault}\nThe labs also run without a window, for example: {EXAMPLE}")
         return 2
 

@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QHelpEvent, QTextCursor
 from PySide6.QtWidgets import QLabel, QToolTip, QWidget
 
-from engine.labs import LABS
+from engine.labs import TABS
 from resources import MANUAL
 
 # The window holds its lab's title under this property, since a word can mean something else in each lab.
@@ -135,7 +135,7 @@ class Prose(QLabel):
 
 @cache
 def _forms(lab: str) -> dict[str, Entry]:
-    titles = {each.title for each in LABS.values()}
+    titles = {each.title for each in TABS.values()}
     general = [entry for entry in entries() if entry.section not in titles]
     own = [entry for entry in entries() if entry.section == lab]
     return {form: entry for entry in (*general, *own) for form in entry.forms}

@@ -1,5 +1,6 @@
 """The centre of the window: the current lab's view, or the reason why there is none."""
 
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, Signal
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QStackedWidget, QTool
 from engine.document.lesson import ViewState
 from gui.document import Document
 from gui.theme import named, px, typeset
+from gui.views import VIEWS
 
 if TYPE_CHECKING:
     from gui.views.base.view import View
@@ -64,11 +66,8 @@ class Stage(QStackedWidget):
         return self.currentWidget() is self.placeholder
 
     def view(self, lab: str) -> "View":
-        # Imported here because pyqtgraph is slow to load, and the window should be painted first.
-        from gui.views import VIEWS
-
         if lab not in self.views:
-            self.views[lab] = view = VIEWS[lab](self._document)
+            self.views[lab] = view = resolve_name(VIEWS[lab])(self._document)
             view.reading_changed.connect(self.reading_changed)
             view.report_wanted.connect(self.report_wanted)
             view.script_wanted.connect(self.script_wanted)

@@ -90,10 +90,14 @@ def test_the_engine_needs_no_qt_and_the_window_starts_without_scikit_learn():
         python("-c", "import bvlab, sys; bvlab.run('tradeoff'); print('PySide6' in sys.modules)").stdout
         == "False\n"
     )
-    assert (
-        python("-c", "import gui.shell.app, sys; print({'sklearn', 'scipy'} & {*sys.modules})").stdout
-        == "set()\n"
-    )
+    later = {"sklearn", "scipy", "pyqtgraph", "engine.labs.diagnose", "engine.homework.marking"}
+    code = "import gui.shell.app, gui.document, sys; gui.document.Document()"
+    assert python("-c", f"{code}; print({later} & {{*sys.modules}})").stdout == "set()\n"
+
+
+def test_qt_reads_no_source_of_the_modules_that_follow_it():
+    code = "from gui.shell.display import qt_fault; qt_fault(); import linecache, engine.task as later"
+    assert python("-c", f"{code}; print(later.__file__ in linecache.cache)").stdout == "False\n"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")

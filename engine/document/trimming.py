@@ -24,8 +24,6 @@ from engine.document.lesson_tables import file_data, files_of, tables_of
 from engine.labs.base.model_list import ModelListSetup
 from engine.labs.base.result import Result
 from engine.labs.base.setup import Setup
-from engine.labs.bootstrap.lab import default_columns
-from engine.labs.bootstrap.result import BootstrapSetup
 from engine.messages import SetupError, listed, quoted
 from engine.models.base import Model
 from engine.models.user.model import UserModel
@@ -112,6 +110,9 @@ def _without_model_paths(setup: Setup) -> Setup:
 def _use(setup: Setup, offers_all: bool) -> _Use:
     data = setup.for_fitting().value("data")
     # A model that is only named will get every column as it is, once its file has been opened.
+    from engine.labs.bootstrap.lab import default_columns
+    from engine.labs.bootstrap.result import BootstrapSetup
+
     data = data.for_user_model(None) if setup.user_models else data
     try:
         sheet = data.read()

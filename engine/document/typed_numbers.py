@@ -4,6 +4,8 @@ import math
 import re
 import unicodedata
 
+from engine.messages import plain
+
 _SIGNS = str.maketrans("−–—‐‑⁄٫", "-----/.", "≈~=$")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?P<mark>[,.])\d{3}((?P=mark)\d{3})*((?!(?P=mark))[,.]\d*)?")
 
@@ -36,3 +38,7 @@ def _plain(text: str) -> tuple[float, ...]:
         if re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", spelling):
             found.append(float(spelling.replace(",", ".")))
     return tuple(found)
+
+
+def read_as(text: str) -> str:
+    return " or ".join(plain(value, 10).replace(",", "") for value in readings(text))

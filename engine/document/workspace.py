@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from engine.data.base import Data
@@ -14,6 +15,13 @@ from engine.models import MODELS
 from engine.models.base import Model
 
 _HOME = "tradeoff"
+_FIRST_SETTINGS: dict[str, dict[str, Any]] = {
+    # A smooth score and a large hold-out make the first ROC easy to read.
+    "classifier": {"data.n": 600, "model": {"kind": "linear"}},
+    # The first shuffle tests both ends together, and higher degrees then leave the chart.
+    "validation": {"shuffle": 1, "sweep.values": list(range(11))},
+    "diagnose": {"data.path": "example:diabetes"},
+}
 
 
 @dataclass(frozen=True)
@@ -24,6 +32,7 @@ class Workspace(Pinning):
     """
 
     lab: str
+    # Until a lab is left, it need be the only one here.
     setups: Mapping[str, Setup]
     substitute_data: Data | None = None
     pinned: Setup | None = None
@@ -36,17 +45,15 @@ class Workspace(Pinning):
 
     @classmethod
     def opening(cls) -> "Workspace":
-        setups = {name: lab.setup.build({}) for name, lab in LABS.items()}
-        # A smooth score and a large hold-out make the first ROC easy to read.
-        setups["classifier"] = setups["classifier"].edited({"data.n": 600, "model": {"kind": "linear"}})
-        # The first shuffle tests both ends together, and higher degrees then leave the chart.
-        setups["validation"] = setups["validation"].edited({"shuffle": 1, "sweep.values": list(range(11))})
-        setups["diagnose"] = setups["diagnose"].edited({"data.path": "example:diabetes"})
-        return cls(_HOME, setups).edited({"data": OPENING_DATA, "model.degree": 4})
+        return cls(_HOME, {_HOME: _first_setup(_HOME)}).edited({"data": OPENING_DATA, "model.degree": 4})
 
     @property
     def setup(self) -> Setup:
         return self.setups[self.lab]
+
+    @property
+    def every_setup(self) -> dict[str, Setup]:
+        return {name: self.setups.get(name) or _first_setup(name) for name in LABS}
 
     def edited(self, changes: Mapping[str, Any]) -> "Workspace":
         """Raises SetupError if a value is refused."""
@@ -66,8 +73,8 @@ class Workspace(Pinning):
         return Workspace(lab, {**self.setups, lab: setup})
 
     def in_lab(self, lab: str) -> "Workspace":
-        setups, current = dict(self.setups), self.setup
-        for name, old in self.setups.items():
+        setups, current = self.every_setup, self.setup
+        for name, old in setups.items():
             if current.data != self.substitute_data and current.data.kind in old.data_kinds():
                 keys = _shared_keys(current) & _shared_keys(old)
                 shared = {key: current.value(key) for key in keys}
@@ -81,7 +88,7 @@ class Workspace(Pinning):
 
     def with_data(self, data: Data) -> "Workspace":
         """Moves to a lab that can use the data, if this one cannot."""
-        lab = next(name for name in (self.lab, _HOME, *LABS) if data.kind in self.setups[name].data_kinds())
+        lab = next(name for name in (self.lab, _HOME, *LABS) if data.kind in LABS[name].setup.data_kinds())
         moved = replace(self.in_lab(lab), substitute_data=None)
         return moved.edited({"data": data, **_defaults_for(data, moved.setup)})
 
@@ -100,7 +107,7 @@ class Workspace(Pinning):
         is_unchosen = moved.setup.value("model") in (
             earlier,
             *usual,
-            Workspace.opening().setups[moved.lab].value("model"),
+            Workspace.opening().every_setup[moved.lab].value("model"),
         )
         return moved.edited({"model": model}) if is_unchosen else moved
 
@@ -112,6 +119,11 @@ class Workspace(Pinning):
         for lab, settings in preset.lab_settings.items():
             setups[lab] = setups[lab].edited(settings)
         return replace(workspace, setups=setups)
+
+
+@cache
+def _first_setup(lab: str) -> Setup:
+    return LABS[lab].setup.build({}).edited(_FIRST_SETTINGS.get(lab, {}))
 
 
 def _shared_keys(setup: Setup) -> set[str]:

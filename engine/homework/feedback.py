@@ -8,7 +8,7 @@ from typing import Any
 from engine.document.exercise import SKETCH_POINTS, Exercise, curve_of, number_in
 from engine.document.notes import filled
 from engine.document.student import permitted_values
-from engine.document.typed_numbers import readings
+from engine.document.typed_numbers import read_as
 from engine.export.markup import page
 from engine.files import write_whole
 from engine.homework.gradebook import Gradebook
@@ -32,10 +32,6 @@ def given_text(answer: Answer) -> str:
     if exercise.kind == "number" and (read := read_as(response.text)) not in ("", response.text.strip()):
         return f"{response.text} (read as {read})"
     return "A sketch" if exercise.kind == "sketch" else response.text
-
-
-def read_as(text: str) -> str:
-    return " or ".join(plain(value, 10).replace(",", "") for value in readings(text))
 
 
 def right_text(exercise: Exercise, values: dict[str, Any] | None) -> str:

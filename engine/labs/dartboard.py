@@ -191,8 +191,6 @@ class DartboardResult(Result[DartboardSetup]):
 
 
 class Dartboard(Lab[DartboardSetup, StandardThrows | ModelThrows]):
-    title = "Dartboard"
-    question = "What are bias and variance?"
     setup = DartboardSetup
 
     def plan(self, setup: DartboardSetup) -> StandardThrows | ModelThrows:

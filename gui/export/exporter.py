@@ -1,8 +1,9 @@
-"""The actions that export or copy what is shown. Modules that need pyqtgraph are imported on first use."""
+"""The actions that export or copy what is shown. Slow modules are imported on first use."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
@@ -14,10 +15,8 @@ from engine.document.lesson_tables import files_of
 from engine.document.user_models import python_only
 from engine.export.command import command_text
 from engine.export.csv_file import numbers_csv, records_csv
-from engine.export.script import export_script
 from engine.files import is_same_file, write_whole
 from engine.homework.copies import OnWait, for_print
-from engine.labs.diagnose.result import Diagnosis
 from engine.messages import SetupError, SimulationError
 from gui.actions import action
 from gui.document import Document
@@ -27,6 +26,9 @@ from gui.plots.names import plot_label
 from gui.session import Session
 from gui.stage import Stage
 from gui.storage import kept_file
+
+if TYPE_CHECKING:
+    from engine.labs.diagnose.result import Diagnosis
 
 
 class Exporter(QObject):
@@ -62,7 +64,7 @@ class Exporter(QObject):
         is_open = not self._document.workspace.conceals
         for tool in (self.numbers, self.command):
             tool.setEnabled(is_open and self._session.is_settled)
-        self.predictions.setEnabled(is_open and isinstance(self._session.result, Diagnosis))
+        self.predictions.setEnabled(is_open and self._diagnosis is not None)
 
     def save_pdf(self, title: str, name: str, lesson: Lesson) -> None:
         from gui.export.handout import save_handout
@@ -91,7 +93,7 @@ class Exporter(QObject):
         QApplication.clipboard().setImage(figure_image(widget))
         self.announced.emit("Copied the figure")
 
-    def save_report(self, result: Diagnosis) -> None:
+    def save_report(self, result: "Diagnosis") -> None:
         from gui.export.report import report_bytes
 
         name = f"{Path(result.setup.data.path.removeprefix('example:')).stem}-diagnosis"
@@ -99,7 +101,9 @@ class Exporter(QObject):
             "Save the report", name, {".pdf": "PDF"}, lambda path: write_whole(path, report_bytes(result))
         )
 
-    def copy_script(self, result: Diagnosis) -> None:
+    def copy_script(self, result: "Diagnosis") -> None:
+        from engine.export.script import export_script
+
         try:
             rows = kept_file(
                 "rows",
@@ -111,7 +115,15 @@ class Exporter(QObject):
         except OSError as error:
             self._stage.show_banner(f"The rows for the script were not saved: {error.strerror}.")
 
-    def _unless_concealed(self, export: Callable[[Diagnosis], None], result: Diagnosis) -> None:
+    @property
+    def _diagnosis(self) -> "Diagnosis | None":
+        if self._document.workspace.lab != "diagnose":
+            return None
+        from engine.labs.diagnose.result import Diagnosis
+
+        return result if isinstance(result := self._session.result, Diagnosis) else None
+
+    def _unless_concealed(self, export: Callable[["Diagnosis"], None], result: "Diagnosis") -> None:
         if self._document.workspace.conceals:
             self._stage.show_banner("That is not exported during an exercise.")
         else:
@@ -136,7 +148,7 @@ class Exporter(QObject):
             )
 
     def _save_predictions(self) -> None:
-        if isinstance(result := self._session.result, Diagnosis):
+        if result := self._diagnosis:
             content = records_csv(result.predictions())
             self.save(
                 "Export the predictions",

@@ -18,7 +18,7 @@ from engine.document.notes import MISTAKE, filled, note_values
 from engine.document.pins import differences
 from engine.export.markup import macro, web_html
 from engine.homework.judging import goal_status
-from engine.labs import LABS
+from engine.labs import TABS
 from engine.labs.base.result import Result
 from engine.labs.classifier.result import ClassifierResult
 from engine.labs.diagnose.result import Diagnosis
@@ -60,7 +60,7 @@ class Framer:
     def frame(self, shown: Shown) -> dict[str, str]:
         """The HTML of each part of the page that a control can change."""
         step, view = shown.step, self._view(shown)
-        state, lab = view.document.state, LABS[step.lab].title
+        state, lab = view.document.state, TABS[step.lab].title
         is_open = not state.workspace.conceals
         now = note_values(shown.result, *shown.pins[-1:])
         question = filled(

@@ -24,7 +24,7 @@ from engine.export.markup import macro, page
 from engine.files import writing_whole
 from engine.homework.copies import OnWait, students_copy
 from engine.homework.feedback import right_text
-from engine.labs import LABS
+from engine.labs import TABS
 from engine.messages import SetupError, SimulationError
 from engine.publishing.positions import Scene
 from engine.publishing.scenes import check_size, scenes_of, with_goals_in_reach
@@ -72,7 +72,7 @@ def _save(lesson: Lesson, with_answers: Lesson, on_wait: OnWait, path: Path) -> 
 
 def _frame(lesson: Lesson) -> str:
     script, style = ((FOLDER / "pages" / f"lesson.{kind}").read_text("utf-8") for kind in ("js", "css"))
-    titles, used = {lab.title for lab in LABS.values()}, {LABS[step.lab].title for step in lesson.steps}
+    titles, used = {lab.title for lab in TABS.values()}, {TABS[step.lab].title for step in lesson.steps}
     return page(
         "lesson.html",
         lesson=lesson,

@@ -23,7 +23,7 @@ from engine.document.exercise import (
     Exercise,
     Response,
 )
-from engine.homework.feedback import read_as
+from engine.document.typed_numbers import read_as
 from engine.homework.judging import Verdict, goal_status
 from gui.document import Document
 from gui.theme import named, px, theme, typeset

@@ -1,16 +1,8 @@
 """Finding out whether a window can open, before Qt aborts the process over it."""
 
+import builtins
 import os
 import sys
-
-
-def display_fault() -> str | None:
-    if fault := missing_display():
-        return fault
-    # Before PySide, which reads the source of every later module to see whether that uses it.
-    from engine import api  # noqa: F401
-
-    return qt_fault()
 
 
 def missing_display() -> str | None:
@@ -25,4 +17,6 @@ def qt_fault() -> str | None:
         import PySide6.QtWidgets  # noqa: F401
     except ImportError as error:
         return f"Qt cannot load ({error}). scripts/run installs the libraries that it needs."
+    # For a feature that we do not use, PySide would read the source of every module imported from now on.
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
     return None

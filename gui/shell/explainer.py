@@ -6,7 +6,7 @@ from html import escape
 from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QDialog, QLabel, QTextBrowser, QVBoxLayout, QWidget
 
-from engine.labs import LABS
+from engine.labs import TABS
 from gui.actions import action
 from gui.document import Document
 from gui.glossary import LAB_PROPERTY, Entry, Prose, explained, lab_of, mentioned
@@ -31,14 +31,14 @@ class Explainer(QDialog):
         self._follow_lab()
 
     def _follow_lab(self) -> None:
-        lab = LABS[self._document.workspace.lab]
+        lab = TABS[self._document.workspace.lab]
         if lab.title != lab_of(self._window):
             self._window.setProperty(LAB_PROPERTY, lab.title)
             self._docks.reading.show_question(lab.question)
             self.hide()
 
     def _open(self) -> None:
-        html = f"<h2>{escape(LABS[self._document.workspace.lab].question)}</h2>{self._about_focus()}"
+        html = f"<h2>{escape(TABS[self._document.workspace.lab].question)}</h2>{self._about_focus()}"
         seen: set[Entry] = set()
         for heading, found in self._sections():
             if new := [entry for entry in found if entry not in seen]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSizePolicy, QTabBar, QToolBar, QWidget
 
-from engine.labs import LABS
+from engine.labs import TABS
 from gui.document import Document
 from gui.theme import px, text_width, theme
 
@@ -25,13 +25,13 @@ class LabBar(QToolBar):
         self._tools: Sequence[QAction] = ()
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setAccessibleName("Labs")
-        for lab in LABS.values():
+        for lab in TABS.values():
             self.tabs.setTabToolTip(self.tabs.addTab(lab.title), lab.question)
         self.tabs.currentChanged.connect(self._on_tab)
-        self.list = QComboBox(maxVisibleItems=len(LABS))
+        self.list = QComboBox(maxVisibleItems=len(TABS))
         self.list.setAccessibleName("Lab")
         self.list.setToolTip("Go to a lab")
-        self.list.addItems([lab.title for lab in LABS.values()])
+        self.list.addItems([lab.title for lab in TABS.values()])
         self.list.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.list.activated.connect(self.tabs.setCurrentIndex)
         self.tabs.currentChanged.connect(self.list.setCurrentIndex)
@@ -51,7 +51,7 @@ class LabBar(QToolBar):
 
     def show_lab(self, tools: Sequence[QAction]) -> None:
         """Selects the tab of the document's lab, and shows `tools` in place of the last lab's."""
-        self.tabs.setCurrentIndex(list(LABS).index(self._document.workspace.lab))
+        self.tabs.setCurrentIndex(list(TABS).index(self._document.workspace.lab))
         for tool in self._tools:
             self.removeAction(tool)
         self.addActions(tools)
@@ -62,8 +62,8 @@ class LabBar(QToolBar):
         self._fit()
 
     def _fit(self) -> None:
-        spare = self.width() - px(_TOOLS_WIDTH) - sum(text_width(lab.title) + 2 for lab in LABS.values())
-        padding = min(spare // (2 * len(LABS)), _USUAL_PADDING)
+        spare = self.width() - px(_TOOLS_WIDTH) - sum(text_width(lab.title) + 2 for lab in TABS.values())
+        padding = min(spare // (2 * len(TABS)), _USUAL_PADDING)
         shown, hidden = (self.tabs, self.list) if padding >= _LEAST_PADDING else (self.list, self.tabs)
         shown.show()
         if self.window().focusWidget() is hidden:
@@ -74,6 +74,6 @@ class LabBar(QToolBar):
             self.tabs.setStyleSheet(f"QTabBar::tab {{ padding: 5px {padding}px; }}")
 
     def _on_tab(self, place: int) -> None:
-        lab = list(LABS)[place]
+        lab = list(TABS)[place]
         if lab != self._document.workspace.lab:
             self._document.apply(lambda workspace: workspace.in_lab(lab))

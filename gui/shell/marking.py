@@ -9,11 +9,6 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from engine.files import is_same_file, write_whole
-from engine.homework.decisions import Decisions, decisions_file
-from engine.homework.feedback import save_feedback
-from engine.homework.gradebook import Gradebook
-from engine.homework.marking import mark_files
-from engine.homework.roster import Roster
 from engine.messages import SetupError, counted
 from gui.actions import action
 from gui.document import Document
@@ -27,6 +22,8 @@ if TYPE_CHECKING:
 
 
 class Marking(QObject):
+    """What it needs is imported on first use, off the path to the first paint."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -60,6 +57,10 @@ class Marking(QObject):
         self._mark(self._dialogs.ask_which("The zip of files that were handed in", "Zip files (*.zip)"))
 
     def _mark(self, source: str) -> None:
+        from engine.homework.decisions import Decisions, decisions_file
+        from engine.homework.gradebook import Gradebook
+        from engine.homework.marking import mark_files
+
         if not source:
             return
         lesson = self._document.state.lesson
@@ -74,6 +75,8 @@ class Marking(QObject):
             self._stage.show_banner(f"Nothing was marked. {error}")
 
     def _open_roster(self) -> None:
+        from engine.homework.roster import Roster
+
         if path := self._dialogs.ask_which("Open the class list", "Tables (*.csv *.xlsx *.ods *.txt)"):
             try:
                 self.window.show_marks(replace(self.window.book, roster=Roster.read(Path(path))))
@@ -92,6 +95,8 @@ class Marking(QObject):
                 self.window.status.setText(f"{path.name} was not saved: {error.strerror}.")
 
     def _save_feedback(self) -> None:
+        from engine.homework.feedback import save_feedback
+
         if folder := QFileDialog.getExistingDirectory(self.window, "The folder for the feedback"):
             try:
                 save_feedback(self.window.book, Path(folder))

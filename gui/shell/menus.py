@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QMenu, QTabBar, QToolBut
 
 from engine.data.tables.table import TableData
 from engine.document.lesson_file import BUILT_IN, find_lesson, load_lesson
-from engine.labs import LABS
+from engine.labs import TABS
 from gui.actions import action
 from gui.document import Document
 from gui.export.exporter import Exporter
@@ -130,7 +130,7 @@ class Menus:
         window, self.lab = self._window, self._add_menu("&Lab")
         self.labs = [
             action(window, lab.title, partial(tabs.setCurrentIndex, place), f"Ctrl+{(place + 1) % 10}")
-            for place, lab in enumerate(LABS.values())
+            for place, lab in enumerate(TABS.values())
         ]
         window.addAction(stop)
         _fill(self.lab, *self.labs, None, stop, *moves, None)
@@ -238,7 +238,7 @@ class Menus:
         self.gallery.raise_()
 
     def _show_lab_page(self) -> None:
-        self.manual.show_page("labs", LABS[self._document.workspace.lab].title)
+        self.manual.show_page("labs", TABS[self._document.workspace.lab].title)
 
     def _list_recent(self, file_actions: FileActions) -> None:
         self.recent.clear()

@@ -1,26 +1,14 @@
-"""The view of each lab, under the lab's name."""
+"""Where the view of each lab is, under the lab's name. Each is imported when it is first shown."""
 
-from gui.views.base.view import View
-from gui.views.bootstrap import BootstrapView
-from gui.views.classifier.view import ClassifierView
-from gui.views.compare.view import CompareView
-from gui.views.dartboard import DartboardView
-from gui.views.diagnose.view import DiagnoseView
-from gui.views.estimators import EstimatorsView
-from gui.views.intervals import IntervalsView
-from gui.views.learning_curve.view import LearningCurveView
-from gui.views.tradeoff.view import TradeoffView
-from gui.views.validation.view import ValidationView
-
-VIEWS: dict[str, type[View]] = {
-    "dartboard": DartboardView,
-    "tradeoff": TradeoffView,
-    "compare": CompareView,
-    "learning-curve": LearningCurveView,
-    "validation": ValidationView,
-    "estimators": EstimatorsView,
-    "bootstrap": BootstrapView,
-    "intervals": IntervalsView,
-    "classifier": ClassifierView,
-    "diagnose": DiagnoseView,
+VIEWS = {
+    "dartboard": "gui.views.dartboard:DartboardView",
+    "tradeoff": "gui.views.tradeoff.view:TradeoffView",
+    "compare": "gui.views.compare.view:CompareView",
+    "learning-curve": "gui.views.learning_curve.view:LearningCurveView",
+    "validation": "gui.views.validation.view:ValidationView",
+    "estimators": "gui.views.estimators:EstimatorsView",
+    "bootstrap": "gui.views.bootstrap:BootstrapView",
+    "intervals": "gui.views.intervals:IntervalsView",
+    "classifier": "gui.views.classifier.view:ClassifierView",
+    "diagnose": "gui.views.diagnose.view:DiagnoseView",
 }

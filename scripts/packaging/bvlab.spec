@@ -26,13 +26,14 @@ found = Analysis(
         # Without it, SciPy gives wrong Sobol points and raises no error.
         *collect_data_files("scipy.stats", includes=["_sobol_direction_numbers.npz"]),
     ],
-    # pyqtgraph, the commands and the registries of data and models import by name.
+    # pyqtgraph, the commands and the registries of labs, views, data and models import by name.
     # A model file may use any of scikit-learn.
     hiddenimports=[
         "PySide6.QtOpenGL",
         "PySide6.QtOpenGLWidgets",
         *collect_submodules("engine"),
         *collect_submodules("bvlab"),
+        *collect_submodules("gui"),
         *collect_submodules("sklearn", lambda name: "test" not in name and ".externals" not in name),
     ],
     hookspath=[str(Path(SPECPATH, "hooks"))],

@@ -63,7 +63,7 @@ class Driver:
         def shortened(workspace):
             runs = {
                 lab: setup.edited({"runs": 3})
-                for lab, setup in workspace.setups.items()
+                for lab, setup in workspace.every_setup.items()
                 if hasattr(setup, "runs")
             }
             return replace(workspace, setups={**workspace.setups, **runs})

@@ -20,8 +20,6 @@ _FOR_CLASSES = frozenset({"class_weight", "calibrate"})
 
 
 class Lab(Generic[SetupT, StudyT]):
-    title: ClassVar[str]
-    question: ClassVar[str]
     # Whether its fits always go to the workers, which can then start while the file is read.
     always_pools: ClassVar[bool] = False
     # Whether nothing would be left to show with the truth hidden.

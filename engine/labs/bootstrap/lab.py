@@ -43,8 +43,6 @@ _TABLE_KEYS = {
 
 
 class Bootstrap(Lab[BootstrapSetup, BootstrapStudy]):
-    title = "Bootstrap"
-    question = "How uncertain is my statistic?"
     setup = BootstrapSetup
 
     def plan(self, setup: BootstrapSetup) -> BootstrapStudy:

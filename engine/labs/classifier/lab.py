@@ -19,8 +19,6 @@ from engine.studies.holdout import ClassScores, GivenScores, HoldoutStudy
 
 
 class Classifier(Lab[ClassifierSetup, HoldoutStudy | GivenScores]):
-    title = "Classifier"
-    question = "What does the threshold cost?"
     setup = ClassifierSetup
 
     def plan(self, setup: ClassifierSetup) -> HoldoutStudy | GivenScores:

@@ -33,8 +33,6 @@ _HALVINGS = 2
 
 
 class Compare(Lab[CompareSetup, ComparisonStudy]):
-    title = "Compare"
-    question = "How do model families differ on the same training sets?"
     setup = CompareSetup
 
     def plan(self, setup: CompareSetup) -> ComparisonStudy:

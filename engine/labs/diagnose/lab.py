@@ -35,8 +35,6 @@ _SHARED_CANDIDATES = 4
 
 
 class Diagnose(Lab[DiagnoseSetup, DiagnosisStudy]):
-    title = "Diagnose"
-    question = "On my own table: more data, or a different model?"
     setup = DiagnoseSetup
     always_pools = True
 

@@ -30,8 +30,6 @@ _DOUBLINGS, _LARGEST_QUICK, _QUICK_SECONDS = 4, 2_000, 0.02
 
 
 class Estimators(Lab[EstimatorsSetup, EstimatorsStudy]):
-    title = "Estimators"
-    question = "How good are those estimates, really?"
     setup = EstimatorsSetup
     needs_truth = True
 

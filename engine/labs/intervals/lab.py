@@ -172,8 +172,6 @@ class IntervalsResult(Result[IntervalsSetup]):
 
 
 class Intervals(Lab[IntervalsSetup, CoverageStudy]):
-    title = "Intervals"
-    question = "What does 80 right out of 100 tell me?"
     setup = IntervalsSetup
 
     def plan(self, setup: IntervalsSetup) -> CoverageStudy:

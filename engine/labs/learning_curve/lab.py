@@ -209,8 +209,6 @@ class LearningCurveResult(Result[LearningCurveSetup]):
 
 
 class LearningCurve(Lab[LearningCurveSetup, ErrorStudy]):
-    title = "Learning curve"
-    question = "What does more data buy?"
     setup = LearningCurveSetup
 
     def plan(self, setup: LearningCurveSetup) -> ErrorStudy:

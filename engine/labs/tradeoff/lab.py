@@ -23,8 +23,6 @@ TradeoffStudy = ErrorStudy | DataSweepStudy
 
 
 class Tradeoff(Lab[TradeoffSetup, TradeoffStudy]):
-    title = "Trade-off"
-    question = "How does complexity trade bias for variance?"
     setup = TradeoffSetup
 
     def plan(self, setup: TradeoffSetup) -> TradeoffStudy:

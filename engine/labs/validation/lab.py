@@ -29,8 +29,6 @@ _ON_A_TEST_FILE = ("holdout", "three-way")
 
 
 class Validation(Lab[ValidationSetup, ValidationStudy]):
-    title = "Validation"
-    question = "How do I estimate test error from one data set?"
     setup = ValidationSetup
 
     def plan(self, setup: ValidationSetup) -> ValidationStudy:

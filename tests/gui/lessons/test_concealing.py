@@ -63,7 +63,7 @@ def sit(app, lesson):
 @pytest.mark.parametrize("labs", [list(LABS)[:5], list(LABS)[5:]], ids=["first labs", "other labs"])
 def test_no_lab_states_a_figure_when_a_number_is_asked_for(few_remedies, app, labs):
     app.shorten()
-    document, setups = app.window.document, app.window.document.workspace.setups
+    document, setups = app.window.document, app.window.document.workspace.every_setup
     # Its errors have decimals, by which they are known here.
     setups = {**setups, "diagnose": setups["diagnose"].edited({"data.path": "example:iris"})}
     exercise = Exercise(kind="number", answer="1")

@@ -5,7 +5,7 @@ from PySide6.QtGui import QHelpEvent, QTextDocumentFragment
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from engine.labs import LABS
+from engine.labs import TABS
 from gui.glossary import about_legend, define, entries, mentioned
 from gui.plots.plot import Plot
 from resources import MANUAL
@@ -40,12 +40,12 @@ def test_no_form_has_two_meanings_in_one_section_and_help_opens_with_the_questio
     forms = [(entry.section, form) for entry in entries() for form in set(entry.forms)]
     assert len(forms) == len(set(forms))
     page = (MANUAL / "labs.md").read_text(encoding="utf-8")
-    assert [lab.title for lab in LABS.values() if f"## {lab.title}\n\n**{lab.question}**" not in page] == []
+    assert [lab.title for lab in TABS.values() if f"## {lab.title}\n\n**{lab.question}**" not in page] == []
 
 
 def test_hovering_explains_numbers_words_legends_and_labels(app):
     dock = app.window.reading_dock
-    assert dock.windowTitle() == LABS["tradeoff"].question and dock.toggleViewAction().text() == "Reading"
+    assert dock.windowTitle() == TABS["tradeoff"].question and dock.toggleViewAction().text() == "Reading"
     assert tip_on_word(dock.equation, "test error").startswith("Test error. How far")
     variance = tip_on_word(dock.equation, "variance")
     assert variance.startswith("Variance. ") and "Standard error. " in variance
@@ -69,7 +69,7 @@ def test_the_keyboard_lists_what_is_on_screen_starting_at_the_focus(app):
     app.go_to("bootstrap")
     app.shortcut(Qt.Key.Key_F1, Qt.KeyboardModifier.ShiftModifier)
     text = explainer.page.toPlainText()
-    assert explainer.isVisible() and text.startswith(LABS["bootstrap"].question)
+    assert explainer.isVisible() and text.startswith(TABS["bootstrap"].question)
     assert text.index("Sample statistic.") < text.index("Left out.") < text.index("Basic interval.")
     QTest.keyClick(explainer.page, Qt.Key.Key_Escape)
     assert not explainer.isVisible()

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt, QUrl
 
 import bvlab
-from engine.labs import LABS
+from engine.labs import TABS
 from gui.shell.manual import PAGES, anchor
 from paths import ROOT
 from resources import MANUAL
@@ -21,7 +21,7 @@ def headings(path):
 
 def test_the_window_lists_every_page_and_each_lab_has_its_section():
     assert set(PAGES) == {path.stem for path in MANUAL.glob("*.md")}
-    assert {anchor(lab.title) for lab in LABS.values()} <= headings(MANUAL / "labs.md")
+    assert {anchor(lab.title) for lab in TABS.values()} <= headings(MANUAL / "labs.md")
 
 
 @pytest.mark.parametrize("page", TEXTS, ids=lambda path: path.name)
@@ -58,7 +58,7 @@ def test_every_warning_has_its_row():
     assert [code for code in listed if f'"{code}"' not in source] == []
 
 
-@pytest.mark.parametrize("lab", LABS)
+@pytest.mark.parametrize("lab", TABS)
 def test_every_field_of_the_json_is_in_the_manual(lab, few_remedies):
     settings = {"data.path": "example:iris"} if lab == "diagnose" else {}
     fields, page = next(bvlab.stream(lab, settings)).to_json(), TEXTS[MANUAL / "fields.md"]

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolButton
 
-from engine.labs import LABS
+from engine.labs import TABS
 from gui.plots.plot import Plot
 from gui.theme import px, theme
 
@@ -58,7 +58,7 @@ def test_every_lab_is_whole(few_remedies, app, is_smallest):
         shrink(app)
     size = app.window.size()
     assert theme.scale == (0.7 if is_smallest else 1.3)
-    for lab in LABS.values():
+    for lab in TABS.values():
         app.choose(app.window.toolbar.list, lab.title)
         app.settle()
         assert_whole(app)

@@ -6,7 +6,7 @@ Its big numbers and legend entries are all in the glossary.
 import pytest
 
 from engine.document.presets import all_presets
-from engine.labs import LABS
+from engine.labs import LABS, TABS
 from gui.glossary import about_legend, define
 from gui.plots.headings import Legend
 from gui.theme import theme
@@ -23,7 +23,7 @@ def test_every_lab_draws(few_remedies, app, preset, is_whole):
     app.window.document.apply(
         lambda workspace: workspace.edited({"runs": 3}).with_preset(preset).edited({"runs": 3})
     )
-    for lab in LABS:
+    for lab in TABS:
         if (
             not is_whole
             and ("none" if lab == "intervals" else preset.data.kind) not in LABS[lab].setup.data_kinds()
@@ -41,7 +41,7 @@ def test_every_lab_draws(few_remedies, app, preset, is_whole):
             pictures.append(app.view.grab().toImage())
         assert app.view.result is result and pictures[0] != pictures[1]
         assert app.window.reading_dock.reading.terms == result.reading.terms
-        title = LABS[lab].title
+        title = TABS[lab].title
         assert [t.caption for t in result.reading.terms if not define(t.about or t.caption, title)] == []
         entries = [entry for legend in app.view.findChildren(Legend) for entry in legend.entries]
         assert [entry for entry in entries if not about_legend(*entry, title)] == []
