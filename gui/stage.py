@@ -4,7 +4,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QPixmapCache, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QStackedWidget, QToolButton, QWidget
 
 from engine.document.lesson import ViewState
@@ -109,6 +109,9 @@ class Stage(QStackedWidget):
         self._place_banner()
 
     def _show(self, page: QWidget) -> None:
+        if page is not self.currentWidget():
+            # The cached axes and curves are those of the lab that is being left.
+            QPixmapCache.clear()
         self.setCurrentWidget(page)
         # Below the banner and a step's question.
         page.lower()

@@ -169,8 +169,8 @@ def _prepare_worker() -> None:
     # A model may start processes of its own, which a daemon may not.
     multiprocessing.current_process().daemon = False
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
     keep_trimmed()
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
     if sys.platform != "win32":
         # There is a worker for each core, so the window must go first.
         os.nice(5)

@@ -68,6 +68,8 @@ class Plot(QWidget):
         self.canvas.setAcceptDrops(False)
         self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.canvas.setAntialiasing(True)
+        # The background is one colour, and not worth a pixmap for each plot.
+        self.canvas.setCacheMode(self.canvas.CacheModeFlag.CacheNone)
         # Nearly every item moves in every frame, so keeping track of where they are costs more than it saves.
         self.canvas.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.canvas.setViewportUpdateMode(self.canvas.ViewportUpdateMode.FullViewportUpdate)

@@ -58,6 +58,7 @@ class Application(QApplication):
 
 def launch(file: str | None, models: Sequence[str] = (), step: Step | None = None) -> int:
     """`models` are the files that the user has named to be run. `step` is a setup from Python."""
+    keep_trimmed()
     previous_handler = qInstallMessageHandler(_explain_failed_start)
     app = Application(sys.argv[:1])
     qInstallMessageHandler(previous_handler)
@@ -91,7 +92,6 @@ def launch(file: str | None, models: Sequence[str] = (), step: Step | None = Non
         lambda _: QTimer.singleShot(_WARM_UP_MS, window.session.warm_up),
         Qt.ConnectionType.SingleShotConnection,
     )
-    keep_trimmed()
     code = shielded(app.exec)
     if window.session.runner.isRunning():
         # Qt aborts if a running thread is destroyed. The layout is saved, and workers exit with us.

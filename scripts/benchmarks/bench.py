@@ -12,6 +12,7 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QSettings, QStandardPath
 from PySide6.QtWidgets import QApplication, QWidget
 
 from gui.panels.editors import SliderEditor
+from gui.shell.display import qt_fault
 from gui.shell.window import MainWindow
 from gui.theme import dress
 
@@ -22,6 +23,7 @@ _windows: list[MainWindow] = []
 @contextmanager
 def open_window() -> Iterator[MainWindow]:
     if QApplication.instance() is None:
+        qt_fault()  # As at a launch, it takes PySide's hook off the imports.
         dress(QApplication([]))
         QStandardPaths.setTestModeEnabled(True)
     gc.disable()

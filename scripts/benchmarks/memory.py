@@ -31,7 +31,9 @@ def _held() -> float:
     total, process = 0, psutil.Process()
     for each in (process, *process.children()):
         with suppress(psutil.Error):
-            total += each.memory_info().rss
+            # Until a child has started its own program, it shows its parent's memory.
+            if each is process or each.cmdline() != process.cmdline():
+                total += each.memory_info().rss
     return total / 1e6
 
 
@@ -58,6 +60,7 @@ def _edit(window: MainWindow, rng: random.Random, labs: list[str]) -> None:
 
 
 def _use(labs: list[str], edits: int, limit: int | None) -> Line:
+    keep_trimmed()
     rng, sizes = random.Random(0), []
     with (
         patch("engine.execution.runner.IDLE_SECONDS", _IDLE_SECONDS),
@@ -65,7 +68,6 @@ def _use(labs: list[str], edits: int, limit: int | None) -> Line:
         open_window() as window,
     ):
         collect_garbage_here()
-        keep_trimmed()
         window.session.warm_up()
         pause(6)
         at_launch, started = _held(), time.perf_counter()
