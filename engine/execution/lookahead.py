@@ -45,6 +45,7 @@ class Lookahead:
         self._process: Any = None
         self._pipe: Any = None
         self._aims = 0
+        self._is_up = self._is_promising = False
         self._count = self._place = 0
         # Pickled results. None stands for a notch that was declined.
         self._arrived: dict[int, bytes | None] = {}
@@ -70,6 +71,7 @@ class Lookahead:
         self.start()
         self._aims += 1
         self._count, self._place, self._arrived = len(slider.notches), place, {}
+        self._is_promising = self._is_up and _quick_plan(slider, abs(place - 1)) is not None
         self._send((self._aims, slider, place))
 
     def follow(self, place: int) -> None:
@@ -81,14 +83,17 @@ class Lookahead:
         try:
             while self._pipe and self._pipe.poll():
                 aim, place, pickled = self._pipe.recv()
+                self._is_up = True
                 if aim == self._aims and self._count:
                     self._arrived[place] = pickled
         except (EOFError, OSError):
             self.close()
 
     def will_answer(self, place: int) -> bool:
-        """False until the process has shown that it is up and that this slider's fits suit it."""
-        return bool(self._arrived[place]) if place in self._arrived else any(self._arrived.values())
+        """False while the process is starting, and where this slider's fits do not suit it."""
+        if place in self._arrived:
+            return bool(self._arrived[place])
+        return any(self._arrived.values()) if self._arrived else self._is_promising
 
     def result_at(self, place: int) -> Result | None:
         pickled = self._arrived.get(place)
@@ -100,6 +105,7 @@ class Lookahead:
             self._process.join()
             self._pipe.close()
         self._process, self._pipe, self._count, self._arrived = None, None, 0, {}
+        self._is_up = self._is_promising = False
 
     def _send(self, message: object) -> None:
         try:
@@ -110,13 +116,9 @@ class Lookahead:
 
 def first_result(slider: Slider, place: int) -> Result | None:
     """None if the notch is better left to the runner: it needs no new fits, or slow ones, or is refused."""
-    # Whatever fails here fails again in the runner, which reports it.
-    with suppress(Exception):
-        plan = Plan.of(slider.lab, slider.setup_at(slider.notches[place]), allows_gaps=True)
-        if plan.setup != slider.setup and plan.study == Plan.of(slider.lab, slider.setup, True).study:
-            return None
-        # An open simulation refers to itself, and would keep its arrays until the next collection.
-        with closing(Work()) as work:
+    # An open simulation refers to itself, and would keep its arrays until the next collection.
+    with suppress(Exception), closing(Work()) as work:
+        if plan := _quick_plan(slider, place):
             work.begin(plan, None)
             while work.is_quick and not work.has_result:
                 work.advance()
@@ -124,9 +126,22 @@ def first_result(slider: Slider, place: int) -> Result | None:
     return None
 
 
+def _quick_plan(slider: Slider, place: int) -> Plan | None:
+    # Whatever fails here fails again in the runner, which reports it.
+    with suppress(Exception):
+        plan = Plan.of(slider.lab, slider.setup_at(slider.notches[place]), allows_gaps=True)
+        is_new = plan.setup == slider.setup or plan.study != Plan.of(slider.lab, slider.setup, True).study
+        return plan if is_new and plan.study.pace.is_quick else None
+    return None
+
+
 def _by_urgency(place: int, heading: int, count: int, lead: int = 0) -> list[int]:
-    """The nearest first to where the hand will be, `lead` notches on. One behind counts four times as far."""
-    near, goal = range(max(0, place - REACH), min(count, place + REACH + 1)), place + heading * lead
+    """The nearest first to where the hand will be, `lead` notches on. One behind counts four times as far.
+
+    A hand that has yet to move has its own notch on the screen, and needs the next one first.
+    """
+    near = range(max(0, place - REACH), min(count, place + REACH + 1))
+    goal = place + heading * lead if heading else place + 0.6
     return sorted(near, key=lambda other: abs(other - goal) * (4 if (other - goal) * heading < 0 else 1))
 
 

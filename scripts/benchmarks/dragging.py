@@ -30,15 +30,23 @@ class _Moves:
         self._waiting: list[tuple[object, float]] = []
         self._delays: list[float] = []
         self._pictures = 0
+        self._on_screen: object = None
 
     def made(self, wanted: object, times: list[float]) -> None:
         self._waiting += [(wanted, moment) for moment in times]
+        if wanted == self._on_screen:
+            # The hand is back at the picture on the screen, which needs no paint.
+            self._answer(wanted)
 
     def painted(self, drawn: object) -> None:
+        self._on_screen = drawn
+        self._pictures += self._answer(drawn) > 0
+
+    def _answer(self, drawn: object) -> int:
         count = max((n for n, (wanted, _) in enumerate(self._waiting, 1) if wanted is drawn), default=0)
         self._delays += [time.perf_counter() - started for _, started in self._waiting[:count]]
-        self._pictures += count > 0
         del self._waiting[:count]
+        return count
 
     def line(self, target: str) -> Line:
         # A move that was never answered has waited until now.

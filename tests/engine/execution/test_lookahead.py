@@ -55,9 +55,19 @@ def test_the_fitted_notches_follow_the_hand_and_a_new_aim_drops_them(lookahead):
     collect_all(lookahead)
     assert lookahead.result_at(REACH + 3).setup.data.n == SIZES[REACH + 3]
     lookahead.aim(slider("data.sigma", [0.1, 0.2]), 0)
-    assert not lookahead.will_answer(1)
+    assert not lookahead.result_at(1)
     collect_all(lookahead)
     assert lookahead.result_at(1).setup.data.sigma == 0.2 and not lookahead.result_at(5)
+
+
+def test_a_running_process_takes_the_first_move_of_a_slider_that_suits_it(lookahead):
+    lookahead.aim(slider(notches=SIZES[:2]), 0)
+    assert not lookahead.will_answer(1)
+    collect_all(lookahead)
+    lookahead.aim(slider("model.degree", [3, 4], **{"model.degree": 3}), 0)
+    assert not lookahead.will_answer(1)
+    lookahead.aim(slider("data.sigma", [0.1, 0.2]), 0)
+    assert lookahead.will_answer(1)
 
 
 @pytest.mark.parametrize(
@@ -88,3 +98,4 @@ def test_a_killed_process_promises_nothing_and_is_replaced(lookahead):
 def test_a_slow_fit_is_made_for_the_notch_that_the_hand_will_have_reached():
     assert _by_urgency(20, -1, 60, lead=4)[:3] == [16, 15, 14]
     assert _by_urgency(20, -1, 60)[0] == 20
+    assert _by_urgency(20, 0, 60)[0] == 21
