@@ -46,6 +46,8 @@ def _firm_directions(z: Floats) -> tuple[Floats, Floats] | None:
     """The eigenvalues and vectors of zᵀz, far cheaper than an SVD. None if they would lose digits."""
     squares, directions = np.linalg.eigh(z.T @ z)
     is_firm = squares > _FIRM_SQUARE * squares[-1]
+    if is_firm[0]:
+        return squares, directions
     # The 0/1 columns of a category sum to a constant. That direction is absent, not faint, and does no harm.
     if (np.linalg.norm(z @ directions[:, ~is_firm], axis=0) > RANK_TOLERANCE * squares[-1] ** 0.5).any():
         return None

@@ -33,14 +33,20 @@ class Weights:
         outputs = classes if classes > 2 else 1
         return cls(np.zeros((models, outputs, inputs)), np.zeros((models, outputs)))
 
-    def scores(self, x: Floats, query: Floats) -> Floats:
-        """Shaped (models, outputs, query), for levels at the mean of the training inputs x."""
+    def scores(self, x: Floats, query: Floats, spare: int = 0) -> Floats:
+        """Shaped (models, outputs, query + spare), for levels at the mean of the training inputs x.
+
+        The spare places are for the caller to fill, which saves it a copy of the whole.
+        """
         slopes, centre = self.slopes.reshape(-1, x.shape[1]), x.mean(axis=0)
         levels = self.levels.reshape(-1, 1)
+        sums = np.empty((len(slopes), len(query) + spare))
         if (np.abs(centre) > _FAR * x.std(axis=0)).any():
-            sums = slopes @ (query - centre).T
+            query = query - centre
         else:
-            sums, levels = slopes @ query.T, levels - (slopes @ centre)[:, None]
+            levels = levels - (slopes @ centre)[:, None]
+        np.matmul(slopes, query.T, out=sums[:, : len(query)])
+        sums[:, len(query) :] = 0
         sums += levels
         return sums.reshape(*self.levels.shape, -1)
 
@@ -96,8 +102,9 @@ class WeightedModel(Model):
         slopes = solved.slopes / spread[:, 0]
         # With every level moved to the mean of the first set, one product serves them all.
         levels = solved.levels + np.vecdot(slopes, centres[0] - centres)
-        on_rows = np.matvec(z, solved.slopes) + solved.levels[:, :, None]
-        fitted = np.concatenate([Weights(slopes, levels).scores(stack.x[0], stack.query), on_rows], axis=2)
+        fitted = Weights(slopes, levels).scores(stack.x[0], stack.query, spare=z.shape[1])
+        fitted[..., len(stack.query) :] = (solved.slopes.swapaxes(0, 1) @ z.mT).swapaxes(0, 1)
+        fitted[..., len(stack.query) :] += solved.levels[:, :, None]
         return StackFits(
             stack.certain_of_lone_classes(chances(fitted)) if stack.task.classes else fitted, slopes
         )

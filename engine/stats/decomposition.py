@@ -8,6 +8,9 @@ from engine.task import Flags, Floats
 # A figure's value and its Monte-Carlo standard error, for each case.
 Estimates = dict[str, tuple[Floats, Floats]]
 
+# This many values stay in the processor's cache.
+_VALUES_AT_ONCE, _FEWEST_RUNS = 100_000, 4
+
 
 class SquaredDecomposition:
     """Bias² and variance against a known truth, averaged over x with quadrature `weights`."""
@@ -21,13 +24,17 @@ class SquaredDecomposition:
 
     def add(self, predictions: Floats) -> Floats:
         """Returns each fit's own E(h − f)²."""
-        misses = predictions - self._truth
+        step = max(_FEWEST_RUNS, _VALUES_AT_ONCE // self._squares.size)
+        starts = range(0, predictions.shape[1], step)
+        errors = np.hstack([self._add_misses(predictions[:, at : at + step] - self._truth) for at in starts])
+        self._errors.add(errors)
+        return errors
+
+    def _add_misses(self, misses: Floats) -> Floats:
         self._misses.add(misses)
         np.square(misses, out=misses)
         self._squares += np.ones(misses.shape[1]) @ misses
-        errors = misses @ self._weights
-        self._errors.add(errors)
-        return errors
+        return misses @ self._weights
 
     @property
     def average_fit(self) -> Floats:

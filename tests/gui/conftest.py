@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 from engine.execution.pool import Pool
 from engine.labs import LABS
 from gui.panels.form import Row
+from gui.shell.display import qt_fault
 from gui.shell.window import MainWindow
 from gui.theme import dress, theme
 
@@ -147,6 +148,7 @@ class Driver:
 @pytest.fixture(scope="session")
 def shared_pool(qapp):
     """Workers take seconds to start, so the windows of all tests borrow the same ones."""
+    assert not qt_fault()
     dress(qapp)
     pool = Pool()
     yield pool
