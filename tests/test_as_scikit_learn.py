@@ -103,6 +103,13 @@ def theirs(model, y, metric, **given):
     return scores["test_score"].mean()
 
 
+@pytest.fixture
+def score_alone(monkeypatch):
+    """No remedies, and a rough standard error."""
+    monkeypatch.setattr("engine.labs.diagnose.lab.remedies_for", lambda *_: [])
+    monkeypatch.setattr("engine.evaluation.scorers._BLOCKS", 3)
+
+
 def check(model, y, metric, cv):
     given = {"cv": cv} | ({"groups": GROUPS} if isinstance(cv, selection.GroupKFold) else {})
     expected = abs(theirs(model, y, metric, **given))
@@ -114,8 +121,7 @@ def check(model, y, metric, cv):
     ("model", "scorer", "splitter"),
     [tuple(case) for case in AllPairs([[*REGRESSORS], [*REGRESSION_SCORERS], [*SPLITTERS]])],
 )
-def test_a_regressor(model, scorer, splitter, monkeypatch):
-    monkeypatch.setattr("engine.labs.diagnose.lab.remedies_for", lambda *_: [])
+def test_a_regressor(model, scorer, splitter, score_alone):
     check(REGRESSORS[model], COUNTS, REGRESSION_SCORERS[scorer], SPLITTERS[splitter])
 
 
@@ -123,8 +129,7 @@ def test_a_regressor(model, scorer, splitter, monkeypatch):
     ("model", "scorer", "splitter"),
     [tuple(c) for c in AllPairs([[*CLASSIFIERS], [*CLASS_SCORERS], [*SPLITTERS]], lambda c: can_score(*c))],
 )
-def test_a_classifier(model, scorer, splitter, monkeypatch):
-    monkeypatch.setattr("engine.labs.diagnose.lab.remedies_for", lambda *_: [])
+def test_a_classifier(model, scorer, splitter, score_alone):
     check(CLASSIFIERS[model], CLASSES, CLASS_SCORERS[scorer], SPLITTERS[splitter])
 
 
