@@ -96,7 +96,7 @@ class Workspace(Pinning):
         return self.in_lab(lab).edited({"model": model})
 
     def with_new_table(self, data: Data, model: Model | None, earlier: Model | None) -> "Workspace":
-        """Takes `model` too, unless the user has chosen one.
+        """Takes `model` too, unless the user has chosen one, or has brought their own to another lab.
 
         `earlier` is the one that the last table brought.
         """
@@ -109,7 +109,8 @@ class Workspace(Pinning):
             *usual,
             Workspace.opening().every_setup[moved.lab].value("model"),
         )
-        return moved.edited({"model": model}) if is_unchosen else moved
+        own = self.setups[_HOME].user_models if self.setup.data == self.substitute_data else []
+        return moved.edited({"model": own[0] if own else model}) if is_unchosen else moved
 
     def with_preset(self, preset: Preset) -> "Workspace":
         workspace = self.with_data(preset.data)

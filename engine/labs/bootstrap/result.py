@@ -118,7 +118,7 @@ class BootstrapResult(Result[BootstrapSetup]):
             terms.append(Term(number(true_error, scale), "true standard error", "noise"))
         kind = "bca" if self.intervals["bca"] else "percentile"
         low, high = (number(end, scale) for end in self.intervals[kind] or ())
-        name = INTERVAL_NAMES[kind].lower()
+        name = INTERVAL_NAMES[kind] if kind == "bca" else kind
         sentences = [f"The {percent(self.setup.level)} {name} interval is {low} to {high}."]
         if coverage := self.coverage:
             worst, best = (

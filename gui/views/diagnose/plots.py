@@ -205,7 +205,7 @@ class RemedyPlot(Plot):
         self._labels.show(list(zip(roles.tolist(), texts, rows.tolist(), strict=True)))
         legend = [("estimate", "● clear gain"), ("noise", "● no clear gain"), ("muted", "⊢⊣ 90% interval")]
         is_live = selected is not None and not theme.is_printing
-        self.set_legend(legend + [("muted", "click one to apply it")] * is_live)
+        self.set_legend(legend + [("muted", "click a model to apply it")] * is_live)
 
     def row_at(self, y: float) -> int | None:
         return round(-y) if 0 <= round(-y) < len(self.changes) else None

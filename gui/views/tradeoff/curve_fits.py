@@ -14,7 +14,7 @@ from gui.document import Document
 from gui.plots.curves import Area, EndLabels, bundle
 from gui.plots.handles import Handle
 from gui.plots.masking import masked
-from gui.plots.pens import DASHED
+from gui.plots.pens import DASHED, pen
 from gui.plots.plot import Plot
 from gui.plots.probe import MARGIN, ProbeHistogram
 from gui.plots.shift import ShiftBand
@@ -38,7 +38,8 @@ class CurveFits(Fits):
         )
         super().__init__(document, Plot("Fits", help, MARGIN), below)
         plot, self._document = self.plot, document
-        self.singles = plot.line("variance", 1)
+        self.singles, self._opacity = plot.line("variance", 1), 1.0
+        plot.styled(self._fade_singles)
         self.points = plot.points("noise", opacity=0.9)
         self.truth = plot.line("test", 2.5, DASHED)
         self.highlight = plot.line("variance", 3)
@@ -126,11 +127,16 @@ class CurveFits(Fits):
         self.histogram.box.setVisible(is_wanted)
         self.plot.set_margin(MARGIN if is_wanted else 14)
 
+    def _fade_singles(self) -> None:
+        """By the pen: an item's own opacity no longer darkens where curves cross once it is cached."""
+        self.singles.setPen(pen("variance", 1, opacity=self._opacity))
+
     def _draw_fits(self) -> None:
         picture, view = self.picture, self.plot.box.targetRange()[1]
         is_blind = bool(self.result and self.result.is_blind)
         self.singles.setData(*bundle(picture.x, drawable(picture.fits[self._case, self.visible], view)))
-        self.singles.setOpacity(float(np.clip(1.6 / len(self.visible) ** 0.5, 0.25, 0.55)))
+        self._opacity = float(np.clip(1.6 / len(self.visible) ** 0.5, 0.25, 0.55))
+        self._fade_singles()
         x, y, fit, name = self.shown_set()
         self.points.setData(x[:_MAX_POINTS], y[:_MAX_POINTS], size=8 if len(x) <= 100 else 6)
         # The average of one fit is that fit, and would hide it.

@@ -14,7 +14,10 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from pytest import approx
 
 import main
+from engine.data.tables.table import TableData
+from engine.document.workspace import Workspace
 from engine.messages import SetupError
+from engine.models.families.linear import Linear
 from engine.models.user.model import UserModel
 from gui.panels.model_dock import OPEN_A_MODEL
 
@@ -82,6 +85,12 @@ def test_a_model_is_opened_tuned_saved_and_run_again_only_when_named(
         capsys.readouterr()
         assert main.main([*shlex.split(command)[1:], "--json"]) == 0
         assert json.loads(capsys.readouterr().out)["estimate"] == estimate
+
+
+def test_a_model_outlasts_the_example_that_diagnose_opens_on(mine, mixed_table):
+    model, table = UserModel.build({"source": f"{mine}:model"}), TableData(path=mixed_table)
+    visit = Workspace.opening().edited({"model": model}).in_lab("diagnose")
+    assert visit.with_new_table(table, Linear(alpha=1), None).setup.model == model
 
 
 def test_a_fit_that_fails_in_a_worker_shows_its_own_line(app, mine, monkeypatch):

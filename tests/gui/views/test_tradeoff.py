@@ -1,5 +1,6 @@
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from pytest import approx
 
@@ -112,3 +113,17 @@ def test_a_bias_that_is_lost_in_noise_is_not_drawn_solid(app):
     assert lost[9] and not lost[:4].any()
     assert np.isnan(curves.lines["bias2"].getData()[1]).tolist() == lost.tolist()
     assert not np.isnan(curves.faint_lines["bias2"].getData()[1][lost]).any()
+
+
+def test_the_single_fits_look_the_same_once_they_are_cached(app):
+    canvas = app.view.plots()["fits"].canvas
+
+    def pixels():
+        image = canvas.grab().toImage().convertToFormat(QImage.Format.Format_Grayscale8)
+        return np.array(image.constBits(), float)
+
+    app.type("model.degree", "6")
+    app.settle()
+    fresh = pixels()
+    app.view.redraw()
+    assert np.abs(pixels() - fresh).mean() < 0.1
