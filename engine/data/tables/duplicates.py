@@ -11,6 +11,8 @@ from engine.task import Floats, Integers
 # Repeats count as copies when they are this many times as common as with the columns shuffled.
 _BEYOND_CHANCE = 10
 _SHUFFLES = 3
+# One repeat proves nothing: Fisher's irises have two flowers that measured alike.
+_MIN_REPEATS = 2
 # Two or three related columns agree far more often than shuffled ones do, unless their values are many.
 _MIN_COLUMNS = 5
 _SUMMED_COLUMNS = 4
@@ -21,15 +23,17 @@ def find_duplicates(columns: Sequence[Floats]) -> Integers | None:
     if _all_differ(columns):
         return None
     codes = _row_codes(columns)
-    repeats = _repeats(codes)
-    # One repeat proves nothing: Fisher's irises have two flowers that measured alike.
-    if repeats < 2:
+    if _repeats(codes) < _MIN_REPEATS:
         return None
     if len(columns) < _MIN_COLUMNS and all(len(np.unique(c)) < 0.9 * (codes.max() + 1) for c in columns):
         return None
-    rng = np.random.default_rng(0)
-    chance = np.mean([_repeats(_row_codes(map(rng.permutation, columns))) for _ in range(_SHUFFLES)])
-    return codes if repeats > _BEYOND_CHANCE * chance else None
+    # Rows that lack most of their cells agree easily, so each number of gaps is judged apart.
+    gaps, rng = np.sum([np.isnan(column) for column in columns], axis=0), np.random.default_rng(0)
+    shuffled = (_row_codes(_shuffled(column, rng) for column in columns) for _ in range(_SHUFFLES))
+    chance = np.mean([_repeats_by(gaps, each) for each in shuffled], axis=0)
+    is_copied = (_repeats_by(gaps, codes) > _BEYOND_CHANCE * chance)[gaps]
+    codes = _row_codes([np.where(is_copied, codes, -1.0 - np.arange(len(codes)))])
+    return codes if _repeats(codes) >= _MIN_REPEATS else None
 
 
 def duplicates_notice(codes: Integers, data: FileData) -> Notice:
@@ -52,6 +56,18 @@ def _all_differ(columns: Sequence[Floats]) -> bool:
 
 def _repeats(codes: Integers) -> int:
     return len(codes) - 1 - int(codes.max())
+
+
+def _repeats_by(gaps: Integers, codes: Integers) -> Integers:
+    """For each number of gaps in a row."""
+    return np.bincount(gaps) - np.bincount(gaps[np.unique(codes, return_index=True)[1]])
+
+
+def _shuffled(column: Floats, rng: np.random.Generator) -> Floats:
+    """The gaps stay where they are."""
+    shuffled, is_known = column.copy(), ~np.isnan(column)
+    shuffled[is_known] = rng.permutation(column[is_known])
+    return shuffled
 
 
 def _row_codes(columns: Iterable[Floats]) -> Integers:

@@ -38,7 +38,7 @@ class Decision:
     @property
     def advised(self) -> Change | None:
         """The other model that the headline says to take, or to try."""
-        is_to_try = self.is_contender and self.code in ("unclear", "more-data")
+        is_to_try = self.is_contender and self.code in ("unclear", "more-data", "new-data")
         return self.best if self.proven or is_to_try else None
 
     @classmethod

@@ -21,6 +21,10 @@ _HEADLINES = {
     "drift": "The target drifts: refit often, or add lags",
     "shift": "Get rows like those of the test file",
 }
+_WITH_CONTENDER = {
+    "drift": "The target drifts: refit often, and try another model",
+    "shift": "Get rows like the test file's, and try another model",
+}
 _REASONS = {
     "high-variance": "The reason is high variance: the model changes too much with the rows it sees.",
     "high-bias": "The reason is high bias: the model misses a pattern that is in the table.",
@@ -39,7 +43,7 @@ def headline(found: Findings, decision: Decision) -> str:
     if decision.question:
         return decision.question.question
     if decision.code == "new-data":
-        return _HEADLINES[found.verdict.name]
+        return (_WITH_CONTENDER if decision.advised else _HEADLINES)[found.verdict.name]
     if decision.has_unused_rows and decision.code in ("keep", "change-model"):
         return f"{_HEADLINES[decision.code]}, and train on {rows}"
     if decision.code == "more-data" and decision.advised:

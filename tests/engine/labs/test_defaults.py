@@ -48,6 +48,15 @@ def test_drift_is_not_called_variance(run, few_families, seed):
     assert found["forecasts"][0]["n"] == 800 and found["forecasts"][0]["change"] > -0.05
 
 
+def test_drift_hides_no_model_that_looks_better(run, few_families):
+    rng, days = np.random.default_rng(0), np.datetime64("2020-01-01") + np.arange(400)
+    x = rng.normal(size=(400, 3))
+    y = x[:, 0] + rng.normal(0, 0.3, 400).cumsum() + rng.normal(0, 0.5, 400)
+    result = run("diagnose", x, y, {"data.exclude": ["date"]}, date=days)
+    assert result.decision.code == "new-data" and result.headline.endswith("try another model")
+    assert f"({result.decision.advised.title}) may" in result.advice
+
+
 def test_a_shifted_test_file_is_named(run, few_families, write_table):
     rng = np.random.default_rng(0)
     x, noise = rng.normal(size=(2, 900))

@@ -121,3 +121,14 @@ def test_copies_are_told_from_rows_that_agree_by_chance():
     assert find_duplicates([X, Z, Y]) is None
     assert find_duplicates(list(np.random.default_rng(1).integers(3, size=(6, N)).astype(float))) is None
     assert find_duplicates([X.round(1), (X + Z / 10).round(1)]) is None
+
+
+@pytest.mark.parametrize("copies", [0, 15])
+def test_rows_that_agree_only_in_their_gaps_are_no_copies(copies):
+    rng = np.random.default_rng(0)
+    table = np.column_stack(
+        [rng.normal(size=(600, 3)), rng.integers(10, size=600), rng.integers(3, size=600)]
+    )
+    table[:200, :3] = np.nan
+    codes = find_duplicates(list(np.vstack([table, table[300 : 300 + copies]]).T))
+    assert len(set(codes)) == 600 and (codes[600:] == codes[300:315]).all() if copies else codes is None
