@@ -26,16 +26,17 @@ def neighbour_means(z: Floats, y: Floats, query: Floats, ks: Integers, seed: int
     # Counts are exact in single precision.
     is_within = (np.arange(most) < ks[:, None]).astype(np.float32 if classes else float)
     sums = np.empty((classes if classes > 2 else 1, len(ks), len(asked)), is_within.dtype)
-    labels = y.astype(np.int64) if classes == 2 else None
+    # A row for each query, as broadcasting over such short rows is slow.
+    labels = np.tile(y.astype(np.uint32), (min(step, len(asked)), 1)) if classes == 2 else None
     for start in range(0, len(asked), step):
         distances = asked[start : start + step] @ terms
         if labels is None:
             nearest = y.take(_nearest_rows(distances, most))
             outputs = [nearest == label for label in range(classes)] or [nearest]
         else:
-            outputs = [_nearest_labels(distances, labels, most)]
+            outputs = [_nearest_labels(distances, labels[: len(distances)], most)]
         for total, values in zip(sums, outputs, strict=True):
-            total[:, start : start + step] = is_within @ values.astype(sums.dtype).T
+            total[:, start : start + step] = is_within @ values.astype(sums.dtype, copy=False).T
     return sums / ks[:, None].astype(float)
 
 
@@ -46,14 +47,17 @@ def _nearest_rows(distances: Floats, count: int) -> Integers:
     return np.take_along_axis(near, np.take_along_axis(distances, near, axis=1).argsort(axis=1), axis=1)
 
 
-def _nearest_labels(distances: Floats, labels: Integers, count: int) -> Integers:
+def _nearest_labels(distances: Floats, labels: NDArray[np.uint32], count: int) -> NDArray[np.float32]:
     """Single precision sorts twice as fast. A query whose nearest it cannot tell apart is redone."""
-    keys = _sorted_with_labels(distances.astype(np.float32), labels.astype(np.uint32))[:, : count + 1]
-    nearest = keys[:, :count].astype(np.uint8) & 1
-    if (ties := (keys[:, 1:] ^ keys[:, :-1]) <= 1).any():
-        rows = ties.any(axis=1)
-        nearest[rows] = _sorted_with_labels(distances[rows], labels.astype(np.uint64))[:, :count] & 1
-    return nearest
+    keys = _sorted_with_labels(distances.astype(np.float32), labels)[:, : count + 1].copy()
+    # Taken as one long row, which is quicker. A match across two queries only redoes one needlessly.
+    flat = keys.ravel()
+    ties = np.flatnonzero((flat[1:] ^ flat[:-1]) <= 1)
+    keys &= 1
+    if len(ties):
+        rows = np.unique(ties // keys.shape[1])
+        keys[rows] = _sorted_with_labels(distances[rows], labels[0].astype(np.uint64))[:, : count + 1] & 1
+    return keys.view(np.int32).astype(np.float32)[:, :count]
 
 
 def _sorted_with_labels(distances: NDArray[np.floating], labels: NDArray[np.unsignedinteger]) -> NDArray[Any]:
