@@ -235,7 +235,8 @@ class Model(Settings):
     def traces(cls, models: Sequence[Self], x: Floats) -> Floats:
         """The exact degrees of freedom of linear smoothers on a quantity, without bags or selection.
 
-        `x` is shaped (sets, n, inputs), and the result (models, sets). NaN for any other model.
+        `x` is shaped (sets, n, inputs), and the result (models, sets). NaN for any other model, and where
+        `fit_stack` gives them.
         """
         return np.full((len(models), len(x)), np.nan)
 

@@ -1,7 +1,7 @@
 """Fitting one design matrix under several ridge penalties."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,13 @@ RANK_TOLERANCE = 1e-13
 _FIRM_SQUARE = 1e-7
 
 
+class RidgePath(NamedTuple):
+    """`weights` are shaped (alphas, columns). `squares` are the design's squared singular values above 0."""
+
+    weights: Floats
+    squares: Floats
+
+
 def fit_penalties(
     pipelines: Sequence[Any], x: Floats, y: Floats, query: Floats, is_classes: bool
 ) -> list[Floats]:
@@ -24,22 +31,23 @@ def fit_penalties(
         return [pipeline[-1].fit(terms, y).predict_proba(asked) for pipeline in pipelines]
     centre = terms.mean(axis=0)
     alphas = np.array([getattr(pipeline[-1], "alpha", 0) for pipeline in pipelines])
-    return list(y.mean() + penalised_weights(terms - centre, y - y.mean(), alphas) @ (asked - centre).T)
+    weights = penalised_weights(terms - centre, y - y.mean(), alphas).weights
+    return list(y.mean() + weights @ (asked - centre).T)
 
 
-def penalised_weights(z: Floats, y: Floats, alphas: Floats) -> Floats:
-    """Shaped (alphas, columns), for centred columns and target. With no penalty, the smallest that fit."""
+def penalised_weights(z: Floats, y: Floats, alphas: Floats) -> RidgePath:
+    """For centred columns and target. With no penalty, the smallest weights that fit."""
     is_tall = len(z) > z.shape[1]
     if found := _firm_directions(z if is_tall else z.T):
         squares, directions = found
         gains = 1 / (squares + alphas[:, None])
         if is_tall:
-            return (y @ z @ directions * gains) @ directions.T
-        return (y @ directions * gains) @ directions.T @ z
+            return RidgePath((y @ z @ directions * gains) @ directions.T, squares)
+        return RidgePath((y @ directions * gains) @ directions.T @ z, squares)
     left, strengths, right = np.linalg.svd(z, full_matrices=False)
     rank = (strengths > RANK_TOLERANCE * strengths[0]).sum()
-    strengths = strengths[:rank]
-    return (y @ left[:, :rank] * strengths / (strengths**2 + alphas[:, None])) @ right[:rank]
+    strengths, squares = strengths[:rank], strengths[:rank] ** 2
+    return RidgePath((y @ left[:, :rank] * strengths / (squares + alphas[:, None])) @ right[:rank], squares)
 
 
 def _firm_directions(z: Floats) -> tuple[Floats, Floats] | None:
@@ -54,14 +62,6 @@ def _firm_directions(z: Floats) -> tuple[Floats, Floats] | None:
     return squares[is_firm], directions[:, is_firm]
 
 
-def ridge_traces(z: Floats, alphas: list[float]) -> Floats:
-    """1 + Σ d²/(d² + α), over the singular values of centred `z`, which is shaped (sets, n, terms)."""
-    squares = np.linalg.eigvalsh(z.mT @ z if z.shape[1] > z.shape[2] else z @ z.mT)
-    # Smaller ones are rounding error, and must not count where α is 0.
-    squares = np.where(squares > 1e-12 * squares[:, -1:], squares, 0)
-    return 1 + (squares / np.maximum(squares + np.reshape(alphas, (-1, 1, 1)), 1e-300)).sum(axis=-1)
-
-
 def smoother_trace(directions: Floats, gains: Floats) -> float:
     """The degrees of freedom of a fit that takes the mean, and then that share of the rest in each direction.
 
@@ -71,7 +71,7 @@ def smoother_trace(directions: Floats, gains: Floats) -> float:
 
 
 def ridge_trace(terms: Floats, alpha: float, is_centred: bool = True) -> float:
-    """As `ridge_traces` for one set. It is slower, and holds where the terms are nearly dependent."""
+    """The degrees of freedom of a ridge fit. It holds where the terms are nearly dependent."""
     left, strengths, _ = np.linalg.svd(terms - is_centred * terms.mean(axis=0), full_matrices=False)
     is_real = strengths > RANK_TOLERANCE * strengths.max(initial=0)
     return smoother_trace(left[:, is_real], 1 / (1 + alpha / strengths[is_real] ** 2))

@@ -80,11 +80,13 @@ class StackFits(NamedTuple):
 
     `slopes` are shaped (models, sets, inputs), if the fits are one weight for each input.
     `responses` are shaped (models, sets, asked, outputs), if the predictions do not give them all.
+    `traces` are the exact degrees of freedom, shaped (models, sets), where fitting gave them, else NaN.
     """
 
     predictions: Floats
     slopes: Floats | None = None
     responses: Responses | None = None
+    traces: Floats | None = None
 
     def of_two_classes(self) -> Responses:
         return self.responses or Responses(np.stack([1 - self.predictions, self.predictions], axis=-1))

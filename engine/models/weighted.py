@@ -22,10 +22,12 @@ class Weights:
     """`slopes` is shaped (models, outputs, inputs), and `levels` (models, outputs).
 
     Two classes have one output, the log-odds of the second. More have one each.
+    `traces` are the degrees of freedom, shaped like the levels, if solving gave them.
     """
 
     slopes: Floats
     levels: Floats
+    traces: Floats | None = None
 
     @classmethod
     def zeros(cls, models: int, inputs: int, y: Floats, task: Task) -> Self:
@@ -105,9 +107,9 @@ class WeightedModel(Model):
         fitted = Weights(slopes, levels).scores(stack.x[0], stack.query, spare=z.shape[1])
         fitted[..., len(stack.query) :] = (solved.slopes.swapaxes(0, 1) @ z.mT).swapaxes(0, 1)
         fitted[..., len(stack.query) :] += solved.levels[:, :, None]
-        return StackFits(
-            stack.certain_of_lone_classes(chances(fitted)) if stack.task.classes else fitted, slopes
-        )
+        if stack.task.classes:
+            fitted = stack.certain_of_lone_classes(chances(fitted))
+        return StackFits(fitted, slopes, traces=solved.traces)
 
 
 def scoring_cost(models: int, task: Task, n: int, asked: int) -> Cost:

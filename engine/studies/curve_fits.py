@@ -68,8 +68,8 @@ def fit_stacks(
     fits = []
     for n, models in groups:
         stack = draw_stack(data, seed, runs, n, points)
-        fitted, slopes, _ = fit_stack(models, stack)
-        fits.append(_scored(data, models, fitted, stack.x, stack.y, with_freedom))
+        fitted, slopes, _, traces = fit_stack(models, stack)
+        fits.append(_scored(data, models, fitted, stack.x, stack.y, with_freedom, traces))
     return _all_cases(fits, fits[-1].controls)._replace(slopes=slopes if len(groups) == 1 else None)
 
 
@@ -94,9 +94,18 @@ def _fit_one(
 
 
 def _scored(
-    data: SimulatedRegression, models: list[Model], fitted: Floats, x: Floats, y: Floats, with_freedom: bool
+    data: SimulatedRegression,
+    models: list[Model],
+    fitted: Floats,
+    x: Floats,
+    y: Floats,
+    with_freedom: bool,
+    solved: Floats | None = None,
 ) -> Fits:
-    """From fits that were asked last at their own inputs, which are shaped (runs, n, inputs)."""
+    """From fits that were asked last at their own inputs, which are shaped (runs, n, inputs).
+
+    `solved` has the degrees of freedom that came with the fits.
+    """
     curves, on_rows = np.split(fitted, [-y.shape[1]], axis=-1)
     train_errors = np.square(on_rows - y).mean(axis=-1)
     if not with_freedom:
@@ -106,6 +115,8 @@ def _scored(
     families = [list(alike) for _, alike in groupby(models, type)]
     traces = np.vstack([alike[0].traces(alike, x) for alike in families])
     traces[[bool(model.bags or model.is_selecting(data.learning_task)) for model in models]] = np.nan
+    if solved is not None:
+        traces = np.fmax(traces, solved)
     freedom = np.where(np.isnan(traces), covariances(on_rows, *signal), traces)
     return Fits(curves, train_errors, freedom, controls(*signal))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from engine.models.penalties import penalised_weights
+from engine.models.penalties import RidgePath, penalised_weights
 from engine.models.weighted import class_probabilities
 from engine.task import Floats
 
@@ -20,13 +20,13 @@ _NEWTON_TOLERANCE = 1e-5
 _LEAST_CURVATURE = 1e-5
 
 
-def ridge_path(z: Floats, y: Floats, alphas: Floats) -> Floats:
-    """Shaped (alphas, inputs), from one factorisation. With no penalty, the smallest weights that fit."""
+def ridge_path(z: Floats, y: Floats, alphas: Floats) -> RidgePath:
+    """From one factorisation. With no penalty, the smallest weights that fit."""
     if z.shape[1] > 2 * len(z):
         squares, left = np.linalg.eigh(z @ z.T)
         is_real = squares > _DUAL_TOLERANCE * squares[-1]
         left, squares = left[:, is_real], squares[is_real]
-        return (y @ left / (squares + alphas[:, None])) @ left.T @ z
+        return RidgePath((y @ left / (squares + alphas[:, None])) @ left.T @ z, squares)
     return penalised_weights(z, y, alphas)
 
 

@@ -16,7 +16,7 @@ from engine.models.parts.common import (
     penalty_setting,
     standardised,
 )
-from engine.models.penalties import ridge_trace, ridge_traces
+from engine.models.penalties import ridge_trace
 from engine.models.sample import Sample
 from engine.models.scaling import standard_units
 from engine.models.stack import Stack
@@ -87,12 +87,6 @@ class Linear(PowerModel, WeightedModel):
     def has_weights(self) -> bool:
         return not self.products
 
-    @classmethod
-    def traces(cls, models: Sequence[Self], x: Floats) -> Floats:
-        centre, spread = standard_units(x)
-        found = ridge_traces((x - centre) / spread, [model.alpha for model in models])
-        return np.where([[model.products] for model in models], np.nan, found)
-
     def freedom(self, sample: Sample) -> float:
         if self.products:
             return ridge_trace(self.estimator(sample.task, 0)[:-1].fit_transform(sample.x), self.alpha)
@@ -113,11 +107,16 @@ class Linear(PowerModel, WeightedModel):
 
     @classmethod
     def solve_stack(cls, models: Sequence[Self], z: Floats, stack: Stack) -> Weights:
+        alphas = np.array([model.alpha for model in models])
         if not stack.task.classes:
-            return super().solve_stack(models, z, stack)
+            # Far from 0, centring once leaves enough rounding to pass for one more direction.
+            z, levels = z - z.mean(axis=1, keepdims=True), stack.y.mean(axis=1)
+            paths = [ridge_path(*each, alphas) for each in zip(z, stack.y - levels[:, None], strict=True)]
+            slopes = np.stack([path.weights for path in paths], axis=1)
+            traces = [1 + (1 / (squares + alphas[:, None])) @ squares for _, squares in paths]
+            return Weights(slopes, np.tile(levels, (len(models), 1)), np.column_stack(traces))
         design = np.concatenate([np.ones((len(z), 1, stack.n)), z.mT], axis=1)
-        is_used, alphas = np.ones((len(models), design.shape[1]), bool), np.array([m.alpha for m in models])
-        weights = fit_logistic(design, stack, is_used, alphas)
+        weights = fit_logistic(design, stack, np.ones((len(models), design.shape[1]), bool), alphas)
         return Weights(weights[:, :, 1:] * stack.has_both_classes[:, None], weights[:, :, 0])
 
     @classmethod
@@ -125,5 +124,5 @@ class Linear(PowerModel, WeightedModel):
         if task.classes:
             heads = [linear_head(task, model.alpha).fit(z, y) for model in models]
             return Weights(np.array([h.coef_ for h in heads]), np.array([h.intercept_ for h in heads]))
-        slopes = ridge_path(z, y - y.mean(), np.array([model.alpha for model in models]))
+        slopes = ridge_path(z, y - y.mean(), np.array([model.alpha for model in models])).weights
         return Weights(slopes[:, None], np.full((len(models), 1), y.mean()))

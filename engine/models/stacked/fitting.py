@@ -23,10 +23,12 @@ def fit_stack(models: Sequence[Model], stack: Stack) -> StackFits:
     slopes = [each.slopes for each in fits if each.slopes is not None]
     predictions = joined((each.predictions for each in fits), axis=0)
     has_responses = any(each.responses for each in fits)
+    traces = [np.full(f.predictions.shape[:2], np.nan) if f.traces is None else f.traces for f in fits]
     return StackFits(
         predictions,
         joined(slopes, axis=0) if len(slopes) == len(fits) else None,
         Responses.joined([each.of_two_classes() for each in fits], axis=0) if has_responses else None,
+        np.vstack(traces),
     )
 
 

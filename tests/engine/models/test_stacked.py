@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from pytest import approx
+from sklearn.preprocessing import StandardScaler
 
 from engine.data.simulated.classes import ClassesData
 from engine.data.simulated.multivariate import MultivariateData
@@ -125,13 +126,25 @@ def test_ridge(n, p, ends):
     assert stacked(models, stack) == approx(estimated(models, stack), rel=1e-9, abs=1e-6)
 
 
+@pytest.mark.parametrize(("n", "p"), [(50, 45), (30, 40), (10, 90), (2, 2)])
+@pytest.mark.parametrize("low", [0, 1e6])
+def test_ridge_gives_the_trace_of_its_hat_matrix(n, p, low):
+    stack = awkward(stack_of(MultivariateData(n=n, p=p, distribution="uniform", low=low, high=low + 1), 4))
+    lost = np.array([1, 1, 0, 0])
+    plain, penalised = fit_stack([Linear(), Linear(alpha=3)], stack).traces
+    assert plain == approx(np.minimum(p + 1 - lost, n))
+    for x, found in zip(stack.x, penalised, strict=True):
+        z = StandardScaler().fit_transform(x)
+        assert found == approx(1 + np.trace(z @ np.linalg.solve(z.T @ z + 3 * np.eye(p), z.T)))
+
+
 @pytest.mark.parametrize("nearness", [0, 1e-6, 1])
 def test_ridge_keeps_its_digits_beside_a_category_and_a_near_copy(nearness):
     draw = np.random.default_rng(0)
     column, other, y = draw.standard_normal((3, 300))
     x = np.column_stack([np.eye(8)[draw.integers(8, size=300)], column, column + nearness * other])
     z, y, alphas = (x - x.mean(axis=0)) / x.std(axis=0), y - y.mean(), np.array([0, 1e-4, 10])
-    for alpha, found in zip(alphas, ridge_path(z, y, alphas), strict=True):
+    for alpha, found in zip(alphas, ridge_path(z, y, alphas).weights, strict=True):
         assert z @ found == approx(Linear(alpha=alpha).estimator(Task(10), 0).fit(z, y).predict(z), abs=1e-7)
 
 
