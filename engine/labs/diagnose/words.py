@@ -11,6 +11,8 @@ from engine.messages import listed, number, plain, quoted, rounded
 from engine.stats.verdict import MIN_UNITS
 from engine.studies.evidence import OWN
 
+# A forecast whose interval lets the error rise by this share cannot be called no difference.
+_HARM = 0.1
 _HEADLINES = {
     "more-data": "Get more rows",
     "change-model": "Change the model",
@@ -126,6 +128,8 @@ def _by_rows(found: Findings, decision: Decision) -> str:
         return f"Training on all your rows, and not this sample, should {effect}."
     now, ahead = float(curve.trend.errors(found.table_size)[0]), found.forecasts(curve)
     doubled, tenfold = (_effect(found, now, now * ahead[times].change) for times in (2, 10))
+    if "by " not in doubled and ahead[2].change_interval[1] > _HARM:
+        return f"{twice} the rows should not help, and may do harm."
     further = (
         f", and ten times {tenfold[tenfold.index('by ') :]}" if "by " in doubled and "by " in tenfold else ""
     )

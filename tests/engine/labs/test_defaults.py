@@ -38,23 +38,33 @@ def test_every_lab_scores_on_new_subjects(run, few_remedies, lab, field):
     assert (found[field][-1]["test_error"] if field == "curve" else found[field]) > 1.2
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_drift_is_not_called_variance(run, few_families, seed):
-    rng, days = np.random.default_rng(seed), np.datetime64("2020-01-01") + np.arange(400)
+def drifting(seed):
+    rng = np.random.default_rng(seed)
     x = rng.normal(size=(400, 3))
     y = x[:, 0] + rng.normal(0, 0.3, 400).cumsum() + rng.normal(0, 0.5, 400)
+    return x, y, np.datetime64("2020-01-01") + np.arange(400)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_drift_is_not_called_variance(run, few_families, seed):
+    x, y, days = drifting(seed)
     found = run("diagnose", x, y, LINE | {"data.exclude": ["date"]}, date=days).to_json()
     assert (found["verdict"], found["advice"]) == ("drift", "new-data")
     assert found["forecasts"][0]["n"] == 800 and found["forecasts"][0]["change"] > -0.05
 
 
 def test_drift_hides_no_model_that_looks_better(run, few_families):
-    rng, days = np.random.default_rng(0), np.datetime64("2020-01-01") + np.arange(400)
-    x = rng.normal(size=(400, 3))
-    y = x[:, 0] + rng.normal(0, 0.3, 400).cumsum() + rng.normal(0, 0.5, 400)
+    x, y, days = drifting(0)
     result = run("diagnose", x, y, {"data.exclude": ["date"]}, date=days)
     assert result.decision.code == "new-data" and result.headline.endswith("try another model")
     assert f"({result.decision.advised.title}) may" in result.advice
+
+
+def test_rows_that_raise_the_error_are_not_said_to_make_no_difference(run, few_families):
+    x, y, days = drifting(0)
+    result = run("diagnose", x, y, {**LINE, "data.exclude": ["date"]}, date=days)
+    assert result.to_json()["forecasts"][0]["interval"][1] > 0.1
+    assert result.advice.endswith("should not help, and may do harm.")
 
 
 def test_a_shifted_test_file_is_named(run, few_families, write_table):
