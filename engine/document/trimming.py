@@ -52,7 +52,7 @@ class _Use:
     settings: dict[str, Any] = field(default_factory=dict)
     # Whether the same choices would be made by default from these columns alone.
     is_default: bool = True
-    # Text that names the groups, and that the user's own model gets.
+    # Text that names the groups, and that a model gets too.
     labels: set[str] = field(default_factory=set)
 
 
@@ -149,8 +149,10 @@ def _use_in_fits(data: TableData) -> _Use:
     if "repeated-subjects" in data.ignore_checks and table.times is None:
         # Without the subjects' column, their likeness could pass for drift.
         use.settings["data.ignore_checks"] = tuple(dict.fromkeys((*data.ignore_checks, "time-order")))
-    if table.group_name in table.features and data.is_as_given:
+    if table.group_name in table.features and (data.is_as_given or table.group_name not in defaults):
         use.labels = {table.group_name}
+        if not data.is_as_given:
+            use.settings["data.categorical"] = (*data.categorical, table.group_name)
     elif table.group_name and table.group_name not in table.features:
         # A check knew the subjects by their names, which numbers will replace.
         use.groups = {table.group_name}
@@ -224,7 +226,8 @@ def _on_files(setup: Setup, use: _Use, kept: _Use, contents: dict[str, bytes]) -
     changes = {key.removeprefix("data."): value for key, value in settings.items() if key != "columns"}
     with suppress(SetupError):
         # From Python, these came as numbers, and a file's would be taken for codes.
-        plain = (c.name for c in data.read().columns if not c.categories and c.name in kept.values)
+        numbers = kept.values.difference(changes.get("categorical", ()))
+        plain = (c.name for c in data.read().columns if not c.categories and c.name in numbers)
         changes["numeric"] = tuple(dict.fromkeys((*data.numeric, *filter(names_codes, plain))))
     data = _naming_only(data.changed(**changes), kept)
     for key, file in data.files.items():

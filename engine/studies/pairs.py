@@ -175,6 +175,10 @@ class PairProblem(Problem[list[_Pair]]):
 
         by_row = point.parts or dict.fromkeys(self.parts, np.full((len(models), len(fold.test)), np.nan))
         figures = figures_of(point.fits) | {name: values.mean(axis=1) for name, values in by_row.items()}
+        if point.parts and len(point.fits) == 1:
+            # The error is that of the newest rows. The pair, which reaches further back, gives the variance.
+            figures["variance"] = np.minimum(figures["variance"], figures["test_error"])
+            figures["bias2_plus_noise"] = figures["test_error"] - figures["variance"]
         on_drawn = point.fits[0].on_grid.values[:, :, table.positive]
         return _Pair(figures, figures_of(point.fits[:1]), on_drawn, by_row)
 

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from engine.data.dataset import Dataset
-from engine.data.tables.dependence import ranks
 from engine.data.tables.table_settings import TableSettings
+from engine.data.tables.terms import ranks
 from engine.messages import Fix, Notice, counted, listed, quoted
 from engine.task import Floats
 

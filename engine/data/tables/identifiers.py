@@ -16,7 +16,7 @@ _COUNTER = re.compile(
     r"X|(?i:idx|ix|level_0|_c0|v1|var1|\.\.\.1|unnamed.*|obs(ervation)?|nr\.?|num(ber)?|seq\w*|line|n°"
     r"|(s|sl|sr|row|index|line|obs)[ _.-]*(no\.?|nr|num(ber)?|id|idx|index|names?))"
 )
-_FEW_VALUES = 10
+FEW_VALUES = 10
 _WORDS_OF_FREE_TEXT = 6
 
 
@@ -31,26 +31,26 @@ def is_identifier(column: Column) -> bool:
     present = column.present
     if column.categories is not None:
         distinct = len(column.categories)
-        if distinct <= _FEW_VALUES:
+        if distinct <= FEW_VALUES:
             return False
         return bool(distinct > len(present) / 2 or is_free_text(column) or _NAME.search(column.name))
     if column.is_date or np.any(present != np.round(present)):
         return False
     distinct = len(np.unique(present))
-    return distinct == len(present) > 2 or (column.has_heading and distinct > _FEW_VALUES)
+    return distinct == len(present) > 2 or (column.has_heading and distinct > FEW_VALUES)
 
 
 def _counts_rows(column: Column) -> bool:
     """It may start again, as in frames that were joined, or have been shuffled."""
     values = column.values
-    if column.categories is not None or len(values) <= _FEW_VALUES or values.min() not in (0, 1):
+    if column.categories is not None or len(values) <= FEW_VALUES or values.min() not in (0, 1):
         return False
     return any(np.mean(np.diff(order) == 1) > 0.9 for order in (values, np.sort(values)))
 
 
 def is_free_text(column: Column) -> bool:
     names = column.categories or ()
-    return len(names) > _FEW_VALUES and bool(
+    return len(names) > FEW_VALUES and bool(
         np.mean([name.count(" ") + 1 for name in names[:1000]]) >= _WORDS_OF_FREE_TEXT
     )
 

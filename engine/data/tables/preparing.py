@@ -14,14 +14,14 @@ from engine.data.tables.choices import (
     holds_classes,
 )
 from engine.data.tables.columns import Column
-from engine.data.tables.dependence import is_panel
 from engine.data.tables.duplicates import duplicates_notice, find_duplicates
 from engine.data.tables.file import complete_rows
 from engine.data.tables.held_out import with_test_rows
 from engine.data.tables.identifiers import is_free_text
 from engine.data.tables.sheet import Sheet
 from engine.data.tables.table_settings import ROW_ORDER, TableSettings
-from engine.messages import SetupError, quoted
+from engine.data.tables.times import is_panel, second_clocks
+from engine.messages import Notice, SetupError, quoted
 from engine.task import MAX_CATEGORIES, Flags, Floats, Integers, Task, TrainTest
 
 MIN_ROWS = 3
@@ -37,6 +37,11 @@ def prepare(data: TableSettings, sheet: Sheet) -> Dataset:
     features, left_out = chosen_features(data, sheet, target)
     count, time, splits = len(target.values), _time(data, sheet, target), sheet.splits
     weight = _weight(data, sheet, target)
+    if (time or data.test or _order_of(splits, count)) and not data.is_as_given:
+        for clock, date in second_clocks(features, time[0] if time else None).items():
+            features.remove(clock)
+            text = f"{quoted(clock.name)} only repeats {quoted(date.name)}, so it is left out."
+            left_out.append(Notice("identifier-column", text, clock.name))
     if data.test is not None:
         named = [column for column in time if column.name != ROW_ORDER]
         joined = with_test_rows(data, sheet, [target, *group, *weight, *named, *features])

@@ -23,6 +23,10 @@ _DEFAULT_DATES = read_dates("1753-01-01\n1899-12-30\n1899-12-31\n1900-01-01\n190
 # Only this many of the lowest and of the highest values are looked at.
 _ENDS = 5
 _REPEATED = 3
+# A few values that are not counted in ones, such as the prices of plans, can lie this many ranges apart.
+_FEW_TIERS, _TIER_REACH = 10, 20
+# These may lie among a signed column's values, and are then known by being so many times as common.
+_WITHIN, _SPIKE = (-999.0, -9999.0, -99999.0), 5
 
 
 def with_codes_settled(columns: list[Column], given: Dialect) -> list[Column]:
@@ -46,7 +50,9 @@ def suspect_codes(column: Column) -> list[float]:
     present = column.present
     if column.categories is not None or not len(present):
         return []
-    # A code lies beyond all the other values, so most columns need no sorting.
+    if not column.is_date and (spikes := [code for code in _WITHIN if _is_spike(code, present)]):
+        return spikes + suspect_codes(replace(column, values=present[~np.isin(present, spikes)]))
+    # Any other code lies beyond all the other values, so most columns need no sorting.
     if not any(_may_be_code(end, column.is_date, True) for end in (present.min(), present.max())):
         return []
     values, counts = np.unique(present, return_counts=True)
@@ -68,6 +74,20 @@ def suspect_codes(column: Column) -> list[float]:
     ]
 
 
+def _is_spike(code: float, present: Floats) -> bool:
+    """Whether it is far more common than the values next to it, in a column that reaches so low."""
+    if (count := np.count_nonzero(present == code)) < _SPIKE:
+        return False
+    values, counts = np.unique(present[present != code], return_counts=True)
+    is_within = len(values) > 2 * _ENDS and values[0] < code / 2
+    return bool(is_within and count >= _SPIKE * counts[np.abs(values - code).argsort()[: 2 * _ENDS]].mean())
+
+
+def _are_tiers(others: Floats) -> bool:
+    values = np.unique(others)
+    return len(values) <= _FEW_TIERS and bool(np.diff(values).min() > 1)
+
+
 def _may_be_code(value: float, is_date: bool, few_negatives: bool) -> bool:
     if is_date:
         return value in _DEFAULT_DATES or value >= 9999
@@ -86,7 +106,7 @@ def _stands_apart(value: float, count: int, others: Floats, counts: Integers) ->
     if _USUAL.fullmatch(f"{value:.15g}"):
         # Among prices such as 199 and 349, 999 is one more.
         if value > 0 and np.mean(np.floor(others) % 10 == 9) > 0.5:
-            return gap > 5 * spread
+            return gap > (_TIER_REACH if _are_tiers(others) else 5) * spread
         # A measurement ends at 99 by chance far more often than at 999.
         once, repeatedly = (3, 0.5) if abs(value) < 100 else (0.5, 0.2)
         return is_only_negative or gap > spread * (repeatedly if is_repeated else once)
@@ -113,7 +133,10 @@ def _is_plain(code: float, count: int, others: Floats, is_date: bool) -> bool:
         return False
     if code < 0 <= others.min():
         return code <= -999 or count >= _REPEATED
-    return bool(gap > 2 * spread and (abs(code) >= 999 or count >= _REPEATED))
+    if code in _WITHIN and count >= _SPIKE:
+        return True
+    reach = _TIER_REACH if code > 0 and _are_tiers(others) else 2
+    return bool(gap > reach * spread and (abs(code) >= 999 or count >= _REPEATED))
 
 
 def _settled(column: Column, codes: list[float], names: Sequence[str], given: Dialect) -> Column:

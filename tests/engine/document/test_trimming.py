@@ -62,6 +62,16 @@ def test_a_saved_step_gives_the_same_numbers_from_the_columns_that_it_uses(write
     assert old == new and saved(tmp_path, *lesson.steps)[0].steps[0].setup.data.load().rows == 120
 
 
+@pytest.mark.parametrize("name", [str, "Okapi{}".format])
+def test_a_saved_panel_keeps_its_shops_as_a_feature_without_their_names(write_table, tmp_path, name):
+    week, shop = np.divmod(np.arange(120), 12)
+    columns = {"shop_id": list(map(name, shop)), "week": week, "x": X, "y": X + shop % 5 + NOISE / 3}
+    before = step(write_table(**columns), settings=LINE | {"data.time": "week", "data.exclude": []})
+    lesson, content = saved(tmp_path, before)
+    old, new = (api.run("validation", dict(each.setup)).estimate for each in (before, lesson.steps[0]))
+    assert old == new and old[0] < 0.5 and b"Okapi" not in content
+
+
 def test_a_test_file_is_trimmed_with_the_same_numbers_for_its_groups(write_table, tmp_path):
     parts = [
         {name: np.array(cells)[rows] for name, cells in COLUMNS.items()} for rows in (WHO < 20, WHO >= 20)

@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy.stats import norm
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import cross_val_score
 
 from engine import api
+from engine.evaluation.folds import set_splits
 from engine.stats.judging import cross_fitted_cost
 from engine.stats.roc import roc_curve
 
@@ -65,6 +68,35 @@ def test_rows_that_raise_the_error_are_not_said_to_make_no_difference(run, few_f
     result = run("diagnose", x, y, {**LINE, "data.exclude": ["date"]}, date=days)
     assert result.to_json()["forecasts"][0]["interval"][1] > 0.1
     assert result.advice.endswith("should not help, and may do harm.")
+
+
+def test_a_learning_curve_in_time_has_the_error_of_the_newest_rows(run):
+    x, y, days = drifting(4)
+    settings = {**LINE, "data.exclude": ["date"], "sizes": [40, 150]}
+    result = run("learning-curve", x, y, settings, date=days)
+    for point in result.to_json()["curve"]:
+        splits = [(train[-point["n"] :], test) for train, test in set_splits(result.problem.table)]
+        errors = -cross_val_score(LinearRegression(), x, y, cv=splits, scoring="neg_mean_squared_error")
+        assert point["test_error"] == approx(np.mean(errors))
+        assert point["variance"] + point["bias2_plus_noise"] == approx(point["test_error"])
+
+
+def test_a_count_of_days_beside_a_date_does_not_break_a_line_in_a_leap_year(run):
+    x, y, days = drifting(0)
+    dates, line = days - np.timedelta64(200, "D"), {**LINE, "sweep.values": [0]}
+    counted = run("validation", x, y, line, date=dates, instant=np.arange(400) + 7)
+    assert counted.estimate == approx(run("validation", x, y, line, date=dates).estimate)
+
+
+@pytest.mark.parametrize("name", [str, "S{}".format])
+@pytest.mark.parametrize("time", [None, "date"])
+def test_a_shop_that_is_tested_on_its_future_is_a_feature(run, name, time):
+    rng, (week, shop) = np.random.default_rng(0), np.divmod(np.arange(500), 20)
+    x = rng.normal(size=(500, 2))
+    y = x[:, 0] + rng.normal(0, 2, 20)[shop] + week / 5 + rng.normal(0, 0.5, 500)
+    columns = {"store_id": list(map(name, shop)), "date": np.datetime64("2021-03-01") + 7 * week}
+    result = run("validation", x, y, {**LINE, "sweep.values": [0], "data.time": time}, **columns)
+    assert result.to_json()["estimate"] == approx(0.25, abs=0.08)
 
 
 def test_a_shifted_test_file_is_named(run, few_families, write_table):

@@ -19,6 +19,8 @@ DAYS = [date(2020, 1, 1) + timedelta(i) for i in range(N)]
 PEOPLE = RNG.permutation(np.arange(N) // 5)
 TOWNS = np.sort(RNG.integers(3, size=N))
 MIXED = np.random.default_rng(1).permutation(N)
+CODED = [f"p{i}" for i in PEOPLE]
+TRAITS = {f"t{i}": trait[PEOPLE] for i, trait in enumerate(np.random.default_rng(2).normal(size=(6, 60)))}
 
 CASES = {
     "other units": ({"cents": 100 * Y, "y": Y}, {("leaking-column", "cents")}),
@@ -33,21 +35,23 @@ CASES = {
     "sorted by a category": ({"town": np.array(list("CAB"))[TOWNS], "y": 5 * TOWNS + Y}, set()),
     "numbered patients": ({"patient": PEOPLE, "y": Y}, {("repeated-subjects", "patient")}),
     "record numbers": (
-        {
-            "MRN": 4_000_000 + 37 * PEOPLE,
-            "a": X[PEOPLE],
-            "b": Z[PEOPLE],
-            "c": NOISE[PEOPLE],
-            "d": Y[PEOPLE + 60],
-            "e": X[PEOPLE + 60],
-            "f": Z[PEOPLE + 60],
-            "y": Y,
-        },
+        {"MRN": 4_000_000 + 37 * PEOPLE, **TRAITS, "y": Y},
         {("repeated-subjects", "MRN")},
     ),
     "prices that repeat": ({"price": 5000 + 100 * PEOPLE, "y": Y}, set()),
     "a spreadsheet's days": ({"date": 43_000 + MIXED, "y": Y + Z.cumsum()[MIXED]}, {("time-order", "date")}),
-    "coded people": ({"who": [f"p{i}" for i in PEOPLE], "y": Y}, {("repeated-subjects", "who")}),
+    "small record numbers": ({"PATNO": PEOPLE + 1, **TRAITS, "y": Y}, {("repeated-subjects", "PATNO")}),
+    "coded people": ({"who": CODED, **TRAITS, "y": Y}, {("repeated-subjects", "who")}),
+    "codes that matter": ({"who": CODED, "y": Y + 2 * Z[PEOPLE]}, {("repeated-subjects", "who")}),
+    "codes that do not": ({"who": CODED, "y": Y}, set()),
+    "a name in camel case": (
+        {"OrderDate": 43_000 + MIXED, "y": Y + Z.cumsum()[MIXED]},
+        {("time-order", "OrderDate")},
+    ),
+    "ten years": ({"YrSold": 2010 + np.arange(N) // 30, "y": Y + Z.cumsum()}, {("time-order", "YrSold")}),
+    "shuffled years": ({"year": 1995 + MIXED // 12, "y": Y + MIXED / 50}, {("time-order", "year")}),
+    "a car's year": ({"model_year": 1995 + MIXED // 12, "y": Y + MIXED / 50}, set()),
+    "the prices of plans": ({"price": np.take([9.99, 19.99, 99.99], MIXED % 3), "y": Y}, set()),
     "dates that do not matter": ({"seen": DAYS, "y": Y}, set()),
     "a drift, newest first": ({"seen": DAYS[::-1], "y": Y + Z.cumsum() / 3}, {("time-order", "seen")}),
     "a shuffled drift": (
@@ -92,6 +96,40 @@ def test_no_check_fires_on_independent_rows_with_a_date(write_table):
 @pytest.mark.parametrize("name", EXAMPLE_TARGETS)
 def test_no_check_fires_on_an_example(name):
     assert not TableData(path=f"example:{name}").load().notices
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "effect"),
+    [
+        ("Subject", np.take(["Maths", "Art", "Law", "Music", "Latin", "Dance"], MIXED % 6), MIXED % 6),
+        ("household", 1 + MIXED % 6, MIXED % 2),
+        ("region", [f"Region {i}" for i in PEOPLE], Z[PEOPLE]),
+        ("year", 1995 + MIXED // 12, MIXED / 100),
+        ("price", np.take([100, 250, 999], MIXED % 3), MIXED % 3),
+    ],
+)
+def test_a_guess_is_a_question_and_changes_no_number(write_table, name, cells, effect):
+    table = TableData(path=write_table(x=X, **{name: cells}, y=Y + 2 * effect), target="y").load()
+    assert [notice.column for notice in table.notices if notice.question] == [name]
+    assert table.units is table.times is None and name in table.features and not np.isnan(table.x).any()
+
+
+def test_a_measurement_that_tells_subjects_apart_stays_a_feature(write_table):
+    path = write_table(price=5000 + 100 * PEOPLE, **TRAITS, y=PEOPLE / 10 + NOISE)
+    table = TableData(path=path, target="y").load()
+    assert table.group_name == "price" and "price" in table.features
+
+
+def test_copies_make_no_subjects_of_a_column_of_whole_numbers(write_table):
+    rows = np.r_[:N, :N, :N]
+    path = write_table(age=20 + PEOPLE[rows], x=X[rows], z=Z[rows], y=Y[rows])
+    assert [notice.code for notice in TableData(path=path, target="y").load().notices] == ["duplicate-rows"]
+
+
+def test_a_code_among_signed_values_is_known_by_how_common_it_is(write_table):
+    depth, is_gap = (500 * X).round(), MIXED < 15
+    table = TableData(path=write_table(depth=np.where(is_gap, -999, depth), y=Y), target="y").load()
+    assert depth.min() < -999 and (np.isnan(table.x[:, 0]) == is_gap).all()
 
 
 def test_what_the_user_set_wins(write_table):
