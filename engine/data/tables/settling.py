@@ -8,6 +8,7 @@ import numpy as np
 from engine.data.dataset import Dataset
 from engine.data.tables.checks import leaks
 from engine.data.tables.columns import Column
+from engine.data.tables.duplicates import find_duplicates
 from engine.data.tables.identifiers import is_identifier
 from engine.data.tables.preparing import prepare
 from engine.data.tables.sheet import Sheet
@@ -28,12 +29,17 @@ def settled(data: TableSettings, sheet: Sheet) -> Dataset:
         return table
     notices = [] if "leaking-column" in data.ignore_checks else list(leaks(table.without_test_file, data))
     columns = [c for c in sheet.columns if c.name not in (table.target, data.weight) and not c.fault]
-    subjects = None if data.group or table.splits else find_subjects(columns, table)
+    # Copies agree in every column, so they would pass for subjects, even where they are not kept together.
+    is_parted = "duplicate-rows" in data.ignore_checks
+    copies = find_duplicates([*table.x.T, table.y]) if is_parted else table.duplicates
+    subjects = (
+        None if data.group or table.splits else find_subjects(columns, replace(table, duplicates=copies))
+    )
     if not table.has_set_splits:
         data, table, about_splits = _with_safe_splits(data, sheet, table, columns, subjects)
         notices += about_splits
     if subjects and table.times is not None and table.groups is None:
-        table = _as_panel(data, table, subjects)
+        table = _as_panel(data, sheet, table, subjects)
     return replace(table, notices=(*notices, *table.notices))
 
 
@@ -78,7 +84,7 @@ def _is_dropped(data: TableSettings, table: Dataset, subjects: Subjects) -> bool
     return not (is_chosen or subjects.is_measured)
 
 
-def _as_panel(data: TableSettings, table: Dataset, subjects: Subjects) -> Dataset:
+def _as_panel(data: TableSettings, sheet: Sheet, table: Dataset, subjects: Subjects) -> Dataset:
     """Where the same shops or the like are tested on their future, a row's shop is known, and can help."""
     column, subjects = subjects.column, Subjects.of(subjects.column, table)
     if table.times is None or not is_panel(subjects.codes, table.times.astype(float)):
@@ -91,10 +97,10 @@ def _as_panel(data: TableSettings, table: Dataset, subjects: Subjects) -> Datase
     if is_wanted and is_ours and is_unread and is_thing and matters(subjects, table):
         leave = Fix("Leave it out", {"data.exclude": (*data.exclude, name)})
         others = [notice for notice in table.notices if notice.column != name]
-        data = data.changed(features=(*table.features, name), categorical=(*data.categorical, name))
+        columns = tuple(each.as_categories() if each is column else each for each in sheet.columns)
         text = f"Tests are on the future of each {quoted(name)}, so it is a feature."
         notice = Notice("repeated-subjects", text, name, leave)
-        table = prepare(data, data.read())
+        table = prepare(data.changed(features=(*table.features, name)), replace(sheet, columns=columns))
         table = replace(table, notices=tuple(dict.fromkeys((notice, *others, *table.notices))))
     return replace(table, series=Subjects.of(column, table).codes, group_name=name)
 

@@ -138,7 +138,6 @@ def _follows_target(subjects: Subjects, table: Dataset) -> bool:
 
 
 def _without_copies(table: Dataset) -> Integers:
-    """A copy is its row's nearest neighbour, and agrees with it in every column."""
     if table.duplicates is None:
         return np.arange(table.rows)
     return np.unique(table.duplicates, return_index=True)[1]
