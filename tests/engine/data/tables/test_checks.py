@@ -120,6 +120,11 @@ def test_a_measurement_that_tells_subjects_apart_stays_a_feature(write_table):
     assert table.group_name == "price" and "price" in table.features
 
 
+def test_the_form_shows_the_features_that_the_checks_leave(write_table):
+    data = TableData(path=write_table(PATNO=PEOPLE, **TRAITS, y=Y), target="y")
+    assert data.hints().automatic["data.features"] == list(TRAITS)
+
+
 def test_copies_make_no_subjects_of_a_column_of_whole_numbers(write_table):
     rows = np.r_[:N, :N, :N]
     path = write_table(age=20 + PEOPLE[rows], x=X[rows], z=Z[rows], y=Y[rows])
