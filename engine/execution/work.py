@@ -14,8 +14,10 @@ from engine.labs.base.setup import Setup
 from engine.studies.base import Progress, Study, StudyT_co
 from engine.studies.comparison import ComparisonStudy, ModelProgress, Part
 from engine.studies.edited_fit import EditedFitStudy
+from engine.studies.errors import Errors
 
-_REMEMBERED_STUDIES = 8
+# A study counts as one more for each so many bytes of the fits that it keeps to draw.
+_REMEMBERED_STUDIES, _BYTES_A_STUDY = 8, 6_000_000
 _REMEMBERED_MODELS = 16
 
 
@@ -44,7 +46,7 @@ class Work:
         self._plan: Plan | None = None
         self._main: Simulation[Study[Any, Any]] | ComparisonSimulation | None = None
         self._edited_fit: Simulation[EditedFitStudy] | None = None
-        self._remembered: LRUCache[Study[Any, Any], Progress[Any]] = LRUCache(_REMEMBERED_STUDIES)
+        self._remembered: LRUCache[Study[Any, Any], Progress[Any]] = LRUCache(_REMEMBERED_STUDIES, _weight)
         self._remembered_models: LRUCache[Part, ModelProgress] = LRUCache(_REMEMBERED_MODELS)
         self._sides: dict[Study[Any, Any], Simulation[Any]] = {}
         self._remembered_sides: LRUCache[Study[Any, Any], Side] = LRUCache(_REMEMBERED_MODELS)
@@ -143,6 +145,11 @@ class Work:
         """The main one comes last, because no result can be shown without the others."""
         in_order = self._edited_fit, *self._sides.values(), self._main
         return [each for each in in_order if each and not each.is_finished]
+
+
+def _weight(progress: Progress[Any]) -> int:
+    size = progress.summary.fit_bytes if isinstance(progress.summary, Errors) else 0
+    return min(1 + size // _BYTES_A_STUDY, _REMEMBERED_STUDIES // 2)
 
 
 def _switched(

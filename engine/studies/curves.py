@@ -20,12 +20,12 @@ from engine.studies.errors import (
     ErrorAccumulator,
     Errors,
     ErrorStudy,
-    FirstRuns,
     Problem,
     training_losses,
     with_roots,
 )
 from engine.studies.extras import Extras, weight_figures, with_companions, without_companions
+from engine.studies.first_runs import FirstRuns
 from engine.studies.pacing import Pace
 from engine.studies.pictures import CurvePicture
 from engine.studies.stacks import stack_pace

@@ -12,7 +12,7 @@ from engine.stats.draws import Stream
 from engine.studies.base import Study
 from engine.studies.curve_fits import fit_batch
 from engine.studies.curves import curve_pace
-from engine.studies.errors import FirstRuns
+from engine.studies.first_runs import FirstRuns
 from engine.studies.pacing import Pace
 from engine.task import Floats
 

@@ -17,6 +17,7 @@ from engine.stats.clusters import OVERLAP, t_value
 from engine.stats.decomposition import Estimates
 from engine.stats.moments import HeavyTail, Moments, is_clearly_positive
 from engine.studies.base import Study, TrialT
+from engine.studies.first_runs import FirstRuns
 from engine.studies.pacing import Pace
 from engine.studies.pictures import CurvePicture, Picture, fits_to_keep
 from engine.task import Flags, Floats, Task
@@ -62,6 +63,11 @@ class Errors:
     by_input: dict[str, Floats] = field(default_factory=dict)
     # One for each case, if the cases differ in their data.
     pictures: tuple[Picture, ...] = ()
+
+    @property
+    def fit_bytes(self) -> int:
+        """Of the single fits that are kept to be drawn."""
+        return self._picture.fits.nbytes if self._picture else 0
 
     @property
     def picture(self) -> Picture:
@@ -250,33 +256,6 @@ class ErrorStudy(Study[TrialT, Errors]):
     def by_size(self) -> Iterator[tuple[int, list[Model]]]:
         for n, cases in groupby(self.cases, lambda case: case.n):
             yield n, [case.model for case in cases]
-
-
-@dataclass
-class FirstRuns:
-    """Keeps what the first runs gave, along axis 1. What it has handed out never changes."""
-
-    capacity: int
-    runs: list[int] = field(default_factory=list)
-    _values: Floats | None = None
-
-    def add(self, runs: range, values: Floats) -> None:
-        start = len(self.runs)
-        self.runs += runs[: self.capacity - start]
-        new = values[:, : len(self.runs) - start]
-        if self._values is None:
-            # The full array waits for a second batch: a drag needs only one, and allocating is slow.
-            self._values = new.astype(float)
-            return
-        if self._values.shape[1] < len(self.runs):
-            first, self._values = self._values, np.empty((len(values), self.capacity, *values.shape[2:]))
-            self._values[:, :start] = first
-        self._values[:, start : len(self.runs)] = new
-
-    @property
-    def values(self) -> Floats:
-        assert self._values is not None
-        return self._values[:, : len(self.runs)]
 
 
 class ErrorAccumulator(Generic[TrialT]):

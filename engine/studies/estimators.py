@@ -19,7 +19,7 @@ from engine.models.fitting import model_seed
 from engine.stats.rounding import without_dust
 from engine.studies.base import Study
 from engine.studies.data_sets import DataSets, assessing_cost, fit_count
-from engine.studies.errors import FirstRuns
+from engine.studies.first_runs import FirstRuns
 from engine.studies.pacing import MAX_VALUES, Pace
 from engine.studies.preselection import SelectOn
 from engine.studies.resampled import FullFit, ResampledData, resampled_data

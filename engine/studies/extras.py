@@ -14,7 +14,8 @@ from engine.stats.decomposition import Estimates
 from engine.stats.forests import forest_parts, tree_spread
 from engine.stats.freedom import ControlledMean
 from engine.stats.moments import Moments
-from engine.studies.errors import ErrorStudy, FirstRuns
+from engine.studies.errors import ErrorStudy
+from engine.studies.first_runs import FirstRuns
 from engine.studies.pictures import Predictions
 from engine.task import Floats
 

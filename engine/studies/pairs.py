@@ -20,7 +20,8 @@ from engine.models.base import Model
 from engine.models.fitting import model_seed
 from engine.models.user.failure import UserCodeError
 from engine.stats.clusters import ClusterSums
-from engine.studies.errors import METRIC_FIGURES, ErrorAccumulator, Errors, ErrorStudy, FirstRuns, Problem
+from engine.studies.errors import METRIC_FIGURES, ErrorAccumulator, Errors, ErrorStudy, Problem
+from engine.studies.first_runs import FirstRuns
 from engine.studies.pictures import CurvePicture, fits_to_keep
 from engine.task import Floats, Integers, Task
 

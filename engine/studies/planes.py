@@ -20,11 +20,11 @@ from engine.studies.errors import (
     ErrorAccumulator,
     Errors,
     ErrorStudy,
-    FirstRuns,
     Problem,
     training_losses,
 )
 from engine.studies.extras import Extras, weight_figures, with_companions, without_companions
+from engine.studies.first_runs import FirstRuns
 from engine.studies.pacing import Pace
 from engine.studies.pictures import Picture, PlanePicture
 from engine.studies.stacks import draw_stack, stack_pace

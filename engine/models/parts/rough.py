@@ -15,7 +15,11 @@ def rough_features(x: np.ndarray, count: int, seed: int) -> np.ndarray:
     threshold, which hides the second descent.
     """
     slopes, offsets = projections(count, x.shape[1], seed)
-    return rough_values(x @ slopes.T + offsets)
+    features = x @ slopes.T
+    # In place and a few rows at a time, as the whole can be large.
+    for block in np.array_split(features, features.size // 100_000 + 1):
+        block[:] = rough_values(block + offsets)
+    return features
 
 
 def projections(count: int, inputs: int, seed: int) -> tuple[np.ndarray, np.ndarray]:

@@ -56,6 +56,17 @@ def test_a_study_is_remembered_after_many_other_tables(mixed_table, write_table)
     assert not work.is_busy and work.result().is_final
 
 
+@pytest.mark.parametrize(("bytes_a_study", "is_kept"), [(10**9, True), (1, False)])
+def test_large_studies_are_forgotten_sooner(monkeypatch, bytes_a_study, is_kept):
+    monkeypatch.setattr("engine.execution.work._BYTES_A_STUDY", bytes_a_study)
+    lab, work = LABS["tradeoff"], Work()
+    plans = [Plan.of(lab, lab.setup.build({"seed": seed, "runs": 10})) for seed in range(3)]
+    for plan in plans:
+        finished(work, plan)
+    work.begin(plans[0], None)
+    assert work.is_busy != is_kept
+
+
 def test_another_content_under_the_same_name_is_another_study(write_table):
     def study(y):
         path = write_table(x=range(12), y=y)
