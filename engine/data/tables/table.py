@@ -81,8 +81,9 @@ class TableData(TableSettings, Table):
             table = self.load()
         except SetupError:
             return hints
-        # The checks may have left a column out, or brought one in.
-        hints |= FormHints(automatic={"data.features": [n for n in sheet.names if n in table.features]})
+        if self.features is None:
+            # The checks may have left a column out, or brought one in.
+            hints |= FormHints(automatic={"data.features": [n for n in sheet.names if n in table.features]})
         if table.labels is None:
             return hints | FormHints(
                 automatic={"data.task": "regression"}, hidden=frozenset({"data.positive"})
