@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
 from engine.data.dataset import Dataset
 from engine.data.tables.checks import leaks
 from engine.data.tables.columns import Column
@@ -14,6 +12,7 @@ from engine.data.tables.preparing import prepare
 from engine.data.tables.sheet import Sheet
 from engine.data.tables.subjects import Subjects, find_subjects, matters
 from engine.data.tables.table_settings import ROW_ORDER, TableSettings
+from engine.data.tables.terms import values_in
 from engine.data.tables.times import Time, drifts_in_row_order, find_time, is_panel
 from engine.messages import Fix, Notice, quoted
 
@@ -29,18 +28,20 @@ def settled(data: TableSettings, sheet: Sheet) -> Dataset:
         return table
     notices = [] if "leaking-column" in data.ignore_checks else list(leaks(table.without_test_file, data))
     columns = [c for c in sheet.columns if c.name not in (table.target, data.weight) and not c.fault]
-    # Copies agree in every column, so they would pass for subjects, even where they are not kept together.
-    is_parted = "duplicate-rows" in data.ignore_checks
-    copies = find_duplicates([*table.x.T, table.y]) if is_parted else table.duplicates
-    subjects = (
-        None if data.group or table.splits else find_subjects(columns, replace(table, duplicates=copies))
-    )
+    subjects = None if data.group or table.splits else find_subjects(columns, _with_copies_known(data, table))
     if not table.has_set_splits:
         data, table, about_splits = _with_safe_splits(data, sheet, table, columns, subjects)
         notices += about_splits
     if subjects and table.times is not None and table.groups is None:
         table = _as_panel(data, sheet, table, subjects)
     return replace(table, notices=(*notices, *table.notices))
+
+
+def _with_copies_known(data: TableSettings, table: Dataset) -> Dataset:
+    """Copies agree in every column, so they would pass for subjects, even where they may be parted."""
+    if "duplicate-rows" not in data.ignore_checks:
+        return table
+    return replace(table, duplicates=find_duplicates([*table.x.T, table.y]))
 
 
 def _with_safe_splits(
@@ -50,7 +51,7 @@ def _with_safe_splits(
     grouped = replace(table, groups=subjects.codes) if subjects and is_sure else table
     time = find_time(columns, grouped)
     is_either = bool(
-        time and grouped.groups is not None and is_panel(grouped.groups, _values(time.column, table))
+        time and grouped.groups is not None and is_panel(grouped.groups, values_in(table, time.column))
     )
     may_order = data.may_order and not data.group and "time-order" not in data.ignore_checks
     is_forward = bool(time and not time.is_guess and may_order)
@@ -103,10 +104,6 @@ def _as_panel(data: TableSettings, sheet: Sheet, table: Dataset, subjects: Subje
         table = prepare(data.changed(features=(*table.features, name)), replace(sheet, columns=columns))
         table = replace(table, notices=tuple(dict.fromkeys((notice, *others, *table.notices))))
     return replace(table, series=Subjects.of(column, table).codes, group_name=name)
-
-
-def _values(column: Column, table: Dataset) -> np.ndarray:
-    return column.values[table.places(np.arange(table.rows))]
 
 
 def _about_subjects(

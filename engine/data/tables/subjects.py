@@ -11,7 +11,7 @@ import numpy as np
 from engine.data.dataset import Dataset
 from engine.data.tables.columns import Column
 from engine.data.tables.identifiers import FEW_VALUES, has_identifier_name, is_identifier
-from engine.data.tables.terms import group_means, linear_misses, targets_of, terms_of
+from engine.data.tables.terms import group_means, linear_misses, targets_of, terms_of, values_in
 from engine.data.tables.times import has_time_name
 from engine.task import Integers
 
@@ -39,7 +39,7 @@ class Subjects:
 
     @classmethod
     def of(cls, column: Column, table: Dataset) -> "Subjects":
-        values = column.values[table.places(np.arange(table.rows))]
+        values = values_in(table, column)
         return cls(column, np.unique(values, return_inverse=True, equal_nan=False)[1])
 
     @property

@@ -3,9 +3,15 @@
 import numpy as np
 
 from engine.data.dataset import Dataset
+from engine.data.tables.columns import Column
 from engine.task import Floats, Integers
 
 _MAX_TERMS, _MAX_LEVELS = 50, 12
+
+
+def values_in(table: Dataset, column: Column) -> Floats:
+    """A column of the sheet, in the rows that the table kept."""
+    return column.values[table.places(np.arange(table.rows))]
 
 
 def terms_of(table: Dataset, rows: Integers, left_out: set[str]) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.data.dataset import Dataset
 from engine.data.tables.columns import Column
-from engine.data.tables.terms import group_means, linear_misses, targets_of, terms_of
+from engine.data.tables.terms import group_means, linear_misses, targets_of, terms_of, values_in
 from engine.stats.drift import drift_share
 from engine.task import Floats, Integers
 
@@ -63,7 +63,7 @@ def _times(columns: list[Column], table: Dataset) -> Iterator[tuple[Time, Floats
         is_named = column.categories is None and has_time_name(column)
         if not (column.is_date or is_named) or _ATTRIBUTE_NAME.search(_words(column.name)):
             continue
-        times = column.values[table.places(np.arange(table.rows))]
+        times = values_in(table, column)
         known = times[~np.isnan(times)]
         if len(known) < 0.9 * len(times):
             continue
