@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.execution.heap import keep_trimmed
+from engine.execution.memory import keep_memory_low
 from engine.execution.pool import ctrl_c_held
 from engine.execution.work import Plan, Work
 from engine.labs.base.lab import AnyLab
@@ -148,7 +148,7 @@ def _by_urgency(place: int, heading: int, count: int, lead: int = 0) -> list[int
 def _serve(pipe: Any) -> None:
     # Ctrl+C reaches the whole process group; the parent decides what stops.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    keep_trimmed()
+    keep_memory_low()
     # A full pipe must not hold up the next fit.
     sender = ThreadPoolExecutor(1)
     done: set[int] = set()

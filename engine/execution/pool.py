@@ -15,7 +15,7 @@ from multiprocessing.context import SpawnContext, SpawnProcess
 from types import ModuleType
 from typing import Any
 
-from engine.execution.heap import keep_trimmed
+from engine.execution.memory import keep_memory_low
 
 _MAX_WORKERS = 8
 # An unwanted fit may run this long before its worker is killed: a new worker takes about as long to start.
@@ -169,7 +169,7 @@ def _prepare_worker() -> None:
     # A model may start processes of its own, which a daemon may not.
     multiprocessing.current_process().daemon = False
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
-    keep_trimmed()
+    keep_memory_low()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     if sys.platform != "win32":
         # There is a worker for each core, so the window must go first.

@@ -20,7 +20,7 @@ from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from engine.document.lesson import Lesson, Step
-from engine.execution.heap import keep_trimmed
+from engine.execution.memory import keep_memory_low
 from gui.shell.exceptions import ExceptionHandler, shielded, start_log
 from gui.shell.layout import choose_first_zoom
 from gui.shell.terminal import tell
@@ -58,7 +58,7 @@ class Application(QApplication):
 
 def launch(file: str | None, models: Sequence[str] = (), step: Step | None = None) -> int:
     """`models` are the files that the user has named to be run. `step` is a setup from Python."""
-    keep_trimmed()
+    keep_memory_low()
     previous_handler = qInstallMessageHandler(_explain_failed_start)
     app = Application(sys.argv[:1])
     qInstallMessageHandler(previous_handler)

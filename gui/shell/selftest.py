@@ -45,6 +45,16 @@ from gui.theme import font
 from resources import ICON, MANUAL
 
 _RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+_MODEL_FILE = """
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+
+class Mine(LinearRegression): ...
+
+numbers = make_column_transformer(("passthrough", make_column_selector(dtype_include="number")))
+model = make_pipeline(numbers.set_output(transform="pandas"), Mine())
+"""
 
 
 def run_checks() -> int:
@@ -130,10 +140,8 @@ def _models() -> None:
 
 
 def _model_file() -> None:
-    """A class of the file's own has to reach the workers. This one is least squares by another name."""
-    Path("mine.py").write_text(
-        "from sklearn.linear_model import LinearRegression\nclass Mine(LinearRegression): ...\nmodel = Mine()"
-    )
+    """A class of the file's own has to reach the workers, and gets a frame. This one is least squares."""
+    Path("mine.py").write_text(_MODEL_FILE)
     settings = {"data.path": "example:diabetes", "folds": 3}
     setup = find_step("validation", None, settings, [UserModel.named("mine.py:model")]).setup
     with closing(Pool()) as pool:

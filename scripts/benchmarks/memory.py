@@ -2,13 +2,10 @@
 
 import multiprocessing
 import random
-import sys
-import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
@@ -16,7 +13,7 @@ import psutil
 
 from benchmarks.bench import FRAME_MS, open_window, pause, settle, sliders
 from benchmarks.table import Line, Table
-from engine.execution.heap import keep_trimmed
+from engine.execution.memory import keep_memory_low
 from engine.labs import LABS
 from engine.models import MODELS
 from gui.shell.app import collect_garbage_here
@@ -60,7 +57,7 @@ def _edit(window: MainWindow, rng: random.Random, labs: list[str]) -> None:
 
 
 def _use(labs: list[str], edits: int, limit: int | None) -> Line:
-    keep_trimmed()
+    keep_memory_low()
     rng, sizes = random.Random(0), []
     with (
         patch("engine.execution.runner.IDLE_SECONDS", _IDLE_SECONDS),
@@ -92,11 +89,8 @@ def _use(labs: list[str], edits: int, limit: int | None) -> Line:
 
 
 def _in_a_new_process(labs: list[str], edits: int, limit: int | None) -> Line:
-    """Without pandas, as the program is installed: scikit-learn would import the one that the tests use."""
-    with tempfile.TemporaryDirectory() as folder, patch.object(sys, "path", [folder, *sys.path]):
-        Path(folder, "pandas.py").write_text("raise ImportError")
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as executor:
-            return executor.submit(_use, labs, edits, limit).result()
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as executor:
+        return executor.submit(_use, labs, edits, limit).result()
 
 
 TABLE = Table(

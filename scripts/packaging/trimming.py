@@ -15,7 +15,7 @@ UNUSED_MODULES = [
     *("ssl", "_ssl", "_hashlib", "PySide6.QtNetwork"),
     *("tkinter", "sqlite3", "readline", "curses", "setuptools", "pydoc_data"),
     # Installed only to test users' own models and frames. scikit-learn would draw them in.
-    *("pandas", "polars", "pyarrow", "lightgbm", "xgboost", "dask", "distributed", "IPython", "ipykernel"),
+    *("polars", "pyarrow", "lightgbm", "xgboost", "dask", "distributed", "IPython", "ipykernel"),
     *("matplotlib", "tornado", "zmq", "psutil", "pytest", "yaml", "rich"),
     # Pillow only writes WebP, and reads the size of a PNG.
     *("PIL._avif", "PIL._imagingft", "PIL._imagingcms", "PIL._imagingtk", "PIL.ImageQt", "lxml.objectify"),

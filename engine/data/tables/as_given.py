@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import Any
 from uuid import uuid4
 
@@ -82,7 +81,7 @@ class GivenColumns:
             import polars
 
             return polars.DataFrame(columns, nan_to_null=False)
-        if self._form == "array" or not find_spec("pandas"):
+        if self._form == "array":
             arrays = list(columns.values())
             is_mixed = len({array.dtype.kind in "biuf" for array in arrays}) > 1
             return np.column_stack([array.astype(object) for array in arrays] if is_mixed else arrays)
