@@ -24,6 +24,7 @@ _LEAST_BATCHED_PENALTY = 1e-5
 _LEAST_PENALTY = 1e-8
 # With less, a Cholesky factorisation could fail or lose digits.
 _FIRM_PENALTY = 1e-3
+_CELLS_AT_ONCE = 250_000
 
 
 class Kernel(Model):
@@ -108,7 +109,8 @@ class Kernel(Model):
         # The transpose is the same matrix, in the order that LAPACK can overwrite.
         factor = cho_factor(system.T, lower=True, overwrite_a=True, check_finite=False)
         weights = cho_solve(factor, targets - level, check_finite=False)
-        fitted = level + _gaussian_kernel(query, z, gamma) @ weights
+        blocks = np.array_split(query, 1 + len(query) * len(z) // _CELLS_AT_ONCE)
+        fitted = level + np.concatenate([_gaussian_kernel(block, z, gamma) @ weights for block in blocks])
         return as_shares(fitted) if task.classes else fitted
 
 
