@@ -29,7 +29,9 @@ class Document(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.state = self._saved = DocumentState(Workspace.opening())
+        self.state = DocumentState(Workspace.opening())
+        # The state as opened or saved, and those since that are not worth saving.
+        self._saved = [self.state]
         # The keys that the hand is moving.
         self.dragged_keys: frozenset[str] = frozenset()
         self.is_dragging = False
@@ -44,7 +46,7 @@ class Document(QObject):
 
     @property
     def is_modified(self) -> bool:
-        return self.state.differs_from(self._saved)
+        return all(map(self.state.differs_from, self._saved))
 
     @property
     def setup(self) -> Setup:
@@ -83,12 +85,17 @@ class Document(QObject):
 
     def start(self, state: DocumentState) -> None:
         """Replaces the document, and clears the undo history."""
-        self.state = self._saved = state
+        self.state, self._saved = state, [state]
         self._past, self._future = [], []
         self.changed.emit()
 
     def mark_saved(self) -> None:
-        self._saved = self.state
+        self._saved = [self.state]
+        self.saved.emit()
+
+    def mark_repeatable(self) -> None:
+        """Opening a table or a model is easy to repeat, so closing does not ask to save that alone."""
+        self._saved.append(self.state)
         self.saved.emit()
 
     def apply(self, change: Callable[[Workspace], Workspace]) -> None:

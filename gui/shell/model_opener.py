@@ -64,8 +64,7 @@ class ModelOpener(QObject):
         was_waiting = any(model.blueprint is None for model in document.setup.user_models)
         document.turn(lambda state: opening_models(state, models))
         if is_untouched and (was_waiting or self._file_actions.path is None):
-            # It is easy to repeat, so closing should not ask to save it.
-            document.mark_saved()
+            document.mark_repeatable()
         self.opened.emit(models)
 
     def _refuse(self, error: SetupError) -> None:

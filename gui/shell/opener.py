@@ -101,8 +101,7 @@ class Opener(QObject):
         self._document.apply(lambda workspace: workspace.with_new_table(data, model, self._first_model))
         self._first_model = model or self._first_model
         if is_untouched:
-            # Opening a table in a new document is easy to repeat, so closing should not ask to save it.
-            self._document.mark_saved()
+            self._document.mark_repeatable()
         self.show_columns()
 
     def _on_unopened(self, path: str, error: SetupError, as_scores: bool) -> None:

@@ -142,3 +142,13 @@ def test_a_handout_has_every_step_with_its_numbers(app, saves_to):
     text = "".join("".join(page.extract_text() for page in pages).split())
     assert all("".join(step.title.split()) in text for step in app.window.document.state.lesson.steps)
     assert f"has{misses}misses" in text and all(page.images for page in pages)
+
+
+def test_opening_a_table_and_undoing_it_leave_nothing_to_save(app, mixed_table):
+    app.window.file_actions.open(mixed_table)
+    app.qtbot.waitUntil(lambda: app.setup.data.kind == "table", timeout=60_000)
+    assert not app.window.isWindowModified()
+    app.shortcut(Qt.Key.Key_Z)
+    assert app.setup.data.kind == "formula" and not app.window.isWindowModified()
+    app.type("runs", "4")
+    assert app.window.isWindowModified()
