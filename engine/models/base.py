@@ -12,7 +12,7 @@ from engine.messages import Notice, SetupError, counted
 from engine.models.batch import Batch, Cost
 from engine.models.grids import ENSEMBLE_SIZES, SweepValues, count_grid, parameter_grid
 from engine.models.penalties import fit_penalties
-from engine.models.sample import Responses, Sample, class_responses
+from engine.models.sample import Responses, Sample, as_shares, class_responses
 from engine.models.stack import Stack, StackFits
 from engine.settings import Key, Settings, keys_of, setting
 from engine.task import Floats, Task
@@ -321,7 +321,10 @@ class Model(Settings):
         for model in models if sample.weights is None else ():
             if (penalised := model.model_copy(update={"alpha": 1})).is_ridge:
                 alike[penalised].append(model)
-        for members in (members for members in alike.values() if len(members) > 1):
+        for members in alike.values():
+            # On a quantity, this is quicker than the estimator's SVD even for one penalty.
+            if len(members) == 1 and (sample.task.classes or not members[0].is_ridge):
+                continue
             pipelines = [model.estimator(sample.task, sample.seed) for model in members]
             fits = fit_penalties(pipelines, sample.x, sample.y, sample.query, bool(sample.task.classes))
             known.update(zip(members, fits, strict=True))
@@ -339,12 +342,6 @@ class Model(Settings):
                 if (shorter := longest.model_copy(update={name: count})) in models:
                     known[shorter] = values
         return [known[model] for model in models]
-
-
-def as_shares(outputs: Floats) -> Floats:
-    """Probabilities, from a regression on a 0/1 column for each class."""
-    positive = np.maximum(outputs, 1e-300)
-    return positive / positive.sum(axis=1, keepdims=True)
 
 
 def _numeric(keys: dict[str, Key]) -> dict[str, Key]:

@@ -128,3 +128,9 @@ def squashed(margins: Floats) -> Floats:
 
 def unsquashed(scores: Floats) -> Floats:
     return (2 * scores - 1) / np.maximum(1 - np.abs(2 * scores - 1), np.finfo(float).eps)
+
+
+def as_shares(outputs: Floats) -> Floats:
+    """Probabilities, from a regression on a 0/1 column for each class."""
+    positive = np.maximum(outputs, 1e-300)
+    return positive / positive.sum(axis=1, keepdims=True)

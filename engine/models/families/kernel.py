@@ -6,11 +6,11 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from engine.messages import Notice, SetupError
-from engine.models.base import Model, Solver, as_shares
+from engine.models.base import Model, Solver
 from engine.models.batch import Batch, Cost
 from engine.models.parts.common import gamma_setting, on_standard_target, penalty_setting, standardised
 from engine.models.penalties import smoother_trace
-from engine.models.sample import Responses, Sample
+from engine.models.sample import Responses, Sample, as_shares
 from engine.models.scaling import standard_units
 from engine.task import Floats, Task
 
@@ -115,7 +115,7 @@ class Kernel(Model):
 
 
 def _gaussian_kernel(rows: Floats, z: Floats, gamma: float) -> Floats:
-    exponents = 2 * gamma * rows @ z.T
-    exponents -= gamma * np.square(rows).sum(axis=1, keepdims=True)
-    exponents -= gamma * np.square(z).sum(axis=1)
+    """The three terms of each squared distance come from one matrix product."""
+    left = np.column_stack([2 * rows, np.square(rows).sum(axis=1), np.ones(len(rows))])
+    exponents = gamma * left @ np.column_stack([z, -np.ones(len(z)), -np.square(z).sum(axis=1)]).T
     return np.exp(np.minimum(exponents, 0, out=exponents), out=exponents)
