@@ -6,7 +6,7 @@ import platform
 import sys
 from importlib.metadata import version
 
-from benchmarks import categories, dragging, memory, scaling, sweeps, tables, waits, window
+from benchmarks import categories, dragging, memory, scaling, sweeps, tables, teaching, waits, window
 from benchmarks.table import Table
 
 TABLES: tuple[Table, ...] = (
@@ -16,6 +16,7 @@ TABLES: tuple[Table, ...] = (
     categories.TABLE,
     scaling.TABLE,
     scaling.SIZE_TABLE,
+    teaching.TABLE,
     tables.TABLE,
     window.TABLE,
     dragging.TABLE,
