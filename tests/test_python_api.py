@@ -345,7 +345,7 @@ def test_each_model_file_has_its_own_helper_and_an_edit_is_seen(tmp_path):
         (tmp_path / folder / "mine.py").write_text(
             "from helper import K\nfrom sklearn.neighbors import *\nmodel = KNeighborsRegressor(K)"
         )
-        return UserModel.named(f"{tmp_path / folder / 'mine.py'}:model").n_neighbors
+        return UserModel.all_in(f"{tmp_path / folder / 'mine.py'}:model")[0].n_neighbors
 
     assert [neighbours("a", 1), neighbours("b", 7), neighbours("a", 3)] == [1, 7, 3]
     assert "helper" not in sys.modules

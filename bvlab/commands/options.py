@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from engine.execution.model_files import models_in
 from engine.export.outputs import Outputs
 from engine.models.user.model import UserModel
 from gui.shell.display import qt_fault
@@ -14,7 +15,7 @@ _DRAWN = ".png", ".svg", ".pdf", ".pptx", ".html"
 
 
 def models_of(options: Namespace) -> list[UserModel]:
-    return list(map(UserModel.named, options.model))
+    return models_in(options.model, needs_one=True)
 
 
 def outputs_of(options: Namespace, sources: Sequence[Path] = ()) -> Outputs:

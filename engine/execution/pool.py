@@ -181,6 +181,11 @@ def _prepare_worker() -> None:
     from threadpoolctl import threadpool_limits
 
     threadpool_limits(1)
+    if getattr(sys, "frozen", False):
+        from joblib.parallel import ThreadingBackend, register_parallel_backend
+
+        # A model's n_jobs would have joblib start `python -m`, and the executable is no Python.
+        register_parallel_backend("loky", ThreadingBackend)
     # Settings are checked before they get here, and on small fits checking again is much of the time.
     sklearn.set_config(skip_parameter_validation=True)
 

@@ -279,7 +279,8 @@ class Runner(QThread):
         if self._planner.progress:
             # The simulation in hand is of an earlier setup, and would only slow the reading down.
             self._give_up()
-        progress = self._opener.progress or self._planner.progress or self._previewer.progress
+        watched = self._opener, self._loader, self._planner, self._previewer
+        progress = next(filter(None, (reader.progress for reader in watched)), None)
         if progress != self._shown_reading:
             self._shown_reading = progress
             self.reading.emit(progress)

@@ -14,7 +14,7 @@ from gui.export.figure import figure_image
 from gui.export.pages import NEW_PAGE, PAGE_WIDTH, block, paragraph, pdf_bytes
 from gui.lessons.note import Page
 from gui.theme import theme
-from gui.views.diagnose.hotspots import SlicesPlot, WorstRowsPlot
+from gui.views.diagnose.hotspots import SLICES_HELP, SlicesPlot, WorstRowsPlot
 from gui.views.diagnose.plots import ForecastPlot, PartsPlot, RemedyPlot
 from gui.views.diagnose.trust import CalibrationPlot, LeastStablePlot, SpreadPlot
 
@@ -63,7 +63,9 @@ def report_bytes(result: Diagnosis) -> bytes:
             _block(_picture(least_stable, result, 330)),
             _block(_picture(calibration, result, 300)),
             _block(_picture(worst_rows, result, 340)),
-            _block(_picture(slices, result, 130 + 25 * max(len(result.hotspots.slices), 5))),
+            _block(_picture(slices, result, 130 + 25 * max(worse, 5)), paragraph(SLICES_HELP))
+            if (worse := len(result.hotspots.slices))
+            else _block(None, paragraph("No range or category that was searched is clearly worse.")),
             _block(None, _heading("The remedies in figures"), _table(result.table())),
             *([_block(None, _heading("About the table"), *map(paragraph, notes))] if notes else []),
             _block(

@@ -2,15 +2,30 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from html import escape
 from typing import Any
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QToolBar
 
 from gui.actions import action
 
 Choices = Mapping[str, Callable[[], Any]]
+_MAX_LINES = 6
+
+
+class _Wrapping(QLabel):
+    """A tool bar does not ask its widgets how high they are at a width."""
+
+    def fit(self) -> None:
+        self.setMinimumHeight(0)
+        self.setFixedHeight(
+            min(self.heightForWidth(self.width()), _MAX_LINES * self.fontMetrics().lineSpacing())
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.fit()
 
 
 class Offers(QToolBar):
@@ -22,7 +37,7 @@ class Offers(QToolBar):
         self.toggleViewAction().setVisible(False)
         self._waiting: dict[str, tuple[str, Choices]] = {}
         self._is_held = False
-        self.text = QLabel(textFormat=Qt.TextFormat.PlainText, indent=10)
+        self.text = _Wrapping(textFormat=Qt.TextFormat.PlainText, indent=10, wordWrap=True)
         self.text.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.text.setMinimumWidth(1)
         self.addWidget(self.text)
@@ -48,8 +63,7 @@ class Offers(QToolBar):
         if self._waiting:
             topic, (text, choices) = next(reversed(self._waiting.items()))
             self.text.setText(text)
-            # A narrow window cuts the text short.
-            self.text.setToolTip(f"<p>{escape(text)}</p>")
+            self.text.fit()
             for name, slot in choices.items():
                 choice = action(self, name, partial(self._answer, topic, slot))
                 self.widgetForAction(choice).setFocusPolicy(Qt.FocusPolicy.TabFocus)

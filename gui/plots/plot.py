@@ -48,7 +48,7 @@ class Plot(QWidget):
         self.x_partner: Plot | None = None
         # Takes the place of the automatic range on a linear y axis.
         self.fixed_y: Span | None = None
-        self.is_covered = False
+        self.is_covered = self._names_rows = False
         # What has been drawn, each with its role, and the labels in the margin.
         self.marks: list[tuple[str, Any]] = []
         self.end_labels: list[Any] = []
@@ -189,6 +189,7 @@ class Plot(QWidget):
         rows, axis = -np.arange(len(names), dtype=float), self.axes["left"]
         axis.longest_name = max(axis.longest_name, 170)
         axis.setGrid(False)
+        self._names_rows = True
         axis.set_scale(names=dict(zip(rows.tolist(), names, strict=True)))
         self.set_ranges(x, (rows[-1] - 0.55, 0.55))
         self.fit_row_names()
@@ -315,9 +316,12 @@ class Plot(QWidget):
         return (point.x(), point.y()) if self.box.sceneBoundingRect().contains(place) else None
 
     def _on_click(self, event: Any) -> None:
-        point = self._data_at(event.scenePos())
-        if event.button() == Qt.MouseButton.LeftButton and point:
-            self.clicked.emit(*point)
+        place, box = event.scenePos(), self.box.sceneBoundingRect()
+        point = self._data_at(place)
+        # A row's name is part of the row.
+        in_row = self._names_rows and self._data_at(QPointF(max(place.x(), box.left()), place.y()))
+        if event.button() == Qt.MouseButton.LeftButton and (chosen := point or in_row):
+            self.clicked.emit(*chosen)
         elif event.button() == Qt.MouseButton.RightButton and not (point and self.takes_right_clicks()):
             self.menu_wanted.emit(self.canvas.mapToGlobal(event.scenePos().toPoint()))
 

@@ -16,14 +16,14 @@ from gui.panels.offers import Offers
 from gui.session import Session
 from gui.shell.file_actions import FileActions
 
+_TOPIC = "model"
+
 
 class ModelOpener(QObject):
     """The file runs in another process, so that a slow import does not freeze the window."""
 
     # Carries the models that were found.
     opened = Signal(object)
-    # Carries a line for the status bar.
-    announced = Signal(str)
 
     def __init__(
         self,
@@ -54,11 +54,10 @@ class ModelOpener(QObject):
             except SetupError as error:
                 return partial(self._refuse, error)
 
-        name = split_reference(named[0])[0].name
-        self.announced.emit(f"Running {name}…")
-        self._session.runner.load(name, job)
+        self._session.runner.load(split_reference(named[0])[0].name, job)
 
     def _apply(self, models: list[UserModel]) -> None:
+        self._offers.withdraw(_TOPIC)
         document = self._document
         is_untouched = not document.is_modified
         was_waiting = any(model.blueprint is None for model in document.setup.user_models)
@@ -69,6 +68,4 @@ class ModelOpener(QObject):
 
     def _refuse(self, error: SetupError) -> None:
         # Not the banner, which the next edit hides: a table that is opened with the model would take it away.
-        self._offers.offer(f"The model was not opened: {error.reason}", {"OK": lambda: None}, "model")
-        # Has the status bar replace its "Running…" with the state of the simulation.
-        self._session.state_changed.emit()
+        self._offers.offer(f"The model was not opened: {error.reason}", {"OK": lambda: None}, _TOPIC)

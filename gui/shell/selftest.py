@@ -25,12 +25,12 @@ from engine.document.exercise import Exercise, Response
 from engine.document.gallery import GALLERY
 from engine.document.lesson import Lesson, Step
 from engine.document.lesson_file import BUILT_IN, find_lesson, find_step, load_lesson, save_lesson
+from engine.execution.model_files import models_in
 from engine.execution.pool import Pool
 from engine.export.script import export_script
 from engine.homework.copies import students_copy
 from engine.homework.marking import mark_files
 from engine.models import MODELS
-from engine.models.user.model import UserModel
 from gui.export.figure import figure_bytes
 from gui.export.offscreen import need_application, staged_view
 from gui.export.slides import save_slides
@@ -46,12 +46,16 @@ from resources import ICON, MANUAL
 
 _RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _MODEL_FILE = """
+import importlib.metadata, logging.config, scipy.fftpack
+from joblib import Parallel, delayed
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 
 class Mine(LinearRegression): ...
 
+importlib.metadata.version("scikit-learn")
+Parallel(2)(map(delayed(abs), range(2)))
 numbers = make_column_transformer(("passthrough", make_column_selector(dtype_include="number")))
 model = make_pipeline(numbers.set_output(transform="pandas"), Mine())
 """
@@ -143,7 +147,7 @@ def _model_file() -> None:
     """A class of the file's own has to reach the workers, and gets a frame. This one is least squares."""
     Path("mine.py").write_text(_MODEL_FILE)
     settings = {"data.path": "example:diabetes", "folds": 3}
-    setup = find_step("validation", None, settings, [UserModel.named("mine.py:model")]).setup
+    setup = find_step("validation", None, settings, models_in(["mine.py:model"])).setup
     with closing(Pool()) as pool:
         found = api.run("validation", dict(setup), pool).to_json()["estimate"]
     known = api.run("validation", {**settings, "model.kind": "linear", "model.alpha": 0}).to_json()

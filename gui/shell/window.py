@@ -242,7 +242,7 @@ class MainWindow(QMainWindow):
         )
         self.data_dock.paste_wanted.connect(self.opener.paste)
         self.data_dock.columns.clicked.connect(self.opener.show_columns)
-        for part in (self.file_actions, self.opener, self.model_opener, self.watcher, self.exporter):
+        for part in (self.file_actions, self.opener, self.watcher, self.exporter):
             part.announced.connect(self.status.text.setText)
 
     def _refresh_at_rest(self) -> None:

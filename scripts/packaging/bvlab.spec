@@ -2,12 +2,12 @@
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 sys.path.insert(0, SPECPATH)
 
 from notices import write_notices
-from trimming import UNUSED_MODULES, is_needed, stripped
+from trimming import UNUSED_MODULES, is_needed, is_public, standard_modules, stripped
 
 from resources import MANUAL, VERSION
 
@@ -23,11 +23,13 @@ found = Analysis(
     datas=[
         (str(MANUAL), MANUAL.name),
         *(entry for name in PACKAGES_WITH_DATA for entry in collect_data_files(name)),
+        # A model file may ask for their versions.
+        *(entry for name in ("numpy", "scipy", "pandas", "scikit-learn") for entry in copy_metadata(name)),
         # Without it, SciPy gives wrong Sobol points and raises no error.
         *collect_data_files("scipy.stats", includes=["_sobol_direction_numbers.npz"]),
     ],
     # pyqtgraph, the commands and the registries of labs, views, data and models import by name.
-    # A model file may use any of scikit-learn.
+    # A model file may use any of scikit-learn, SciPy and Python's library.
     hiddenimports=[
         "PySide6.QtOpenGL",
         "PySide6.QtOpenGLWidgets",
@@ -35,6 +37,8 @@ found = Analysis(
         *collect_submodules("bvlab"),
         *collect_submodules("gui"),
         *collect_submodules("sklearn", lambda name: "test" not in name and ".externals" not in name),
+        *collect_submodules("scipy", is_public),
+        *(module for name in standard_modules() for module in collect_submodules(name, is_public)),
     ],
     hookspath=[str(Path(SPECPATH, "hooks"))],
     excludes=UNUSED_MODULES,

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from fnmatch import fnmatch
+from importlib.util import find_spec
 from pathlib import Path
 
 from engine.data.tables.dates import LANGUAGES
@@ -13,7 +14,7 @@ Entry = tuple[str, str, str]
 UNUSED_MODULES = [
     # The program never uses the network.
     *("ssl", "_ssl", "_hashlib", "PySide6.QtNetwork"),
-    *("tkinter", "sqlite3", "readline", "curses", "setuptools", "pydoc_data"),
+    *("tkinter", "readline", "curses", "setuptools", "pydoc_data"),
     # Installed only to test users' own models and frames. scikit-learn would draw them in.
     *("polars", "pyarrow", "lightgbm", "xgboost", "dask", "distributed", "IPython", "ipykernel"),
     *("matplotlib", "tornado", "zmq", "psutil", "pytest", "yaml", "rich"),
@@ -21,6 +22,18 @@ UNUSED_MODULES = [
     *("PIL._avif", "PIL._imagingft", "PIL._imagingcms", "PIL._imagingtk", "PIL.ImageQt", "lxml.objectify"),
     *("PySide6.QtTest", "PySide6.QtDBus", "PySide6.QtUiTools", "pyqtgraph.opengl"),
 ]
+# Of Python's own library, which a model file may otherwise use in full.
+_NOT_FOR_MODELS = {
+    "antigravity",
+    "ensurepip",
+    "idlelib",
+    "lib2to3",
+    "test",
+    "this",
+    "turtle",
+    "turtledemo",
+    "venv",
+}
 _UNUSED_FILES = (
     "PySide6/*translations/*",
     "PySide6/opengl32sw.dll",
@@ -28,6 +41,16 @@ _UNUSED_FILES = (
     "sklearn/datasets/images/*",
     *(f"sklearn/*.{suffix}" for suffix in ("pyx", "pxd", "pxi", "tp", "build", "c", "cpp", "h")),
 )
+
+
+def standard_modules() -> list[str]:
+    names = sys.stdlib_module_names - _NOT_FOR_MODELS - set(UNUSED_MODULES)
+    return sorted(name for name in names if not name.startswith("_") and find_spec(name))
+
+
+def is_public(module: str) -> bool:
+    """The private ones that are needed come in through these."""
+    return not any(part.startswith(("_", "test", "conftest")) for part in module.split("."))
 
 
 def is_needed(entry: Entry) -> bool:

@@ -149,11 +149,19 @@ def _run(file: Path) -> dict[str, Any]:
         with user_code(), redirect_stdout(sys.stderr):
             exec(compile(source, str(file), "exec"), vars(module))
     except UserCodeError as error:
-        raise SetupError(_KEY, f"{file.name} failed: {error}") from error
+        raise SetupError(_KEY, f"{file.name} failed: {error}{_path_hint(error.__cause__, file)}") from error
     finally:
         # No other process can import it, so its classes must be pickled whole.
         sys.modules.pop(_MODULE, None)
     return vars(module)
+
+
+def _path_hint(error: BaseException | None, file: Path) -> str:
+    """Started from the desktop, the program has a working folder that the user never chose."""
+    name = error.filename if isinstance(error, FileNotFoundError) else None
+    if isinstance(name, str) and (file.parent / name).exists():
+        return f". To read it from beside the model, write Path(__file__).parent / {name!r}."
+    return ""
 
 
 def _is_estimator(value: Any) -> bool:

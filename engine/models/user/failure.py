@@ -26,9 +26,8 @@ def user_code() -> Iterator[None]:
 
 def _described(error: BaseException) -> str:
     if isinstance(error, ModuleNotFoundError) and getattr(sys, "frozen", False):
-        package = (error.name or "").partition(".")[0]
         return (
-            f"it needs the package {package}, which this executable does not include. Install Bias-Variance "
+            f"it needs {error.name}, which this executable does not include. Install Bias-Variance "
             "Lab with pip, in the environment where the model runs, and start it from there."
         )
     if isinstance(error, SyntaxError) and error.filename:

@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import ConfigDict, Field, InstanceOf
 
-from engine.messages import SetupError, listed, quoted, suggestion
+from engine.messages import SetupError, quoted, suggestion
 from engine.models.base import Model
 from engine.models.grids import SweepValues
 from engine.models.sample import Responses, Sample, class_responses
@@ -52,15 +52,6 @@ class UserModel(Model):
     def all_in(cls, reference: str) -> list["UserModel"]:
         """Runs the file in FILE.py or FILE.py:NAME. Raises SetupError."""
         return [cls(source=source, blueprint=found) for source, found in load_blueprints(reference).items()]
-
-    @classmethod
-    def named(cls, reference: str) -> "UserModel":
-        """As `all_in`, where one estimator must be meant."""
-        first, *others = models = cls.all_in(reference)
-        if others:
-            names = listed(split_reference(model.source)[1] for model in models)
-            raise SetupError("--model", f"the file has several estimators ({names}). Write FILE.py:NAME.")
-        return first
 
     @classmethod
     def build(cls, values: Mapping[str, Any], prefix: str = "") -> Self:

@@ -17,33 +17,41 @@ from cachetools import LRUCache
 class Folder:
     """The modules beside one reading of a model file. Nothing else in the process sees them.
 
-    So two files can each have a helper.py, and a file that is opened again imports its helpers afresh.
+    So two files can each have a helper.py, and a file that is opened again imports its helpers afresh. What
+    the file adds to the import path or the environment goes with it to the processes that fit its model.
     """
 
     def __init__(self, path: Path) -> None:
         self.path, self._is_open = path, False
         self._modules: dict[str, ModuleType] = {}
+        self._entries, self._environment = [f"{path}{os.sep}"], dict[str, str]()
         invalidate_caches()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Folder, (self.path,)
+        return Folder, (self.path,), {"_entries": self._entries, "_environment": self._environment}
 
     @contextmanager
     def importable(self) -> Iterator[None]:
         if self._is_open:
             yield
             return
-        before, skips_bytecode, entry = set(sys.modules), sys.dont_write_bytecode, f"{self.path}{os.sep}"
+        os.environ.update(self._environment)
+        before, skips_bytecode = set(sys.modules), sys.dont_write_bytecode
+        entries, environment = list(sys.path), dict(os.environ)
         sys.modules.update(self._modules)
         # Last on the path, so that it can hide none of our modules.
-        sys.path.append(entry)
+        sys.path += self._entries
         # Cached bytecode is dated to the second, and would hide a quick edit.
         self._is_open = sys.dont_write_bytecode = True
         try:
             yield
         finally:
             self._is_open, sys.dont_write_bytecode = False, skips_bytecode
-            sys.path[:] = [each for each in sys.path if each != entry]
+            added = (
+                str(Path(each).absolute()) for each in sys.path if each not in (*entries, *self._entries)
+            )
+            self._entries, sys.path[:] = [*dict.fromkeys(added), *self._entries], entries
+            self._environment |= os.environ.items() - environment.items()
             new = sys.modules.keys() - before
             tops = {name for name in new if self._holds(name)}
             self._modules |= {name: sys.modules.pop(name) for name in new if name.partition(".")[0] in tops}

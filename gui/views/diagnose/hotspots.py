@@ -13,6 +13,10 @@ from gui.plots.plot import Plot
 
 _LONGEST_NAME = 250
 _MIN_LINES = 6
+SLICES_HELP = (
+    "Only ranges and categories that stand out after allowing for how many were searched. Each row counts "
+    "once, at its first test, so the figure for all rows differs a little from the mean over all splits."
+)
 
 
 class BarList(Plot):
@@ -69,8 +73,7 @@ class WorstRowsPlot(BarList):
 
 class SlicesPlot(BarList):
     def __init__(self) -> None:
-        help = "Only ranges and categories that stand out after allowing for how many were searched."
-        super().__init__("Where the model is worse", help)
+        super().__init__("Where the model is worse", SLICES_HELP)
 
     def draw(self, result: Diagnosis) -> None:
         spots, overall = result.hotspots, float(result.hotspots.found.losses.mean())
@@ -83,7 +86,9 @@ class SlicesPlot(BarList):
         named = [
             f"{name} ({counted(found.rows, 'row')})" for name, found in zip(names, spots.slices, strict=True)
         ]
-        self.show_bars([*named, "all rows"], values, list(map(number, values.tolist())), hints, overall)
+        self.show_bars(
+            [*named, "all rows, tested once"], values, list(map(number, values.tolist())), hints, overall
+        )
         self.name_axes(result.findings.loss, "")
         searched = f"{spots.found.searched:,} ranges and categories"
         self.set_legend(

@@ -51,7 +51,7 @@ def test_a_pin_from_before_a_reload_says_so(write_table):
 
 def test_a_pin_of_the_users_model_is_named_by_its_parameter(tmp_path):
     (tmp_path / "own.py").write_text("from sklearn.linear_model import Ridge\nmodel = Ridge()\n")
-    pin = setup_with_models(LABS["tradeoff"].setup, {}, [UserModel.named(f"{tmp_path / 'own.py'}:model")])
+    pin = setup_with_models(LABS["tradeoff"].setup, {}, UserModel.all_in(f"{tmp_path / 'own.py'}:model"))
     assert "0.25" in differences([pin.edited({"model.alpha": 0.25})], pin)[0]
 
 

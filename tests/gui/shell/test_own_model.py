@@ -7,6 +7,7 @@ import shlex
 import sys
 
 import numpy as np
+import psutil
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -105,10 +106,10 @@ def test_a_fit_that_fails_in_a_worker_shows_its_own_line(app, mine, monkeypatch)
         ("x = 1\ny = (", r"SyntaxError.*line 2"),
         ("raise SystemExit(3)", "SystemExit"),
         ("x = 1", "makes no estimator"),
-        ("from sklearn.svm import SVC\na, b = SVC(), SVC()", r"several estimators \(a, b\)"),
+        ("open('beside.py')", r"write Path\(__file__\).parent / 'beside.py'"),
         (
             "import catboost_plus.core",
-            "needs the package catboost_plus, which this executable does not include",
+            "needs catboost_plus, which this executable does not include",
         ),
     ],
 )
@@ -116,7 +117,7 @@ def test_a_file_that_gives_no_model_says_why(mine, code, words, monkeypatch):
     mine.write_text(code)
     monkeypatch.setattr(sys, "frozen", True, raising=False)
     with pytest.raises(SetupError, match=words):
-        UserModel.named(str(mine))
+        UserModel.all_in(str(mine))
 
 
 def test_the_script_of_a_users_model_gives_its_error(mine, mixed_table, tmp_path, capsys):
@@ -216,3 +217,27 @@ def test_a_file_that_crashes_on_import_leaves_the_window_working(app, tmp_path, 
     app.qtbot.waitUntil(lambda: "crash.py crashed" in app.window.offers.text.text(), timeout=60_000)
     app.type("model.degree", "2")
     assert app.settle().setup.model.degree == 2
+
+
+def test_stop_ends_a_file_that_never_returns(app, tmp_path):
+    pid = tmp_path / "pid"
+    (tmp_path / "loop.py").write_text(
+        f"import os\nopen({str(pid)!r}, 'x').write(str(os.getpid()))\nwhile True: pass"
+    )
+    app.window.model_opener.open([str(tmp_path / "loop.py")])
+    app.qtbot.waitUntil(lambda: pid.exists() and bool(pid.read_text()), timeout=60_000)
+    assert "loop.py" in app.window.status.text.text()
+    QTest.mouseClick(app.window.status.button, Qt.MouseButton.LeftButton)
+    app.qtbot.waitUntil(lambda: not psutil.pid_exists(int(pid.read_text())), timeout=60_000)
+
+
+def test_a_refusal_is_shown_in_full_until_a_model_opens(app, mine, tmp_path, monkeypatch):
+    (tmp_path / "bad.py").write_text("raise ValueError('many words ' * 40)")
+    app.window.model_opener.open([str(tmp_path / "bad.py")])
+    text = app.window.offers.text
+    app.qtbot.waitUntil(
+        lambda: text.isVisible() and text.height() > 2 * text.fontMetrics().height(), timeout=60_000
+    )
+    app.qtbot.waitUntil(lambda: app.window.offers.height() >= text.heightForWidth(text.width()))
+    open_model(app, mine, monkeypatch)
+    assert not app.window.offers.isVisible()

@@ -29,6 +29,14 @@ def test_a_click_applies_a_remedy_and_undo_takes_it_back(app, diagnosed):
     assert app.setup.model.kind == "linear"
 
 
+def test_a_click_on_a_remedys_name_applies_it(app, diagnosed):
+    plot = app.view.remedies
+    place = plot.pixel_at(plot.box.viewRange()[0][0], 0).toPoint()
+    place.setX(place.x() - 40)
+    QTest.mouseClick(plot.canvas.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    assert app.setup.model == diagnosed.findings.changes[0].model
+
+
 def test_the_keyboard_chooses_and_applies_a_remedy(app, diagnosed):
     for _ in range(2):
         QTest.keyClick(app.view.remedies, Qt.Key.Key_Down)
@@ -75,7 +83,7 @@ def test_the_report_has_the_verdict_the_figures_and_the_plots(app, diagnosed, tm
     assert len(pages) > 2 and "Changethemodel" in text and "highbias" in text and "<b>b</b>" in text
     # Signs and brackets too must survive being copied from the page.
     assert all("".join(cell.split()) in text for row in diagnosed.table() for cell in row)
-    assert sum(len(page["/Resources"]["/XObject"]) for page in pages) == 8
+    assert sum(len(page["/Resources"]["/XObject"]) for page in pages) == 7 + bool(diagnosed.hotspots.slices)
     assert "α" in text and not {"α", "γ"} & set(pages[0].extract_text()) and "anothersample" in text
     assert (theme.mode, theme.density, theme.is_printing) == ("dark", 1, False)
 
