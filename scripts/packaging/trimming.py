@@ -24,15 +24,8 @@ UNUSED_MODULES = [
 ]
 # Of Python's own library, which a model file may otherwise use in full.
 _NOT_FOR_MODELS = {
-    "antigravity",
-    "ensurepip",
-    "idlelib",
-    "lib2to3",
-    "test",
-    "this",
-    "turtle",
-    "turtledemo",
-    "venv",
+    *("antigravity", "ensurepip", "idlelib", "lib2to3", "test", "this", "turtle", "turtledemo", "venv"),
+    *("crypt", "nis", "ossaudiodev", "spwd"),
 }
 _UNUSED_FILES = (
     "PySide6/*translations/*",

@@ -15,7 +15,7 @@ _LONGEST_NAME = 250
 _MIN_LINES = 6
 SLICES_HELP = (
     "Only ranges and categories that stand out after allowing for how many were searched. Each row counts "
-    "once, at its first test, so the figure for all rows differs a little from the mean over all splits."
+    "once, at its first test, so the figure for all rows can differ from the mean over all splits."
 )
 
 
