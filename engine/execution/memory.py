@@ -10,6 +10,8 @@ from importlib.abc import MetaPathFinder
 
 _SECONDS = 0.5
 _M_ARENA_MAX = -8
+# They ask whether pandas is there, or whether a value is its NA, which none can be before it is loaded.
+_ONLY_ASKING = {f"sklearn.utils.{name}" for name in ("fixes", "_mask", "_missing", "_param_validation")}
 
 
 def keep_memory_low() -> None:
@@ -23,12 +25,14 @@ def keep_memory_low() -> None:
 
 
 class _PandasWhenNeeded(MetaPathFinder):
-    """On being imported, scikit-learn tries to import pandas, and does nothing with it. That takes 35 MB."""
+    """Keeps pandas, of 35 MB, from being loaded by those parts of scikit-learn that do as well without it."""
 
     def find_spec(self, name: str, *_: object) -> None:
         if name == "pandas":
-            importers = (frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(None))
-            if "sklearn.utils.fixes" in importers:
+            modules = (
+                frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe(1))
+            )
+            if next((each for each in modules if not each.startswith("importlib")), "") in _ONLY_ASKING:
                 raise ImportError(name)
 
 
