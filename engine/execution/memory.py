@@ -9,7 +9,7 @@ import traceback
 from importlib.abc import MetaPathFinder
 
 _SECONDS = 0.5
-_M_ARENA_MAX = -8
+_M_ARENA_MAX, _PR_SET_THP_DISABLE = -8, 41
 # They ask whether pandas is there, or whether a value is its NA, which none can be before it is loaded.
 _ONLY_ASKING = {f"sklearn.utils.{name}" for name in ("fixes", "_mask", "_missing", "_param_validation")}
 
@@ -21,6 +21,8 @@ def keep_memory_low() -> None:
         # glibc would keep what large batches took. Only its first heap can be trimmed in full, so new
         # threads get none of their own.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+        # Huge pages would fill the gaps that trimming has made.
+        ctypes.CDLL(None).prctl(_PR_SET_THP_DISABLE, 1, 0, 0, 0)
         threading.Thread(target=_trim_for_ever, daemon=True).start()
 
 

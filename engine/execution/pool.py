@@ -34,7 +34,7 @@ class Workers:
 
     def __init__(self, executor: Any, size: int | None) -> None:
         self._size, self._executor = size, executor
-        self._submitted: list[Future] = []
+        self._unfinished: set[Future] = set()
 
     @cached_property
     def size(self) -> int:
@@ -46,19 +46,23 @@ class Workers:
     @property
     def has_room(self) -> bool:
         """Abandoned work counts too, so that a dragged slider builds no backlog."""
-        self._submitted = [future for future in self._submitted if not future.done()]
-        return len(self._submitted) < 2 * self.size
+        return len(self._unfinished) < 2 * self.size
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
-        self._submitted.append(self._executor.submit(function, *arguments))
-        return self._submitted[-1]
+        return self._counted(self._executor.submit(function, *arguments))
 
     def abandon(self, futures: Iterable[Future]) -> None:
         for future in futures:
             future.cancel()
 
     def close(self) -> None:
-        self.abandon(self._submitted)
+        self.abandon(self._unfinished.copy())
+
+    def _counted(self, future: Future) -> Future:
+        """Only until it is done, so that a result that nobody wants is freed."""
+        self._unfinished.add(future)
+        future.add_done_callback(self._unfinished.discard)
+        return future
 
 
 class Pool(Workers):
@@ -76,15 +80,15 @@ class Pool(Workers):
             context: Any = _WorkerContext()
             self._executor = ProcessPool(self.size, initializer=_prepare_worker, context=context)
             with ctrl_c_held():
-                self._submitted = [self._executor.schedule(os.getpid)]
+                self._unfinished = set()
+                self._counted(self._executor.schedule(os.getpid))
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
         import cloudpickle
 
         self.start()
         # A table's cells may be of classes that only the caller's script or notebook has.
-        self._submitted.append(self._executor.schedule(_call, [cloudpickle.dumps((function, arguments))]))
-        return self._submitted[-1]
+        return self._counted(self._executor.schedule(_call, [cloudpickle.dumps((function, arguments))]))
 
     def abandon(self, futures: Iterable[Future]) -> None:
         for future in futures:
@@ -92,11 +96,11 @@ class Pool(Workers):
 
     def close(self) -> None:
         if self._executor is not None:
-            for future in self._submitted:
+            for future in self._unfinished.copy():
                 future.cancel()
             self._executor.stop()
             self._executor.join()
-            self._executor, self._submitted = None, []
+            self._executor, self._unfinished = None, set()
 
 
 def ending_of(exit_code: int) -> str:

@@ -12,6 +12,7 @@ class FirstRuns:
     """Keeps what the first runs gave, along axis 1. What it has handed out never changes."""
 
     capacity: int
+    dtype: type = float
     runs: list[int] = field(default_factory=list)
     _values: Floats | None = None
 
@@ -21,10 +22,11 @@ class FirstRuns:
         new = values[:, : len(self.runs) - start]
         if self._values is None:
             # The full array waits for a second batch: a drag needs only one, and allocating is slow.
-            self._values = new.astype(float)
+            self._values = new.astype(self.dtype)
             return
         if self._values.shape[1] < len(self.runs):
-            first, self._values = self._values, np.empty((len(values), self.capacity, *values.shape[2:]))
+            first = self._values
+            self._values = np.empty((len(values), self.capacity, *values.shape[2:]), self.dtype)
             self._values[:, :start] = first
         self._values[:, start : len(self.runs)] = new
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -30,8 +30,8 @@ from engine.studies.pictures import Picture, PlanePicture
 from engine.studies.stacks import draw_stack, stack_pace
 from engine.task import Floats, Task
 
-# Each fit's probability over the grid, and its own figures.
-ClassTrial = tuple[Floats, dict[str, Floats]]
+# Each fit's probability over the grid, or whether that is over a half, and its own figures.
+ClassTrial = tuple[Any, dict[str, Floats]]
 
 
 @dataclass(frozen=True)
@@ -98,6 +98,12 @@ class ClassProblem(Problem[ClassTrial]):
 class PlaneProblem(ClassProblem):
     data: SimulatedPlane
 
+    def trial(self, study: ErrorStudy, runs: range) -> ClassTrial:
+        """A fit that is neither drawn nor averaged is sent as its classes, in an eighth of the bytes."""
+        fits, figures = super().trial(study, runs)
+        is_drawn = study.is_pictured and runs[0] < study.fits_to_keep(fits.shape[2])
+        return (fits if is_drawn or study.extras & {"trees", "predicted"} else fits > 0.5), figures
+
     def accumulator(self, study: ErrorStudy) -> ErrorAccumulator:
         return _PlaneAccumulator(study, self)
 
@@ -149,6 +155,8 @@ class _PlaneAccumulator(ClassAccumulator):
     def __init__(self, study: ErrorStudy, problem: PlaneProblem) -> None:
         super().__init__(study, problem, slice(None), 0)
         self._data = problem.data
+        # They are only drawn, and are most of what a result holds.
+        self._fits.dtype = np.float32
         self._plane = problem.data.plane(FIT_CELLS)
 
     def _picture(self) -> PlanePicture:
