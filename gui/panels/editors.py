@@ -138,7 +138,8 @@ class SliderEditor(TextEditor):
         if hints is not self._hints:
             self._hints, self._usual = hints, stops_of(self.path, self.key, hints)
         # Nothing stands for no limit or, if it is automatic, for that value or else one in the middle.
-        automatic = hints.automatic.get(self.path, self._usual[len(self._usual) // 2])
+        # The data may allow none of the usual values.
+        automatic = hints.automatic.get(self.path, self._usual[len(self._usual) // 2] if self._usual else 0)
         nothing = automatic if self.key.unset == "auto" else math.inf
         self.stops = sorted({value, *self._usual}, key=lambda stop: nothing if stop is None else stop)
         self.slider.blockSignals(True)
