@@ -1,6 +1,7 @@
 import gc
 import math
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from PySide6.QtCore import QPoint, QSettings, QStandardPaths, Qt
@@ -54,7 +55,7 @@ class Driver:
         return self.window.view
 
     def settle(self):
-        self.qtbot.waitUntil(lambda: not self.window.session.is_running, timeout=120_000)
+        self.qtbot.waitUntil(lambda: not self.window.session.is_running)
         self.qtbot.wait(10)
         return self.window.session.result
 
@@ -103,7 +104,7 @@ class Driver:
         return self.settle()
 
     def open(self, path):
-        with self.qtbot.waitSignal(self.window.session.runner.opened, timeout=60_000):
+        with self.qtbot.waitSignal(self.window.session.runner.opened):
             self.window.opener.open(path)
         self.qtbot.waitUntil(lambda: getattr(self.setup.data, "path", None) == path)
         self.window.opener.dialog.close()
@@ -143,6 +144,14 @@ class Driver:
     def reading(self):
         dock = self.window.reading_dock
         return dock.equation.text() + dock.words.text()
+
+
+@pytest.fixture
+def qtbot(qtbot):
+    """A busy machine can miss pytest-qt's five seconds, and no test is about speed."""
+    for name in ("waitUntil", "waitSignal", "waitExposed"):
+        setattr(qtbot, name, partial(getattr(qtbot, name), timeout=120_000))
+    return qtbot
 
 
 @pytest.fixture(scope="session")

@@ -101,7 +101,7 @@ def test_a_presented_change_is_signed_and_r_takes_it_back(app):
 def test_an_unfinished_result_says_so_and_its_note_waits(app):
     window, dock = app.window, app.window.lesson_dock
     turn_to(app, "many-inputs", lambda step: "forest" in step.title)
-    app.qtbot.waitUntil(lambda: "Not final" in dock.sign.text(), timeout=120_000)
+    app.qtbot.waitUntil(lambda: "Not final" in dock.sign.text())
     assert not window.session.result.is_final and "…" in dock.note.toPlainText()
 
 

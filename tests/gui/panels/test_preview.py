@@ -10,7 +10,7 @@ LEFT = Qt.MouseButton.LeftButton
 
 
 def previewing(app):
-    return app.qtbot.waitSignal(app.window.session.runner.previewed, timeout=60_000)
+    return app.qtbot.waitSignal(app.window.session.runner.previewed)
 
 
 def opened(app, path):

@@ -49,12 +49,12 @@ def cells(data):
 
 
 def await_offer(app, words):
-    app.qtbot.waitUntil(lambda: words in offered(app), timeout=30_000)
+    app.qtbot.waitUntil(lambda: words in offered(app))
 
 
 def reload(app, label):
     await_offer(app, "changed on disk")
-    with app.qtbot.waitSignal(app.window.document.changed, timeout=30_000):
+    with app.qtbot.waitSignal(app.window.document.changed):
         take_offer(app, label)
 
 
@@ -107,11 +107,11 @@ def test_an_audience_sees_no_offer_and_a_broken_file_is_not_reloaded(app, table)
     before, offers = app.setup, app.window.offers
     app.window.presenter.present.trigger()
     table.write_bytes(b"")
-    app.qtbot.waitUntil(lambda: "changed on disk" in offers.text.text(), timeout=30_000)
+    app.qtbot.waitUntil(lambda: "changed on disk" in offers.text.text())
     assert not offers.isVisible() and QApplication.activeModalWidget() is None
     app.window.presenter.leave()
     take_offer(app, "Reload")
-    app.qtbot.waitUntil(app.window.stage.banner.isVisible, timeout=30_000)
+    app.qtbot.waitUntil(app.window.stage.banner.isVisible)
     assert "table.csv was not reloaded" in app.window.stage.banner_text.text() and app.setup == before
 
 

@@ -30,7 +30,7 @@ def grip(app, key):
     )
     QTest.mousePress(slider, LEFT, pos=handle.center())
     lookahead = app.window.session.prefetcher.lookahead
-    app.qtbot.waitUntil(lambda: not lookahead.is_working, timeout=120_000)
+    app.qtbot.waitUntil(lambda: not lookahead.is_working)
     return slider, handle.center()
 
 
@@ -53,7 +53,7 @@ def test_a_hand_that_rests_gets_the_full_result_before_it_lets_go(app):
     QTest.mouseMove(slider, start + QPoint(5, 0))
     result = app.settle()
     assert slider.isSliderDown() and result.is_final and result.setup == app.setup
-    app.qtbot.waitUntil(lambda: app.window.reading_dock.reading == result.reading, timeout=60_000)
+    app.qtbot.waitUntil(lambda: app.window.reading_dock.reading == result.reading)
     QTest.mouseRelease(slider, LEFT, pos=start + QPoint(5, 0))
 
 
@@ -109,5 +109,5 @@ def test_idle_processes_are_let_go(launch, monkeypatch):
     monkeypatch.setattr(pool, "start", lambda: (start(), starts.append(pool._executor)))
     session.warm_up()
     assert session.prefetcher.lookahead.is_started
-    app.qtbot.waitUntil(lambda: bool(starts) and not starts[0].active, timeout=60_000)
-    app.qtbot.waitUntil(lambda: not session.prefetcher.lookahead.is_started, timeout=60_000)
+    app.qtbot.waitUntil(lambda: bool(starts) and not starts[0].active)
+    app.qtbot.waitUntil(lambda: not session.prefetcher.lookahead.is_started)

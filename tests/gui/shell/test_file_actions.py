@@ -86,7 +86,7 @@ def test_unsaved_work_is_offered_back_only_once_its_window_is_gone(launch, mixed
     first = launch()
     first.open(mixed_table)
     first.type("seed", "5")
-    first.qtbot.waitUntil(first.window.recovery.file.exists, timeout=20_000)
+    first.qtbot.waitUntil(first.window.recovery.file.exists)
     second = launch()
     assert not second.window.recovery.offer_leftover()
     first.shut()
@@ -146,7 +146,7 @@ def test_a_handout_has_every_step_with_its_numbers(app, saves_to):
 
 def test_opening_a_table_and_undoing_it_leave_nothing_to_save(app, mixed_table):
     app.window.file_actions.open(mixed_table)
-    app.qtbot.waitUntil(lambda: app.setup.data.kind == "table", timeout=60_000)
+    app.qtbot.waitUntil(lambda: app.setup.data.kind == "table")
     assert not app.window.isWindowModified()
     app.shortcut(Qt.Key.Key_Z)
     assert app.setup.data.kind == "formula" and not app.window.isWindowModified()

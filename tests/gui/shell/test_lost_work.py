@@ -90,7 +90,7 @@ def test_text_in_the_editor_comes_back_after_a_crash_even_if_it_is_too_long(laun
     first.qtbot.waitUntil(lambda: not recovery.timer.isActive())
     first.shortcut(Key.Key_E)
     QTest.keyClicks(editor.note, "Half a thought")
-    first.qtbot.waitUntil(recovery.file.exists, timeout=30_000)
+    first.qtbot.waitUntil(recovery.file.exists)
     assert load_lesson(recovery.file).steps[0].note == "Half a thought"
     QApplication.clipboard().setText(" more" * (MAX_NOTE_LENGTH // 5))
     QTest.keyClick(editor.note, Key.Key_V, CTRL)
@@ -153,7 +153,7 @@ def test_the_window_says_once_that_it_cannot_keep_unsaved_work(app, tmp_path, mo
         (tmp_path / "bvlab").write_text("")
     app.window.recovery.timer.start(0)
     app.type("model.degree", "7")
-    app.qtbot.waitUntil(lambda: "A crash would lose unsaved work" in offered(app), timeout=30_000)
+    app.qtbot.waitUntil(lambda: "A crash would lose unsaved work" in offered(app))
     take_offer(app, "OK")
     assert not app.window.recovery.write() and not offered(app)
 

@@ -50,7 +50,7 @@ def open_model(app, file, monkeypatch):
     monkeypatch.setattr(
         QFileDialog, "getOpenFileName", lambda _, title, *__: titles.append(title) or (str(file), "")
     )
-    with app.qtbot.waitSignal(app.window.model_opener.opened, timeout=60_000):
+    with app.qtbot.waitSignal(app.window.model_opener.opened):
         app.family(OPEN_A_MODEL)
     assert "runs the file's code" in titles[0]
     return app.settle()
@@ -214,7 +214,7 @@ def test_the_preview_sets_the_time_the_logarithm_and_a_test_file(app, in_order, 
 def test_a_file_that_crashes_on_import_leaves_the_window_working(app, tmp_path, ending):
     (tmp_path / "crash.py").write_text(f"import os\n{ending}")
     app.window.model_opener.open([str(tmp_path / "crash.py")])
-    app.qtbot.waitUntil(lambda: "crash.py crashed" in app.window.offers.text.text(), timeout=60_000)
+    app.qtbot.waitUntil(lambda: "crash.py crashed" in app.window.offers.text.text())
     app.type("model.degree", "2")
     assert app.settle().setup.model.degree == 2
 
@@ -225,19 +225,17 @@ def test_stop_ends_a_file_that_never_returns(app, tmp_path):
         f"import os\nopen({str(pid)!r}, 'x').write(str(os.getpid()))\nwhile True: pass"
     )
     app.window.model_opener.open([str(tmp_path / "loop.py")])
-    app.qtbot.waitUntil(lambda: pid.exists() and bool(pid.read_text()), timeout=60_000)
+    app.qtbot.waitUntil(lambda: pid.exists() and bool(pid.read_text()))
     assert "loop.py" in app.window.status.text.text()
     QTest.mouseClick(app.window.status.button, Qt.MouseButton.LeftButton)
-    app.qtbot.waitUntil(lambda: not psutil.pid_exists(int(pid.read_text())), timeout=60_000)
+    app.qtbot.waitUntil(lambda: not psutil.pid_exists(int(pid.read_text())))
 
 
 def test_a_refusal_is_shown_in_full_until_a_model_opens(app, mine, tmp_path, monkeypatch):
     (tmp_path / "bad.py").write_text("raise ValueError('many words ' * 40)")
     app.window.model_opener.open([str(tmp_path / "bad.py")])
     text = app.window.offers.text
-    app.qtbot.waitUntil(
-        lambda: text.isVisible() and text.height() > 2 * text.fontMetrics().height(), timeout=60_000
-    )
+    app.qtbot.waitUntil(lambda: text.isVisible() and text.height() > 2 * text.fontMetrics().height())
     app.qtbot.waitUntil(lambda: app.window.offers.height() >= text.heightForWidth(text.width()))
     open_model(app, mine, monkeypatch)
     assert not app.window.offers.isVisible()

@@ -124,7 +124,7 @@ def test_results_sharpen_and_stop_keeps_the_last(app):
     seen = []
     app.window.session.result_ready.connect(lambda result: seen.append(result.done))
     app.type("runs", "100000")
-    app.qtbot.waitUntil(lambda: len(seen) >= 2, timeout=30_000)
+    app.qtbot.waitUntil(lambda: len(seen) >= 2)
     app.press(app.window.status.button)
     stopped_at = app.view.result.done
     app.qtbot.wait(300)
@@ -145,7 +145,7 @@ def test_a_failed_fit_gives_a_message_and_the_next_edit_works(app, monkeypatch):
 def test_a_dead_worker_gives_a_message_and_the_next_edit_works(app):
     app.window.document.edit({"data": {"kind": "classes"}, "model": {"kind": "svm"}})
     app.type("runs", "100000")
-    app.qtbot.waitUntil(lambda: app.window.session.result is not None, timeout=120_000)
+    app.qtbot.waitUntil(lambda: app.view.result.setup == app.setup and app.view.result.done > 100)
     for worker in multiprocessing.active_children():
         worker.kill()
     app.settle()
@@ -173,7 +173,7 @@ def test_layout_and_theme_are_remembered_until_reset(launch):
 def test_a_file_opens_from_the_menu_and_its_columns_can_be_chosen(app, mixed_table, monkeypatch):
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (mixed_table, ""))
     app.shortcut(Qt.Key.Key_O)
-    app.qtbot.waitUntil(lambda: app.setup.data.kind == "table", timeout=60_000)
+    app.qtbot.waitUntil(lambda: app.setup.data.kind == "table")
     app.type("runs", "4")
     assert app.settle().problem.table.target == "price"
     assert "bias² + noise" in app.reading() and "left out" in app.reading()
@@ -201,7 +201,7 @@ def test_a_dropped_file_of_scores_opens_in_the_classifier(app, write_table):
     )
     QApplication.sendEvent(app.window, QDragEnterEvent(*drop))
     QApplication.sendEvent(app.window, QDropEvent(*drop))
-    app.qtbot.waitUntil(lambda: app.setup.data.kind == "scores", timeout=60_000)
+    app.qtbot.waitUntil(lambda: app.setup.data.kind == "scores")
     assert app.settle().scored.roc.auc == pytest.approx(5 / 6)
     assert "&lt;b&gt;a" in app.reading() and "&lt;b&gt;a" in app.view.confusion.cells[0, 2].text()
     assert not app.window.model_dock.family.isVisible()
@@ -211,7 +211,7 @@ def test_a_bad_file_loses_nothing(app, tmp_path):
     before = app.window.document.workspace
     (tmp_path / "bad.csv").write_text("a,b\n1,2\n3,4\n5,6,7\n")
     app.window.opener.open(str(tmp_path / "bad.csv"))
-    app.qtbot.waitUntil(app.window.stage.banner.isVisible, timeout=60_000)
+    app.qtbot.waitUntil(app.window.stage.banner.isVisible)
     assert "line 4" in app.window.stage.banner_text.text()
     assert app.window.document.workspace is before
 
@@ -244,9 +244,11 @@ class Closing(gui.shell.app.MainWindow):
         self.session.result_ready.connect(self.once_running)
 
     def once_running(self, result):
-        print("running", flush=True)
-        sys.stdin.readline()
-        QTimer.singleShot(0, self.close)
+        # The first few fits are made in a thread, before any worker has started.
+        if result.done > 100:
+            print("running", flush=True)
+            sys.stdin.readline()
+            QTimer.singleShot(0, self.close)
 
 if __name__ == "__main__":
     gui.shell.app.MainWindow = Closing
@@ -274,13 +276,14 @@ def test_ending_in_mid_run_leaves_no_process(qtbot, tmp_path, is_killed):
         [sys.executable, tmp_path / "closing.py"], env=environment, text=True, **pipes
     ) as program:
         assert program.stdout.readline() == "running\n"
-        workers = psutil.Process(program.pid).children(recursive=True)
+        children = psutil.Process(program.pid).children(recursive=True)
+        has_worker = any("--multiprocessing-fork" in child.cmdline() for child in children)
         if is_killed:
             program.kill()
         _, errors = program.communicate(timeout=60)
     assert is_killed or (program.returncode == 0 and "Traceback" not in errors)
-    assert workers
-    qtbot.waitUntil(lambda: all(map(has_ended, workers)))
+    assert has_worker
+    qtbot.waitUntil(lambda: all(map(has_ended, children)))
 
 
 @pytest.mark.parametrize(("screen", "zoom"), [((1366, 768), 100), ((3840, 2160), 100), ((960, 540), 70)])

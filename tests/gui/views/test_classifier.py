@@ -88,7 +88,7 @@ def test_costs_move_the_star_and_a_button_goes_there(app):
 def test_play_draws_the_curve_and_is_one_step_to_undo(app):
     app.go_to("classifier")
     app.press(app.view.play)
-    app.qtbot.waitUntil(lambda: 0.1 < app.view.result.confusion.recall < 0.8, timeout=20_000)
+    app.qtbot.waitUntil(lambda: 0.1 < app.view.result.confusion.recall < 0.8)
     assert app.view.roc.curve.getData()[1].max() == approx(app.view.result.confusion.recall)
     app.press(app.view.play)
     assert app.view.roc.curve.getData()[0].max() == 1

@@ -73,7 +73,7 @@ def test_draw_one_and_play_build_the_average(app):
     assert fits.points.getData()[1] == approx(app.setup.data.sample(2025, range(2, 3), 40)[1][0])
     assert fits.plot.title.text().endswith("3 training sets")
     app.press(app.view.player.play)
-    app.qtbot.waitUntil(lambda: curve_count(fits.singles) >= 6, timeout=20_000)
+    app.qtbot.waitUntil(lambda: curve_count(fits.singles) >= 6)
     app.press(app.view.player.show_all)
     assert curve_count(fits.singles) == fits.max_drawn and not app.view.player.play.isChecked()
 
