@@ -1,6 +1,7 @@
 """Model files at the command line, with the habits that real ones have."""
 
 import json
+import sys
 
 import pytest
 from pytest import approx
@@ -23,16 +24,25 @@ def test_a_file_that_gives_no_one_model_is_an_error(tmp_path, capsys, code, word
     assert words in capsys.readouterr().err
 
 
-def test_what_a_file_adds_to_the_import_path_and_the_environment_reaches_its_fits(tmp_path, capsys):
+@pytest.mark.parametrize(
+    ("module", "adding"),
+    [("far_away", "append("), ("sched", "insert(0, ")],
+    ids=["last", "before a module of that name"],
+)
+def test_what_a_file_adds_to_the_import_path_and_the_environment_reaches_its_fits(
+    tmp_path, capsys, monkeypatch, module, adding
+):
+    monkeypatch.setitem(sys.modules, module, None)
+    del sys.modules[module]
     (tmp_path / "src").mkdir()
-    (tmp_path / "src" / "far_away.py").write_text(
+    (tmp_path / "src" / f"{module}.py").write_text(
         "import os\nfrom sklearn.linear_model import Ridge\n"
         "PENALTY = os.environ['BVLAB_TEST_PENALTY']\nclass Mine(Ridge): ..."
     )
     (tmp_path / "mine.py").write_text(
-        f"import os, sys\nsys.path.insert(0, {str(tmp_path / 'src')!r})\n"
+        f"import os, sys\nsys.path.{adding}{str(tmp_path / 'src')!r})\n"
         "os.environ['BVLAB_TEST_PENALTY'] = '0'\n"
-        "from far_away import PENALTY, Mine\nmodel = Mine(float(PENALTY))"
+        f"from {module} import PENALTY, Mine\nmodel = Mine(float(PENALTY))"
     )
     estimates = []
     for model in (["--model", str(tmp_path / "mine.py")], ["model.kind=linear", "model.alpha=0"]):

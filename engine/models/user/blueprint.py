@@ -114,7 +114,7 @@ def load_blueprints(reference: str) -> dict[str, Blueprint]:
 
     folder = Folder(file.parent)
     # A file that changes scikit-learn's settings changes them for its own estimators only.
-    with folder.importable(), sklearn.config_context():
+    with folder.reading(), sklearn.config_context():
         blueprints = _blueprints_in(file, name, folder)
     for blueprint in blueprints.values():
         check_shipping(blueprint.shipped, _KEY)

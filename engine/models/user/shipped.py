@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from importlib import invalidate_caches
+from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -24,11 +25,24 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path, self._is_open = path, False
         self._modules: dict[str, ModuleType] = {}
-        self._entries, self._environment = [f"{path}{os.sep}"], dict[str, str]()
+        # The folder is last on the path, so that it hides no installed module unless the file asks for that.
+        self._first, self._last = list[str](), [f"{path}{os.sep}"]
+        self._environment: dict[str, str] = {}
         invalidate_caches()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Folder, (self.path,), {"_entries": self._entries, "_environment": self._environment}
+        return Folder, (self.path,), vars(self) | {"_modules": {}, "_is_open": False}
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """For running the file itself."""
+        entries, environment = list(sys.path), dict(os.environ)
+        with self.importable():
+            yield
+            first = list(takewhile(lambda each: each != entries[0], sys.path))
+            last = [each for each in sys.path if each not in (*first, *entries)]
+        self._first, self._last = ([str(Path(each).absolute()) for each in part] for part in (first, last))
+        self._environment = dict(os.environ.items() - environment.items())
 
     @contextmanager
     def importable(self) -> Iterator[None]:
@@ -36,22 +50,15 @@ class Folder:
             yield
             return
         os.environ.update(self._environment)
-        before, skips_bytecode = set(sys.modules), sys.dont_write_bytecode
-        entries, environment = list(sys.path), dict(os.environ)
+        before, entries, skips_bytecode = set(sys.modules), list(sys.path), sys.dont_write_bytecode
         sys.modules.update(self._modules)
-        # Last on the path, so that it can hide none of our modules.
-        sys.path += self._entries
+        sys.path[:] = [*self._first, *entries, *self._last]
         # Cached bytecode is dated to the second, and would hide a quick edit.
         self._is_open = sys.dont_write_bytecode = True
         try:
             yield
         finally:
-            self._is_open, sys.dont_write_bytecode = False, skips_bytecode
-            added = (
-                str(Path(each).absolute()) for each in sys.path if each not in (*entries, *self._entries)
-            )
-            self._entries, sys.path[:] = [*dict.fromkeys(added), *self._entries], entries
-            self._environment |= os.environ.items() - environment.items()
+            self._is_open, sys.dont_write_bytecode, sys.path[:] = False, skips_bytecode, entries
             new = sys.modules.keys() - before
             tops = {name for name in new if self._holds(name)}
             self._modules |= {name: sys.modules.pop(name) for name in new if name.partition(".")[0] in tops}
