@@ -131,7 +131,8 @@ class ClassAccumulator(ErrorAccumulator[ClassTrial]):
         figures = self._extras.take(runs, positive, figures)
         if self._probabilities:
             self._probabilities.add(positive)
-        if self.study.is_pictured:
+        # A fit that came as its classes alone fills the place of a failed one only if there is no other.
+        if self.study.is_pictured and (positive.dtype != bool or not self._fits.runs):
             self._fits.add(runs, positive[..., self._drawn])
         excess = self._decomposition.add(positive > 0.5)
         self.record(runs, {"test_error": self._noise + excess, "excess": excess, **figures})

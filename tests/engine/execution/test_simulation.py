@@ -9,17 +9,18 @@ from engine.execution.simulation import Simulation
 from engine.labs import LABS
 from engine.messages import SimulationError
 from engine.studies.curves import CurveProblem
+from engine.studies.planes import PlaneProblem
 
 
-def fail_on(monkeypatch, is_bad):
-    trial = CurveProblem.trial
+def fail_on(monkeypatch, is_bad, problem=CurveProblem):
+    trial = problem.trial
 
     def failing(self, study, runs):
         if any(map(is_bad, runs)):
             raise ValueError("singular matrix")
         return trial(self, study, runs)
 
-    monkeypatch.setattr(CurveProblem, "trial", failing)
+    monkeypatch.setattr(problem, "trial", failing)
 
 
 def test_failed_fits_are_counted_and_left_out(monkeypatch):
@@ -29,6 +30,13 @@ def test_failed_fits_are_counted_and_left_out(monkeypatch):
     assert notice.code == "failed-fits"
     assert "4 of 40" in notice.text and "singular matrix" in notice.text
     assert result.errors.picture.fits.shape[1] == 36
+
+
+def test_a_fit_drawn_after_failed_ones_has_its_probabilities(monkeypatch):
+    fail_on(monkeypatch, lambda run: run % 2, PlaneProblem)
+    settings = {"runs": 200, "data.kind": "classes", "model.kind": "knn", "sweep.values": list(range(5, 20))}
+    fits = api.run("tradeoff", settings).errors.picture.fits
+    assert fits.shape[1] >= 10 and ((fits > 0) & (fits < 1)).any(axis=2).all()
 
 
 def test_only_all_failing_is_an_error(monkeypatch):
