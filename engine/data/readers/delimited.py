@@ -70,6 +70,8 @@ def _lines(content: bytes, encoding: str, given: Dialect) -> list[str]:
 
 
 def _separator(lines: list[str]) -> str:
+    import clevercsv
+
     first = [line for line in lines[:SAMPLE_ROWS] if line.strip()]
     # A very long line is most often one long cell. In a wide table, every line is long.
     opening = "\n".join([line for line in first if len(line.strip()) < _SAMPLE_SIZE] or first[:1])
@@ -78,13 +80,8 @@ def _separator(lines: list[str]) -> str:
         # The sample may end inside a long cell, whose commas would outvote the separator.
         sample = sample[: sample.rindex('"')].rpartition("\n")[0] or sample
     names = {mark: name for name, mark in SEPARATORS.items() if mark != " "}
-    mark = ","
-    # With commas alone there is no choice, and the library takes a tenth of a second to load.
-    if any(other in sample for other in names.keys() - {mark}):
-        import clevercsv
-
-        dialect = clevercsv.Detector().detect(sample, delimiters=list(names))
-        mark = (dialect and dialect.delimiter) or mark
+    dialect = clevercsv.Detector().detect(sample, delimiters=list(names))
+    mark = (dialect and dialect.delimiter) or ","
     return "space" if _is_lined_up(sample.split("\n"), mark) else names.get(mark, "comma")
 
 
