@@ -8,10 +8,11 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QMarginsF, QPoint, QPointF, QSizeF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QCursor, QKeyEvent
-from PySide6.QtWidgets import QGraphicsScene, QHBoxLayout, QSizePolicy, QToolTip, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QToolTip, QVBoxLayout, QWidget
 
 from engine.document.zoom import Axis
 from gui.plots.aspect import at_one_scale, spare_room
+from gui.plots.canvas import Canvas
 from gui.plots.fitting import FittedTitle, Label, fit_legend
 from gui.plots.ghosts import Ghosts
 from gui.plots.headings import Legend
@@ -19,11 +20,8 @@ from gui.plots.marks import Bars, Curve, Dots
 from gui.plots.masking import gives_hover_values
 from gui.plots.pens import pen
 from gui.plots.terms import meaning_at
-from gui.plots.ticks import PlainAxis
 from gui.plots.zoom import ARROWS, Span, Spans, Zoom
 from gui.theme import px, rich, theme, typeset
-
-pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
 
 _AXIS_WIDTH = 62
 
@@ -62,27 +60,10 @@ class Plot(QWidget):
         self.title.setToolTip(rich(help))
         self.legend = Legend()
         self._legend_entries: Sequence[tuple[str, str]] = ()
-        self.axes = {side: PlainAxis(side) for side in self._axis_names}
-        self.canvas = pg.PlotWidget(axisItems=self.axes, enableMenu=False)
-        self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.canvas.setAcceptDrops(False)
-        self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-        self.canvas.setAntialiasing(True)
-        # The background is one colour, and not worth a pixmap for each plot.
-        self.canvas.setCacheMode(self.canvas.CacheModeFlag.CacheNone)
-        # Nearly every item moves in every frame, so keeping track of where they are costs more than it saves.
-        self.canvas.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
-        self.canvas.setViewportUpdateMode(self.canvas.ViewportUpdateMode.FullViewportUpdate)
-        self.canvas.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.canvas.viewport().setAutoFillBackground(False)
+        self.canvas = Canvas()
+        self.item, self.box, self.axes = self.canvas.item, self.canvas.box, self.canvas.axes
         self.styled(lambda: self.canvas.setMinimumSize(120, min(90, px(90))))
-        self.canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.item = self.canvas.getPlotItem()
-        self.item.hideButtons()
-        self.box = self.item.getViewBox()
-        self.box.setMouseEnabled(False, False)
-        self.box.disableAutoRange()
-        self.zoom = Zoom(self.canvas, {"x": self.axes["bottom"], "y": self.axes["left"]})
+        self.zoom = Zoom(self.canvas)
         self.box.mouseDragEvent = self.zoom.on_drag
         self.box.sigResized.connect(self._keep_aspect, Qt.ConnectionType.QueuedConnection)
         self.ghosts = Ghosts(self.box)
@@ -213,7 +194,7 @@ class Plot(QWidget):
 
     def hide_axes(self, *sides: str) -> None:
         for side in sides:
-            self.item.hideAxis(side)
+            self.axes[side].hide()
 
     def set_ranges(self, x: Span, y: Span, has_one_scale: bool = False) -> None:
         """The automatic ranges. With `has_one_scale`, a unit is as long on x as on y."""
@@ -245,7 +226,7 @@ class Plot(QWidget):
                 self._spare = spare
                 self._set_margins()
                 self.item.resize(canvas)
-            self.item.layout.activate()
+            self.canvas.grid.activate()
             room = self.box.size().grownBy(QMarginsF(*self._spare, 0, 0))
             spare = spare_room(room, *self.zoom.automatic.values())
         if math.dist(spare, self._spare) > 0.5:
@@ -253,10 +234,10 @@ class Plot(QWidget):
             self._set_margins()
 
     def _set_margins(self) -> None:
-        self.item.layout.setContentsMargins(
+        self.canvas.grid.setContentsMargins(
             *(px(margin) + spare / 2 for margin, spare in zip(self.margins, self._spare * 2, strict=True))
         )
-        self.item.layout.activate()
+        self.canvas.grid.activate()
 
     def _fit_axis(self) -> None:
         name = 30 if self.least_axis_width >= _AXIS_WIDTH else 10

@@ -9,6 +9,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QRubberBand, QToolButton, QToolTip
 
 from engine.document.zoom import Axis
+from gui.plots.canvas import Canvas
 from gui.plots.steady import REACH
 from gui.plots.ticks import PlainAxis
 from gui.theme import named, px, rich, typeset
@@ -39,9 +40,10 @@ class Zoom(QObject):
     wanted = Signal(object, bool)
     reset_wanted = Signal()
 
-    def __init__(self, canvas: Any, axes: dict[Axis, PlainAxis]) -> None:
+    def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
-        self._canvas, self._box, self.axes = canvas, canvas.getPlotItem().getViewBox(), axes
+        self._canvas, self._box = canvas, canvas.box
+        self.axes: dict[Axis, PlainAxis] = {"x": canvas.axes["bottom"], "y": canvas.axes["left"]}
         self.automatic: Spans = {"x": (0, 1), "y": (0, 1)}
         self.chosen: Spans = {}
         self.has_badge = True
