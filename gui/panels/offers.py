@@ -19,9 +19,9 @@ class _Wrapping(QLabel):
 
     def fit(self) -> None:
         self.setMinimumHeight(0)
-        self.setFixedHeight(
-            min(self.heightForWidth(self.width()), _MAX_LINES * self.fontMetrics().lineSpacing())
-        )
+        # With no text, Qt answers -1.
+        wanted = max(self.heightForWidth(self.width()), 0)
+        self.setFixedHeight(min(wanted, _MAX_LINES * self.fontMetrics().lineSpacing()))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

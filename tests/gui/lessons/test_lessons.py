@@ -182,9 +182,8 @@ def test_a_note_reaches_no_file(app, tmp_path, text):
     view.resize(400, 300)
     view.show_note(text.format(file=tmp_path / "secret.png"))
     image, html = view.grab().toImage(), view.toHtml()
-    assert not any(
-        image.pixelColor(x, y).name() == "#00ff00" for x in range(0, 400, 4) for y in range(0, 99, 4)
-    )
+    across, down = range(0, image.width(), 4), range(0, image.height(), 4)
+    assert not any(image.pixelColor(x, y).name() == "#00ff00" for x in across for y in down)
     assert "<a " not in html and html.count("<img") == html.count('<img src="picture:')
 
 

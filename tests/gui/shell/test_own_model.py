@@ -231,6 +231,11 @@ def test_stop_ends_a_file_that_never_returns(app, tmp_path):
     app.qtbot.waitUntil(lambda: not psutil.pid_exists(int(pid.read_text())))
 
 
+def test_an_empty_offer_asks_for_no_negative_height(app, qtlog):
+    app.window.offers.text.fit()
+    assert not [record for record in qtlog.records if "Negative" in record.message]
+
+
 def test_a_refusal_is_shown_in_full_until_a_model_opens(app, mine, tmp_path, monkeypatch):
     (tmp_path / "bad.py").write_text("raise ValueError('many words ' * 40)")
     app.window.model_opener.open([str(tmp_path / "bad.py")])
