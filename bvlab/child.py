@@ -1,7 +1,6 @@
 """The process that draws for `bvlab.drawing`. Its request comes from its parent, on the standard input."""
 
 import gc
-import os
 import pickle
 import sys
 from dataclasses import replace
@@ -15,7 +14,6 @@ from engine.labs.diagnose.result import Diagnosis
 def main() -> None:
     task, *arguments = pickle.load(sys.stdin.buffer)
     if task == "window":
-        os.environ.setdefault("OMP_NUM_THREADS", "1")
         from gui.shell.app import launch
 
         sys.exit(launch(None, step=arguments[0]))

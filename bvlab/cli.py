@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from bvlab.threads import use_one_thread
 from gui.shell.terminal import keep_stdout_for_results, run_command, show, tell
 
 if TYPE_CHECKING:
@@ -53,10 +54,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
         # The executable is also its own workers.
         multiprocessing.freeze_support()
-    # The matrices are small: more threads only take cores from the window and the workers. And to count the
-    # cores, scikit-learn would start another program, which flashes a console on Windows.
-    for threads in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
-        os.environ.setdefault(threads, "1")
+    use_one_thread()
     # To find plugins, pydantic would open the metadata of every installed package.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     words = list(sys.argv[1:] if arguments is None else arguments)

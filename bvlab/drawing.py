@@ -13,7 +13,14 @@ from engine.labs.base.result import Result
 from engine.messages import SimulationError
 
 # The caller's path, so that the child finds this program and the modules that their model needs.
-_CHILD = "import json, sys; sys.path[:] = json.loads(sys.argv[1]); from bvlab.child import main; main()"
+_CHILD = """
+import json, sys
+sys.path[:] = json.loads(sys.argv[1])
+from bvlab.threads import use_one_thread
+use_one_thread()
+from bvlab.child import main
+main()
+"""
 
 
 def figure(step: Step, result: Result, suffix: str) -> bytes:

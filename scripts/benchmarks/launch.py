@@ -63,7 +63,6 @@ def _launch(program: str) -> list[float]:
         environment = os.environ | {
             "XDG_CONFIG_HOME": home,
             "XDG_DATA_HOME": home,
-            "OPENBLAS_NUM_THREADS": "1",
             "PYTHONDONTWRITEBYTECODE": "",
         }
         started = time.time()

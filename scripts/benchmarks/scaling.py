@@ -6,8 +6,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from threadpoolctl import threadpool_limits
-
 from benchmarks.cases import CASES, RUNS, STACKED_CASES, Case
 from benchmarks.table import Line, Table
 from benchmarks.timing import duration, warm_up
@@ -55,11 +53,10 @@ def _timed_pair(less: _Work, more: _Work) -> tuple[float, float]:
 
 
 def _seconds(work: _Work, times: int) -> float:
-    with threadpool_limits(1):
-        started = time.process_time()
-        for _ in range(times):
-            work()
-        return (time.process_time() - started) / times
+    started = time.process_time()
+    for _ in range(times):
+        work()
+    return (time.process_time() - started) / times
 
 
 def _peak_megabytes(work: _Work) -> float:

@@ -1,6 +1,5 @@
 """Reading a table beside pandas, and diagnosing it beside plain scikit-learn."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -84,9 +83,7 @@ def _write_mixed(path: Path) -> None:
 
 def _cold_start(mode: str, path: Path) -> list[float]:
     command = [sys.executable, "-m", "benchmarks.diagnoses", mode, str(path)]
-    # As main.py sets them, and joblib in its workers.
-    environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    printed = subprocess.check_output(command, cwd=Path(__file__).parents[1], env=environment, text=True)
+    printed = subprocess.check_output(command, cwd=Path(__file__).parents[1], text=True)
     return list(map(float, printed.split()))
 
 

@@ -5,14 +5,12 @@ import warnings
 from collections.abc import Callable
 from statistics import median
 
-from threadpoolctl import threadpool_limits
-
 _MAX_REPEATS = 7
 _ENOUGH_SECONDS = 2
 
 
 def warm_up(work: Callable[[], object]) -> None:
-    """Loads the modules that the work needs, so that they are neither timed nor left with many threads."""
+    """Loads the modules that the work needs, so that they are not timed."""
     with warnings.catch_warnings(action="ignore"):
         work()
 
@@ -20,7 +18,7 @@ def warm_up(work: Callable[[], object]) -> None:
 def cpu_seconds(work: Callable[[], object], repeats: int = _MAX_REPEATS) -> float:
     """The median of a few repeats, or of one if it is long."""
     times: list[float] = []
-    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings(action="ignore"):
         while len(times) < repeats and sum(times) < _ENOUGH_SECONDS:
             started = time.process_time()
             work()

@@ -1,7 +1,6 @@
 """The waits of a lecturer and of a practitioner: the slowest built-in step, and a diagnosis beside 0.1's."""
 
 import json
-import os
 import subprocess
 import sys
 import tarfile
@@ -68,11 +67,8 @@ def _beside_the_release(rows: int, has_classes: bool) -> Line:
             files.extractall(folder, filter="data")
         write_table(table := Path(folder, "table.csv"), rows, has_classes)
         command = [sys.executable, "-c", _DIAGNOSE, json.dumps(settings(table))]
-        environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
         # In turn, and the better of two, so that a busy moment does not count against one side.
-        times = [
-            float(subprocess.check_output(command, cwd=at, env=environment)) for at in (_ROOT, folder) * 2
-        ]
+        times = [float(subprocess.check_output(command, cwd=at)) for at in (_ROOT, folder) * 2]
         ours, theirs = min(times[::2]), min(times[1::2])
     return _line(
         f"{rows:,} rows, {'two classes' if has_classes else 'a quantity'}, beside 0.1", ours, theirs, 1
